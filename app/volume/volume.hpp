@@ -1,0 +1,60 @@
+// One scalar volume in host memory, and what else its file holds.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "inkvis/core/buffer.hpp"
+#include "inkvis/core/geometry.hpp"
+#include "inkvis/core/volume_view.hpp"
+
+namespace inkvis {
+
+struct ArrayInfo {
+  std::string name;
+  /// As the file stores it, such as "int64".
+  std::string type;
+  int components = 1;
+  bool on_cells = false;
+};
+
+/// One of the image series in a DICOM folder.
+struct SeriesInfo {
+  /// What `--series` takes to choose it.
+  std::string id;
+  std::string description;
+  Extent extent;
+};
+
+/// All that is known of a volume but its samples.
+struct VolumeInfo {
+  /// Such as "NIfTI-1".
+  std::string format;
+  /// These four describe the samples as loaded, so after cropping and binning.
+  Extent extent;
+  SampleType type = SampleType::uint8;
+  Rescale rescale;
+  Geometry geometry;
+  /// Of the values, such as "HU". Empty where the file does not say.
+  std::string value_unit;
+
+  std::vector<ArrayInfo> arrays;
+  /// Which of `arrays` was loaded.
+  int array = 0;
+  /// One entry per step, so at least one. Step numbers stand in where the file gives no times.
+  std::vector<double> times{0.0};
+  std::vector<SeriesInfo> series;
+  /// Which of `series` was loaded.
+  int chosen_series = 0;
+  /// Assumptions that users must be told of, each a short sentence.
+  std::vector<std::string> notes;
+};
+
+struct Volume {
+  VolumeInfo info;
+  Buffer samples;
+
+  VolumeView view() const { return {samples.data(), info.type, info.extent, info.rescale}; }
+};
+
+}  // namespace inkvis

@@ -1,0 +1,81 @@
+#include "inkvis/core/buffer.hpp"
+
+#include <sys/mman.h>
+
+#include <algorithm>
+#include <array>
+#include <cstdio>
+#include <cstdlib>
+#include <fstream>
+#include <limits>
+
+#include "inkvis/core/error.hpp"
+#include "inkvis/core/portable.hpp"
+
+namespace inkvis {
+namespace {
+
+constexpr size_t kHugePage = size_t{2} << 20;
+constexpr size_t kAlignment = 64;
+
+size_t whole_pages(size_t bytes) { return divide_up(bytes, kHugePage) * kHugePage; }
+
+void* map_pages(size_t bytes) {
+  if (bytes > std::numeric_limits<size_t>::max() / 2) return nullptr;
+  void* data = mmap(nullptr, whole_pages(bytes), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (data == MAP_FAILED) return nullptr;
+  madvise(data, whole_pages(bytes), MADV_HUGEPAGE);  // A hint: first touches cost far fewer faults.
+  return data;
+}
+
+void* allocate_host(size_t bytes) {
+  void* data = nullptr;
+  if (bytes >= kHugePage) {
+    data = map_pages(bytes);
+  } else if (posix_memalign(&data, kAlignment, bytes) != 0) {
+    data = nullptr;
+  }
+  if (data == nullptr) {
+    throw TooLarge("out of host memory: " + describe_bytes(bytes) + " more is needed; try --crop or --bin");
+  }
+  return data;
+}
+
+void release_host(void* data, size_t bytes) noexcept {
+  if (bytes >= kHugePage) {
+    munmap(data, whole_pages(bytes));
+  } else {
+    std::free(data);
+  }
+}
+
+}  // namespace
+
+const Memory& host_memory() {
+  static constexpr Memory kHost{allocate_host, release_host};
+  return kHost;
+}
+
+uint64_t available_host_bytes() {
+  uint64_t available = std::numeric_limits<uint64_t>::max();
+  std::ifstream system("/proc/meminfo");
+  for (std::string word; system >> word;) {
+    if (uint64_t kibibytes = 0; word == "MemAvailable:" && system >> kibibytes) available = kibibytes * 1024;
+  }
+  std::ifstream container("/sys/fs/cgroup/memory.max");
+  if (uint64_t limit = 0; container >> limit) available = std::min(available, limit);
+  return available;
+}
+
+std::string describe_bytes(uint64_t bytes) {
+  if (bytes < 1024) return std::to_string(bytes) + " B";
+  constexpr std::array kUnits{"KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
+  double size = static_cast<double>(bytes) / 1024;
+  size_t unit = 0;
+  for (; size >= 1024; size /= 1024) ++unit;
+  std::array<char, 32> text{};
+  std::snprintf(text.data(), text.size(), "%.1f %s", size, kUnits[unit]);
+  return text.data();
+}
+
+}  // namespace inkvis

@@ -1,0 +1,71 @@
+// What lets one function serve both back ends without the CPU build seeing the CUDA toolkit.
+#pragma once
+
+#include <cstdint>
+#include <cstring>
+
+#ifdef __CUDACC__
+#define INKVIS_HD __host__ __device__ __forceinline__
+#else
+#define INKVIS_HD inline __attribute__((always_inline))
+#endif
+
+#ifdef __CUDA_ARCH__
+#define INKVIS_UNROLL _Pragma("unroll")
+#elif defined(__CUDACC__)
+#define INKVIS_UNROLL
+#else
+#define INKVIS_UNROLL _Pragma("GCC unroll 16")
+#endif
+
+namespace inkvis {
+
+INKVIS_HD uint32_t count_bits(uint32_t bits) {
+#ifdef __CUDA_ARCH__
+  return __popc(bits);
+#else
+  return __builtin_popcount(bits);
+#endif
+}
+
+/// Position of the lowest set bit, which must exist.
+INKVIS_HD uint32_t lowest_bit(uint32_t bits) {
+#ifdef __CUDA_ARCH__
+  return __ffs(static_cast<int>(bits)) - 1;
+#else
+  return __builtin_ctz(bits);
+#endif
+}
+
+/// The lowest `count` bits, for a count below 32.
+INKVIS_HD uint32_t bits_below(uint32_t count) { return (1U << count) - 1; }
+
+template <class To, class From>
+INKVIS_HD To reinterpret_bits(From from) {
+  static_assert(sizeof(To) == sizeof(From));
+  To to;
+  memcpy(&to, &from, sizeof to);
+  return to;
+}
+
+template <class T>
+INKVIS_HD constexpr T lesser(T a, T b) {
+  return b < a ? b : a;
+}
+
+template <class T>
+INKVIS_HD constexpr T greater(T a, T b) {
+  return a < b ? b : a;
+}
+
+template <class T>
+INKVIS_HD constexpr T clamped(T value, T low, T high) {
+  return lesser(greater(value, low), high);
+}
+
+template <class T>
+INKVIS_HD constexpr T divide_up(T value, T step) {
+  return (value + step - 1) / step;
+}
+
+}  // namespace inkvis
