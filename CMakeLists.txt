@@ -1,7 +1,9 @@
 cmake_minimum_required(VERSION 3.25)
-project(inkvis VERSION 0.1.0 DESCRIPTION "GPU volume visualizer" LANGUAGES C CXX)
+file(STRINGS VERSION version)
+project(inkvis VERSION ${version} DESCRIPTION "GPU volume visualizer" LANGUAGES C CXX)
 
 include(cmake/Options.cmake)
+include(cmake/Cuda.cmake)
 if(INKVIS_TESTS)
   enable_testing()
 endif()

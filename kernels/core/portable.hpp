@@ -40,6 +40,14 @@ INKVIS_HD uint32_t lowest_bit(uint32_t bits) {
 /// The lowest `count` bits, for a count below 32.
 INKVIS_HD uint32_t bits_below(uint32_t count) { return (1U << count) - 1; }
 
+/// A well-mixed, repeatable 64-bit hash: the SplitMix64 generator's output at step `value`.
+INKVIS_HD uint64_t scramble(uint64_t value) {
+  value = (value + 1) * 0x9e3779b97f4a7c15ULL;
+  value = (value ^ value >> 30) * 0xbf58476d1ce4e5b9ULL;
+  value = (value ^ value >> 27) * 0x94d049bb133111ebULL;
+  return value ^ value >> 31;
+}
+
 template <class To, class From>
 INKVIS_HD To reinterpret_bits(From from) {
   static_assert(sizeof(To) == sizeof(From));

@@ -56,6 +56,12 @@ INKVIS_HD constexpr uint64_t sample_count(Extent extent) {
   return static_cast<uint64_t>(extent.x) * static_cast<uint64_t>(extent.y) * static_cast<uint64_t>(extent.z);
 }
 
+/// The place of the `index`th entry of a grid whose x runs fastest.
+INKVIS_HD constexpr Int3 position_of(uint64_t index, Extent extent) {
+  const uint64_t row = index / extent.x;
+  return {static_cast<int>(index - row * extent.x), static_cast<int>(row % extent.y), static_cast<int>(row / extent.y)};
+}
+
 /// A range of sample indices; both ends belong to it.
 struct Box {
   Int3 low, high;

@@ -1,0 +1,201 @@
+#include "inkvis/analysis/statistics.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cfloat>
+
+#include "inkvis/backend/for_each.hpp"
+
+namespace inkvis {
+namespace {
+
+/// Of the finite stored samples in a window.
+struct Summary {
+  uint64_t count = 0;
+  double low = DBL_MAX;
+  double high = -DBL_MAX;
+  double sum = 0;
+  double squares = 0;
+
+  friend INKVIS_HD Summary operator+(const Summary& a, const Summary& b) {
+    return {a.count + b.count, lesser(a.low, b.low), greater(a.high, b.high), a.sum + b.sum, a.squares + b.squares};
+  }
+};
+
+/// Bins of stored samples. Halving first keeps the widest float64 range finite.
+struct Binning {
+  double half_low;
+  double bins_per_half;
+  int bins;
+
+  INKVIS_HD int operator()(double sample) const {
+    return static_cast<int>(clamped((sample / 2 - half_low) * bins_per_half, 0.0, bins - 1.0));
+  }
+};
+
+/// Stored samples from `low` to `high`.
+struct Window {
+  double low = -DBL_MAX;
+  double high = DBL_MAX;
+
+  INKVIS_HD bool holds(double sample) const { return sample >= low && sample <= high; }
+};
+
+template <class T>
+struct Summarise {
+  const T* samples;
+  Window window;
+  /// Only this bin counts.
+  Binning binning;
+  int bin;
+  /// Moments are taken about it, so that a large offset does not cancel the spread.
+  double centre;
+
+  INKVIS_HD Summary operator()(uint64_t i) const {
+    const double sample = samples[i];
+    if (!window.holds(sample) || (binning.bins > 1 && binning(sample) != bin)) return {};
+    return {1, sample, sample, sample - centre, (sample - centre) * (sample - centre)};
+  }
+};
+
+Summary summarise(Backend& backend, const VolumeView& volume, Window window, Binning binning, int bin, double centre) {
+  return visit_type(volume.type, [&]<class T>(T) {
+    return sum_each(backend, "summarise values", sample_count(volume.extent),
+                    Summarise<T>{Samples<T>(volume).data, window, binning, bin, centre});
+  });
+}
+
+#ifdef __CUDACC__
+constexpr int kThreads = 256;
+
+template <class T>
+__global__ void __launch_bounds__(kThreads)
+    count_bins(const T* samples, uint64_t size, Window window, Binning binning, uint64_t* counts) {
+  __shared__ uint32_t block_counts[kHistogramBins];
+  for (uint32_t bin = threadIdx.x; bin < kHistogramBins; bin += kThreads) block_counts[bin] = 0;
+  __syncthreads();
+  for (uint64_t i = blockIdx.x * kThreads + threadIdx.x; i < size; i += gridDim.x * kThreads) {
+    if (const double sample = samples[i]; window.holds(sample)) atomicAdd(&block_counts[binning(sample)], 1);
+  }
+  __syncthreads();
+  for (uint32_t bin = threadIdx.x; bin < kHistogramBins; bin += kThreads) {
+    if (block_counts[bin] != 0) atomic_add(counts + bin, uint64_t{block_counts[bin]});
+  }
+}
+#endif
+
+template <class T>
+void count_as(Backend& backend, const T* samples, uint64_t size, Window window, Binning binning, uint64_t* counts) {
+#ifdef __CUDACC__
+  if (cuda::Queue* queue = backend.queue()) {
+    return queue->launch("histogram", count_bins<T>, queue->multiprocessors() * 8, kThreads, samples, size, window,
+                         binning, counts);
+  }
+#endif
+  backend.parallel_for(size, [=](uint64_t begin, uint64_t end) {
+    std::array<uint64_t, kHistogramBins> own{};
+    for (uint64_t i = begin; i < end; ++i) {
+      if (const double sample = samples[i]; window.holds(sample)) ++own[binning(sample)];
+    }
+    for (int bin = 0; bin < binning.bins; ++bin) atomic_add(counts + bin, own[bin]);
+  });
+}
+
+std::vector<uint64_t> count(Backend& backend, const VolumeView& volume, Window window, Binning binning) {
+  const Buffer counts = backend.upload(std::vector<uint64_t>(kHistogramBins));
+  visit_type(volume.type, [&]<class T>(T) {
+    count_as(backend, Samples<T>(volume).data, sample_count(volume.extent), window, binning, counts.as<uint64_t>());
+  });
+  return backend.download(counts.as<uint64_t>(), binning.bins);
+}
+
+Binning spread_over(Window window) {
+  return {window.low / 2, lesser(kHistogramBins / (window.high / 2 - window.low / 2), DBL_MAX), kHistogramBins};
+}
+
+double middle_sample(Backend& backend, const VolumeView& volume) {
+  const double sample = visit_type(volume.type, [&]<class T>(T) -> double {
+    return backend.download(Samples<T>(volume).address(volume.extent / 2), 1)[0];
+  });
+  return std::isfinite(sample) ? sample : 0;
+}
+
+}  // namespace
+
+Statistics measure_values(Backend& backend, const VolumeView& volume) {
+  const double centre = middle_sample(backend, volume);
+  const Summary all = summarise(backend, volume, {}, {0, 0, 1}, 0, centre);
+  if (all.count == 0) return {.histogram = {0, 1, {0}}};
+
+  const Rescale rescale = volume.rescale;
+  const auto size = static_cast<double>(all.count);
+  const double variance = std::max(all.squares / size - (all.sum / size) * (all.sum / size), 0.0);
+  Statistics result{all.count, rescale.to_value(all.low), rescale.to_value(all.high),
+                    rescale.to_value(centre + all.sum / size), std::sqrt(variance) * std::abs(rescale.slope)};
+
+  Binning binning = spread_over({all.low, all.high});
+  if (is_integer(volume.type) || all.low == all.high) {
+    const double values = all.high - all.low + 1;
+    const double width = std::ceil(values / kHistogramBins);
+    binning = {(all.low - 0.5) / 2, 2 / width, static_cast<int>(std::ceil(values / width))};
+  }
+  Histogram& histogram = result.histogram;
+  histogram = {rescale.to_value(binning.half_low * 2), 2 / binning.bins_per_half * rescale.slope,
+               count(backend, volume, {}, binning)};
+  if (rescale.slope < 0) {
+    std::swap(result.minimum, result.maximum);
+    std::reverse(histogram.counts.begin(), histogram.counts.end());
+    histogram.low = histogram.high();
+    histogram.bin_width = -histogram.bin_width;
+  }
+  return result;
+}
+
+double value_at_share(Backend& backend, const VolumeView& volume, const Statistics& statistics, double share) {
+  if (statistics.finite == 0) return 0;
+  const auto wanted = static_cast<uint64_t>(std::ceil(share * static_cast<double>(statistics.finite) - 1e-6));
+  uint64_t rank = std::clamp<uint64_t>(wanted, 1, statistics.finite) - 1;
+  if (volume.rescale.slope < 0) rank = statistics.finite - 1 - rank;
+
+  // Narrows to the bin that holds the rank, until that bin holds one value.
+  Summary range = summarise(backend, volume, {}, {0, 0, 1}, 0, 0);
+  while (range.low < range.high) {
+    const Window window{range.low, range.high};
+    const Binning binning = spread_over(window);
+    const std::vector<uint64_t> counts = count(backend, volume, window, binning);
+    int bin = 0;
+    for (; rank >= counts[bin]; ++bin) rank -= counts[bin];
+    if (counts[bin] == range.count) break;  // Subnormals too close for bins to separate.
+    range = summarise(backend, volume, window, binning, bin, 0);
+  }
+  return volume.rescale.to_value(range.low);
+}
+
+double otsu_level(const Histogram& histogram) {
+  double total = 0;
+  double total_moment = 0;
+  for (size_t bin = 0; bin < histogram.counts.size(); ++bin) {
+    total += static_cast<double>(histogram.counts[bin]);
+    total_moment += static_cast<double>(histogram.counts[bin] * bin);
+  }
+  // Empty bins make a run of equally good splits; its middle is taken.
+  size_t first_best = histogram.counts.size() / 2;
+  size_t last_best = first_best;
+  double best = 0;
+  double below = 0;
+  double moment = 0;
+  for (size_t split = 1; split < histogram.counts.size(); ++split) {
+    below += static_cast<double>(histogram.counts[split - 1]);
+    moment += static_cast<double>(histogram.counts[split - 1] * (split - 1));
+    if (below == 0 || below == total) continue;
+    const double gap = moment / below - (total_moment - moment) / (total - below);
+    const double between = below * (total - below) * gap * gap;
+    if (between > best) first_best = split;
+    if (between >= best) last_best = split;
+    best = std::max(best, between);
+  }
+  const size_t split = (first_best + last_best) / 2;
+  return histogram.value_at(static_cast<double>(split));
+}
+
+}  // namespace inkvis

@@ -1,0 +1,40 @@
+// The range, moments and histogram of a volume's finite values, in rescaled units.
+#pragma once
+
+#include <vector>
+
+#include "inkvis/backend/backend.hpp"
+
+namespace inkvis {
+
+/// Bins of equal width from `low`. Values outside them are left out.
+struct Histogram {
+  double low = 0;
+  double bin_width = 1;
+  std::vector<uint64_t> counts;
+
+  double high() const { return value_at(static_cast<double>(counts.size())); }
+  double value_at(double bin) const { return low + bin * bin_width; }
+};
+
+struct Statistics {
+  uint64_t finite = 0;
+  double minimum = 0;
+  double maximum = 0;
+  double mean = 0;
+  double deviation = 0;
+  /// Covers the range. For integer samples, every bin holds equally many stored values.
+  Histogram histogram;
+};
+
+inline constexpr int kHistogramBins = 1024;
+
+Statistics measure_values(Backend& backend, const VolumeView& volume);
+
+/// The least finite value with at least `share` of them at or below it.
+double value_at_share(Backend& backend, const VolumeView& volume, const Statistics& statistics, double share);
+
+/// The edge between bins that best splits the values in two classes, after Otsu, 1979.
+double otsu_level(const Histogram& histogram);
+
+}  // namespace inkvis

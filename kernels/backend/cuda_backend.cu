@@ -1,0 +1,124 @@
+// The CUDA back end: one device, one stream.
+#include <cub/version.cuh>
+#include <fstream>
+
+#include "inkvis/backend/backend.hpp"
+#include "inkvis/core/error.hpp"
+#include "inkvis/surface/cuda/extractor.cuh"
+
+namespace inkvis {
+namespace cuda {
+namespace {
+
+std::string version_text(int version) {
+  return std::to_string(version / 1000) + "." + std::to_string(version % 1000 / 10);
+}
+
+/// The kernel module's release where Linux shows it, and the newest CUDA that the driver supports.
+std::string driver_text(int supported) {
+  std::string release;
+  std::ifstream("/sys/module/nvidia/version") >> release;
+  return release + (release.empty() ? "" : ", ") + "up to CUDA " + version_text(supported);
+}
+
+__global__ void nothing() {}
+
+class CudaBackend final : public Backend {
+ public:
+  /// `device` is current on this thread.
+  CudaBackend(DeviceInfo device, bool background) : device_(std::move(device)), queue_(background) {}
+
+  const DeviceInfo& device() const override { return device_; }
+
+  std::unique_ptr<Backend> sibling() const override {
+    check(cudaSetDevice(device_.ordinal), "choosing the device");
+    return std::make_unique<CudaBackend>(device_, true);
+  }
+
+  const Memory& memory() const override { return device_memory(); }
+  const Memory& staging_memory() const override { return pinned_memory(); }
+  uint64_t available_bytes() const override { return available_device_bytes(); }
+
+  void start_copy(void* to, const void* from, size_t bytes) override { queue_.copy(to, from, bytes); }
+
+  void fill(void* data, uint8_t byte, size_t bytes) override {
+    check(cudaMemsetAsync(data, byte, bytes, queue_.stream()), "filling memory");
+  }
+
+  void wait() override { queue_.wait(); }
+
+  double milliseconds(const std::function<void()>& work) override {
+    start_.record(queue_);
+    work();
+    end_.record(queue_);
+    return end_.milliseconds_since(start_);
+  }
+
+  std::vector<StrategyInfo> strategies() const override {
+    std::vector<StrategyInfo> infos;
+    for (const Strategy& strategy : cuda::strategies()) infos.push_back(strategy.info);
+    return infos;
+  }
+
+  SurfaceReport extract(const VolumeView& volume, const SurfaceRequest& request, MeshTarget& target) override {
+    return extractor_.extract(volume, request, target);
+  }
+
+  Queue* queue() override { return &queue_; }
+  Buffer& temporary() override { return temporary_; }
+  void parallel_for(uint64_t count, const std::function<void(uint64_t, uint64_t)>& body) override { body(0, count); }
+
+ private:
+  DeviceInfo device_;
+  Queue queue_;
+  Event start_;
+  Event end_;
+  compaction::Compactor compactor_;
+  Buffer temporary_{device_memory()};
+  Buffer strategy_scratch_{device_memory()};
+  Extractor extractor_{queue_, compactor_, strategy_scratch_};
+};
+
+}  // namespace
+}  // namespace cuda
+
+std::vector<DeviceInfo> cuda_devices() {
+  int driver = 0;
+  int count = 0;
+  cudaDriverGetVersion(&driver);
+  const cudaError_t status = cudaGetDeviceCount(&count);
+  if (driver == 0) throw Error("no NVIDIA driver is installed");
+  if (status == cudaErrorInsufficientDriver) {
+    throw Error("the NVIDIA driver supports CUDA up to " + cuda::version_text(driver) + ", but this build uses " +
+                cuda::version_text(CUDART_VERSION) + "; update the driver, or rebuild with an older toolkit");
+  }
+  if (status != cudaSuccess) throw Error(cudaGetErrorString(status));
+
+  std::vector<DeviceInfo> devices;
+  for (int ordinal = 0; ordinal < count; ++ordinal) {
+    cudaDeviceProp properties{};
+    cuda::check(cudaGetDeviceProperties(&properties, ordinal), "listing devices");
+    devices.push_back({"cuda", properties.name, properties.totalGlobalMem, ordinal,
+                       properties.major * 10 + properties.minor, cuda::driver_text(driver),
+                       cuda::version_text(CUDART_VERSION),
+                       std::to_string(CUB_MAJOR_VERSION) + "." + std::to_string(CUB_MINOR_VERSION) + "." +
+                           std::to_string(CUB_SUBMINOR_VERSION)});
+  }
+  return devices;
+}
+
+std::unique_ptr<Backend> make_cuda_backend(int ordinal) {
+  const std::vector<DeviceInfo> devices = cuda_devices();
+  if (ordinal < 0 || ordinal >= std::ssize(devices)) throw Error("there is no CUDA device " + std::to_string(ordinal));
+  const DeviceInfo& device = devices[ordinal];
+  cuda::check(cudaSetDevice(ordinal), "choosing the device");
+  cudaFuncAttributes attributes{};
+  if (const cudaError_t status = cudaFuncGetAttributes(&attributes, cuda::nothing); status != cudaSuccess) {
+    cudaGetLastError();
+    throw Error("this build cannot run on the " + device.name + " (" + cudaGetErrorString(status) +
+                "); rebuild with -DCMAKE_CUDA_ARCHITECTURES=" + std::to_string(device.compute_capability));
+  }
+  return std::make_unique<cuda::CudaBackend>(device, false);
+}
+
+}  // namespace inkvis

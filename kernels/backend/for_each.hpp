@@ -1,0 +1,120 @@
+// Runs one functor on either back end, so that per-item math is written once.
+//
+// Files that include this are compiled by nvcc in a CUDA build, and as plain C++ otherwise.
+#pragma once
+
+#include "inkvis/backend/backend.hpp"
+
+#ifdef __CUDACC__
+#include "inkvis/core/cuda.hpp"
+#endif
+
+namespace inkvis {
+
+#ifdef __CUDACC__
+inline constexpr int kForEachThreads = 128;
+
+template <class Body>
+__global__ void __launch_bounds__(kForEachThreads) for_each_kernel(uint64_t count, Body body) {
+  const uint64_t item = static_cast<uint64_t>(blockIdx.x) * kForEachThreads + threadIdx.x;
+  if (item < count) body(item);
+}
+#endif
+
+/// Calls `body(i)` for each i below `count`, in any order. On CUDA it only enqueues that.
+template <class Body>
+void for_each(Backend& backend, [[maybe_unused]] const char* name, uint64_t count, const Body& body) {
+#ifdef __CUDACC__
+  if (cuda::Queue* queue = backend.queue()) {
+    queue->launch(name, for_each_kernel<Body>, divide_up<uint64_t>(count, kForEachThreads), kForEachThreads, count, body);
+    return;
+  }
+#endif
+  backend.parallel_for(count, [&body](uint64_t begin, uint64_t end) {
+    const Body local = body;
+    for (uint64_t item = begin; item < end; ++item) local(item);
+  });
+}
+
+namespace detail {
+
+/// One of the fixed shares of a reduction. Neighbouring GPU threads take neighbouring items; a CPU task takes a run.
+template <class Result, class Body>
+struct ReduceShare {
+  Body body;
+  uint64_t count;
+  uint64_t shares;
+  Result* results;
+
+  INKVIS_HD void operator()(uint64_t share) const {
+    Result result{};
+#ifdef __CUDA_ARCH__
+    for (uint64_t item = share; item < count; item += shares) result = result + body(item);
+#else
+    const uint64_t run = divide_up(count, shares);
+    for (uint64_t item = share * run; item < lesser(count, (share + 1) * run); ++item) result = result + body(item);
+#endif
+    results[share] = result;
+  }
+};
+
+template <class Result>
+struct Entry {
+  const Result* results;
+  INKVIS_HD Result operator()(uint64_t i) const { return results[i]; }
+};
+
+}  // namespace detail
+
+/// The sum of `body(i)` for each i below `count`, by the result's `+`, starting from its default value. It waits, and
+/// adds in the same order on every run.
+template <class Body>
+auto sum_each(Backend& backend, const char* name, uint64_t count, const Body& body) {
+  using Result = decltype(body(0));
+  constexpr uint64_t kLastShares = 256;
+  const uint64_t shares = backend.on_gpu() ? kLastShares * 1024 : kLastShares;
+  auto* results = backend.temporary().template reserve_for<Result>(shares + kLastShares);
+  for_each(backend, name, shares, detail::ReduceShare<Result, Body>{body, count, shares, results});
+  using Second = detail::ReduceShare<Result, detail::Entry<Result>>;
+  for_each(backend, name, kLastShares, Second{{results}, shares, kLastShares, results + shares});
+  Result sum{};
+  for (const Result& result : backend.download(results + shares, kLastShares)) sum = sum + result;
+  return sum;
+}
+
+// Relaxed atomics for bodies. Each returns the earlier value.
+
+INKVIS_HD uint64_t atomic_add(uint64_t* place, uint64_t value) {
+#ifdef __CUDA_ARCH__
+  return atomicAdd(reinterpret_cast<unsigned long long*>(place), value);
+#else
+  return __atomic_fetch_add(place, value, __ATOMIC_RELAXED);
+#endif
+}
+
+INKVIS_HD uint32_t atomic_add(uint32_t* place, uint32_t value) {
+#ifdef __CUDA_ARCH__
+  return atomicAdd(place, value);
+#else
+  return __atomic_fetch_add(place, value, __ATOMIC_RELAXED);
+#endif
+}
+
+INKVIS_HD uint32_t atomic_and(uint32_t* place, uint32_t mask) {
+#ifdef __CUDA_ARCH__
+  return atomicAnd(place, mask);
+#else
+  return __atomic_fetch_and(place, mask, __ATOMIC_RELAXED);
+#endif
+}
+
+INKVIS_HD uint32_t atomic_swap_if(uint32_t* place, uint32_t expected, uint32_t value) {
+#ifdef __CUDA_ARCH__
+  return atomicCAS(place, expected, value);
+#else
+  __atomic_compare_exchange_n(place, &expected, value, false, __ATOMIC_RELAXED, __ATOMIC_RELAXED);
+  return expected;
+#endif
+}
+
+}  // namespace inkvis

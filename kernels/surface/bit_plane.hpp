@@ -1,0 +1,272 @@
+// One inside bit per sample, and what bit operations on it tell of 32 cells at a time. Shared by both back ends.
+//
+// Each row of samples starts a new 32-bit word, and its last word is padded with copies of its last bit. A cell goes
+// by the place of its first corner: word * 32 + bit. A sample owns the vertices on the edges that leave it upwards, in
+// the order y, z, x; samples follow each other as in the volume.
+#pragma once
+
+#include "inkvis/core/divider.hpp"
+#include "inkvis/core/volume_view.hpp"
+#include "inkvis/surface/case_table.hpp"
+
+namespace inkvis::surface {
+
+inline constexpr int kWordBits = 32;
+
+using CellId = uint64_t;
+
+struct BitPlane {
+  uint32_t* bits = nullptr;
+  /// Per word, the index of the first vertex that its samples own. Set only where they own any.
+  uint32_t* first_vertex = nullptr;
+  Extent extent;
+  /// The samples that the surface is limited to. Has cells.
+  Box box;
+  uint32_t row_words = 0;
+  uint32_t slice_words = 0;
+  uint32_t words = 0;
+  Divider by_row;
+  Divider by_slice;
+
+  BitPlane() = default;
+  /// Sets all but the two pointers. Throws TooLarge.
+  BitPlane(Extent volume, Box limits);
+
+  /// The first sample of a word.
+  INKVIS_HD Int3 word_start(uint32_t word) const {
+    const uint32_t z = by_slice.divide(word);
+    const uint32_t in_slice = word - z * slice_words;
+    const uint32_t y = by_row.divide(in_slice);
+    return {static_cast<int>((in_slice - y * row_words) * kWordBits), static_cast<int>(y), static_cast<int>(z)};
+  }
+
+  INKVIS_HD Int3 cell_start(CellId cell) const {
+    return word_start(static_cast<uint32_t>(cell / kWordBits)) + Int3{static_cast<int>(cell % kWordBits), 0, 0};
+  }
+
+  INKVIS_HD uint32_t word_at(Int3 at) const {
+    return static_cast<uint32_t>(at.z) * slice_words + static_cast<uint32_t>(at.y) * row_words +
+           static_cast<uint32_t>(at.x) / kWordBits;
+  }
+
+  INKVIS_HD bool inside(Int3 at) const { return (bits[word_at(at)] >> (at.x % kWordBits) & 1) != 0; }
+};
+
+/// The bits of a word that lie before position `end`, which may be outside the word.
+INKVIS_HD uint32_t bits_before(int end) {
+#ifdef __CUDA_ARCH__
+  return __funnelshift_lc(~0U, 0, greater(end, 0));
+#else
+  return static_cast<uint32_t>((uint64_t{1} << clamped(end, 0, kWordBits)) - 1);
+#endif
+}
+
+/// Overwrites the bits of a row's last word that lie past its `samples`.
+INKVIS_HD uint32_t pad_word(uint32_t bits, int samples) {
+  const int spare = greater(kWordBits - samples, 0);
+  return static_cast<uint32_t>(static_cast<int32_t>(bits << spare) >> spare);
+}
+
+/// The 32 cells of one word.
+struct WordCells {
+  /// Bit i of entry c is corner c of cell i.
+  uint32_t corner[8];
+  uint32_t active;
+  /// The crossed edges that the word's samples own, by axis.
+  uint32_t crossed[3];
+
+  INKVIS_HD WordCells(const BitPlane& plane, uint32_t word, Int3 start) {
+    const Box& box = plane.box;
+    // Past the box, a row stands in for its own neighbour, and so nothing crosses.
+    const uint32_t up_y = start.y < box.high.y ? plane.row_words : 0;
+    const uint32_t up_z = start.z < box.high.z ? plane.slice_words : 0;
+    const bool continues = start.x + kWordBits <= box.high.x;
+    INKVIS_UNROLL
+    for (int row = 0; row < 4; ++row) {
+      const uint32_t* bits = plane.bits + (word + (row & 1) * up_y + (row >> 1) * up_z);
+      corner[2 * row] = bits[0];
+      corner[2 * row + 1] = bits[0] >> 1 | (continues ? bits[1] : 0) << 31;
+    }
+    const bool in_box = start.y >= box.low.y && start.y <= box.high.y && start.z >= box.low.z && start.z <= box.high.z;
+    const uint32_t from_low = in_box ? ~bits_before(box.low.x - start.x) : 0;
+    const uint32_t samples = from_low & bits_before(box.high.x + 1 - start.x);
+    const uint32_t not_last = from_low & bits_before(box.high.x - start.x);
+    crossed[0] = (corner[0] ^ corner[1]) & not_last;
+    crossed[1] = (corner[0] ^ corner[2]) & samples;
+    crossed[2] = (corner[0] ^ corner[4]) & samples;
+
+    const uint32_t any = corner[0] | corner[1] | corner[2] | corner[3] | corner[4] | corner[5] | corner[6] | corner[7];
+    const uint32_t all = corner[0] & corner[1] & corner[2] & corner[3] & corner[4] & corner[5] & corner[6] & corner[7];
+    active = up_y != 0 && up_z != 0 ? any & ~all & not_last : 0;
+  }
+
+  INKVIS_HD WordCells(const BitPlane& plane, uint32_t word) : WordCells(plane, word, plane.word_start(word)) {}
+
+  INKVIS_HD uint32_t vertices() const { return count_bits(crossed[0]) + count_bits(crossed[1]) + count_bits(crossed[2]); }
+
+  /// The triangles of the active cells in `cells`, without looking at any one of them. By Euler's formula on the
+  /// cell's surface, each has as many as inside corners, less two per wholly inside face, less four if its only
+  /// outside corners are opposite.
+  INKVIS_HD uint32_t triangles(uint32_t cells) const {
+    const uint32_t* c = corner;
+    const uint32_t faces[6] = {c[0] & c[2] & c[4] & c[6], c[1] & c[3] & c[5] & c[7], c[0] & c[1] & c[4] & c[5],
+                               c[2] & c[3] & c[6] & c[7], c[0] & c[1] & c[2] & c[3], c[4] & c[5] & c[6] & c[7]};
+    // Opposite faces of an active cell are never both inside.
+    const Sum full = add(faces[0] | faces[1], faces[2] | faces[3], faces[4] | faces[5]);
+    const Sum a = add(c[0], c[1], c[2]);
+    const Sum b = add(c[3], c[4], c[5]);
+    const Sum d = add(c[6], c[7], a.ones);
+    const Sum twos = add(a.twos, b.twos, d.twos);
+    const uint32_t ones = b.ones ^ d.ones;
+    const uint32_t carry = b.ones & d.ones;
+    const uint32_t two = twos.ones ^ carry;
+    const uint32_t four = twos.twos ^ (twos.ones & carry);
+    // Six inside corners with no whole face are exactly the opposite-corner cases.
+    const uint32_t opposite = four & two & ~(full.ones | full.twos);
+    // Subtracts in place, leaving the three bits of each cell's count.
+    const uint32_t result_two = two ^ full.ones;
+    const uint32_t result_four = four ^ full.twos ^ opposite ^ (~two & full.ones);
+    return count_bits(ones & cells) + 2 * count_bits(result_two & cells) + 4 * count_bits(result_four & cells);
+  }
+
+ private:
+  struct Sum {
+    uint32_t ones, twos;
+  };
+  INKVIS_HD static Sum add(uint32_t a, uint32_t b, uint32_t c) { return {a ^ b ^ c, (a & b) | (c & (a ^ b))}; }
+};
+
+/// The case of one cell.
+INKVIS_HD uint32_t case_of(const BitPlane& plane, CellId cell) {
+  const auto word = static_cast<uint32_t>(cell / kWordBits);
+  const uint32_t bit = cell % kWordBits;
+  uint32_t cell_case = 0;
+  INKVIS_UNROLL
+  for (uint32_t row = 0; row < 4; ++row) {
+    const uint32_t* bits = plane.bits + (word + (row & 1) * plane.row_words + (row >> 1) * plane.slice_words);
+    const uint32_t pair = bit < kWordBits - 1 ? bits[0] >> bit : bits[0] >> bit | bits[1] << 1;
+    cell_case |= (pair & 3) << (2 * row);
+  }
+  return cell_case;
+}
+
+/// One active cell, with the vertex index of each of its crossed edges.
+struct ActiveCell {
+  Int3 start;
+  uint32_t cell_case;
+  /// Entries of edges that are not crossed mean nothing.
+  uint32_t vertex[kEdges];
+  /// The crossed edges whose vertices this cell writes: its first corner's, and on the box's far faces also those of
+  /// the samples that start no cell.
+  uint32_t written;
+
+  INKVIS_HD ActiveCell(const BitPlane& plane, CellId cell) : start(plane.cell_start(cell)) {
+    const auto word = static_cast<uint32_t>(cell / kWordBits);
+    const uint32_t bit = cell % kWordBits;
+    const Box& box = plane.box;
+    const bool last_y = start.y + 1 == box.high.y;
+    const bool last_z = start.z + 1 == box.high.z;
+    const uint32_t y1 = plane.row_words;
+    const uint32_t z1 = plane.slice_words;
+    const uint32_t y2 = last_y ? y1 : 2 * y1;
+    const uint32_t z2 = last_z ? z1 : 2 * z1;
+
+    // The cell's four rows, and the rows above each along y and z.
+    const uint32_t place[4] = {word, word + y1, word + z1, word + y1 + z1};
+    const uint32_t* bits = plane.bits;
+    const uint32_t row[4] = {bits[place[0]], bits[place[1]], bits[place[2]], bits[place[3]]};
+    const uint32_t above_y[4] = {row[1], bits[word + y2], row[3], bits[word + y2 + z1]};
+    const uint32_t above_z[4] = {row[2], row[3], bits[word + z2], bits[word + y1 + z2]};
+    const uint32_t before = bits_below(bit) & ~bits_before(box.low.x - (start.x - static_cast<int>(bit)));
+
+    uint32_t y_edge[4], z_edge[4], x_edge[4], next_sample[4], pair[4];
+    INKVIS_UNROLL
+    for (int r = 0; r < 4; ++r) {
+      const uint32_t along_x = row[r] ^ row[r] >> 1;
+      const uint32_t along_y = row[r] ^ above_y[r];
+      const uint32_t along_z = row[r] ^ above_z[r];
+      // Sums the three masks with one popcount fewer.
+      const uint32_t odd = along_x ^ along_y ^ along_z;
+      const uint32_t two = (along_x & along_y) | (along_z & (along_x ^ along_y));
+      y_edge[r] = plane.first_vertex[place[r]] + count_bits(odd & before) + 2 * count_bits(two & before);
+      z_edge[r] = y_edge[r] + (along_y >> bit & 1);
+      x_edge[r] = z_edge[r] + (along_z >> bit & 1);
+      next_sample[r] = x_edge[r] + (along_x >> bit & 1);
+      pair[r] = row[r] >> bit & 3;
+    }
+    uint32_t next_above = above_y[1] >> bit >> 1;
+    if (bit == kWordBits - 1) {  // The far corners lie in the next words.
+      INKVIS_UNROLL
+      for (int r = 0; r < 4; ++r) pair[r] |= (bits[place[r] + 1] & 1) << 1;
+      INKVIS_UNROLL
+      for (int r = 0; r < 3; ++r) next_sample[r] = plane.first_vertex[place[r] + 1];
+      next_above = bits[word + y2 + 1];
+    }
+    cell_case = pair[0] | pair[1] << 2 | pair[2] << 4 | pair[3] << 6;
+
+    vertex[0] = x_edge[0];
+    vertex[1] = x_edge[2];
+    vertex[2] = x_edge[1];
+    vertex[3] = x_edge[3];
+    vertex[4] = y_edge[0];
+    vertex[5] = next_sample[0];
+    vertex[6] = y_edge[2];
+    vertex[7] = next_sample[2];
+    vertex[8] = z_edge[0];
+    vertex[9] = next_sample[0] + ((pair[0] ^ pair[1]) >> 1);
+    vertex[10] = z_edge[1];
+    vertex[11] = next_sample[1] + ((pair[1] >> 1 ^ next_above) & 1);
+
+    const bool last_x = start.x + 1 == box.high.x;
+    written = edges_from(1, 1, 1);
+    if (last_x || last_y || last_z) {
+      const uint32_t corners = (last_x ? 0x03U : 1U) * (last_y ? 0x05U : 1U) * (last_z ? 0x11U : 1U);
+      written = edges_from(corners, corners, corners);
+    }
+    written &= crossed_edges(cell_case);
+  }
+};
+
+/// The index of the vertex on the crossed edge that leaves sample `at` along `axis`.
+INKVIS_HD uint32_t vertex_on_edge(const BitPlane& plane, Int3 at, int axis) {
+  const uint32_t word = plane.word_at(at);
+  const WordCells cells(plane, word);
+  const uint32_t before = bits_below(at.x % kWordBits);
+  const uint32_t through = before << 1 | 1;
+  return plane.first_vertex[word] + count_bits(cells.crossed[0] & before) +
+         count_bits(cells.crossed[1] & (axis == 1 ? before : through)) +
+         count_bits(cells.crossed[2] & (axis == 0 ? through : before));
+}
+
+/// Triangles follow the order of the list of active cells. Selection records where each group of this many list
+/// entries starts among them, and emission works out the rest.
+inline constexpr uint32_t kGroupCells = 32;
+
+/// What selection hands to emission, in the back end's memory.
+struct CellList {
+  CellId* cells = nullptr;
+  uint32_t* first_triangle = nullptr;
+  uint64_t capacity = 0;
+  /// One mask of active cells per word, for the strategies that compact after the kernel. With no list at all, each
+  /// word is a group.
+  uint32_t* flags = nullptr;
+
+  /// Lists a word's active cells from place `first`; their triangles start at `triangle`.
+  INKVIS_HD void write(const WordCells& word_cells, uint32_t word, uint64_t first, uint32_t triangle) const {
+    const uint32_t count = count_bits(word_cells.active);
+    if (first + count > capacity) return;
+    CellId* out = cells + first;
+    const uint32_t to_group = (0 - static_cast<uint32_t>(first)) % kGroupCells;
+    uint32_t from_group = 0;
+    uint32_t left = word_cells.active;
+    for (uint32_t i = 0; i < count; ++i, left &= left - 1) {
+      if (i == to_group) from_group = left;
+      out[i] = CellId{word} * kWordBits + lowest_bit(left);
+    }
+    if (from_group != 0) {
+      first_triangle[(first + to_group) / kGroupCells] = triangle + word_cells.triangles(word_cells.active ^ from_group);
+    }
+  }
+};
+
+}  // namespace inkvis::surface

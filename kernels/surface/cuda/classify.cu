@@ -1,0 +1,162 @@
+// Stage 1: one inside bit per sample.
+#include "inkvis/surface/cuda/stages.cuh"
+#include "inkvis/surface/tuning.hpp"
+
+namespace inkvis::cuda {
+namespace {
+
+using namespace compaction;
+using namespace surface;
+
+constexpr int kThreads = tuning::kClassifyThreads;
+constexpr int kLoads = tuning::kClassifyLoads;
+
+template <class T>
+struct alignas(16) Run {
+  static constexpr int kSize = 16 / sizeof(T);
+  T samples[kSize];
+};
+
+template <class T>
+constexpr uint32_t kTileWords = kThreads * kLoads * Run<T>::kSize / kWordBits;
+
+template <class T>
+__device__ __forceinline__ uint32_t classify_run(uint4 bytes, Threshold<T> threshold) {
+  uint32_t bits = 0;
+  if constexpr (sizeof(T) == 1) {
+    // Compares four bytes at once; the product gathers their answers in its top four bits.
+    const uint32_t bound = static_cast<uint8_t>(threshold.bound) * 0x01010101U;
+    for (const uint32_t four : {bytes.w, bytes.z, bytes.y, bytes.x}) {
+      const uint32_t answers = std::is_signed_v<T> ? __vsetges4(four, bound) : __vsetgeu4(four, bound);
+      bits = __funnelshift_l(answers * 0x10204080U, bits, 4);
+    }
+    return threshold.flip ? bits ^ 0xffff : bits;
+  } else {
+    const auto run = reinterpret_bits<Run<T>>(bytes);
+#pragma unroll
+    for (int i = 0; i < Run<T>::kSize; ++i) bits |= static_cast<uint32_t>(threshold.inside(run.samples[i])) << i;
+    return bits;
+  }
+}
+
+/// The index of a word's first sample.
+__device__ __forceinline__ uint64_t first_sample(const BitPlane& plane, uint32_t word) {
+  const uint32_t row = plane.by_row.divide(word);
+  return static_cast<uint64_t>(row) * plane.extent.x + (word - row * plane.row_words) * kWordBits;
+}
+
+/// A block reads its samples as one aligned stream, wherever the rows fall, then cuts the stream's bits into words.
+template <class T>
+__global__ void __launch_bounds__(kThreads)
+    classify_stream(const T* samples, uint64_t size, Threshold<T> threshold, BitPlane plane, uint32_t tile_words) {
+  constexpr int kRun = Run<T>::kSize;
+  using Piece = std::conditional_t<kRun == 16, uint16_t, uint8_t>;
+  constexpr int kLanesPerPiece = 8 * sizeof(Piece) / kRun;
+  __shared__ uint32_t stream[kTileWords<T> + 1];
+
+  const uint32_t first_word = blockIdx.x * tile_words;
+  const uint32_t words = lesser(tile_words, plane.words - first_word);
+  const uint64_t begin = first_sample(plane, first_word) / kRun * kRun;
+  const auto wanted = static_cast<uint32_t>(first_sample(plane, first_word + words) - begin);
+  const auto whole_runs = static_cast<uint32_t>(lesser<uint64_t>(divide_up<uint32_t>(wanted, kRun), (size - begin) / kRun));
+  const uint4* runs = reinterpret_cast<const uint4*>(samples + begin);
+
+  uint4 bytes[kLoads];
+#pragma unroll
+  for (int i = 0; i < kLoads; ++i) {
+    const uint32_t run = i * kThreads + threadIdx.x;
+    bytes[i] = run < whole_runs ? __ldcs(runs + run) : uint4{};
+  }
+#pragma unroll
+  for (int i = 0; i < kLoads; ++i) {
+    uint32_t bits = classify_run(bytes[i], threshold);
+#pragma unroll
+    for (int step = 1; step < kLanesPerPiece; step *= 2) bits |= __shfl_down_sync(kAllLanes, bits, step) << (step * kRun);
+    if (threadIdx.x % kLanesPerPiece == 0) {
+      reinterpret_cast<Piece*>(stream)[(i * kThreads + threadIdx.x) / kLanesPerPiece] = static_cast<Piece>(bits);
+    }
+  }
+  __syncthreads();  // Publishes `stream`.
+
+  if (whole_runs * kRun < wanted) {  // The volume ends in the middle of a run.
+    if (threadIdx.x == 0) {
+      for (uint32_t i = whole_runs * kRun; i < wanted; ++i) {
+        const uint32_t bit = 1U << i % kWordBits;
+        stream[i / kWordBits] = (stream[i / kWordBits] & ~bit) | (threshold.inside(samples[begin + i]) ? bit : 0);
+      }
+    }
+    __syncthreads();
+  }
+
+  for (uint32_t i = threadIdx.x; i < words; i += kThreads) {
+    const uint32_t word = first_word + i;
+    const uint32_t row = plane.by_row.divide(word);
+    const uint32_t x = (word - row * plane.row_words) * kWordBits;
+    const uint32_t place = row * plane.extent.x + x - static_cast<uint32_t>(begin);  // Wraps, but the result is small.
+    const uint32_t bits = __funnelshift_r(stream[place / kWordBits], stream[place / kWordBits + 1], place);
+    plane.bits[word] = pad_word(bits, plane.extent.x - static_cast<int>(x));
+  }
+}
+
+/// A warp takes one slice of a row of bricks, a lane to each word. All lanes help to read a word that is mixed.
+template <class T>
+__global__ void __launch_bounds__(kBrickSide * kWarpSize)
+    classify_bricks(Samples<T> samples, Threshold<T> threshold, RangeGrid bricks, RangeTest test, BitPlane plane,
+                    Extent tiles) {
+  const uint32_t tile_row = blockIdx.x / tiles.x;
+  const uint32_t first_column = (blockIdx.x - tile_row * tiles.x) * kWarpSize;
+  const Int3 brick{static_cast<int>((first_column + lane_index()) * BrickIndex::kRunBricks),
+                   static_cast<int>(tile_row % tiles.y), static_cast<int>(tile_row / tiles.y)};
+  const Int3 start{0, brick.y * kBrickSide, brick.z * kBrickSide + static_cast<int>(warp_index())};
+  if (start.z >= plane.extent.z) return;
+  const int rows = lesser(kBrickSide, plane.extent.y - start.y);
+  const bool present = brick.x < bricks.extent.x;
+  const BrickState state = present ? bricks.run_state(test, brick, BrickIndex::kRunBricks) : BrickState::outside;
+
+  uint32_t words[kBrickSide];
+#pragma unroll
+  for (uint32_t& word : words) word = state == BrickState::inside ? ~0U : 0;
+  const T* slice = samples.address(start);
+  for (uint32_t mixed = __ballot_sync(kAllLanes, state == BrickState::mixed); mixed != 0; mixed &= mixed - 1) {
+    const uint32_t owner = lowest_bit(mixed);
+    const int x = lesser(static_cast<int>((first_column + owner) * kWordBits + lane_index()), plane.extent.x - 1);
+    T column[kBrickSide];
+#pragma unroll
+    for (int y = 0; y < kBrickSide; ++y) column[y] = slice[lesser(y, rows - 1) * plane.extent.x + x];
+#pragma unroll
+    for (int y = 0; y < kBrickSide; ++y) {
+      const uint32_t bits = __ballot_sync(kAllLanes, threshold.inside(column[y]));
+      if (lane_index() == owner) words[y] = bits;
+    }
+  }
+  uint32_t* out = plane.bits + plane.word_at(start) + first_column + lane_index();
+#pragma unroll
+  for (int y = 0; y < kBrickSide; ++y) {
+    if (present && y < rows) out[y * plane.row_words] = words[y];
+  }
+}
+
+}  // namespace
+
+void classify(const VolumeView& volume, const StoredLevel& level, const BitPlane& plane, Queue& queue) {
+  visit_type(volume.type, [&]<class T>(T) {
+    // A tile that starts between runs reads up to one run early, and so makes one word fewer.
+    const uint32_t tile_words = kTileWords<T> - (volume.extent.x % Run<T>::kSize == 0 ? 0 : 1);
+    queue.launch("classify", classify_stream<T>, divide_up(plane.words, tile_words), kThreads,
+                 static_cast<const T*>(volume.samples), sample_count(volume.extent), level.threshold<T>(), plane,
+                 tile_words);
+  });
+}
+
+void classify_with_index(const VolumeView& volume, const StoredLevel& level, const BrickIndex& index,
+                         const BitPlane& plane, Queue& queue) {
+  static_assert(BrickIndex::kRunBricks * kBrickSide == kWordBits);
+  const RangeGrid bricks = index.bricks();
+  const Extent tiles{static_cast<int>(divide_up(plane.row_words, kWarpSize)), bricks.extent.y, bricks.extent.z};
+  visit_type(volume.type, [&]<class T>(T) {
+    queue.launch("classify with index", classify_bricks<T>, sample_count(tiles), kBrickSide * kWarpSize,
+                 Samples<T>(volume), level.threshold<T>(), bricks, RangeTest(level), plane, tiles);
+  });
+}
+
+}  // namespace inkvis::cuda

@@ -1,0 +1,186 @@
+// Stage 2: find the active cells, and give them and their vertices and triangles places.
+//
+// Few words hold any surface. So a warp first screens a long run of words cheaply and lists the candidates; only those
+// are counted and, once the block knows where its output goes, visited again to write it.
+#include "inkvis/surface/cuda/stages.cuh"
+#include "inkvis/surface/tuning.hpp"
+
+namespace inkvis::cuda {
+namespace {
+
+using namespace compaction;
+using namespace surface;
+
+constexpr int kThreads = tuning::kSelectThreads;
+constexpr int kWarps = kThreads / kWarpSize;
+constexpr int kRounds = tuning::kSelectWords;
+constexpr uint32_t kWarpWords = kRounds * kWarpSize;
+
+/// Lists, in order, the warp's words whose cells have corners on both sides, and returns their number. It errs only
+/// towards listing: it knows nothing of the box, or of where rows and slices end.
+__device__ __forceinline__ uint32_t screen_words(const BitPlane& plane, uint32_t first_word, uint16_t* candidates) {
+  if (first_word >= plane.words) return 0;
+  const uint32_t* row_0 = plane.bits + first_word + lane_index();
+  const uint32_t* row_y = row_0 + plane.row_words;
+  const uint32_t* row_z = row_0 + (first_word + plane.slice_words < plane.words ? plane.slice_words : 0);
+  const uint32_t* row_yz = row_z + plane.row_words;
+
+  // One bit per round: whether the word's four rows have any sample inside, or outside; then the same of their first
+  // samples alone, which are also corners of the previous word's last cell.
+  uint32_t has_in = 0, has_out = 0, first_in = 0, first_all_in = 0;
+#pragma unroll
+  for (int round = 0; round < kRounds; ++round) {
+    const int i = round * kWarpSize;
+    const uint32_t a = __ldg(row_0 + i), b = __ldg(row_y + i), c = __ldg(row_z + i), d = __ldg(row_yz + i);
+    const uint32_t any = a | b | c | d;
+    const uint32_t all = a & b & c & d;
+    if (any != 0) has_in |= 1U << round;
+    if (all != ~0U) has_out |= 1U << round;
+    first_in = __funnelshift_r(first_in, any, 1);
+    first_all_in = __funnelshift_r(first_all_in, all, 1);
+  }
+  const auto of_next_word = [](uint32_t rounds) {
+    rounds = __shfl_sync(kAllLanes, rounds >> (32 - kRounds), static_cast<int>((lane_index() + 1) % kWarpSize));
+    // The last lane's next word is a round on; after the last round it is unknown.
+    return lane_index() == kWarpSize - 1 ? rounds >> 1 | 1U << (kRounds - 1) : rounds;
+  };
+  const uint32_t mixed = (has_in | of_next_word(first_in)) & (has_out | of_next_word(~first_all_in));
+
+  uint32_t count = 0;
+#pragma unroll
+  for (int round = 0; round < kRounds; ++round) {
+    const bool listed = (mixed >> round & 1) != 0;
+    const uint32_t lanes = __ballot_sync(kAllLanes, listed);
+    if (listed) candidates[count + count_bits(lanes & lanes_before())] = round * kWarpSize + lane_index();
+    count += count_bits(lanes);
+  }
+  __syncwarp();  // Publishes `candidates`.
+  return count;
+}
+
+enum Counter { cells, vertices, triangles };
+
+/// Turns a block's totals into where its cells, vertices and triangles start.
+template <Order kOrder>
+__device__ __forceinline__ void place_block(Reservation<kThreads, kOrder>& tile, const uint32_t (&total)[3],
+                                            uint64_t (&start)[3], SurfaceCounts* counts) {
+  // Triangles must follow the list's order. When blocks land in any order, one addition therefore takes both: cells
+  // ride in the high half of the triangle counter. Should that overflow, the mesh is too large to be written anyway,
+  // and the plain cell counter still recovers the true totals.
+  constexpr uint64_t kRider = kOrder == Order::kept ? 0 : 1ULL << 32;
+  tile.template place<3>({total[cells], total[vertices], total[triangles] + total[cells] * kRider}, start, [] {},
+                         [counts](const uint64_t (&sum)[3]) {
+                           counts->cells = sum[cells];
+                           counts->vertices = sum[vertices];
+                           counts->triangles = sum[triangles] - sum[cells] * kRider;
+                         });
+  if (kOrder != Order::kept) start[cells] = start[triangles] >> 32;
+}
+
+template <Order kOrder, bool kMakesList>
+__global__ void __launch_bounds__(kThreads, resident_blocks(tuning::kSelectResidentThreads, kThreads))
+    select_words(Selection selection, Workspace workspace) {
+  __shared__ uint16_t block_candidates[kWarps][kWarpWords];
+  const BitPlane& plane = selection.plane;
+  const CellList& list = selection.list;
+  Reservation<kThreads, kOrder> tile(workspace);
+  const uint32_t first_word = (tile.index() * kWarps + warp_index()) * kWarpWords;
+  if (!kMakesList && list.flags != nullptr) {
+    const uint32_t end = lesser(first_word + kWarpWords, plane.words);
+    for (uint32_t word = first_word + lane_index(); word < end; word += kWarpSize) list.flags[word] = 0;
+  }
+  uint16_t* candidates = block_candidates[warp_index()];
+  const uint32_t count = screen_words(plane, first_word, candidates);
+
+  uint32_t own[3] = {};
+  for (uint32_t i = lane_index(); i < count; i += kWarpSize) {
+    const WordCells word(plane, first_word + candidates[i]);
+    own[cells] += count_bits(word.active);
+    own[vertices] += word.vertices();
+    own[triangles] += word.triangles(word.active);
+  }
+  const auto sums = sum_warps<kThreads, 3>({warp_sum(own[cells]), warp_sum(own[vertices]), warp_sum(own[triangles])});
+  uint64_t start[3];
+  place_block(tile, sums.total, start, selection.counts);
+
+  uint64_t next_cell = start[cells] + sums.before[cells];
+  uint32_t next_vertex = static_cast<uint32_t>(start[vertices]) + sums.before[vertices];
+  uint32_t next_triangle = static_cast<uint32_t>(start[triangles]) + sums.before[triangles];
+  for (uint32_t first = 0; first < count; first += kWarpSize) {
+    // Spare lanes repeat the last word; they come after the others in the scans, and write nothing.
+    const bool present = first + lane_index() < count;
+    const uint32_t index = first_word + candidates[lesser(first + lane_index(), count - 1)];
+    const WordCells word(plane, index);
+    const uint32_t pair = count_bits(word.active) | word.vertices() << 16;
+    const uint32_t word_triangles = word.triangles(word.active);
+    const uint32_t pairs_through = warp_inclusive_sum(pair);
+    const uint32_t triangles_through = warp_inclusive_sum(word_triangles);
+    const uint32_t first_triangle = next_triangle + triangles_through - word_triangles;
+    if (present && pair != 0) {
+      plane.first_vertex[index] = next_vertex + ((pairs_through - pair) >> 16);
+      if constexpr (kMakesList) {
+        list.write(word, index, next_cell + ((pairs_through - pair) & 0xffff), first_triangle);
+      } else {
+        if (list.flags != nullptr) list.flags[index] = word.active;
+        if (list.cells == nullptr) list.first_triangle[index] = first_triangle;
+      }
+    }
+    const uint32_t pairs = from_last_lane(pairs_through);
+    next_cell += pairs & 0xffff;
+    next_vertex += pairs >> 16;
+    next_triangle += from_last_lane(triangles_through);
+  }
+}
+
+template <Order kOrder, bool kMakesList>
+void launch_selection(const char* name, const Selection& selection, Queue& queue, Compactor& compactor) {
+  const uint32_t tiles = divide_up(selection.plane.words, kWarps * kWarpWords);
+  if (kOrder == Order::kept) compactor.reserve(tiles);
+  queue.launch(name, select_words<kOrder, kMakesList>, tiles, kThreads, selection, compactor.workspace());
+}
+
+constexpr uint32_t kGroupsPerWarp = 8;
+constexpr uint32_t kTileCells = kThreads * kGroupsPerWarp;
+
+/// Lane i of a warp ends up with the triangles of the warp's i-th group.
+__global__ void __launch_bounds__(kThreads) sum_groups(Selection selection, const CaseTable* cases, Workspace workspace) {
+  const uint64_t size = lesser(selection.counts->listed, selection.list.capacity);
+  const auto tiles = static_cast<uint32_t>(divide_up<uint64_t>(size, kTileCells));
+  if (blockIdx.x >= tiles) return;
+  Reservation<kThreads, Order::kept> tile(workspace, tiles);
+  const uint64_t first_group = (static_cast<uint64_t>(tile.index()) * kWarps + warp_index()) * kGroupsPerWarp;
+  uint32_t own = 0;
+#pragma unroll
+  for (uint32_t i = 0; i < kGroupsPerWarp; ++i) {
+    const uint64_t entry = (first_group + i) * kGroupCells + lane_index();
+    const uint32_t cell_case = entry < size ? case_of(selection.plane, selection.list.cells[entry]) : 0;
+    const uint32_t sum = warp_sum(cases->cases[cell_case].count());
+    if (lane_index() == i) own = sum;
+  }
+  const uint64_t first_triangle = tile.reserve(own, nullptr);
+  if (own != 0) selection.list.first_triangle[first_group + lane_index()] = static_cast<uint32_t>(first_triangle);
+}
+
+}  // namespace
+
+uint32_t selection_overhang(const BitPlane& plane) { return plane.row_words + kWarpWords; }
+
+void select_in_kernel(const Selection& selection, Order order, Queue& queue, Compactor& compactor) {
+  if (order == Order::kept) {
+    launch_selection<Order::kept, true>("select, ordered", selection, queue, compactor);
+  } else {
+    launch_selection<Order::within_tile, true>("select", selection, queue, compactor);
+  }
+}
+
+void count_words(const Selection& selection, Queue& queue, Compactor& compactor) {
+  launch_selection<Order::kept, false>("count words", selection, queue, compactor);
+}
+
+void count_groups(const Selection& selection, const CaseTable* cases, Queue& queue, Compactor& compactor) {
+  const auto tiles = static_cast<uint32_t>(divide_up<uint64_t>(selection.list.capacity, kTileCells));
+  compactor.reserve(tiles);
+  queue.launch("count groups", sum_groups, tiles, kThreads, selection, cases, compactor.workspace());
+}
+
+}  // namespace inkvis::cuda

@@ -1,0 +1,63 @@
+// What to extract, and what came of it.
+#pragma once
+
+#include <optional>
+#include <string_view>
+
+#include "inkvis/analysis/brick_index.hpp"
+#include "inkvis/compaction/strategy.hpp"
+#include "inkvis/core/level.hpp"
+#include "inkvis/core/mesh.hpp"
+
+namespace inkvis {
+
+struct SurfaceRequest {
+  /// In rescaled units.
+  double level = 0;
+  Inside inside = Inside::above;
+  bool cap = false;
+  std::optional<Box> crop;
+  std::string_view strategy = kDefaultStrategy;
+  /// The volume's index, if it has one. It changes the time, never the mesh.
+  const BrickIndex* index = nullptr;
+  /// Added to positions: where this volume lies in a larger one.
+  Int3 offset;
+
+  Box box(Extent extent) const { return crop ? crop->within(Box::whole(extent)) : Box::whole(extent); }
+};
+
+/// In milliseconds; from device events on CUDA.
+struct StageTimes {
+  double classify = 0;
+  double select = 0;
+  /// Caps included.
+  double emit = 0;
+
+  double total() const { return classify + select + emit; }
+};
+
+struct SurfaceReport {
+  uint64_t active_cells = 0;
+  MeshSize size;
+  /// The part of `size`, at its end, that closes the surface.
+  MeshSize caps;
+  /// These describe the run that succeeded, not any before it that only found the buffers too small.
+  StageTimes milliseconds;
+  int launches = 0;
+  int host_waits = 0;
+  uint64_t scratch_bytes = 0;
+  bool used_index = false;
+  /// The list of active cells in the back end's memory, until its next extraction. Null if the strategy makes none.
+  const uint64_t* cells = nullptr;
+};
+
+namespace surface {
+
+/// Throws TooLarge if 32-bit indices cannot address the mesh.
+void require_addressable(MeshSize size);
+
+/// Whether skipping bricks beats reading the volume straight through.
+bool index_pays(const SurfaceRequest& request, const StoredLevel& level);
+
+}  // namespace surface
+}  // namespace inkvis

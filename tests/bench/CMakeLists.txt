@@ -1,0 +1,11 @@
+function(inkvis_add_benchmark name)
+  add_executable(${name} ${ARGN})
+  inkvis_configure(${name})
+  target_include_directories(${name} PRIVATE ..)
+  target_link_libraries(${name} PRIVATE inkvis::kernels)
+  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+endfunction()
+
+if(INKVIS_WITH_CUDA)
+  inkvis_add_benchmark(bench_compaction compaction.cu)
+endif()

@@ -1,0 +1,190 @@
+// The compaction library beside CUB and Thrust. Usage: bench_compaction [RESULTS.json]
+#include <thrust/copy.h>
+#include <thrust/execution_policy.h>
+
+#include <cub/device/device_select.cuh>
+
+#include "bench/report.hpp"
+#include "inkvis/analysis/copy_rate.hpp"
+#include "inkvis/backend/for_each.hpp"
+#include "inkvis/compaction.cuh"
+#include "inkvis/compaction/thrust_scratch.cuh"
+
+namespace inkvis::bench {
+namespace {
+
+using compaction::Order;
+using Shape = compaction::SelectShape<uint32_t>;
+
+constexpr uint64_t kMostItems = 1 << 30;
+constexpr uint64_t kHeadlineItems = 1 << 28;
+
+struct Keep {
+  uint32_t bound;
+  explicit Keep(int percent) : bound(static_cast<uint32_t>(percent * 0x1p32 / 100)) {}
+  INKVIS_HD bool operator()(uint32_t value) const { return value < bound; }
+};
+
+/// Runs of `cluster` neighbours share their top 16 bits, and so are kept or dropped together.
+struct Fill {
+  uint32_t* values;
+  uint64_t cluster;
+  INKVIS_HD void operator()(uint64_t i) const {
+    values[i] = (scramble(i / cluster) >> 32 & 0xffff0000) | (scramble(i) & 0xffff);
+  }
+};
+
+struct Checksum {
+  const uint32_t* values;
+  bool ordered;
+  INKVIS_HD uint64_t operator()(uint64_t i) const { return scramble((ordered ? i << 32 : 0) | values[i]); }
+};
+
+__device__ uint32_t hash(uint32_t value) {
+  value = (value ^ value >> 16) * 0x85ebca6bU;
+  value = (value ^ value >> 13) * 0xc2b2ae35U;
+  return value ^ value >> 16;
+}
+
+__global__ void __launch_bounds__(256) produce(const uint4* input, uint4* output) {
+  const uint64_t i = blockIdx.x * 256ULL + threadIdx.x;
+  const uint4 four = input[i];
+  output[i] = {hash(four.x), hash(four.y), hash(four.z), hash(four.w)};
+}
+
+__global__ void __launch_bounds__(Shape::kThreads)
+    produce_and_compact(const uint32_t* input, uint64_t size, Keep keep, compaction::Sink<uint32_t, Order::kept> sink) {
+  auto tile = compaction::open_tile<Shape::kThreads>(sink);
+  Shape::Batch batch;
+  const uint32_t present = tile.load(input, size, batch);
+  uint32_t kept = 0;
+#pragma unroll
+  for (int i = 0; i < batch.kSize; ++i) {
+    batch.items[i] = hash(batch.items[i]);
+    kept |= static_cast<uint32_t>(keep(batch.items[i])) << i;
+  }
+  tile.append(batch, kept & present);
+}
+
+class Race {
+ public:
+  explicit Race(Report& report) : report_(report) {
+    report.section("Device");
+    report.row({{"name", backend_->device().name}, {"copy GB/s", bytes_per_millisecond_ / 1e6}, {"CCCL", backend_->device().cccl_version}});
+  }
+
+  void fill(uint64_t cluster) { for_each(*backend_, "fill", kMostItems, Fill{input(), cluster}); }
+
+  void select(int log_size, int percent) {
+    const uint64_t size = uint64_t{1} << log_size;
+    const Keep keep(percent);
+    const double cub = time_on(*backend_, [&] { cub_select(input(), size, keep); });
+    const Result expected = result(true);
+    const Result expected_set = result(false);
+    const double collate = time_ink<Order::within_tile>(size, keep);
+    require(result(false) == expected_set, "ink-collate");
+    const double compact = time_ink<Order::kept>(size, keep);
+    require(result(true) == expected, "ink-compact");
+    cuda::ThrustScratch scratch(scratch_.data(), scratch_.size());
+    const double thrust = time_on(*backend_, [&] {
+      const uint32_t* end = thrust::copy_if(thrust::cuda::par_nosync(scratch).on(stream()), input(), input() + size, output(), keep);
+      require(static_cast<uint64_t>(end - output()) == expected.first, "Thrust");
+    });
+    const double floor = static_cast<double>((size + expected.first) * sizeof(uint32_t)) / bytes_per_millisecond_;
+    report_.row({{"input", "2^" + std::to_string(log_size) + ", " + std::to_string(percent) + "% kept"},
+                 {"floor", floor},
+                 {"ink-collate", collate},
+                 {"ink-compact", compact},
+                 {"CUB", cub},
+                 {"Thrust", thrust},
+                 {"collate/floor", collate / floor},
+                 {"CUB/collate", cub / collate},
+                 {"CUB/compact", cub / compact}});
+  }
+
+  void fuse(int percent) {
+    const Keep keep(percent);
+    uint32_t* produced = input() + kHeadlineItems;
+    const double apart = time_on(*backend_, [&] {
+      backend_->queue()->launch("produce", produce, kHeadlineItems / 4 / 256, 256, input_.as<uint4>(),
+                                reinterpret_cast<uint4*>(produced));
+      cub_select(produced, kHeadlineItems, keep);
+    });
+    const Result expected = result(true);
+    wipe();
+    const double fused = time_on(*backend_, [&] {
+      backend_->queue()->launch("fused", produce_and_compact, Shape::tiles(kHeadlineItems), Shape::kThreads, input(),
+                                kHeadlineItems, keep, compactor_.sink<Order::kept>(output(), kMostItems, count()));
+    });
+    require(result(true) == expected, "the fused kernel");
+    report_.row({{"input", "2^28, " + std::to_string(percent) + "% kept"},
+                 {"fused, ordered", fused},
+                 {"kernel + CUB", apart},
+                 {"speed-up", apart / fused}});
+  }
+
+ private:
+  /// A count and a checksum.
+  using Result = std::pair<uint64_t, uint64_t>;
+
+  uint32_t* input() const { return input_.as<uint32_t>(); }
+  uint32_t* output() const { return output_.as<uint32_t>(); }
+  uint64_t* count() const { return count_.as<uint64_t>(); }
+  cudaStream_t stream() const { return backend_->queue()->stream(); }
+
+  void wipe() {
+    backend_->fill(output(), 0xff, output_.size());
+    backend_->fill(count(), 0, count_.size());
+  }
+
+  Result result(bool ordered) {
+    const uint64_t kept = backend_->download(count(), 1)[0];
+    return {kept, sum_each(*backend_, "checksum", kept, Checksum{output(), ordered})};
+  }
+
+  void cub_select(const uint32_t* values, uint64_t size, Keep keep) {
+    size_t bytes = scratch_.size();
+    cuda::check(cub::DeviceSelect::If(scratch_.data(), bytes, values, output(), count(), static_cast<int>(size), keep, stream()), "cub");
+  }
+
+  template <Order kOrder>
+  double time_ink(uint64_t size, Keep keep) {
+    wipe();
+    return time_on(*backend_, [&] { compaction::select<kOrder>(compactor_, input(), size, keep, output(), size, count(), stream()); });
+  }
+
+  Report& report_;
+  std::unique_ptr<Backend> backend_ = make_cuda_backend();
+  double bytes_per_millisecond_ = measure_copy_rate(*backend_);
+  Buffer input_{kMostItems * sizeof(uint32_t), backend_->memory()};
+  Buffer output_{input_.size(), backend_->memory()};
+  Buffer count_{sizeof(uint64_t), backend_->memory()};
+  Buffer scratch_{cuda::ThrustScratch::bytes_for(kMostItems), backend_->memory()};
+  compaction::Compactor compactor_{Shape::tiles(kMostItems)};
+};
+
+void run(Report& report) {
+  Race race(report);
+  race.fill(4096);
+  report.section("uint32 values kept in runs of 4096 (ms)");
+  for (const int percent : {1, 10, 50, 90}) race.select(28, percent);
+  race.fill(1);
+  report.section("Independent uint32 values (ms). Targets: collate/floor <= 1.25, CUB/collate >= 1.15, CUB/compact >= 1");
+  for (const int percent : {1, 10, 50, 90}) race.select(28, percent);
+  report.section("By size (ms)");
+  for (int log_size = 16; log_size <= 30; log_size += 2) race.select(log_size, 10);
+  report.section("Fused into a kernel that hashes each value (ms). Target: speed-up >= 1.8");
+  race.fuse(10);
+}
+
+}  // namespace
+}  // namespace inkvis::bench
+
+int main(int argc, char** argv) try {
+  inkvis::bench::Report report;
+  inkvis::bench::run(report);
+  if (argc > 1) report.write_json(argv[1]);
+} catch (const std::exception& error) {
+  std::fprintf(stderr, "bench_compaction: %s\n", error.what());
+  return 1;
+}

@@ -1,0 +1,330 @@
+#include <cfloat>
+#include <numbers>
+#include <set>
+
+#include "inkvis/analysis/builtin.hpp"
+#include "inkvis/surface/case_table.hpp"
+#include "inkvis/surface/verify.hpp"
+#include "kernels/support.hpp"
+
+namespace inkvis::test {
+namespace {
+
+using Surface = OnEachBackend;
+using BothBackends = OnGpu;
+
+constexpr Extent kAwkward[] = {{1, 1, 1},  {1, 9, 9},  {9, 1, 9},   {9, 9, 1},   {2, 2, 2},   {31, 3, 2}, {32, 4, 3},
+                               {33, 7, 5}, {64, 2, 9}, {65, 33, 31}, {2, 65, 33}, {1030, 3, 4}, {17, 9, 130}};
+
+SampleType type_number(size_t i) { return static_cast<SampleType>(i % std::size(kSampleTypeNames)); }
+
+SurfaceRequest ordered(double level, bool cap = false, Inside inside = Inside::above) {
+  return {.level = level, .inside = inside, .cap = cap, .strategy = kOrderedStrategy};
+}
+
+template <class Body>
+void for_each_sample(Box box, Body body) {
+  for (uint64_t i = 0; box.has_cells() && i < sample_count(box.extent()); ++i) body(box.low + position_of(i, box.extent()));
+}
+
+/// The contract's mesh without caps, from plain loops in double precision.
+TestMesh plain_loops(const TestVolume& volume, const SurfaceRequest& request) {
+  const Box box = request.box(volume.view.extent);
+  const auto inside = [&](Int3 p) {
+    return request.inside == Inside::above ? volume.at(p) >= request.level : volume.at(p) < request.level;
+  };
+  TestMesh mesh;
+  std::map<std::array<int, 4>, uint32_t> vertex_on;
+  for_each_sample(box, [&](Int3 p) {
+    for (const int axis : {1, 2, 0}) {
+      Int3 q = p;
+      if (++q[axis] > box.high[axis] || inside(p) == inside(q)) continue;
+      const bool finite = std::isfinite(volume.at(p)) && std::isfinite(volume.at(q));
+      const double t = finite ? (request.level - volume.at(p)) / (volume.at(q) - volume.at(p)) : 0.5;
+      Double3 position = p.as<double>();
+      position[axis] += std::clamp(t, 1.0 / 1024, 1023.0 / 1024);
+      vertex_on[{p.x, p.y, p.z, axis}] = mesh.vertices.size();
+      mesh.vertices.push_back({position.as<float>(), 0});
+    }
+  });
+  for_each_sample(box, [&](Int3 p) {
+    if (p.x == box.high.x || p.y == box.high.y || p.z == box.high.z) return;
+    uint32_t cell_case = 0;
+    for (uint32_t c = 0; c < 8; ++c) cell_case |= static_cast<uint32_t>(inside(p + surface::corner_offset(c))) << c;
+    const surface::CaseTriangles triangles = surface::case_table().cases[cell_case];
+    mesh.report.active_cells += triangles.count() != 0 ? 1 : 0;
+    for (uint32_t i = 0; i < 3 * triangles.count(); ++i) {
+      const Int3 from = p + surface::corner_offset(surface::edge_corner(triangles.edge(i)));
+      mesh.indices.push_back(vertex_on.at({from.x, from.y, from.z, static_cast<int>(surface::edge_axis(triangles.edge(i)))}));
+    }
+  });
+  return mesh;
+}
+
+void expect_same_mesh(const TestMesh& got, const TestMesh& expected, float tolerance = 2e-4F) {
+  EXPECT_EQ(got.report.active_cells, expected.report.active_cells);
+  ASSERT_EQ(got.vertices.size(), expected.vertices.size());
+  EXPECT_TRUE(got.indices == expected.indices);
+  for (size_t i = 0; i < got.vertices.size(); ++i) {
+    ASSERT_LE(length(got.vertices[i].position - expected.vertices[i].position), tolerance) << "vertex " << i;
+  }
+}
+
+void expect_contract(Backend& backend, const TestVolume& volume, SurfaceRequest request) {
+  const TestMesh expected = plain_loops(volume, request);
+  expect_same_mesh(extract(backend, volume.view, request), expected);
+  const BrickIndex index(backend, volume.view);
+  request.index = &index;
+  expect_same_mesh(extract(backend, volume.view, request), expected);
+}
+
+TEST_P(Surface, MatchesPlainLoopsOnAwkwardSizesAndEveryType) {
+  uint32_t seed = 0;
+  for (const Extent extent : kAwkward) {
+    for (size_t type = 0; type < (sample_count(extent) > 10000 ? 3 : 8); ++type, ++seed) {
+      SCOPED_TRACE(text(extent) + " " + std::string(name_of(type_number(seed))));
+      const TestVolume volume = noise_volume(backend(), extent, type_number(seed), seed);
+      expect_contract(backend(), volume, ordered(seed % 3 == 0 ? 97 : 50, false, seed % 5 == 0 ? Inside::below : Inside::above));
+    }
+  }
+}
+
+TEST_P(Surface, IsClosedAndOutwardUnderCaps) {
+  for (const Extent extent : kAwkward) {
+    for (const double level : {-1.0, 20.0, 50.0, 100.0}) {
+      SCOPED_TRACE(text(extent) + " at " + std::to_string(level));
+      const TestVolume volume = noise_volume(backend(), extent, SampleType::int16, 7);
+      const TestMesh mesh = extract(backend(), volume.view, ordered(level, true));
+      EXPECT_TRUE(mesh.is_closed());
+      const auto cells = static_cast<double>(sample_count(extent - Int3{1, 1, 1}));
+      if (level < 0) {
+        EXPECT_NEAR(mesh.volume(), cells, 1e-6);
+      } else if (level == 100 || cells == 0) {
+        EXPECT_EQ(mesh.report.size, MeshSize{});
+      } else {
+        EXPECT_GT(mesh.volume(), 0);
+      }
+    }
+  }
+}
+
+TEST_P(Surface, KeepsToTheCropBoxAndCapsIt) {
+  const TestVolume volume = noise_volume(backend(), {100, 9, 8}, SampleType::uint8, 3);
+  for (const Box box : {Box{{3, 1, 2}, {70, 6, 6}}, Box{{31, 0, 0}, {32, 8, 7}}, Box{{32, 4, 3}, {64, 5, 4}},
+                        Box{{33, 0, 5}, {500, 500, 500}}, Box{{5, 5, 5}, {5, 8, 7}}, Box{{200, 0, 0}, {300, 8, 7}}}) {
+    SCOPED_TRACE(text(box.low));
+    SurfaceRequest request = ordered(50);
+    request.crop = box;
+    expect_contract(backend(), volume, request);
+    request.cap = true;
+    EXPECT_TRUE(extract(backend(), volume.view, request).is_closed());
+  }
+}
+
+TEST_P(Surface, GivesASphereItsAreaVolumeAndNormals) {
+  const Double3 centre{40.3, 37.1, 35.6};
+  const TestVolume volume = ball_volume(backend(), {83, 76, 72}, centre, 32);
+  const TestMesh mesh = extract(backend(), volume.view, {});
+  EXPECT_TRUE(mesh.is_closed());
+  EXPECT_NEAR(mesh.area() / (4 * std::numbers::pi * 32 * 32), 1, 0.001);
+  EXPECT_NEAR(mesh.volume() / (4 * std::numbers::pi * 32 * 32 * 32 / 3), 1, 0.001);
+  for (const Inside inside : {Inside::above, Inside::below}) {
+    for (const Vertex& vertex : extract(backend(), volume.view, {.inside = inside}).vertices) {
+      const double outward =
+          dot(normalized(unpack_normal(vertex.normal).as<double>()), normalized(vertex.position.as<double>() - centre));
+      ASSERT_GT(inside == Inside::above ? outward : -outward, 0.9999);
+    }
+  }
+}
+
+TEST_P(Surface, SkipsBricksWithoutChangingTheMesh) {
+  for (size_t type = 0; type < 8; ++type) {
+    const TestVolume volume(backend(), {type == 0 ? 1100 : 203, 27, 25}, type_number(type), [&](Int3 p) {
+      if (!is_integer(type_number(type)) && p.x > 140 && p.y < 20) return std::nan("");
+      return std::min(length((p - Int3{64, 8, 16}).as<double>()) * 8, 120.0);
+    });
+    const BrickIndex index(backend(), volume.view);
+    for (const Inside inside : {Inside::above, Inside::below}) {
+      SurfaceRequest request = ordered(64, false, inside);
+      request.index = &index;
+      const TestMesh mesh = extract(backend(), volume.view, request);
+      EXPECT_TRUE(mesh.report.used_index);
+      expect_same_mesh(mesh, plain_loops(volume, request));
+    }
+  }
+}
+
+TEST_P(Surface, TreatsValuesThatAreNotFiniteByTheContract) {
+  const double special[] = {std::nan(""), INFINITY, -INFINITY, FLT_MAX, -FLT_MAX, 1e-42, 0, 1};
+  for (const SampleType type : {SampleType::float32, SampleType::float64}) {
+    std::mt19937 random(5);
+    const TestVolume volume(backend(), {35, 6, 7}, type, [&](Int3) { return special[random() % std::size(special)]; });
+    for (const double level : {0.5, -3e38, 1e300, -1e300}) {
+      expect_contract(backend(), volume, ordered(level));
+      expect_contract(backend(), volume, ordered(level, false, Inside::below));
+    }
+  }
+}
+
+TEST_P(Surface, DecidesTheLevelExactlyForEachType) {
+  const auto triangles = [&](SampleType type, double low, double high, double level, Rescale rescale = {}) {
+    TestVolume volume(backend(), {2, 2, 2}, type, [=](Int3 p) { return p == Int3{} ? high : low; });
+    volume.view.rescale = rescale;
+    expect_contract(backend(), volume, ordered(level));
+    return extract(backend(), volume.view, ordered(level)).report.size.triangles;
+  };
+  EXPECT_EQ(triangles(SampleType::uint32, 4294967294.0, 4294967295.0, 4294967294.5), 1);
+  EXPECT_EQ(triangles(SampleType::uint8, 0, 255, 255), 1);
+  EXPECT_EQ(triangles(SampleType::uint8, 0, 255, 255.001), 0);
+  EXPECT_EQ(triangles(SampleType::uint8, 0, 255, 0), 0);
+  EXPECT_EQ(triangles(SampleType::int8, -128, -127, -127.5), 1);
+  EXPECT_EQ(triangles(SampleType::float32, 0, 0.7, 0.7), 0);  // 0.7F is below 0.7.
+  EXPECT_EQ(triangles(SampleType::float32, 1e8, 1e8 + 8, 1e8 + 2), 1);
+  EXPECT_EQ(triangles(SampleType::float64, 1, 1 + 1e-12, 1 + 5e-13), 1);
+  EXPECT_EQ(triangles(SampleType::int16, 10, 3, 94, {-2, 100}), 1);
+  EXPECT_EQ(triangles(SampleType::int16, 10, 3, 94.001, {-2, 100}), 0);
+}
+
+TEST_P(Surface, KeepsTiedVerticesApartEvenFarAlongAnAxis) {
+  const TestVolume volume(backend(), {70000, 2, 2}, SampleType::uint8, [](Int3 p) { return (p.x + p.y + p.z) % 2; });
+  std::set<std::array<float, 3>> positions;
+  const TestMesh mesh = extract(backend(), volume.view, ordered(1, true));
+  for (const Vertex& v : mesh.vertices) positions.insert({v.position.x, v.position.y, v.position.z});
+  EXPECT_EQ(positions.size(), mesh.vertices.size());
+}
+
+TEST_P(Surface, IsTheSameUnderEveryStrategy) {
+  for (const Extent extent : {Extent{2, 2, 2}, Extent{33, 7, 5}, small_run() ? Extent{70, 50, 40} : Extent{130, 129, 97}}) {
+    const TestVolume volume = noise_volume(backend(), extent, SampleType::uint8, 11);
+    for (const double level : {50.0, 99.0, 200.0}) {
+      SurfaceRequest request = ordered(level, true);
+      const ReferenceCells reference(backend(), volume.view, request);
+      const TestMesh canonical = extract(backend(), volume.view, request);
+      std::set<uint64_t> fingerprints;
+      for (const StrategyInfo& strategy : backend().strategies()) {
+        SCOPED_TRACE(std::string(strategy.name) + " " + text(extent));
+        request.strategy = strategy.name;
+        MeshBuffers mesh(backend().memory());
+        const SurfaceReport report = backend().extract(volume.view, request, mesh);
+        EXPECT_TRUE(reference.matches(backend(), report, strategy.ordering));
+        fingerprints.insert(fingerprint(backend(), mesh.span(report.size)));
+        EXPECT_EQ(fingerprints.size(), 1);
+        if (strategy.ordering == Ordering::kept) expect_same_mesh(extract(backend(), volume.view, request), canonical, 0);
+      }
+    }
+  }
+}
+
+TEST_P(Surface, VerificationCatchesAWrongList) {
+  const TestVolume volume = noise_volume(backend(), {20, 5, 5}, SampleType::uint8, 1);
+  const ReferenceCells reference(backend(), volume.view, ordered(90));
+  SurfaceReport report = extract(backend(), volume.view, ordered(90)).report;
+  const std::vector<uint64_t> good = backend().download(report.cells, report.active_cells);
+  const auto passes = [&](size_t from, size_t to, uint64_t replacement, Ordering ordering) {
+    std::vector<uint64_t> cells = good;
+    cells[to] = cells[from];
+    cells[from] = replacement;
+    const Buffer list = backend().upload(cells);
+    report.cells = list.as<uint64_t>();
+    return reference.matches(backend(), report, ordering);
+  };
+  EXPECT_TRUE(passes(0, 1, good[1], Ordering::none));
+  EXPECT_FALSE(passes(0, 1, good[1], Ordering::kept));
+  EXPECT_FALSE(passes(0, 1, good[0], Ordering::none));
+  EXPECT_FALSE(passes(0, 0, 31, Ordering::none));
+}
+
+/// Grows to exactly what is asked, with a guard after each array.
+class GuardedTarget final : public MeshTarget {
+ public:
+  explicit GuardedTarget(Backend& backend) : backend_(backend), buffers_(backend.memory()) { grow({}); }
+
+  MeshSpan reserve(MeshSize size) override {
+    if (!room_.holds(size)) grow(size);
+    return buffers_.span(room_);
+  }
+
+  void expect_guards_intact() const {
+    const MeshSpan mesh = buffers_.span(room_);
+    EXPECT_EQ(backend_.download(mesh.vertices + room_.vertices, 1)[0].normal, 0xabababab);
+    EXPECT_EQ(backend_.download(mesh.indices + room_.triangles * 3, 1)[0], 0xabababab);
+  }
+
+ private:
+  void grow(MeshSize size) {
+    if (size != MeshSize{}) expect_guards_intact();
+    room_ = size;
+    const MeshSpan mesh = buffers_.reserve(size + MeshSize{1, 1});
+    backend_.fill(mesh.vertices, 0xab, mesh.size.vertices * sizeof(Vertex));
+    backend_.fill(mesh.indices, 0xab, mesh.size.triangles * 3 * sizeof(uint32_t));
+  }
+
+  Backend& backend_;
+  MeshBuffers buffers_;
+  MeshSize room_;
+};
+
+TEST_P(Surface, GrowsItsBuffersWithoutTruncatingOrOverrunning) {
+  const TestVolume volume = noise_volume(backend(), {40, 30, 20}, SampleType::uint8, 2);
+  GuardedTarget target(backend());
+  for (const double level : {99.0, 95.0, 50.0, 99.0}) {
+    for (const bool cap : {false, true}) {
+      const SurfaceReport report = backend().extract(volume.view, {.level = level, .cap = cap}, target);
+      target.expect_guards_intact();
+      const MeshSpan room = target.reserve({});
+      MeshBuffers fresh(backend().memory());
+      const SurfaceReport expected = backend().extract(volume.view, ordered(level, cap), fresh);
+      EXPECT_EQ(fingerprint(backend(), {room.vertices, room.indices, report.size}),
+                fingerprint(backend(), fresh.span(expected.size)));
+    }
+  }
+}
+
+TEST_F(BothBackends, GiveTheSameMesh) {
+  if (INKVIS_WITH_CPU == 0) GTEST_SKIP() << "this build has no CPU back end";
+  const auto cpu = make_cpu_backend();
+  uint32_t seed = 0;
+  for (const Extent extent : kAwkward) {
+    const SampleType type = type_number(++seed);
+    const TestMesh ours = extract(backend(), noise_volume(backend(), extent, type, seed).view, ordered(41.5, true));
+    const TestMesh theirs = extract(*cpu, noise_volume(*cpu, extent, type, seed).view, ordered(41.5, true));
+    expect_same_mesh(ours, theirs);
+  }
+}
+
+TEST_F(OnGpu, FindsAFeatureBeyondFourBillionSamples) {
+  constexpr Extent kExtent{2048, 2048, 2048};
+  if (small_run() || backend().available_bytes() < 2 * sample_count(kExtent)) GTEST_SKIP() << "too large for this run";
+  const Buffer samples(sample_count(kExtent), backend().memory());
+  backend().fill(samples.data(), 0, samples.size());
+  backend().fill(samples.data() + samples.size() - 1, 2, 1);
+  const VolumeView volume{samples.data(), SampleType::uint8, kExtent, {}};
+  const BrickIndex index(backend(), volume);
+  for (const BrickIndex* with : {&index, static_cast<const BrickIndex*>(nullptr)}) {
+    const TestMesh mesh = extract(backend(), volume, {.level = 1, .cap = true, .index = with});
+    ASSERT_EQ(mesh.report.size, (MeshSize{4, 4}));
+    EXPECT_EQ(mesh.vertices[3].position, (Float3{2047, 2047, 2047}));
+    EXPECT_NEAR(mesh.volume(), 0.125 / 6, 1e-6);
+  }
+}
+
+TEST_F(OnGpu, RefusesAMeshThatIndicesCannotAddress) {
+  constexpr Extent kExtent{2048, 1024, 1024};
+  if (small_run() || backend().available_bytes() < 2 * sample_count(kExtent)) GTEST_SKIP() << "too large for this run";
+  const Buffer samples = generate_field(backend(), Field::noise, kExtent, SampleType::uint8);
+  std::set<std::string> messages;
+  for (const std::string_view strategy : {kDefaultStrategy, kOrderedStrategy}) {
+    try {
+      extract(backend(), {samples.data(), SampleType::uint8, kExtent, {}}, {.level = 128, .strategy = strategy});
+      ADD_FAILURE() << strategy;
+    } catch (const TooLarge& error) {
+      messages.insert(error.what());
+    }
+  }
+  EXPECT_EQ(messages.size(), 1) << "both must report the true number of triangles";
+}
+
+INKVIS_ON_EACH_BACKEND(Surface);
+
+}  // namespace
+}  // namespace inkvis::test
