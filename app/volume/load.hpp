@@ -1,52 +1,16 @@
 // Opens any supported file or folder.
 #pragma once
 
-#include <cstdint>
 #include <filesystem>
-#include <optional>
 #include <string>
 #include <vector>
 
 #include "inkvis/core/error.hpp"
 #include "inkvis/core/progress.hpp"
+#include "volume/load_options.hpp"
 #include "volume/volume.hpp"
 
 namespace inkvis {
-
-/// Each field is the command-line option of the same name.
-struct LoadOptions {
-  /// Empty: the file's active scalars, or else its first array.
-  std::string array;
-  /// From 0. Unset: the magnitude of a vector array, or the first of several channels, with a note.
-  std::optional<int> component;
-  bool magnitude = false;
-  int time = 0;
-  /// Treats the file as one step of the numbered files beside it (flow_001.vti, flow_002.vti, ...).
-  bool sequence = false;
-  /// Empty: the largest DICOM series.
-  std::string series;
-
-  /// These four describe a raw file. `type` names any stored type, such as "uint8", "int64" or "float16".
-  std::optional<Extent> dims;
-  std::string type;
-  uint64_t offset = 0;
-  bool big_endian = false;
-
-  /// Replaces the file's spacing, keeping its directions and origin.
-  std::optional<Double3> spacing;
-  /// In the file's sample indices, and limited to its extent. World positions are kept.
-  std::optional<Box> crop;
-  /// Averages blocks of bin x bin x bin samples, after cropping.
-  int bin = 1;
-
-  bool operator==(const LoadOptions&) const = default;
-};
-
-/// A raw file whose size or type is unknown or does not fit: the window answers it with a form.
-class NeedsRawLayout : public Error {
- public:
-  using Error::Error;
-};
 
 /// Throws Error with a message that names the file, the cause and the next step. Safe on any thread.
 Volume load_volume(const std::filesystem::path& path, const LoadOptions& options, Progress& progress);

@@ -1,0 +1,209 @@
+#include "volume/assemble.hpp"
+
+#include <atomic>
+
+#include "inkvis/core/progress.hpp"
+#include "volume/io/parallel.hpp"
+
+namespace inkvis::io {
+namespace {
+
+/// Rows are read this much at a time, so that they are still in the cache when converted.
+constexpr size_t kBandBytes = size_t{1} << 20;
+/// A task takes whole slices of about this much input, or less where that would leave cores idle.
+constexpr size_t kTaskBytes = size_t{16} << 20;
+/// Below this, neither threads nor a look at free memory pay.
+constexpr size_t kSmallBytes = size_t{256} << 10;
+
+template <size_t Size>
+void copy_lane(const std::byte* in, size_t lanes, size_t count, std::byte* out) {
+  for (size_t i = 0; i < count; ++i) memcpy(out + i * Size, in + i * lanes * Size, Size);
+}
+
+/// Integers are rounded to the nearest.
+void store(std::span<const double> values, double divisor, SampleType type, std::byte* out) {
+  visit_type(type, [&]<class T>(T) {
+    T* samples = reinterpret_cast<T*>(out);
+    for (const double value : values) {
+      const double mean = value / divisor;
+      *samples++ = static_cast<T>(std::is_integral_v<T> ? mean + std::copysign(0.5, mean) : mean);
+    }
+  });
+}
+
+/// What the threads share.
+struct Job {
+  const Source& source;
+  const Selection& selection;
+  Progress& progress;
+  std::byte* samples;
+  /// The source's samples that are used.
+  Extent taken = selection.info.extent * selection.bin;
+  std::atomic<uint64_t> rows_done{0};
+  std::atomic<bool> rounded{false};
+};
+
+/// One thread's readers and scratch memory.
+class Worker {
+ public:
+  explicit Worker(Job& job) : job_(job), source_(job.source), selection_(job.selection) {
+    const int first = selection_.component.value_or(0);
+    const int count = selection_.component ? 1 : source_.components;
+    for (int plane = 0; plane < (source_.planar ? count : 1); ++plane) {
+      readers_.push_back(source_.open(source_.planar ? first + plane : 0));
+    }
+    first_value_ = static_cast<size_t>(selection_.low.x) * source_.lanes + source_.first_lane;
+    if (!source_.planar) first_value_ += first;
+    band_rows_ = static_cast<int>(std::clamp<size_t>(kBandBytes / (row_bytes_ * readers_.size()), 1, job.taken.y));
+  }
+
+  /// Fills slice `z` of the result.
+  void fill(int z) {
+    std::byte* out = job_.samples + out_row_bytes_ * selection_.info.extent.y * z;
+    const bool same_type = static_cast<int>(source_.type) == static_cast<int>(selection_.info.type);
+    if (selection_.bin != Int3{1, 1, 1}) {
+      average(z, out);
+    } else if (selection_.applies_rescale || !same_type) {
+      convert(z, out);
+    } else {
+      copy(z, out);
+    }
+  }
+
+  void finish() {
+    for (const auto& reader : readers_) reader->finish();
+  }
+
+ private:
+  /// Calls `use(rows, y)` for each band of the taken slice `z`, where `y` counts taken rows.
+  template <class Use>
+  void for_bands(int z, Use use) {
+    for (int y = 0; y < job_.taken.y; y += band_rows_) {
+      const Rows rows{selection_.low.z + z, selection_.low.y + y, std::min(band_rows_, job_.taken.y - y)};
+      use(rows, y);
+      const uint64_t done = job_.rows_done += rows.count;
+      job_.progress.report(static_cast<double>(done) / job_.taken.y / job_.taken.z);
+    }
+  }
+
+  /// Calls `use(first, y)` with the first wanted value of each row of the taken slice `z`.
+  template <class Use>
+  void for_rows(int z, Use use) {
+    band_.reserve(plane_bytes() * readers_.size());
+    for_bands(z, [&](Rows rows, int y) {
+      for (size_t i = 0; i < readers_.size(); ++i) readers_[i]->read(rows, band_.data() + i * plane_bytes());
+      for (int i = 0; i < rows.count; ++i) use(band_.data() + i * row_bytes_ + first_value_ * value_size_, y + i);
+    });
+  }
+
+  size_t plane_bytes() const { return row_bytes_ * band_rows_; }
+
+  void copy(int z, std::byte* out) {
+    if (row_bytes_ == out_row_bytes_) {
+      for_bands(z, [&](Rows rows, int y) { readers_[0]->read(rows, out + y * row_bytes_); });
+      return;
+    }
+    const auto copy_values = value_size_ == 1   ? copy_lane<1>
+                             : value_size_ == 2 ? copy_lane<2>
+                             : value_size_ == 4 ? copy_lane<4>
+                                                : copy_lane<8>;
+    for_rows(z, [&](const std::byte* first, int y) {
+      if (source_.lanes == 1) {
+        memcpy(out + y * out_row_bytes_, first, out_row_bytes_);
+      } else {
+        copy_values(first, source_.lanes, job_.taken.x, out + y * out_row_bytes_);
+      }
+    });
+  }
+
+  void convert(int z, std::byte* out) {
+    for_rows(z, [&](const std::byte* first, int y) {
+      store(values_of(first, z), 1, selection_.info.type, out + y * out_row_bytes_);
+    });
+  }
+
+  void average(int z, std::byte* out) {
+    const Int3 bin = selection_.bin;
+    const size_t width = selection_.info.extent.x;
+    sums_.assign(width * selection_.info.extent.y, 0);
+    for (int slice = z * bin.z; slice < (z + 1) * bin.z; ++slice) {
+      for_rows(slice, [&](const std::byte* first, int y) {
+        const double* value = values_of(first, slice).data();
+        for (double& total : std::span(sums_).subspan(y / bin.y * width, width)) {
+          for (int i = 0; i < bin.x; ++i) total += *value++;
+        }
+      });
+    }
+    store(sums_, static_cast<double>(sample_count(bin)), selection_.info.type, out);
+  }
+
+  /// One row of the chosen component, or of the magnitude.
+  std::span<const double> values_of(const std::byte* first, int z) {
+    read_component(first, z, values_);
+    if (selection_.component) return values_;
+    for (double& value : values_) value *= value;
+    for (int component = 1; component < source_.components; ++component) {
+      read_component(first + component * (source_.planar ? plane_bytes() : value_size_), z, other_values_);
+      for (size_t i = 0; i < values_.size(); ++i) values_[i] += other_values_[i] * other_values_[i];
+    }
+    for (double& value : values_) value = std::sqrt(value);
+    return values_;
+  }
+
+  void read_component(const std::byte* first, int z, std::vector<double>& values) {
+    values.resize(job_.taken.x);
+    if (!to_doubles(source_.type, first, source_.lanes, values)) job_.rounded = true;
+    if (!selection_.applies_rescale) return;
+    const auto& slices = source_.slice_rescales;
+    const Rescale rescale = slices.empty() ? source_.info.rescale : slices[selection_.low.z + z];
+    for (double& value : values) value = rescale.to_value(value);
+  }
+
+  Job& job_;
+  const Source& source_;
+  const Selection& selection_;
+  size_t value_size_ = size_of(source_.type);
+  size_t row_bytes_ = source_.row_bytes();
+  size_t out_row_bytes_ = size_of(selection_.info.type) * selection_.info.extent.x;
+  size_t first_value_ = 0;
+  int band_rows_ = 1;
+  std::vector<std::unique_ptr<RowReader>> readers_;
+  Buffer band_;
+  std::vector<double> values_, other_values_, sums_;
+};
+
+Buffer allocate_samples(const VolumeInfo& info) {
+  const uint64_t bytes = product({sample_count(info.extent), size_of(info.type)});
+  if (const uint64_t available = bytes > kSmallBytes ? available_host_bytes() : bytes; bytes > available) {
+    throw TooLarge(join({"it is too large: its ", describe(info.extent), " samples need ", describe_bytes(bytes),
+                         " of memory, and ", describe_bytes(available), " is free; try --crop or --bin"}));
+  }
+  return Buffer(bytes);
+}
+
+}  // namespace
+
+Volume assemble(const Source& source, const Selection& selection, Progress& progress) {
+  progress.report(0);
+  Volume volume{selection.info, allocate_samples(selection.info)};
+  Job job{source, selection, progress, volume.samples.data()};
+
+  const size_t slices = selection.info.extent.z;
+  const size_t slice_bytes = product({source.row_bytes(), static_cast<size_t>(job.taken.y) * selection.bin.z});
+  const size_t cores = slice_bytes < kSmallBytes / slices ? 1 : std::min(usable_cores(), source.most_readers);
+  const size_t per_task = std::max<size_t>(1, std::min(kTaskBytes / slice_bytes, slices / (4 * cores)));
+
+  std::vector<std::optional<Worker>> workers(cores);
+  run_tasks(divide_up(slices, per_task), cores, [&](size_t task, size_t index) {
+    Worker& worker = workers[index] ? *workers[index] : workers[index].emplace(job);
+    for (size_t z = task * per_task; z < std::min(slices, (task + 1) * per_task); ++z) worker.fill(static_cast<int>(z));
+  });
+  for (std::optional<Worker>& worker : workers) {
+    if (worker) worker->finish();
+  }
+  if (job.rounded) volume.info.notes.emplace_back("Some 64-bit integers were rounded to the nearest float64.");
+  progress.report(1);
+  return volume;
+}
+
+}  // namespace inkvis::io

@@ -1,0 +1,114 @@
+#include "volume/formats.hpp"
+
+#include "volume/io/compression.hpp"
+#include "volume/io/paths.hpp"
+
+namespace inkvis::io {
+namespace {
+
+using namespace std::string_view_literals;
+
+constexpr size_t kHeadBytes = 2048;
+
+bool has_at(std::string_view head, size_t offset, std::string_view signature) {
+  return head.size() >= offset && head.substr(offset).starts_with(signature);
+}
+
+bool is_vtk_xml(std::string_view head) {
+  return trimmed(without_bom(head)).starts_with('<') && contains(head, "<VTKFile");
+}
+bool is_vtk_legacy(std::string_view head) { return lowered(trimmed(without_bom(head))).starts_with("# vtk datafile"); }
+bool is_hdf(std::string_view head) { return head.starts_with("\x89HDF\r\n\x1A\n"); }
+bool is_dicom(std::string_view head) { return has_at(head, 128, "DICM"); }
+bool is_nrrd(std::string_view head) { return without_bom(head).starts_with("NRRD0"); }
+bool is_mrc(std::string_view head) { return has_at(head, 208, "MAP ") || has_at(head, 208, "MAP\0"sv); }
+bool is_png(std::string_view head) { return head.starts_with("\x89PNG\r\n\x1A\n"); }
+bool is_npy(std::string_view head) { return head.starts_with("\x93NUMPY"); }
+
+bool is_nifti(std::string_view head) {
+  return has_at(head, 344, "n+1\0"sv) || has_at(head, 344, "ni1\0"sv) || has_at(head, 4, "n+2\0"sv) ||
+         has_at(head, 4, "ni2\0"sv);
+}
+
+bool is_metaimage(std::string_view head) {
+  const auto words = split(without_bom(head).substr(0, 32), " \t\r\n=");
+  return !words.empty() && is_one_of(words[0], {"ObjectType", "NDims", "Comment"}) && contains(head, "NDims");
+}
+
+bool is_tiff(std::string_view head) {
+  return is_one_of(head.substr(0, 4), {"II*\0"sv, "MM\0*"sv, "II+\0"sv, "MM\0+"sv});
+}
+
+/// Two lines of comment, then four that hold a count and a vector.
+bool is_cube(std::string_view head) {
+  for (int line = 0; line < 6; ++line) {
+    const size_t end = head.find('\n');
+    if (end == std::string_view::npos) return false;
+    const auto words = split(head.substr(0, end));
+    if (line >= 2 && (words.size() < 4 || words.size() > 5 || !to_integer(words[0]) || !contains(words[3], "."))) {
+      return false;
+    }
+    head.remove_prefix(end + 1);
+  }
+  return true;
+}
+
+// DICOM comes before TIFF, since its preamble may be a TIFF header. Raw comes last.
+constexpr Format kFormats[] = {
+    {"VTK XML", ".vti .pvti .vtr .pvtr .pvd", is_vtk_xml, INKVIS_HAS_VTK ? open_vtk_xml : nullptr, "VTK"},
+    {"VTK legacy", ".vtk", is_vtk_legacy, open_vtk_legacy},
+    {"VTKHDF", ".vtkhdf .hdf", is_hdf, INKVIS_HAS_HDF5 ? open_vtk_hdf : nullptr, "HDF5"},
+    {"NRRD", ".nrrd .nhdr", is_nrrd, open_nrrd},
+    {"MetaImage", ".mha .mhd", is_metaimage, open_metaimage},
+    {"NumPy", ".npy", is_npy, open_npy},
+    {"DICOM", ".dcm .dicom .ima", is_dicom, 0 ? open_dicom : nullptr},
+    {"NIfTI", ".nii .nii.gz .hdr .hdr.gz .img .img.gz", is_nifti, open_nifti},
+    {"MRC", ".mrc .mrc.gz .map .map.gz .ccp4 .ccp4.gz .rec .mrcs", is_mrc, open_mrc},
+    {"TIFF", ".tif .tiff .btf .tf8", is_tiff, INKVIS_HAS_TIFF ? open_tiff : nullptr, "libtiff and pugixml"},
+    {"PNG", ".png", is_png, INKVIS_HAS_PNG ? open_png : nullptr, "libpng"},
+    {"Gaussian cube", ".cube .cube.gz .cub", is_cube, open_cube},
+    {"raw", ".raw .raw.gz .bin .dat .vol", nullptr, open_raw},
+};
+constexpr const Format* kRaw = std::end(kFormats) - 1;
+
+const Format* named_for(const std::string& path) {
+  const std::string extension = extension_of(path);
+  // Many programs call their raw files .img; only one with a header beside it is NIfTI's or Analyze's.
+  if (extension == ".img" && !companion(path, ".hdr")) return kRaw;
+  for (const Format& format : kFormats) {
+    for (const std::string_view known : split(format.extensions)) {
+      if (known == extension) return &format;
+    }
+  }
+  return nullptr;
+}
+
+}  // namespace
+
+std::span<const Format> formats() { return kFormats; }
+
+const Format* identify(const std::string& path, const LoadOptions& options) {
+  const Format* by_name = named_for(path);
+  if (options.dims && (by_name == nullptr || by_name == kRaw || options.offset > 0)) return kRaw;
+  const std::string head = (by_name == kRaw ? open_headerless(path) : open_contents(path))->read_text(0, kHeadBytes);
+  for (const Format& format : kFormats) {
+    if (format.recognises != nullptr && format.recognises(head)) return &format;
+  }
+  if (head.starts_with("version https://git-lfs"))
+    fail({"it is only a Git LFS pointer; fetch the data with git lfs pull"});
+  return options.dims ? kRaw : by_name;
+}
+
+Source open_source(const Request& request, const Format* format) {
+  if (format == nullptr) format = identify(request.path, request.options);
+  if (format == nullptr) format = kRaw;
+  if (format->open == nullptr) {
+    fail({"this build cannot read ", format->name, " files; install ", format->library, " and build again"});
+  }
+  if (open_file(request.path)->capacity() == 0) fail_truncated({"it is empty"});
+  Source source = format->open(request);
+  if (source.info.format.empty()) source.info.format = format->name;
+  return source;
+}
+
+}  // namespace inkvis::io

@@ -1,0 +1,247 @@
+// Teem's NRRD, versions 1 to 5: .nrrd with the samples attached, or .nhdr with them in other files.
+#include <limits>
+
+#include "volume/formats.hpp"
+#include "volume/formats/text_header.hpp"
+#include "volume/io/compression.hpp"
+#include "volume/io/encodings.hpp"
+#include "volume/io/paths.hpp"
+#include "volume/packed.hpp"
+#include "volume/placement.hpp"
+
+namespace inkvis::io {
+namespace {
+
+constexpr double kUnknown = std::numeric_limits<double>::quiet_NaN();
+constexpr size_t kMostAxes = 16;
+
+struct Axis {
+  uint64_t size = 0;
+  std::string kind, unit;
+  bool node_centred = false;
+  double spacing = kUnknown, min = kUnknown, max = kUnknown;
+  /// Empty for an axis that is not in space. A fourth entry is time.
+  std::vector<double> direction;
+  Role role = Role::space;
+};
+
+/// Reads up to the blank line, or the list of files, that ends the header.
+Fields read_fields(Scanner& scanner) {
+  if (!scanner.needed_line().starts_with("NRRD0")) fail_damaged({"it does not start with NRRD000"});
+  Fields fields;
+  for (auto line = scanner.line(); line && !trimmed(*line).empty(); line = scanner.line()) {
+    if (trimmed(*line).starts_with('#')) continue;
+    const size_t colon = line->find(':');
+    if (colon == std::string_view::npos) {
+      fail({"the header line ", quote(*line),
+            " is no field; the file is truncated, or lacks a blank line before its data"});
+    }
+    if (line->substr(colon).starts_with(":=") || line->find(":=") < line->find(": ")) continue;
+    fields.set(line->substr(0, colon), line->substr(colon + 1));
+    if (const auto file = fields.find({"data file"}); file && (*file == "LIST" || file->starts_with("LIST "))) break;
+  }
+  return fields;
+}
+
+/// Words, "quoted strings" without their quotes, and (vectors) with their brackets.
+std::vector<std::string_view> items_of(std::string_view text) {
+  std::vector<std::string_view> items;
+  for (text = trimmed(text); !text.empty(); text = trimmed(text)) {
+    const bool quoted = text[0] == '"', vector = text[0] == '(';
+    const size_t end = std::min(text.find_first_of(quoted ? "\"" : vector ? ")" : " \t", 1), text.size());
+    items.push_back(quoted ? text.substr(1, end - 1) : text.substr(0, end + (vector ? 1 : 0)));
+    text.remove_prefix(std::min(end + 1, text.size()));
+  }
+  return items;
+}
+
+/// Empty for "none", which some writers spell as a vector of NaNs.
+std::vector<double> vector_of(std::string_view item, std::string_view field) {
+  std::vector<double> values;
+  if (lowered(item) == "none") return values;
+  for (const std::string_view word : split(item, "(), \t")) values.push_back(real_of(word, field));
+  if (values.empty() || values.size() > 4) fail_damaged({field, " holds ", quote(item), ", which is not a vector"});
+  if (std::isnan(values[0])) return {};
+  values.resize(4);
+  return values;
+}
+
+std::vector<Axis> read_axes(const Fields& fields) {
+  const uint64_t dimension = count_of(fields.needed("dimension"), "dimension");
+  if (dimension < 1 || dimension > kMostAxes) fail_damaged({"it claims ", dimension, " dimensions"});
+  std::vector<Axis> axes(dimension);
+  const auto each = [&](std::string_view name, bool vital, auto read) {
+    const auto items = items_of(fields.find({name}).value_or(""));
+    if (items.size() == dimension) {
+      for (size_t i = 0; i < dimension; ++i) read(axes[i], items[i]);
+    } else if (vital && !items.empty()) {
+      fail_damaged({"it has ", dimension, " dimensions, but '", name, "' has ", items.size(), " entries"});
+    }
+  };
+  fields.needed("sizes");
+  each("sizes", true, [](Axis& axis, auto item) { axis.size = count_of(item, "sizes"); });
+  each("kinds", false,
+       [](Axis& axis, auto item) { axis.kind = is_one_of(item, {"???", "none"}) ? "" : lowered(item); });
+  each("units", false, [](Axis& axis, auto item) { axis.unit = item; });
+  for (const char* name : {"centers", "centerings"}) {
+    each(name, false, [](Axis& axis, auto item) { axis.node_centred = lowered(item) == "node"; });
+  }
+  each("spacings", true, [](Axis& axis, auto item) { axis.spacing = real_of(item, "spacings"); });
+  each("axis mins", true, [](Axis& axis, auto item) { axis.min = real_of(item, "axis mins"); });
+  each("axis maxs", true, [](Axis& axis, auto item) { axis.max = real_of(item, "axis maxs"); });
+  each("space directions", true, [](Axis& axis, auto item) { axis.direction = vector_of(item, "space directions"); });
+  return axes;
+}
+
+/// Decides which axes are space, time and components: by direction, then kind, then spacing, then size.
+void assign_roles(std::vector<Axis>& axes, const LoadOptions& options, Source& source) {
+  const bool directed = std::any_of(axes.begin(), axes.end(), [](const Axis& axis) { return !axis.direction.empty(); });
+  std::vector<Axis*> space;
+  for (Axis& axis : axes) {
+    const bool in_space =
+        directed ? !axis.direction.empty() && (axis.direction[3] == 0 || length(vector_at(axis.direction.data())) > 0)
+                 : is_one_of(axis.kind, {"", "domain", "space"});
+    if (in_space) space.push_back(&axis);
+  }
+  const auto is_unspaced = [](const Axis* axis) { return std::isnan(axis->spacing) && axis->kind.empty(); };
+  if (space.size() > 3 && std::count_if(space.begin(), space.end(), is_unspaced) + 3 == std::ssize(space)) {
+    std::erase_if(space, is_unspaced);
+  }
+  if (space.size() > 3) {
+    const bool leading = !directed && space[0]->kind.empty() && space[0]->size <= 4;
+    if (leading) space.erase(space.begin());
+    space.resize(3);
+    if (!directed)
+      source.note({"The header does not say which axes are space, so the ",
+                   leading ? "first is taken as components." : "first three are."});
+  }
+
+  const bool has_time = std::any_of(axes.begin(), axes.end(), [](const Axis& axis) { return axis.kind == "time"; });
+  const bool wants_components = axes.size() == 4 && (options.component.value_or(0) > 0 || options.magnitude);
+  for (Axis& axis : axes) {
+    if (std::find(space.begin(), space.end(), &axis) != space.end()) continue;
+    // A list, such as diffusion gradients or a 3D Slicer sequence, serves as whichever is asked for.
+    const bool open = is_one_of(axis.kind, {"", "list", "domain", "space"});
+    const bool leads = &axis == axes.data() && options.time == 0 && (axis.kind.empty() || axes.size() > 4);
+    axis.role =
+        axis.kind == "time" || (open && !leads && !wants_components && !has_time) ? Role::time : Role::component;
+    source.is_vector |= contains(axis.kind, "vector") || contains(axis.kind, "gradient") ||
+                        is_one_of(axis.kind, {"normal", "3-normal", "complex"});
+  }
+}
+
+std::vector<std::string> data_files(std::string_view value, Scanner& scanner, const std::string& header) {
+  const auto words = split(value);
+  if (words.empty()) fail_truncated({"'data file' names no file"});
+  if (words[0] == "LIST") return listed_files(scanner, header);
+  if (words.size() < 4 || !contains(words[0], "%")) return {referred_file(header, value)};
+  return numbered_files(header, words[0], integer_of(words[1], "data file"), integer_of(words[2], "data file"),
+                        integer_of(words[3], "data file"));
+}
+
+void attach_data(const Fields& fields, Scanner& scanner, const Request& request, Source& source, Packed& packed) {
+  const std::string encoding = lowered(fields.needed("encoding"));
+  const bool text = is_one_of(encoding, {"ascii", "text", "txt"});
+  const bool gzip = is_one_of(encoding, {"gzip", "gz"}), bzip2 = is_one_of(encoding, {"bzip2", "bz2"});
+  if (!text && !gzip && !bzip2 && !is_one_of(encoding, {"raw", "hex"})) {
+    fail({"its encoding ", quote(encoding), " is not supported; save it as raw, gzip, bzip2, ascii or hex"});
+  }
+  if (!text && size_of(source.type) > 1) {
+    const std::string endian = lowered(fields.find({"endian"}).value_or(""));
+    if (endian.empty()) source.note({"The header gives no byte order, so little-endian is assumed."});
+    if (!is_one_of(endian, {"", "little", "big"})) fail_damaged({"its byte order is ", quote(endian)});
+    packed.big_endian = endian == "big";
+  }
+
+  const auto detached = fields.find({"data file"});
+  const uint64_t start = detached ? 0 : scanner.offset();
+  const uint64_t lines = count_of(fields.find({"line skip"}).value_or("0"), "line skip");
+  const int64_t skip = integer_of(fields.find({"byte skip"}).value_or("0"), "byte skip");
+  if (skip < -1 || (skip == -1 && (text || encoding == "hex"))) fail_damaged({"its byte skip is ", skip});
+
+  // Lines are skipped in the file, and bytes in the decompressed data.
+  const auto decode = [=, type = source.type, attached = !detached](const std::string& path, uint64_t size) {
+    BytesPointer bytes = part_of(attached ? open_contents(path) : open_file(path), start);
+    if (lines > 0) {
+      Scanner skipper(*bytes);
+      for (uint64_t i = 0; i < lines; ++i) skipper.needed_line();
+      bytes = part_of(std::move(bytes), skipper.offset());
+    }
+    if (gzip || bzip2) bytes = decompressed(std::move(bytes), gzip ? Compression::wrapped_deflate : Compression::bzip2);
+    bytes = skip < 0 ? tail_of(std::move(bytes), size) : part_of(std::move(bytes), skip);
+    if (text) return from_numbers(std::move(bytes), type);
+    return encoding == "hex" ? from_hex(std::move(bytes)) : std::move(bytes);
+  };
+  packed.bytes = spread_over(detached ? data_files(*detached, scanner, request.path) : std::vector{request.path},
+                             product({packed.values(), size_of(source.type)}), decode);
+}
+
+/// For an axis without a direction. Cell centring is the format's default.
+struct Ruler {
+  double first, step;
+
+  explicit Ruler(const Axis& axis) {
+    const auto intervals = static_cast<double>(axis.size - (axis.node_centred ? 1 : 0));
+    step = std::isnan(axis.spacing) ? (axis.max - axis.min) / intervals : axis.spacing;
+    first = std::isnan(axis.min) ? 0 : axis.min + (axis.node_centred || !std::isfinite(step) ? 0 : step / 2);
+  }
+};
+
+void place(const Fields& fields, const std::vector<Axis>& axes, const Request& request, Source& source) {
+  Geometry& geometry = source.info.geometry;
+  const auto origin = vector_of(fields.find({"space origin"}).value_or("none"), "space origin");
+  int index = 0;
+  for (const Axis& axis : axes) {
+    const Ruler ruler(axis);
+    if (axis.role == Role::time && axis.size == source.info.times.size()) {
+      const bool directed = !axis.direction.empty() && !origin.empty();
+      set_steps(source, axis.size, request.options.time, directed ? origin[3] : ruler.first,
+                directed ? axis.direction[3] : ruler.step);
+    }
+    if (axis.role != Role::space) continue;
+    Double3& column = geometry.axes.column[index];
+    column = axis.direction.empty() ? column * ruler.step : vector_at(axis.direction.data());
+    if (axis.direction.empty()) geometry.origin[index] = ruler.first;
+    if (geometry.unit.empty()) geometry.unit = unit_named(axis.unit);
+    ++index;
+  }
+  if (index == 2) geometry.axes.column[2] = {};  // Completed later, at right angles to the picture.
+  if (!origin.empty()) geometry.origin = vector_at(origin.data());
+  if (const auto units = items_of(fields.find({"space units"}).value_or("")); !units.empty()) {
+    geometry.unit = unit_named(units[0]);
+  }
+  source.info.value_unit = printable(fields.find({"sample units"}).value_or(""));
+  std::erase(source.info.value_unit, '"');
+
+  std::string space = lowered(fields.find({"space"}).value_or(""));
+  std::replace_if(space.begin(), space.end(), [](char c) { return c == ' ' || c == '_'; }, '-');
+  if (space.starts_with("ras") || space.starts_with("right-anterior-superior")) geometry.space = Space::ras;
+  if (space.starts_with("lps") || space.starts_with("left-posterior-superior")) geometry.space = Space::lps;
+  if (space.starts_with("las") || space.starts_with("left-anterior-superior")) {
+    source.note({"Positions are in the file's left-anterior-superior space, which --space cannot convert."});
+  }
+}
+
+}  // namespace
+
+Source open_nrrd(const Request& request) {
+  const BytesPointer bytes = open_contents(request.path);
+  Scanner scanner(*bytes);
+  const Fields fields = read_fields(scanner);
+
+  Source source;
+  const auto type = stored_named(fields.needed("type"));
+  if (!type) fail({"its type ", quote(fields.needed("type")), " is not a number; convert it to float"});
+  source.type = *type;
+  std::vector<Axis> axes = read_axes(fields);
+  assign_roles(axes, request.options, source);
+
+  Packed packed;
+  for (const Axis& axis : axes) packed.axes.push_back({axis.role, axis.size});
+  attach_data(fields, scanner, request, source, packed);
+  attach_packed(source, packed, request);
+  place(fields, axes, request, source);
+  return source;
+}
+
+}  // namespace inkvis::io

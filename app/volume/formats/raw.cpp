@@ -1,0 +1,113 @@
+// Samples without a header. Their size and type come from options, or from a name like foot_256x256x128_uint8.raw.
+#include "volume/formats.hpp"
+#include "volume/io/compression.hpp"
+#include "volume/io/paths.hpp"
+#include "volume/packed.hpp"
+
+namespace inkvis::io {
+namespace {
+
+[[noreturn]] void ask(std::initializer_list<Part> message) { throw NeedsRawLayout(join(message)); }
+
+/// The first three numbers that are joined by x.
+std::optional<Extent> extent_in(std::string_view name) {
+  std::string spaced(name);
+  std::replace_if(spaced.begin(), spaced.end(), [](char c) { return !is_digit(c) && c != 'x'; }, ' ');
+  for (const std::string_view run : split(spaced)) {
+    const auto sizes = split(run, "x");
+    if (sizes.size() < 3) continue;
+    return checked_extent(count_of(sizes[0], "the name"), count_of(sizes[1], "the name"),
+                          count_of(sizes[2], "the name"));
+  }
+  return std::nullopt;
+}
+
+struct NamedType {
+  std::optional<Stored> type;
+  bool big_endian = false;
+};
+
+NamedType type_in(std::string_view name) {
+  NamedType found;
+  std::string_view previous;
+  for (const std::string_view word : split(name, "_-. ,()[]")) {
+    const bool has_order =
+        word.size() > 2 && (word.ends_with("be") || word.ends_with("le")) && is_digit(word.end()[-3]);
+    const std::string_view bare = has_order ? word.substr(0, word.size() - 2) : word;
+    // "half" is more often an ordinary word.
+    if (const auto type = stored_named(join({previous == "unsigned" ? previous : "", bare})); type && word != "half") {
+      found = {type, has_order && word.ends_with("be")};
+    } else if (found.type && is_one_of(word, {"be", "msb", "bigendian"})) {
+      found.big_endian = true;
+    }
+    previous = word;
+  }
+  return found;
+}
+
+[[noreturn]] void ask_for_extent(const std::string& path) {
+  for (const char* extension : {".mhd", ".nhdr"}) {
+    if (const auto header = companion(path, extension)) {
+      ask({"it has no header of its own; open ", quote(file_name(*header)), ", or give --dims XxYxZ and --type"});
+    }
+  }
+  ask(
+      {"its format is not one that inkvis knows; if it holds raw samples, give --dims XxYxZ and --type, or name it "
+       "like scan_256x256x128_uint16.raw"});
+}
+
+/// What types would fill `bytes`, as advice.
+std::string fitting_types(uint64_t bytes, uint64_t samples) {
+  switch (bytes % samples == 0 ? bytes / samples : 0) {
+    case 1: return " (uint8 or int8 would fit)";
+    case 2: return " (uint16 or int16 would fit)";
+    case 4: return " (float32, uint32 or int32 would fit)";
+    case 8: return " (float64 would fit)";
+    default: return "";
+  }
+}
+
+}  // namespace
+
+Source open_raw(const Request& request) {
+  const LoadOptions& options = request.options;
+  const std::string name = lowered(file_name(request.path));
+  const auto extent = options.dims ? options.dims : extent_in(name);
+  if (!extent) ask_for_extent(request.path);
+  if (std::min({extent->x, extent->y, extent->z}) < 1) ask({describe(*extent), " is no size; give --dims above 0"});
+  const uint64_t samples = sample_count(checked_extent(extent->x, extent->y, extent->z));
+
+  const NamedType named = type_in(name);
+  auto type = options.type.empty() ? named.type : stored_named(options.type);
+  if (!type && !options.type.empty()) {
+    ask({quote(options.type),
+         " is no type; give --type uint8, int8, uint16, int16, uint32, int32, uint64, int64, "
+         "float16, float32 or float64"});
+  }
+
+  Source source;
+  const uint64_t size = open_headerless(request.path)->measure();
+  const uint64_t held = size - std::min(size, options.offset);
+  if (!type) {
+    if (held != samples) ask({"the type of its samples is unknown; give --type", fitting_types(held, samples)});
+    type = Stored::uint8;
+    source.note({"No type is given, so uint8 is assumed; --type sets it."});
+  }
+  const uint64_t needed = product({samples, size_of(*type)});
+  if (held < needed || (held > needed && options.offset == 0)) {
+    ask({describe(*extent), " samples of ", name_of(*type), " take ", needed, " bytes, but it holds ", held,
+         held < needed ? ", so it is truncated or has another layout" : "", "; check --dims, --offset and --type",
+         fitting_types(held, samples)});
+  }
+  if (held > needed) source.note({"The last ", held - needed, " bytes of the file are not used."});
+
+  source.type = *type;
+  source.has_spacing = false;
+  attach_packed(source,
+                {[path = request.path] { return open_headerless(path); }, grid_axes(*extent), options.offset,
+                 options.big_endian || named.big_endian},
+                request);
+  return source;
+}
+
+}  // namespace inkvis::io

@@ -1,0 +1,298 @@
+// VTK's legacy .vtk files that hold structured points or a rectilinear grid. VTK's own reader loads every array whole
+// and accepts a file that is cut short, so this one finds where each array lies and reads only the chosen one.
+#include <charconv>
+
+#include "volume/formats.hpp"
+#include "volume/formats/vtk_grid.hpp"
+#include "volume/io/compression.hpp"
+#include "volume/io/encodings.hpp"
+#include "volume/io/scanner.hpp"
+#include "volume/packed.hpp"
+#include "volume/placement.hpp"
+
+namespace inkvis::io {
+namespace {
+
+/// Names hold spaces and the like as %20.
+std::string decode_name(std::string_view word) {
+  std::string name;
+  for (size_t i = 0; i < word.size(); ++i) {
+    uint8_t code = 0;
+    const bool escaped = word[i] == '%' && i + 2 < word.size() &&
+                         std::from_chars(&word[i + 1], &word[i + 2] + 1, code, 16).ptr == &word[i + 2] + 1;
+    name += escaped ? static_cast<char>(code) : word[i];
+    if (escaped) i += 2;
+  }
+  return printable(name);
+}
+
+Stored type_of(const std::string& name) {
+  if (name == "vtkidtype") return Stored::int32;
+  if (name == "long" || name == "unsigned_long") return name == "long" ? Stored::int64 : Stored::uint64;
+  const auto type = stored_named(name.starts_with("vtktype") ? name.substr(7) : name);
+  if (!type) fail({"it has an array of the unsupported type ", quote(name), "; save it as .vti instead"});
+  return *type;
+}
+
+BytesPointer open_values(const std::string& path, uint64_t start, bool binary, Stored type) {
+  BytesPointer bytes = part_of(open_contents(path), start);
+  return binary ? std::move(bytes) : from_numbers(std::move(bytes), type);
+}
+
+class Parser {
+ public:
+  explicit Parser(const Request& request) : request_(request), bytes_(open_contents(request.path)), scanner_(*bytes_) {}
+
+  Source parse() {
+    read_preamble();
+    for (std::string key = keyword(); !key.empty(); key = keyword()) {
+      if (!read_grid_line(key) && !read_attribute(key)) {
+        fail({"it holds ", quote(key),
+              " where a keyword should be, so it is truncated or an array's size is wrong; "
+              "get a fresh copy or export it again"});
+      }
+    }
+    if (!extent_) fail_truncated({"it ends before giving its DIMENSIONS"});
+    place();
+    const int index = choose_array(source_.info.arrays, request_.options.array, active_);
+    const Extent extent = use_array(source_, index, extent_->points);
+    const auto open = [path = request_.path, start = locations_[index].start, binary = binary_, type = source_.type] {
+      return open_values(path, start, binary, type);
+    };
+    if (locations_[index].is_colour) {
+      source_.is_vector = false;
+      if (!binary_) source_.info.rescale.slope = 255;
+    }
+    attach_packed(source_, {open, grid_axes(extent, source_.info.arrays[index].components), 0, binary_}, request_);
+    return std::move(source_);
+  }
+
+ private:
+  struct Location {
+    uint64_t start;
+    bool is_colour = false;
+  };
+
+  std::string keyword() { return lowered(scanner_.word()); }
+  std::string word() { return std::string(scanner_.needed_word()); }
+  uint64_t count(std::string_view field) { return count_of(scanner_.needed_word(), field); }
+
+  std::vector<double> reals(size_t count, std::string_view field) {
+    std::vector<double> values(count);
+    for (double& value : values) value = real_of(scanner_.needed_word(), field);
+    return values;
+  }
+
+  /// Reads the next word only if it is `key`.
+  bool accept(std::string_view key) {
+    const uint64_t start = scanner_.offset();
+    if (keyword() == key) return true;
+    scanner_.seek(start);
+    return false;
+  }
+
+  void read_preamble() {
+    if (!contains(lowered(scanner_.needed_word()), "#")) fail_damaged({"it does not start with '# vtk DataFile'"});
+    scanner_.needed_line();
+    scanner_.needed_line();
+    const std::string encoding = lowered(word());
+    if (!is_one_of(encoding, {"ascii", "binary"}))
+      fail_damaged({"its third line is ", quote(encoding), ", not ASCII or BINARY"});
+    binary_ = encoding == "binary";
+    const std::string first = word();
+    const std::string kind = lowered(first) == "dataset" ? word() : first;
+    rectilinear_ = lowered(kind) == "rectilinear_grid";
+    if (!rectilinear_ && lowered(kind) != "structured_points") refuse_data_set(kind);
+  }
+
+  bool read_grid_line(const std::string& key) {
+    if (key == "dimensions" || key == "extent") {
+      if (extent_) fail_damaged({"it gives its size twice"});
+      const auto given = reals(key == "extent" ? 6 : 3, "DIMENSIONS");
+      extent_ = VtkExtent::from(
+          key == "extent" ? given : std::vector<double>{0, given[0] - 1, 0, given[1] - 1, 0, given[2] - 1});
+    } else if (key == "spacing" || key == "aspect_ratio") {
+      spacing_ = vector_at(reals(3, "SPACING").data());
+    } else if (key == "origin") {
+      origin_ = vector_at(reals(3, "ORIGIN").data());
+    } else if (key == "direction") {
+      direction_ = reals(9, "DIRECTION");
+    } else if (is_one_of(key, {"x_coordinates", "y_coordinates", "z_coordinates"})) {
+      read_coordinates(coordinates_[key[0] - 'x']);
+    } else if (key == "point_data" || key == "cell_data") {
+      on_cells_ = key == "cell_data";
+      tuples_ = count("the count of samples");
+      if (!extent_ || tuples_ != sample_count(on_cells_ ? cells_of(extent_->points) : extent_->points)) {
+        fail_damaged({"its count of ", tuples_, on_cells_ ? " cells" : " points", " does not match its DIMENSIONS"});
+      }
+    } else {
+      return false;
+    }
+    return true;
+  }
+
+  void read_coordinates(std::vector<double>& coordinates) {
+    const size_t size = checked_extent(count("the count of coordinates"), 1, 1).x;
+    const std::string type_name = lowered(word());
+    const Stored type = binary_ ? type_of(type_name) : Stored::float64;
+    const uint64_t start = pass_values(type_name, size);
+    std::vector<std::byte> values(size * size_of(type));
+    open_values(request_.path, start, binary_, type)->read(0, values);
+    if (binary_) swap_bytes(values, size_of(type));
+    coordinates.resize(size);
+    to_doubles(type, values.data(), 1, coordinates);
+  }
+
+  bool read_attribute(const std::string& key) {
+    if (key == "metadata") {
+      scanner_.line();
+      while (!trimmed(scanner_.line().value_or("")).empty()) continue;
+    } else if (key == "field") {
+      read_field();
+    } else if (key == "lookup_table") {
+      word();
+      pass_values(binary_ ? "uint8" : "float", product({count("LOOKUP_TABLE"), 4}));
+    } else if (key == "scalars") {
+      read_scalars();
+    } else if (key == "color_scalars") {
+      const std::string name = word();
+      const uint64_t components = count("COLOR_SCALARS");
+      if (add_array(name, binary_ ? "uint8" : "float", components, tuples_)) locations_.back().is_colour = true;
+    } else if (key == "texture_coordinates") {
+      const std::string name = word();
+      const uint64_t components = count("TEXTURE_COORDINATES");
+      add_array(name, word(), components, tuples_);
+    } else if (is_one_of(key,
+                         {"vectors", "normals", "tensors", "tensors6", "global_ids", "pedigree_ids", "edge_flags"})) {
+      const std::string name = word();
+      add_array(name, word(), key == "tensors" ? 9 : key == "tensors6" ? 6 : contains(key, "_") ? 1 : 3, tuples_);
+    } else {
+      return false;
+    }
+    return true;
+  }
+
+  void read_scalars() {
+    const std::string name = word();
+    const std::string type = word();
+    const uint64_t line_end = scanner_.offset();
+    const auto rest = split(scanner_.needed_line());
+    const uint64_t components = rest.empty() ? 1 : count_of(rest[0], "SCALARS");
+    // The table's line is required, but hand-written files leave it out.
+    const uint64_t next_line = scanner_.offset();
+    if (accept("lookup_table")) {
+      word();
+    } else {
+      scanner_.seek(std::max(line_end, next_line - 1));
+    }
+    if (add_array(name, type, components, tuples_) && (active_.empty() || (active_on_cells_ && !on_cells_))) {
+      active_ = source_.info.arrays.back().name;
+      active_on_cells_ = on_cells_;
+    }
+  }
+
+  void read_field() {
+    word();
+    for (uint64_t arrays = count("FIELD"); arrays > 0; --arrays) {
+      if (accept("metadata")) read_attribute("metadata");
+      const std::string name = word();
+      if (name == "NULL_ARRAY") continue;
+      const uint64_t components = count("FIELD");
+      const uint64_t tuples = count("FIELD");
+      add_array(name, word(), components, tuples);
+    }
+  }
+
+  /// Passes over the values, and lists the array if it holds numbers for each point or cell.
+  bool add_array(const std::string& name, const std::string& type_name, uint64_t components, uint64_t tuples) {
+    const std::string type = lowered(type_name);
+    const uint64_t start = pass_values(type, product({components, tuples}));
+    if (tuples == 0 || tuples != tuples_ || is_one_of(type, {"bit", "string", "utf8_string"})) return false;
+    source_.info.arrays.push_back(
+        {decode_name(name), std::string(name_of(type_of(type))), checked_components(components), on_cells_});
+    locations_.push_back({start});
+    return true;
+  }
+
+  /// From within the line that announces `count` values, moves past them. Returns where they start.
+  uint64_t pass_values(const std::string& type, uint64_t count) {
+    const bool strings = contains(type, "string");
+    if (binary_ || strings) scanner_.line();
+    const uint64_t start = scanner_.offset();
+    if (strings) {
+      for (; count > 0; --count) pass_string();
+    } else if (binary_) {
+      pass_bytes(type == "bit" ? divide_up<uint64_t>(count, 8) : product({count, size_of(type_of(type))}));
+    } else {
+      constexpr uint64_t kBatch = 1 << 20;
+      for (; count > 0; count -= std::min(count, kBatch)) {
+        request_.check_cancelled();
+        scanner_.skip_words(std::min(count, kBatch));
+      }
+    }
+    return start;
+  }
+
+  void pass_bytes(uint64_t count) {
+    const uint64_t end = sum({scanner_.offset(), count});
+    bytes_->require(end);
+    scanner_.seek(end);
+  }
+
+  /// In binary, the top two bits of a string's length say how many bytes the length takes.
+  void pass_string() {
+    if (!binary_) {
+      scanner_.needed_line();
+      return;
+    }
+    const std::string prefix = bytes_->read_text(scanner_.offset(), 8);
+    const size_t size = prefix.empty() ? 1 : 8 >> (static_cast<uint8_t>(prefix[0]) >> 6);
+    if (prefix.size() < size) fail_truncated({"it ends within an array of strings"});
+    uint64_t length = prefix[0] & 0x3F;
+    for (size_t i = 1; i < size; ++i) length = length << 8 | static_cast<uint8_t>(prefix[i]);
+    pass_bytes(sum({size, length}));
+  }
+
+  void place() {
+    Geometry& geometry = source_.info.geometry;
+    if (!rectilinear_) {
+      geometry = image_geometry(*extent_, origin_, spacing_.value_or(Double3{1, 1, 1}), direction_);
+      source_.has_spacing = spacing_.has_value();
+      return;
+    }
+    for (int axis = 0; axis < 3; ++axis) {
+      if (std::ssize(coordinates_[axis]) != extent_->points[axis]) {
+        fail_damaged(
+            {"axis ", axis, " has ", coordinates_[axis].size(), " coordinates for ", extent_->points[axis], " points"});
+      }
+      set_positions(geometry, axis, coordinates_[axis]);
+    }
+  }
+
+  const Request& request_;
+  BytesPointer bytes_;
+  Scanner scanner_;
+  bool binary_ = false, rectilinear_ = false;
+
+  std::optional<VtkExtent> extent_;
+  std::optional<Double3> spacing_;
+  Double3 origin_;
+  std::vector<double> direction_;
+  std::array<std::vector<double>, 3> coordinates_;
+
+  /// Of the POINT_DATA or CELL_DATA section that is being read.
+  uint64_t tuples_ = 0;
+  bool on_cells_ = false;
+
+  Source source_;
+  /// One for each of the source's arrays.
+  std::vector<Location> locations_;
+  std::string active_;
+  bool active_on_cells_ = false;
+};
+
+}  // namespace
+
+Source open_vtk_legacy(const Request& request) { return Parser(request).parse(); }
+
+}  // namespace inkvis::io

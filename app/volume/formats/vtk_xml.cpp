@@ -1,0 +1,212 @@
+// VTK's XML formats for images and rectilinear grids (.vti, .vtr), their parallel forms, and ParaView's .pvd.
+#include <limits>
+
+#include "volume/formats.hpp"
+#include "volume/formats/vtk_document.hpp"
+#include "volume/formats/vtk_grid.hpp"
+#include "volume/io/paths.hpp"
+#include "volume/mosaic.hpp"
+#include "volume/packed.hpp"
+#include "volume/placement.hpp"
+
+namespace inkvis::io {
+namespace {
+
+VtkExtent extent_in(const XmlElement& element, std::string_view attribute) {
+  return VtkExtent::from(reals_of(element.get(attribute), 6, attribute));
+}
+
+/// A process that holds no data writes an extent that ends before it starts.
+bool is_empty(const XmlElement& piece) {
+  const auto bounds = reals_of(piece.get("Extent", "0 0 0 0 0 0"), 6, "Extent");
+  return bounds[1] < bounds[0] || bounds[3] < bounds[2] || bounds[5] < bounds[4];
+}
+
+/// Whether the element belongs to `step`, in a file that holds several.
+bool is_at_step(const XmlElement& array, int step) {
+  const auto steps = split(array.get("TimeStep"));
+  return steps.empty() || std::any_of(steps.begin(), steps.end(), [&](auto word) { return to_integer(word) == step; });
+}
+
+struct Arrays {
+  std::vector<ArrayInfo> infos;
+  std::vector<const XmlElement*> elements;
+  std::string active;
+};
+
+Arrays arrays_in(const XmlElement& piece, int step) {
+  Arrays arrays;
+  for (const bool on_cells : {false, true}) {
+    for (const XmlElement* data : piece.all(on_cells ? "CellData" : "PointData")) {
+      if (arrays.active.empty()) arrays.active = data->get("Scalars");
+      for (const XmlElement& array : data->children) {
+        const auto type = stored_named(array.get("type"));
+        if (!type || !is_at_step(array, step) || array.get("Name") == "vtkGhostType") continue;
+        const int components = checked_components(count_of(array.get("NumberOfComponents", "1"), "NumberOfComponents"));
+        arrays.infos.push_back({printable(array.get("Name")), std::string(name_of(*type)), components, on_cells});
+        arrays.elements.push_back(&array);
+      }
+    }
+  }
+  return arrays;
+}
+
+/// Gathers the pieces of one array, from one file or many.
+class Grid {
+ public:
+  Grid(const Request& request, const XmlElement& grid, bool rectilinear)
+      : request_(request), whole_(extent_in(grid, "WholeExtent")), rectilinear_(rectilinear) {
+    if (!rectilinear) {
+      const std::string_view direction = grid.get("Direction");
+      source_.has_spacing = !grid.get("Spacing").empty();
+      source_.info.geometry =
+          image_geometry(whole_, vector_at(reals_of(grid.get("Origin", "0 0 0"), 3, "Origin").data()),
+                         vector_at(reals_of(grid.get("Spacing", "1 1 1"), 3, "Spacing").data()),
+                         reals_of(direction, direction.empty() ? 0 : 9, "Direction"));
+    }
+    const auto times = split(grid.get("TimeValues"));
+    set_steps(source_, std::max<size_t>(times.size(), 1), request.options.time);
+    for (size_t i = 0; i < times.size(); ++i) source_.info.times[i] = real_of(times[i], "TimeValues");
+  }
+
+  void add_pieces(const VtkDocument& document, const std::string& file) {
+    for (const XmlElement* piece : document.root.needed(rectilinear_ ? "RectilinearGrid" : "ImageData").all("Piece")) {
+      if (!is_empty(*piece)) add_piece(document, *piece, file);
+    }
+  }
+
+  Source finish() {
+    if (pieces_.empty()) fail({"it holds no samples; export it again"});
+    for (int axis = 0; axis < 3 && rectilinear_; ++axis) set_positions(source_.info.geometry, axis, coordinates_[axis]);
+    source_.info.extent = use_array(source_, source_.info.array, whole_.points);
+    attach_pieces(source_, std::move(pieces_));
+    return std::move(source_);
+  }
+
+ private:
+  void add_piece(const VtkDocument& document, const XmlElement& element, const std::string& file) {
+    const VtkExtent extent = extent_in(element, "Extent");
+    const auto low = extent.low - whole_.low;
+    for (int axis = 0; axis < 3; ++axis) {
+      if (low[axis] < 0 || low[axis] + extent.points[axis] > whole_.points[axis]) {
+        fail_damaged({"a piece's Extent reaches outside the WholeExtent"});
+      }
+    }
+    const Arrays arrays = arrays_in(element, request_.options.time);
+    if (source_.info.arrays.empty()) {
+      source_.info.arrays = arrays.infos;
+      source_.info.array = choose_array(arrays.infos, request_.options.array, arrays.active);
+    }
+    const ArrayInfo& chosen = source_.info.arrays[source_.info.array];
+    const auto found = std::find_if(arrays.infos.begin(), arrays.infos.end(), [&](const ArrayInfo& array) {
+      return array.name == chosen.name && array.on_cells == chosen.on_cells;
+    });
+    if (found == arrays.infos.end()) fail_damaged({"a piece lacks the array ", quote(chosen.name)});
+
+    Piece piece{.low = low.as<int32_t>(), .file = file};
+    piece.source.type = *stored_named(found->type);
+    Packed packed{.axes = grid_axes(chosen.on_cells ? cells_of(extent.points) : extent.points, found->components)};
+    const VtkValues values =
+        values_of(document, *arrays.elements[found - arrays.infos.begin()], piece.source.type, packed.values());
+    packed.bytes = values.bytes;
+    packed.big_endian = values.big_endian;
+    attach_packed(piece.source, packed, request_.for_file(document.path));
+    piece.source.most_readers = std::min(piece.source.most_readers, values.most_readers);
+    if (rectilinear_) read_coordinates(document, element.needed("Coordinates"), piece.low, extent.points);
+    pieces_.push_back(std::move(piece));
+  }
+
+  void read_coordinates(const VtkDocument& document, const XmlElement& element, Int3 low, Extent points) {
+    for (int axis = 0; axis < 3; ++axis) {
+      const auto type = element.children.size() == 3 ? stored_named(element.children[axis].get("type")) : std::nullopt;
+      if (!type) fail_damaged({"its Coordinates are not three arrays of numbers"});
+      const VtkValues values = values_of(document, element.children[axis], *type, points[axis]);
+      std::vector<std::byte> bytes(points[axis] * size_of(*type));
+      values.bytes()->read(0, bytes);
+      if (values.big_endian) swap_bytes(bytes, size_of(*type));
+      coordinates_[axis].resize(whole_.points[axis], std::numeric_limits<double>::quiet_NaN());
+      to_doubles(*type, bytes.data(), 1, std::span(coordinates_[axis]).subspan(low[axis], points[axis]));
+    }
+  }
+
+  const Request& request_;
+  VtkExtent whole_;
+  bool rectilinear_;
+  Source source_;
+  std::array<std::vector<double>, 3> coordinates_;
+  std::vector<Piece> pieces_;
+};
+
+Source open_grid(const Request& request, const VtkDocument& document) {
+  const std::string_view type = document.root.get("type");
+  if (!is_one_of(type, {"ImageData", "RectilinearGrid", "PImageData", "PRectilinearGrid"})) refuse_data_set(type);
+  const XmlElement& element = document.root.needed(type);
+  Grid grid(request, element, type.ends_with("RectilinearGrid"));
+  if (type.starts_with('P')) {
+    for (const XmlElement* piece : element.all("Piece")) {
+      if (is_empty(*piece)) continue;
+      const std::string path = referred_file(request.path, piece->get("Source"));
+      naming_file(path, [&] { grid.add_pieces(VtkDocument(request.for_file(path)), path); });
+    }
+  } else {
+    grid.add_pieces(document, "");
+  }
+  Source source = grid.finish();
+  source.info.format = join({"VTK XML ", type});
+  return source;
+}
+
+/// The parts of a collection, which may be unrelated grids, are its series.
+Source open_collection(const Request& request, const XmlElement& collection) {
+  const auto data_sets = collection.all("DataSet");
+  if (data_sets.empty()) fail({"the collection lists no files; export it again"});
+  std::vector<SeriesInfo> parts;
+  const auto part_id = [](const XmlElement* data_set) { return printable(data_set->get("part", "0")); };
+  for (const XmlElement* data_set : data_sets) {
+    const auto is_listed = [id = part_id(data_set)](const SeriesInfo& part) { return part.id == id; };
+    if (std::none_of(parts.begin(), parts.end(), is_listed)) {
+      parts.push_back({part_id(data_set), printable(data_set->get("name", data_set->get("group")))});
+    }
+  }
+  const int part = choose_series(parts, request.options.series, 0);
+
+  std::multimap<double, std::string_view> steps;
+  for (const XmlElement* data_set : data_sets) {
+    if (part_id(data_set) != parts[part].id) continue;
+    const std::string_view given = data_set->get("timestep");
+    const double time = given.empty() ? static_cast<double>(steps.size()) : real_of(given, "a timestep");
+    if (!std::isfinite(time)) fail_damaged({"a timestep is ", time});
+    steps.emplace(time, data_set->get("file"));
+  }
+  check_step(steps.size(), request.options.time);
+  Request step = request.for_file(referred_file(request.path, std::next(steps.begin(), request.options.time)->second));
+  step.options.series.clear();
+
+  Source source;
+  naming_file(step.path, [&] {
+    const Format* format = identify(step.path, step.options);
+    // Going straight to the grid keeps a collection from listing itself.
+    source = format != nullptr && format->open == open_vtk_xml ? open_grid(step, VtkDocument(step))
+                                                               : open_source(step, format);
+  });
+  source.info.format = "ParaView collection of " + source.info.format;
+  source.info.times.clear();
+  for (const auto& [time, file] : steps) source.info.times.push_back(time);
+  if (parts.size() > 1 || !request.options.series.empty()) {
+    parts[part].extent = source.info.extent;
+    source.note({"Showing part ", parts[part].id, " of ", parts.size(), " parts; --series picks another."});
+    source.info.series = parts;
+    source.info.chosen_series = part;
+  }
+  return source;
+}
+
+}  // namespace
+
+Source open_vtk_xml(const Request& request) {
+  const VtkDocument document(request);
+  if (document.root.get("type") == "Collection") return open_collection(request, document.root.needed("Collection"));
+  return open_grid(request, document);
+}
+
+}  // namespace inkvis::io

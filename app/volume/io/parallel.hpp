@@ -1,0 +1,16 @@
+// Spreads numbered tasks over the cores.
+#pragma once
+
+#include <cstddef>
+#include <functional>
+
+namespace inkvis::io {
+
+/// The cores that this process may use, up to 16.
+size_t usable_cores();
+
+/// Calls `run(task, worker)` for each task below `tasks`. Each worker, numbered below `workers`, is one thread
+/// and takes its tasks in rising order. The first exception stops the rest, and is rethrown here.
+void run_tasks(size_t tasks, size_t workers, const std::function<void(size_t task, size_t worker)>& run);
+
+}  // namespace inkvis::io

@@ -1,0 +1,23 @@
+// Applies the options that are the same for every format to a source's description.
+#pragma once
+
+#include "volume/source.hpp"
+
+namespace inkvis::io {
+
+/// Which of a source's samples make the volume.
+struct Selection {
+  /// Of the result.
+  VolumeInfo info;
+  /// The first sample taken, and how many along each axis make one sample of the result.
+  Int3 low, bin;
+  /// Unset for the magnitude.
+  std::optional<int> component;
+  /// Whether the source's rescale is applied to the samples rather than passed on.
+  bool applies_rescale = false;
+};
+
+/// Reports options that do not fit the source.
+Selection select(Source& source, const LoadOptions& options);
+
+}  // namespace inkvis::io

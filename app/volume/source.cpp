@@ -1,0 +1,114 @@
+#include "volume/source.hpp"
+
+#include <system_error>
+
+#include "inkvis/core/progress.hpp"
+
+namespace inkvis::io {
+
+Request Request::for_file(std::string other) const {
+  Request result{std::move(other), options, progress};
+  result.options.time = 0;
+  result.options.sequence = false;
+  return result;
+}
+
+void Request::check_cancelled() const {
+  if (progress.cancelled()) throw Cancelled();
+}
+
+Extent checked_extent(uint64_t x, uint64_t y, uint64_t z) {
+  if (x == 0 || y == 0 || z == 0) fail({"its size is ", x, "x", y, "x", z, ", so it has no samples; export it again"});
+  if (std::max({x, y, z}) > kMaxAxis) {
+    throw TooLarge(join({"its size of ", x, "x", y, "x", z, " is over the limit of ", kMaxAxis,
+                         " samples an axis; check the header, or split the volume"}));
+  }
+  return Vec3<uint64_t>{x, y, z}.as<int32_t>();
+}
+
+int checked_components(uint64_t count) {
+  if (count == 0 || count > kMaxComponents) {
+    fail({"it has ", count, " values a sample, and the limits are 1 and ", kMaxComponents, "; check the header"});
+  }
+  return static_cast<int>(count);
+}
+
+size_t checked_piece(uint64_t bytes) {
+  if (bytes > kMaxPieceBytes) {
+    throw TooLarge(join({"it has a row, picture or block of ", describe_bytes(bytes), ", over the limit of ",
+                         describe_bytes(kMaxPieceBytes), "; check the header, or export it in smaller pieces"}));
+  }
+  return bytes;
+}
+
+void check_step(size_t count, int step) {
+  if (step >= 0 && static_cast<size_t>(step) < count) return;
+  if (count == 1)
+    fail({"it has only one time step; leave out --time ", step, ", or add --sequence for numbered files"});
+  fail({"it has no time step ", step, "; give --time from 0 to ", count - 1});
+}
+
+void set_steps(Source& source, uint64_t count, int step, double start, double interval) {
+  if (count == 0 || count > kMaxSteps) {
+    fail({"it has ", count, " time steps, and the limits are 1 and ", kMaxSteps, "; check the header"});
+  }
+  check_step(count, step);
+  const bool timed = interval > 0 && std::isfinite(start + interval * static_cast<double>(count));
+  source.info.times.resize(count);
+  for (size_t i = 0; i < count; ++i) {
+    source.info.times[i] = timed ? start + interval * static_cast<double>(i) : static_cast<double>(i);
+  }
+}
+
+int choose_array(const std::vector<ArrayInfo>& arrays, const std::string& wanted, std::string_view active) {
+  if (arrays.empty()) fail({"it holds a grid but no array of numbers; export it again with point or cell data"});
+  const auto find = [&](auto matches) {
+    return static_cast<size_t>(std::find_if(arrays.begin(), arrays.end(), matches) - arrays.begin());
+  };
+  const std::string name = wanted.empty() ? printable(active) : wanted;
+  size_t index = find([&](const ArrayInfo& array) { return array.name == name && !array.on_cells; });
+  if (index == arrays.size()) index = find([&](const ArrayInfo& array) { return array.name == name; });
+  if (index < arrays.size()) return static_cast<int>(index);
+  if (wanted.empty()) return static_cast<int>(find([](const ArrayInfo& array) { return !array.on_cells; }) % index);
+  std::vector<std::string> names(arrays.size());
+  std::transform(arrays.begin(), arrays.end(), names.begin(), [](const ArrayInfo& array) { return quote(array.name); });
+  fail({"it has no array ", quote(wanted), "; give --array one of ", listed(names)});
+}
+
+int choose_series(const std::vector<SeriesInfo>& series, const std::string& wanted, int fallback) {
+  if (wanted.empty()) return fallback;
+  std::vector<std::string> choices;
+  for (const SeriesInfo& one : series) {
+    if (one.id == wanted) return static_cast<int>(choices.size());
+    choices.push_back(one.description.empty() ? one.id : join({one.id, " (", one.description, ")"}));
+  }
+  fail({"it has no series ", quote(wanted), "; give --series one of ", listed(choices)});
+}
+
+std::string describe(Extent extent) { return join({extent.x, "x", extent.y, "x", extent.z}); }
+
+void naming_file(const std::string& path, const std::function<void()>& work) {
+  const auto named = [&](std::string_view message) {
+    const std::string name = printable(path);
+    return message.starts_with("cannot open " + name + ":") || message.starts_with(name + " ")
+               ? std::string(message)
+               : join({name, ": ", message});
+  };
+  try {
+    work();
+  } catch (const Cancelled&) {
+    throw;
+  } catch (const NeedsRawLayout& error) {
+    throw NeedsRawLayout(named(error.what()));
+  } catch (const TooLarge& error) {
+    throw TooLarge(named(error.what()));
+  } catch (const Error& error) {
+    throw Error(named(error.what()));
+  } catch (const std::bad_alloc&) {
+    throw TooLarge(named("out of host memory; try --crop or --bin"));
+  } catch (const std::system_error& error) {
+    throw Error(named(lowered(error.code().message()) + "; check that the files are still there, and try again"));
+  }
+}
+
+}  // namespace inkvis::io

@@ -1,0 +1,103 @@
+// What a format's reader hands over: a description of the samples, and a way to read rows of them.
+// Options that are the same for every format (component, crop, bin, spacing) are applied afterwards.
+#pragma once
+
+#include <functional>
+#include <memory>
+
+#include "volume/io/bytes.hpp"
+#include "volume/io/stored_type.hpp"
+#include "volume/io/text.hpp"
+#include "volume/load_options.hpp"
+#include "volume/volume.hpp"
+
+namespace inkvis {
+class Progress;
+}
+
+namespace inkvis::io {
+
+inline constexpr uint64_t kMaxSteps = 1 << 20;
+inline constexpr uint64_t kMaxComponents = 1 << 16;
+/// Of a row, and of a picture or block that can only be decoded whole.
+inline constexpr uint64_t kMaxPieceBytes = uint64_t{4} << 30;
+
+struct Request {
+  std::string path;
+  LoadOptions options;
+  /// Outlives the source.
+  Progress& progress;
+
+  /// For a file that this one refers to, at its first step.
+  Request for_file(std::string other) const;
+  /// Throws Cancelled if the user has stopped the load.
+  void check_cancelled() const;
+};
+
+/// Consecutive whole rows of one slice.
+struct Rows {
+  int z = 0, y = 0, count = 0;
+};
+
+/// For one thread, which asks for rows in the order that they are stored.
+class RowReader {
+ public:
+  virtual ~RowReader() = default;
+  /// Writes `rows.count * Source::row_bytes()` bytes, in this computer's byte order.
+  virtual void read(Rows rows, std::byte* out) = 0;
+  /// Called after the last rows, to check what follows them.
+  virtual void finish() {}
+};
+
+struct Source {
+  /// Describes the whole grid. `type` is filled in later, and so are `arrays` if there is one nameless array.
+  VolumeInfo info;
+  Stored type = Stored::uint8;
+  /// False adds the note that a spacing of 1 is assumed.
+  bool has_spacing = true;
+  /// Which of x, y and z the format calls each grid axis.
+  Int3 axis_order{0, 1, 2};
+  /// One per slice where they differ, instead of `info.rescale`.
+  std::vector<Rescale> slice_rescales;
+
+  int components = 1;
+  /// Whether the components make a vector, which has a magnitude, or are separate channels.
+  bool is_vector = false;
+  /// Each sample of a row has `lanes` values. Component c is lane `first_lane + c`; but if `planar`, it is lane
+  /// `first_lane` of the rows that `open(c)` gives.
+  int lanes = 1, first_lane = 0;
+  bool planar = false;
+
+  /// May be called from several threads at once.
+  std::function<std::unique_ptr<RowReader>(int plane)> open;
+  /// The most readers worth running at once: 1 where each would have to decode from the start.
+  size_t most_readers = SIZE_MAX;
+
+  size_t row_bytes() const { return size_of(type) * lanes * info.extent.x; }
+  void note(std::initializer_list<Part> sentence) { info.notes.push_back(join(sentence)); }
+};
+
+/// Checks the sizes against the limits.
+Extent checked_extent(uint64_t x, uint64_t y, uint64_t z);
+int checked_components(uint64_t count);
+/// Checks the size of something that is decoded whole against the limit.
+size_t checked_piece(uint64_t bytes);
+
+/// Gives the source `count` steps at times start, start + interval, ..., and checks that `step` is among them.
+void set_steps(Source& source, uint64_t count, int step, double start = 0, double interval = 1);
+/// Reports a `--time` that is not below `count`.
+void check_step(size_t count, int step);
+
+/// The index of the array named `wanted`; or, without a name, of the one named `active`, or else of the first
+/// point array, or else 0.
+int choose_array(const std::vector<ArrayInfo>& arrays, const std::string& wanted, std::string_view active = {});
+/// The index of the series whose id is `wanted`, or `fallback` without one.
+int choose_series(const std::vector<SeriesInfo>& series, const std::string& wanted, int fallback);
+
+/// "64x64x32"
+std::string describe(Extent extent);
+
+/// Runs `work`, putting the name of `path` in front of the message of any Error.
+void naming_file(const std::string& path, const std::function<void()>& work);
+
+}  // namespace inkvis::io
