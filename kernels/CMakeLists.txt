@@ -23,16 +23,19 @@ inkvis_configure(inkvis_core)
 target_include_directories(inkvis_core PUBLIC ${includes})
 
 add_library(inkvis_kernels STATIC
-  backend/left_out.cpp compaction/strategy.cpp surface/bit_plane.cpp surface/request.cpp)
+  backend/left_out.cpp compaction/strategy.cpp rays/renderer.cpp surface/bit_plane.cpp surface/request.cpp
+  surface/slabs.cpp)
 inkvis_configure(inkvis_kernels)
-target_link_libraries(inkvis_kernels PUBLIC inkvis_core)
+find_package(Threads REQUIRED)
+target_link_libraries(inkvis_kernels PUBLIC inkvis_core Threads::Threads)
 inkvis_portable_sources(inkvis_kernels
-  analysis/brick_index.cu analysis/builtin.cu analysis/statistics.cu surface/verify.cu)
+  analysis/brick_index.cu analysis/builtin.cu analysis/filters.cu analysis/pieces.cu analysis/statistics.cu
+  rays/surfaces.cu rays/volume.cu surface/dressing.cu surface/verify.cu)
 
 if(INKVIS_WITH_CUDA)
   file(GLOB strategies CONFIGURE_DEPENDS compaction/strategies/*.cu)
   target_sources(inkvis_kernels PRIVATE ${strategies}
-    backend/cuda_backend.cu compaction/radix_sort.cu core/cuda.cpp
+    backend/cuda_backend.cu compaction/radix_sort.cu core/cuda.cpp rays/flags.cu
     surface/cuda/caps.cu surface/cuda/classify.cu surface/cuda/emit.cu surface/cuda/extractor.cu surface/cuda/select.cu)
   target_link_libraries(inkvis_kernels PUBLIC CUDA::cudart_static)
 endif()
@@ -50,6 +53,9 @@ if(TBB_FOUND AND hwy_FOUND)
 else()
   set(INKVIS_WITH_CPU OFF)
   message(NOTICE "inkvis: TBB or Highway was not found, so the CPU back end is left out")
+endif()
+if(NOT kernels_alone)
+  set(INKVIS_WITH_CPU ${INKVIS_WITH_CPU} PARENT_SCOPE)
 endif()
 target_compile_definitions(inkvis_kernels PUBLIC
   INKVIS_WITH_CUDA=$<BOOL:${INKVIS_WITH_CUDA}> INKVIS_WITH_CPU=$<BOOL:${INKVIS_WITH_CPU}>)

@@ -39,6 +39,10 @@ class RangeTest {
     return all_high == inside_is_high_ ? BrickState::inside : BrickState::outside;
   }
 
+  /// The level's cut as floats: at or above it, and at or below it.
+  float cut_up() const { return cut_up_; }
+  float cut_down() const { return cut_down_; }
+
  private:
   float cut_up_ = 0;
   float cut_down_ = 0;

@@ -14,6 +14,10 @@ namespace cuda {
 class Queue;
 }
 
+namespace rays {
+struct AnyPass;
+}
+
 struct DeviceInfo {
   /// "cuda" or "cpu".
   std::string backend;
@@ -53,6 +57,17 @@ class Backend {
 
   /// Builds the whole surface in `target`, growing it as needed, and returns when it is there. Throws TooLarge.
   virtual SurfaceReport extract(const VolumeView& volume, const SurfaceRequest& request, MeshTarget& target) = 0;
+
+  /// Allocates what `compact_rays` needs for that many, and returns its size in bytes. Throws TooLarge.
+  virtual uint64_t prepare_rays(uint64_t rays, std::string_view strategy) = 0;
+  /// Runs a pass of the ray tracer, and returns whether the strategy made a list of the rays that it kept.
+  virtual bool compact_rays(const rays::AnyPass& pass, std::string_view strategy) = 0;
+
+  /// A stable radix sort of `values` by `keys`. Each is followed by as much spare room; returns the sorted values.
+  virtual const uint32_t* sort_pairs(uint32_t* keys, uint32_t* values, uint64_t count) = 0;
+
+  /// A running count of kernel launches, for taking differences between extractions.
+  virtual int launches() const = 0;
 
   /// For for_each.hpp: the queue of a CUDA back end, or else null.
   virtual cuda::Queue* queue() = 0;

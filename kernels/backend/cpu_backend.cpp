@@ -7,7 +7,9 @@
 #include <fstream>
 
 #include "inkvis/backend/backend.hpp"
+#include "inkvis/compaction/cpu/radix_sort.hpp"
 #include "inkvis/core/stopwatch.hpp"
+#include "inkvis/rays/pass.hpp"
 #include "inkvis/surface/cpu/extractor.hpp"
 
 namespace inkvis {
@@ -21,6 +23,16 @@ std::string processor_name() {
     if (line.starts_with("model name") && colon != std::string::npos) return line.substr(colon + 2);
   }
   return "CPU";
+}
+
+template <class Pass>
+Producer ray_producer(const Pass& pass) {
+  constexpr uint32_t kTileWords = 16;
+  return {divide_up<uint64_t>(pass.slots(), 32), kTileWords, [pass](uint64_t first, uint32_t count, uint32_t* keep) {
+            std::fill_n(keep, count, 0);
+            const uint64_t end = std::min(pass.slots(), (first + count) * 32);
+            for (uint64_t slot = first * 32; slot < end; ++slot) keep[slot / 32 - first] |= pass(slot) << slot % 32;
+          }};
 }
 
 class CpuBackend final : public Backend {
@@ -72,6 +84,32 @@ class CpuBackend final : public Backend {
     return arena_.execute([&] { return extractor_.extract(volume, request, target); });
   }
 
+  uint64_t prepare_rays(uint64_t rays, std::string_view strategy) override {
+    strategy_named(strategy).reserve_scratch(strategy_scratch_, rays);
+    return strategy_named(strategy).scratch_bytes(rays) + rays / 8;
+  }
+
+  bool compact_rays(const rays::AnyPass& any, std::string_view name) override {
+    const Strategy& strategy = strategy_named(name);
+    Producer producer;
+    any.visit([&](const auto& pass) { producer = ray_producer(pass); });
+    if (!strategy.info.in_kernel) {
+      auto* flags = temporary_.reserve_for<uint32_t>(producer.words);
+      parallel_for(producer.words, [&](uint64_t first, uint64_t end) { producer.produce(first, end - first, flags + first); });
+      producer = Producer::of_flags(flags, producer.words);
+    }
+    producer.names = any.context.input.items;
+    const ItemList list{any.output.items, any.context.scene.frame.rays};
+    *any.output.count = arena_.execute([&] { return strategy.list(producer, list, strategy_scratch_); });
+    return true;
+  }
+
+  const uint32_t* sort_pairs(uint32_t* keys, uint32_t* values, uint64_t count) override {
+    arena_.execute([&] { radix_sort(keys, values, count); });
+    return values;
+  }
+
+  int launches() const override { return 0; }
   cuda::Queue* queue() override { return nullptr; }
   Buffer& temporary() override { return temporary_; }
 

@@ -3,7 +3,9 @@
 #include <fstream>
 
 #include "inkvis/backend/backend.hpp"
+#include "inkvis/compaction/radix_sort.hpp"
 #include "inkvis/core/error.hpp"
+#include "inkvis/rays/flags.cuh"
 #include "inkvis/surface/cuda/extractor.cuh"
 
 namespace inkvis {
@@ -64,6 +66,36 @@ class CudaBackend final : public Backend {
     return extractor_.extract(volume, request, target);
   }
 
+  uint64_t prepare_rays(uint64_t rays, std::string_view strategy) override {
+    const uint64_t bytes = strategy_named(strategy).kernels->scratch_bytes(rays);
+    reserve_strategy_scratch(strategy_scratch_, strategy, bytes);
+    compactor_.reserve(tiles_for(rays));
+    ray_flags_.reserve(rays / 8);
+    return bytes + rays / 8;
+  }
+
+  bool compact_rays(const rays::AnyPass& pass, std::string_view name) override {
+    const StrategyKernels& strategy = *strategy_named(name).kernels;
+    const uint64_t rays = pass.context.scene.frame.rays;
+    const ListJob job{queue_, compactor_, strategy_scratch_, {pass.output.items, rays, pass.output.count}};
+    if (strategy.list_rays != nullptr) {
+      strategy.list_rays(pass, job);
+    } else if (strategy.list_flags != nullptr) {
+      queue_.clear(ray_flags_.data(), rays / 8);
+      flag_rays(pass, ray_flags_.as<uint32_t>(), queue_);
+      strategy.list_flags({ray_flags_.as<uint32_t>(), rays / 32}, job);
+    } else {
+      flag_rays(pass, nullptr, queue_);
+    }
+    return strategy.list_flags != nullptr;
+  }
+
+  const uint32_t* sort_pairs(uint32_t* keys, uint32_t* values, uint64_t count) override {
+    temporary_.reserve(RadixSort::scratch_bytes(count, 0));
+    return RadixSort{queue_, temporary_.data(), temporary_.size()}.pairs(keys, keys + count, values, values + count, count, 0);
+  }
+
+  int launches() const override { return queue_.launches(); }
   Queue* queue() override { return &queue_; }
   Buffer& temporary() override { return temporary_; }
   void parallel_for(uint64_t count, const std::function<void(uint64_t, uint64_t)>& body) override { body(0, count); }
@@ -74,6 +106,7 @@ class CudaBackend final : public Backend {
   Event start_;
   Event end_;
   compaction::Compactor compactor_;
+  Buffer ray_flags_{device_memory()};
   Buffer temporary_{device_memory()};
   Buffer strategy_scratch_{device_memory()};
   Extractor extractor_{queue_, compactor_, strategy_scratch_};

@@ -3,6 +3,8 @@
 // Files that include this are compiled by nvcc in a CUDA build, and as plain C++ otherwise.
 #pragma once
 
+#include <atomic>
+
 #include "inkvis/backend/backend.hpp"
 
 #ifdef __CUDACC__
@@ -15,7 +17,7 @@ namespace inkvis {
 inline constexpr int kForEachThreads = 128;
 
 template <class Body>
-__global__ void __launch_bounds__(kForEachThreads) for_each_kernel(uint64_t count, Body body) {
+__global__ void __launch_bounds__(kForEachThreads) for_each_kernel(uint64_t count, const __grid_constant__ Body body) {
   const uint64_t item = static_cast<uint64_t>(blockIdx.x) * kForEachThreads + threadIdx.x;
   if (item < count) body(item);
 }
@@ -82,21 +84,20 @@ auto sum_each(Backend& backend, const char* name, uint64_t count, const Body& bo
   return sum;
 }
 
-// Relaxed atomics for bodies. Each returns the earlier value.
+// Relaxed atomics for bodies. Those that change a value return the earlier one.
 
-INKVIS_HD uint64_t atomic_add(uint64_t* place, uint64_t value) {
 #ifdef __CUDA_ARCH__
-  return atomicAdd(reinterpret_cast<unsigned long long*>(place), value);
-#else
-  return __atomic_fetch_add(place, value, __ATOMIC_RELAXED);
+/// CUDA's atomics know 64-bit integers only by this name.
+template <class T>
+using AtomicType = std::conditional_t<std::is_same_v<T, uint64_t>, unsigned long long, T>;
 #endif
-}
 
-INKVIS_HD uint32_t atomic_add(uint32_t* place, uint32_t value) {
+template <class T>
+INKVIS_HD T atomic_add(T* place, T value) {
 #ifdef __CUDA_ARCH__
-  return atomicAdd(place, value);
+  return atomicAdd(reinterpret_cast<AtomicType<T>*>(place), value);
 #else
-  return __atomic_fetch_add(place, value, __ATOMIC_RELAXED);
+  return std::atomic_ref(*place).fetch_add(value, std::memory_order_relaxed);
 #endif
 }
 
@@ -104,16 +105,33 @@ INKVIS_HD uint32_t atomic_and(uint32_t* place, uint32_t mask) {
 #ifdef __CUDA_ARCH__
   return atomicAnd(place, mask);
 #else
-  return __atomic_fetch_and(place, mask, __ATOMIC_RELAXED);
+  return std::atomic_ref(*place).fetch_and(mask, std::memory_order_relaxed);
 #endif
 }
 
-INKVIS_HD uint32_t atomic_swap_if(uint32_t* place, uint32_t expected, uint32_t value) {
+template <class T>
+INKVIS_HD T atomic_swap_if(T* place, T expected, T value) {
 #ifdef __CUDA_ARCH__
-  return atomicCAS(place, expected, value);
+  return atomicCAS(reinterpret_cast<AtomicType<T>*>(place), expected, value);
 #else
-  __atomic_compare_exchange_n(place, &expected, value, false, __ATOMIC_RELAXED, __ATOMIC_RELAXED);
+  std::atomic_ref(*place).compare_exchange_strong(expected, value, std::memory_order_relaxed);
   return expected;
+#endif
+}
+
+INKVIS_HD uint32_t atomic_load(uint32_t* place) {
+#ifdef __CUDA_ARCH__
+  return *static_cast<volatile uint32_t*>(place);
+#else
+  return std::atomic_ref(*place).load(std::memory_order_relaxed);
+#endif
+}
+
+INKVIS_HD void atomic_store(uint32_t* place, uint32_t value) {
+#ifdef __CUDA_ARCH__
+  *static_cast<volatile uint32_t*>(place) = value;
+#else
+  std::atomic_ref(*place).store(value, std::memory_order_relaxed);
 #endif
 }
 

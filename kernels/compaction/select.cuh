@@ -22,18 +22,23 @@ struct SelectShape {
 
 namespace detail {
 
+/// Sets the register budget. Turing holds only 1,024 threads.
+#if __CUDA_ARCH__ >= 800
+inline constexpr int kResidentTiles = 5;
+#else
+inline constexpr int kResidentTiles = 4;
+#endif
+
 template <class T, Order kOrder, class Predicate>
-__global__ void __launch_bounds__(SelectShape<T>::kThreads)
+__global__ void __launch_bounds__(SelectShape<T>::kThreads, kResidentTiles)
     select_kernel(const T* input, uint64_t size, Predicate predicate, Sink<T, kOrder> sink) {
   auto tile = open_tile<SelectShape<T>::kThreads>(sink);
   typename SelectShape<T>::Batch batch;
   const uint32_t present = tile.load(input, size, batch);
   uint32_t keep = 0;
 #pragma unroll
-  for (int i = 0; i < batch.kSize; ++i) {
-    if ((present >> i & 1) != 0 && predicate(batch.items[i])) keep |= 1U << i;
-  }
-  tile.append(batch, keep);
+  for (int i = 0; i < batch.kSize; ++i) keep |= static_cast<uint32_t>(size != 0 && predicate(batch.items[i])) << i;
+  tile.append(batch, keep & present);
 }
 
 }  // namespace detail

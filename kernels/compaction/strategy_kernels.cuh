@@ -9,6 +9,7 @@
 
 #include "inkvis/compaction/list_job.cuh"
 #include "inkvis/compaction/strategy.hpp"
+#include "inkvis/rays/pass.hpp"
 #include "inkvis/surface/cuda/active_cells.cuh"
 
 namespace inkvis::cuda {
@@ -18,9 +19,15 @@ struct StrategyKernels {
   uint64_t (*scratch_bytes)(uint64_t items) = [](uint64_t) { return uint64_t{0}; };
   void (*list_flags)(const StoredFlags&, const ListJob&) = nullptr;
   void (*list_cells)(const ActiveCells&, const ListJob&) = nullptr;
+  void (*list_rays)(const rays::AnyPass&, const ListJob&) = nullptr;
   /// Does all of selection in one kernel, in place of `list_cells` and the counting pass.
   void (*select_cells)(const Selection&, Queue&, compaction::Compactor&) = nullptr;
 };
+
+template <class Method>
+void list_rays(const rays::AnyPass& any, const ListJob& job) {
+  any.visit([&](const auto& pass) { Method::list(pass, job); });
+}
 
 template <class Method>
 const StrategyKernels* kernels_of() {
@@ -30,9 +37,11 @@ const StrategyKernels* kernels_of() {
     if constexpr (requires(StoredFlags flags, ListJob job) { Method::list(flags, job); }) {
       kernels.list_flags = Method::list;
     }
+    constexpr bool kInKernel = requires(ActiveCells cells, ListJob job) { Method::list(cells, job); };
+    if constexpr (kInKernel) kernels.list_rays = list_rays<Method>;
     if constexpr (requires { Method::select_cells; }) {
       kernels.select_cells = Method::select_cells;
-    } else if constexpr (requires(ActiveCells cells, ListJob job) { Method::list(cells, job); }) {
+    } else if constexpr (kInKernel) {
       kernels.list_cells = Method::list;
     }
     return kernels;

@@ -169,10 +169,12 @@ class Tile : public Reservation<Threads, kOrder> {
   }
 
   /// Reads this tile's share of `input` into `batch`, and returns a mask of the items that lie before `size`.
+  /// The others repeat the input's last item, so that all can be computed on.
   template <class U, int Rounds, int Width>
   __device__ __forceinline__ uint32_t load(const U* input, uint64_t size, Batch<U, Rounds, Width>& batch) const {
     constexpr int kSize = Rounds * Width;
     const uint64_t first = static_cast<uint64_t>(this->index()) * (Threads * kSize);
+    if constexpr (kOrder == Order::kept) prefetch_later_tile<Threads * kSize>(input, size, first);
     input += first;
     if constexpr (Width * sizeof(U) == sizeof(uint4)) {
       if (first + Threads * kSize <= size && reinterpret_cast<uintptr_t>(input) % sizeof(uint4) == 0) {
@@ -184,13 +186,17 @@ class Tile : public Reservation<Threads, kOrder> {
         return low_bits(kSize);
       }
     }
-    const uint64_t left = size > first ? size - first : 0;
+    if (size == 0) {
+      memset(static_cast<void*>(batch.items), 0, sizeof batch.items);
+      return 0;
+    }
+    const int64_t last = static_cast<int64_t>(size - first) - 1;
     uint32_t present = 0;
 #pragma unroll
     for (int i = 0; i < kSize; ++i) {
-      if (batch.position(i) >= left) continue;
-      new (&batch.items[i]) U(input[batch.position(i)]);
-      present |= 1U << i;
+      const bool exists = batch.position(i) <= last;
+      new (&batch.items[i]) U(input[exists ? batch.position(i) : last]);
+      present |= static_cast<uint32_t>(exists) << i;
     }
     return present;
   }
@@ -200,6 +206,20 @@ class Tile : public Reservation<Threads, kOrder> {
   static constexpr size_t kMaxStagedBytes = 40 << 10;
 
   __device__ static constexpr uint32_t low_bits(int count) { return count == 32 ? ~0U : (1U << count) - 1; }
+
+  /// Ordered tiles spend much of their time waiting for each other. Fetching a later tile into the L2 cache keeps
+  /// memory busy meanwhile, and makes that tile's own loads, which others will wait for, short.
+  template <int Items, class U>
+  __device__ __forceinline__ static void prefetch_later_tile(const U* input, uint64_t size, uint64_t first) {
+    constexpr uint32_t kLineBytes = 128;
+    uint32_t multiprocessors = 0;
+    asm("mov.u32 %0, %%nsmid;" : "=r"(multiprocessors));
+    first += static_cast<uint64_t>(multiprocessors) * Items;
+    if (first + Items > size) return;
+    for (uint32_t byte = threadIdx.x * kLineBytes; byte < Items * sizeof(U); byte += Threads * kLineBytes) {
+      asm volatile("prefetch.L2 [%0];" ::"l"(reinterpret_cast<const char*>(input + first) + byte));
+    }
+  }
 
   __device__ __forceinline__ void put(uint64_t place, const T& item) const {
     if (place < sink_.capacity) new (sink_.items + place) T(item);

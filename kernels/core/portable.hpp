@@ -1,6 +1,7 @@
 // What lets one function serve both back ends without the CPU build seeing the CUDA toolkit.
 #pragma once
 
+#include <cmath>
 #include <cstdint>
 #include <cstring>
 
@@ -8,6 +9,12 @@
 #define INKVIS_HD __host__ __device__ __forceinline__
 #else
 #define INKVIS_HD inline __attribute__((always_inline))
+#endif
+
+#ifdef __CUDA_ARCH__
+#define INKVIS_ROLLED _Pragma("unroll 1")
+#else
+#define INKVIS_ROLLED
 #endif
 
 #ifdef __CUDA_ARCH__
@@ -39,6 +46,41 @@ INKVIS_HD uint32_t lowest_bit(uint32_t bits) {
 
 /// The lowest `count` bits, for a count below 32.
 INKVIS_HD uint32_t bits_below(uint32_t count) { return (1U << count) - 1; }
+
+/// For memory that the running kernel does not write: frees the compiler to reorder the load.
+template <class T>
+INKVIS_HD T read_only(const T* place) {
+#ifdef __CUDA_ARCH__
+  return __ldg(place);
+#else
+  return *place;
+#endif
+}
+
+/// Within two units in the last place, for a divisor up to 2^126.
+template <class T>
+INKVIS_HD T quick_divide(T dividend, T divisor) {
+#ifdef __CUDA_ARCH__
+  if constexpr (sizeof(T) == sizeof(float)) return __fdividef(dividend, divisor);
+#endif
+  return dividend / divisor;
+}
+
+INKVIS_HD float quick_exp(float value) {
+#ifdef __CUDA_ARCH__
+  return __expf(value);
+#else
+  return std::exp(value);
+#endif
+}
+
+INKVIS_HD float quick_inverse_root(float value) {
+#ifdef __CUDA_ARCH__
+  return rsqrtf(value);
+#else
+  return 1 / std::sqrt(value);
+#endif
+}
 
 /// A well-mixed, repeatable 64-bit hash: the SplitMix64 generator's output at step `value`.
 INKVIS_HD uint64_t scramble(uint64_t value) {

@@ -61,11 +61,31 @@ INKVIS_HD uint32_t bits_before(int end) {
 #endif
 }
 
+/// The 32 bits from position `bit` of two neighbouring words.
+INKVIS_HD uint32_t shift_pair(uint32_t word, uint32_t next, uint32_t bit) {
+#ifdef __CUDA_ARCH__
+  return __funnelshift_r(word, next, bit);
+#else
+  return static_cast<uint32_t>((uint64_t{next} << kWordBits | word) >> bit);
+#endif
+}
+
 /// Overwrites the bits of a row's last word that lie past its `samples`.
 INKVIS_HD uint32_t pad_word(uint32_t bits, int samples) {
   const int spare = greater(kWordBits - samples, 0);
   return static_cast<uint32_t>(static_cast<int32_t>(bits << spare) >> spare);
 }
+
+/// The active cells of one word, and the three bits of each one's number of triangles.
+struct alignas(16) CellCounts {
+  uint32_t active, ones, twos, fours;
+
+  /// `cells` is some of `active`.
+  INKVIS_HD uint32_t triangles(uint32_t cells) const {
+    return count_bits(ones & cells) + 2 * count_bits(twos & cells) + 4 * count_bits(fours & cells);
+  }
+  INKVIS_HD uint32_t triangles() const { return triangles(active); }
+};
 
 /// The 32 cells of one word.
 struct WordCells {
@@ -104,10 +124,10 @@ struct WordCells {
 
   INKVIS_HD uint32_t vertices() const { return count_bits(crossed[0]) + count_bits(crossed[1]) + count_bits(crossed[2]); }
 
-  /// The triangles of the active cells in `cells`, without looking at any one of them. By Euler's formula on the
+  /// Counts triangles without looking at any one cell. By Euler's formula on the
   /// cell's surface, each has as many as inside corners, less two per wholly inside face, less four if its only
   /// outside corners are opposite.
-  INKVIS_HD uint32_t triangles(uint32_t cells) const {
+  INKVIS_HD CellCounts counts() const {
     const uint32_t* c = corner;
     const uint32_t faces[6] = {c[0] & c[2] & c[4] & c[6], c[1] & c[3] & c[5] & c[7], c[0] & c[1] & c[4] & c[5],
                                c[2] & c[3] & c[6] & c[7], c[0] & c[1] & c[2] & c[3], c[4] & c[5] & c[6] & c[7]};
@@ -123,10 +143,7 @@ struct WordCells {
     const uint32_t four = twos.twos ^ (twos.ones & carry);
     // Six inside corners with no whole face are exactly the opposite-corner cases.
     const uint32_t opposite = four & two & ~(full.ones | full.twos);
-    // Subtracts in place, leaving the three bits of each cell's count.
-    const uint32_t result_two = two ^ full.ones;
-    const uint32_t result_four = four ^ full.twos ^ opposite ^ (~two & full.ones);
-    return count_bits(ones & cells) + 2 * count_bits(result_two & cells) + 4 * count_bits(result_four & cells);
+    return {active, ones, two ^ full.ones, four ^ full.twos ^ opposite ^ (~two & full.ones)};
   }
 
  private:
@@ -144,7 +161,7 @@ INKVIS_HD uint32_t case_of(const BitPlane& plane, CellId cell) {
   INKVIS_UNROLL
   for (uint32_t row = 0; row < 4; ++row) {
     const uint32_t* bits = plane.bits + (word + (row & 1) * plane.row_words + (row >> 1) * plane.slice_words);
-    const uint32_t pair = bit < kWordBits - 1 ? bits[0] >> bit : bits[0] >> bit | bits[1] << 1;
+    const uint32_t pair = shift_pair(bits[0], bit == kWordBits - 1 ? bits[1] : 0, bit);
     cell_case |= (pair & 3) << (2 * row);
   }
   return cell_case;
@@ -156,74 +173,79 @@ struct ActiveCell {
   uint32_t cell_case;
   /// Entries of edges that are not crossed mean nothing.
   uint32_t vertex[kEdges];
-  /// The crossed edges whose vertices this cell writes: its first corner's, and on the box's far faces also those of
-  /// the samples that start no cell.
-  uint32_t written;
+  /// Whether the cell touches the box's far face, by axis.
+  bool last[3];
 
   INKVIS_HD ActiveCell(const BitPlane& plane, CellId cell) : start(plane.cell_start(cell)) {
     const auto word = static_cast<uint32_t>(cell / kWordBits);
     const uint32_t bit = cell % kWordBits;
-    const Box& box = plane.box;
-    const bool last_y = start.y + 1 == box.high.y;
-    const bool last_z = start.z + 1 == box.high.z;
+    INKVIS_UNROLL
+    for (int axis = 0; axis < 3; ++axis) last[axis] = start[axis] + 1 == plane.box.high[axis];
     const uint32_t y1 = plane.row_words;
     const uint32_t z1 = plane.slice_words;
-    const uint32_t y2 = last_y ? y1 : 2 * y1;
-    const uint32_t z2 = last_z ? z1 : 2 * z1;
+    const uint32_t y2 = last[1] ? 0 : y1;
+    const uint32_t z2 = last[2] ? 0 : z1;
 
     // The cell's four rows, and the rows above each along y and z.
     const uint32_t place[4] = {word, word + y1, word + z1, word + y1 + z1};
-    const uint32_t* bits = plane.bits;
-    const uint32_t row[4] = {bits[place[0]], bits[place[1]], bits[place[2]], bits[place[3]]};
-    const uint32_t above_y[4] = {row[1], bits[word + y2], row[3], bits[word + y2 + z1]};
-    const uint32_t above_z[4] = {row[2], row[3], bits[word + z2], bits[word + y1 + z2]};
-    const uint32_t before = bits_below(bit) & ~bits_before(box.low.x - (start.x - static_cast<int>(bit)));
+    const auto bits = [&](uint32_t at) { return read_only(plane.bits + at); };
+    const auto first_vertex = [&](uint32_t at) { return read_only(plane.first_vertex + at); };
+    const uint32_t row[4] = {bits(place[0]), bits(place[1]), bits(place[2]), bits(place[3])};
+    const uint32_t above_y[4] = {row[1], bits(place[1] + y2), row[3], bits(place[3] + y2)};
+    const uint32_t above_z[4] = {row[2], row[3], bits(place[2] + z2), bits(place[3] + z2)};
+    uint32_t x_edge[4] = {first_vertex(place[0]), first_vertex(place[1]), first_vertex(place[2]), first_vertex(place[3])};
 
-    uint32_t y_edge[4], z_edge[4], x_edge[4], next_sample[4], pair[4];
+    // The words that hold the far corners: the same ones, except for a word's last cell.
+    const bool spills = bit == kWordBits - 1;
+    uint32_t far[5] = {};
+    uint32_t next_sample[3] = {};
+    if (spills) {
+      INKVIS_UNROLL
+      for (int r = 0; r < 4; ++r) far[r] = read_only(plane.bits + place[r] + 1);
+      far[4] = read_only(plane.bits + (place[1] + y2) + 1);
+      INKVIS_UNROLL
+      for (int r = 0; r < 3; ++r) next_sample[r] = read_only(plane.first_vertex + place[r] + 1);
+    }
+
+    const uint32_t in_box = ~bits_before(plane.box.low.x - (start.x - static_cast<int>(bit)));
+    const uint32_t before = bits_below(bit) & in_box;
+    const uint32_t through = before | 1U << bit;
+    uint32_t pair[4];
     INKVIS_UNROLL
     for (int r = 0; r < 4; ++r) {
-      const uint32_t along_x = row[r] ^ row[r] >> 1;
-      const uint32_t along_y = row[r] ^ above_y[r];
-      const uint32_t along_z = row[r] ^ above_z[r];
-      // Sums the three masks with one popcount fewer.
-      const uint32_t odd = along_x ^ along_y ^ along_z;
-      const uint32_t two = (along_x & along_y) | (along_z & (along_x ^ along_y));
-      y_edge[r] = plane.first_vertex[place[r]] + count_bits(odd & before) + 2 * count_bits(two & before);
-      z_edge[r] = y_edge[r] + (along_y >> bit & 1);
-      x_edge[r] = z_edge[r] + (along_z >> bit & 1);
-      next_sample[r] = x_edge[r] + (along_x >> bit & 1);
-      pair[r] = row[r] >> bit & 3;
+      x_edge[r] += count_bits((row[r] ^ row[r] >> 1) & before) + count_bits((row[r] ^ above_y[r]) & through) +
+                   count_bits((row[r] ^ above_z[r]) & through);
+      pair[r] = shift_pair(row[r], far[r], bit);
     }
-    uint32_t next_above = above_y[1] >> bit >> 1;
-    if (bit == kWordBits - 1) {  // The far corners lie in the next words.
-      INKVIS_UNROLL
-      for (int r = 0; r < 4; ++r) pair[r] |= (bits[place[r] + 1] & 1) << 1;
-      INKVIS_UNROLL
-      for (int r = 0; r < 3; ++r) next_sample[r] = plane.first_vertex[place[r] + 1];
-      next_above = bits[word + y2 + 1];
+    cell_case = (pair[0] & 3) | (pair[1] & 3) << 2 | (pair[2] & 3) << 4 | (pair[3] & 3) << 6;
+    INKVIS_UNROLL
+    for (int r = 0; r < 3; ++r) {
+      if (!spills) next_sample[r] = x_edge[r] + ((pair[r] ^ pair[r] >> 1) & 1);
     }
-    cell_case = pair[0] | pair[1] << 2 | pair[2] << 4 | pair[3] << 6;
 
     vertex[0] = x_edge[0];
     vertex[1] = x_edge[2];
     vertex[2] = x_edge[1];
     vertex[3] = x_edge[3];
-    vertex[4] = y_edge[0];
+    vertex[4] = x_edge[0] - 1 - ((pair[0] ^ pair[2]) & 1);
     vertex[5] = next_sample[0];
-    vertex[6] = y_edge[2];
+    vertex[6] = x_edge[2] - 1 - ((pair[2] ^ above_z[2] >> bit) & 1);
     vertex[7] = next_sample[2];
-    vertex[8] = z_edge[0];
-    vertex[9] = next_sample[0] + ((pair[0] ^ pair[1]) >> 1);
-    vertex[10] = z_edge[1];
-    vertex[11] = next_sample[1] + ((pair[1] >> 1 ^ next_above) & 1);
+    vertex[8] = x_edge[0] - 1;
+    vertex[9] = next_sample[0] + ((pair[0] ^ pair[1]) >> 1 & 1);
+    vertex[10] = x_edge[1] - 1;
+    vertex[11] = next_sample[1] + ((pair[1] ^ shift_pair(above_y[1], far[4], bit)) >> 1 & 1);
+  }
 
-    const bool last_x = start.x + 1 == box.high.x;
-    written = edges_from(1, 1, 1);
-    if (last_x || last_y || last_z) {
-      const uint32_t corners = (last_x ? 0x03U : 1U) * (last_y ? 0x05U : 1U) * (last_z ? 0x11U : 1U);
-      written = edges_from(corners, corners, corners);
-    }
-    written &= crossed_edges(cell_case);
+  /// Whether the edge that leaves the first corner along `axis` is crossed. Each cell writes those vertices.
+  INKVIS_HD bool owns(int axis) const { return ((cell_case ^ cell_case >> (1 << axis)) & 1) != 0; }
+
+  INKVIS_HD bool on_far_face() const { return last[0] || last[1] || last[2]; }
+
+  /// The other crossed edges whose vertices it writes: those of samples on the far faces, which start no cell.
+  INKVIS_HD uint32_t adopted_edges() const {
+    const uint32_t corners = (last[0] ? 0x03U : 1U) * (last[1] ? 0x05U : 1U) * (last[2] ? 0x11U : 1U) - 1;
+    return edges_from(corners, corners, corners) & crossed_edges(cell_case);
   }
 };
 
@@ -252,16 +274,22 @@ struct CellList {
   uint32_t* flags = nullptr;
 
   /// Lists a word's active cells from place `first`; their triangles start at `triangle`.
-  INKVIS_HD void write(const WordCells& word_cells, uint32_t word, uint64_t first, uint32_t triangle) const {
-    const uint32_t count = count_bits(word_cells.active);
-    if (first + count > capacity) return;
-    CellId* out = cells + first;
+  INKVIS_HD void write(const CellCounts& word_cells, uint32_t word, uint64_t first, uint32_t triangle) const {
+    if (first + count_bits(word_cells.active) > capacity) return;
+    write_by(word_cells, first, triangle,
+             [out = cells + first, word](uint32_t i, uint32_t bit) { out[i] = CellId{word} * kWordBits | bit; });
+  }
+
+  /// The same for cells that are known to fit, leaving it to `put(i, bit)` to store the i-th of them.
+  template <class Put>
+  INKVIS_HD void write_by(const CellCounts& word_cells, uint64_t first, uint32_t triangle, Put put) const {
     const uint32_t to_group = (0 - static_cast<uint32_t>(first)) % kGroupCells;
     uint32_t from_group = 0;
     uint32_t left = word_cells.active;
-    for (uint32_t i = 0; i < count; ++i, left &= left - 1) {
+    INKVIS_ROLLED  // Lanes run different lengths, and each unrolled remainder would be walked in turn.
+    for (uint32_t i = 0; left != 0; ++i, left &= left - 1) {
       if (i == to_group) from_group = left;
-      out[i] = CellId{word} * kWordBits + lowest_bit(left);
+      put(i, lowest_bit(left));
     }
     if (from_group != 0) {
       first_triangle[(first + to_group) / kGroupCells] = triangle + word_cells.triangles(word_cells.active ^ from_group);

@@ -27,22 +27,31 @@ class VertexMaker {
     const Extent extent = samples_.extent;
     const int64_t row = extent.x;
     const int64_t slice = samples_.slice();
-    const T* a = samples_.address(at);
-    const T* b = a + (axis == 0 ? 1 : axis == 1 ? row : slice);
+    const T* from = samples_.address(at);
+    const T* onto = from + (axis == 0 ? 1 : axis == 1 ? row : slice);
 
+    const T a = read_only(from);
+    T b;
     Vec3<R> slope_a, slope_b;
     if (lesser(lesser(at.x, at.y), at.z) > 0 && to.x + 1 < extent.x && to.y + 1 < extent.y && to.z + 1 < extent.z) {
-      slope_a = {rise(a[-1], a[1]), rise(a[-row], a[row]), rise(a[-slice], a[slice])};
-      slope_b = {rise(b[-1], b[1]), rise(b[-row], b[row]), rise(b[-slice], b[slice])};
+      // Each end is also a neighbour of the other, which saves two of these scattered loads.
+      const Vec3<T> after{read_only(from + 1), read_only(from + row), read_only(from + slice)};
+      b = after[static_cast<int>(axis)];
+      slope_a = {rise(read_only(from - 1), after.x), rise(read_only(from - row), after.y),
+                 rise(read_only(from - slice), after.z)};
+      slope_b = {rise(axis == 0 ? a : read_only(onto - 1), read_only(onto + 1)),
+                 rise(axis == 1 ? a : read_only(onto - row), read_only(onto + row)),
+                 rise(axis == 2 ? a : read_only(onto - slice), read_only(onto + slice))};
     } else {
-      slope_a = {border_rise(a, 1, at.x, extent.x), border_rise(a, row, at.y, extent.y),
-                 border_rise(a, slice, at.z, extent.z)};
-      slope_b = {border_rise(b, 1, to.x, extent.x), border_rise(b, row, to.y, extent.y),
-                 border_rise(b, slice, to.z, extent.z)};
+      b = read_only(onto);
+      slope_a = {border_rise(from, 1, at.x, extent.x), border_rise(from, row, at.y, extent.y),
+                 border_rise(from, slice, at.z, extent.z)};
+      slope_b = {border_rise(onto, 1, to.x, extent.x), border_rise(onto, row, to.y, extent.y),
+                 border_rise(onto, slice, to.z, extent.z)};
     }
 
-    const R span = rise(*a, *b);
-    R t = ((level_ - *a * R{kScale}) + level_rest_) / span;
+    const R span = rise(a, b);
+    R t = quick_divide((level_ - a * R{kScale}) + level_rest_, span);
     if constexpr (!std::is_integral_v<T>) {
       if (!(std::fabs(span) <= std::numeric_limits<R>::max() && span != 0)) t = R{0.5};
     }
@@ -56,15 +65,15 @@ class VertexMaker {
     const Float3 direction = step.as<float>();
     // A flat or non-finite neighbourhood has no gradient; the edge itself still leads outward.
     const bool usable = size >= std::numeric_limits<R>::min() && size <= std::numeric_limits<R>::max();
-    const Float3 normal = usable ? (slope * (outward_ / size)).template as<float>()
-                                 : direction * (threshold_.inside(*a) ? 1.0F : -1.0F);
+    const Float3 normal = usable ? (slope * quick_divide(outward_, size)).template as<float>()
+                                 : direction * (threshold_.inside(a) ? 1.0F : -1.0F);
     return {place.as<float>() + direction * along, pack_normal(normal)};
   }
 
  private:
   static constexpr float kMargin = 1.0F / 1024;
-  /// Keeps differences of the largest floats finite.
-  static constexpr float kScale = std::is_integral_v<T> ? 1 : 0.5F;
+  /// Keeps differences of the largest floats, and sums of three of them, within what `quick_divide` takes.
+  static constexpr float kScale = std::is_integral_v<T> ? 1 : 1.0F / 64;
 
   INKVIS_HD static R rise(T from, T to) {
     if constexpr (sizeof(T) <= 2) {

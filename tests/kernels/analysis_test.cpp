@@ -2,7 +2,10 @@
 #include <numeric>
 
 #include "inkvis/analysis/builtin.hpp"
+#include "inkvis/analysis/filters.hpp"
+#include "inkvis/analysis/pieces.hpp"
 #include "inkvis/analysis/statistics.hpp"
+#include "inkvis/surface/dressing.hpp"
 #include "kernels/support.hpp"
 
 namespace inkvis::test {
@@ -60,6 +63,102 @@ TEST_P(Analysis, MakesTheGyroidOfTheBenchmark) {
     const double value = (std::sin(x) * std::cos(y) + std::sin(y) * std::cos(z) + std::sin(z) * std::cos(x) + 1.5) / 3;
     ASSERT_NEAR(got[i], value * 65535 - 0.5, 0.5001) << i;
   }
+}
+
+/// The field at every sample of a velocity that is linear in world position.
+std::vector<float> derived_from(Backend& backend, Derived field, const Matrix3<double>& jacobian) {
+  constexpr Extent kExtent{7, 6, 5};
+  Geometry geometry{{3, -2, 1}, {{{0.5, 0.1, 0}, {0, -2, 0}, {0, 0.3, 1.25}}}};
+  geometry.tables[2] = {0, 1, 1.5, 4, 4.25};
+  const auto component = [&](int axis) {
+    return TestVolume(backend, kExtent, SampleType::float64,
+                      [&](Int3 p) { return (jacobian * geometry.to_world(p.as<double>()))[axis]; });
+  };
+  const TestVolume u = component(0), v = component(1), w = component(2);
+  return backend.download(derive(backend, field, {u.view, v.view, w.view}, geometry).as<float>(), sample_count(kExtent));
+}
+
+TEST_P(Analysis, DerivesQAndVorticityWithTrueSpacing) {
+  const Matrix3<double> rotation{{{0, 3, 0}, {-3, 0, 0}, {}}};
+  const Matrix3<double> shear{{{}, {}, {5, 0, 0}}};
+  for (const float q : derived_from(backend(), Derived::q_criterion, rotation)) ASSERT_NEAR(q, 9, 1e-5);
+  for (const float curl : derived_from(backend(), Derived::vorticity, rotation)) ASSERT_NEAR(curl, 6, 1e-5);
+  for (const float q : derived_from(backend(), Derived::q_criterion, shear)) ASSERT_NEAR(q, 0, 1e-5);
+  for (const float curl : derived_from(backend(), Derived::vorticity, shear)) ASSERT_NEAR(curl, 5, 1e-5);
+  EXPECT_NEAR(derived_from(backend(), Derived::speed, rotation)[0], 3 * std::sqrt(13), 1e-5);
+}
+
+TEST_P(Analysis, BlursAPointIntoAGaussian) {
+  constexpr Extent kExtent{31, 21, 17};
+  TestVolume point(backend(), kExtent, SampleType::uint8, [](Int3 p) { return p == Int3{15, 10, 8} ? 100 : 0; });
+  point.view.rescale = {2, 0};
+  const Double3 sigma{2, 1.2, 1};
+  const auto got = backend().download(blur(backend(), point.view, sigma).as<float>(), sample_count(kExtent));
+  for (size_t i = 0; i < got.size(); ++i) {
+    const Double3 away = (position_of(i, kExtent) - Int3{15, 10, 8}).as<double>() * Double3{1 / sigma.x, 1 / sigma.y, 1};
+    ASSERT_NEAR(got[i], 200 * std::exp(-dot(away, away) / 2) / (std::pow(2 * std::numbers::pi, 1.5) * 2.4), 0.003);
+  }
+}
+
+TEST_P(Analysis, MeasuresEachPieceOfAMeshInWorldUnits) {
+  // A ball of radius 32 with a cavity of radius 8, and half a ball of radius 10 on the volume's face.
+  const TestVolume volume(backend(), {100, 70, 70}, SampleType::float32, [](Int3 p) {
+    const double from_centre = length(p.as<double>() - Double3{34.2, 34.5, 34.7});
+    return std::max(std::min(32 - from_centre, from_centre - 8), 10 - length(p.as<double>() - Double3{85, 30, 0}));
+  });
+  const Geometry geometry{{1e6, 0, 0}, {{{-2, 0, 0}, {0, 2, 0}, {0, 0, 2}}}};
+  constexpr double kPi = std::numbers::pi;
+  MeshBuffers buffers(backend().memory());
+  PieceFinder finder(backend());
+  const auto find = [&](bool cap) {
+    const MeshSize size = backend().extract(volume.view, {.cap = cap}, buffers).size;
+    return finder.find(buffers.span(size), geometry, Box::whole(volume.view.extent), true);
+  };
+  EXPECT_GT(find(false)[2].open_edges, 60);
+  const std::vector<Piece> pieces = find(true);
+  ASSERT_EQ(pieces.size(), 3);
+  EXPECT_NEAR(pieces[0].area / (4 * kPi * 64 * 64), 1, 0.005);
+  EXPECT_NEAR(pieces[0].volume / (4 * kPi * 64 * 64 * 64 / 3), 1, 0.005);
+  EXPECT_LT(length(pieces[0].centre - geometry.to_world({34.2, 34.5, 34.7})), 0.01);
+  EXPECT_NEAR(pieces[1].cap_area / (kPi * 20 * 20), 1, 0.01);
+  EXPECT_NEAR(pieces[2].volume / (4 * kPi * 16 * 16 * 16 / 3), -1, 0.02);
+  for (const Piece& piece : pieces) EXPECT_EQ(piece.open_edges + piece.non_manifold_edges, 0);
+  EXPECT_EQ(finder.nearest(geometry.to_world({85, 30, 12})), 1);
+
+  finder.keep_only({false, true, false});
+  const uint64_t triangles = pieces[0].triangles + pieces[1].triangles + pieces[2].triangles;
+  const auto indices = backend().download(buffers.span({}).indices, 3 * triangles);
+  uint64_t kept = 0;
+  for (size_t i = 0; i < indices.size(); i += 3) kept += indices[i] != indices[i + 1] ? 1 : 0;
+  EXPECT_EQ(kept, pieces[1].triangles);
+}
+
+TEST_P(Analysis, CountsAnEdgeWithThreeTriangles) {
+  const Buffer vertices = backend().upload(std::vector<Vertex>(5));
+  const Buffer indices = backend().upload(std::vector<uint32_t>{0, 1, 2, 1, 0, 3, 0, 1, 4});
+  const auto pieces = PieceFinder(backend()).find({vertices.as<Vertex>(), indices.as<uint32_t>(), {5, 3}}, {}, {}, true);
+  ASSERT_EQ(pieces.size(), 1);
+  EXPECT_EQ(pieces[0].non_manifold_edges, 1);
+  EXPECT_EQ(pieces[0].open_edges, 6);
+}
+
+TEST_P(Analysis, SortsTheTrianglesOfSeveralMeshesFromFarToNear) {
+  const TestVolume volume = ball_volume(backend(), {90, 90, 90}, {45, 45, 45}, 42);
+  const TestMesh outer = extract(backend(), volume.view, {.level = 0});
+  const TestMesh inner = extract(backend(), volume.view, {.level = 9});
+  std::vector<Vertex> all = outer.vertices;
+  all.insert(all.end(), inner.vertices.begin(), inner.vertices.end());
+  const Buffer vertices = backend().upload(all);
+  const Buffer outer_indices = backend().upload(outer.indices), inner_indices = backend().upload(inner.indices);
+  const MeshSpan meshes[] = {{vertices.as<Vertex>(), outer_indices.as<uint32_t>(), outer.report.size},
+                             {vertices.as<Vertex>() + outer.vertices.size(), inner_indices.as<uint32_t>(), inner.report.size}};
+  const Buffer sorted(outer_indices.size() + inner_indices.size(), backend().memory());
+  const Double3 forward{0.6, 0, -0.8};
+  DepthSorter(backend()).sort(meshes, vertices.as<Vertex>(), {}, forward, sorted.as<uint32_t>());
+  const TestMesh both{all, backend().download(sorted.as<uint32_t>(), sorted.size() / sizeof(uint32_t))};
+  EXPECT_TRUE(both.is_closed());
+  const auto depth = [&](size_t i) { return dot(both.corner(i) + both.corner(i + 1) + both.corner(i + 2), forward); };
+  for (size_t i = 3; i < both.indices.size(); i += 3) ASSERT_LE(depth(i), depth(i - 3) + 1e-3);
 }
 
 INKVIS_ON_EACH_BACKEND(Analysis);

@@ -26,7 +26,7 @@ TEST(CaseTable, BitArithmeticCountsTheTablesTriangles) {
     BitPlane plane({2, 2, 2}, Box::whole({2, 2, 2}));
     plane.bits = rows;
     const WordCells word(plane, 0);
-    EXPECT_EQ(word.triangles(word.active), case_table().cases[cell_case].count()) << cell_case;
+    EXPECT_EQ(word.counts().triangles(), case_table().cases[cell_case].count()) << cell_case;
   }
 }
 

@@ -125,7 +125,7 @@ void find_words(const BitPlane& shared_plane, uint32_t first, uint32_t count, Ti
   for (uint32_t i = 0; i < listed; ++i) {
     const WordCells word(plane, candidates[i]);
     const TileWords::Word entry{candidates[i], word.active, static_cast<uint16_t>(word.vertices()),
-                                static_cast<uint16_t>(word.triangles(word.active))};
+                                static_cast<uint16_t>(word.counts().triangles())};
     found.words[kept] = entry;
     kept += (entry.active | entry.vertices) != 0 ? 1 : 0;
     cells += count_bits(entry.active);
@@ -150,7 +150,7 @@ void write_words(const BitPlane& shared_plane, const TileWords& found, std::arra
       list.flags[word.index] = word.active;
     } else if (fits && (0 - cell) % tuning::kCpuEmitCells < cells) {
       // Only the groups at which an emit task starts are looked up, so the others can go without.
-      list.write(WordCells(plane, word.index), word.index, cell, static_cast<uint32_t>(triangle));
+      list.write(WordCells(plane, word.index).counts(), word.index, cell, static_cast<uint32_t>(triangle));
     } else if (fits) {
       CellId* out = list.cells + cell;
       for (uint32_t left = word.active; left != 0; left &= left - 1) {
@@ -207,9 +207,9 @@ uint32_t* emit_triangles(const BitPlane& shared_plane, const CellId* cells, uint
     INKVIS_UNROLL
     for (uint32_t axis = 0; axis < 3; ++axis) {
       crossings.along[axis][listed[axis]] = {cell.start, cell.vertex[4 * axis]};
-      listed[axis] += cell.written >> (4 * axis) & 1;
+      listed[axis] += cell.owns(static_cast<int>(axis)) ? 1 : 0;
     }
-    for (uint32_t rest = cell.written & ~edges_from(1, 1, 1); rest != 0; rest &= rest - 1) {
+    for (uint32_t rest = cell.on_far_face() ? cell.adopted_edges() : 0; rest != 0; rest &= rest - 1) {
       const uint32_t edge = lowest_bit(rest);
       INKVIS_UNROLL
       for (uint32_t axis = 0; axis < 3; ++axis) {

@@ -14,6 +14,8 @@ struct SurfaceCounts {
   uint64_t cap_triangles;
   /// Written by a strategy that only makes the list.
   uint64_t listed;
+  /// Emission's place in the list, which selection resets.
+  uint32_t runs_taken;
 };
 
 struct Selection {

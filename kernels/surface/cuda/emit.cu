@@ -1,7 +1,7 @@
 // Stage 3: write the vertices and triangles of the active cells.
 //
-// Cells differ in how much they write. So a thread per cell only lists its outputs in shared memory; then a thread per
-// index and a thread per vertex write them, with every lane busy and the stores coalesced.
+// Cells differ in how much they write. So a lane per cell only stages its indices and queues its vertices in shared
+// memory; then the warp stores the indices coalesced, and makes vertices whenever it has one for every lane.
 #include "inkvis/surface/cuda/stages.cuh"
 #include "inkvis/surface/tuning.hpp"
 #include "inkvis/surface/vertex.hpp"
@@ -15,120 +15,201 @@ using namespace surface;
 constexpr int kThreads = tuning::kEmitThreads;
 constexpr int kWarps = kThreads / kWarpSize;
 constexpr int kBlocks = resident_blocks(tuning::kEmitResidentThreads, kThreads);
-constexpr CellId kNoCell = ~CellId{0};
 
-struct Listing {
-  /// By edge and thread. The odd row length spreads one cell's edges over the banks.
-  uint32_t vertex[kEdges][kThreads + 1];
-  int start[3][kThreads];
-  /// Per warp: an edge in the low four bits, and the lane of its cell above them.
-  uint16_t indices[kWarps][kWarpSize * kMaxCellTriangles * 3];
-  /// The same for the block's vertices, with a thread in place of the lane.
-  uint16_t vertices[kThreads * kEdges];
-  /// Rounds take turns, so that one can be cleared while the other is read.
-  uint32_t vertex_count[2];
+/// One warp's shared memory. It is kept small because it comes out of the L1 cache,
+/// whose size decides how many of the vertices' scattered loads can be in flight.
+struct Staging {
+  static constexpr uint32_t kRow = kWarpSize + 1;
+  static constexpr uint32_t kCrossings = tuning::kEmitQueue;
+
+  /// The first sample of an edge, with its axis in the top bits of x, and the vertex's index.
+  uint4 crossings[kCrossings];
+  /// A row for each edge, and in it each lane's vertex. The odd length spreads one cell's edges over the banks.
+  uint32_t vertex[kEdges * kRow];
+  /// Byte offsets into `vertex`.
+  uint16_t indices[kWarpSize * kMaxCellTriangles * 3];
 };
 
-/// The `entry`th thing to visit: a listed cell or, with no list, any cell that is flagged.
-__device__ __forceinline__ CellId cell_at(const CellList& list, uint64_t entry, uint64_t entries) {
-  if (entry >= entries) return kNoCell;
-  if (list.cells != nullptr) return __ldcs(list.cells + entry);
-  return (list.flags[entry / kWordBits] >> (entry % kWordBits) & 1) != 0 ? entry : kNoCell;
-}
+/// A stack of vertices still to be made. All members are called by the whole warp.
+template <class T>
+class VertexQueue {
+ public:
+  __device__ VertexQueue(const VertexMaker<T>& make, Staging& staging, Vertex* vertices)
+      : make_(make), crossings_(staging.crossings), vertices_(vertices) {}
 
-/// Called by a whole warp: writes its group's indices, and adds its vertices to the block's list.
-__device__ __forceinline__ void emit_group(const Selection& selection, const CaseTable* cases, CellId id, uint64_t group,
-                                           uint32_t* indices, Listing& listing, uint32_t* vertex_count) {
-  const uint32_t first_triangle = selection.list.first_triangle[group];
-  CaseTriangles triangles{0};
-  uint32_t written = 0;
-  if (id != kNoCell) {
-    const ActiveCell cell(selection.plane, id);
-    triangles.bits = __ldg(&cases->cases[cell.cell_case].bits);
-    written = cell.written;
-#pragma unroll
-    for (int edge = 0; edge < kEdges; ++edge) listing.vertex[edge][threadIdx.x] = cell.vertex[edge];
-#pragma unroll
-    for (int axis = 0; axis < 3; ++axis) listing.start[axis][threadIdx.x] = cell.start[axis];
+  /// After a `drain`, there is always room for one from each lane.
+  __device__ bool has_room(uint32_t count) const { return size_ + count <= Staging::kCrossings; }
+
+  /// Takes `count` places, of which `before` belong to earlier lanes, and returns this lane's first.
+  __device__ uint32_t reserve(uint32_t before, uint32_t count) {
+    size_ += count;
+    return size_ - count + before;
   }
 
-  const uint32_t pair = triangles.count() * 3 | count_bits(written) << 16;
-  const uint32_t through = warp_inclusive_sum(pair);
-  uint32_t first_vertex = 0;
-  if (lane_index() == kWarpSize - 1) first_vertex = atomicAdd(vertex_count, through >> 16);
+  __device__ void put(uint32_t place, Int3 at, uint32_t axis, uint32_t index) const {
+    crossings_[place] = {at.x | axis << kAxisShift, static_cast<uint32_t>(at.y), static_cast<uint32_t>(at.z), index};
+  }
 
-  uint16_t* own_indices = listing.indices[warp_index()] + ((through - pair) & 0xffff);
+  /// Makes vertices until fewer than `left` remain.
+  __device__ __forceinline__ void drain(int left) {
+    __syncwarp();  // Publishes the crossings.
+    for (; size_ >= left; size_ -= kWarpSize) {
+      const int place = size_ - static_cast<int>(kWarpSize - lane_index());
+      if (left < static_cast<int>(kWarpSize) && place < 0) continue;
+      const uint4 crossing = crossings_[place];
+      const Vec3<uint32_t> at{crossing.x & bits_below(kAxisShift), crossing.y, crossing.z};
+      const Vertex vertex = make_(at.as<int>(), crossing.x >> kAxisShift);
+      __stcs(reinterpret_cast<uint4*>(vertices_ + crossing.w), reinterpret_bits<uint4>(vertex));
+    }
+    __syncwarp();  // Frees their places, and the staged indices.
+  }
+
+ private:
+  static constexpr uint32_t kAxisShift = 30;
+
+  const VertexMaker<T>& make_;
+  uint4* crossings_;
+  Vertex* vertices_;
+  int size_ = 0;
+};
+
+/// Called by a whole warp. `first` is the lane's place among the `count` indices of the group.
+__device__ __forceinline__ void write_indices(CaseTriangles triangles, uint32_t first, uint32_t count, Staging& staging,
+                                              uint32_t* indices) {
+  uint16_t* own = staging.indices + first;
 #pragma unroll
   for (uint32_t triangle = 0; triangle < kMaxCellTriangles; ++triangle) {
     if (triangle >= triangles.count()) break;
 #pragma unroll
-    for (uint32_t i = 3 * triangle; i < 3 * triangle + 3; ++i) own_indices[i] = triangles.edge(i) | lane_index() << 4;
+    for (uint32_t i = 3 * triangle; i < 3 * triangle + 3; ++i) {
+      own[i] = (triangles.edge(i) * Staging::kRow + lane_index()) * sizeof(uint32_t);
+    }
   }
-  __syncwarp();  // Publishes the warp's part of `vertex` and `indices`.
+  __syncwarp();  // Publishes the staged vertices and indices.
 
-  uint16_t* own_vertices = listing.vertices + from_last_lane(first_vertex) + ((through - pair) >> 16);
-  for (; written != 0; written &= written - 1) *own_vertices++ = lowest_bit(written) | threadIdx.x << 4;
+  const uint16_t* offsets = staging.indices + lane_index();
+  const auto index_at = [&](int i) {
+    return *reinterpret_cast<const uint32_t*>(reinterpret_cast<const char*>(staging.vertex) + offsets[i]);
+  };
+  // A typical group has six for each lane.
+  constexpr int kUnrolled = 7 * kWarpSize;
+  uint32_t* const out = indices + lane_index();
+  const int left = static_cast<int>(count - lane_index());
+#pragma unroll
+  for (int i = 0; i < kUnrolled; i += kWarpSize) {
+    if (i < left) __stcs(out + i, index_at(i));
+  }
+#pragma unroll 1
+  for (int i = kUnrolled; i < left; i += kWarpSize) __stcs(out + i, index_at(i));
+}
 
-  const uint32_t count = from_last_lane(through) & 0xffff;
-  const uint32_t* warp_vertex = &listing.vertex[0][warp_index() * kWarpSize];
-  indices += static_cast<uint64_t>(first_triangle) * 3;
-#pragma unroll 2
-  for (uint32_t i = lane_index(); i < count; i += kWarpSize) {
-    const uint32_t entry = listing.indices[warp_index()][i];
-    __stcs(indices + i, warp_vertex[(entry & 15) * (kThreads + 1) + (entry >> 4)]);
+/// Called by a whole warp, whose lanes each have a cell; those not `present` only go through the motions.
+template <class T>
+__device__ __forceinline__ void emit_group(const BitPlane& plane, const CaseTable* cases, CellId id, bool present,
+                                           uint32_t* indices, Staging& staging, VertexQueue<T>& queue) {
+  ActiveCell cell(plane, id);
+  if (!present) cell.cell_case = 0;
+  const CaseTriangles triangles{__ldg(&cases->cases[cell.cell_case].bits)};
+#pragma unroll
+  for (int edge = 0; edge < kEdges; ++edge) staging.vertex[edge * Staging::kRow + lane_index()] = cell.vertex[edge];
+
+  const uint32_t pair = triangles.count() * 3 | (cell.owns(0) + cell.owns(1) + cell.owns(2)) << 16;
+  const uint32_t through = warp_inclusive_sum(pair);
+  const uint32_t total = from_last_lane(through);
+  // Edges that are queued one at a time.
+  uint32_t rest = 0;
+  if (queue.has_room(total >> 16)) {
+    uint32_t place = queue.reserve((through - pair) >> 16, total >> 16);
+#pragma unroll
+    for (const int axis : {1, 2, 0}) {
+      if (cell.owns(axis)) queue.put(place++, cell.start, axis, cell.vertex[4 * axis]);
+    }
+  } else {
+    rest = crossed_edges(cell.cell_case) & edges_from(1, 1, 1);
+  }
+  if (__any_sync(kAllLanes, cell.on_far_face()) != 0) rest |= cell.adopted_edges();
+  write_indices(triangles, (through - pair) & 0xffff, total & 0xffff, staging, indices);
+
+  while (true) {
+    queue.drain(kWarpSize);
+    const uint32_t lanes = __ballot_sync(kAllLanes, rest != 0);
+    if (lanes == 0) break;
+    const uint32_t place = queue.reserve(count_bits(lanes & lanes_before()), count_bits(lanes));
+    if (rest != 0) {
+      const uint32_t edge = lowest_bit(rest);
+      queue.put(place, cell.start + corner_offset(edge_corner(edge)), edge_axis(edge),
+                staging.vertex[edge * Staging::kRow + lane_index()]);
+    }
+    rest &= rest - 1;
   }
 }
 
-template <class T>
+/// Each warp works through groups: of the list or, where there is none, of all cells.
+template <class T, bool kListed>
 __global__ void __launch_bounds__(kThreads, kBlocks)
-    emit_cells(VertexMaker<T> make_vertex, Selection selection, const CaseTable* cases, MeshSpan mesh) {
-  __shared__ Listing listing;
+    emit_cells(const __grid_constant__ VertexMaker<T> make_vertex, Selection selection, const CaseTable* cases,
+               MeshSpan mesh) {
+  __shared__ Staging block_staging[kWarps];
   const SurfaceCounts& counts = *selection.counts;
   const CellList& list = selection.list;
   const bool fits = mesh.size.holds({counts.vertices, counts.triangles}) && counts.cells <= list.capacity;
   if (blockIdx.x == 0 && threadIdx.x == 0 && mesh.draw != nullptr) {
     mesh.draw->indices = fits ? static_cast<uint32_t>(counts.triangles * 3) : 0;
   }
-  if (!fits) return;
-  const uint64_t entries = list.cells != nullptr ? counts.cells : CellId{selection.plane.words} * kWordBits;
-  const uint64_t stride = static_cast<uint64_t>(gridDim.x) * kThreads;
-  if (threadIdx.x == 0) listing.vertex_count[0] = 0;
+  if (!fits || counts.cells == 0) return;
 
-  uint32_t turn = 0;
-  uint64_t entry = static_cast<uint64_t>(blockIdx.x) * kThreads + threadIdx.x;
-  CellId next = cell_at(list, entry, entries);
-  for (; entry - threadIdx.x < entries; entry += stride) {
-    const CellId id = next;
-    next = cell_at(list, entry + stride, entries);
-    // Also keeps this round's listing from overwriting the last one's while that is read.
-    if (__syncthreads_or(id != kNoCell) == 0) continue;
-    if (threadIdx.x == 0) listing.vertex_count[turn ^ 1] = 0;
-    if (__any_sync(kAllLanes, id != kNoCell) != 0) {
-      emit_group(selection, cases, id, entry / kGroupCells, mesh.indices, listing, &listing.vertex_count[turn]);
+  // The shuffle tells the compiler that a warp's lanes stay together, which spares it many checks.
+  const uint32_t warp = __shfl_sync(kAllLanes, warp_index(), 0);
+  Staging& staging = block_staging[warp];
+  VertexQueue<T> queue(make_vertex, staging, mesh.vertices);
+  const auto emit_at = [&](uint32_t first_triangle, CellId id, bool present) {
+    emit_group(selection.plane, cases, id, present, mesh.indices + first_triangle * 3, staging, queue);
+  };
+  if constexpr (kListed) {
+    const uint32_t last = __shfl_sync(kAllLanes, static_cast<uint32_t>(counts.cells) - 1, 0);
+    const auto cell_in = [&](uint32_t group) { return __ldcs(list.cells + lesser(group * kGroupCells + lane_index(), last)); };
+    // A block's warps take neighbouring groups at the same time, so that they share samples in the L1 cache. Runs are
+    // handed out in order, so that all blocks share them in the L2 cache; each block knows its next run a round early.
+    __shared__ uint32_t tickets[2];
+    uint32_t run = blockIdx.x;
+    uint32_t next_run = run + gridDim.x;
+    CellId next = cell_in(run * kWarps + warp);
+    for (uint32_t turn = 0; run * kThreads <= last; turn ^= 1) {
+      const CellId id = next;
+      const uint32_t group = run * kWarps + warp;
+      uint32_t ticket = 0;
+      if (threadIdx.x == 0) ticket = atomicAdd(&selection.counts->runs_taken, 1);
+      next = cell_in(next_run * kWarps + warp);
+      if (group * kGroupCells <= last) {
+        emit_at(__ldg(list.first_triangle + group), id, group * kGroupCells + lane_index() <= last);
+      }
+      if (threadIdx.x == 0) tickets[turn] = ticket;
+      __syncthreads();  // Publishes the ticket, and keeps the warps in step.
+      run = next_run;
+      next_run = 2 * gridDim.x + __shfl_sync(kAllLanes, tickets[turn], 0);
     }
-    __syncthreads();  // Publishes the block's vertices.
-
-    const uint32_t count = listing.vertex_count[turn];
-    for (uint32_t i = threadIdx.x; i < count; i += kThreads) {
-      const uint32_t edge = listing.vertices[i] & 15;
-      const uint32_t owner = listing.vertices[i] >> 4;
-      const Int3 start{listing.start[0][owner], listing.start[1][owner], listing.start[2][owner]};
-      const Vertex vertex = make_vertex(start + corner_offset(edge_corner(edge)), edge_axis(edge));
-      __stcs(reinterpret_cast<uint4*>(mesh.vertices + listing.vertex[edge][owner]), reinterpret_bits<uint4>(vertex));
+  } else {
+    for (uint32_t word = blockIdx.x * kWarps + warp; word < selection.plane.words; word += gridDim.x * kWarps) {
+      const uint32_t active = __shfl_sync(kAllLanes, list.flags[word], 0);
+      if (active == 0) continue;
+      const bool present = (active >> lane_index() & 1) != 0;
+      emit_at(list.first_triangle[word], CellId{word} * kWordBits + (present ? lane_index() : lowest_bit(active)), present);
     }
-    turn ^= 1;
   }
+  queue.drain(1);
 }
 
-/// As many blocks as the device holds at once: each strides through the list, whose length only the device knows.
-template <class T>
-int grid_size(const Queue& queue) {
+/// As many blocks as the device holds at once, since only the device knows how long the list is.
+template <class T, bool kListed>
+void launch_emit(const VertexMaker<T>& make_vertex, const Selection& selection, const CaseTable* cases,
+                 const MeshSpan& mesh, Queue& queue) {
   static const int resident = [] {
     int blocks = 0;
-    check(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, emit_cells<T>, kThreads, 0), "sizing emit");
+    check(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, emit_cells<T, kListed>, kThreads, 0), "sizing emit");
     return blocks;
   }();
-  return resident * queue.multiprocessors();
+  queue.launch("emit", emit_cells<T, kListed>, resident * queue.multiprocessors(), kThreads, make_vertex, selection,
+               cases, mesh);
 }
 
 }  // namespace
@@ -136,8 +217,8 @@ int grid_size(const Queue& queue) {
 void emit(const VolumeView& volume, const StoredLevel& level, Int3 offset, const Selection& selection,
           const CaseTable* cases, const MeshSpan& mesh, Queue& queue) {
   visit_type(volume.type, [&]<class T>(T) {
-    queue.launch("emit", emit_cells<T>, grid_size<T>(queue), kThreads, VertexMaker<T>(volume, level, offset), selection,
-                 cases, mesh);
+    const auto launch = selection.list.cells != nullptr ? launch_emit<T, true> : launch_emit<T, false>;
+    launch(VertexMaker<T>(volume, level, offset), selection, cases, mesh, queue);
   });
 }
 

@@ -1,7 +1,7 @@
 // Stage 2: find the active cells, and give them and their vertices and triangles places.
 //
 // Few words hold any surface. So a warp first screens a long run of words cheaply and lists the candidates; only those
-// are counted and, once the block knows where its output goes, visited again to write it.
+// are counted and, once the block knows where its output goes, written.
 #include "inkvis/surface/cuda/stages.cuh"
 #include "inkvis/surface/tuning.hpp"
 
@@ -15,11 +15,11 @@ constexpr int kThreads = tuning::kSelectThreads;
 constexpr int kWarps = kThreads / kWarpSize;
 constexpr int kRounds = tuning::kSelectWords;
 constexpr uint32_t kWarpWords = kRounds * kWarpSize;
+constexpr uint32_t kStagedCells = tuning::kSelectStagedCells;
 
 /// Lists, in order, the warp's words whose cells have corners on both sides, and returns their number. It errs only
 /// towards listing: it knows nothing of the box, or of where rows and slices end.
 __device__ __forceinline__ uint32_t screen_words(const BitPlane& plane, uint32_t first_word, uint16_t* candidates) {
-  if (first_word >= plane.words) return 0;
   const uint32_t* row_0 = plane.bits + first_word + lane_index();
   const uint32_t* row_y = row_0 + plane.row_words;
   const uint32_t* row_z = row_0 + (first_word + plane.slice_words < plane.words ? plane.slice_words : 0);
@@ -44,19 +44,33 @@ __device__ __forceinline__ uint32_t screen_words(const BitPlane& plane, uint32_t
     // The last lane's next word is a round on; after the last round it is unknown.
     return lane_index() == kWarpSize - 1 ? rounds >> 1 | 1U << (kRounds - 1) : rounds;
   };
-  const uint32_t mixed = (has_in | of_next_word(first_in)) & (has_out | of_next_word(~first_all_in));
+  uint32_t mixed = (has_in | of_next_word(first_in)) & (has_out | of_next_word(~first_all_in));
+  if (first_word >= plane.words) mixed = 0;
 
-  uint32_t count = 0;
+  // Turns the table of lanes by rounds, so that each lane holds consecutive words, and lists those.
+  constexpr uint32_t kLanesPerRound = kWarpSize / kRounds;
+  uint32_t own = 0;
 #pragma unroll
   for (int round = 0; round < kRounds; ++round) {
-    const bool listed = (mixed >> round & 1) != 0;
-    const uint32_t lanes = __ballot_sync(kAllLanes, listed);
-    if (listed) candidates[count + count_bits(lanes & lanes_before())] = round * kWarpSize + lane_index();
-    count += count_bits(lanes);
+    const uint32_t lanes = __ballot_sync(kAllLanes, (mixed & 1U << round) != 0);
+    if (lane_index() / kLanesPerRound == round) own = lanes;
+  }
+  if constexpr (kLanesPerRound > 1) own = own >> (lane_index() % kLanesPerRound * kRounds) & bits_below(kRounds);
+  const uint32_t through = warp_inclusive_sum(count_bits(own));
+#pragma unroll 1
+  for (uint16_t* out = candidates + through - count_bits(own); own != 0; own &= own - 1) {
+    *out++ = lane_index() * kRounds + lowest_bit(own);
   }
   __syncwarp();  // Publishes `candidates`.
-  return count;
+  return from_last_lane(through);
 }
+
+/// The counts of a warp's first candidates, which usually are all of them. The rest are worked out again.
+struct Remembered {
+  static constexpr uint32_t kWords = tuning::kSelectRemembered;
+  CellCounts counts[kWords];
+  uint8_t vertices[kWords];
+};
 
 enum Counter { cells, vertices, triangles };
 
@@ -70,7 +84,8 @@ __device__ __forceinline__ void place_block(Reservation<kThreads, kOrder>& tile,
   constexpr uint64_t kRider = kOrder == Order::kept ? 0 : 1ULL << 32;
   tile.template place<3>({total[cells], total[vertices], total[triangles] + total[cells] * kRider}, start, [] {},
                          [counts](const uint64_t (&sum)[3]) {
-                           counts->cells = sum[cells];
+                           counts->runs_taken = 0;
+ counts->cells = sum[cells];
                            counts->vertices = sum[vertices];
                            counts->triangles = sum[triangles] - sum[cells] * kRider;
                          });
@@ -81,6 +96,8 @@ template <Order kOrder, bool kMakesList>
 __global__ void __launch_bounds__(kThreads, resident_blocks(tuning::kSelectResidentThreads, kThreads))
     select_words(Selection selection, Workspace workspace) {
   __shared__ uint16_t block_candidates[kWarps][kWarpWords];
+  __shared__ uint16_t block_staged[kWarps][kStagedCells];
+  __shared__ Remembered block_remembered[kWarps];
   const BitPlane& plane = selection.plane;
   const CellList& list = selection.list;
   Reservation<kThreads, kOrder> tile(workspace);
@@ -91,13 +108,20 @@ __global__ void __launch_bounds__(kThreads, resident_blocks(tuning::kSelectResid
   }
   uint16_t* candidates = block_candidates[warp_index()];
   const uint32_t count = screen_words(plane, first_word, candidates);
+  uint16_t* staged = block_staged[warp_index()];
+  Remembered& remembered = block_remembered[warp_index()];
 
   uint32_t own[3] = {};
   for (uint32_t i = lane_index(); i < count; i += kWarpSize) {
     const WordCells word(plane, first_word + candidates[i]);
-    own[cells] += count_bits(word.active);
+    const CellCounts counts = word.counts();
+    own[cells] += count_bits(counts.active);
     own[vertices] += word.vertices();
-    own[triangles] += word.triangles(word.active);
+    own[triangles] += counts.triangles();
+    if (i < Remembered::kWords) {
+      remembered.counts[i] = counts;
+      remembered.vertices[i] = word.vertices();
+    }
   }
   const auto sums = sum_warps<kThreads, 3>({warp_sum(own[cells]), warp_sum(own[vertices]), warp_sum(own[triangles])});
   uint64_t start[3];
@@ -109,23 +133,46 @@ __global__ void __launch_bounds__(kThreads, resident_blocks(tuning::kSelectResid
   for (uint32_t first = 0; first < count; first += kWarpSize) {
     // Spare lanes repeat the last word; they come after the others in the scans, and write nothing.
     const bool present = first + lane_index() < count;
-    const uint32_t index = first_word + candidates[lesser(first + lane_index(), count - 1)];
-    const WordCells word(plane, index);
-    const uint32_t pair = count_bits(word.active) | word.vertices() << 16;
-    const uint32_t word_triangles = word.triangles(word.active);
+    const uint32_t i = lesser(first + lane_index(), count - 1);
+    const uint32_t index = first_word + candidates[i];
+    CellCounts word;
+    uint32_t word_vertices;
+    if (first < Remembered::kWords) {
+      word = remembered.counts[i];
+      word_vertices = remembered.vertices[i];
+    } else {
+      const WordCells again(plane, index);
+      word = again.counts();
+      word_vertices = again.vertices();
+    }
+    const uint32_t pair = count_bits(word.active) | word_vertices << 16;
+    const uint32_t word_triangles = word.triangles();
     const uint32_t pairs_through = warp_inclusive_sum(pair);
     const uint32_t triangles_through = warp_inclusive_sum(word_triangles);
     const uint32_t first_triangle = next_triangle + triangles_through - word_triangles;
-    if (present && pair != 0) {
-      plane.first_vertex[index] = next_vertex + ((pairs_through - pair) >> 16);
-      if constexpr (kMakesList) {
-        list.write(word, index, next_cell + ((pairs_through - pair) & 0xffff), first_triangle);
-      } else {
-        if (list.flags != nullptr) list.flags[index] = word.active;
-        if (list.cells == nullptr) list.first_triangle[index] = first_triangle;
-      }
-    }
     const uint32_t pairs = from_last_lane(pairs_through);
+    if (!present) word.active = 0;
+    if (present && pair != 0) plane.first_vertex[index] = next_vertex + ((pairs_through - pair) >> 16);
+    if constexpr (kMakesList) {
+      const uint32_t before = (pairs_through - pair) & 0xffff;
+      const uint32_t listed = first + kWarpSize <= count ? pairs & 0xffff : warp_sum(count_bits(word.active));
+      // Staging lets the warp store whole sectors. Rounds too large for it have long runs per lane anyway.
+      if (listed > kStagedCells) {
+        list.write(word, index, next_cell + before, first_triangle);
+      } else if (next_cell + listed <= list.capacity) {
+        list.write_by(word, next_cell + before, first_triangle,
+                      [&, own = candidates[i] * kWordBits](uint32_t k, uint32_t bit) { staged[before + k] = own + bit; });
+        __syncwarp();  // Publishes `staged`.
+#pragma unroll 1
+        for (uint32_t k = lane_index(); k < listed; k += kWarpSize) {
+          list.cells[next_cell + k] = CellId{first_word} * kWordBits + staged[k];
+        }
+        __syncwarp();
+      }
+    } else if (word.active != 0) {
+      if (list.flags != nullptr) list.flags[index] = word.active;
+      if (list.cells == nullptr) list.first_triangle[index] = first_triangle;
+    }
     next_cell += pairs & 0xffff;
     next_vertex += pairs >> 16;
     next_triangle += from_last_lane(triangles_through);
@@ -163,7 +210,7 @@ __global__ void __launch_bounds__(kThreads) sum_groups(Selection selection, cons
 
 }  // namespace
 
-uint32_t selection_overhang(const BitPlane& plane) { return plane.row_words + kWarpWords; }
+uint32_t selection_overhang(const BitPlane& plane) { return plane.row_words + kWarps * kWarpWords; }
 
 void select_in_kernel(const Selection& selection, Order order, Queue& queue, Compactor& compactor) {
   if (order == Order::kept) {

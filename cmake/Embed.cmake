@@ -1,0 +1,21 @@
+# Writes the C++ file behind app/render/embedded.hpp. Usage: inkvis_embed(TARGET NAME FILE [NAME FILE]...)
+function(inkvis_embed target)
+  set(output ${CMAKE_CURRENT_BINARY_DIR}/embedded.cpp)
+  set(number 0)
+  set(pairs ${ARGN})
+  while(pairs)
+    list(POP_FRONT pairs name file)
+    math(EXPR number "${number} + 1")
+    list(APPEND files ${file})
+    string(APPEND blobs "extern \"C\" const char inkvis_file_${number}[], inkvis_end_${number}[];\n"
+      "asm(R\"(.section .rodata\ninkvis_file_${number}: .incbin \"${file}\"\ninkvis_end_${number}:\n.previous)\");\n")
+    string(APPEND lookups "  if (name == \"${name}\") return {inkvis_file_${number}, inkvis_end_${number}};\n")
+    # Compiler caches do not look into included binaries, so the source itself must change with them.
+    file(SHA1 ${file} hash)
+    string(APPEND blobs "static_assert(sizeof \"${hash}\" > 0);\n")
+  endwhile()
+  file(CONFIGURE OUTPUT ${output} @ONLY CONTENT
+    "#include \"render/embedded.hpp\"\n@blobs@std::string_view inkvis::embedded_file(std::string_view name) {\n@lookups@  return {};\n}\n")
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${files})
+  target_sources(${target} PRIVATE ${output})
+endfunction()

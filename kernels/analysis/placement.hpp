@@ -1,0 +1,46 @@
+// A volume's geometry, for kernels.
+#pragma once
+
+#include "inkvis/backend/backend.hpp"
+#include "inkvis/core/geometry.hpp"
+
+namespace inkvis {
+
+struct Placement {
+  Matrix3<double> axes;
+  /// Null for an even axis.
+  const double* tables[3];
+  Int3 table_sizes;
+
+  INKVIS_HD double coordinate(int axis, double index) const {
+    if (tables[axis] == nullptr) return index;
+    const int i = clamped(static_cast<int>(index), 0, table_sizes[axis] - 2);
+    return tables[axis][i] + (index - i) * (tables[axis][i + 1] - tables[axis][i]);
+  }
+
+  /// From the geometry's origin.
+  INKVIS_HD Double3 offset_of(Float3 index) const {
+    return axes * Double3{coordinate(0, index.x), coordinate(1, index.y), coordinate(2, index.z)};
+  }
+};
+
+/// Holds the tables in a back end's memory.
+class ResidentPlacement {
+ public:
+  ResidentPlacement(Backend& backend, const Geometry& geometry) : view_{geometry.axes, {}, {}} {
+    for (int axis = 0; axis < 3; ++axis) {
+      if (geometry.tables[axis].size() < 2) continue;
+      tables_[axis] = backend.upload(geometry.tables[axis]);
+      view_.tables[axis] = tables_[axis].as<double>();
+      view_.table_sizes[axis] = static_cast<int>(geometry.tables[axis].size());
+    }
+  }
+
+  const Placement& view() const { return view_; }
+
+ private:
+  Placement view_;
+  Buffer tables_[3]{Buffer(), Buffer(), Buffer()};
+};
+
+}  // namespace inkvis

@@ -1,0 +1,112 @@
+// Turns a request in world space into the grid and frame that the kernels work in.
+#include "inkvis/rays/renderer.hpp"
+
+#include "inkvis/core/error.hpp"
+#include "inkvis/rays/frame.hpp"
+#include "inkvis/rays/grid_space.hpp"
+
+namespace inkvis {
+namespace {
+
+using namespace rays;
+
+Frame make_frame(const RayRequest& request, const GridSpace& space) {
+  const RayCamera& camera = request.camera;
+  const auto tiles_across = static_cast<uint32_t>(divide_up(request.width, Frame::kTileWidth));
+  Frame frame{request.width, request.height, tiles_across, Divider(tiles_across)};
+  frame.rays = tiles_across * divide_up(request.height, Frame::kTileHeight) * Frame::kTileWidth * Frame::kTileHeight;
+  frame.sample = request.sample;
+  // The R2 sequence, which starts at the pixel's centre.
+  frame.offset_x = static_cast<float>(std::fmod(0.5 + 0.7548776662 * request.sample, 1));
+  frame.offset_y = static_cast<float>(std::fmod(0.5 + 0.5698402910 * request.sample, 1));
+
+  const Double3 position = camera.position - space.origin;
+  const Double3 to_corner = camera.right * (camera.part_centre[0] - camera.part_size[0]) +
+ camera.up * (camera.part_centre[1] - camera.part_size[1]);
+  const Float3 per_x = space.direction(camera.right * (2 * camera.part_size[0] / request.width));
+  const Float3 per_y = space.direction(camera.up * (2 * camera.part_size[1] / request.height));
+  if (camera.orthographic) {
+    frame.corner = {space.direction(position + to_corner), space.direction(camera.forward)};
+    frame.per_x.origin = per_x;
+    frame.per_y.origin = per_y;
+  } else {
+    frame.corner = {space.direction(position), space.direction(camera.forward + to_corner)};
+    frame.per_x.direction = per_x;
+    frame.per_y.direction = per_y;
+  }
+  frame.near = static_cast<float>(camera.near);
+  frame.far = static_cast<float>(camera.far);
+  frame.orthographic = camera.orthographic;
+
+  const Matrix3<double> view{{normalized(camera.right), normalized(camera.up), -camera.forward}};
+  const auto light = [&](Double3 in_view) { return normalized(view * in_view).as<float>(); };
+  frame.lights = {light({-0.45, 0.6, 0.66}), light({0.75, -0.15, 0.45}), light({0, 1, 0})};
+  return frame;
+}
+
+/// Where the values of interest lie, in stored units.
+double centre_of(const VolumeView& volume, const RayRequest& request) {
+  if (size_of(volume.type) <= 2 || volume.type == SampleType::float32) return 0;
+  const bool traced = request.mode == RayMode::surfaces && !request.surfaces.empty();
+  return volume.rescale.to_sample(traced ? request.surfaces[0].level : request.transfer.low);
+}
+
+}  // namespace
+
+RayReport RayRenderer::render(const VolumeView& volume, const BrickIndex& index, const Geometry& geometry,
+                              const RayRequest& request, const RayImage& image) {
+  if (request.surfaces.size() > kMaxSurfaces) throw Error("at most " + std::to_string(kMaxSurfaces) + " surfaces can be shown");
+  const uint64_t pixels = static_cast<uint64_t>(request.width) * request.height;
+  const Box whole = Box::whole(volume.extent);
+  const Box box = request.crop ? request.crop->within(whole) : whole;
+  if (!box.has_cells() || pixels == 0) {
+    backend_.fill(image.colours, 0, pixels * sizeof(uint32_t));
+    backend_.copy(image.depths, std::vector<float>(pixels, INFINITY).data(), pixels * sizeof(float));
+    return {};
+  }
+
+  const GridSpace space(geometry);
+  Grid grid{volume, centre_of(volume, request)};
+  if (!space.tables.empty()) {
+    float* table = tables_.reserve_for<float>(space.tables.size());
+    backend_.copy(table, space.tables.data(), space.tables.size() * sizeof(float));
+    for (int axis = 0; axis < 3; table += geometry.tables[axis++].size()) {
+      if (!geometry.tables[axis].empty()) grid.tables[axis] = table;
+    }
+  }
+  grid.box = box;
+  if (request.clip) {
+    grid.clip_normal = (space.to_world.transposed() * request.clip->normal).as<float>();
+    grid.clip_offset = static_cast<float>(dot(request.clip->normal, request.clip->point - space.origin));
+  }
+  grid.bricks = index.bricks();
+  grid.blocks = index.blocks();
+  grid.to_world = space.to_world.as<float>();
+  grid.from_world = space.from_world.as<float>();
+
+  Frame frame = make_frame(request, space);
+  frame.image = image;
+  frame.means = means_.reserve_for<Colour>(frame.rays);
+  RayReport report;
+  report.queue_bytes = frame.rays * sizeof(Colour);
+  if (request.mode == RayMode::surfaces) {
+    trace_surfaces(grid, frame, request, report);
+  } else {
+    march_volume(grid, frame, request, report);
+  }
+  return report;
+}
+
+uint64_t differing_pixels(const std::vector<uint32_t>& a, const std::vector<uint32_t>& b) {
+  constexpr int kRounding = 2;
+  uint64_t count = 0;
+  for (size_t i = 0; i < a.size(); ++i) {
+    const auto differs = [&](int shift) {
+      return std::abs(static_cast<int>(a[i] >> shift & 255) - static_cast<int>(b[i] >> shift & 255)) > kRounding;
+    };
+    count += differs(0) || differs(8) || differs(16) || differs(24) ? 1 : 0;
+  }
+  return count;
+}
+
+}  // namespace inkvis

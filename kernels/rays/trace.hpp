@@ -1,0 +1,192 @@
+// Finds where a ray meets the trilinear surface. Both tracers, on both back ends, are made of these steps.
+//
+// The levels cut the values into bands. A ray remembers its band, and hits where the field leaves it: so a crossing
+// that rounding puts between two cells is still found, and several surfaces cost no more than one.
+// The cubic is after Parker, Shirley, Livnat, Hansen and Sloan, "Interactive Ray Tracing for Isosurface Rendering",
+// 1998; splitting it at its extrema after Marmitt, Kleer, Wald, Friedrich and Slusallek, 2004.
+#pragma once
+
+#include "inkvis/rays/grid.hpp"
+#include "inkvis/rays/request.hpp"
+
+namespace inkvis::rays {
+
+/// Band b holds the values from `edges[b]` up to, but not including, `edges[b + 1]`.
+struct Bands {
+  static constexpr uint32_t kUnknown = 15;
+
+  uint32_t surfaces;
+  /// Relative to Grid::centre. The outer two are infinite; edge i + 1 is surface i.
+  float edges[kMaxSurfaces + 2];
+  /// The same for brick ranges: in stored units, rounded into each band.
+  ValueRange safe[kMaxSurfaces + 1];
+
+  INKVIS_HD uint32_t band_of(float value) const {
+    uint32_t band = 0;
+    while (band < surfaces && value >= edges[band + 1]) ++band;
+    return band;
+  }
+
+  /// Whether a ray in `band` crosses nothing in this range; if so, `band` is set to what it is in afterwards.
+  INKVIS_HD bool passes(ValueRange range, uint32_t& band) const {
+    if (range.is_empty()) {
+      band = kUnknown;
+      return true;
+    }
+    uint32_t tried = band;
+    if (band == kUnknown) {
+      for (tried = 0; tried < surfaces && range.low >= safe[tried + 1].low;) ++tried;
+    }
+    if (!(range.low >= safe[tried].low && range.high < safe[tried].high)) return false;
+    band = tried;
+    return true;
+  }
+};
+
+enum class Status : uint32_t { done, live, hit_rising, hit_falling, hit_cap };
+
+/// How far a ray has come.
+struct RayState {
+  Int3 cell;
+  float t = 0;
+  float end = 0;
+  uint32_t band = Bands::kUnknown;
+  Status status = Status::done;
+
+  INKVIS_HD bool is_hit() const { return status > Status::live; }
+};
+
+/// Skips blocks and bricks until the ray is in a brick that may hold its hit, or is done.
+INKVIS_HD void traverse(const Grid& grid, const Bands& bands, const Walker& walker, RayState& state) {
+  while (true) {
+    int side = kBlockSide;
+    if (!bands.passes(grid.blocks[group_of(state.cell, kBlockSide)], state.band)) {
+      side = kBrickSide;
+      if (!bands.passes(grid.bricks[group_of(state.cell, kBrickSide)], state.band)) return;
+    }
+    if (!walker.leave(side, state.cell, state.t) || state.t >= state.end) {
+      state.status = Status::done;
+      return;
+    }
+  }
+}
+
+/// The field along a straight path through a cell, for s from 0 to 1.
+class Cubic {
+ public:
+  INKVIS_HD Cubic(const Corners& corners, Float3 from, Float3 to) {
+    const float* v = corners.v;
+    const Float3 d = to - from;
+    // Interpolates polynomials axis by axis, one degree higher each time.
+    float line[4][2];
+    INKVIS_UNROLL
+    for (int row = 0; row < 4; ++row) {
+      line[row][0] = Corners::mix(v[2 * row], v[2 * row + 1], from.x);
+      line[row][1] = (v[2 * row + 1] - v[2 * row]) * d.x;
+    }
+    float face[2][3];
+    INKVIS_UNROLL
+    for (int z = 0; z < 2; ++z) {
+      const float rise[2] = {line[2 * z + 1][0] - line[2 * z][0], line[2 * z + 1][1] - line[2 * z][1]};
+      face[z][0] = line[2 * z][0] + rise[0] * from.y;
+      face[z][1] = line[2 * z][1] + rise[1] * from.y + rise[0] * d.y;
+      face[z][2] = rise[1] * d.y;
+    }
+    const float rise[3] = {face[1][0] - face[0][0], face[1][1] - face[0][1], face[1][2] - face[0][2]};
+    c_[0] = face[0][0] + rise[0] * from.z;
+    c_[1] = face[0][1] + rise[1] * from.z + rise[0] * d.z;
+    c_[2] = face[0][2] + rise[2] * from.z + rise[1] * d.z;
+    c_[3] = rise[2] * d.z;
+  }
+
+  INKVIS_HD float operator()(float s) const { return ((c_[3] * s + c_[2]) * s + c_[1]) * s + c_[0]; }
+
+  /// Whether it leaves the values from `low` to `high`; if so, where it first does, and whether upward.
+  INKVIS_HD bool leaves(float low, float high, float& s, bool& rising) const {
+    // Scaled, so that the discriminant of very large or small values stays in range.
+    const float scale = quick_divide(1.0F, std::fabs(c_[1]) + std::fabs(c_[2]) + std::fabs(c_[3]));
+    const float a = 3 * c_[3] * scale, b = c_[2] * scale, c = c_[1] * scale;
+    float first = 1, second = 1;
+    if (const float discriminant = b * b - a * c; discriminant > 0) {
+      const float q = -(b + std::copysign(std::sqrt(discriminant), b));
+      const auto inner = [](float root) { return root > 0 && root < 1 ? root : 1.0F; };
+      const float one = inner(quick_divide(q, a));
+      const float other = inner(quick_divide(c, q));
+      first = lesser(one, other);
+      second = greater(one, other);
+    }
+    const auto outside = [&](float at) { return (*this)(at) < low || (*this)(at) >= high; };
+    float from = 0, to = first;
+    if (!outside(first)) {
+      from = first;
+      to = outside(second) ? second : 1;
+      if (!outside(to)) return false;
+    }
+    // Past `from` it leaves the band once, and does not come back before `to`.
+    rising = (*this)(to) >= high;
+    const float level = rising ? high : low;
+    constexpr int kHalvings = 12;
+    INKVIS_ROLLED
+    for (int i = 0; i < kHalvings; ++i) {
+      const float middle = (from + to) / 2;
+      const bool beyond = ((*this)(middle) >= level) == rising;
+      from = beyond ? from : middle;
+      to = beyond ? middle : to;
+    }
+    s = to;
+    return true;
+  }
+
+ private:
+  float c_[4];
+};
+
+/// Tests cell after cell, until a hit, the ray's end, a brick that can be skipped, or `budget` cells.
+INKVIS_HD void intersect(const Grid& grid, const Bands& bands, const Ray& ray, const Walker& walker, int budget,
+                         RayState& state) {
+  for (; budget > 0; --budget) {
+    const Corners corners = grid.corners(state.cell);
+    Int3 next = state.cell;
+    float exit = state.t;
+    const bool continues = walker.leave(1, next, exit) && exit < state.end;
+    exit = lesser(exit, state.end);
+
+    if (!corners.finite()) {
+      state.band = Bands::kUnknown;
+    } else {
+      const Float3 from = grid.within(state.cell, ray.at(state.t));
+      if (state.band == Bands::kUnknown) state.band = bands.band_of(corners.value(from));
+      const float low = bands.edges[state.band];
+      const float high = bands.edges[state.band + 1];
+      bool within_band = true;
+      INKVIS_UNROLL
+      for (const float value : corners.v) within_band = within_band && value >= low && value < high;
+      float s = 0;
+      bool rising = false;
+      if (!within_band && Cubic(corners, from, grid.within(state.cell, ray.at(exit))).leaves(low, high, s, rising)) {
+        state.t += s * (exit - state.t);
+        state.status = rising ? Status::hit_rising : Status::hit_falling;
+        return;
+      }
+    }
+    if (!continues) {
+      state.status = Status::done;
+      return;
+    }
+    const Int3 brick = group_of(next, kBrickSide);
+    const bool new_brick = !(brick == group_of(state.cell, kBrickSide));
+    state.cell = next;
+    state.t = exit;
+    if (new_brick && bands.passes(grid.bricks[brick], state.band)) return;
+  }
+}
+
+INKVIS_HD void trace_to_end(const Grid& grid, const Bands& bands, const Ray& ray, RayState& state) {
+  const Walker walker(grid, ray);
+  while (state.status == Status::live) {
+    traverse(grid, bands, walker, state);
+    if (state.status == Status::live) intersect(grid, bands, ray, walker, 1 << 30, state);
+  }
+}
+
+}  // namespace inkvis::rays
