@@ -2,8 +2,9 @@ add_library(inkvis_volume STATIC
   assemble.cpp collections.cpp formats.cpp load.cpp mosaic.cpp packed.cpp placement.cpp selection.cpp source.cpp
   io/bytes.cpp io/compression.cpp io/encodings.cpp io/parallel.cpp io/paths.cpp io/scanner.cpp io/stored_type.cpp
   io/text.cpp
-  formats/cube.cpp formats/metaimage.cpp formats/mrc.cpp formats/nifti.cpp formats/npy.cpp formats/nrrd.cpp
-  formats/raw.cpp formats/text_header.cpp formats/vtk_grid.cpp formats/vtk_legacy.cpp)
+  dicom/file.cpp dicom/jpeg_lossless.cpp dicom/pixels.cpp dicom/rle.cpp dicom/stacks.cpp
+  formats/cube.cpp formats/dicom.cpp formats/metaimage.cpp formats/mrc.cpp formats/nifti.cpp formats/npy.cpp
+  formats/nrrd.cpp formats/raw.cpp formats/text_header.cpp formats/vtk_grid.cpp formats/vtk_legacy.cpp)
 inkvis_configure(inkvis_volume)
 target_include_directories(inkvis_volume PUBLIC ${CMAKE_CURRENT_SOURCE_DIR}/..)
 
@@ -33,12 +34,40 @@ endfunction()
 find_package(PkgConfig QUIET)
 if(PkgConfig_FOUND)
   pkg_check_modules(isal QUIET IMPORTED_TARGET libisal)
+  pkg_check_modules(charls QUIET IMPORTED_TARGET charls>=2.1)
+  pkg_check_modules(openjpeg QUIET IMPORTED_TARGET libopenjp2)
 endif()
 find_package(BZip2 QUIET)
+find_package(HDF5 1.10.7 QUIET COMPONENTS C)
+find_package(JPEG QUIET)
+find_package(PNG QUIET)
+find_package(pugixml QUIET)
+find_package(TIFF 4.5 QUIET)
 find_package(VTK QUIET COMPONENTS CommonCore IOCore IOXMLParser)
+
+# GDCM's CMake package insists on all of its tools being installed, and we want only this one small library.
+find_library(INKVIS_GDCM_JPEG12_LIBRARY gdcmjpeg12)
+find_path(INKVIS_GDCM_INCLUDE_DIR gdcmjpeg/12/jpeglib.h PATH_SUFFIXES gdcm-3.0 gdcm-3.1 gdcm-3.2 gdcm)
+if(INKVIS_GDCM_JPEG12_LIBRARY AND INKVIS_GDCM_INCLUDE_DIR)
+  add_library(GDCM::jpeg12 UNKNOWN IMPORTED)
+  set_target_properties(GDCM::jpeg12 PROPERTIES
+    IMPORTED_LOCATION ${INKVIS_GDCM_JPEG12_LIBRARY} INTERFACE_INCLUDE_DIRECTORIES ${INKVIS_GDCM_INCLUDE_DIR})
+endif()
 
 inkvis_volume_feature(ISAL LIBRARIES PkgConfig::isal WITHOUT "gzip data is read by zlib, which is slower")
 inkvis_volume_feature(BZIP2 LIBRARIES BZip2::BZip2 WITHOUT "bzip2 data cannot be read")
 inkvis_volume_feature(VTK LIBRARIES VTK::CommonCore VTK::IOCore VTK::IOXMLParser
   SOURCES formats/vtk_document.cpp formats/vtk_xml.cpp WITHOUT ".vti, .vtr and .pvd files cannot be read")
-target_compile_definitions(inkvis_volume PRIVATE INKVIS_HAS_HDF5=0 INKVIS_HAS_TIFF=0 INKVIS_HAS_PNG=0)
+inkvis_volume_feature(HDF5 LIBRARIES HDF5::HDF5
+  SOURCES formats/vtk_hdf.cpp hdf/objects.cpp hdf/slabs.cpp WITHOUT "VTKHDF files cannot be read")
+inkvis_volume_feature(TIFF LIBRARIES TIFF::TIFF pugixml::pugixml
+  SOURCES formats/tiff.cpp tiff/ome.cpp tiff/pages.cpp WITHOUT "TIFF files cannot be read")
+inkvis_volume_feature(PNG LIBRARIES PNG::PNG SOURCES formats/png.cpp WITHOUT "PNG slices cannot be read")
+inkvis_volume_feature(JPEG LIBRARIES JPEG::JPEG
+  SOURCES dicom/jpeg_8_bit.cpp WITHOUT "DICOM with 8-bit lossy JPEG cannot be read")
+inkvis_volume_feature(JPEG12 LIBRARIES GDCM::jpeg12
+  SOURCES dicom/jpeg_12_bit.cpp WITHOUT "DICOM with 12-bit lossy JPEG cannot be read")
+inkvis_volume_feature(CHARLS LIBRARIES PkgConfig::charls
+  SOURCES dicom/jpeg_ls.cpp WITHOUT "DICOM with JPEG-LS cannot be read")
+inkvis_volume_feature(OPENJPEG LIBRARIES PkgConfig::openjpeg
+  SOURCES dicom/jpeg_2000.cpp WITHOUT "DICOM with JPEG 2000 cannot be read")

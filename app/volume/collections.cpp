@@ -1,6 +1,7 @@
 #include "volume/collections.hpp"
 
 #include <map>
+#include <set>
 
 #include "volume/formats.hpp"
 #include "volume/io/paths.hpp"
@@ -70,10 +71,28 @@ Source open_steps(const Request& request, const std::vector<std::string>& files)
 
 bool is_picture(const Source& source) { return source.info.extent.z == 1 && source.info.times.size() == 1; }
 
+/// Reports names such as z1_c1, z1_c2, z2_c1, which count along two axes at once.
+void check_one_count(const std::vector<std::string>& files) {
+  std::vector<std::set<std::string>> values;
+  for (const std::string& file : files) {
+    std::string digits = file_name(file);
+    std::replace_if(digits.begin(), digits.end(), [](char c) { return !is_digit(c); }, ' ');
+    const auto numbers = split(digits);
+    values.resize(std::max(values.size(), numbers.size()));
+    for (size_t i = 0; i < numbers.size(); ++i) values[i].emplace(numbers[i]);
+  }
+  if (std::none_of(values.begin(), values.end(), [&](const auto& set) { return set.size() == files.size(); })) {
+    fail({"its files are numbered along more than one axis; name one of them and add --sequence"});
+  }
+}
+
 /// Pictures make the slices of a volume; volumes make the steps of a series.
 Source open_numbered(const Request& request, const std::vector<std::string>& files) {
   if (files.size() == 1) return open_source({files[0], request.options, request.progress});
-  return is_picture(open_member(request, files[0])) ? open_slices(request, files) : open_steps(request, files);
+  const Source first = open_member(request, files[0]);
+  if (first.spans_files) return open_source({files[0], request.options, request.progress});
+  check_one_count(files);
+  return is_picture(first) ? open_slices(request, files) : open_steps(request, files);
 }
 
 /// The name with each number replaced by #, which the files of one set share.
@@ -119,6 +138,10 @@ std::vector<std::string> largest_set(const std::vector<std::string>& files, cons
 Source open_folder(const Request& request) {
   size_t candidates = 0;
   const auto files = largest_set(files_in(request.path, false), request.options, candidates);
+  // Discs carry pictures and other files beside their DICOM folders, so DICOM yields only to a set of numbered files.
+  const bool numbered = files.size() > 1 &&
+                        !is_one_of(extension_of(files[0]), {".dcm", ".dicom", ".ima", ".png", ".img", ".dat", ".bin"});
+  if (auto dicom = numbered ? std::nullopt : open_dicom_folder(request)) return std::move(*dicom);
   if (files.empty()) fail({"the folder holds no DICOM images, slices or volumes; name a file, or another folder"});
   const bool indexed = is_one_of(extension_of(files[0]), {".pvd", ".pvti", ".pvtr"});
   if (files.size() == 1 && candidates > 1 && !indexed) {
@@ -148,10 +171,11 @@ Source open_slices(const Request& request, const std::vector<std::string>& files
 Source open_path(const Request& request) {
   if (is_folder(request.path)) return open_folder(request);
   const Format* format = identify(request.path, request.options);
+  if (format != nullptr && format->open == open_dicom && !request.options.sequence) return open_source(request, format);
   const auto siblings = numbered_siblings(request.path);
   if (request.options.sequence) return open_numbered(request, siblings);
   Source source = open_source(request, format);
-  if (siblings.size() > 1) {
+  if (siblings.size() > 1 && !source.spans_files) {
     source.note({"This is one of ", siblings.size(), " numbered files; --sequence ",
                  is_picture(source) ? "stacks them as slices." : "plays them as time steps."});
   }

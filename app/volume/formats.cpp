@@ -19,11 +19,25 @@ bool is_vtk_xml(std::string_view head) {
 }
 bool is_vtk_legacy(std::string_view head) { return lowered(trimmed(without_bom(head))).starts_with("# vtk datafile"); }
 bool is_hdf(std::string_view head) { return head.starts_with("\x89HDF\r\n\x1A\n"); }
-bool is_dicom(std::string_view head) { return has_at(head, 128, "DICM"); }
 bool is_nrrd(std::string_view head) { return without_bom(head).starts_with("NRRD0"); }
 bool is_mrc(std::string_view head) { return has_at(head, 208, "MAP ") || has_at(head, 208, "MAP\0"sv); }
 bool is_png(std::string_view head) { return head.starts_with("\x89PNG\r\n\x1A\n"); }
 bool is_npy(std::string_view head) { return head.starts_with("\x93NUMPY"); }
+
+/// Older files lack the preamble, and start with attributes of group 2 or 8 in rising order.
+bool is_dicom(std::string_view head) {
+  if (has_at(head, 128, "DICM")) return true;
+  int previous = -1;
+  for (int i = 0; i < 3; ++i) {
+    if (head.size() < 8) return false;
+    const int group = value_at<uint16_t>(head.data()), element = value_at<uint16_t>(&head[2]);
+    const size_t length = head[5] >= 'A' ? value_at<uint16_t>(&head[6]) : value_at<uint32_t>(&head[4]);
+    if ((group != 2 && group != 8) || element > 0x60 || (group << 8) + element <= previous) return false;
+    previous = (group << 8) + element;
+    head.remove_prefix(std::min(head.size(), head.substr(4, 2) == "OB" ? 14 : 8 + length));
+  }
+  return true;
+}
 
 bool is_nifti(std::string_view head) {
   return has_at(head, 344, "n+1\0"sv) || has_at(head, 344, "ni1\0"sv) || has_at(head, 4, "n+2\0"sv) ||
@@ -61,7 +75,7 @@ constexpr Format kFormats[] = {
     {"NRRD", ".nrrd .nhdr", is_nrrd, open_nrrd},
     {"MetaImage", ".mha .mhd", is_metaimage, open_metaimage},
     {"NumPy", ".npy", is_npy, open_npy},
-    {"DICOM", ".dcm .dicom .ima", is_dicom, 0 ? open_dicom : nullptr},
+    {"DICOM", ".dcm .dicom .ima", is_dicom, open_dicom},
     {"NIfTI", ".nii .nii.gz .hdr .hdr.gz .img .img.gz", is_nifti, open_nifti},
     {"MRC", ".mrc .mrc.gz .map .map.gz .ccp4 .ccp4.gz .rec .mrcs", is_mrc, open_mrc},
     {"TIFF", ".tif .tiff .btf .tf8", is_tiff, INKVIS_HAS_TIFF ? open_tiff : nullptr, "libtiff and pugixml"},

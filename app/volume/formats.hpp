@@ -24,6 +24,9 @@ const Format* identify(const std::string& path, const LoadOptions& options);
 /// Opens one file, whose format is `format`, or else found by `identify`.
 Source open_source(const Request& request, const Format* format = nullptr);
 
+/// Looks through subfolders too. Nothing if there is no DICOM file.
+std::optional<Source> open_dicom_folder(const Request& request);
+
 // One for each file in formats/.
 Source open_cube(const Request& request);
 Source open_dicom(const Request& request);

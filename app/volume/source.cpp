@@ -90,7 +90,8 @@ std::string describe(Extent extent) { return join({extent.x, "x", extent.y, "x",
 void naming_file(const std::string& path, const std::function<void()>& work) {
   const auto named = [&](std::string_view message) {
     const std::string name = printable(path);
-    return message.starts_with("cannot open " + name + ":") || message.starts_with(name + " ")
+    return message.starts_with("cannot open " + name + ":") || message.starts_with(name + " ") ||
+                   message.starts_with(name + ":") || message.starts_with(name + "/")
                ? std::string(message)
                : join({name, ": ", message});
   };

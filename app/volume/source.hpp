@@ -60,6 +60,9 @@ struct Source {
   /// One per slice where they differ, instead of `info.rescale`.
   std::vector<Rescale> slice_rescales;
 
+  /// Whether it already takes in the numbered files beside it.
+  bool spans_files = false;
+
   int components = 1;
   /// Whether the components make a vector, which has a magnitude, or are separate channels.
   bool is_vector = false;

@@ -148,7 +148,8 @@ std::vector<std::string> files_in(const std::string& folder, bool with_subfolder
 
 std::vector<std::string> numbered_siblings(const std::string& path) {
   const std::string name = file_name(path);
-  // The last number that has siblings is the one that counts.
+  // Of several numbers in the name, the one that has the most siblings counts.
+  std::vector<std::string> most{path};
   for (size_t last = name.find_last_of(kDigits); last != std::string::npos;) {
     const size_t first = name.find_last_not_of(kDigits, last) + 1;
     const std::string_view before = std::string_view(name).substr(0, first);
@@ -157,13 +158,11 @@ std::vector<std::string> numbered_siblings(const std::string& path) {
       return other.size() > before.size() + after.size() && other.starts_with(before) && other.ends_with(after) &&
              other.find_first_not_of(kDigits, first) >= other.size() - after.size();
     });
-    if (found.size() > 1) {
-      std::sort(found.begin(), found.end(), natural_less);
-      return found;
-    }
+    if (found.size() > most.size()) most = std::move(found);
     last = first == 0 ? std::string::npos : name.find_last_of(kDigits, first - 1);
   }
-  return {path};
+  std::sort(most.begin(), most.end(), natural_less);
+  return most;
 }
 
 }  // namespace inkvis::io

@@ -1,0 +1,86 @@
+// The attributes of one DICOM file (PS3.5 and PS3.10), and where its pixels lie. GDCM is not used for this: it aborts
+// on damaged files, writes to the console, and builds a large dictionary whenever the program starts.
+#pragma once
+
+#include <map>
+
+#include "volume/source.hpp"
+
+namespace inkvis::io::dicom {
+
+/// The attributes that we use. No others are kept.
+enum class Tag : uint32_t {
+  transfer_syntax = 0x00020010,
+  image_type = 0x00080008,
+  instance_uid = 0x00080018,
+  modality = 0x00080060,
+  series_description = 0x0008103E,
+  slice_thickness = 0x00180050,
+  echo_number = 0x00180086,
+  slice_spacing = 0x00180088,
+  imager_pixel_spacing = 0x00181164,
+  series_uid = 0x0020000E,
+  series_number = 0x00200011,
+  acquisition_number = 0x00200012,
+  instance_number = 0x00200013,
+  position = 0x00200032,
+  orientation = 0x00200037,
+  temporal_position = 0x00200100,
+  temporal_index = 0x00209128,
+  samples_per_pixel = 0x00280002,
+  photometric = 0x00280004,
+  planar_configuration = 0x00280006,
+  frame_count = 0x00280008,
+  rows = 0x00280010,
+  columns = 0x00280011,
+  pixel_spacing = 0x00280030,
+  bits_allocated = 0x00280100,
+  bits_stored = 0x00280101,
+  high_bit = 0x00280102,
+  pixel_representation = 0x00280103,
+  rescale_intercept = 0x00281052,
+  rescale_slope = 0x00281053,
+  rescale_type = 0x00281054,
+  modality_lut = 0x00283000,
+  pet_units = 0x00541001,
+  segment_number = 0x0062000B,
+  dose_units = 0x30040002,
+  frame_offsets = 0x3004000C,
+  dose_scaling = 0x3004000E,
+};
+
+/// Values as text, binary ones too, without padding. Empty values are left out.
+using Attributes = std::map<Tag, std::string>;
+
+struct ByteRange {
+  uint64_t offset = 0, size = 0;
+};
+
+struct File {
+  std::string path;
+  Attributes top, shared;
+  /// One for each frame of an enhanced multi-frame image, with its functional groups flattened.
+  std::vector<Attributes> per_frame;
+
+  bool big_endian = false, float_pixels = false;
+  /// Where the deflated data set starts, if it is one. Offsets then count inflated bytes.
+  uint64_t deflated_at = 0;
+  std::optional<ByteRange> native_pixels;
+  /// Of compressed pixels. The first is the basic offset table.
+  std::vector<ByteRange> fragments;
+
+  /// From the frame's own groups, the shared ones or the top level. Empty if absent.
+  std::string_view text(Tag tag, size_t frame = 0) const;
+  /// Empty unless there are at least `count`, all finite.
+  std::vector<double> numbers(Tag tag, size_t count, size_t frame = 0) const;
+  double number(Tag tag, double fallback, size_t frame = 0) const;
+
+  bool has_pixels() const { return native_pixels || fragments.size() > 1; }
+  /// The bytes that the ranges refer to.
+  BytesPointer open() const;
+};
+
+/// Given `file.path`, fills in the rest without reading pixels. What was read before an error stays in `file`.
+void parse(File& file);
+
+}  // namespace inkvis::io::dicom

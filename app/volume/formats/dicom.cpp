@@ -1,0 +1,210 @@
+// DICOM images: one file, or a folder as it comes off a disc.
+#include "volume/dicom/stacks.hpp"
+#include "volume/formats.hpp"
+#include "volume/io/parallel.hpp"
+#include "volume/io/paths.hpp"
+#include "volume/picture_rows.hpp"
+
+namespace inkvis::io {
+namespace {
+
+using dicom::Frame;
+using dicom::Image;
+using dicom::Stack;
+using dicom::Tag;
+
+/// What became of one file.
+struct Entry {
+  std::shared_ptr<const Image> image;
+  std::string series_uid;
+  /// Why it is no image. Empty for a file that is not meant to be one.
+  std::string problem;
+};
+
+Entry read_entry(const std::string& path) {
+  Entry entry;
+  dicom::File file{.path = path};
+  try {
+    dicom::parse(file);
+    entry.series_uid = file.text(Tag::series_uid);
+    if (file.has_pixels()) {
+      entry.image = std::make_shared<const Image>(std::move(file));
+    } else if (!entry.series_uid.empty() || !file.text(Tag::instance_uid).empty()) {
+      fail({"it holds no pixels, so it is truncated or is not an image; open an image series"});
+    }
+  } catch (const Error& error) {
+    // NOLINTNEXTLINE(bugprone-use-after-move): it has been moved only if the UID was read
+    if (entry.series_uid.empty()) entry.series_uid = file.text(Tag::series_uid);
+    entry.problem = error.what();
+  }
+  return entry;
+}
+
+bool is_index(const std::string& path) { return lowered(file_name(path)).starts_with("dicomdir"); }
+
+bool is_dicom_file(const std::string& path) {
+  try {
+    const Format* format = is_index(path) ? nullptr : identify(path, {});
+    return format != nullptr && format->open == open_dicom;
+  } catch (const Error&) {
+    return false;
+  }
+}
+
+std::vector<Entry> read_entries(const std::vector<std::string>& paths, const Request& request) {
+  std::vector<Entry> entries(paths.size());
+  run_tasks(paths.size(), usable_cores(), [&](size_t i, size_t /*worker*/) {
+    request.check_cancelled();
+    if (!is_dicom_file(paths[i])) return;
+    entries[i] = read_entry(paths[i]);
+    if (!entries[i].problem.empty()) entries[i].problem = join({printable(paths[i]), ": ", entries[i].problem});
+  });
+  return entries;
+}
+
+class FrameRows final : public PictureRows {
+ public:
+  FrameRows(std::shared_ptr<const std::vector<Frame>> frames, size_t row_bytes, int height)
+      : PictureRows(row_bytes, height), frames_(std::move(frames)) {}
+
+ private:
+  void decode(int z, std::span<std::byte> picture) override {
+    const Frame& frame = (*frames_)[z];
+    naming_file(frame.image->file().path, [&] {
+      if (frame.image.get() != opened_) bytes_ = frame.image->file().open();
+      opened_ = frame.image.get();
+      frame.image->decode(*bytes_, frame.index, picture);
+    });
+  }
+
+  std::shared_ptr<const std::vector<Frame>> frames_;
+  const Image* opened_ = nullptr;
+  BytesPointer bytes_;
+};
+
+/// A stack's id is its series number, with .2, .3 and so on for further stacks of that number.
+std::vector<SeriesInfo> describe_stacks(const std::vector<Stack>& stacks) {
+  std::vector<SeriesInfo> series;
+  std::map<std::string, int> uses;
+  for (const Stack& stack : stacks) {
+    const dicom::File& file = stack.file();
+    const std::string number = join({to_integer(file.text(Tag::series_number)).value_or(0)});
+    const int use = ++uses[number];
+    series.push_back({use == 1 ? number : join({number, ".", use}),
+                      printable(trimmed(join({file.text(Tag::modality), " ", file.text(Tag::series_description)}))),
+                      stack.extent()});
+  }
+  return series;
+}
+
+/// Of the stacks that `wanted` accepts, the one with the most slices, and then the most samples. -1 if none.
+int largest(const std::vector<Stack>& stacks, const std::function<bool(const Stack&)>& wanted) {
+  const auto size = [&](int i) { return std::pair(stacks[i].slices.size(), sample_count(stacks[i].extent())); };
+  int best = -1;
+  for (int i = 0; i < std::ssize(stacks); ++i) {
+    if (wanted(stacks[i]) && (best < 0 || size(i) > size(best))) best = i;
+  }
+  return best;
+}
+
+std::string value_unit_of(const dicom::File& file) {
+  if (file.text(Tag::dose_units) == "GY") return "Gy";
+  for (const Tag tag : {Tag::pet_units, Tag::rescale_type}) {
+    if (!file.text(tag).empty() && file.text(tag) != "US") return printable(file.text(tag));
+  }
+  return file.text(Tag::modality) == "CT" && file.text(Tag::rescale_type).empty() ? "HU" : "";
+}
+
+void attach_stack(const Stack& stack, const Request& request, Source& source) {
+  const dicom::File& file = stack.file();
+  if (contains(file.text(Tag::image_type), "MOSAIC")) {
+    fail({"it is a Siemens mosaic, whose slices are tiled in one picture; convert it to NIfTI with dcm2niix"});
+  }
+  if (!file.text(Tag::modality_lut).empty())
+    source.note({"The modality lookup table is not applied, so stored values are shown."});
+  source.info.format = "DICOM";
+  source.info.extent = stack.extent();
+  source.info.value_unit = value_unit_of(file);
+  source.type = stack.frames[0].image->type();
+  source.components = source.lanes = static_cast<int>(stack.frames[0].image->shape().samples);
+  set_steps(source, stack.steps(), request.options.time);
+  if (stack.steps() > 1) source.note({"Each position has ", stack.steps(), " images, which are shown as time steps."});
+  dicom::place(stack, source);
+
+  auto frames = std::make_shared<std::vector<Frame>>();
+  for (const auto& slice : stack.slices) {
+    const Frame& frame = frames->emplace_back(slice[request.options.time]);
+    source.slice_rescales.push_back({frame.number(Tag::dose_scaling, frame.number(Tag::rescale_slope, 1)),
+                                     frame.number(Tag::rescale_intercept, 0)});
+  }
+  source.open = [frames, row_bytes = source.row_bytes(), height = source.info.extent.y](int) {
+    return std::make_unique<FrameRows>(frames, row_bytes, height);
+  };
+}
+
+/// Without --series, takes the stack that holds the file `named`, or else the largest.
+Source open_entries(const std::vector<Entry>& entries, const Request& request, const std::string& named = {}) {
+  std::vector<std::shared_ptr<const Image>> images;
+  for (const Entry& entry : entries) {
+    if (entry.image) images.push_back(entry.image);
+  }
+  const auto report_problems = [&](auto matters) {
+    for (const Entry& entry : entries) {
+      if (!entry.problem.empty() && matters(entry)) fail({entry.problem});
+    }
+  };
+  if (images.empty()) {
+    report_problems([](const Entry&) { return true; });
+    fail({"it holds no DICOM images; open a folder of images"});
+  }
+
+  const std::vector<Stack> stacks = dicom::stacks_of(images);
+  Source source;
+  source.info.series = describe_stacks(stacks);
+  const std::string& wanted = request.options.series;
+  int chosen = largest(stacks, [&](const Stack& stack) {
+    if (!wanted.empty()) return stack.file().text(Tag::series_uid) == wanted;
+    return std::any_of(stack.frames.begin(), stack.frames.end(),
+                       [&](const Frame& frame) { return file_name(frame.image->file().path) == named; });
+  });
+  if (chosen < 0)
+    chosen = choose_series(source.info.series, wanted, largest(stacks, [](const Stack&) { return true; }));
+  source.info.chosen_series = chosen;
+  // A damaged file may be a slice of this series, unless it says otherwise.
+  report_problems([&](const Entry& entry) {
+    return entry.series_uid.empty() || entry.series_uid == stacks[chosen].file().text(Tag::series_uid);
+  });
+  if (stacks.size() > 1 && wanted.empty()) {
+    source.note(
+        {"Showing series ", source.info.series[chosen].id, ", one of ", stacks.size(), "; --series picks another."});
+  }
+  attach_stack(stacks[chosen], request, source);
+  return source;
+}
+
+}  // namespace
+
+std::optional<Source> open_dicom_folder(const Request& request) {
+  const auto entries = read_entries(files_in(request.path, true), request);
+  const auto is_dicom = [](const Entry& entry) { return entry.image || !entry.problem.empty(); };
+  if (std::none_of(entries.begin(), entries.end(), is_dicom)) return std::nullopt;
+  return open_entries(entries, request);
+}
+
+Source open_dicom(const Request& request) {
+  if (is_index(request.path))
+    return open_entries(read_entries(files_in(folder_of(request.path), true), request), request);
+  const Entry given = read_entry(request.path);
+  if (!given.image || given.image->frames() > 1) return open_entries({given}, request);
+
+  // One slice is no volume, so bring in the rest of its series.
+  auto entries = read_entries(files_in(folder_of(request.path), false), request);
+  std::erase_if(entries, [&](const Entry& entry) { return entry.series_uid != given.series_uid; });
+  if (given.series_uid.empty() || entries.size() < 2) return open_entries({given}, request);
+  Source source = open_entries(entries, request, file_name(request.path));
+  source.spans_files = true;
+  source.note({"The other slices of its series were read from the same folder."});
+  return source;
+}
+
+}  // namespace inkvis::io
