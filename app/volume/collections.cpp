@@ -95,15 +95,6 @@ Source open_numbered(const Request& request, const std::vector<std::string>& fil
   return is_picture(first) ? open_slices(request, files) : open_steps(request, files);
 }
 
-/// The name with each number replaced by #, which the files of one set share.
-std::string name_pattern(const std::string& path) {
-  std::string pattern;
-  for (const char c : lowered(file_name(path))) {
-    if (!is_digit(c) || !pattern.ends_with('#')) pattern += is_digit(c) ? '#' : c;
-  }
-  return pattern;
-}
-
 /// The largest set of like-named files that have one of our extensions.
 std::vector<std::string> largest_set(const std::vector<std::string>& files, const LoadOptions& options,
                                      size_t& candidates) {

@@ -44,6 +44,7 @@ struct Element {
   uint32_t tag = 0, length = 0;
   /// Of its value, if that is a sequence.
   Syntax inner;
+  bool in_words = false;
 };
 
 class Parser {
@@ -118,6 +119,7 @@ class Parser {
     } else if (is_one_of(code, {"OB", "OD", "OF", "OL", "OV", "OW", "SQ", "SV", "UC", "UN", "UR", "UT", "UV"})) {
       offset_ += 4;
       element.length = take<uint32_t>(syntax);
+      element.in_words = code == "OW";
       if (code == "UN") element.inner = {.implicit = true};
     } else {
       offset_ += 2;
@@ -179,6 +181,7 @@ class Parser {
   }
 
   void locate_pixels(const Element& element) {
+    file_.pixels_in_words = element.in_words;
     file_.float_pixels = element.tag != kPixels;
     if (element.length != kUndefinedLength) {
       file_.native_pixels = {offset_, element.length};

@@ -63,6 +63,8 @@ struct File {
   std::vector<Attributes> per_frame;
 
   bool big_endian = false, float_pixels = false;
+  /// Whether the pixels are stored as 16-bit words, even if they are bytes.
+  bool pixels_in_words = false;
   /// Where the deflated data set starts, if it is one. Offsets then count inflated bytes.
   uint64_t deflated_at = 0;
   std::optional<ByteRange> native_pixels;

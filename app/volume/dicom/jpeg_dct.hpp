@@ -8,7 +8,7 @@
 
 namespace inkvis::io::dicom {
 
-/// `Sample` is the library's JSAMPLE, which also keeps the two instances apart.
+/// `Sample` is the library's JSAMPLE, which also keeps the instances apart.
 template <class Sample>
 class DctDecoder {
  public:

@@ -29,7 +29,8 @@ Codec* codec_for(std::string_view syntax, std::span<const uint8_t> frame) {
   if (marker == 0xC3) return decode_jpeg_lossless;
   if (marker == 0xF7) return available(INKVIS_HAS_CHARLS ? decode_jpeg_ls : nullptr, "JPEG-LS", "CharLS");
   if (precision == 8) return available(INKVIS_HAS_JPEG ? decode_jpeg_8_bit : nullptr, "JPEG", "libjpeg");
-  return available(INKVIS_HAS_JPEG12 ? decode_jpeg_12_bit : nullptr, "12-bit JPEG", "GDCM");
+  if (precision == 12) return available(INKVIS_HAS_GDCM ? decode_jpeg_12_bit : nullptr, "12-bit JPEG", "GDCM");
+  return available(INKVIS_HAS_GDCM ? decode_jpeg_16_bit : nullptr, "16-bit JPEG", "GDCM");
 }
 
 bool is_supported(std::string_view syntax) {
@@ -116,16 +117,22 @@ void Image::find_frames() {
 }
 
 void Image::read_native(Bytes& bytes, size_t frame, std::span<std::byte> out) const {
-  const uint64_t start = file_.native_pixels->offset;
+  const uint64_t start = file_.native_pixels->offset, first = frame * out.size();
   if (bits_allocated_ == 1) {
-    const uint64_t first = frame * out.size();
     std::vector<std::byte> packed(divide_up<uint64_t>(first % 8 + out.size(), 8));
     bytes.read(start + first / 8, packed);
     for (size_t i = 0; i < out.size(); ++i) out[i] = packed[(first % 8 + i) / 8] >> (first + i) % 8 & std::byte{1};
     return;
   }
-  bytes.read(start + frame * out.size(), out);
-  if (file_.big_endian) swap_bytes(out, shape_.value_size);
+  if (file_.big_endian && file_.pixels_in_words && shape_.value_size == 1) {
+    std::vector<std::byte> words(divide_up<uint64_t>(first % 2 + out.size(), 2) * 2);
+    bytes.read(start + first / 2 * 2, words);
+    swap_bytes(words, 2);
+    memcpy(out.data(), &words[first % 2], out.size());
+  } else {
+    bytes.read(start + first, out);
+    if (file_.big_endian) swap_bytes(out, shape_.value_size);
+  }
   if (shape_.samples == 1 || file_.number(Tag::planar_configuration, 0) != 1) return;
   const std::vector planes(out.begin(), out.end());
   const size_t pixels = shape_.columns * shape_.rows, size = shape_.value_size;

@@ -15,39 +15,40 @@ using dicom::Tag;
 
 /// What became of one file.
 struct Entry {
+  std::string path;
   std::shared_ptr<const Image> image;
   std::string series_uid;
   /// Why it is no image. Empty for a file that is not meant to be one.
   std::string problem;
+  /// False for a file that is too short to tell.
+  bool is_dicom = false;
 };
 
 Entry read_entry(const std::string& path) {
-  Entry entry;
+  Entry entry{.path = path, .is_dicom = true};
   dicom::File file{.path = path};
   try {
     dicom::parse(file);
-    entry.series_uid = file.text(Tag::series_uid);
-    if (file.has_pixels()) {
-      entry.image = std::make_shared<const Image>(std::move(file));
-    } else if (!entry.series_uid.empty() || !file.text(Tag::instance_uid).empty()) {
-      fail({"it holds no pixels, so it is truncated or is not an image; open an image series"});
-    }
+    if (!file.has_pixels()) fail({"it holds no pixels, so it is truncated or is not an image; open an image series"});
+    entry.image = std::make_shared<const Image>(file);
   } catch (const Error& error) {
-    // NOLINTNEXTLINE(bugprone-use-after-move): it has been moved only if the UID was read
-    if (entry.series_uid.empty()) entry.series_uid = file.text(Tag::series_uid);
     entry.problem = error.what();
   }
+  entry.series_uid = file.text(Tag::series_uid);
   return entry;
 }
 
 bool is_index(const std::string& path) { return lowered(file_name(path)).starts_with("dicomdir"); }
 
-bool is_dicom_file(const std::string& path) {
+Entry examine(const std::string& path) {
+  constexpr uint64_t kPreambleSize = 132;
   try {
     const Format* format = is_index(path) ? nullptr : identify(path, {});
-    return format != nullptr && format->open == open_dicom;
-  } catch (const Error&) {
-    return false;
+    if (format != nullptr && format->open == open_dicom) return read_entry(path);
+    open_file(path)->require(kPreambleSize);
+    return {};
+  } catch (const Error& error) {
+    return {.path = path, .problem = error.what()};
   }
 }
 
@@ -55,11 +56,16 @@ std::vector<Entry> read_entries(const std::vector<std::string>& paths, const Req
   std::vector<Entry> entries(paths.size());
   run_tasks(paths.size(), usable_cores(), [&](size_t i, size_t /*worker*/) {
     request.check_cancelled();
-    if (!is_dicom_file(paths[i])) return;
-    entries[i] = read_entry(paths[i]);
-    if (!entries[i].problem.empty()) entries[i].problem = join({printable(paths[i]), ": ", entries[i].problem});
+    entries[i] = examine(paths[i]);
   });
   return entries;
+}
+
+/// Whether a file that could not be read may be a slice of the same series as `file`.
+bool may_belong(const Entry& entry, const dicom::File& file) {
+  if (!entry.series_uid.empty()) return entry.series_uid == file.text(Tag::series_uid);
+  return folder_of(entry.path) == folder_of(file.path) &&
+         (entry.is_dicom || name_pattern(entry.path) == name_pattern(file.path));
 }
 
 class FrameRows final : public PictureRows {
@@ -150,11 +156,11 @@ Source open_entries(const std::vector<Entry>& entries, const Request& request, c
   }
   const auto report_problems = [&](auto matters) {
     for (const Entry& entry : entries) {
-      if (!entry.problem.empty() && matters(entry)) fail({entry.problem});
+      if (!entry.problem.empty() && matters(entry)) naming_file(entry.path, [&] { fail({entry.problem}); });
     }
   };
   if (images.empty()) {
-    report_problems([](const Entry&) { return true; });
+    report_problems([](const Entry& entry) { return entry.is_dicom; });
     fail({"it holds no DICOM images; open a folder of images"});
   }
 
@@ -170,10 +176,7 @@ Source open_entries(const std::vector<Entry>& entries, const Request& request, c
   if (chosen < 0)
     chosen = choose_series(source.info.series, wanted, largest(stacks, [](const Stack&) { return true; }));
   source.info.chosen_series = chosen;
-  // A damaged file may be a slice of this series, unless it says otherwise.
-  report_problems([&](const Entry& entry) {
-    return entry.series_uid.empty() || entry.series_uid == stacks[chosen].file().text(Tag::series_uid);
-  });
+  report_problems([&](const Entry& entry) { return may_belong(entry, stacks[chosen].file()); });
   if (stacks.size() > 1 && wanted.empty()) {
     source.note(
         {"Showing series ", source.info.series[chosen].id, ", one of ", stacks.size(), "; --series picks another."});
@@ -186,7 +189,7 @@ Source open_entries(const std::vector<Entry>& entries, const Request& request, c
 
 std::optional<Source> open_dicom_folder(const Request& request) {
   const auto entries = read_entries(files_in(request.path, true), request);
-  const auto is_dicom = [](const Entry& entry) { return entry.image || !entry.problem.empty(); };
+  const auto is_dicom = [](const Entry& entry) { return entry.is_dicom; };
   if (std::none_of(entries.begin(), entries.end(), is_dicom)) return std::nullopt;
   return open_entries(entries, request);
 }
@@ -199,7 +202,10 @@ Source open_dicom(const Request& request) {
 
   // One slice is no volume, so bring in the rest of its series.
   auto entries = read_entries(files_in(folder_of(request.path), false), request);
-  std::erase_if(entries, [&](const Entry& entry) { return entry.series_uid != given.series_uid; });
+  std::erase_if(entries, [&](const Entry& entry) {
+    return entry.path.empty() ||
+           (entry.image ? entry.series_uid != given.series_uid : !may_belong(entry, given.image->file()));
+  });
   if (given.series_uid.empty() || entries.size() < 2) return open_entries({given}, request);
   Source source = open_entries(entries, request, file_name(request.path));
   source.spans_files = true;

@@ -145,8 +145,7 @@ class Parser {
 
   bool read_attribute(const std::string& key) {
     if (key == "metadata") {
-      scanner_.line();
-      while (!trimmed(scanner_.line().value_or("")).empty()) continue;
+      pass_metadata();
     } else if (key == "field") {
       read_field();
     } else if (key == "lookup_table") {
@@ -172,10 +171,18 @@ class Parser {
     return true;
   }
 
+  /// It ends at a blank line, but a component without a name is a blank line too.
+  void pass_metadata() {
+    scanner_.line();
+    for (auto line = scanner_.line(); line && !trimmed(*line).empty(); line = scanner_.line()) {
+      if (trimmed(*line) != "COMPONENT_NAMES") continue;
+      for (uint64_t i = 0; i < last_components_; ++i) scanner_.needed_line();
+    }
+  }
+
   void read_scalars() {
     const std::string name = word();
     const std::string type = word();
-    const uint64_t line_end = scanner_.offset();
     const auto rest = split(scanner_.needed_line());
     const uint64_t components = rest.empty() ? 1 : count_of(rest[0], "SCALARS");
     // The table's line is required, but hand-written files leave it out.
@@ -183,7 +190,7 @@ class Parser {
     if (accept("lookup_table")) {
       word();
     } else {
-      scanner_.seek(std::max(line_end, next_line - 1));
+      scanner_.seek(next_line - 1);
     }
     if (add_array(name, type, components, tuples_) && (active_.empty() || (active_on_cells_ && !on_cells_))) {
       active_ = source_.info.arrays.back().name;
@@ -194,7 +201,7 @@ class Parser {
   void read_field() {
     word();
     for (uint64_t arrays = count("FIELD"); arrays > 0; --arrays) {
-      if (accept("metadata")) read_attribute("metadata");
+      if (accept("metadata")) pass_metadata();
       const std::string name = word();
       if (name == "NULL_ARRAY") continue;
       const uint64_t components = count("FIELD");
@@ -206,6 +213,7 @@ class Parser {
   /// Passes over the values, and lists the array if it holds numbers for each point or cell.
   bool add_array(const std::string& name, const std::string& type_name, uint64_t components, uint64_t tuples) {
     const std::string type = lowered(type_name);
+    last_components_ = components;
     const uint64_t start = pass_values(type, product({components, tuples}));
     if (tuples == 0 || tuples != tuples_ || is_one_of(type, {"bit", "string", "utf8_string"})) return false;
     source_.info.arrays.push_back(
@@ -283,6 +291,7 @@ class Parser {
   /// Of the POINT_DATA or CELL_DATA section that is being read.
   uint64_t tuples_ = 0;
   bool on_cells_ = false;
+  uint64_t last_components_ = 1;
 
   Source source_;
   /// One for each of the source's arrays.

@@ -124,6 +124,14 @@ std::string numbered_name(std::string_view pattern, int64_t number) {
   return name;
 }
 
+std::string name_pattern(const std::string& path) {
+  std::string pattern;
+  for (const char c : lowered(file_name(path))) {
+    if (!is_digit(c) || !pattern.ends_with('#')) pattern += is_digit(c) ? '#' : c;
+  }
+  return pattern;
+}
+
 bool natural_less(std::string_view a, std::string_view b) {
   const int order = natural_order(a, b);
   return order != 0 ? order < 0 : a < b;

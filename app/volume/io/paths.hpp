@@ -25,6 +25,9 @@ std::optional<std::string> companion(const std::string& path, std::string_view e
 /// Fills the one %d, %03d or the like in `pattern`. Any other conversion is an error.
 std::string numbered_name(std::string_view pattern, int64_t number);
 
+/// The file's name with each number replaced by #, which the files of one set share.
+std::string name_pattern(const std::string& path);
+
 /// Compares runs of digits by value, and letters without case: s2 comes before S10.
 bool natural_less(std::string_view a, std::string_view b);
 /// Paths of ordinary files in natural order, leaving out hidden ones.

@@ -1,0 +1,132 @@
+// DICOM folders as they come, and the geometry and values of their series.
+#include "volume/support/dicom_writer.hpp"
+#include "volume/support/expect.hpp"
+
+namespace inkvis::test {
+namespace {
+
+constexpr uint32_t kPosition = 0x00200032;
+
+class Dicom : public testing::Test {
+ protected:
+  /// Writes slices of two pixels, z and 10 + z, after `change` has had its say.
+  void write(int count, const std::function<void(DataSet&, double z)>& change = {}, int series = 1) {
+    for (int z = 0; z < count; ++z) {
+      const Grid grid{{2, 1, count}, Values(2 * count)};
+      DataSet slice = dicom_slice(grid, z, series).pixels({1.0 * z, 10.0 + z});
+      if (change) change(slice, z);
+      folder.write("S" + std::to_string(series) + "/IM" + std::to_string(z), slice.file());
+    }
+  }
+
+  Folder folder;
+};
+
+TEST_F(Dicom, TakesTheLargestSeriesOfADiscAndListsTheRest) {
+  write(2, {}, 3);
+  write(
+      5,
+      [](DataSet& slice, double z) {
+        slice.text(0x0008103E, "LO", "T\xEAte");
+        if (z == 0) slice.decimals(0x00200037, {0, 1, 0, 0, 0, -1});
+      },
+      7);
+  folder.write("S7/copy of IM2", read_file(folder / "S7/IM2"));
+  folder.write("S7/report", dicom_slice(phantom(), 0, 9).erase(0x7FE00010).file());
+  folder.write("README.TXT", "Insert the disc.");
+  const Volume volume = load(folder.write("DICOMDIR", DataSet().text(0x00041130, "CS", "DISC").file()));
+  expect_values(values_of(volume), {1, 11, 2, 12, 3, 13, 4, 14});
+  ASSERT_EQ(volume.info.series.size(), 3U);
+  expect_within(volume.info.series[volume.info.chosen_series].description, "CT Tête");
+  expect_within(notes_of(volume), "--series");
+  EXPECT_TRUE(volume.info.value_unit == "HU" && volume.info.geometry.space == Space::lps);
+  expect_values(values_of(load(folder.path(), {.series = "3"})), {0, 10, 1, 11});
+  expect_values(values_of(load(folder.path(), {.series = "1.2.3.3"})), {0, 10, 1, 11});
+  expect_within(refusal(folder.path(), {.series = "4"}), "one of 3 (CT), 7");
+}
+
+TEST_F(Dicom, OneSliceBringsItsSeries) {
+  write(3);
+  expect_values(values_of(load(folder / "S1/IM1")), {0, 10, 1, 11, 2, 12});
+}
+
+TEST_F(Dicom, TiltShearsAndUnevenSlicesLieWhereTheySay) {
+  write(3, [](DataSet& slice, double z) { slice.decimals(kPosition, {5, z * z, 2 * z * z}); });
+  const Volume volume = load(folder.path());
+  expect_values(position_of(volume, {1, 0, 1}), {6, 1, 2});
+  expect_values(position_of(volume, {0, 0, 2}), {5, 4, 8});
+  expect_within(notes_of(volume), "tilted by 26.6 degrees");
+  expect_within(notes_of(volume), "unevenly spaced");
+}
+
+TEST_F(Dicom, SlicesOffOneLineAreRefused) {
+  write(3, [](DataSet& slice, double z) { slice.decimals(kPosition, {z == 1 ? 50.0 : 0, 0, z}); });
+  expect_within(refusal(folder.path()), "stray up to 50 mm");
+}
+
+TEST_F(Dicom, KeepsStoredValuesUnlessSlicesDifferInRescale) {
+  write(2, [](DataSet& slice, double) { slice.text(0x00281052, "DS", "-1024").text(0x00281053, "DS", "0,5"); });
+  EXPECT_EQ(load(folder.path()).info.type, SampleType::int16);
+  expect_values(values_of(load(folder.path())), {-1024, -1019, -1023.5, -1018.5});
+  write(2, [](DataSet& slice, double z) { slice.decimals(0x00281053, {z + 1}); });
+  const Volume second = load(folder.path(), {.crop = Box{{0, 0, 1}, {1, 0, 1}}});
+  EXPECT_EQ(second.info.type, SampleType::float32);
+  expect_values(values_of(second), {2, 22});
+}
+
+TEST_F(Dicom, IgnoresBitsThatAreNotStored) {
+  write(1,
+        [](DataSet& slice, double) { slice.words(0x00280101, {12}).words(0x00280102, {11}).pixels({0x0FFF, 0x7005}); });
+  expect_values(values_of(load(folder.path())), {-1, 5});
+}
+
+TEST_F(Dicom, RepeatedPositionsAreTimeSteps) {
+  write(4, [](DataSet& slice, double z) {
+    slice.decimals(kPosition, {0, 0, std::fmod(z, 2)}).decimals(0x00200013, {9 - z});
+  });
+  expect_values(load(folder.path()).info.times, {0, 1});
+  expect_values(values_of(load(folder.path(), {.time = 1})), {0, 10, 1, 11});
+}
+
+TEST_F(Dicom, FramesWithoutGeometryAreStackedWithANote) {
+  write(1, [](DataSet& slice, double) {
+    slice.erase(kPosition).erase(0x00200037).decimals(0x00180088, {3}).decimals(0x00280008, {2}).pixels({1, 2, 3, 4});
+  });
+  const Volume volume = load(folder.path());
+  expect_values(position_of(volume, {0, 0, 1}), {0, 0, 3});
+  expect_within(notes_of(volume), "no positions");
+}
+
+TEST_F(Dicom, RefusesWhatItWouldGetWrong) {
+  write(1, [](DataSet& slice, double) { slice.text(0x00080008, "CS", "ORIGINAL\\PRIMARY\\MOSAIC"); });
+  expect_within(refusal(folder.path()), "dcm2niix");
+  write(3);
+  folder.write("S1/IM2", "");
+  expect_within(refusal(folder.path()), "IM2: the file is truncated");
+}
+
+#if INKVIS_TEST_HAS_GDCM && INKVIS_HAS_JPEG
+TEST_F(Dicom, DecodesLossyJpegOfEveryDepth) {
+  const Values expected = phantom().slice(2);
+  for (const int bits : {8, 12, 16}) {
+    // GDCM writes no 12-bit frames. Values are coded from mid-range, so a shifted 16-bit frame can be relabelled.
+    Values stored = expected;
+    for (double& value : stored) value += bits == 12 ? 32768 - 2048 : 0;
+    const double allocated = bits == 8 ? 8 : 16;
+    DataSet slice = dicom_slice(phantom(), 2).pixels(stored).words(0x00280103, {0});
+    slice.words(0x00280100, {allocated}).words(0x00280101, {allocated}).words(0x00280102, {allocated - 1});
+    if (bits == 8) slice.text(0x7FE00010, "OW", bytes_of<uint8_t>(stored));
+    compress_with_gdcm(folder.write("a", slice.file()),
+                       bits == 8 ? "1.2.840.10008.1.2.4.50" : "1.2.840.10008.1.2.4.51");
+    std::string file = read_file(folder / "a");
+    if (bits == 12) file[file.find("\xFF\xC1") + 4] = 12;
+    const Values found = values_of(load(folder.write("a", file)));
+    // At the best quality, only the transform's rounding is lost.
+    EXPECT_TRUE(std::equal(found.begin(), found.end(), expected.begin(), expected.end(),
+                           [](double a, double b) { return std::abs(a - b) <= 2; }));
+  }
+}
+#endif
+
+}  // namespace
+}  // namespace inkvis::test

@@ -1,0 +1,67 @@
+// A libFuzzer target for one reader: each input becomes a file that ends in .INKVIS_FUZZ_EXTENSION.
+// Anything but a volume or an Error with a message is a finding.
+#include <unistd.h>
+
+#include <fstream>
+
+#include "volume/load.hpp"
+
+namespace inkvis {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// Larger volumes are only described, since a few compressed bytes can rightly fill gigabytes.
+constexpr uint64_t kMostSamples = 1 << 18;
+
+struct Scratch {
+  fs::path folder = fs::temp_directory_path() / ("inkvis-fuzz-" + std::to_string(getpid()));
+
+  Scratch() {
+    fs::create_directories(folder);
+    // For detached headers to refer to.
+    for (const char* name : {"d0.raw", "d1.raw", "d2.raw"}) std::ofstream(folder / name) << std::string(4096, '1');
+  }
+  ~Scratch() {
+    std::error_code ignored;
+    fs::remove_all(folder, ignored);
+  }
+};
+
+void exercise(const fs::path& path) {
+  const VolumeInfo info = describe_volume(path, {});
+  if (sample_count(info.extent) > kMostSamples / info.arrays[info.array].components) return;
+  Progress progress;
+  load_volume(path, {}, progress);
+  load_volume(path,
+              {.array = info.arrays.back().name,
+               .magnitude = true,
+               .time = static_cast<int>(info.times.size()) - 1,
+               .crop = Box{info.extent / 3, info.extent},
+               .bin = 2},
+              progress);
+}
+
+}  // namespace
+}  // namespace inkvis
+
+extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
+  static const inkvis::Scratch scratch;
+  const std::string_view extension = INKVIS_FUZZ_EXTENSION;
+  std::string_view contents(reinterpret_cast<const char*>(data), size);
+  std::string name = "input";
+  if (extension == "raw") {
+    // A raw file's header is its name, which is the input's first line.
+    name = contents.substr(0, std::min<size_t>(contents.find_first_of(std::string_view("\n/\0", 3)), 200));
+    contents.remove_prefix(std::min(size, name.size() + 1));
+  }
+  const auto path = scratch.folder / ("_" + name + "." INKVIS_FUZZ_EXTENSION);
+  std::ofstream(path, std::ios::binary) << contents;
+  try {
+    inkvis::exercise(path);
+  } catch (const inkvis::Error& error) {
+    if (*error.what() == '\0') std::abort();
+  }
+  std::filesystem::remove(path);
+  return 0;
+}
