@@ -45,16 +45,14 @@ find_package(pugixml QUIET)
 find_package(TIFF 4.5 QUIET)
 find_package(VTK QUIET COMPONENTS CommonCore IOCore IOXMLParser)
 
-# GDCM's CMake package insists on all of its tools being installed, and we want only two small libraries.
+# GDCM's CMake package insists on all of its tools being installed, and we want only one small library.
 find_path(INKVIS_GDCM_INCLUDE_DIR gdcmjpeg/12/jpeglib.h PATH_SUFFIXES gdcm-3.0 gdcm-3.1 gdcm-3.2 gdcm)
-foreach(bits 12 16)
-  find_library(INKVIS_GDCM_JPEG${bits}_LIBRARY gdcmjpeg${bits})
-  if(INKVIS_GDCM_JPEG${bits}_LIBRARY AND INKVIS_GDCM_INCLUDE_DIR)
-    add_library(GDCM::jpeg${bits} UNKNOWN IMPORTED)
-    set_target_properties(GDCM::jpeg${bits} PROPERTIES
-      IMPORTED_LOCATION ${INKVIS_GDCM_JPEG${bits}_LIBRARY} INTERFACE_INCLUDE_DIRECTORIES ${INKVIS_GDCM_INCLUDE_DIR})
-  endif()
-endforeach()
+find_library(INKVIS_GDCM_JPEG12_LIBRARY gdcmjpeg12)
+if(INKVIS_GDCM_JPEG12_LIBRARY AND INKVIS_GDCM_INCLUDE_DIR)
+  add_library(GDCM::jpeg12 UNKNOWN IMPORTED)
+  set_target_properties(GDCM::jpeg12 PROPERTIES
+    IMPORTED_LOCATION ${INKVIS_GDCM_JPEG12_LIBRARY} INTERFACE_INCLUDE_DIRECTORIES ${INKVIS_GDCM_INCLUDE_DIR})
+endif()
 
 inkvis_volume_feature(ISAL LIBRARIES PkgConfig::isal WITHOUT "gzip data is read by zlib, which is slower")
 inkvis_volume_feature(BZIP2 LIBRARIES BZip2::BZip2 WITHOUT "bzip2 data cannot be read")
@@ -67,8 +65,8 @@ inkvis_volume_feature(TIFF LIBRARIES TIFF::TIFF pugixml::pugixml
 inkvis_volume_feature(PNG LIBRARIES PNG::PNG SOURCES formats/png.cpp WITHOUT "PNG slices cannot be read")
 inkvis_volume_feature(JPEG LIBRARIES JPEG::JPEG
   SOURCES dicom/jpeg_8_bit.cpp WITHOUT "DICOM with 8-bit lossy JPEG cannot be read")
-inkvis_volume_feature(GDCM LIBRARIES GDCM::jpeg12 GDCM::jpeg16
-  SOURCES dicom/jpeg_12_bit.cpp dicom/jpeg_16_bit.cpp WITHOUT "DICOM with 12-bit lossy JPEG cannot be read")
+inkvis_volume_feature(GDCM LIBRARIES GDCM::jpeg12
+  SOURCES dicom/jpeg_12_bit.cpp WITHOUT "DICOM with 12-bit lossy JPEG cannot be read")
 inkvis_volume_feature(CHARLS LIBRARIES PkgConfig::charls
   SOURCES dicom/jpeg_ls.cpp WITHOUT "DICOM with JPEG-LS cannot be read")
 inkvis_volume_feature(OPENJPEG LIBRARIES PkgConfig::openjpeg

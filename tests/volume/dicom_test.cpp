@@ -106,9 +106,9 @@ TEST_F(Dicom, RefusesWhatItWouldGetWrong) {
 }
 
 #if INKVIS_TEST_HAS_GDCM && INKVIS_HAS_JPEG
-TEST_F(Dicom, DecodesLossyJpegOfEveryDepth) {
+TEST_F(Dicom, DecodesLossyJpegOfEitherDepth) {
   const Values expected = phantom().slice(2);
-  for (const int bits : {8, 12, 16}) {
+  for (const int bits : {8, 12}) {
     // GDCM writes no 12-bit frames. Values are coded from mid-range, so a shifted 16-bit frame can be relabelled.
     Values stored = expected;
     for (double& value : stored) value += bits == 12 ? 32768 - 2048 : 0;
@@ -122,8 +122,8 @@ TEST_F(Dicom, DecodesLossyJpegOfEveryDepth) {
     if (bits == 12) file[file.find("\xFF\xC1") + 4] = 12;
     const Values found = values_of(load(folder.write("a", file)));
     // At the best quality, only the transform's rounding is lost.
-    EXPECT_TRUE(std::equal(found.begin(), found.end(), expected.begin(), expected.end(),
-                           [](double a, double b) { return std::abs(a - b) <= 2; }));
+    ASSERT_EQ(found.size(), expected.size());
+    for (size_t i = 0; i < found.size(); ++i) ASSERT_NEAR(found[i], expected[i], 2) << bits << " bits";
   }
 }
 #endif

@@ -2,6 +2,7 @@
 // Usage: load_benchmark [GiB of the uncompressed volume = 2]. Files go to TMPDIR and are read from the page cache.
 #include <sys/resource.h>
 #include <sys/wait.h>
+#include <tiffio.h>
 #include <unistd.h>
 #include <vtkDICOMImageReader.h>
 #include <vtkImageData.h>
@@ -121,6 +122,7 @@ void write_inputs(const Folder& folder) {
     xml->SetEncodeAppendedData(kind == 3);
     xml->Write();
   }
+  TIFFSetWarningHandler(nullptr);  // VTK uses the older of the two codes for deflate.
   const vtkNew<vtkTIFFWriter> tiff;
   tiff->SetInputData(image);
   tiff->SetCompressionToDeflate();

@@ -29,8 +29,7 @@ struct FrameShape {
 
 using Codec = void(std::span<const uint8_t> in, const FrameShape& shape, std::span<std::byte> out);
 
-Codec decode_rle, decode_jpeg_lossless, decode_jpeg_8_bit, decode_jpeg_12_bit, decode_jpeg_16_bit, decode_jpeg_ls,
-    decode_jpeg_2000;
+Codec decode_rle, decode_jpeg_lossless, decode_jpeg_8_bit, decode_jpeg_12_bit, decode_jpeg_ls, decode_jpeg_2000;
 
 struct JpegFrame {
   /// The second byte of the start-of-frame marker, which names the coding process.

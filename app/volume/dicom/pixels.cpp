@@ -30,7 +30,7 @@ Codec* codec_for(std::string_view syntax, std::span<const uint8_t> frame) {
   if (marker == 0xF7) return available(INKVIS_HAS_CHARLS ? decode_jpeg_ls : nullptr, "JPEG-LS", "CharLS");
   if (precision == 8) return available(INKVIS_HAS_JPEG ? decode_jpeg_8_bit : nullptr, "JPEG", "libjpeg");
   if (precision == 12) return available(INKVIS_HAS_GDCM ? decode_jpeg_12_bit : nullptr, "12-bit JPEG", "GDCM");
-  return available(INKVIS_HAS_GDCM ? decode_jpeg_16_bit : nullptr, "16-bit JPEG", "GDCM");
+  fail({"its lossy JPEG of ", precision, " bits is outside the standard; decompress it with gdcmconv --raw"});
 }
 
 bool is_supported(std::string_view syntax) {

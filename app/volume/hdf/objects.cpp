@@ -33,7 +33,9 @@ class Id {
   hid_t id_;
 };
 
-bool is_number(hid_t type) { return H5Tget_class(type) == H5T_INTEGER || H5Tget_class(type) == H5T_FLOAT; }
+bool is_number(hid_t type) {
+  return (H5Tget_class(type) == H5T_INTEGER || H5Tget_class(type) == H5T_FLOAT) && H5Tget_size(type) <= 8;
+}
 
 std::vector<double> room_for(hid_t space) {
   const hssize_t count = H5Sget_simple_extent_npoints(space);
@@ -137,6 +139,7 @@ bool Object::is_big_endian() const {
 
 std::vector<double> Object::values() const {
   const auto lock = enter();
+  if (!type()) fail_hdf();
   auto result = room_for(Id(H5Dget_space(id())));
   if (!result.empty() && H5Dread(id(), H5T_NATIVE_DOUBLE, H5S_ALL, H5S_ALL, H5P_DEFAULT, result.data()) < 0) fail_hdf();
   return result;
