@@ -57,7 +57,10 @@ TEST_F(Conventions, HeadersAreNeverFormatStrings) {
   expect_within(refusal(nrrd("dimension: 3\nsizes: 1 1 {}%s\x1B\xE9", 0)), "'{}%s?é'");
 }
 
-TEST_F(Conventions, AmbiguousNumbersAreRefused) {
+TEST_F(Conventions, UnreadableTextIsRefusedWithItsCause) {
+  expect_within(
+      refusal(folder.write("old.mha", "NDims = 2\rDimSize = 1 1\rElementType = MET_CHAR\rElementDataFile = a\r")),
+      "carriage returns");
   expect_within(refusal(nrrd("dimension: 3\nsizes: 1 1 1\nspacings: 0,5 1 1", 1)), "decimal points");
   expect_within(
       refusal(folder.write("b.nrrd", "NRRD0001\ntype: uchar\nencoding: txt\ndimension: 1\nsizes: 2\n\n1 300")),

@@ -64,8 +64,9 @@ class Bits {
         next_ += 2;
       } else if (next_ != end_ && *next_ != 0xFF) {
         buffer_ |= uint64_t{*next_++} << (56 - held_);
-      } else if ((invented_ += 8) > 128) {
-        fail_jpeg();
+      } else {
+        invented_ += 8;
+        if (invented_ > 128) fail_jpeg();
       }
     }
   }

@@ -164,7 +164,9 @@ void attach_data(const Fields& fields, Scanner& scanner, const Request& request,
     BytesPointer bytes = part_of(attached ? open_contents(path) : open_file(path), start);
     if (lines > 0) {
       Scanner skipper(*bytes);
-      for (uint64_t i = 0; i < lines; ++i) skipper.needed_line();
+      for (uint64_t i = 0; i < lines; ++i) {
+        if (!skipper.line()) fail_truncated({"it ends within the lines to skip"});
+      }
       bytes = part_of(std::move(bytes), skipper.offset());
     }
     if (gzip || bzip2) bytes = decompressed(std::move(bytes), gzip ? Compression::wrapped_deflate : Compression::bzip2);

@@ -114,15 +114,15 @@ class Numbers final : public ChunkedStream {
   bool ended_ = false;
 };
 
-constexpr int8_t kIgnored = -1, kPadding = -2, kForeign = -3;
-using Alphabet = std::array<int8_t, 256>;
+constexpr int16_t kIgnored = -1, kPadding = -2, kForeign = -3;
+using Alphabet = std::array<int16_t, 256>;
 
 constexpr Alphabet alphabet_of(std::initializer_list<std::string_view> spellings) {
   Alphabet values{};
   for (size_t c = 0; c < values.size(); ++c) values[c] = is_space(static_cast<char>(c)) ? kIgnored : kForeign;
   values['='] = kPadding;
   for (const std::string_view digits : spellings) {
-    for (size_t i = 0; i < digits.size(); ++i) values[static_cast<uint8_t>(digits[i])] = static_cast<int8_t>(i);
+    for (size_t i = 0; i < digits.size(); ++i) values[static_cast<uint8_t>(digits[i])] = static_cast<int16_t>(i);
   }
   return values;
 }
@@ -150,7 +150,7 @@ class Digits final : public ChunkedStream {
   }
 
   size_t decode_in_place(std::span<char> text) {
-    const int8_t* const digit_of = alphabet_.data();
+    const int16_t* const digit_of = alphabet_.data();
     State state = state_;
     size_t size = 0;
     for (size_t i = 0; i < text.size() && !state.ended; ++i) {
@@ -165,7 +165,7 @@ class Digits final : public ChunkedStream {
         if (any < 0) break;
         for (int shift = 4 * Bits - 8; shift >= 0; shift -= 8) text[size++] = static_cast<char>(group >> shift);
       }
-      const int8_t digit = digit_of[static_cast<uint8_t>(text[i])];
+      const int16_t digit = digit_of[static_cast<uint8_t>(text[i])];
       state.ended = digit == kForeign;
       if (digit == kPadding) state.held = 0;
       if (digit < 0) continue;

@@ -55,6 +55,9 @@ std::string_view Scanner::word() {
 std::string_view Scanner::needed_line() {
   const auto text = line();
   if (!text) fail_truncated({"it ends within its header"});
+  if (std::count(text->begin(), text->end(), '\r') > 2) {
+    fail({"its lines end in carriage returns alone; save it with Unix or Windows line endings"});
+  }
   return *text;
 }
 

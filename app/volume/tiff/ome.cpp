@@ -79,6 +79,7 @@ std::optional<Hyperstack> read_ome(const std::shared_ptr<const File>& file, cons
     return std::nullopt;
   }
   std::vector<SeriesInfo> series;
+  series.reserve(images.size());
   for (const pugi::xml_node image : images) {
     series.push_back(
         {join({series.size()}), printable(image.attribute("Name").value()), extent_of(child(image, "Pixels"))});
@@ -110,8 +111,8 @@ std::optional<Hyperstack> read_ome(const std::shared_ptr<const File>& file, cons
   });
   stack.plane = [runs, request, spans = source.spans_files,
                  files = std::map<std::string, std::shared_ptr<const File>>{{"", file}}](uint64_t index) mutable {
-    auto run = runs.upper_bound(index);
-    if (run == runs.begin() || (--run, index - run->first >= run->second.count)) {
+    const auto run = std::make_reverse_iterator(runs.upper_bound(index));
+    if (run == runs.rend() || index - run->first >= run->second.count) {
       fail_damaged({"its OME-XML does not say where plane ", index, " is"});
     }
     auto& holder = files[spans ? run->second.file_name : ""];

@@ -56,10 +56,10 @@ std::string write_hdf(const Folder& folder, int version, Storage storage) {
     H5Tset_size(text, 10);
     add_attribute(root, "Type", text, 1, "ImageData");
     H5Tclose(text);
+    add_data(root, "Steps/Values", {2}, {0, 0.5}, Storage::plain);
     std::vector<double> steps(grid.values.size());
     steps.insert(steps.end(), grid.values.begin(), grid.values.end());
     add_data(root, "PointData/density", {2, extent.z, extent.y, extent.x}, steps, storage);
-    add_data(root, "Steps/Values", {2}, {0, 0.5}, Storage::plain);
   }
   H5Gclose(root);
   H5Fclose(file);
