@@ -1,0 +1,217 @@
+// From the command line to an Invocation. Scene options come from the table of settings.
+#include <CLI/CLI.hpp>
+#include <csignal>
+#include <map>
+
+#include "cli/terminal.hpp"
+#include "scene/camera.hpp"
+#include "scene/scene_file.hpp"
+#include "scene/settings.hpp"
+
+namespace inkvis {
+namespace {
+
+using Group = Setting::Group;
+
+class Parser {
+ public:
+  Parser() {
+    app_.set_version_flag("--version", "inkvis " INKVIS_VERSION);
+    app_.require_subcommand(0, 1);
+    app_.get_formatter()->column_width(38);
+    app_.footer("FILE is a volume, a folder of slices, a scene (.json), or builtin:NAME[:SIZE] with one of vortex,\n"
+                "gyroid, sphere, marschner-lobb and noise. `inkvis SUBCOMMAND --help` lists more options.");
+    add_scene(app_, Group::picture)->description("What to show; without it, a built-in field");
+    add_size(app_, "Size of the window");
+
+    CLI::App& info = command("info", "Print a volume's size, type, range, arrays, time steps and geometry", run_info);
+    add_scene(info, Group::data)->required();
+
+    CLI::App& extract = command("extract", "Extract, clean, measure and write a surface", run_extract);
+    add_scene(extract, Group::surface)->required();
+    text(extract, "-o,--output", "MESH", "Write a .ply, .stl, .obj, .vtp or .glb file", invocation_.output);
+    text(extract, "--table", "FILE", "Write a table of the pieces, as .csv or .json", invocation_.table);
+
+    CLI::App& render = command("render", "Draw a picture or a movie; needs no display", run_render);
+    add_scene(render, Group::picture)->required();
+    add_render(render);
+
+    CLI::App& compare = command("compare", "Race the compaction strategies", run_compare);
+    add_scene(compare, Group::picture)->required();
+    add_size(compare, "Size of the picture that rays are traced for");
+    compare.add_flag("--csv", invocation_.csv, "Print CSV");
+    compare.add_flag("--sweep", invocation_.sweep, "Also race at 16 levels through the volume's values");
+    compare.add_option("--repeats", invocation_.repeats, "Timed runs of each strategy")->check(CLI::Range(1, 10000));
+    choice(compare, "--workload", "What to compact", {"cells", "rays"}, [this](size_t i) { invocation_.workload = static_cast<Workload>(i); });
+
+    CLI::App& devices = command("devices", "List GPUs and the OpenGL renderer, and test interop", run_devices);
+    add_machine(devices);
+    for (CLI::App* app : {&info, &extract, &compare, &devices}) app->add_flag("--json", invocation_.json, "Print JSON");
+    compare.get_option("--csv")->excludes("--json");
+    for (CLI::App* app : {&extract, &render}) text(*app, "--save-scene", "FILE.json", "Also save the scene", invocation_.save_scene);
+  }
+
+  int run(int argc, char** argv) {
+    try {
+      app_.parse(argc, argv);
+    } catch (const CLI::ParseError& error) {
+      if (error.get_exit_code() == 0) return app_.exit(error);
+      throw UsageError(error.what());
+    }
+    const CLI::App* chosen = app_.get_subcommands().empty() ? &app_ : app_.get_subcommands()[0];
+    build_scene(chosen->get_name() == "extract");
+    if (const std::string& volume = invocation_.scene.source.file;
+        chosen != &app_ && is_scene_file(file_) && !is_builtin(volume) && !std::filesystem::exists(volume)) {
+      throw Error(file_ + ": its volume is no longer at " + volume + "; correct \"file\" in the scene, or open the scene in the window to find it");
+    }
+    (chosen == &app_ ? run_view : runners_.at(chosen))(invocation_);
+    return 0;
+  }
+
+ private:
+  using Runner = void (*)(const Invocation&);
+
+  CLI::App& command(const char* name, const char* help, Runner runner) {
+    CLI::App* app = app_.add_subcommand(name, help);
+    runners_[app] = runner;
+    return *app;
+  }
+
+  static CLI::Option* text(CLI::App& app, const char* flag, const char* placeholder, const char* help, std::string& value) {
+    return app.add_option(flag, value, help)->type_name(placeholder);
+  }
+
+  /// `take` may throw UsageError.
+  static CLI::Option* parsed(CLI::App& app, const std::string& flag, const std::string& placeholder, const std::string& help,
+                             const std::function<void(const std::string&)>& take) {
+    const auto guarded = [flag, take](const std::string& value) {
+      try {
+        take(value);
+      } catch (const UsageError& error) {
+        throw UsageError(flag + ": " + error.what());
+      }
+    };
+    return app.add_option_function<std::string>(flag, guarded, help)->type_name(placeholder);
+  }
+
+  static CLI::Option* choice(CLI::App& app, const char* flag, const char* help, const std::vector<std::string>& names,
+                             const std::function<void(size_t)>& take) {
+    return parsed(app, flag, join(names, "|"), help, [names, take](const std::string& value) { take(choose(names, value)); });
+  }
+
+  void add_size(CLI::App& app, const char* help) {
+    parsed(app, "--size", "WxH", help, [this](const std::string& value) {
+      const auto sides = split(value, 'x');
+      FigureOptions& figure = invocation_.figure;
+      figure.width = sides.size() == 2 ? parse<int>(sides[0]) : 0;
+      figure.height = sides.size() == 2 ? parse<int>(sides[1]) : 0;
+      if (std::min(figure.width, figure.height) < 1 || std::max(figure.width, figure.height) > kMaxFigureSide) {
+        throw UsageError("give a size such as 1920x1080, with sides from 1 to " + spell(kMaxFigureSide));
+      }
+      invocation_.size_given = true;
+    });
+  }
+
+  void add_render(CLI::App& app) {
+    text(app, "-o,--output", "PICTURE.png", "The picture; for a movie, numbered PNGs or a .mp4, .mkv, .webm, .mov or .gif",
+         invocation_.output)->required();
+    add_size(app, "Size of the picture; 1280x960 by default");
+    app.add_option("--supersample", invocation_.figure.supersample, "Draw this many times as large, and average")->check(CLI::Range(1, 8));
+    app.add_option("--samples", invocation_.figure.samples, "Rays per pixel in the traced modes")->check(CLI::Range(1, 65536));
+    CLI::Option* movie = choice(app, "--movie", "Play the time steps, orbit, or sweep the level", {"time", "turntable", "level"},
+                                [this](size_t i) { movie_kind_ = static_cast<MovieOptions::Kind>(i); });
+    app.add_option("--frames", movie_.frames, "Frames of the movie")->check(CLI::Range(1, 1000000))->needs(movie);
+    app.add_option("--fps", movie_.per_second, "Frames per second of a video")->check(CLI::Range(1, 240))->needs(movie);
+    parsed(app, "--levels", "LOW:HIGH", "Where a level sweep starts and ends",
+           [this](const std::string& value) { movie_.levels = parse<Range>(value); })->needs(movie);
+  }
+
+  void add_machine(CLI::App& app) {
+    MachineOptions& machine = invocation_.machine;
+    const std::vector<std::string> backends{"auto", "cuda", "cpu"};
+    for (CLI::Option* option :
+         {choice(app, "--backend", "Where to compute", backends, [&machine, backends](size_t i) { machine.backend = backends[i]; }),
+          app.add_flag("--host-copy", machine.host_copy, "Pass results to OpenGL through host memory, not interop"),
+          app.add_option("--threads", machine.threads, "Threads of the CPU back end")->check(CLI::Range(1, 4096)),
+          parsed(app, "--memory-limit", "SIZE", "Stream, or show an overview, rather than use more (2GiB, 500M)",
+                 [&machine](const std::string& value) { machine.memory_limit = parse_bytes(value); })}) {
+      option->group("Machine");
+    }
+  }
+
+  /// Every setting is accepted everywhere, so one set of flags serves all subcommands; help lists those up to `shown`.
+  CLI::Option* add_scene(CLI::App& app, Group shown) {
+    const auto heading = [shown](Group group) { return group > shown ? "" : group == Group::data ? "Data" : group == Group::surface ? "Surface" : "Picture"; };
+    for (const Setting& setting : settings()) {
+      const std::string name(setting.name);
+      const std::string help(setting.help);
+      CLI::Option* option = nullptr;
+      if (setting.kind == Setting::Kind::flag) {
+        option = app.add_flag_function("--" + name + ",!--no-" + name, [this, name](int64_t count) { given_[name] = spell(count > 0); }, help);
+      } else {
+        const std::string placeholder = setting.choices.empty() ? std::string(setting.placeholder) : join(setting.choices, "|");
+        option = parsed(app, "--" + name, placeholder, help, [this, name](const std::string& value) { given_[name] = value; });
+        setting.kind == Setting::Kind::list ? option->join(',') : option->take_last();
+      }
+      option->group(heading(setting.group));
+    }
+    app.add_flag("--pair", pair_, "Add the opposite surface, at minus the level")->group(heading(Group::surface));
+    std::vector<std::string> views;
+    for (const NamedView& view : kNamedViews) views.emplace_back(view.name);
+    choice(app, "--view", "Look from this side", views, [this](size_t i) { view_ = &kNamedViews[i]; })->group(heading(Group::picture));
+    add_machine(app);
+    return app.add_option("FILE", file_, "A volume, a folder, a scene or builtin:NAME[:SIZE]")->type_name("");
+  }
+
+  void build_scene(bool exporting) {
+    Scene& scene = invocation_.scene;
+    if (is_scene_file(file_)) {
+      scene = read_scene(invocation_.scene_file = file_);
+    } else {
+      scene.source.file = file_.empty() ? "builtin:vortex" : file_;
+      // Written meshes are in its order anyway, so any other would mean extracting twice.
+      if (exporting) scene.shape.strategy = kOrderedStrategy;
+    }
+    if (view_ != nullptr) {
+      scene.camera.azimuth = view_->azimuth;
+      scene.camera.elevation = view_->elevation;
+    }
+    for (const Setting& setting : settings()) {
+      try {
+        if (const auto found = given_.find(std::string(setting.name)); found != given_.end()) setting.set(scene, found->second);
+      } catch (const UsageError& error) {
+        throw UsageError("--" + std::string(setting.name) + ": " + error.what());
+      }
+    }
+    if (pair_) add_opposite_surface(scene.shape);
+    if (movie_kind_) invocation_.movie.emplace(movie_).kind = *movie_kind_;
+  }
+
+  CLI::App app_{"inkvis shows volumes, and extracts their isosurfaces on the GPU.", "inkvis"};
+  std::map<const CLI::App*, Runner> runners_;
+  Invocation invocation_;
+  std::string file_;
+  std::map<std::string, std::string> given_;
+  bool pair_ = false;
+  const NamedView* view_ = nullptr;
+  MovieOptions movie_;
+  std::optional<MovieOptions::Kind> movie_kind_;
+};
+
+}  // namespace
+
+int run_command_line(int argc, char** argv) try {
+  std::signal(SIGXFSZ, SIG_IGN);  // A size limit then fails the write, as a full disk does.
+  return Parser().run(argc, argv);
+} catch (const UsageError& error) {
+  note(std::string(error.what()) + "\nRun with --help for the options.");
+  return 2;
+} catch (const std::bad_alloc&) {
+  note("out of host memory; try --crop, --bin or --memory-limit");
+  return 1;
+} catch (const std::exception& error) {
+  note(error.what());
+  return 1;
+}
+
+}  // namespace inkvis

@@ -1,0 +1,45 @@
+// The subcommands. Each prints its results, and throws Error or UsageError.
+#pragma once
+
+#include "render/movie.hpp"
+#include "scene/machine.hpp"
+#include "scene/race.hpp"
+
+namespace inkvis {
+
+/// A parsed command line.
+struct Invocation {
+  Scene scene;
+  /// Empty unless FILE was a scene.
+  std::string scene_file;
+  MachineOptions machine;
+  std::string output;
+  std::string save_scene;
+  bool json = false;
+
+  /// extract
+  std::string table;
+
+  /// render
+  FigureOptions figure;
+  bool size_given = false;
+  std::optional<MovieOptions> movie;
+
+  /// compare
+  bool csv = false;
+  bool sweep = false;
+  Workload workload = Workload::cells;
+  int repeats = 11;
+};
+
+void run_view(const Invocation& invocation);
+void run_info(const Invocation& invocation);
+void run_extract(const Invocation& invocation);
+void run_render(const Invocation& invocation);
+void run_compare(const Invocation& invocation);
+void run_devices(const Invocation& invocation);
+
+/// Returns the exit status: 0 done, 1 bad input or a failure, 2 wrong usage.
+int run_command_line(int argc, char** argv);
+
+}  // namespace inkvis

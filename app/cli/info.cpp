@@ -1,0 +1,84 @@
+#include <fmt/format.h>
+
+#include "cli/terminal.hpp"
+#include "scene/camera.hpp"
+#include "scene/json.hpp"
+#include "scene/spelling.hpp"
+
+namespace inkvis {
+namespace {
+
+std::string space_of(const Geometry& geometry) { return geometry.space == Space::none ? "" : geometry.space == Space::lps ? "LPS" : "RAS"; }
+
+std::string as_json(const std::string& file, const VolumeInfo& info, const Statistics& values) {
+  const Geometry& geometry = info.geometry;
+  const auto measured = [&](const Json& value) { return values.finite != 0 ? value : Json(); };
+  Json json{{"file", file}, {"format", info.format}, {"size", info.extent}, {"type", name_of(info.type)},
+            {"range", measured({values.minimum, values.maximum})}, {"mean", measured(values.mean)}, {"sigma", measured(values.deviation)},
+            {"not_finite", sample_count(info.extent) - values.finite}, {"value_unit", info.value_unit},
+            {"slope", info.rescale.slope}, {"intercept", info.rescale.intercept}, {"spacing", geometry.spacing()},
+            {"origin", geometry.to_world({})}, {"axes", geometry.axes.column}, {"coordinates", geometry.tables},
+            {"space", space_of(geometry)}, {"unit", geometry.unit}, {"array", info.array}, {"arrays", Json::array()},
+            {"time_steps", info.times.size()}, {"times", info.times}, {"series", Json::array()}, {"notes", info.notes}};
+  for (const ArrayInfo& array : info.arrays) {
+    json["arrays"].push_back({{"name", array.name}, {"type", array.type}, {"components", array.components}, {"on_cells", array.on_cells}});
+  }
+  for (const SeriesInfo& series : info.series) {
+    json["series"].push_back({{"id", series.id}, {"description", series.description}, {"size", series.extent}});
+  }
+  return json_text(json);
+}
+
+std::string as_text(const VolumeInfo& info, const Statistics& values) {
+  const Geometry& geometry = info.geometry;
+  std::string text;
+  const auto row = [&](std::string_view label, const std::string& value) { text += fmt::format("{:<12}{}\n", label, printable(value)); };
+  const auto three = [](Double3 v) { return fmt::format("{:.6g}, {:.6g}, {:.6g}", v.x + 0.0, v.y + 0.0, v.z + 0.0); };
+  row("Format", info.format);
+  row("Size", fmt::format("{} {}, {}", spell(info.extent), name_of(info.type), describe_bytes(sample_count(info.extent) * size_of(info.type))));
+  if (values.finite != 0) {
+    row("Range", fmt::format("{:.6g} to {:.6g}{}{}; mean {:.6g}, sigma {:.6g}", values.minimum, values.maximum,
+                             info.value_unit.empty() ? "" : " ", info.value_unit, values.mean, values.deviation));
+  }
+  if (values.finite != sample_count(info.extent)) row("Not finite", grouped(sample_count(info.extent) - values.finite) + " samples");
+  row("Spacing", three(geometry.spacing()) + " " + geometry.unit + (geometry.is_even() ? "" : " (uneven; these are means)"));
+  row("Origin", three(geometry.to_world({})) + " " + space_of(geometry));
+  for (int axis = 0; axis < 3; ++axis) {
+    const Double3 direction = normalized(geometry.axes.column[axis]);
+    row(axis == 0 ? "Axes" : "", fmt::format("{} (towards {})", three(direction), direction_name(direction, geometry.space)));
+  }
+  for (int i = 0; i < std::ssize(info.arrays); ++i) {
+    const ArrayInfo& array = info.arrays[i];
+    row(i == 0 ? "Arrays" : "", fmt::format("{}: {}{}{}{}", array.name, array.type, array.components > 1 ? fmt::format(" x {}", array.components) : "",
+                                            array.on_cells ? ", on cells" : "", i == info.array && info.arrays.size() > 1 ? " (shown)" : ""));
+  }
+  row("Time steps", info.times.size() > 1 ? fmt::format("{}, from {:g} to {:g}", info.times.size(), info.times.front(), info.times.back()) : "1");
+  for (int i = 0; i < std::ssize(info.series); ++i) {
+    const SeriesInfo& series = info.series[i];
+    row(i == 0 ? "Series" : "", fmt::format("{}: {} {}{}", series.id, spell(series.extent), series.description, i == info.chosen_series ? " (shown)" : ""));
+  }
+  return text;
+}
+
+}  // namespace
+
+void run_info(const Invocation& invocation) {
+  const Source& source = invocation.scene.source;
+  const MachineOptions& machine = invocation.machine;
+  // One pass over the samples is done on the CPU before a GPU would have started.
+  const auto backend = machine.backend == "cuda" ? choose_backend(machine).backend : make_cpu_backend(machine.threads);
+  const SharedDataset dataset = [&] {
+    TerminalProgress progress("Loading");
+    return load_dataset_or_overview(*backend, source, machine.memory_limit, progress);
+  }();
+  VolumeInfo info = dataset->overview_bin == 1 ? dataset->info : describe_source(source);
+  Statistics values = dataset->statistics;
+  if (dataset->overview_bin != 1) {
+    info.notes.push_back(fmt::format("The volume does not fit in memory; its range is that of a copy binned by {}.", dataset->overview_bin));
+    values.finite = values.finite != 0 ? sample_count(info.extent) : 0;
+  }
+  note_all(info.notes);
+  print(invocation.json ? as_json(source.file, info, values) : as_text(info, values));
+}
+
+}  // namespace inkvis

@@ -1,0 +1,79 @@
+#include "cli/terminal.hpp"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <condition_variable>
+#include <cstdio>
+#include <cstring>
+
+#include "scene/requests.hpp"
+#include "scene/spelling.hpp"
+
+namespace inkvis {
+
+void print(std::string_view text) {
+  if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0) {
+    throw Error(std::string("cannot write the results: ") + std::strerror(errno));
+  }
+}
+
+std::string printable(std::string_view text) {
+  std::string result(text);
+  for (char& letter : result) {
+    if ((static_cast<unsigned char>(letter) < ' ' && letter != '\n') || letter == 0x7f) letter = ' ';
+  }
+  return result;
+}
+
+void note(std::string_view text) { std::fprintf(stderr, "inkvis: %s\n", printable(text).c_str()); }
+
+void note_all(const std::vector<std::string>& lines) {
+  for (const std::string& line : lines) note(line);
+}
+
+void note_fallbacks(const Invocation& invocation, const Backend& backend, const std::string& reason) {
+  if (!reason.empty()) note("using the CPU back end: " + reason);
+  const std::string& wanted = invocation.scene.shape.strategy;
+  if (const std::string used(strategy_on(backend, wanted)); used != wanted) {
+    note("the " + backend.device().backend + " back end has no strategy '" + wanted + "', so it uses '" + used + "'");
+  }
+}
+
+TerminalProgress::TerminalProgress(std::string label) {
+  if (isatty(STDERR_FILENO) == 0) return;
+  painter_ = std::jthread([this, label = std::move(label)](const std::stop_token& stop) {
+    std::mutex mutex;
+    std::unique_lock lock(mutex);
+    std::condition_variable_any timer;
+    bool painted = false;
+    while (!timer.wait_for(lock, stop, std::chrono::milliseconds(300), [&] { return stop.stop_requested(); })) {
+      std::fprintf(stderr, "\r%s %3.0f%% (Ctrl-C stops)", label.c_str(), 100 * share());
+      painted = true;
+    }
+    if (painted) std::fputs("\r\033[K", stderr);
+  });
+}
+
+void check_output(const std::string& path, const std::vector<std::string>& extensions, const Invocation& invocation) {
+  if (path.empty()) return;
+  if (std::ranges::find(extensions, lower_extension(path)) == extensions.end()) {
+    throw UsageError(path + ": the name must end in " + join(extensions, ", "));
+  }
+  if (std::error_code error; std::filesystem::equivalent(path, invocation.scene.source.file, error)) {
+    throw UsageError(path + ": this is the input; choose another name");
+  }
+  const OutputFile trial(path);
+}
+
+SharedDataset load_and_settle(Backend& backend, Scene& scene, uint64_t memory_limit) {
+  SharedDataset dataset = [&] {
+    TerminalProgress progress("Loading");
+    return load_dataset_or_overview(backend, scene.source, memory_limit, progress);
+  }();
+  note_all(dataset->info.notes);
+  settle(scene, backend, *dataset);
+  return dataset;
+}
+
+}  // namespace inkvis

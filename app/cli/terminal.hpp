@@ -1,0 +1,38 @@
+// What subcommands say and show while they work.
+#pragma once
+
+#include <thread>
+
+#include "cli/commands.hpp"
+
+namespace inkvis {
+
+/// To stdout. Throws Error if it cannot be written.
+void print(std::string_view text);
+
+/// One line to stderr.
+void note(std::string_view text);
+void note_all(const std::vector<std::string>& lines);
+
+/// Text from a file, with nothing left in it that a terminal would act on.
+std::string printable(std::string_view text);
+
+/// Says so where the back end or strategy is not the one wanted.
+void note_fallbacks(const Invocation& invocation, const Backend& backend, const std::string& reason);
+
+/// While it lives, slow work shows its share done on a terminal.
+class TerminalProgress : public Progress {
+ public:
+  explicit TerminalProgress(std::string label);
+
+ private:
+  std::jthread painter_;
+};
+
+/// Fails before any slow work if `path` has none of the extensions, is the input, or cannot be written. It may be empty.
+void check_output(const std::string& path, const std::vector<std::string>& extensions, const Invocation& invocation);
+
+/// Loads the scene's volume, tells of its notes, and settles `scene` on it.
+SharedDataset load_and_settle(Backend& backend, Scene& scene, uint64_t memory_limit);
+
+}  // namespace inkvis

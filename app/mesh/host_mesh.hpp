@@ -1,0 +1,34 @@
+// A mesh in host memory, and the slow steps that work on one. All keep to index space.
+#pragma once
+
+#include <vector>
+
+#include "inkvis/backend/backend.hpp"
+#include "inkvis/core/geometry.hpp"
+#include "inkvis/core/progress.hpp"
+
+namespace inkvis {
+
+struct HostMesh {
+  std::vector<Vertex> vertices;
+  std::vector<uint32_t> indices;
+
+  MeshSize size() const { return {vertices.size(), indices.size() / 3}; }
+  /// For reading.
+  MeshSpan span() const { return {const_cast<Vertex*>(vertices.data()), const_cast<uint32_t*>(indices.data()), size()}; }
+
+  static HostMesh download(Backend& backend, const MeshSpan& mesh);
+  MeshSpan upload(Backend& backend, MeshTarget& target) const;
+  void append(const HostMesh& other);
+};
+
+/// Removes triangles with a repeated vertex, and then unused vertices. Order is kept.
+void drop_collapsed(HostMesh& mesh);
+
+/// Taubin's smoothing, which does not shrink. Vertices on the faces of `box` stay on them, so caps stay flat.
+void smooth(HostMesh& mesh, int passes, Box box, Progress& progress);
+
+/// Collapses edges by quadric error in world space, down to `triangles` or as near as it can get.
+void simplify(HostMesh& mesh, uint64_t triangles, const Geometry& geometry, Progress& progress);
+
+}  // namespace inkvis

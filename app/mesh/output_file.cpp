@@ -1,0 +1,95 @@
+#include "mesh/output_file.hpp"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <atomic>
+#include <cstring>
+#include <utility>
+
+#include "inkvis/core/error.hpp"
+
+namespace inkvis {
+namespace {
+
+namespace fs = std::filesystem;
+
+fs::path temporary_beside(const fs::path& target) {
+  static std::atomic<int> serial = 0;
+  return target.parent_path() / fmt::format(".inkvis-{}-{}.part", getpid(), serial++);
+}
+
+}  // namespace
+
+OutputFile::OutputFile(fs::path path) : path_(std::move(path)) {
+  // Writing through a link keeps the link.
+  std::error_code error;
+  target_ = fs::weakly_canonical(fs::absolute(path_), error);
+  if (error) target_ = fs::absolute(path_);
+  struct stat existing{};
+  const bool exists = stat(target_.c_str(), &existing) == 0;
+  if (exists && access(target_.c_str(), W_OK) != 0) fail();
+  // A device or a pipe cannot be replaced, only written to.
+  in_place_ = exists && !S_ISREG(existing.st_mode);
+  if (in_place_) {
+    descriptor_ = open(target_.c_str(), O_WRONLY | O_CLOEXEC);
+  } else {
+    // A nameless file leaves nothing behind after a kill; not every file system has them.
+    if (fs::exists("/proc/self/fd", error)) descriptor_ = open(target_.parent_path().c_str(), O_TMPFILE | O_RDWR | O_CLOEXEC, 0666);
+    if (descriptor_ < 0) {
+      temporary_ = temporary_beside(target_);
+      descriptor_ = open(temporary_.c_str(), O_CREAT | O_EXCL | O_RDWR | O_CLOEXEC, 0666);
+    }
+    if (descriptor_ >= 0 && exists) fchmod(descriptor_, existing.st_mode & 0777);
+  }
+  if (descriptor_ < 0) fail();
+}
+
+OutputFile::~OutputFile() {
+  if (descriptor_ >= 0) close(descriptor_);
+  if (!temporary_.empty()) unlink(temporary_.c_str());
+}
+
+void OutputFile::write(std::string_view bytes) {
+  while (!bytes.empty()) {
+    const ssize_t written = ::write(descriptor_, bytes.data(), bytes.size());
+    if (written < 0 && errno != EINTR) fail();
+    if (written > 0) bytes.remove_prefix(written);
+  }
+}
+
+void OutputFile::commit() {
+  if (!in_place_ && temporary_.empty()) {
+    temporary_ = temporary_beside(target_);
+    const std::string self = fmt::format("/proc/self/fd/{}", descriptor_);
+    if (linkat(AT_FDCWD, self.c_str(), AT_FDCWD, temporary_.c_str(), AT_SYMLINK_FOLLOW) != 0) fail();
+  }
+  // Network file systems report a full disk only on closing.
+  if (close(std::exchange(descriptor_, -1)) != 0) fail();
+  if (!in_place_ && rename(temporary_.c_str(), target_.c_str()) != 0) fail();
+  temporary_.clear();
+}
+
+void OutputFile::fail() const {
+  const int code = errno;
+  const char* advice = code == ENOSPC || code == EDQUOT || code == EFBIG ? "free some space, or write elsewhere"
+                       : code == ENOENT                                  ? "create the folder first"
+                                                                         : "choose another place";
+  throw Error(fmt::format("{}: cannot write: {}; {}", path_.string(), std::strerror(code), advice));
+}
+
+void write_text_file(const fs::path& path, std::string_view text) {
+  OutputFile file(path);
+  file.write(text);
+  file.commit();
+}
+
+std::string lower_extension(const fs::path& path) {
+  std::string extension = path.extension().string();
+  for (char& letter : extension) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+  return extension;
+}
+
+}  // namespace inkvis

@@ -1,0 +1,39 @@
+// Files that appear whole or not at all.
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+namespace inkvis {
+
+/// Until `commit`, any older file of that name is untouched, even if the process is killed. Throws Error.
+class OutputFile {
+ public:
+  explicit OutputFile(std::filesystem::path path);
+  OutputFile(const OutputFile&) = delete;
+  OutputFile& operator=(const OutputFile&) = delete;
+  ~OutputFile();
+
+  void write(std::string_view bytes);
+  void write(const void* data, size_t bytes) { write({static_cast<const char*>(data), bytes}); }
+  int descriptor() const { return descriptor_; }
+  void commit();
+
+ private:
+  [[noreturn]] void fail() const;
+
+  std::filesystem::path path_;
+  std::filesystem::path target_;
+  /// The name that the file has before it takes its own, where it has one yet.
+  std::filesystem::path temporary_;
+  int descriptor_ = -1;
+  bool in_place_ = false;
+};
+
+void write_text_file(const std::filesystem::path& path, std::string_view text);
+
+/// Such as ".ply".
+std::string lower_extension(const std::filesystem::path& path);
+
+}  // namespace inkvis

@@ -1,0 +1,26 @@
+// A mesh that grows on disk, so that it may be larger than memory.
+#pragma once
+
+#include "inkvis/core/mesh.hpp"
+#include "mesh/output_file.hpp"
+
+namespace inkvis {
+
+/// Its files never get a name, and vanish with it.
+class MeshSpool {
+ public:
+  /// Uses the file system of `beside`, which errors name.
+  explicit MeshSpool(const std::filesystem::path& beside) : vertices_(beside), indices_(beside) {}
+  ~MeshSpool();
+
+  void append(const MeshSpan& part);
+  /// All that was appended, mapped for reading. Call it once.
+  MeshSpan map();
+
+ private:
+  OutputFile vertices_;
+  OutputFile indices_;
+  MeshSpan mesh_;
+};
+
+}  // namespace inkvis

@@ -1,0 +1,56 @@
+#include "render/annotations.hpp"
+
+#include <fmt/format.h>
+
+#include "scene/colours.hpp"
+
+namespace inkvis {
+namespace {
+
+void draw_scale_bar(Canvas& canvas, const Camera& camera, const std::string& unit, Float3 ink) {
+  const double world_per_pixel = 2 * camera.radius / camera.zoom / std::min(canvas.width, canvas.height);
+  const double bar = round_step_below(0.22 * canvas.width * world_per_pixel);
+  const auto pixels = static_cast<float>(bar / world_per_pixel);
+  const float right = canvas.width - 1.5F * canvas.line;
+  const float y = canvas.height - 1.5F * canvas.line;
+  canvas.rectangle(right - pixels, y, right, y + canvas.line / 4, ink);
+  canvas.text(right - pixels / 2, y - 0.75F * canvas.line, 0.5F, fmt::format("{:g}{}{}", bar, unit.empty() ? "" : " ", unit), ink);
+}
+
+void draw_legend(Canvas& canvas, const ColourMap& map, const std::string& title, const std::array<std::string, 3>& labels, Float3 ink) {
+  constexpr int kSteps = 96;
+  const float right = canvas.width - 1.5F * canvas.line;
+  const float left = right - 0.8F * canvas.line;
+  const float top = 3.4F * canvas.line;
+  const float size = std::min(12 * canvas.line, canvas.height / 2);
+  for (int i = 0; i < kSteps; ++i) {
+    const auto edge = [&](int step) { return top + size * static_cast<float>(step) / kSteps; };
+    canvas.rectangle(left, edge(i), right, edge(i + 1), map(1 - (i + 0.5) / kSteps));
+  }
+  canvas.text(right, top - 1.4F * canvas.line, 1, title, ink);
+  for (int i = 0; i < 3; ++i) canvas.text(left - canvas.line / 2, top + size * (1 - static_cast<float>(i) / 2), 1, labels[i], ink);
+}
+
+}  // namespace
+
+double round_step_below(double value) {
+  const double power = std::pow(10, std::floor(std::log10(value)));
+  return power * (value >= 5 * power ? 5 : value >= 2 * power ? 2 : 1);
+}
+
+void annotate(Canvas& canvas, const Scene& scene, const Dataset& dataset, bool clear) {
+  const Look& look = scene.look;
+  // Clear figures usually end up on white paper.
+  const bool on_light = clear || dot(look.background, Float3{0.3F, 0.6F, 0.1F}) > 0.5F;
+  const Float3 ink = on_light ? Float3{0.1F, 0.11F, 0.13F} : Float3{0.9F, 0.91F, 0.94F};
+  if (look.scale_bar) draw_scale_bar(canvas, scene.camera, dataset.info.geometry.unit, ink);
+  if (look.mode == Mode::rays || (look.mode != Mode::mesh && !look.with_surfaces)) return;
+  if (look.show_order) {
+    draw_legend(canvas, ColourMap(look.colour_map), "Place in the list", {"first", "", "last"}, ink);
+  } else if (dataset.colour) {
+    const auto label = [&](double share) { return fmt::format("{:.3g}", look.colour_range->at(share)); };
+    draw_legend(canvas, ColourMap(look.colour_map), scene.source.colour_by, {label(0), label(0.5), label(1)}, ink);
+  }
+}
+
+}  // namespace inkvis

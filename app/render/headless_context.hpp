@@ -1,0 +1,20 @@
+// An OpenGL context that needs no display.
+#pragma once
+
+namespace inkvis {
+
+/// Current on the constructing thread for as long as it lives. Prefers an NVIDIA card, then any other, then software.
+class HeadlessContext {
+ public:
+  /// Throws Error.
+  HeadlessContext();
+  HeadlessContext(const HeadlessContext&) = delete;
+  HeadlessContext& operator=(const HeadlessContext&) = delete;
+  ~HeadlessContext();
+
+ private:
+  void* display_ = nullptr;
+  void* context_ = nullptr;
+};
+
+}  // namespace inkvis

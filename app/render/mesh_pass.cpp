@@ -1,0 +1,143 @@
+#include "inkvis/rays/grid_space.hpp"
+#include "render/passes.hpp"
+#include "scene/colours.hpp"
+#include "scene/requests.hpp"
+
+namespace inkvis {
+namespace {
+
+constexpr int kMapSize = 256;
+enum Attribute : GLuint { position, normal, value };
+enum Binding : GLuint { vertices, values };
+
+void set_map_range(const gl::Program& program, Range range) {
+  glUniform2f(program["map_scale_and_offset"], static_cast<float>(1 / (range.high - range.low)), static_cast<float>(range.share_of(0)));
+}
+
+}  // namespace
+
+MeshPass::MeshPass() {
+  glVertexArrayAttribFormat(layout_, position, 3, GL_FLOAT, GL_FALSE, offsetof(Vertex, position));
+  glVertexArrayAttribFormat(layout_, normal, 2, GL_SHORT, GL_TRUE, offsetof(Vertex, normal));
+  glVertexArrayAttribFormat(layout_, value, 1, GL_FLOAT, GL_FALSE, 0);
+  glVertexArrayAttribBinding(layout_, position, vertices);
+  glVertexArrayAttribBinding(layout_, normal, vertices);
+  glVertexArrayAttribBinding(layout_, value, values);
+  glEnableVertexArrayAttrib(layout_, position);
+  glEnableVertexArrayAttrib(layout_, normal);
+  glTextureStorage1D(colour_map_, 1, GL_RGB8, kMapSize);
+  glTextureParameteri(colour_map_, GL_TEXTURE_MIN_FILTER, GL_LINEAR);
+  glTextureParameteri(colour_map_, GL_TEXTURE_WRAP_S, GL_CLAMP_TO_EDGE);
+}
+
+void MeshPass::set_geometry(const gl::Program& program, const Geometry& geometry, const View& view) {
+  const GridSpace space(geometry);
+  Matrix3<double> to_view;
+  std::array<float, 16> matrix{};
+  for (int column = 0; column < 4; ++column) {
+    if (column < 3) to_view.column[column] = view.rotation() * space.to_world.column[column] / view.camera.far;
+    const Float3 entries = (column < 3 ? to_view.column[column] : view.from_world(space.origin)).as<float>();
+    for (int row = 0; row < 3; ++row) matrix[4 * column + row] = entries[row];
+  }
+  matrix[15] = 1;
+  const Matrix3<float> normals = to_view.inverse_transposed().as<float>();
+  glUniformMatrix4fv(program["grid_to_view"], 1, GL_FALSE, matrix.data());
+  glUniformMatrix3fv(program["normal_to_view"], 1, GL_FALSE, &normals.column[0].x);
+  glUniformMatrix4fv(program["projection"], 1, GL_FALSE, view.projection().data());
+  gl::set(program["orthographic"], view.camera.orthographic);
+  glFrontFace(geometry.mirrors() ? GL_CW : GL_CCW);
+
+  const auto size = [&](int axis) { return static_cast<int>(geometry.tables[axis].size()); };
+  gl::set(program["table_starts"], Int3{0, size(0), size(0) + size(1)});
+  gl::set(program["table_sizes"], Int3{size(0), size(1), size(2)});
+  if (space.tables.empty()) return;
+  glNamedBufferData(table_buffer_, static_cast<GLsizeiptr>(space.tables.size() * sizeof(float)), space.tables.data(), GL_STREAM_DRAW);
+  glTextureBuffer(table_texture_, GL_R32F, table_buffer_);
+  glBindTextureUnit(0, table_texture_);
+}
+
+void MeshPass::set_colours(const gl::Program& program, const MeshStore& store, const Look& look, const Dataset& dataset) {
+  std::vector<GLint> starts;
+  std::vector<float> colours;
+  for (const MeshStore::Surface& surface : store.surfaces()) {
+    const Float3 colour = look.colour_of(starts.size());
+    colours.insert(colours.end(), {colour.x, colour.y, colour.z, look.opacity_of(starts.size())});
+    starts.push_back(static_cast<GLint>(surface.start.vertices));
+  }
+  const auto count = static_cast<GLsizei>(starts.size());
+  glUniform1i(program["surface_count"], count);
+  glUniform1iv(program["surface_starts"], count, starts.data());
+  glUniform4fv(program["surface_colours"], count, colours.data());
+
+  if (look.colour_map != colour_map_name_) {
+    const ColourMap map(colour_map_name_ = look.colour_map);
+    std::vector<Float3> texels(kMapSize);
+    for (int i = 0; i < kMapSize; ++i) texels[i] = map((i + 0.5) / kMapSize);
+    glTextureSubImage1D(colour_map_, 0, 0, kMapSize, GL_RGB, GL_FLOAT, texels.data());
+  }
+  glBindTextureUnit(1, colour_map_);
+  gl::set(program["by_value"], dataset.colour.has_value());
+  if (dataset.colour) set_map_range(program, *look.colour_range);
+  glVertexArrayVertexBuffer(layout_, values, dataset.colour ? store.buffer(MeshStore::values) : 0, 0, sizeof(float));
+  (dataset.colour ? glEnableVertexArrayAttrib : glDisableVertexArrayAttrib)(layout_, value);
+}
+
+const gl::Program& MeshPass::prepare(const MeshStore& store, const Scene& scene, const Dataset& dataset, const View& view) {
+  if (scene.look.show_order && !by_order_) by_order_.emplace("mesh.vert", "mesh.frag", "#define BY_ORDER");
+  const gl::Program& program = scene.look.show_order ? *by_order_ : plain_;
+  program.use();
+  set_geometry(program, dataset.info.geometry, view);
+  set_colours(program, store, scene.look, dataset);
+
+  const Box box = shown_box(scene.shape, dataset);
+  gl::set(program["capped"], scene.shape.cap);
+  gl::set(program["box_low"], box.low.as<float>());
+  gl::set(program["box_high"], box.high.as<float>());
+  if (const std::optional<ClipPlane> plane = clip_plane(scene.look)) {
+    const Double3 kept = -(view.rotation() * plane->normal);
+    const Float3 normal = kept.as<float>();
+    glUniform4f(program["clip_plane"], normal.x, normal.y, normal.z, static_cast<float>(-dot(kept, view.from_world(plane->point))));
+    glEnable(GL_CLIP_DISTANCE0);
+  }
+  glVertexArrayVertexBuffer(layout_, vertices, store.buffer(MeshStore::vertices), 0, sizeof(Vertex));
+  glBindVertexArray(layout_);
+  return program;
+}
+
+void MeshPass::draw_opaque(const MeshStore& store, const Scene& scene, const Dataset& dataset, const View& view) {
+  const gl::Program& program = prepare(store, scene, dataset, view);
+  glVertexArrayElementBuffer(layout_, store.buffer(MeshStore::indices));
+  glBindBuffer(GL_DRAW_INDIRECT_BUFFER, store.buffer(MeshStore::commands));
+  glDisable(GL_BLEND);
+  for (size_t i = 0; i < store.surfaces().size(); ++i) {
+    const uint64_t triangles = store.surfaces()[i].report.size.triangles;
+    if (scene.look.opacity_of(i) < 1 || triangles == 0) continue;
+    if (scene.look.show_order) set_map_range(program, {0, static_cast<double>(triangles)});
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): OpenGL takes the offset as a pointer.
+    glDrawElementsIndirect(GL_TRIANGLES, GL_UNSIGNED_INT, reinterpret_cast<const void*>(i * sizeof(DrawCommand)));
+  }
+  glEnable(GL_BLEND);
+  glDisable(GL_CLIP_DISTANCE0);
+}
+
+void MeshPass::draw_translucent(MeshStore& store, const Scene& scene, const Dataset& dataset, const View& view) {
+  std::vector<size_t> which;
+  uint64_t triangles = 0;
+  for (size_t i = 0; i < store.surfaces().size(); ++i) {
+    if (scene.look.opacity_of(i) == 0 || scene.look.opacity_of(i) == 1) continue;
+    which.push_back(i);
+    triangles += store.surfaces()[i].report.size.triangles;
+  }
+  if (triangles == 0) return;
+  store.sort(which, dataset.info.geometry, view.camera.forward);
+  Scene by_colour = scene;
+  by_colour.look.show_order = false;  // Sorting has lost that order.
+  prepare(store, by_colour, dataset, view);
+  glVertexArrayElementBuffer(layout_, store.buffer(MeshStore::sorted_indices));
+  glDepthMask(GL_FALSE);
+  glDrawElements(GL_TRIANGLES, static_cast<GLsizei>(3 * triangles), GL_UNSIGNED_INT, nullptr);
+  glDepthMask(GL_TRUE);
+  glDisable(GL_CLIP_DISTANCE0);
+}
+
+}  // namespace inkvis

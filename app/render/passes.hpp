@@ -1,0 +1,64 @@
+// The OpenGL passes of one picture. Each draws premultiplied colours into the bound framebuffer.
+#pragma once
+
+#include "inkvis/rays/renderer.hpp"
+#include "render/mesh_store.hpp"
+#include "render/view.hpp"
+
+namespace inkvis {
+
+class MeshPass {
+ public:
+  MeshPass();
+
+  void draw_opaque(const MeshStore& store, const Scene& scene, const Dataset& dataset, const View& view);
+  /// Sorts first. Does nothing if all surfaces are opaque.
+  void draw_translucent(MeshStore& store, const Scene& scene, const Dataset& dataset, const View& view);
+
+ private:
+  const gl::Program& prepare(const MeshStore& store, const Scene& scene, const Dataset& dataset, const View& view);
+  void set_geometry(const gl::Program& program, const Geometry& geometry, const View& view);
+  void set_colours(const gl::Program& program, const MeshStore& store, const Look& look, const Dataset& dataset);
+
+  gl::Program plain_{"mesh.vert", "mesh.frag"};
+  std::optional<gl::Program> by_order_;
+  gl::Object layout_{gl::Kind::vertex_array};
+  gl::Object table_buffer_{gl::Kind::buffer};
+  gl::Object table_texture_{gl::Kind::texture, GL_TEXTURE_BUFFER};
+  gl::Object colour_map_{gl::Kind::texture, GL_TEXTURE_1D};
+  std::string colour_map_name_;
+};
+
+class OutlinePass {
+ public:
+  enum class Edges { behind, in_front };
+
+  /// `width` is in pixels.
+  void draw(const BoxCorners& corners, Edges which, Float3 colour, float opacity, float width, const View& view) const;
+
+ private:
+  gl::Program program_{"line.vert", "line.frag"};
+  gl::Object layout_{gl::Kind::vertex_array};
+};
+
+/// A picture that the back end traces, and the textures that it reaches the screen through.
+class RayPass {
+ public:
+  explicit RayPass(Bridge& bridge) : buffers_(bridge, 2), renderer_(bridge.backend()) {}
+
+  /// Volume rendering stops at the depths in `limits`, which has the request's size or is null.
+  RayReport trace(const RayRequest& request, const Dataset& dataset, const gl::Framebuffer* limits = nullptr);
+  void draw(const View& view);
+  GLuint texture() const { return colours_; }
+
+ private:
+  SharedBuffers buffers_;
+  RayRenderer renderer_;
+  int width_ = 0;
+  int height_ = 0;
+  gl::Object colours_, depths_;
+  std::optional<gl::Program> program_;
+  gl::Object layout_{gl::Kind::vertex_array};
+};
+
+}  // namespace inkvis

@@ -1,0 +1,38 @@
+// Colour maps and transfer functions.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "inkvis/rays/request.hpp"
+#include "scene/scene.hpp"
+
+namespace inkvis {
+
+struct Dataset;
+
+std::vector<std::string> colour_map_names();
+
+class ColourMap {
+ public:
+  /// `name` is one of `colour_map_names`.
+  explicit ColourMap(std::string_view name);
+  /// From 0 to 1, and constant beyond. NaN is grey.
+  Float3 operator()(double share) const;
+
+ private:
+  std::vector<Float3> stops_;
+};
+
+std::vector<std::string> preset_names();
+
+/// The scene's own points, or else its preset's. CT presets are in Hounsfield units where the data is; otherwise a
+/// preset is laid between the first surface's level, which must be a value, and the ends of the data.
+std::vector<TransferPoint> transfer_points(const Scene& scene, const Dataset& dataset);
+
+/// Linear between points, and constant beyond them.
+TransferPoint transfer_at(const std::vector<TransferPoint>& points, double value);
+
+TransferTable tabulate(const std::vector<TransferPoint>& points, double density);
+
+}  // namespace inkvis

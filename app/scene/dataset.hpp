@@ -1,0 +1,60 @@
+// A loaded volume in a back end's memory, with all that is derived from it once.
+#pragma once
+
+#include <memory>
+
+#include "inkvis/analysis/statistics.hpp"
+#include "inkvis/core/progress.hpp"
+#include "scene/scene.hpp"
+#include "volume/volume.hpp"
+
+namespace inkvis {
+
+/// The array that colours meshes.
+struct ColourArray {
+  Volume volume;
+  /// From the main volume's indices to this one's; half a sample between points and cells.
+  Float3 shift;
+  Range bulk;
+};
+
+/// Never changes once loaded, so threads share it freely.
+struct Dataset : Volume {
+  Source source;
+  std::optional<BrickIndex> index;
+  Statistics statistics;
+  /// The values without their rarest extremes; never empty.
+  Range bulk;
+  /// Shows the object in most data.
+  double first_level = 0;
+  std::optional<ColourArray> colour;
+  /// Above 1 where the window shows a binned stand-in for a volume that does not fit.
+  int overview_bin = 1;
+
+  bool is_ct() const;
+  /// Whether values lie about evenly on both sides of zero, as an orbital's do.
+  bool is_signed() const;
+  /// For titles: the last part of the path.
+  std::string name() const;
+};
+
+using SharedDataset = std::shared_ptr<const Dataset>;
+
+bool is_builtin(std::string_view file);
+
+/// Moves the geometry into `space`, noting any assumption.
+void apply_space(VolumeInfo& info, Space space);
+
+/// What loading would give, without loading.
+VolumeInfo describe_source(const Source& source);
+
+/// Throws Error, TooLarge or Cancelled.
+SharedDataset load_dataset(Backend& backend, const Source& source, Progress& progress);
+
+/// As `load_dataset`, but bins a volume that would not leave room for its surface, and notes so.
+SharedDataset load_dataset_or_overview(Backend& backend, const Source& source, uint64_t memory_limit, Progress& progress);
+
+/// The back end's memory that loading and extracting a volume take, the mesh aside.
+uint64_t working_bytes(const VolumeInfo& info, const Source& source);
+
+}  // namespace inkvis

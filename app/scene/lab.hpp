@@ -1,0 +1,65 @@
+// The race, kept running on a thread of its own while the window's level moves.
+#pragma once
+
+#include <atomic>
+#include <condition_variable>
+#include <deque>
+#include <map>
+#include <mutex>
+#include <thread>
+
+#include "scene/race.hpp"
+
+namespace inkvis {
+
+class Lab {
+ public:
+  struct Snapshot {
+    RaceResults results;
+    /// Each strategy's latest total times, oldest first, whatever their level.
+    std::map<std::string_view, std::deque<float>> history;
+    /// The times were taken while the window also used the device, and will be replaced.
+    bool provisional = true;
+    /// From 0 to 1 while a sweep runs.
+    std::optional<double> sweep_share;
+    std::string error;
+  };
+
+  /// `wake` is called, on the lab's thread, when there is something new to show.
+  Lab(const Backend& backend, std::function<void()> wake);
+  ~Lab();
+
+  /// Races on this from now on, and rests once the figures are steady. `scene` is settled.
+  void follow(const Scene& scene, const SharedDataset& dataset, Workload workload);
+  void start_sweep();
+  /// While this is set, the window's own work disturbs the timings.
+  void set_disturbed(bool disturbed) { disturbed_ = disturbed; }
+
+  Snapshot snapshot() const;
+
+ private:
+  struct Subject {
+    Scene scene;
+    SharedDataset dataset;
+    Workload workload = Workload::cells;
+    bool operator==(const Subject&) const = default;
+  };
+
+  void work(const Backend& parent);
+  /// Returns whether the figures are final.
+  bool measure(Race& race, const Subject& subject);
+  void sweep(Race& race, const Subject& subject);
+  bool superseded(const Subject& subject) const;
+
+  std::function<void()> wake_;
+  std::atomic<bool> disturbed_ = false;
+  Progress progress_;
+  mutable std::mutex mutex_;
+  std::condition_variable changed_;
+  Subject subject_;
+  bool stale_ = false;
+  Snapshot snapshot_;
+  std::thread thread_;
+};
+
+}  // namespace inkvis

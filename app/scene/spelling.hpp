@@ -1,0 +1,74 @@
+// How values are written in flags, scene files and text fields. Independent of the locale.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "inkvis/core/error.hpp"
+#include "scene/scene.hpp"
+
+namespace inkvis {
+
+/// The user wrote something that cannot be understood; on the command line, that is wrong usage.
+class UsageError : public Error {
+ public:
+  using Error::Error;
+};
+
+std::vector<std::string_view> split(std::string_view text, char separator);
+std::string join(const std::vector<std::string>& parts, std::string_view separator);
+
+/// Throws UsageError, saying what was expected.
+template <class T>
+T parse(std::string_view text);
+
+template <> bool parse(std::string_view text);
+template <> int parse(std::string_view text);
+template <> uint64_t parse(std::string_view text);
+template <> double parse(std::string_view text);
+template <> float parse(std::string_view text);
+template <> std::string parse(std::string_view text);
+/// 64x64x32
+template <> Extent parse(std::string_view text);
+/// 1,1,2.5
+template <> Double3 parse(std::string_view text);
+/// A colour: #rrggbb, rrggbb, white or black.
+template <> Float3 parse(std::string_view text);
+/// 0:99,10:50,: with both ends included; a missing end is the volume's.
+template <> Box parse(std::string_view text);
+/// -100:300
+template <> Range parse(std::string_view text);
+/// 300, 3sigma, 99%, otsu or auto
+template <> Level parse(std::string_view text);
+/// value:opacity:colour
+template <> TransferPoint parse(std::string_view text);
+
+/// The place of `text` among the choices.
+size_t choose(const std::vector<std::string>& choices, std::string_view text);
+
+/// 2GiB, 500M, 1.5g or plain bytes; all units are powers of 1024.
+uint64_t parse_bytes(std::string_view text);
+
+/// Each gives text that parses to the same value.
+std::string spell(bool value);
+std::string spell(int value);
+std::string spell(uint64_t value);
+std::string spell(double value);
+std::string spell(float value);
+std::string spell(const std::string& value);
+std::string spell(Extent value);
+std::string spell(Double3 value);
+std::string spell(Float3 colour);
+std::string spell(Box value);
+std::string spell(Range value);
+std::string spell(Level value);
+std::string spell(const TransferPoint& value);
+
+/// For people: 1,234,567.
+std::string grouped(uint64_t count);
+
+/// Quoted where it must be, and never a formula to a spreadsheet.
+std::string csv_field(std::string_view text);
+
+}  // namespace inkvis

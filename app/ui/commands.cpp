@@ -1,0 +1,142 @@
+// Everything that a menu item or a key can do, declared once for both and for the help.
+#include <GLFW/glfw3.h>
+
+#include <algorithm>
+
+#include "inkvis/analysis/builtin.hpp"
+#include "scene/requests.hpp"
+#include "ui/workspace.hpp"
+
+namespace inkvis::ui {
+namespace {
+
+struct Command {
+  std::string_view menu;
+  const char* label;
+  const char* shortcut;
+  KeyPress key;
+  void (*act)(Workspace&);
+  bool needs_volume = true;
+};
+
+void toggle(bool& flag) { flag = !flag; }
+
+void step_strategy(Workspace& workspace, int step) {
+  const Backend& backend = workspace.bridge.backend();
+  const std::vector<StrategyInfo> all = backend.strategies();
+  std::string& name = workspace.scene().shape.strategy;
+  const auto current = std::ranges::find(all, strategy_on(backend, name), &StrategyInfo::name) - all.begin();
+  name = all[(current + std::ssize(all) + step) % std::ssize(all)].name;
+}
+
+void step_time(Workspace& workspace, int step) {
+  const auto steps = static_cast<int>(workspace.dataset().info.times.size());
+  int& time = workspace.scene().source.load.time;
+  time = (time + steps + step) % steps;
+}
+
+void step_level(Workspace& workspace, double share) {
+  const Range bulk = workspace.dataset().bulk;
+  std::vector<SurfaceShape>& surfaces = workspace.scene().shape.surfaces;
+  surfaces[std::min(workspace.surface, surfaces.size() - 1)].level.amount += share * (bulk.high - bulk.low);
+}
+
+constexpr Command kCommands[] = {
+    {"File", "Open…", "Ctrl+O", {GLFW_KEY_O, true}, ask_to_open, false},
+    {"File", "Save scene…", "Ctrl+S", {GLFW_KEY_S, true}, ask_to_save_scene},
+    {"File", "Export mesh…", "Ctrl+E", {GLFW_KEY_E, true}, ask_to_export_mesh},
+    {"File", "Export table of pieces…", "Ctrl+T", {GLFW_KEY_T, true}, ask_to_export_table},
+    {"File", "Save picture…", "Ctrl+P", {GLFW_KEY_P, true}, ask_to_save_picture},
+    {"File", "Save movie…", "Ctrl+M", {GLFW_KEY_M, true}, ask_to_save_movie},
+    {"File", "Quit", "Ctrl+Q", {GLFW_KEY_Q, true}, [](Workspace& w) { w.quitting = true; }, false},
+    {"Edit", "Undo", "Ctrl+Z", {GLFW_KEY_Z, true}, [](Workspace& w) { w.session.undo(); }},
+    {"Edit", "Redo", "Ctrl+Shift+Z", {GLFW_KEY_Z, true, true}, [](Workspace& w) { w.session.redo(); }},
+    {"Edit", "Raise the level", "Up", {GLFW_KEY_UP}, [](Workspace& w) { step_level(w, 0.005); }},
+    {"Edit", "Lower the level", "Down", {GLFW_KEY_DOWN}, [](Workspace& w) { step_level(w, -0.005); }},
+    {"Edit", "Next strategy", "S", {GLFW_KEY_S}, [](Workspace& w) { step_strategy(w, 1); }},
+    {"Edit", "Previous strategy", "Shift+S", {GLFW_KEY_S, false, true}, [](Workspace& w) { step_strategy(w, -1); }},
+    {"View", "Reset the camera", "R", {GLFW_KEY_R}, [](Workspace& w) { w.scene().camera = {.orthographic = w.scene().camera.orthographic}; }},
+    {"View", "Next mode", "V", {GLFW_KEY_V},
+     [](Workspace& w) { w.scene().look.mode = static_cast<Mode>((static_cast<int>(w.scene().look.mode) + 1) % 4); }},
+    {"View", "Orthographic", "O", {GLFW_KEY_O}, [](Workspace& w) { toggle(w.scene().camera.orthographic); }},
+    {"View", "Slices", "X", {GLFW_KEY_X}, [](Workspace& w) { toggle(w.scene().look.slices); }},
+    {"View", "Clip plane", "C", {GLFW_KEY_C}, [](Workspace& w) { toggle(w.scene().look.clip); }},
+    {"View", "Ruler", "M", {GLFW_KEY_M}, [](Workspace& w) { w.tool = Tool::ruler; }},
+    {"View", "Strategy lab", "L", {GLFW_KEY_L}, [](Workspace& w) { toggle(w.preferences.show_lab); }},
+    {"View", "Play or pause", "Space", {GLFW_KEY_SPACE},
+     [](Workspace& w) { w.session.playing = !w.session.playing && w.dataset().info.times.size() > 1; }},
+    {"View", "Next time step", "Right", {GLFW_KEY_RIGHT}, [](Workspace& w) { step_time(w, 1); }},
+    {"View", "Previous time step", "Left", {GLFW_KEY_LEFT}, [](Workspace& w) { step_time(w, -1); }},
+    {"Help", "Shortcuts", "F1", {GLFW_KEY_F1}, [](Workspace& w) { w.show_help = true; }, false},
+};
+
+bool available(const Command& command, const Workspace& workspace) { return !command.needs_volume || workspace.session.dataset(); }
+
+void open_menus(Workspace& workspace) {
+  if (ImGui::BeginMenu("Open recent", !workspace.preferences.recent.empty())) {
+    for (const std::string& file : workspace.preferences.recent) {
+      if (ImGui::MenuItem(file.c_str())) workspace.session.open(file);
+    }
+    ImGui::EndMenu();
+  }
+  if (ImGui::BeginMenu("Built-in fields")) {
+    for (const FieldInfo& field : builtin_fields()) {
+      if (ImGui::MenuItem(std::string(field.name).c_str())) workspace.session.open("builtin:" + std::string(field.name));
+      tooltip(field.summary);
+    }
+    ImGui::EndMenu();
+  }
+}
+
+void views_menu(Camera& camera) {
+  if (!ImGui::BeginMenu("Look from")) return;
+  for (const NamedView& view : kNamedViews) {
+    if (!ImGui::MenuItem(std::string(view.name).c_str())) continue;
+    camera.azimuth = view.azimuth;
+    camera.elevation = view.elevation;
+  }
+  ImGui::EndMenu();
+}
+
+}  // namespace
+
+void menu_bar(Workspace& workspace) {
+  for (const char* menu : {"File", "Edit", "View", "Help"}) {
+    if (!ImGui::BeginMenu(menu)) continue;
+    for (const Command& command : kCommands) {
+      if (command.menu != menu) continue;
+      if (ImGui::MenuItem(command.label, command.shortcut, false, available(command, workspace))) command.act(workspace);
+      if (command.act == ask_to_open) open_menus(workspace);
+      if (command.key.key == GLFW_KEY_R) views_menu(workspace.scene().camera);
+    }
+    ImGui::EndMenu();
+  }
+}
+
+void handle_keys(Workspace& workspace) {
+  if (ImGui::GetIO().WantTextInput || workspace.file_request || workspace.session.failure || workspace.show_help) return;
+  const std::vector<StrategyInfo> strategies = workspace.bridge.backend().strategies();
+  for (const KeyPress& press : workspace.keys) {
+    for (const Command& command : kCommands) {
+      const bool matches = command.key.key == press.key && command.key.control == press.control && command.key.shift == press.shift;
+      if (matches && available(command, workspace)) command.act(workspace);
+    }
+    if (press.key == GLFW_KEY_ESCAPE) {
+      workspace.tool = Tool::orbit;
+      workspace.ruler.clear();
+    }
+    const int digit = press.key == GLFW_KEY_0 ? 9 : press.key - GLFW_KEY_1;
+    if (digit >= 0 && digit < std::min<int>(10, strategies.size())) workspace.scene().shape.strategy = strategies[digit].name;
+  }
+  workspace.keys.clear();
+}
+
+std::vector<std::pair<std::string, std::string>> shortcuts() {
+  std::vector<std::pair<std::string, std::string>> rows{{"Left drag", "Rotate"},           {"Middle or Shift+left", "Pan"},
+                                                        {"Right drag or wheel", "Zoom"},   {"Double click", "Orbit round that point"},
+                                                        {"1 to 9, 0", "Choose a strategy"}, {"Esc", "Close, or end a tool"}};
+  for (const Command& command : kCommands) rows.emplace_back(command.shortcut, command.label);
+  return rows;
+}
+
+}  // namespace inkvis::ui

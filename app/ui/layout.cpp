@@ -1,0 +1,104 @@
+// One frame of the window: where each panel goes.
+#include "scene/spelling.hpp"
+#include "ui/workspace.hpp"
+
+namespace inkvis::ui {
+namespace {
+
+constexpr double kToastSeconds = 4;
+
+template <class Body>
+void pane(const char* id, ImRect area, ImVec2 padding, bool scrolls, Body body) {
+  if (area.GetWidth() < 1 || area.GetHeight() < 1) return;
+  ImGui::SetNextWindowPos(area.Min);
+  ImGui::SetNextWindowSize(area.GetSize());
+  ImGui::PushStyleVar(ImGuiStyleVar_WindowPadding, padding);
+  ImGui::PushStyleVar(ImGuiStyleVar_WindowMinSize, {1, 1});
+  const bool visible = ImGui::Begin(id, nullptr,
+                                    ImGuiWindowFlags_NoTitleBar | ImGuiWindowFlags_NoResize | ImGuiWindowFlags_NoMove | ImGuiWindowFlags_NoBringToFrontOnFocus |
+                                        (scrolls ? 0 : ImGuiWindowFlags_NoScrollbar | ImGuiWindowFlags_NoScrollWithMouse));
+  ImGui::PopStyleVar(2);
+  if (visible) body();
+  ImGui::End();
+}
+
+ImRect cut_left(ImRect& rest, float width) {
+  const ImRect part(rest.Min, {rest.Min.x + std::floor(width), rest.Max.y});
+  rest.Min.x = part.Max.x;
+  return part;
+}
+
+ImRect cut_right(ImRect& rest, float width) {
+  const ImRect part({rest.Max.x - std::floor(width), rest.Min.y}, rest.Max);
+  rest.Max.x = part.Min.x;
+  return part;
+}
+
+void welcome(Workspace& workspace) {
+  const ImVec2 middle = ImGui::GetWindowPos() + ImGui::GetWindowSize() * 0.5F;
+  if (workspace.session.activity()) return draw_text(middle, {0.5F, 0.5F}, kMuted, "Loading…");
+  draw_text(middle - ImVec2{0, em(1.5F)}, {0.5F, 0.5F}, kMuted, "Drop a volume, a folder of slices or a scene here.");
+  ImGui::SetCursorScreenPos(middle - ImVec2{em(3), 0});
+  if (accent_button("Open…", {em(6), 0})) ask_to_open(workspace);
+}
+
+void advance_work(Workspace& workspace) {
+  Session& session = workspace.session;
+  session.update(ImGui::IsAnyItemActive());
+  try {
+    if (workspace.movie && !workspace.movie->write_frame()) session.messages.push_back("Saved " + std::exchange(workspace.movie, nullptr)->description());
+  } catch (const DeviceError&) {
+    throw;
+  } catch (const Error& error) {
+    workspace.movie.reset();
+    session.failure = {error.what()};
+  }
+  for (const std::string& file : std::exchange(session.opened, {})) {
+    workspace.preferences.add_recent(file);
+    workspace.ruler.clear();
+  }
+  if (!session.messages.empty()) {
+    workspace.toast = join(std::exchange(session.messages, {}), "\n");
+    workspace.toast_until = ImGui::GetTime() + kToastSeconds;
+  }
+}
+
+}  // namespace
+
+void draw_frame(Workspace& workspace) {
+  workspace.animating = false;
+  if (workspace.lab) workspace.lab->set_disturbed(ImGui::IsAnyItemActive());
+  handle_keys(workspace);
+  advance_work(workspace);
+
+  ImRect rest({}, ImGui::GetIO().DisplaySize);
+  if (ImGui::BeginMainMenuBar()) {
+    rest.Min.y = ImGui::GetWindowHeight();
+    menu_bar(workspace);
+    ImGui::EndMainMenuBar();
+  }
+  rest.Max.y -= std::floor(em(1.7F));
+  const ImRect bottom({0, rest.Max.y}, ImGui::GetIO().DisplaySize);
+  const ImVec2 padding = ImGui::GetStyle().WindowPadding;
+  if (!workspace.preferences.show_lab) workspace.lab.reset();
+  if (workspace.session.dataset()) {
+    pane("side", cut_left(rest, em(19.5F)), padding, true, [&] { side_panel(workspace); });
+    if (workspace.preferences.show_lab) pane("lab", cut_right(rest, em(25)), padding, true, [&] { lab_panel(workspace); });
+    if (workspace.scene().look.slices) {
+      pane("slices", cut_right(rest, std::min(rest.GetHeight() * 0.42F, rest.GetWidth() / 2)), {}, false, [&] { slice_panel(workspace); });
+    }
+    pane("view", rest, {}, false, [&] { viewport(workspace); });
+  } else {
+    pane("welcome", rest, {}, false, [&] { welcome(workspace); });
+  }
+  pane("status", bottom, {padding.x, std::floor(em(0.4F))}, false, [&] {
+    ImGui::GetWindowDrawList()->AddLine(bottom.Min, {bottom.Max.x, bottom.Min.y}, kLine);
+    status_bar(workspace);
+  });
+  dialogs(workspace);
+  workspace.keys.clear();
+  const bool hinting = tooltip_pending();
+  workspace.animating = workspace.animating || hinting || workspace.session.playing;
+}
+
+}  // namespace inkvis::ui

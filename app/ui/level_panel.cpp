@@ -1,0 +1,177 @@
+// The histogram, and the surfaces whose levels are dragged on it.
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <numeric>
+
+#include "scene/requests.hpp"
+#include "scene/settings.hpp"
+#include "ui/workspace.hpp"
+
+namespace inkvis::ui {
+namespace {
+
+/// The whole range, unless rare extremes would squeeze everything else into a corner.
+Range shown_range(const Dataset& dataset) {
+  const Range whole{dataset.statistics.histogram.low, dataset.statistics.histogram.high()};
+  return {std::max(whole.low, dataset.bulk.at(-0.5)), std::min(whole.high, dataset.bulk.at(1.5))};
+}
+
+/// To as few digits as the drag can tell apart.
+double tidy(double value, double resolution) {
+  return parse<double>(fmt::format("{:.{}g}", value, std::clamp<int>(std::ceil(std::log10(std::abs(value) / resolution + 1)) + 1, 1, 17)));
+}
+
+void histogram_with_levels(Workspace& workspace) {
+  const Dataset& dataset = workspace.dataset();
+  std::vector<SurfaceShape>& surfaces = workspace.scene().shape.surfaces;
+  const Range range = shown_range(dataset);
+  const Plot plot("histogram", em(6));
+  tooltip("Drag to move the level; hold Shift for fine steps. Counts are on a log scale.");
+  const auto distance = [&](const SurfaceShape& surface) { return std::abs(range.share_of(surface.level.amount) - plot.mouse().x); };
+  if (ImGui::IsItemActivated()) workspace.surface = std::ranges::min_element(surfaces, {}, distance) - surfaces.begin();
+  if (ImGui::IsItemActive()) {
+    const ImGuiIO& io = ImGui::GetIO();
+    const double per_pixel = (range.high - range.low) / (plot.high.x - plot.low.x);
+    Level& level = surfaces[workspace.surface].level;
+    level = Level::of(io.KeyShift ? level.amount + io.MouseDelta.x * per_pixel / 10 : tidy(range.at(plot.mouse().x), per_pixel));
+  }
+
+  draw_histogram(plot, dataset.statistics.histogram, range, hex(0x4a5366));
+  for (size_t i = 0; i < surfaces.size(); ++i) {
+    const Float3 colour = workspace.scene().look.colour_of(i);
+    const double x = std::clamp(range.share_of(surfaces[i].level.amount), 0.0, 1.0);
+    if (i == workspace.surface) {
+      const bool above = surfaces[i].inside == Inside::above;
+      plot.draw.PushClipRect(plot.at(above ? x : 0, 1), plot.at(above ? 1 : x, 0), true);
+      draw_histogram(plot, dataset.statistics.histogram, range, colour_of(colour * 0.62F));
+      plot.draw.PopClipRect();
+    }
+    plot.draw.AddLine(plot.at(x, 0), plot.at(x, 1), colour_of(colour), em(0.12F));
+    plot.draw.AddCircleFilled(plot.at(x, 0.97), em(i == workspace.surface ? 0.36F : 0.25F), colour_of(colour));
+  }
+
+  push_font(small_font());
+  const float y = ImGui::GetItemRectMax().y + em(0.15F);
+  draw_text({plot.low.x, y}, {0, 0}, kMuted, fmt::format("{:.4g}", std::max(range.low, dataset.statistics.minimum)));
+  draw_text({plot.high.x, y}, {1, 0}, kMuted, fmt::format("{:.4g}", std::min(range.high, dataset.statistics.maximum)));
+  draw_text({plot.at(0.5, 0).x, y}, {0.5F, 0}, kMuted, dataset.info.value_unit);
+  ImGui::PopFont();
+  ImGui::Dummy({0, em(0.6F)});
+}
+
+double percent_below(const Statistics& statistics, double value) {
+  const Histogram& histogram = statistics.histogram;
+  const double place = std::clamp<double>((value - histogram.low) / histogram.bin_width, 0, histogram.counts.size());
+  const size_t bin = std::min(static_cast<size_t>(place), histogram.counts.size() - 1);
+  const auto below = static_cast<double>(std::reduce(histogram.counts.begin(), histogram.counts.begin() + static_cast<int>(bin)));
+  return 100 * (below + (place - static_cast<double>(bin)) * static_cast<double>(histogram.counts[bin])) /
+         static_cast<double>(std::max<uint64_t>(statistics.finite, 1));
+}
+
+/// The level as a value, in sigmas and as a percentile; each can be typed.
+void level_fields(Workspace& workspace) {
+  const Statistics& statistics = workspace.dataset().statistics;
+  Level& level = workspace.scene().shape.surfaces[workspace.surface].level;
+  struct Field {
+    const char* id;
+    std::string shown;
+    const char* suffix;
+    const char* help;
+  };
+  const double sigmas = statistics.deviation > 0 ? (level.amount - statistics.mean) / statistics.deviation : 0;
+  Field fields[] = {
+      {"##value", fmt::format("{:.6g}", level.amount), "", "The level. Type a number, 3sigma, 99% or otsu."},
+      {"##sigma", fmt::format("{:.2f} σ", sigmas), "sigma", "Standard deviations above the mean"},
+      {"##percent", fmt::format("{:.2f} %", percent_below(statistics, level.amount)), "%", "The share of samples below the level"}};
+  const float width = (ImGui::GetContentRegionAvail().x - 2 * em(0.3F)) / 3;
+  for (Field& field : fields) {
+    if (&field != fields) ImGui::SameLine(0, em(0.3F));
+    ImGui::SetNextItemWidth(width);
+    if (text_field(field.id, field.shown)) {
+      Scene typed;
+      typed.shape.surfaces[0].level = level;
+      try_set(typed, "iso", &field == fields ? field.shown : field.shown.substr(0, field.shown.find_first_of(" %s")) + field.suffix);
+      if (typed.shape.surfaces.size() == 1) level = Level::of(level_value(workspace.bridge.backend(), workspace.dataset(), typed.shape.surfaces[0].level));
+    }
+    tooltip(field.help);
+  }
+}
+
+/// Returns whether the surface is to go.
+bool surface_row(Workspace& workspace, size_t i) {
+  Scene& scene = workspace.scene();
+  Look& look = scene.look;
+  const auto spell_out_lists = [&] {
+    while (look.colours.size() <= i) look.colours.push_back(look.colour_of(look.colours.size()));
+    look.opacities.resize(std::max(look.opacities.size(), i + 1), 1);
+  };
+  Float3 colour = look.colour_of(i);
+  if (ImGui::ColorEdit3("##colour", &colour.x, ImGuiColorEditFlags_NoInputs)) {
+    spell_out_lists();
+    look.colours[i] = parse<Float3>(spell(colour));
+  }
+  ImGui::SameLine(0, em(0.3F));
+  Inside& inside = scene.shape.surfaces[i].inside;
+  if (ImGui::Button(inside == Inside::above ? "above" : "below", {em(3.8F), 0})) inside = inside == Inside::above ? Inside::below : Inside::above;
+  tooltip("Which side of the level is inside");
+  ImGui::SameLine(0, em(0.3F));
+  const bool removable = scene.shape.surfaces.size() > 1;
+  ImGui::SetNextItemWidth(removable ? -em(1.9F) : -FLT_MIN);
+  if (float opacity = 100 * look.opacity_of(i); ImGui::SliderFloat("##opacity", &opacity, 0, 100, "%.0f %% opaque", ImGuiSliderFlags_AlwaysClamp)) {
+    spell_out_lists();
+    look.opacities[i] = opacity / 100;
+  }
+  if (!removable) return false;
+  ImGui::SameLine(0, em(0.3F));
+  if (!ImGui::Button("×", {-FLT_MIN, 0})) return false;
+  spell_out_lists();
+  look.colours.erase(look.colours.begin() + static_cast<int>(i));
+  look.opacities.erase(look.opacities.begin() + static_cast<int>(i));
+  return true;
+}
+
+}  // namespace
+
+void draw_histogram(const Plot& plot, const Histogram& histogram, Range range, ImU32 colour) {
+  const auto size = static_cast<double>(histogram.counts.size());
+  const double tallest = std::log1p(static_cast<double>(*std::ranges::max_element(histogram.counts)));
+  const int columns = static_cast<int>((plot.high.x - plot.low.x) / std::max(1.0F, em(1.0F / 16)));
+  for (int column = 0; column < columns && tallest > 0; ++column) {
+    const auto bin_at = [&](int edge) { return (range.at(static_cast<double>(edge) / columns) - histogram.low) / histogram.bin_width; };
+    if (bin_at(column + 1) <= 0 || bin_at(column) >= size) continue;
+    const auto first = histogram.counts.begin() + static_cast<int>(std::max(bin_at(column), 0.0));
+    const auto end = histogram.counts.begin() + static_cast<int>(std::min(bin_at(column + 1) + 1, size));
+    const double height = std::log1p(static_cast<double>(*std::max_element(first, end))) / tallest;
+    plot.draw.AddRectFilled(plot.at(static_cast<double>(column) / columns, 0.92 * height), plot.at((column + 1.0) / columns, 0), colour);
+  }
+}
+
+void level_panel(Workspace& workspace) {
+  Shape& shape = workspace.scene().shape;
+  workspace.surface = std::min(workspace.surface, shape.surfaces.size() - 1);
+  histogram_with_levels(workspace);
+  level_fields(workspace);
+  const Look& look = workspace.scene().look;
+  if ((look.mode == Mode::volume || look.mode == Mode::mip) && !look.with_surfaces) return;
+
+  for (size_t i = 0; i < shape.surfaces.size(); ++i) {
+    ImGui::PushID(static_cast<int>(i));
+    if (surface_row(workspace, i)) shape.surfaces.erase(shape.surfaces.begin() + static_cast<int>(i));
+    ImGui::PopID();
+  }
+  workspace.surface = std::min(workspace.surface, shape.surfaces.size() - 1);
+  ImGui::BeginDisabled(shape.surfaces.size() == kMaxSurfaces);
+  if (ImGui::Button("Add surface")) {
+    shape.surfaces.push_back({Level::of(std::midpoint(shape.surfaces.back().level.amount, workspace.dataset().bulk.high))});
+    workspace.surface = shape.surfaces.size() - 1;
+  }
+  ImGui::SameLine(0, em(0.3F));
+  if (ImGui::Button("± pair") && shape.surfaces.size() < kMaxSurfaces) add_opposite_surface(shape);
+  tooltip("Add the opposite surface, at minus the level (--pair)");
+  ImGui::EndDisabled();
+  ImGui::SameLine(0, em(1));
+  setting(workspace.scene(), "cap");
+}
+
+}  // namespace inkvis::ui

@@ -1,0 +1,163 @@
+// What is drawn over the 3D view: axes, annotations, the ruler, handles and notices.
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "render/annotations.hpp"
+#include "scene/requests.hpp"
+#include "ui/workspace.hpp"
+
+namespace inkvis::ui {
+namespace {
+
+class WindowCanvas final : public Canvas {
+ public:
+  explicit WindowCanvas(ImRect area) : corner_(area.Min) {
+    width = area.GetWidth();
+    height = area.GetHeight();
+    line = em();
+  }
+
+  void rectangle(float left, float top, float right, float bottom, Float3 colour) override {
+    ImGui::GetWindowDrawList()->AddRectFilled(corner_ + ImVec2{left, top}, corner_ + ImVec2{right, bottom}, colour_of(colour));
+  }
+
+  void text(float x, float y, float align, const std::string& words, Float3 colour) override {
+    draw_text(corner_ + ImVec2{x, y}, {align, 0.5F}, colour_of(colour), words);
+  }
+
+ private:
+  ImVec2 corner_;
+};
+
+struct Screen {
+  RayCamera view;
+  ImRect area;
+
+  bool sees(Double3 world) const { return view.orthographic || project(view, world).z > 0; }
+
+  ImVec2 at(Double3 world) const {
+    const Float3 p = project(view, world).as<float>();
+    return area.GetCenter() + ImVec2{p.x, -p.y} * area.GetSize() * 0.5F;
+  }
+
+  /// A round handle. While it is held, gives the world point under the pointer at the handle's depth.
+  std::optional<Double3> handle(int id, Double3 world, ImU32 colour, const char* help) const {
+    if (!sees(world) || (!area.Contains(at(world)) && !ImGui::IsAnyItemActive())) return std::nullopt;
+    const ImVec2 reach{em(0.6F), em(0.6F)};
+    ImGui::SetCursorScreenPos(ImClamp(at(world), area.Min + reach, area.Max - reach) - reach);
+    ImGui::PushID(id);
+    ImGui::InvisibleButton("handle", reach * 2);
+    ImGui::PopID();
+    tooltip(help);
+    const float radius = em(ImGui::IsItemHovered() || ImGui::IsItemActive() ? 0.45F : 0.33F);
+    ImGui::GetWindowDrawList()->AddCircleFilled(at(world), radius + em(0.1F), kWell);
+    ImGui::GetWindowDrawList()->AddCircleFilled(at(world), radius, colour);
+    if (!ImGui::IsItemActive() || !ImGui::IsMouseDragging(ImGuiMouseButton_Left, 1)) return std::nullopt;
+    const ImVec2 p = (ImGui::GetMousePos() - area.GetCenter()) / area.GetSize() * 2;
+    return unproject(view, {p.x, -p.y, project(view, world).z});
+  }
+
+  /// Where `from` must slide along `direction` to come nearest the pointer's `target`.
+  Double3 slide(Double3 from, Double3 direction, Double3 target) const {
+    const Double3 sight = view.orthographic ? view.forward : normalized(from - view.position);
+    const Double3 seen = direction - sight * dot(direction, sight);
+    return from + direction * (dot(target - from, seen) / std::max(dot(seen, seen), 0.05 * dot(direction, direction)));
+  }
+};
+
+void axes(const Screen& screen, Space space) {
+  const ImVec2 centre{screen.area.Min.x + em(3.4F), screen.area.Max.y - em(3.4F)};
+  std::array<int, 3> order{0, 1, 2};
+  std::ranges::sort(order, [&](int a, int b) { return screen.view.forward[a] > screen.view.forward[b]; });
+  push_font(small_font());
+  for (const int axis : order) {
+    Double3 direction;
+    direction[axis] = 1;
+    const ImVec2 tip = centre + ImVec2(normalized(screen.view.right).as<float>()[axis], -normalized(screen.view.up).as<float>()[axis]) * em(2.1F);
+    ImGui::GetWindowDrawList()->AddLine(centre, tip, kAxisColours[axis], em(0.12F));
+    ImGui::GetWindowDrawList()->AddCircleFilled(tip, em(0.56F), kAxisColours[axis]);
+    draw_text(tip + ImVec2{0.5F, 0.5F}, {0.5F, 0.5F}, kWell, space == Space::none ? std::string(1, "XYZ"[axis]) : direction_name(direction, space));
+  }
+  ImGui::PopFont();
+}
+
+void crop_handles(Workspace& workspace, const Screen& screen) {
+  const Dataset& dataset = workspace.dataset();
+  const Geometry& geometry = dataset.info.geometry;
+  Box box = shown_box(workspace.scene().shape, dataset);
+  for (int face = 0; face < 6 && box.has_cells(); ++face) {
+    const int axis = face / 2;
+    int& index = face % 2 == 0 ? box.low[axis] : box.high[axis];
+    Double3 middle = (box.low + box.high).as<double>() / 2;
+    middle[axis] = index;
+    const Double3 world = geometry.to_world(middle);
+    const auto target = screen.handle(face, world, kAxisColours[axis], "Drag to move this face of the crop box");
+    if (!target) continue;
+    const double moved = std::round(geometry.to_index(screen.slide(world, geometry.axes.column[axis], *target))[axis]);
+    index = static_cast<int>(face % 2 == 0 ? std::clamp(moved, 0.0, box.high[axis] - 1.0) : std::clamp(moved, box.low[axis] + 1.0, dataset.info.extent[axis] - 1.0));
+    workspace.scene().shape.box = box_setting(box, dataset);
+  }
+}
+
+void clip_handles(Look& look, const Screen& screen, double size) {
+  const Double3 point = *look.clip_point;
+  const Double3 normal = normalized(look.clip_normal);
+  const Double3 tip = point + normal * size;
+  if (screen.sees(point) && screen.sees(tip)) ImGui::GetWindowDrawList()->AddLine(screen.at(point), screen.at(tip), kWarning, em(0.1F));
+  if (const auto target = screen.handle(6, tip, kText, "Drag to turn the clip plane")) look.clip_normal = normalized(*target - point + normal * (size * 1e-6));
+  if (const auto target = screen.handle(7, point, kWarning, "Drag to move the clip plane")) look.clip_point = screen.slide(point, normal, *target);
+}
+
+void badge(ImVec2 centre, ImU32 colour, const std::string& words) {
+  const ImVec2 half = ImGui::CalcTextSize(words.c_str()) * 0.5F + ImVec2{em(0.7F), em(0.35F)};
+  ImGui::GetWindowDrawList()->AddRectFilled(centre - half, centre + half, hex(0x262b35, 235), em(0.4F));
+  draw_text(centre, {0.5F, 0.5F}, colour, words);
+}
+
+void ruler(const std::vector<Double3>& ends, const Screen& screen, const std::string& unit) {
+  if (!std::ranges::all_of(ends, [&](Double3 end) { return screen.sees(end); })) return;
+  for (const Double3& end : ends) ImGui::GetWindowDrawList()->AddCircleFilled(screen.at(end), em(0.25F), kGood);
+  if (ends.size() < 2) return;
+  ImGui::GetWindowDrawList()->AddLine(screen.at(ends[0]), screen.at(ends[1]), kGood, em(0.12F));
+  badge((screen.at(ends[0]) + screen.at(ends[1])) * 0.5F - ImVec2{0, em(1.2F)}, kText, fmt::format("{:.4g} {}", length(ends[1] - ends[0]), unit));
+}
+
+void notices(Workspace& workspace, ImRect area) {
+  ImVec2 place{area.GetCenter().x, area.Min.y + em(1.6F)};
+  const auto show = [&](ImU32 colour, const std::string& words) {
+    badge(place, colour, words);
+    place.y += em(2);
+  };
+  const FrameStatus& status = workspace.renderer.status();
+  const SharedDataset shown = workspace.drawn.dataset.lock();
+  if (shown && shown->overview_bin > 1) show(kWarning, fmt::format("Overview, binned by {}. Crop to see every sample.", shown->overview_bin));
+  if (!status.too_large.empty()) show(kWarning, "Shown with rays: " + status.too_large);
+  if (status.mesh && status.mesh->size.triangles == 0) show(kMuted, "No surface at this level");
+  if (workspace.tool == Tool::ruler) show(kText, "Click two points on a surface. Esc ends.");
+  if (workspace.tool == Tool::pick_piece) show(kText, "Click the piece to keep. Esc ends.");
+  if (ImGui::GetTime() < workspace.toast_until) {
+    badge({place.x, area.Max.y - em(2.5F)}, kGood, workspace.toast);
+    workspace.animating = true;
+  }
+}
+
+}  // namespace
+
+void overlays(Workspace& workspace, const Scene& shown, ImRect area) {
+  const Dataset& dataset = workspace.dataset();
+  const Screen screen{view_of(shown, dataset, area.GetWidth() / area.GetHeight()), area};
+  WindowCanvas canvas(area);
+  annotate(canvas, shown, dataset, false);
+  axes(screen, dataset.info.geometry.space);
+  ruler(workspace.ruler, screen, dataset.info.geometry.unit);
+  if (shown.look.slices && screen.sees(*shown.look.crosshair)) {
+    ImGui::GetWindowDrawList()->AddCircle(screen.at(*shown.look.crosshair), em(0.3F), kGood, 0, em(0.1F));
+  }
+  if (workspace.show_crop_handles) crop_handles(workspace, screen);
+  Look& look = workspace.scene().look;
+  if (look.clip && look.clip_point) clip_handles(look, screen, 0.35 * shown.camera.radius / shown.camera.zoom);
+  notices(workspace, area);
+}
+
+}  // namespace inkvis::ui

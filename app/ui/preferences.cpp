@@ -1,0 +1,42 @@
+#include "ui/preferences.hpp"
+
+#include <fstream>
+
+#include "mesh/output_file.hpp"
+#include "scene/dataset.hpp"
+#include "scene/json.hpp"
+
+namespace inkvis::ui {
+
+std::string state_folder() {
+  const char* state = std::getenv("XDG_STATE_HOME");
+  const char* home = std::getenv("HOME");
+  const std::string base = state != nullptr && state[0] == '/' ? state : std::string(home != nullptr ? home : "/tmp") + "/.local/state";
+  std::error_code ignored;
+  std::filesystem::create_directories(base + "/inkvis", ignored);
+  return base + "/inkvis";
+}
+
+Preferences Preferences::load() try {
+  const Json json = Json::parse(std::ifstream(state_folder() + "/window.json"));
+  return {json.at("width"), json.at("height"), json.at("show_lab"), json.at("open_sections"), json.at("recent")};
+} catch (const Json::exception&) {
+  return {};
+}
+
+void Preferences::save() const try {
+  write_text_file(state_folder() + "/window.json", json_text({{"width", width}, {"height", height}, {"show_lab", show_lab},
+                                                              {"open_sections", open_sections}, {"recent", recent}}));
+} catch (const Error&) {  // NOLINT(bugprone-empty-catch): a read-only home is no reason to complain.
+}
+
+void Preferences::add_recent(const std::string& file) {
+  constexpr size_t kRecent = 10;
+  if (is_builtin(file)) return;
+  const std::string path = std::filesystem::absolute(file).lexically_normal();
+  std::erase(recent, path);
+  recent.insert(recent.begin(), path);
+  recent.resize(std::min(recent.size(), kRecent));
+}
+
+}  // namespace inkvis::ui

@@ -1,0 +1,173 @@
+// The left panel: the volume, the mode, the level, and folded sections for the rest.
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "scene/product_report.hpp"
+#include "scene/requests.hpp"
+#include "scene/spelling.hpp"
+#include "ui/workspace.hpp"
+
+namespace inkvis::ui {
+namespace {
+
+void settings(Scene& scene, std::initializer_list<std::string_view> names) {
+  for (const std::string_view name : names) setting(scene, name);
+}
+
+void heading(const Dataset& dataset) {
+  const VolumeInfo& info = dataset.info;
+  const Double3 spacing = info.geometry.spacing();
+  text(dataset.name(), kText, bold_font());
+  ImGui::SetCursorPosY(ImGui::GetCursorPosY() - em(0.3F));
+  caption(fmt::format("{} × {} × {} {}  ·  {:.3g} × {:.3g} × {:.3g} {}", info.extent.x, info.extent.y, info.extent.z, name_of(info.type),
+                      spacing.x, spacing.y, spacing.z, info.geometry.unit));
+  for (const std::string& note : info.notes) caption(note, kWarning);
+}
+
+void time_controls(Workspace& workspace) {
+  Session& session = workspace.session;
+  const std::vector<double>& times = workspace.dataset().info.times;
+  int& step = session.scene.source.load.time;
+  if (ImGui::Button(session.playing ? "Pause" : "Play", {em(3.8F), 0})) session.playing = !session.playing;
+  ImGui::SameLine(0, em(0.3F));
+  ImGui::SetNextItemWidth(-FLT_MIN);
+  const auto last = static_cast<int>(times.size()) - 1;
+  const std::string format = fmt::format("step %d of {},  t = {:.5g}", last, times[std::min(step, last)]);
+  ImGui::SliderInt("##time", &step, 0, last, format.c_str(), ImGuiSliderFlags_AlwaysClamp);
+}
+
+void mode_controls(Workspace& workspace) {
+  Scene& scene = workspace.scene();
+  if (scene.look.mode == Mode::rays) settings(scene, {"shadows", "occlusion", "tracer"});
+  if (scene.look.mode == Mode::volume) transfer_panel(workspace);
+  if (scene.look.mode == Mode::mip) setting(scene, "window");
+  if (scene.look.mode == Mode::volume || scene.look.mode == Mode::mip) setting(scene, "with-surfaces");
+}
+
+void data_section(Workspace& workspace) {
+  Scene& scene = workspace.scene();
+  LoadOptions& load = scene.source.load;
+  const VolumeInfo& info = workspace.dataset().info;
+  const auto pick = [](const char* title, const std::vector<std::string>& names, int chosen) {
+    label(title);
+    return combo((std::string("##") + title).c_str(), names, chosen) ? chosen : -1;
+  };
+  std::vector<std::string> series, arrays;
+  for (const SeriesInfo& one : info.series) series.push_back(fmt::format("{}: {} ({})", one.id, one.description, spell(one.extent)));
+  for (const ArrayInfo& one : info.arrays) arrays.push_back(one.name);
+  if (const int chosen = series.size() > 1 ? pick("Series", series, info.chosen_series) : -1; chosen >= 0) {
+    load = {.series = info.series[chosen].id};
+  }
+  if (const int chosen = arrays.size() > 1 ? pick("Array", arrays, info.array) : -1; chosen >= 0) {
+    load.array = arrays[chosen];
+    load.component.reset();
+    scene.source.derive = Derived::none;
+  }
+  if (info.arrays[info.array].components > 1) {
+    std::vector<std::string> components{"default"};
+    for (int i = 0; i < info.arrays[info.array].components; ++i) components.push_back(std::to_string(i));
+    const int chosen = pick("Component", components, load.component.value_or(-1) + 1 < std::ssize(components) ? load.component.value_or(-1) + 1 : 0);
+    if (chosen >= 0) load.component = chosen == 0 ? std::nullopt : std::optional(chosen - 1);
+  }
+  if (std::ranges::find(info.arrays, 3, &ArrayInfo::components) != info.arrays.end() && setting(scene, "derive")) {
+    if (info.arrays[info.array].components != 3) load.array.clear();
+  }
+
+  std::vector<std::string> colours{"none"};
+  colours.insert(colours.end(), arrays.begin(), arrays.end());
+  const auto current = std::ranges::find(colours, scene.source.colour_by.empty() ? "none" : scene.source.colour_by) - colours.begin();
+  if (current == std::ssize(colours)) colours.push_back(scene.source.colour_by);
+  if (const int chosen = arrays.size() > 1 || info.arrays[0].components > 1 ? pick("Colour by", colours, static_cast<int>(current)) : -1; chosen >= 0) {
+    scene.source.colour_by = chosen == 0 ? "" : colours[chosen];
+  }
+  if (!scene.source.colour_by.empty()) settings(scene, {"colour-map", "colour-range"});
+  settings(scene, {"denoise", "spacing"});
+  if (!is_builtin(scene.source.file)) settings(scene, {"bin", "sequence"});
+  if (info.geometry.space != Space::none) setting(scene, "space");
+}
+
+void crop_section(Workspace& workspace) {
+  Scene& scene = workspace.scene();
+  const Dataset& dataset = workspace.dataset();
+  Box box = shown_box(scene.shape, dataset);
+  bool changed = false;
+  for (int axis = 0; axis < 3; ++axis) {
+    label(std::string("Samples in ") + "ijk"[axis]);
+    ImGui::PushID(axis);
+    changed |= ImGui::DragIntRange2("##range", &box.low[axis], &box.high[axis], 0.5F, 0, dataset.info.extent[axis] - 1, "%d", "%d", ImGuiSliderFlags_AlwaysClamp);
+    ImGui::PopID();
+  }
+  if (changed) scene.shape.box = box_setting(box, dataset);
+  caption("Or drag the handles in the view.");
+  if (scene.shape.box && ImGui::Button("Whole volume")) scene.shape.box.reset();
+  setting(scene, "clip");
+  if (!scene.look.clip) return;
+  if (ImGui::Button("Face the view")) scene.look.clip_normal = -view_of(scene, dataset, 1).forward;
+  ImGui::SameLine(0, em(0.3F));
+  if (ImGui::Button("Flip")) scene.look.clip_normal = -scene.look.clip_normal;
+  caption("The plane cuts the picture only; exports keep to the crop box.");
+}
+
+void result_section(Workspace& workspace) {
+  Scene& scene = workspace.scene();
+  setting(scene, "largest");
+  ImGui::SameLine();
+  if (scene.shape.pieces.nearest_to) {
+    if (ImGui::Button("Unpick")) scene.shape.pieces.nearest_to.reset();
+  } else if (workspace.tool == Tool::pick_piece ? accent_button("Pick one") : ImGui::Button("Pick one")) {
+    workspace.tool = workspace.tool == Tool::pick_piece ? Tool::orbit : Tool::pick_piece;
+  }
+  settings(scene, {"min-piece", "smooth", "triangles"});
+  if (scene.look.mode != Mode::mesh && (scene.shape.pieces != PieceFilter{} || scene.shape.finish != Finish{})) {
+    caption("Cleaning shows in the Mesh mode and in exports.", kWarning);
+  }
+  if (const auto product = workspace.session.product()) {
+    for (const auto& [name, value] : product_summary(*product)) {
+      caption(name);
+      ImGui::SameLine(em(7.7F));
+      caption(value, kText);
+      ImGui::SetCursorPosY(ImGui::GetCursorPosY() - em(0.2F));
+    }
+    for (const std::string& note : product->notes) caption(note, kWarning);
+  } else {
+    caption("Measurements appear when the surface is at rest.");
+  }
+  if (accent_button("Export mesh…")) ask_to_export_mesh(workspace);
+  ImGui::SameLine(0, em(0.3F));
+  if (ImGui::Button("Table of pieces…")) ask_to_export_table(workspace);
+}
+
+void view_section(Workspace& workspace) {
+  Scene& scene = workspace.scene();
+  settings(scene, {"slices", "orthographic", "outline", "scale-bar", "background"});
+  if (scene.look.slices) setting(scene, "window");
+  if (ImGui::Button("Save picture…")) ask_to_save_picture(workspace);
+  ImGui::SameLine(0, em(0.3F));
+  if (ImGui::Button("Save movie…")) ask_to_save_movie(workspace);
+}
+
+}  // namespace
+
+void side_panel(Workspace& workspace) {
+  heading(workspace.dataset());
+  Mode& mode = workspace.scene().look.mode;
+  if (auto chosen = static_cast<int>(mode); segments("mode", {"Mesh", "Rays", "Volume", "MIP"}, chosen)) mode = static_cast<Mode>(chosen);
+  if (workspace.dataset().info.times.size() > 1) time_controls(workspace);
+  level_panel(workspace);
+  mode_controls(workspace);
+
+  std::vector<std::string>& open = workspace.preferences.open_sections;
+  if (section("Data", open)) data_section(workspace);
+  workspace.show_crop_handles = section("Crop and clip", open);
+  if (workspace.show_crop_handles) crop_section(workspace);
+  workspace.session.wants_measurements = section("Clean, measure, export", open);
+  if (workspace.session.wants_measurements) result_section(workspace);
+  if (section("View", open)) view_section(workspace);
+  ImGui::Separator();
+  bool& lab = workspace.preferences.show_lab;
+  if (ImGui::Button(lab ? "Close the strategy lab" : "Open the strategy lab", {-FLT_MIN, 0})) lab = !lab;
+  tooltip("Race the compaction strategies on this volume and level (L)");
+}
+
+}  // namespace inkvis::ui

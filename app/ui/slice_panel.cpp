@@ -1,0 +1,117 @@
+// Three orthogonal slices through the crosshair.
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "scene/requests.hpp"
+#include "ui/workspace.hpp"
+
+namespace inkvis::ui {
+namespace {
+
+/// Fits the box into a picture of that size.
+RayCamera camera_for(const SliceView& slice, const BoxCorners& corners, Double3 crosshair, ImVec2 size) {
+  const Double3 forward = cross(slice.up, slice.right);
+  const Double3 centre = centre_of(corners);
+  double per_pixel = 0;
+  for (const Double3& corner : corners) {
+    per_pixel = std::max({per_pixel, std::abs(dot(corner - centre, slice.right)) / size.x, std::abs(dot(corner - centre, slice.up)) / size.y});
+  }
+  per_pixel = per_pixel > 0 ? 1.04 * per_pixel : 1;
+  return {centre + forward * dot(crosshair - centre, forward), forward, slice.right * (per_pixel * size.x), slice.up * (per_pixel * size.y), true};
+}
+
+void handle_mouse(Look& look, const RayCamera& camera, ImRect area, const Geometry& geometry) {
+  const ImGuiIO& io = ImGui::GetIO();
+  if (!look.crosshair || !look.window) return;
+  if (ImGui::IsItemHovered() && io.MouseWheel != 0) {
+    *look.crosshair = *look.crosshair - camera.forward * (io.MouseWheel / length(geometry.to_index(*look.crosshair + camera.forward) - geometry.to_index(*look.crosshair)));
+  }
+  if (!ImGui::IsItemActive()) return;
+  if (ImGui::IsMouseDown(ImGuiMouseButton_Left)) {
+    const ImVec2 p = (ImClamp(io.MousePos, area.Min, area.Max) - area.GetCenter()) / area.GetSize() * 2;
+    look.crosshair = unproject(camera, {p.x, -p.y, 0});
+  } else {
+    const double middle = look.window->at(0.5 + io.MouseDelta.y / em(16));
+    const double half = (look.window->high - look.window->low) / 2 * std::exp(io.MouseDelta.x / em(12));
+    if (middle - half < middle + half) look.window = Range{middle - half, middle + half};
+  }
+}
+
+void draw_marks(const SliceView& slice, const RayCamera& camera, Double3 crosshair, ImRect area, Space space) {
+  ImDrawList& draw = *ImGui::GetWindowDrawList();
+  const Float3 p = project(camera, crosshair).as<float>();
+  const ImVec2 at = area.GetCenter() + ImVec2{p.x, -p.y} * area.GetSize() * 0.5F;
+  draw.PushClipRect(area.Min, area.Max, true);
+  for (const ImVec2 way : {ImVec2{1, 0}, ImVec2{-1, 0}, ImVec2{0, 1}, ImVec2{0, -1}}) {
+    draw.AddLine(at + way * em(0.5F), at + way * (area.GetWidth() + area.GetHeight()), hex(0x5fcf98, 130));
+    const ImVec2 edge = area.GetCenter() + way * (area.GetSize() * 0.5F - ImVec2{em(0.8F), em(0.7F)});
+    draw.AddRectFilled(edge - ImVec2{em(0.6F), em(0.5F)}, edge + ImVec2{em(0.6F), em(0.5F)}, hex(0x000000, 170), em(0.2F));
+    draw_text(edge, {0.5F, 0.5F}, kText, direction_name(slice.right * way.x - slice.up * way.y, space));
+  }
+  draw_text(area.Min + ImVec2{em(0.5F), em(0.3F)}, {}, kMuted, slice.name);
+  draw.PopClipRect();
+}
+
+void slice(Workspace& workspace, int number, ImVec2 size) {
+  const auto [scene, dataset] = workspace.session.shown();
+  const Geometry& geometry = dataset->info.geometry;
+  const SliceView view = slice_views(geometry.space)[number];
+  const RayCamera camera = camera_for(view, corners_of(geometry, shown_box(scene.shape, *dataset)), *scene.look.crosshair, size);
+  ImGui::PushID(number);
+  ImGui::InvisibleButton("slice", size, ImGuiButtonFlags_MouseButtonLeft | ImGuiButtonFlags_MouseButtonRight);
+  ImGui::PopID();
+  const ImRect area(ImGui::GetItemRectMin(), ImGui::GetItemRectMax());
+  handle_mouse(workspace.scene().look, camera, area, geometry);
+
+  const ImVec2 pixels = size * ImGui::GetIO().DisplayFramebufferScale;
+  const Drawn wanted{{scene.source, scene.shape, scene.look}, dataset, {}, static_cast<int>(pixels.x), static_cast<int>(pixels.y)};
+  Drawn& drawn = workspace.drawn_slices[number];
+  std::unique_ptr<RayPass>& pass = workspace.slices[number];
+  if (!pass) pass = std::make_unique<RayPass>(workspace.bridge);
+  if (drawn.scene != wanted.scene || drawn.dataset.lock() != dataset || drawn.width != wanted.width || drawn.height != wanted.height) {
+    RayRequest request = ray_request(scene, RayMode::slice, workspace.bridge.backend(), *dataset);
+    request.width = wanted.width;
+    request.height = wanted.height;
+    request.camera = camera;
+    pass->trace(request, *dataset);
+    drawn = wanted;
+  }
+  ImGui::GetWindowDrawList()->AddRectFilled(area.Min, area.Max, hex(0x0b0c0f));
+  ImGui::GetWindowDrawList()->AddImage(texture_id(pass->texture()), area.Min, area.Max, {0, 1}, {1, 0});
+  draw_marks(view, camera, *scene.look.crosshair, area, geometry.space);
+}
+
+std::string read_out(Workspace& workspace) {
+  const auto [scene, dataset] = workspace.session.shown();
+  const VolumeInfo& info = dataset->info;
+  const Double3 world = *scene.look.crosshair;
+  const Double3 index = info.geometry.to_index(world) + Double3{0.5, 0.5, 0.5};
+  const std::string position = fmt::format("{:.4g}, {:.4g}, {:.4g} {}\n", world.x, world.y, world.z, info.geometry.unit);
+  if (!(lesser(index, Double3{}) == Double3{}) || !(lesser(index, info.extent.as<double>() - Double3{1e-6, 1e-6, 1e-6}) == index)) {
+    return position + "Outside the volume";
+  }
+  const Int3 at = index.as<int>();
+  const double sample = visit_type(info.type, [&, view = dataset->view()]<class T>(T) -> double {
+    return workspace.bridge.backend().download(Samples<T>(view).address(at), 1)[0];
+  });
+  return position + fmt::format("{:.6g} {} at sample {}, {}, {}", info.rescale.to_value(sample), info.value_unit, at.x, at.y, at.z);
+}
+
+}  // namespace
+
+void slice_panel(Workspace& workspace) {
+  const ImVec2 room = ImGui::GetContentRegionAvail();
+  const ImVec2 size{room.x, std::floor((room.y - em(2.7F)) / 3) - 1};
+  if (size.x < 8 || size.y < 8) return;
+  push_font(small_font());
+  ImGui::PushStyleVar(ImGuiStyleVar_ItemSpacing, {0, 1});
+  for (int number = 0; number < 3; ++number) slice(workspace, number, size);
+  ImGui::PopStyleVar();
+  ImGui::SetCursorPos(ImGui::GetCursorPos() + ImVec2{em(0.6F), em(0.45F)});
+  text(read_out(workspace));
+  tooltip("Drag to move the crosshair, turn the wheel to step through, and right-drag for window and level.");
+  ImGui::PopFont();
+}
+
+}  // namespace inkvis::ui

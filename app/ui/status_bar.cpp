@@ -1,0 +1,71 @@
+#include <fmt/format.h>
+
+#include "scene/requests.hpp"
+#include "scene/spelling.hpp"
+#include "ui/workspace.hpp"
+
+namespace inkvis::ui {
+namespace {
+
+void item(const std::string& words, ImU32 colour = kMuted, const std::string& help = "") {
+  ImGui::PushStyleColor(ImGuiCol_Text, colour);
+  ImGui::TextUnformatted(words.c_str());
+  ImGui::PopStyleColor();
+  if (!help.empty()) tooltip(help);
+  ImGui::SameLine(0, em(1.3F));
+}
+
+void activity(Workspace& workspace, const Session::Activity& work) {
+  item(work.label, kText);
+  ImGui::SetCursorPosY(ImGui::GetCursorPosY() + em(0.28F));
+  ImGui::ProgressBar(static_cast<float>(work.share), {em(10), em(0.35F)}, "");
+  ImGui::SameLine(0, em());
+  ImGui::SetCursorPosY(ImGui::GetStyle().WindowPadding.y);
+  if (ImGui::SmallButton("Cancel")) workspace.movie ? workspace.movie.reset() : workspace.session.cancel();
+  workspace.animating = true;
+}
+
+void figures(Workspace& workspace) {
+  const FrameStatus& status = workspace.renderer.status();
+  const std::string strategy(strategy_on(workspace.bridge.backend(), workspace.scene().shape.strategy));
+  if (status.mesh) {
+    const StageTimes& times = status.mesh->milliseconds;
+    item(strategy, kText, "The compaction strategy; S or a digit changes it");
+    item(grouped(status.mesh->active_cells) + " active cells");
+    item(grouped(status.mesh->size.triangles) + " triangles");
+    item(fmt::format("classify {:.2f}  +  select {:.2f}  +  emit {:.2f}", times.classify, times.select, times.emit));
+    item(fmt::format("{:.2f} ms", times.total()), kText);
+  }
+  if (status.rays) {
+    item(status.rays->launches == 1 ? "one kernel" : strategy, kText);
+    item(fmt::format("rays {:.2f} ms", status.rays->milliseconds), kText);
+    item(workspace.drawn.coarseness > 1 ? "preview" : fmt::format("{} per pixel", workspace.drawn.sample + 1));
+  }
+}
+
+}  // namespace
+
+void status_bar(Workspace& workspace) {
+  const Bridge& bridge = workspace.bridge;
+  const DeviceInfo& device = bridge.backend().device();
+  push_font(small_font());
+  if (bridge.backend().on_gpu()) {
+    item("CUDA · " + device.name, kText);
+    item(bridge.interop() ? "interop" : "host copy", bridge.interop() ? kGood : kWarning,
+         bridge.interop() ? "Kernels write straight into OpenGL's buffers" : "Results pass through host memory: " + bridge.copy_reason());
+  } else {
+    const std::string& reason = bridge.fallback_reason();
+    item("CPU", reason.empty() ? kText : kWarning, device.name + (reason.empty() ? "" : "\nCUDA is not used: " + reason));
+    item("host copy");
+  }
+  if (workspace.movie) {
+    activity(workspace, {"Saving the movie", workspace.movie->share()});
+  } else if (const std::optional<Session::Activity> work = workspace.session.activity()) {
+    activity(workspace, *work);
+  } else if (workspace.session.dataset()) {
+    figures(workspace);
+  }
+  ImGui::PopFont();
+}
+
+}  // namespace inkvis::ui

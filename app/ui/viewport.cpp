@@ -1,0 +1,106 @@
+// The 3D view: draws the scene when it has changed, and moves the camera.
+#include <algorithm>
+
+#include "scene/requests.hpp"
+#include "ui/workspace.hpp"
+
+namespace inkvis::ui {
+namespace {
+
+/// Seconds of rest before a slow back end starts on the fine picture.
+constexpr double kRest = 0.25;
+
+/// Pixels that the CPU traces while things move.
+constexpr double kQuickPixels = 60000;
+
+/// What does not show in the 3D picture.
+Scene visible_part(Scene scene) {
+  scene.look.crosshair.reset();
+  if (scene.look.mode != Mode::mip) scene.look.window = Range{};
+  return scene;
+}
+
+void refresh(Workspace& workspace, const Scene& scene, const SharedDataset& dataset, int width, int height) {
+  Drawn& drawn = workspace.drawn;
+  const Backend& backend = workspace.bridge.backend();
+  const std::shared_ptr<const Product> product = scene.shape.finish != Finish{} ? workspace.session.product() : nullptr;
+  const bool changed = visible_part(scene) != drawn.scene || drawn.dataset.lock() != dataset || drawn.product.lock() != product ||
+                       width != drawn.width || height != drawn.height;
+  if (changed) {
+    const int coarseness = backend.on_gpu() ? 1 : std::max(1, static_cast<int>(std::sqrt(width * height / kQuickPixels)));
+    drawn = {visible_part(scene), dataset, product, width, height, 0, coarseness};
+  } else {
+    const bool finished = drawn.coarseness == 1 && drawn.sample + 1 >= finishing_samples(scene.look, backend);
+    if (!workspace.renderer.status().rays || finished) return;
+    workspace.animating = true;
+    if (!backend.on_gpu() && (ImGui::IsAnyMouseDown() || ImGui::GetTime() - drawn.changed_at < kRest)) return;
+    drawn.sample = std::exchange(drawn.coarseness, 1) > 1 ? 0 : drawn.sample + 1;
+  }
+  if (workspace.lab) workspace.lab->set_disturbed(true);
+  const float line_width = std::max(1.0F, em(1.0F / 16) * ImGui::GetIO().DisplayFramebufferScale.x);
+  workspace.renderer.draw(scene, dataset, {width, height, std::nullopt, drawn.sample, drawn.coarseness, line_width, false, product});
+  if (changed) drawn.changed_at = ImGui::GetTime();
+  workspace.animating = true;
+}
+
+void move_camera(Camera& camera, const RayCamera& view, ImVec2 size) {
+  const ImGuiIO& io = ImGui::GetIO();
+  const ImVec2 delta = ImGui::IsItemActive() && !ImGui::IsItemActivated() ? io.MouseDelta : ImVec2{};
+  double zoom = ImGui::IsItemHovered() ? 0.12 * io.MouseWheel : 0;
+  if (ImGui::IsMouseDown(ImGuiMouseButton_Right)) {
+    zoom -= delta.y / em(14);
+  } else if (ImGui::IsMouseDown(ImGuiMouseButton_Middle) || io.KeyShift) {
+    const double per_pixel = 2 * camera.radius / camera.zoom / std::min(size.x, size.y);
+    camera.focus = *camera.focus + (normalized(view.up) * delta.y - normalized(view.right) * delta.x) * per_pixel;
+  } else if (delta.x != 0 || delta.y != 0) {
+    const double degrees = 6 / em();
+    const double upright = std::abs(camera.elevation) <= 90 ? 1 : -1;
+    camera.azimuth = std::remainder(camera.azimuth - upright * delta.x * degrees, 360);
+    camera.elevation = std::remainder(camera.elevation + delta.y * degrees, 360);
+  }
+  camera.zoom = std::clamp(camera.zoom * std::exp(zoom), 0.01, 10000.0);
+}
+
+/// A click on the surface serves the tool; a double click orbits round that point.
+void handle_click(Workspace& workspace, ImRect area) {
+  const bool doubled = ImGui::IsItemHovered() && ImGui::IsMouseDoubleClicked(ImGuiMouseButton_Left) && workspace.tool == Tool::orbit;
+  const bool clicked = ImGui::IsItemDeactivated() && ImGui::IsMouseReleased(ImGuiMouseButton_Left) && workspace.tool != Tool::orbit &&
+                       ImGui::GetIO().MouseDragMaxDistanceSqr[ImGuiMouseButton_Left] < 16;
+  if (!clicked && !doubled) return;
+  const ImVec2 pixel = (ImGui::GetMousePos() - area.Min) * ImGui::GetIO().DisplayFramebufferScale;
+  const std::optional<Double3> point = workspace.renderer.pick(static_cast<int>(pixel.x), workspace.drawn.height - 1 - static_cast<int>(pixel.y));
+  if (!point) return;
+  Scene& scene = workspace.scene();
+  if (workspace.tool == Tool::ruler) {
+    if (workspace.ruler.size() == 2) workspace.ruler.clear();
+    workspace.ruler.push_back(*point);
+  } else if (workspace.tool == Tool::pick_piece) {
+    scene.shape.pieces.nearest_to = point;
+    workspace.tool = Tool::orbit;
+  } else {
+    scene.camera.focus = scene.look.crosshair = point;
+  }
+}
+
+}  // namespace
+
+void viewport(Workspace& workspace) {
+  const ImVec2 size = ImGui::GetContentRegionAvail();
+  const ImVec2 pixels = size * ImGui::GetIO().DisplayFramebufferScale;
+  if (pixels.x < 4 || pixels.y < 4) return;
+  const ImRect area(ImGui::GetCursorScreenPos(), ImGui::GetCursorScreenPos() + size);
+  overlappable([&] {
+    ImGui::InvisibleButton("view", size, ImGuiButtonFlags_MouseButtonLeft | ImGuiButtonFlags_MouseButtonRight | ImGuiButtonFlags_MouseButtonMiddle);
+  });
+  Scene& scene = workspace.scene();
+  if (scene.camera.focus && scene.camera.radius > 0) move_camera(scene.camera, view_of(scene, workspace.dataset(), size.x / size.y), size);
+  handle_click(workspace, area);
+
+  const auto [shown, dataset] = workspace.session.shown();
+  // A movie borrows the renderer, and its frames are shown as they are made.
+  if (!workspace.movie) refresh(workspace, shown, dataset, static_cast<int>(pixels.x), static_cast<int>(pixels.y));
+  ImGui::GetWindowDrawList()->AddImage(texture_id(workspace.renderer.picture().texture()), area.Min, area.Max, {0, 1}, {1, 0});
+  overlays(workspace, shown, area);
+}
+
+}  // namespace inkvis::ui

@@ -1,0 +1,164 @@
+// GLFW's window, its events, and the loop that sleeps while nothing happens.
+#include "ui/window.hpp"
+
+#include "ui/workspace.hpp"
+// After the loader, which workspace.hpp brings.
+#include <GLFW/glfw3.h>
+
+#include <algorithm>
+#include <cstdio>
+
+#include "scene/scene_file.hpp"
+#include "scene/spelling.hpp"
+
+namespace inkvis {
+namespace {
+
+using namespace ui;
+
+/// ImGui takes a few frames to settle after an event.
+constexpr int kFramesPerEvent = 3;
+
+/// More would make each frame take long enough to freeze the window.
+uint64_t drawable_triangles() {
+  const std::string_view renderer = gl::renderer_name();
+  const bool software = renderer.find("llvmpipe") != std::string_view::npos || renderer.find("softpipe") != std::string_view::npos;
+  return software ? 6'000'000 : 150'000'000;
+}
+
+/// Framebuffer pixels per design unit. INKVIS_SCALE overrides what the desktop says.
+float content_scale(GLFWwindow* window) {
+  if (const char* given = std::getenv("INKVIS_SCALE")) return std::clamp(parse<float>(given), 0.5F, 4.0F);
+  float scale = 1;
+  glfwGetWindowContentScale(window, &scale, nullptr);
+  return std::clamp(scale, 0.5F, 4.0F);
+}
+
+class Window {
+ public:
+  Window(int width, int height) {
+    if (glfwInit() == GLFW_FALSE) throw NoDisplay();
+    glfwWindowHint(GLFW_CONTEXT_VERSION_MAJOR, 4);
+    glfwWindowHint(GLFW_CONTEXT_VERSION_MINOR, 5);
+    glfwWindowHint(GLFW_OPENGL_PROFILE, GLFW_OPENGL_CORE_PROFILE);
+    glfwWindowHintString(GLFW_X11_CLASS_NAME, "inkvis");
+    glfwWindowHintString(GLFW_X11_INSTANCE_NAME, "inkvis");
+    GLFWmonitor* monitor = glfwGetPrimaryMonitor();
+    if (const GLFWvidmode* screen = monitor != nullptr ? glfwGetVideoMode(monitor) : nullptr; width <= 0 && screen != nullptr) {
+      width = std::max(screen->width * 5 / 6, std::min(screen->width, 1280));
+      height = std::max(screen->height * 5 / 6, std::min(screen->height, 720));
+    }
+    window_ = glfwCreateWindow(width > 0 ? width : 1280, height > 0 ? height : 720, "inkvis", nullptr, nullptr);
+    if (window_ == nullptr) {
+      const char* reason = nullptr;
+      glfwGetError(&reason);
+      const std::string cause = reason != nullptr ? reason : "no reason given";
+      glfwTerminate();
+      throw Error("the window needs OpenGL 4.5, which this display does not offer (" + cause + "); update the graphics driver, or use `inkvis render`");
+    }
+    glfwMakeContextCurrent(window_);
+    glfwSwapInterval(1);
+  }
+  Window(const Window&) = delete;
+  Window& operator=(const Window&) = delete;
+  ~Window() { glfwTerminate(); }
+
+  operator GLFWwindow*() const { return window_; }
+
+ private:
+  GLFWwindow* window_;
+};
+
+class ImGuiSession {
+ public:
+  /// Our own callbacks go first, so that ImGui's pass events on to them.
+  ImGuiSession(GLFWwindow* window, Workspace& workspace) {
+    glfwSetWindowUserPointer(window, &workspace);
+    glfwSetKeyCallback(window, [](GLFWwindow* source, int key, int scancode, int action, int modifiers) {
+      // Shortcuts go by the letter on the key, whatever the layout.
+      const char* name = key >= GLFW_KEY_A && key <= GLFW_KEY_Z ? glfwGetKeyName(key, scancode) : nullptr;
+      if (name != nullptr && name[0] >= 'a' && name[0] <= 'z') key = GLFW_KEY_A + name[0] - 'a';
+      if (action != GLFW_RELEASE) of(source).keys.push_back({key, (modifiers & GLFW_MOD_CONTROL) != 0, (modifiers & GLFW_MOD_SHIFT) != 0});
+    });
+    glfwSetDropCallback(window, [](GLFWwindow* source, int count, const char** paths) {
+      // Several files at once are slices of one volume.
+      if (count > 0) of(source).session.open(count == 1 ? paths[0] : std::filesystem::path(paths[0]).parent_path().string());
+    });
+    ImGui::CreateContext();
+    ImGui::GetIO().IniFilename = nullptr;
+    ImGui_ImplGlfw_InitForOpenGL(window, true);
+    ImGui_ImplOpenGL3_Init("#version 450 core");
+  }
+  ImGuiSession(const ImGuiSession&) = delete;
+  ImGuiSession& operator=(const ImGuiSession&) = delete;
+  ~ImGuiSession() {
+    ImGui_ImplOpenGL3_Shutdown();
+    ImGui_ImplGlfw_Shutdown();
+    ImGui::DestroyContext();
+  }
+
+ private:
+  static Workspace& of(GLFWwindow* window) { return *static_cast<Workspace*>(glfwGetWindowUserPointer(window)); }
+};
+
+void run_loop(GLFWwindow* window, Workspace& workspace) {
+  std::pair<float, float> themed_for;
+  std::string title;
+  for (int frames_due = kFramesPerEvent; glfwWindowShouldClose(window) == 0 && !workspace.quitting;) {
+    int width = 0, height = 0;
+    glfwGetFramebufferSize(window, &width, &height);
+    const bool hidden = width == 0 || height == 0 || glfwGetWindowAttrib(window, GLFW_ICONIFIED) != 0;
+    if (!hidden) {
+      glfwGetWindowSize(window, &workspace.preferences.width, &workspace.preferences.height);
+      const float density = static_cast<float>(width) / static_cast<float>(std::max(workspace.preferences.width, 1));
+      if (const std::pair wanted(content_scale(window) / density, density); wanted != std::exchange(themed_for, wanted)) {
+        apply_theme(wanted.first, density);
+      }
+      ImGui_ImplOpenGL3_NewFrame();
+      ImGui_ImplGlfw_NewFrame();
+      ImGui::NewFrame();
+      draw_frame(workspace);
+      ImGui::Render();
+      glBindFramebuffer(GL_FRAMEBUFFER, 0);
+      glViewport(0, 0, width, height);
+      glClear(GL_COLOR_BUFFER_BIT);
+      ImGui_ImplOpenGL3_RenderDrawData(ImGui::GetDrawData());
+      glfwSwapBuffers(window);
+      const std::string named = workspace.session.dataset() ? workspace.dataset().name() + " - inkvis" : "inkvis";
+      if (named != std::exchange(title, named)) glfwSetWindowTitle(window, title.c_str());
+    }
+
+    // Where the swap does not wait for the screen, the timeout keeps animation from spinning.
+    if (!hidden && (workspace.animating || --frames_due > 0)) {
+      glfwWaitEventsTimeout(0.004);
+      if (workspace.animating) frames_due = kFramesPerEvent;
+    } else {
+      glfwWaitEvents();
+      frames_due = kFramesPerEvent;
+    }
+  }
+}
+
+}  // namespace
+
+void run_window(const Scene& scene, const std::string& scene_file, const MachineOptions& machine, int width, int height) {
+  const Preferences remembered = Preferences::load();
+  const Window window(width > 0 ? width : remembered.width, width > 0 ? height : remembered.height);
+  gl::load(glfwGetProcAddress);
+  Bridge bridge(machine);
+  if (!bridge.fallback_reason().empty()) std::fprintf(stderr, "inkvis: using the CPU back end: %s\n", bridge.fallback_reason().c_str());
+  Workspace workspace(bridge, glfwPostEmptyEvent, drawable_triangles());
+  workspace.session.open(scene, scene_file);
+  const ImGuiSession imgui(window, workspace);
+  try {
+    run_loop(window, workspace);
+  } catch (const std::exception& error) {
+    if (!workspace.session.dataset()) throw;
+    const std::string rescued = state_folder() + "/rescued-scene.json";
+    write_scene(workspace.scene(), rescued);
+    throw Error(std::string(error.what()) + ". The scene was saved as " + rescued);
+  }
+  workspace.preferences.save();
+}
+
+}  // namespace inkvis

@@ -1,0 +1,57 @@
+// Takes index-space vertices to the view. Matrices are made in double precision relative to the eye.
+layout(location = 0) in vec3 index_position;
+layout(location = 1) in vec2 packed_normal;
+layout(location = 2) in float value;
+
+uniform mat4 grid_to_view;
+uniform mat3 normal_to_view;
+uniform mat4 projection;
+// In view space; keeps where the dot product is positive.
+uniform vec4 clip_plane;
+
+// The coordinates of uneven axes, end to end. A size of zero marks an even axis.
+layout(binding = 0) uniform samplerBuffer tables;
+uniform ivec3 table_starts;
+uniform ivec3 table_sizes;
+
+// Sorted triangles come from all surfaces at once, so a vertex finds its own by its number.
+uniform int surface_count;
+uniform int surface_starts[8];
+uniform vec4 surface_colours[8];
+
+out vec3 view_position;
+out vec3 view_normal;
+out vec3 index;
+out float vertex_value;
+flat out vec4 surface_colour;
+
+vec3 unpack_normal(vec2 uv) {
+  float z = 1 - abs(uv.x) - abs(uv.y);
+  return vec3(uv - max(-z, 0) * vec2(uv.x < 0 ? -1 : 1, uv.y < 0 ? -1 : 1), z);
+}
+
+void main() {
+  vec3 grid = index_position;
+  vec3 normal = unpack_normal(packed_normal);
+  if (table_sizes != ivec3(0)) {
+    for (int axis = 0; axis < 3; ++axis) {
+      if (table_sizes[axis] == 0) continue;
+      int i = clamp(int(index_position[axis]), 0, table_sizes[axis] - 2);
+      float low = texelFetch(tables, table_starts[axis] + i).r;
+      float width = texelFetch(tables, table_starts[axis] + i + 1).r - low;
+      grid[axis] = low + width * (index_position[axis] - i);
+      normal[axis] /= width;
+    }
+  }
+  int surface = 0;
+  while (surface + 1 < surface_count && gl_VertexID >= surface_starts[surface + 1]) ++surface;
+
+  vec4 in_view = grid_to_view * vec4(grid, 1);
+  gl_Position = projection * in_view;
+  gl_ClipDistance[0] = dot(clip_plane, in_view);
+  view_position = in_view.xyz;
+  view_normal = normalize(normal_to_view * normal);
+  index = index_position;
+  vertex_value = value;
+  surface_colour = surface_colours[surface];
+}
