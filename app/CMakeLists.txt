@@ -35,6 +35,7 @@ foreach(shader IN LISTS shaders)
   list(APPEND embedded ${name} ${shader})
 endforeach()
 inkvis_embed(inkvis_render ${embedded} ${inkvis_fonts})
+target_compile_definitions(inkvis_ui PRIVATE GLFW_INCLUDE_NONE)
 target_compile_definitions(inkvis_cli PRIVATE INKVIS_VERSION="${PROJECT_VERSION}")
 
 add_executable(inkvis main.cpp)

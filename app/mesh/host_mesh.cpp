@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <tuple>
 
 namespace inkvis {
 namespace {
@@ -53,7 +54,6 @@ void drop_fins(HostMesh& mesh) {
     std::array<uint32_t, 3> sorted;
     bool rising;
     size_t first;
-    auto operator<=>(const Triangle&) const = default;
   };
   std::vector<Triangle> triangles;
   for (size_t i = 0; i < mesh.indices.size(); i += 3) {
@@ -61,7 +61,9 @@ void drop_fins(HostMesh& mesh) {
     std::rotate(v.begin(), std::min_element(v.begin(), v.end()), v.end());
     triangles.push_back({{v[0], std::min(v[1], v[2]), std::max(v[1], v[2])}, v[1] < v[2], i});
   }
-  tbb::parallel_sort(triangles);
+  tbb::parallel_sort(triangles, [](const Triangle& a, const Triangle& b) {
+    return std::tie(a.sorted, a.rising, a.first) < std::tie(b.sorted, b.rising, b.first);
+  });
   for (size_t i = 1; i < triangles.size(); ++i) {
     if (triangles[i].sorted != triangles[i - 1].sorted || triangles[i].rising == triangles[i - 1].rising) continue;
     for (const size_t first : {triangles[i - 1].first, triangles[i].first}) std::fill_n(&mesh.indices[first], 3, 0);

@@ -55,22 +55,34 @@ constexpr Command kCommands[] = {
     {"Edit", "Lower the level", "Down", {GLFW_KEY_DOWN}, [](Workspace& w) { step_level(w, -0.005); }},
     {"Edit", "Next strategy", "S", {GLFW_KEY_S}, [](Workspace& w) { step_strategy(w, 1); }},
     {"Edit", "Previous strategy", "Shift+S", {GLFW_KEY_S, false, true}, [](Workspace& w) { step_strategy(w, -1); }},
-    {"View", "Reset the camera", "R", {GLFW_KEY_R}, [](Workspace& w) { w.scene().camera = {.orthographic = w.scene().camera.orthographic}; }},
-    {"View", "Next mode", "V", {GLFW_KEY_V},
+    {"View",
+     "Reset the camera",
+     "R",
+     {GLFW_KEY_R},
+     [](Workspace& w) { w.scene().camera = {.orthographic = w.scene().camera.orthographic}; }},
+    {"View",
+     "Next mode",
+     "V",
+     {GLFW_KEY_V},
      [](Workspace& w) { w.scene().look.mode = static_cast<Mode>((static_cast<int>(w.scene().look.mode) + 1) % 4); }},
     {"View", "Orthographic", "O", {GLFW_KEY_O}, [](Workspace& w) { toggle(w.scene().camera.orthographic); }},
     {"View", "Slices", "X", {GLFW_KEY_X}, [](Workspace& w) { toggle(w.scene().look.slices); }},
     {"View", "Clip plane", "C", {GLFW_KEY_C}, [](Workspace& w) { toggle(w.scene().look.clip); }},
     {"View", "Ruler", "M", {GLFW_KEY_M}, [](Workspace& w) { w.tool = Tool::ruler; }},
     {"View", "Strategy lab", "L", {GLFW_KEY_L}, [](Workspace& w) { toggle(w.preferences.show_lab); }},
-    {"View", "Play or pause", "Space", {GLFW_KEY_SPACE},
+    {"View",
+     "Play or pause",
+     "Space",
+     {GLFW_KEY_SPACE},
      [](Workspace& w) { w.session.playing = !w.session.playing && w.dataset().info.times.size() > 1; }},
     {"View", "Next time step", "Right", {GLFW_KEY_RIGHT}, [](Workspace& w) { step_time(w, 1); }},
     {"View", "Previous time step", "Left", {GLFW_KEY_LEFT}, [](Workspace& w) { step_time(w, -1); }},
     {"Help", "Shortcuts", "F1", {GLFW_KEY_F1}, [](Workspace& w) { w.show_help = true; }, false},
 };
 
-bool available(const Command& command, const Workspace& workspace) { return !command.needs_volume || workspace.session.dataset(); }
+bool available(const Command& command, const Workspace& workspace) {
+  return !command.needs_volume || workspace.session.dataset();
+}
 
 void open_menus(Workspace& workspace) {
   if (ImGui::BeginMenu("Open recent", !workspace.preferences.recent.empty())) {
@@ -81,7 +93,8 @@ void open_menus(Workspace& workspace) {
   }
   if (ImGui::BeginMenu("Built-in fields")) {
     for (const FieldInfo& field : builtin_fields()) {
-      if (ImGui::MenuItem(std::string(field.name).c_str())) workspace.session.open("builtin:" + std::string(field.name));
+      if (ImGui::MenuItem(std::string(field.name).c_str()))
+        workspace.session.open("builtin:" + std::string(field.name));
       tooltip(field.summary);
     }
     ImGui::EndMenu();
@@ -105,7 +118,8 @@ void menu_bar(Workspace& workspace) {
     if (!ImGui::BeginMenu(menu)) continue;
     for (const Command& command : kCommands) {
       if (command.menu != menu) continue;
-      if (ImGui::MenuItem(command.label, command.shortcut, false, available(command, workspace))) command.act(workspace);
+      if (ImGui::MenuItem(command.label, command.shortcut, false, available(command, workspace)))
+        command.act(workspace);
       if (command.act == ask_to_open) open_menus(workspace);
       if (command.key.key == GLFW_KEY_R) views_menu(workspace.scene().camera);
     }
@@ -114,11 +128,13 @@ void menu_bar(Workspace& workspace) {
 }
 
 void handle_keys(Workspace& workspace) {
-  if (ImGui::GetIO().WantTextInput || workspace.file_request || workspace.session.failure || workspace.show_help) return;
+  if (ImGui::GetIO().WantTextInput || workspace.file_request || workspace.session.failure || workspace.show_help)
+    return;
   const std::vector<StrategyInfo> strategies = workspace.bridge.backend().strategies();
   for (const KeyPress& press : workspace.keys) {
     for (const Command& command : kCommands) {
-      const bool matches = command.key.key == press.key && command.key.control == press.control && command.key.shift == press.shift;
+      const bool matches =
+          command.key.key == press.key && command.key.control == press.control && command.key.shift == press.shift;
       if (matches && available(command, workspace)) command.act(workspace);
     }
     if (press.key == GLFW_KEY_ESCAPE) {
@@ -126,15 +142,19 @@ void handle_keys(Workspace& workspace) {
       workspace.ruler.clear();
     }
     const int digit = press.key == GLFW_KEY_0 ? 9 : press.key - GLFW_KEY_1;
-    if (digit >= 0 && digit < std::min<int>(10, strategies.size())) workspace.scene().shape.strategy = strategies[digit].name;
+    if (digit >= 0 && digit < std::min<int>(10, strategies.size()))
+      workspace.scene().shape.strategy = strategies[digit].name;
   }
   workspace.keys.clear();
 }
 
 std::vector<std::pair<std::string, std::string>> shortcuts() {
-  std::vector<std::pair<std::string, std::string>> rows{{"Left drag", "Rotate"},           {"Middle or Shift+left", "Pan"},
-                                                        {"Right drag or wheel", "Zoom"},   {"Double click", "Orbit round that point"},
-                                                        {"1 to 9, 0", "Choose a strategy"}, {"Esc", "Close, or end a tool"}};
+  std::vector<std::pair<std::string, std::string>> rows{{"Left drag", "Rotate"},
+                                                        {"Middle or Shift+left", "Pan"},
+                                                        {"Right drag or wheel", "Zoom"},
+                                                        {"Double click", "Orbit round that point"},
+                                                        {"1 to 9, 0", "Choose a strategy"},
+                                                        {"Esc", "Close, or end a tool"}};
   for (const Command& command : kCommands) rows.emplace_back(command.shortcut, command.label);
   return rows;
 }

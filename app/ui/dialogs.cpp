@@ -11,9 +11,15 @@ namespace {
 
 namespace fs = std::filesystem;
 
-bool pressed(const Workspace& workspace, int key) { return std::ranges::find(workspace.keys, key, &KeyPress::key) != workspace.keys.end(); }
-bool entered(const Workspace& workspace) { return pressed(workspace, GLFW_KEY_ENTER) || pressed(workspace, GLFW_KEY_KP_ENTER); }
-bool cancelled(const Workspace& workspace, const char* words) { return ImGui::Button(words, {em(6), 0}) || pressed(workspace, GLFW_KEY_ESCAPE); }
+bool pressed(const Workspace& workspace, int key) {
+  return std::ranges::find(workspace.keys, key, &KeyPress::key) != workspace.keys.end();
+}
+bool entered(const Workspace& workspace) {
+  return pressed(workspace, GLFW_KEY_ENTER) || pressed(workspace, GLFW_KEY_KP_ENTER);
+}
+bool cancelled(const Workspace& workspace, const char* words) {
+  return ImGui::Button(words, {em(6), 0}) || pressed(workspace, GLFW_KEY_ESCAPE);
+}
 
 /// `body` returns whether the dialog is done.
 template <class Body>
@@ -23,7 +29,8 @@ bool modal(const std::string& title, float width, Body body) {
   ImGui::SetNextWindowPos(screen * 0.5F, ImGuiCond_Always, {0.5F, 0.5F});
   ImGui::SetNextWindowSize({std::min(width, screen.x), 0});
   ImGui::PushStyleVar(ImGuiStyleVar_WindowRounding, em(0.5F));
-  const bool open = ImGui::BeginPopupModal(title.c_str(), nullptr, ImGuiWindowFlags_NoTitleBar | ImGuiWindowFlags_NoResize | ImGuiWindowFlags_NoMove);
+  const bool open = ImGui::BeginPopupModal(
+      title.c_str(), nullptr, ImGuiWindowFlags_NoTitleBar | ImGuiWindowFlags_NoResize | ImGuiWindowFlags_NoMove);
   ImGui::PopStyleVar();
   if (!open) return false;
   text(title, kText, bold_font());
@@ -35,7 +42,8 @@ bool modal(const std::string& title, float width, Body body) {
 
 bool has_extension(const FileRequest& request, std::string name) {
   for (char& letter : name) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
-  return std::ranges::any_of(request.extensions, [&](const std::string& extension) { return name.ends_with(extension); });
+  return std::ranges::any_of(request.extensions,
+                             [&](const std::string& extension) { return name.ends_with(extension); });
 }
 
 std::string typed_path(const FileRequest& request) {
@@ -44,19 +52,23 @@ std::string typed_path(const FileRequest& request) {
   return is_builtin(request.typed) ? request.typed : (request.folder / request.typed).string();
 }
 
-std::string first_written(const FileRequest& request) { return request.written ? request.written(typed_path(request)) : typed_path(request); }
+std::string first_written(const FileRequest& request) {
+  return request.written ? request.written(typed_path(request)) : typed_path(request);
+}
 
 void enter_folder(FileRequest& request, const fs::path& folder) {
   std::error_code error;
   request.folder = fs::weakly_canonical(folder, error);
   request.typed = request.folder / request.suggested_name;
   request.listing = {{false, ".."}};
-  for (fs::directory_iterator entry(folder, error); !error && entry != fs::directory_iterator(); entry.increment(error)) {
+  for (fs::directory_iterator entry(folder, error); !error && entry != fs::directory_iterator();
+       entry.increment(error)) {
     const std::string name = entry->path().filename();
     std::error_code unreadable;
     const bool is_file = !entry->is_directory(unreadable);
     // DICOM files often have no extension.
-    if (!name.starts_with('.') && (!is_file || has_extension(request, name) || !entry->path().has_extension())) request.listing.emplace_back(is_file, name);
+    if (!name.starts_with('.') && (!is_file || has_extension(request, name) || !entry->path().has_extension()))
+      request.listing.emplace_back(is_file, name);
   }
   std::sort(request.listing.begin() + 1, request.listing.end());
 }
@@ -80,7 +92,8 @@ bool folder_listing(FileRequest& request) {
         chosen = doubled && is_file;
       }
       ImGui::PopID();
-      draw_text(ImGui::GetItemRectMin() + ImVec2{em(0.3F), em(0.2F)}, {}, is_file ? kText : hex(0x8db8f5), is_file ? name : name + "/");
+      draw_text(ImGui::GetItemRectMin() + ImVec2{em(0.3F), em(0.2F)}, {}, is_file ? kText : hex(0x8db8f5),
+                is_file ? name : name + "/");
     }
   }
   ImGui::EndChild();
@@ -95,7 +108,8 @@ bool choose_file(Workspace& workspace, FileRequest& request, std::string& path) 
   const bool first_frame = request.listing.empty();
   if (first_frame) {
     const bool beside_volume = !saving && workspace.session.dataset() && !is_builtin(workspace.scene().source.file);
-    enter_folder(request, beside_volume ? fs::absolute(workspace.scene().source.file).parent_path() : fs::current_path());
+    enter_folder(request,
+                 beside_volume ? fs::absolute(workspace.scene().source.file).parent_path() : fs::current_path());
   }
   if (request.confirming) {
     text(first_written(request) + " already exists.");
@@ -112,7 +126,9 @@ bool choose_file(Workspace& workspace, FileRequest& request, std::string& path) 
   const std::string chosen = typed_path(request);
   if (request.options) request.options();
   const bool valid = !saving || has_extension(request, chosen);
-  caption(saving ? "The name must end in " + join(request.extensions, ", ") : "Choose a folder for a DICOM series or a stack of slices.", valid ? kMuted : kWarning);
+  caption(saving ? "The name must end in " + join(request.extensions, ", ")
+                 : "Choose a folder for a DICOM series or a stack of slices.",
+          valid ? kMuted : kWarning);
   accepted = accent_button(saving ? "Save" : "Open", {em(6), 0}) || accepted || entered(workspace);
   ImGui::SameLine();
   if (cancelled(workspace, "Cancel")) return true;
@@ -125,7 +141,9 @@ bool choose_file(Workspace& workspace, FileRequest& request, std::string& path) 
 
 void file_dialog(Workspace& workspace) {
   std::string path;
-  if (!modal(workspace.file_request->title, em(38), [&] { return choose_file(workspace, *workspace.file_request, path); })) return;
+  if (!modal(workspace.file_request->title, em(38),
+             [&] { return choose_file(workspace, *workspace.file_request, path); }))
+    return;
   const FileRequest request = *std::exchange(workspace.file_request, std::nullopt);
   try {
     if (!path.empty()) request.then(path);

@@ -44,7 +44,8 @@ FigureOptions figure_options(Workspace& workspace) {
 void ask_to_open(Workspace& workspace) {
   std::vector<std::string> extensions = known_extensions();
   extensions.emplace_back(".json");
-  workspace.file_request = {"Open a volume, a folder or a scene", extensions, "", [&](const std::string& path) { workspace.session.open(path); }};
+  workspace.file_request = {"Open a volume, a folder or a scene", extensions, "",
+                            [&](const std::string& path) { workspace.session.open(path); }};
 }
 
 void ask_to_save_scene(Workspace& workspace) {
@@ -56,7 +57,8 @@ void ask_to_save_scene(Workspace& workspace) {
 }
 
 void ask_to_export_mesh(Workspace& workspace) {
-  workspace.file_request = {"Export the mesh", mesh_extensions(), stem_of(workspace) + ".stl", [&](const std::string& path) {
+  workspace.file_request = {"Export the mesh", mesh_extensions(), stem_of(workspace) + ".stl",
+                            [&](const std::string& path) {
                               workspace.session.export_product([path](const Product& product, Progress& progress) {
                                 std::vector<std::string> messages = write_mesh(product.world(), path, progress);
                                 messages.push_back("Saved " + path);
@@ -66,7 +68,10 @@ void ask_to_export_mesh(Workspace& workspace) {
 }
 
 void ask_to_export_table(Workspace& workspace) {
-  workspace.file_request = {"Export the table of pieces", {".csv", ".json"}, stem_of(workspace) + "-pieces.csv", [&](const std::string& path) {
+  workspace.file_request = {"Export the table of pieces",
+                            {".csv", ".json"},
+                            stem_of(workspace) + "-pieces.csv",
+                            [&](const std::string& path) {
                               workspace.session.export_product([path](const Product& product, Progress&) {
                                 write_pieces(product, path);
                                 return std::vector{"Saved " + path};
@@ -80,7 +85,8 @@ void ask_to_save_picture(Workspace& workspace) {
     write_png(draw_figure(workspace.renderer, scene, dataset, figure_options(workspace)), path);
     workspace.session.messages.push_back("Saved " + path);
   };
-  workspace.file_request = {"Save a picture", {".png"}, stem_of(workspace) + ".png", save, [&] { picture_options(workspace); }};
+  workspace.file_request = {
+      "Save a picture", {".png"}, stem_of(workspace) + ".png", save, [&] { picture_options(workspace); }};
 }
 
 void ask_to_save_movie(Workspace& workspace) {
@@ -89,22 +95,30 @@ void ask_to_save_movie(Workspace& workspace) {
   const auto start = [&](const std::string& path) {
     const auto [scene, dataset] = workspace.session.shown();
     workspace.session.playing = false;
-    workspace.movie = std::make_unique<Movie>(workspace.renderer, scene, dataset, figure_options(workspace), options, path);
+    workspace.movie =
+        std::make_unique<Movie>(workspace.renderer, scene, dataset, figure_options(workspace), options, path);
   };
   const auto controls = [&] {
-    if (auto kind = static_cast<int>(options.kind); segments("kind", {"Time steps", "Turntable", "Level sweep"}, kind)) {
+    if (auto kind = static_cast<int>(options.kind);
+        segments("kind", {"Time steps", "Turntable", "Level sweep"}, kind)) {
       options.kind = static_cast<MovieOptions::Kind>(kind);
     }
     picture_options(workspace);
   };
-  const auto first_file = [](const std::string& path) { return lower_extension(path) == ".png" ? Movie::frame_path(path, 0).string() : path; };
-  workspace.file_request = {"Save a movie", movie_extensions(), stem_of(workspace) + ".mp4", start, controls, first_file};
+  const auto first_file = [](const std::string& path) {
+    return lower_extension(path) == ".png" ? Movie::frame_path(path, 0).string() : path;
+  };
+  workspace.file_request = {"Save a movie", movie_extensions(), stem_of(workspace) + ".mp4",
+                            start,          controls,           first_file};
 }
 
 void ask_to_export_race(Workspace& workspace) {
-  workspace.file_request = {"Export the race", {".csv", ".json"}, stem_of(workspace) + "-race.csv",
+  workspace.file_request = {"Export the race",
+                            {".csv", ".json"},
+                            stem_of(workspace) + "-race.csv",
                             [&, results = workspace.lab->snapshot().results](const std::string& path) {
-                              write_text_file(path, lower_extension(path) == ".json" ? race_json(results) : race_csv(results));
+                              write_text_file(
+                                  path, lower_extension(path) == ".json" ? race_json(results) : race_csv(results));
                               workspace.session.messages.push_back("Saved " + path);
                             }};
 }

@@ -13,8 +13,9 @@ namespace inkvis::ui {
 namespace {
 
 constexpr ImU32 kStageColours[] = {hex(0x56627a), hex(0xf0a64a), hex(0x4f8fd9)};
-constexpr ImU32 kSeriesColours[] = {hex(0x9aa3b2), hex(0xe8746d), hex(0xe8a04f), hex(0xd9cf5f), hex(0x8fcf6a), hex(0x4fc9a8),
-                                    hex(0x55bde0), hex(0x6f96f5), hex(0xa98af0), hex(0xee8fd0), hex(0xffffff)};
+constexpr ImU32 kSeriesColours[] = {hex(0x9aa3b2), hex(0xe8746d), hex(0xe8a04f), hex(0xd9cf5f),
+                                    hex(0x8fcf6a), hex(0x4fc9a8), hex(0x55bde0), hex(0x6f96f5),
+                                    hex(0xa98af0), hex(0xee8fd0), hex(0xffffff)};
 
 ImU32 series_colour(size_t i) { return kSeriesColours[i % std::size(kSeriesColours)]; }
 
@@ -25,7 +26,8 @@ std::string_view chosen_name(Workspace& workspace) {
 
 void choose(Workspace& workspace, std::string_view name) {
   Scene& scene = workspace.scene();
-  if (workspace.workload == Workload::rays) scene.look.tracer = name == kSingleKernel.name ? Tracer::single_kernel : Tracer::multi_kernel;
+  if (workspace.workload == Workload::rays)
+    scene.look.tracer = name == kSingleKernel.name ? Tracer::single_kernel : Tracer::multi_kernel;
   if (name != kSingleKernel.name) scene.shape.strategy = name;
 }
 
@@ -38,7 +40,8 @@ void bars(Workspace& workspace, const std::vector<Lap>& laps) {
   for (size_t i = 0; i < laps.size(); ++i) {
     const Lap& lap = laps[i];
     ImGui::PushID(static_cast<int>(i));
-    if (ImGui::Selectable("", lap.strategy.name == chosen_name(workspace), 0, {0, em(1.35F)})) choose(workspace, lap.strategy.name);
+    if (ImGui::Selectable("", lap.strategy.name == chosen_name(workspace), 0, {0, em(1.35F)}))
+      choose(workspace, lap.strategy.name);
     ImGui::PopID();
     tooltip(lap.note.empty() ? lap.strategy.summary : lap.note);
     ImDrawList& draw = *ImGui::GetWindowDrawList();
@@ -64,7 +67,8 @@ void bars(Workspace& workspace, const std::vector<Lap>& laps) {
     if (lap.total() > longest * 1.001) {
       draw.AddTriangleFilled({end, left.y - em(0.38F)}, {end + em(0.4F), left.y}, {end, left.y + em(0.38F)}, kText);
     }
-    draw_text({right - em(0.3F), left.y}, {1, 0.5F}, kText, fmt::format("{:.{}f}", lap.total(), lap.total() < 10 ? 3 : 1));
+    draw_text({right - em(0.3F), left.y}, {1, 0.5F}, kText,
+              fmt::format("{:.{}f}", lap.total(), lap.total() < 10 ? 3 : 1));
   }
   ImGui::PopStyleVar();
   ImGui::Spacing();
@@ -85,15 +89,19 @@ void legend(Workload workload) {
 void details(const Lap& lap, const RaceResults& results) {
   text(lap.strategy.name, kText, bold_font());
   ImGui::SameLine();
-  text(fmt::format("{}; order: {}", lap.strategy.in_kernel ? "in the kernel" : "not in the kernel", name_of(lap.strategy.ordering)), kMuted);
+  text(fmt::format("{}; order: {}", lap.strategy.in_kernel ? "in the kernel" : "not in the kernel",
+                   name_of(lap.strategy.ordering)),
+       kMuted);
   caption(lap.strategy.summary, kText);
   if (!lap.timed()) return;
-  std::string facts = fmt::format("{:.3f} ms; 10–90 % of {} runs: {:.3f}–{:.3f}\n{} scratch", lap.total(), lap.runs.size(), lap.total(0.1),
-                                  lap.total(0.9), describe_bytes(lap.scratch_bytes));
-  if (results.device.ordinal >= 0) facts += fmt::format("  ·  launches: {}  ·  host waits: {}", lap.launches, lap.host_waits);
+  std::string facts = fmt::format("{:.3f} ms; 10–90 % of {} runs: {:.3f}–{:.3f}\n{} scratch", lap.total(),
+                                  lap.runs.size(), lap.total(0.1), lap.total(0.9), describe_bytes(lap.scratch_bytes));
+  if (results.device.ordinal >= 0)
+    facts += fmt::format("  ·  launches: {}  ·  host waits: {}", lap.launches, lap.host_waits);
   if (lap.floor_bytes != 0) {
     const double share = share_of_copy_rate(lap, results);
-    facts += fmt::format("\n{:.0f} GB/s of useful traffic: {:.0f} % of the {:.0f} GB/s copy rate", share * results.copy_rate / 1e6, 100 * share, results.copy_rate / 1e6);
+    facts += fmt::format("\n{:.0f} GB/s of useful traffic: {:.0f} % of the {:.0f} GB/s copy rate",
+                         share * results.copy_rate / 1e6, 100 * share, results.copy_rate / 1e6);
   }
   caption(facts);
 }
@@ -110,9 +118,12 @@ void draw_lines(const Plot& plot, const std::vector<std::vector<double>>& series
   for (size_t i = 0; i < series.size(); ++i) {
     std::vector<ImVec2> line;
     for (size_t k = 0; k < series[i].size(); ++k) {
-      if (series[i][k] > 0) line.push_back(plot.at(static_cast<double>(k) / static_cast<double>(span - 1), logs.share_of(std::log(series[i][k]))));
+      if (series[i][k] > 0)
+        line.push_back(
+            plot.at(static_cast<double>(k) / static_cast<double>(span - 1), logs.share_of(std::log(series[i][k]))));
     }
-    plot.draw.AddPolyline(line.data(), static_cast<int>(line.size()), series_colour(i), 0, em(i == chosen ? 0.17F : 0.07F));
+    plot.draw.AddPolyline(line.data(), static_cast<int>(line.size()), series_colour(i), 0,
+                          em(i == chosen ? 0.17F : 0.07F));
     if (!line.empty()) plot.draw.AddCircleFilled(line.back(), em(0.14F), series_colour(i));
   }
   push_font(small_font());
@@ -134,14 +145,16 @@ void history(const Lab::Snapshot& snapshot, size_t chosen) {
 void sweep(Workspace& workspace, const std::vector<Heat>& heats, size_t chosen) {
   const double most = std::max(std::ranges::max_element(heats, {}, &Heat::active_share)->active_share, 1e-9);
   const Range levels{heats.front().level, heats.back().level};
-  caption(fmt::format("Levels {:.4g} to {:.4g}; shaded: share active, up to {:.2g} %", levels.low, levels.high, 100 * most));
+  caption(fmt::format("Levels {:.4g} to {:.4g}; shaded: share active, up to {:.2g} %", levels.low, levels.high,
+                      100 * most));
   const Plot plot("sweep", em(7));
   if (ImGui::IsItemActive()) workspace.scene().shape.surfaces[0].level = Level::of(levels.at(plot.mouse().x));
   std::vector<std::vector<double>> series(heats[0].laps.size());
   const double half = 0.5 / static_cast<double>(heats.size() - 1);
   for (const Heat& heat : heats) {
     const double x = levels.share_of(heat.level);
-    plot.draw.AddRectFilled(plot.at(std::max(x - half, 0.0), heat.active_share / most), plot.at(std::min(x + half, 1.0), 0), kControl);
+    plot.draw.AddRectFilled(plot.at(std::max(x - half, 0.0), heat.active_share / most),
+                            plot.at(std::min(x + half, 1.0), 0), kControl);
     for (size_t i = 0; i < series.size(); ++i) series[i].push_back(heat.laps[i].total());
   }
   const double here = std::clamp(levels.share_of(workspace.scene().shape.surfaces[0].level.amount), 0.0, 1.0);
@@ -152,13 +165,16 @@ void sweep(Workspace& workspace, const std::vector<Heat>& heats, size_t chosen) 
 void live_rays(const std::vector<RayReport::Pass>& passes) {
   caption("Live rays after each pass");
   const Plot plot("passes", em(4));
-  const auto most = static_cast<double>(std::max<uint64_t>(std::ranges::max_element(passes, {}, &RayReport::Pass::live_rays)->live_rays, 1));
+  const auto most = static_cast<double>(
+      std::max<uint64_t>(std::ranges::max_element(passes, {}, &RayReport::Pass::live_rays)->live_rays, 1));
   const double width = 1.0 / static_cast<double>(passes.size());
   for (size_t i = 0; i < passes.size(); ++i) {
     const auto& [name, live] = passes[i];
     const double x = static_cast<double>(i) * width;
     plot.draw.AddRectFilled(plot.at(x, static_cast<double>(live) / most), plot.at(x + 0.85 * width, 0),
-                            kStageColours[name == "traverse" ? 1 : name == "intersect" ? 2 : 0]);
+                            kStageColours[name == "traverse"    ? 1
+                                          : name == "intersect" ? 2
+                                                                : 0]);
   }
   const auto& [name, live] = passes[std::min(static_cast<size_t>(plot.mouse().x / width), passes.size() - 1)];
   tooltip(fmt::format("{}: {} rays", name, grouped(live)));
@@ -193,7 +209,8 @@ void lab_panel(Workspace& workspace) {
           snapshot.provisional ? kWarning : kGood);
   if (!results.need_cuda.empty()) caption(join(results.need_cuda, ", ") + " need CUDA.");
   ImGui::Separator();
-  const size_t chosen = std::ranges::find(laps, chosen_name(workspace), [](const Lap& lap) { return lap.strategy.name; }) - laps.begin();
+  const size_t chosen =
+      std::ranges::find(laps, chosen_name(workspace), [](const Lap& lap) { return lap.strategy.name; }) - laps.begin();
   details(laps[chosen], results);
   if (workspace.workload == Workload::cells) setting(workspace.scene(), "show-order");
   if (!laps.back().passes.empty()) live_rays(laps.back().passes);

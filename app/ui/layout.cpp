@@ -14,9 +14,11 @@ void pane(const char* id, ImRect area, ImVec2 padding, bool scrolls, Body body) 
   ImGui::SetNextWindowSize(area.GetSize());
   ImGui::PushStyleVar(ImGuiStyleVar_WindowPadding, padding);
   ImGui::PushStyleVar(ImGuiStyleVar_WindowMinSize, {1, 1});
-  const bool visible = ImGui::Begin(id, nullptr,
-                                    ImGuiWindowFlags_NoTitleBar | ImGuiWindowFlags_NoResize | ImGuiWindowFlags_NoMove | ImGuiWindowFlags_NoBringToFrontOnFocus |
-                                        (scrolls ? 0 : ImGuiWindowFlags_NoScrollbar | ImGuiWindowFlags_NoScrollWithMouse));
+  const bool visible =
+      ImGui::Begin(id, nullptr,
+                   ImGuiWindowFlags_NoTitleBar | ImGuiWindowFlags_NoResize | ImGuiWindowFlags_NoMove |
+                       ImGuiWindowFlags_NoBringToFrontOnFocus |
+                       (scrolls ? 0 : ImGuiWindowFlags_NoScrollbar | ImGuiWindowFlags_NoScrollWithMouse));
   ImGui::PopStyleVar(2);
   if (visible) body();
   ImGui::End();
@@ -46,7 +48,8 @@ void advance_work(Workspace& workspace) {
   Session& session = workspace.session;
   session.update(ImGui::IsAnyItemActive());
   try {
-    if (workspace.movie && !workspace.movie->write_frame()) session.messages.push_back("Saved " + std::exchange(workspace.movie, nullptr)->description());
+    if (workspace.movie && !workspace.movie->write_frame())
+      session.messages.push_back("Saved " + std::exchange(workspace.movie, nullptr)->description());
   } catch (const DeviceError&) {
     throw;
   } catch (const Error& error) {
@@ -83,9 +86,11 @@ void draw_frame(Workspace& workspace) {
   if (!workspace.preferences.show_lab) workspace.lab.reset();
   if (workspace.session.dataset()) {
     pane("side", cut_left(rest, em(19.5F)), padding, true, [&] { side_panel(workspace); });
-    if (workspace.preferences.show_lab) pane("lab", cut_right(rest, em(25)), padding, true, [&] { lab_panel(workspace); });
+    if (workspace.preferences.show_lab)
+      pane("lab", cut_right(rest, em(25)), padding, true, [&] { lab_panel(workspace); });
     if (workspace.scene().look.slices) {
-      pane("slices", cut_right(rest, std::min(rest.GetHeight() * 0.42F, rest.GetWidth() / 2)), {}, false, [&] { slice_panel(workspace); });
+      pane("slices", cut_right(rest, std::min(rest.GetHeight() * 0.42F, rest.GetWidth() / 2)), {}, false,
+           [&] { slice_panel(workspace); });
     }
     pane("view", rest, {}, false, [&] { viewport(workspace); });
   } else {

@@ -19,7 +19,8 @@ Range shown_range(const Dataset& dataset) {
 
 /// To as few digits as the drag can tell apart.
 double tidy(double value, double resolution) {
-  return parse<double>(fmt::format("{:.{}g}", value, std::clamp<int>(std::ceil(std::log10(std::abs(value) / resolution + 1)) + 1, 1, 17)));
+  return parse<double>(fmt::format(
+      "{:.{}g}", value, std::clamp<int>(std::ceil(std::log10(std::abs(value) / resolution + 1)) + 1, 1, 17)));
 }
 
 void histogram_with_levels(Workspace& workspace) {
@@ -28,13 +29,16 @@ void histogram_with_levels(Workspace& workspace) {
   const Range range = shown_range(dataset);
   const Plot plot("histogram", em(6));
   tooltip("Drag to move the level; hold Shift for fine steps. Counts are on a log scale.");
-  const auto distance = [&](const SurfaceShape& surface) { return std::abs(range.share_of(surface.level.amount) - plot.mouse().x); };
+  const auto distance = [&](const SurfaceShape& surface) {
+    return std::abs(range.share_of(surface.level.amount) - plot.mouse().x);
+  };
   if (ImGui::IsItemActivated()) workspace.surface = std::ranges::min_element(surfaces, {}, distance) - surfaces.begin();
   if (ImGui::IsItemActive()) {
     const ImGuiIO& io = ImGui::GetIO();
     const double per_pixel = (range.high - range.low) / (plot.high.x - plot.low.x);
     Level& level = surfaces[workspace.surface].level;
-    level = Level::of(io.KeyShift ? level.amount + io.MouseDelta.x * per_pixel / 10 : tidy(range.at(plot.mouse().x), per_pixel));
+    level = Level::of(io.KeyShift ? level.amount + io.MouseDelta.x * per_pixel / 10
+                                  : tidy(range.at(plot.mouse().x), per_pixel));
   }
 
   draw_histogram(plot, dataset.statistics.histogram, range, hex(0x4a5366));
@@ -64,7 +68,8 @@ double percent_below(const Statistics& statistics, double value) {
   const Histogram& histogram = statistics.histogram;
   const double place = std::clamp<double>((value - histogram.low) / histogram.bin_width, 0, histogram.counts.size());
   const size_t bin = std::min(static_cast<size_t>(place), histogram.counts.size() - 1);
-  const auto below = static_cast<double>(std::reduce(histogram.counts.begin(), histogram.counts.begin() + static_cast<int>(bin)));
+  const auto below =
+      static_cast<double>(std::reduce(histogram.counts.begin(), histogram.counts.begin() + static_cast<int>(bin)));
   return 100 * (below + (place - static_cast<double>(bin)) * static_cast<double>(histogram.counts[bin])) /
          static_cast<double>(std::max<uint64_t>(statistics.finite, 1));
 }
@@ -83,7 +88,8 @@ void level_fields(Workspace& workspace) {
   Field fields[] = {
       {"##value", fmt::format("{:.6g}", level.amount), "", "The level. Type a number, 3sigma, 99% or otsu."},
       {"##sigma", fmt::format("{:.2f} σ", sigmas), "sigma", "Standard deviations above the mean"},
-      {"##percent", fmt::format("{:.2f} %", percent_below(statistics, level.amount)), "%", "The share of samples below the level"}};
+      {"##percent", fmt::format("{:.2f} %", percent_below(statistics, level.amount)), "%",
+       "The share of samples below the level"}};
   const float width = (ImGui::GetContentRegionAvail().x - 2 * em(0.3F)) / 3;
   for (Field& field : fields) {
     if (&field != fields) ImGui::SameLine(0, em(0.3F));
@@ -91,8 +97,10 @@ void level_fields(Workspace& workspace) {
     if (text_field(field.id, field.shown)) {
       Scene typed;
       typed.shape.surfaces[0].level = level;
-      try_set(typed, "iso", &field == fields ? field.shown : field.shown.substr(0, field.shown.find_first_of(" %s")) + field.suffix);
-      if (typed.shape.surfaces.size() == 1) level = Level::of(level_value(workspace.bridge.backend(), workspace.dataset(), typed.shape.surfaces[0].level));
+      try_set(typed, "iso",
+              &field == fields ? field.shown : field.shown.substr(0, field.shown.find_first_of(" %s")) + field.suffix);
+      if (typed.shape.surfaces.size() == 1)
+        level = Level::of(level_value(workspace.bridge.backend(), workspace.dataset(), typed.shape.surfaces[0].level));
     }
     tooltip(field.help);
   }
@@ -113,12 +121,14 @@ bool surface_row(Workspace& workspace, size_t i) {
   }
   ImGui::SameLine(0, em(0.3F));
   Inside& inside = scene.shape.surfaces[i].inside;
-  if (ImGui::Button(inside == Inside::above ? "above" : "below", {em(3.8F), 0})) inside = inside == Inside::above ? Inside::below : Inside::above;
+  if (ImGui::Button(inside == Inside::above ? "above" : "below", {em(3.8F), 0}))
+    inside = inside == Inside::above ? Inside::below : Inside::above;
   tooltip("Which side of the level is inside");
   ImGui::SameLine(0, em(0.3F));
   const bool removable = scene.shape.surfaces.size() > 1;
   ImGui::SetNextItemWidth(removable ? -em(1.9F) : -FLT_MIN);
-  if (float opacity = 100 * look.opacity_of(i); ImGui::SliderFloat("##opacity", &opacity, 0, 100, "%.0f %% opaque", ImGuiSliderFlags_AlwaysClamp)) {
+  if (float opacity = 100 * look.opacity_of(i);
+      ImGui::SliderFloat("##opacity", &opacity, 0, 100, "%.0f %% opaque", ImGuiSliderFlags_AlwaysClamp)) {
     spell_out_lists();
     look.opacities[i] = opacity / 100;
   }
@@ -138,12 +148,15 @@ void draw_histogram(const Plot& plot, const Histogram& histogram, Range range, I
   const double tallest = std::log1p(static_cast<double>(*std::ranges::max_element(histogram.counts)));
   const int columns = static_cast<int>((plot.high.x - plot.low.x) / std::max(1.0F, em(1.0F / 16)));
   for (int column = 0; column < columns && tallest > 0; ++column) {
-    const auto bin_at = [&](int edge) { return (range.at(static_cast<double>(edge) / columns) - histogram.low) / histogram.bin_width; };
+    const auto bin_at = [&](int edge) {
+      return (range.at(static_cast<double>(edge) / columns) - histogram.low) / histogram.bin_width;
+    };
     if (bin_at(column + 1) <= 0 || bin_at(column) >= size) continue;
     const auto first = histogram.counts.begin() + static_cast<int>(std::max(bin_at(column), 0.0));
     const auto end = histogram.counts.begin() + static_cast<int>(std::min(bin_at(column + 1) + 1, size));
     const double height = std::log1p(static_cast<double>(*std::max_element(first, end))) / tallest;
-    plot.draw.AddRectFilled(plot.at(static_cast<double>(column) / columns, 0.92 * height), plot.at((column + 1.0) / columns, 0), colour);
+    plot.draw.AddRectFilled(plot.at(static_cast<double>(column) / columns, 0.92 * height),
+                            plot.at((column + 1.0) / columns, 0), colour);
   }
 }
 
@@ -163,7 +176,8 @@ void level_panel(Workspace& workspace) {
   workspace.surface = std::min(workspace.surface, shape.surfaces.size() - 1);
   ImGui::BeginDisabled(shape.surfaces.size() == kMaxSurfaces);
   if (ImGui::Button("Add surface")) {
-    shape.surfaces.push_back({Level::of(std::midpoint(shape.surfaces.back().level.amount, workspace.dataset().bulk.high))});
+    shape.surfaces.push_back(
+        {Level::of(std::midpoint(shape.surfaces.back().level.amount, workspace.dataset().bulk.high))});
     workspace.surface = shape.surfaces.size() - 1;
   }
   ImGui::SameLine(0, em(0.3F));

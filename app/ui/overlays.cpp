@@ -19,7 +19,8 @@ class WindowCanvas final : public Canvas {
   }
 
   void rectangle(float left, float top, float right, float bottom, Float3 colour) override {
-    ImGui::GetWindowDrawList()->AddRectFilled(corner_ + ImVec2{left, top}, corner_ + ImVec2{right, bottom}, colour_of(colour));
+    ImGui::GetWindowDrawList()->AddRectFilled(corner_ + ImVec2{left, top}, corner_ + ImVec2{right, bottom},
+                                              colour_of(colour));
   }
 
   void text(float x, float y, float align, const std::string& words, Float3 colour) override {
@@ -74,10 +75,13 @@ void axes(const Screen& screen, Space space) {
   for (const int axis : order) {
     Double3 direction;
     direction[axis] = 1;
-    const ImVec2 tip = centre + ImVec2(normalized(screen.view.right).as<float>()[axis], -normalized(screen.view.up).as<float>()[axis]) * em(2.1F);
+    const ImVec2 tip = centre + ImVec2(normalized(screen.view.right).as<float>()[axis],
+                                       -normalized(screen.view.up).as<float>()[axis]) *
+                                    em(2.1F);
     ImGui::GetWindowDrawList()->AddLine(centre, tip, kAxisColours[axis], em(0.12F));
     ImGui::GetWindowDrawList()->AddCircleFilled(tip, em(0.56F), kAxisColours[axis]);
-    draw_text(tip + ImVec2{0.5F, 0.5F}, {0.5F, 0.5F}, kWell, space == Space::none ? std::string(1, "XYZ"[axis]) : direction_name(direction, space));
+    draw_text(tip + ImVec2{0.5F, 0.5F}, {0.5F, 0.5F}, kWell,
+              space == Space::none ? std::string(1, "XYZ"[axis]) : direction_name(direction, space));
   }
   ImGui::PopFont();
 }
@@ -95,7 +99,8 @@ void crop_handles(Workspace& workspace, const Screen& screen) {
     const auto target = screen.handle(face, world, kAxisColours[axis], "Drag to move this face of the crop box");
     if (!target) continue;
     const double moved = std::round(geometry.to_index(screen.slide(world, geometry.axes.column[axis], *target))[axis]);
-    index = static_cast<int>(face % 2 == 0 ? std::clamp(moved, 0.0, box.high[axis] - 1.0) : std::clamp(moved, box.low[axis] + 1.0, dataset.info.extent[axis] - 1.0));
+    index = static_cast<int>(face % 2 == 0 ? std::clamp(moved, 0.0, box.high[axis] - 1.0)
+                                           : std::clamp(moved, box.low[axis] + 1.0, dataset.info.extent[axis] - 1.0));
     workspace.scene().shape.box = box_setting(box, dataset);
   }
 }
@@ -104,9 +109,12 @@ void clip_handles(Look& look, const Screen& screen, double size) {
   const Double3 point = *look.clip_point;
   const Double3 normal = normalized(look.clip_normal);
   const Double3 tip = point + normal * size;
-  if (screen.sees(point) && screen.sees(tip)) ImGui::GetWindowDrawList()->AddLine(screen.at(point), screen.at(tip), kWarning, em(0.1F));
-  if (const auto target = screen.handle(6, tip, kText, "Drag to turn the clip plane")) look.clip_normal = normalized(*target - point + normal * (size * 1e-6));
-  if (const auto target = screen.handle(7, point, kWarning, "Drag to move the clip plane")) look.clip_point = screen.slide(point, normal, *target);
+  if (screen.sees(point) && screen.sees(tip))
+    ImGui::GetWindowDrawList()->AddLine(screen.at(point), screen.at(tip), kWarning, em(0.1F));
+  if (const auto target = screen.handle(6, tip, kText, "Drag to turn the clip plane"))
+    look.clip_normal = normalized(*target - point + normal * (size * 1e-6));
+  if (const auto target = screen.handle(7, point, kWarning, "Drag to move the clip plane"))
+    look.clip_point = screen.slide(point, normal, *target);
 }
 
 void badge(ImVec2 centre, ImU32 colour, const std::string& words) {
@@ -120,7 +128,8 @@ void ruler(const std::vector<Double3>& ends, const Screen& screen, const std::st
   for (const Double3& end : ends) ImGui::GetWindowDrawList()->AddCircleFilled(screen.at(end), em(0.25F), kGood);
   if (ends.size() < 2) return;
   ImGui::GetWindowDrawList()->AddLine(screen.at(ends[0]), screen.at(ends[1]), kGood, em(0.12F));
-  badge((screen.at(ends[0]) + screen.at(ends[1])) * 0.5F - ImVec2{0, em(1.2F)}, kText, fmt::format("{:.4g} {}", length(ends[1] - ends[0]), unit));
+  badge((screen.at(ends[0]) + screen.at(ends[1])) * 0.5F - ImVec2{0, em(1.2F)}, kText,
+        fmt::format("{:.4g} {}", length(ends[1] - ends[0]), unit));
 }
 
 void notices(Workspace& workspace, ImRect area) {
@@ -131,7 +140,8 @@ void notices(Workspace& workspace, ImRect area) {
   };
   const FrameStatus& status = workspace.renderer.status();
   const SharedDataset shown = workspace.drawn.dataset.lock();
-  if (shown && shown->overview_bin > 1) show(kWarning, fmt::format("Overview, binned by {}. Crop to see every sample.", shown->overview_bin));
+  if (shown && shown->overview_bin > 1)
+    show(kWarning, fmt::format("Overview, binned by {}. Crop to see every sample.", shown->overview_bin));
   if (!status.too_large.empty()) show(kWarning, "Shown with rays: " + status.too_large);
   if (status.mesh && status.mesh->size.triangles == 0) show(kMuted, "No surface at this level");
   if (workspace.tool == Tool::ruler) show(kText, "Click two points on a surface. Esc ends.");

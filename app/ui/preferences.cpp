@@ -11,7 +11,8 @@ namespace inkvis::ui {
 std::string state_folder() {
   const char* state = std::getenv("XDG_STATE_HOME");
   const char* home = std::getenv("HOME");
-  const std::string base = state != nullptr && state[0] == '/' ? state : std::string(home != nullptr ? home : "/tmp") + "/.local/state";
+  const std::string base =
+      state != nullptr && state[0] == '/' ? state : std::string(home != nullptr ? home : "/tmp") + "/.local/state";
   std::error_code ignored;
   std::filesystem::create_directories(base + "/inkvis", ignored);
   return base + "/inkvis";
@@ -25,8 +26,11 @@ Preferences Preferences::load() try {
 }
 
 void Preferences::save() const try {
-  write_text_file(state_folder() + "/window.json", json_text({{"width", width}, {"height", height}, {"show_lab", show_lab},
-                                                              {"open_sections", open_sections}, {"recent", recent}}));
+  write_text_file(state_folder() + "/window.json", json_text({{"width", width},
+                                                              {"height", height},
+                                                              {"show_lab", show_lab},
+                                                              {"open_sections", open_sections},
+                                                              {"recent", recent}}));
 } catch (const Error&) {  // NOLINT(bugprone-empty-catch): a read-only home is no reason to complain.
 }
 

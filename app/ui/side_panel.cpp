@@ -20,8 +20,8 @@ void heading(const Dataset& dataset) {
   const Double3 spacing = info.geometry.spacing();
   text(dataset.name(), kText, bold_font());
   ImGui::SetCursorPosY(ImGui::GetCursorPosY() - em(0.3F));
-  caption(fmt::format("{} × {} × {} {}  ·  {:.3g} × {:.3g} × {:.3g} {}", info.extent.x, info.extent.y, info.extent.z, name_of(info.type),
-                      spacing.x, spacing.y, spacing.z, info.geometry.unit));
+  caption(fmt::format("{} × {} × {} {}  ·  {:.3g} × {:.3g} × {:.3g} {}", info.extent.x, info.extent.y, info.extent.z,
+                      name_of(info.type), spacing.x, spacing.y, spacing.z, info.geometry.unit));
   for (const std::string& note : info.notes) caption(note, kWarning);
 }
 
@@ -54,7 +54,8 @@ void data_section(Workspace& workspace) {
     return combo((std::string("##") + title).c_str(), names, chosen) ? chosen : -1;
   };
   std::vector<std::string> series, arrays;
-  for (const SeriesInfo& one : info.series) series.push_back(fmt::format("{}: {} ({})", one.id, one.description, spell(one.extent)));
+  for (const SeriesInfo& one : info.series)
+    series.push_back(fmt::format("{}: {} ({})", one.id, one.description, spell(one.extent)));
   for (const ArrayInfo& one : info.arrays) arrays.push_back(one.name);
   if (const int chosen = series.size() > 1 ? pick("Series", series, info.chosen_series) : -1; chosen >= 0) {
     load = {.series = info.series[chosen].id};
@@ -67,7 +68,9 @@ void data_section(Workspace& workspace) {
   if (info.arrays[info.array].components > 1) {
     std::vector<std::string> components{"default"};
     for (int i = 0; i < info.arrays[info.array].components; ++i) components.push_back(std::to_string(i));
-    const int chosen = pick("Component", components, load.component.value_or(-1) + 1 < std::ssize(components) ? load.component.value_or(-1) + 1 : 0);
+    const int chosen =
+        pick("Component", components,
+             load.component.value_or(-1) + 1 < std::ssize(components) ? load.component.value_or(-1) + 1 : 0);
     if (chosen >= 0) load.component = chosen == 0 ? std::nullopt : std::optional(chosen - 1);
   }
   if (std::ranges::find(info.arrays, 3, &ArrayInfo::components) != info.arrays.end() && setting(scene, "derive")) {
@@ -76,9 +79,13 @@ void data_section(Workspace& workspace) {
 
   std::vector<std::string> colours{"none"};
   colours.insert(colours.end(), arrays.begin(), arrays.end());
-  const auto current = std::ranges::find(colours, scene.source.colour_by.empty() ? "none" : scene.source.colour_by) - colours.begin();
+  const auto current =
+      std::ranges::find(colours, scene.source.colour_by.empty() ? "none" : scene.source.colour_by) - colours.begin();
   if (current == std::ssize(colours)) colours.push_back(scene.source.colour_by);
-  if (const int chosen = arrays.size() > 1 || info.arrays[0].components > 1 ? pick("Colour by", colours, static_cast<int>(current)) : -1; chosen >= 0) {
+  if (const int chosen = arrays.size() > 1 || info.arrays[0].components > 1
+                             ? pick("Colour by", colours, static_cast<int>(current))
+                             : -1;
+      chosen >= 0) {
     scene.source.colour_by = chosen == 0 ? "" : colours[chosen];
   }
   if (!scene.source.colour_by.empty()) settings(scene, {"colour-map", "colour-range"});
@@ -95,7 +102,8 @@ void crop_section(Workspace& workspace) {
   for (int axis = 0; axis < 3; ++axis) {
     label(std::string("Samples in ") + "ijk"[axis]);
     ImGui::PushID(axis);
-    changed |= ImGui::DragIntRange2("##range", &box.low[axis], &box.high[axis], 0.5F, 0, dataset.info.extent[axis] - 1, "%d", "%d", ImGuiSliderFlags_AlwaysClamp);
+    changed |= ImGui::DragIntRange2("##range", &box.low[axis], &box.high[axis], 0.5F, 0, dataset.info.extent[axis] - 1,
+                                    "%d", "%d", ImGuiSliderFlags_AlwaysClamp);
     ImGui::PopID();
   }
   if (changed) scene.shape.box = box_setting(box, dataset);
@@ -152,7 +160,8 @@ void view_section(Workspace& workspace) {
 void side_panel(Workspace& workspace) {
   heading(workspace.dataset());
   Mode& mode = workspace.scene().look.mode;
-  if (auto chosen = static_cast<int>(mode); segments("mode", {"Mesh", "Rays", "Volume", "MIP"}, chosen)) mode = static_cast<Mode>(chosen);
+  if (auto chosen = static_cast<int>(mode); segments("mode", {"Mesh", "Rays", "Volume", "MIP"}, chosen))
+    mode = static_cast<Mode>(chosen);
   if (workspace.dataset().info.times.size() > 1) time_controls(workspace);
   level_panel(workspace);
   mode_controls(workspace);

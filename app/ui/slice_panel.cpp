@@ -15,17 +15,21 @@ RayCamera camera_for(const SliceView& slice, const BoxCorners& corners, Double3 
   const Double3 centre = centre_of(corners);
   double per_pixel = 0;
   for (const Double3& corner : corners) {
-    per_pixel = std::max({per_pixel, std::abs(dot(corner - centre, slice.right)) / size.x, std::abs(dot(corner - centre, slice.up)) / size.y});
+    per_pixel = std::max({per_pixel, std::abs(dot(corner - centre, slice.right)) / size.x,
+                          std::abs(dot(corner - centre, slice.up)) / size.y});
   }
   per_pixel = per_pixel > 0 ? 1.04 * per_pixel : 1;
-  return {centre + forward * dot(crosshair - centre, forward), forward, slice.right * (per_pixel * size.x), slice.up * (per_pixel * size.y), true};
+  return {centre + forward * dot(crosshair - centre, forward), forward, slice.right * (per_pixel * size.x),
+          slice.up * (per_pixel * size.y), true};
 }
 
 void handle_mouse(Look& look, const RayCamera& camera, ImRect area, const Geometry& geometry) {
   const ImGuiIO& io = ImGui::GetIO();
   if (!look.crosshair || !look.window) return;
   if (ImGui::IsItemHovered() && io.MouseWheel != 0) {
-    *look.crosshair = *look.crosshair - camera.forward * (io.MouseWheel / length(geometry.to_index(*look.crosshair + camera.forward) - geometry.to_index(*look.crosshair)));
+    *look.crosshair =
+        *look.crosshair - camera.forward * (io.MouseWheel / length(geometry.to_index(*look.crosshair + camera.forward) -
+                                                                   geometry.to_index(*look.crosshair)));
   }
   if (!ImGui::IsItemActive()) return;
   if (ImGui::IsMouseDown(ImGuiMouseButton_Left)) {
@@ -46,7 +50,8 @@ void draw_marks(const SliceView& slice, const RayCamera& camera, Double3 crossha
   for (const ImVec2 way : {ImVec2{1, 0}, ImVec2{-1, 0}, ImVec2{0, 1}, ImVec2{0, -1}}) {
     draw.AddLine(at + way * em(0.5F), at + way * (area.GetWidth() + area.GetHeight()), hex(0x5fcf98, 130));
     const ImVec2 edge = area.GetCenter() + way * (area.GetSize() * 0.5F - ImVec2{em(0.8F), em(0.7F)});
-    draw.AddRectFilled(edge - ImVec2{em(0.6F), em(0.5F)}, edge + ImVec2{em(0.6F), em(0.5F)}, hex(0x000000, 170), em(0.2F));
+    draw.AddRectFilled(edge - ImVec2{em(0.6F), em(0.5F)}, edge + ImVec2{em(0.6F), em(0.5F)}, hex(0x000000, 170),
+                       em(0.2F));
     draw_text(edge, {0.5F, 0.5F}, kText, direction_name(slice.right * way.x - slice.up * way.y, space));
   }
   draw_text(area.Min + ImVec2{em(0.5F), em(0.3F)}, {}, kMuted, slice.name);
@@ -57,7 +62,8 @@ void slice(Workspace& workspace, int number, ImVec2 size) {
   const auto [scene, dataset] = workspace.session.shown();
   const Geometry& geometry = dataset->info.geometry;
   const SliceView view = slice_views(geometry.space)[number];
-  const RayCamera camera = camera_for(view, corners_of(geometry, shown_box(scene.shape, *dataset)), *scene.look.crosshair, size);
+  const RayCamera camera =
+      camera_for(view, corners_of(geometry, shown_box(scene.shape, *dataset)), *scene.look.crosshair, size);
   ImGui::PushID(number);
   ImGui::InvisibleButton("slice", size, ImGuiButtonFlags_MouseButtonLeft | ImGuiButtonFlags_MouseButtonRight);
   ImGui::PopID();
@@ -65,11 +71,13 @@ void slice(Workspace& workspace, int number, ImVec2 size) {
   handle_mouse(workspace.scene().look, camera, area, geometry);
 
   const ImVec2 pixels = size * ImGui::GetIO().DisplayFramebufferScale;
-  const Drawn wanted{{scene.source, scene.shape, scene.look}, dataset, {}, static_cast<int>(pixels.x), static_cast<int>(pixels.y)};
+  const Drawn wanted{
+      {scene.source, scene.shape, scene.look}, dataset, {}, static_cast<int>(pixels.x), static_cast<int>(pixels.y)};
   Drawn& drawn = workspace.drawn_slices[number];
   std::unique_ptr<RayPass>& pass = workspace.slices[number];
   if (!pass) pass = std::make_unique<RayPass>(workspace.bridge);
-  if (drawn.scene != wanted.scene || drawn.dataset.lock() != dataset || drawn.width != wanted.width || drawn.height != wanted.height) {
+  if (drawn.scene != wanted.scene || drawn.dataset.lock() != dataset || drawn.width != wanted.width ||
+      drawn.height != wanted.height) {
     RayRequest request = ray_request(scene, RayMode::slice, workspace.bridge.backend(), *dataset);
     request.width = wanted.width;
     request.height = wanted.height;
@@ -87,15 +95,18 @@ std::string read_out(Workspace& workspace) {
   const VolumeInfo& info = dataset->info;
   const Double3 world = *scene.look.crosshair;
   const Double3 index = info.geometry.to_index(world) + Double3{0.5, 0.5, 0.5};
-  const std::string position = fmt::format("{:.4g}, {:.4g}, {:.4g} {}\n", world.x, world.y, world.z, info.geometry.unit);
-  if (!(lesser(index, Double3{}) == Double3{}) || !(lesser(index, info.extent.as<double>() - Double3{1e-6, 1e-6, 1e-6}) == index)) {
+  const std::string position =
+      fmt::format("{:.4g}, {:.4g}, {:.4g} {}\n", world.x, world.y, world.z, info.geometry.unit);
+  if (!(lesser(index, Double3{}) == Double3{}) ||
+      !(lesser(index, info.extent.as<double>() - Double3{1e-6, 1e-6, 1e-6}) == index)) {
     return position + "Outside the volume";
   }
   const Int3 at = index.as<int>();
   const double sample = visit_type(info.type, [&, view = dataset->view()]<class T>(T) -> double {
     return workspace.bridge.backend().download(Samples<T>(view).address(at), 1)[0];
   });
-  return position + fmt::format("{:.6g} {} at sample {}, {}, {}", info.rescale.to_value(sample), info.value_unit, at.x, at.y, at.z);
+  return position + fmt::format("{:.6g} {} at sample {}, {}, {}", info.rescale.to_value(sample), info.value_unit, at.x,
+                                at.y, at.z);
 }
 
 }  // namespace

@@ -52,10 +52,12 @@ void status_bar(Workspace& workspace) {
   if (bridge.backend().on_gpu()) {
     item("CUDA · " + device.name, kText);
     item(bridge.interop() ? "interop" : "host copy", bridge.interop() ? kGood : kWarning,
-         bridge.interop() ? "Kernels write straight into OpenGL's buffers" : "Results pass through host memory: " + bridge.copy_reason());
+         bridge.interop() ? "Kernels write straight into OpenGL's buffers"
+                          : "Results pass through host memory: " + bridge.copy_reason());
   } else {
     const std::string& reason = bridge.fallback_reason();
-    item("CPU", reason.empty() ? kText : kWarning, device.name + (reason.empty() ? "" : "\nCUDA is not used: " + reason));
+    item("CPU", reason.empty() ? kText : kWarning,
+         device.name + (reason.empty() ? "" : "\nCUDA is not used: " + reason));
     item("host copy");
   }
   if (workspace.movie) {

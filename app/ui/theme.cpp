@@ -22,7 +22,8 @@ void add_font(std::string_view name, float pixels) {
     config.FontDataOwnedByAtlas = true;
     atlas.AddFontDefault(&config);
   } else {
-    atlas.AddFontFromMemoryTTF(const_cast<char*>(file.data()), static_cast<int>(file.size()), config.SizePixels, &config, kRanges);
+    atlas.AddFontFromMemoryTTF(const_cast<char*>(file.data()), static_cast<int>(file.size()), config.SizePixels,
+                               &config, kRanges);
   }
 }
 
@@ -37,7 +38,8 @@ void set_colours(ImGuiStyle& style) {
   set(kLine, {ImGuiCol_Border, ImGuiCol_Separator, ImGuiCol_ScrollbarGrab, ImGuiCol_Header, ImGuiCol_TableBorderLight});
   set(kControl, {ImGuiCol_FrameBg, ImGuiCol_Button});
   set(hex(0x3a4250), {ImGuiCol_FrameBgHovered, ImGuiCol_FrameBgActive, ImGuiCol_ButtonHovered, ImGuiCol_HeaderHovered});
-  set(kAccent, {ImGuiCol_ButtonActive, ImGuiCol_HeaderActive, ImGuiCol_SliderGrab, ImGuiCol_SliderGrabActive, ImGuiCol_PlotHistogram});
+  set(kAccent, {ImGuiCol_ButtonActive, ImGuiCol_HeaderActive, ImGuiCol_SliderGrab, ImGuiCol_SliderGrabActive,
+                ImGuiCol_PlotHistogram});
   set(0, {ImGuiCol_ScrollbarBg, ImGuiCol_ChildBg, ImGuiCol_TableHeaderBg, ImGuiCol_TableBorderStrong});
   set(hex(0x000000, 140), {ImGuiCol_ModalWindowDimBg});
 }

@@ -6,7 +6,9 @@
 
 namespace inkvis::ui {
 
-constexpr ImU32 hex(uint32_t rgb, uint32_t alpha = 255) { return IM_COL32(rgb >> 16, rgb >> 8 & 255, rgb & 255, alpha); }
+constexpr ImU32 hex(uint32_t rgb, uint32_t alpha = 255) {
+  return IM_COL32(rgb >> 16, rgb >> 8 & 255, rgb & 255, alpha);
+}
 
 inline constexpr ImU32 kPanel = hex(0x1e222a);
 inline constexpr ImU32 kWell = hex(0x14171c);
@@ -20,7 +22,9 @@ inline constexpr ImU32 kWarning = hex(0xf0b95a);
 inline constexpr ImU32 kBad = hex(0xf07a72);
 inline constexpr ImU32 kAxisColours[3] = {hex(0xf07a72), hex(0x7fd48a), hex(0x6fb0ff)};
 
-inline ImU32 colour_of(Float3 rgb, float alpha = 1) { return ImGui::ColorConvertFloat4ToU32({rgb.x, rgb.y, rgb.z, alpha}); }
+inline ImU32 colour_of(Float3 rgb, float alpha = 1) {
+  return ImGui::ColorConvertFloat4ToU32({rgb.x, rgb.y, rgb.z, alpha});
+}
 
 /// `scale` is window units per design unit, and `density` framebuffer pixels per window unit. Call between frames.
 void apply_theme(float scale, float density);

@@ -18,7 +18,8 @@ void draw_curve(const Plot& plot, const std::vector<TransferPoint>& points, Rang
     const double x = static_cast<double>(i) / kColumns;
     const TransferPoint point = transfer_at(points, range.at(x));
     curve.push_back(plot.at(x, height_of(point.opacity)));
-    if (i < kColumns) plot.draw.AddRectFilled(curve.back(), plot.at(x + 1.0 / kColumns, 0), colour_of(point.colour, 0.6F));
+    if (i < kColumns)
+      plot.draw.AddRectFilled(curve.back(), plot.at(x + 1.0 / kColumns, 0), colour_of(point.colour, 0.6F));
   }
   plot.draw.AddPolyline(curve.data(), static_cast<int>(curve.size()), kText, 0, em(0.08F));
   for (size_t i = 0; i < points.size(); ++i) {
@@ -41,7 +42,9 @@ void edit_points(const Plot& plot, Range range, std::vector<TransferPoint>& poin
       return;
     }
     const double value = range.at(plot.mouse().x);
-    if (!on_it) nearest = points.insert(std::ranges::upper_bound(points, value, {}, &TransferPoint::value), transfer_at(points, value));
+    if (!on_it)
+      nearest =
+          points.insert(std::ranges::upper_bound(points, value, {}, &TransferPoint::value), transfer_at(points, value));
     chosen = nearest - points.begin();
   }
   if (!ImGui::IsItemActive() || !ImGui::IsMouseDragging(ImGuiMouseButton_Left, 1)) return;

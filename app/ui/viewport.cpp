@@ -24,10 +24,11 @@ void refresh(Workspace& workspace, const Scene& scene, const SharedDataset& data
   Drawn& drawn = workspace.drawn;
   const Backend& backend = workspace.bridge.backend();
   const std::shared_ptr<const Product> product = scene.shape.finish != Finish{} ? workspace.session.product() : nullptr;
-  const bool changed = visible_part(scene) != drawn.scene || drawn.dataset.lock() != dataset || drawn.product.lock() != product ||
-                       width != drawn.width || height != drawn.height;
+  const bool changed = visible_part(scene) != drawn.scene || drawn.dataset.lock() != dataset ||
+                       drawn.product.lock() != product || width != drawn.width || height != drawn.height;
   if (changed) {
-    const int coarseness = backend.on_gpu() ? 1 : std::max(1, static_cast<int>(std::sqrt(width * height / kQuickPixels)));
+    const int coarseness =
+        backend.on_gpu() ? 1 : std::max(1, static_cast<int>(std::sqrt(width * height / kQuickPixels)));
     drawn = {visible_part(scene), dataset, product, width, height, 0, coarseness};
   } else {
     const bool finished = drawn.coarseness == 1 && drawn.sample + 1 >= finishing_samples(scene.look, backend);
@@ -38,7 +39,8 @@ void refresh(Workspace& workspace, const Scene& scene, const SharedDataset& data
   }
   if (workspace.lab) workspace.lab->set_disturbed(true);
   const float line_width = std::max(1.0F, em(1.0F / 16) * ImGui::GetIO().DisplayFramebufferScale.x);
-  workspace.renderer.draw(scene, dataset, {width, height, std::nullopt, drawn.sample, drawn.coarseness, line_width, false, product});
+  workspace.renderer.draw(scene, dataset,
+                          {width, height, std::nullopt, drawn.sample, drawn.coarseness, line_width, false, product});
   if (changed) drawn.changed_at = ImGui::GetTime();
   workspace.animating = true;
 }
@@ -63,12 +65,15 @@ void move_camera(Camera& camera, const RayCamera& view, ImVec2 size) {
 
 /// A click on the surface serves the tool; a double click orbits round that point.
 void handle_click(Workspace& workspace, ImRect area) {
-  const bool doubled = ImGui::IsItemHovered() && ImGui::IsMouseDoubleClicked(ImGuiMouseButton_Left) && workspace.tool == Tool::orbit;
-  const bool clicked = ImGui::IsItemDeactivated() && ImGui::IsMouseReleased(ImGuiMouseButton_Left) && workspace.tool != Tool::orbit &&
+  const bool doubled =
+      ImGui::IsItemHovered() && ImGui::IsMouseDoubleClicked(ImGuiMouseButton_Left) && workspace.tool == Tool::orbit;
+  const bool clicked = ImGui::IsItemDeactivated() && ImGui::IsMouseReleased(ImGuiMouseButton_Left) &&
+                       workspace.tool != Tool::orbit &&
                        ImGui::GetIO().MouseDragMaxDistanceSqr[ImGuiMouseButton_Left] < 16;
   if (!clicked && !doubled) return;
   const ImVec2 pixel = (ImGui::GetMousePos() - area.Min) * ImGui::GetIO().DisplayFramebufferScale;
-  const std::optional<Double3> point = workspace.renderer.pick(static_cast<int>(pixel.x), workspace.drawn.height - 1 - static_cast<int>(pixel.y));
+  const std::optional<Double3> point =
+      workspace.renderer.pick(static_cast<int>(pixel.x), workspace.drawn.height - 1 - static_cast<int>(pixel.y));
   if (!point) return;
   Scene& scene = workspace.scene();
   if (workspace.tool == Tool::ruler) {
@@ -90,16 +95,20 @@ void viewport(Workspace& workspace) {
   if (pixels.x < 4 || pixels.y < 4) return;
   const ImRect area(ImGui::GetCursorScreenPos(), ImGui::GetCursorScreenPos() + size);
   overlappable([&] {
-    ImGui::InvisibleButton("view", size, ImGuiButtonFlags_MouseButtonLeft | ImGuiButtonFlags_MouseButtonRight | ImGuiButtonFlags_MouseButtonMiddle);
+    ImGui::InvisibleButton(
+        "view", size,
+        ImGuiButtonFlags_MouseButtonLeft | ImGuiButtonFlags_MouseButtonRight | ImGuiButtonFlags_MouseButtonMiddle);
   });
   Scene& scene = workspace.scene();
-  if (scene.camera.focus && scene.camera.radius > 0) move_camera(scene.camera, view_of(scene, workspace.dataset(), size.x / size.y), size);
+  if (scene.camera.focus && scene.camera.radius > 0)
+    move_camera(scene.camera, view_of(scene, workspace.dataset(), size.x / size.y), size);
   handle_click(workspace, area);
 
   const auto [shown, dataset] = workspace.session.shown();
   // A movie borrows the renderer, and its frames are shown as they are made.
   if (!workspace.movie) refresh(workspace, shown, dataset, static_cast<int>(pixels.x), static_cast<int>(pixels.y));
-  ImGui::GetWindowDrawList()->AddImage(texture_id(workspace.renderer.picture().texture()), area.Min, area.Max, {0, 1}, {1, 0});
+  ImGui::GetWindowDrawList()->AddImage(texture_id(workspace.renderer.picture().texture()), area.Min, area.Max, {0, 1},
+                                       {1, 0});
   overlays(workspace, shown, area);
 }
 

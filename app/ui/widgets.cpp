@@ -32,7 +32,8 @@ bool input(const char* id, const char* hint, std::string& value, ImGuiInputTextF
   constexpr size_t kRoom = 4096;
   std::string buffer = value;
   buffer.resize(std::max(kRoom, value.size() + 1));
-  const bool result = ImGui::InputTextWithHint(id, hint, buffer.data(), buffer.size(), flags | ImGuiInputTextFlags_AutoSelectAll);
+  const bool result =
+      ImGui::InputTextWithHint(id, hint, buffer.data(), buffer.size(), flags | ImGuiInputTextFlags_AutoSelectAll);
   value = buffer.substr(0, buffer.find('\0'));
   return result;
 }
@@ -42,7 +43,8 @@ bool edit_number(const Setting& declared, std::string& value) {
   if (declared.range.high > 1e5) return text_field("##value", value);
   double number = parse<double>(value);
   const bool wide = declared.range.low > 0 && declared.range.high / declared.range.low > 100;
-  if (!ImGui::SliderScalar("##value", ImGuiDataType_Double, &number, &declared.range.low, &declared.range.high, whole ? "%.0f" : "%.2f",
+  if (!ImGui::SliderScalar("##value", ImGuiDataType_Double, &number, &declared.range.low, &declared.range.high,
+                           whole ? "%.0f" : "%.2f",
                            ImGuiSliderFlags_AlwaysClamp | (wide ? ImGuiSliderFlags_Logarithmic : 0))) {
     return false;
   }
@@ -70,7 +72,8 @@ bool edit(const Setting& declared, std::string& value) {
     value = spell(colour);
     return changed;
   }
-  if (declared.kind == Setting::Kind::integer || declared.kind == Setting::Kind::number) return edit_number(declared, value);
+  if (declared.kind == Setting::Kind::integer || declared.kind == Setting::Kind::number)
+    return edit_number(declared, value);
   return text_field("##value", value, std::string(declared.placeholder).c_str());
 }
 
@@ -95,7 +98,8 @@ void draw_text(ImVec2 at, ImVec2 align, ImU32 colour, std::string_view words) {
 void tooltip(std::string_view words) {
   if (!ImGui::IsItemHovered() || ImGui::IsAnyItemActive()) return;
   const ImVec2 item = ImGui::GetItemRectMin();
-  if (item.x != hints.item.x || item.y != hints.item.y || hints.frame + 1 < ImGui::GetFrameCount()) hints.since = ImGui::GetTime();
+  if (item.x != hints.item.x || item.y != hints.item.y || hints.frame + 1 < ImGui::GetFrameCount())
+    hints.since = ImGui::GetTime();
   hints.item = item;
   hints.frame = ImGui::GetFrameCount();
   if (ImGui::GetTime() - hints.since > kTooltipDelay && hints.mistake.empty()) show_tooltip(words, kText);
@@ -104,7 +108,8 @@ void tooltip(std::string_view words) {
 bool tooltip_pending() {
   if (ImGui::GetTime() > hints.mistake_until) hints.mistake.clear();
   if (!hints.mistake.empty()) show_tooltip(hints.mistake, kWarning);
-  return !hints.mistake.empty() || (hints.frame == ImGui::GetFrameCount() && ImGui::GetTime() - hints.since < kTooltipDelay + 0.2);
+  return !hints.mistake.empty() ||
+         (hints.frame == ImGui::GetFrameCount() && ImGui::GetTime() - hints.since < kTooltipDelay + 0.2);
 }
 
 void label(std::string_view words) {
@@ -117,7 +122,8 @@ void label(std::string_view words) {
 
 bool section(const char* title, std::vector<std::string>& unfolded) {
   ImGui::Separator();
-  if (ImGui::InvisibleButton(title, {-FLT_MIN, em(1.35F)}) && std::erase(unfolded, title) == 0) unfolded.emplace_back(title);
+  if (ImGui::InvisibleButton(title, {-FLT_MIN, em(1.35F)}) && std::erase(unfolded, title) == 0)
+    unfolded.emplace_back(title);
   const bool open = std::ranges::find(unfolded, title) != unfolded.end();
   const float y = (ImGui::GetItemRectMin().y + ImGui::GetItemRectMax().y) / 2;
   push_font(bold_font());
@@ -125,7 +131,8 @@ bool section(const char* title, std::vector<std::string>& unfolded) {
   ImGui::PopFont();
   const ImVec2 middle{ImGui::GetItemRectMax().x - em(0.5F), y};
   const float r = em(0.26F);
-  const ImVec2 chevron[] = {middle + (open ? ImVec2{-r, -r / 2} : ImVec2{-r / 2, -r}), middle + (open ? ImVec2{0, r / 2} : ImVec2{r / 2, 0}),
+  const ImVec2 chevron[] = {middle + (open ? ImVec2{-r, -r / 2} : ImVec2{-r / 2, -r}),
+                            middle + (open ? ImVec2{0, r / 2} : ImVec2{r / 2, 0}),
                             middle + (open ? ImVec2{r, -r / 2} : ImVec2{-r / 2, r})};
   ImGui::GetWindowDrawList()->AddPolyline(chevron, 3, ImGui::IsItemHovered() ? kText : kMuted, 0, em(0.1F));
   return open;
@@ -176,9 +183,7 @@ bool text_field(const char* id, std::string& value, const char* hint) {
   return true;
 }
 
-void live_text_field(const char* id, std::string& value) {
-  input(id, "", value, 0);
-}
+void live_text_field(const char* id, std::string& value) { input(id, "", value, 0); }
 
 void try_set(Scene& scene, std::string_view name, const std::string& value) {
   try {

@@ -1,8 +1,6 @@
 // GLFW's window, its events, and the loop that sleeps while nothing happens.
 #include "ui/window.hpp"
 
-#include "ui/workspace.hpp"
-// After the loader, which workspace.hpp brings.
 #include <GLFW/glfw3.h>
 
 #include <algorithm>
@@ -10,6 +8,7 @@
 
 #include "scene/scene_file.hpp"
 #include "scene/spelling.hpp"
+#include "ui/workspace.hpp"
 
 namespace inkvis {
 namespace {
@@ -22,7 +21,8 @@ constexpr int kFramesPerEvent = 3;
 /// More would make each frame take long enough to freeze the window.
 uint64_t drawable_triangles() {
   const std::string_view renderer = gl::renderer_name();
-  const bool software = renderer.find("llvmpipe") != std::string_view::npos || renderer.find("softpipe") != std::string_view::npos;
+  const bool software =
+      renderer.find("llvmpipe") != std::string_view::npos || renderer.find("softpipe") != std::string_view::npos;
   return software ? 6'000'000 : 150'000'000;
 }
 
@@ -44,7 +44,8 @@ class Window {
     glfwWindowHintString(GLFW_X11_CLASS_NAME, "inkvis");
     glfwWindowHintString(GLFW_X11_INSTANCE_NAME, "inkvis");
     GLFWmonitor* monitor = glfwGetPrimaryMonitor();
-    if (const GLFWvidmode* screen = monitor != nullptr ? glfwGetVideoMode(monitor) : nullptr; width <= 0 && screen != nullptr) {
+    if (const GLFWvidmode* screen = monitor != nullptr ? glfwGetVideoMode(monitor) : nullptr;
+        width <= 0 && screen != nullptr) {
       width = std::max(screen->width * 5 / 6, std::min(screen->width, 1280));
       height = std::max(screen->height * 5 / 6, std::min(screen->height, 720));
     }
@@ -54,7 +55,8 @@ class Window {
       glfwGetError(&reason);
       const std::string cause = reason != nullptr ? reason : "no reason given";
       glfwTerminate();
-      throw Error("the window needs OpenGL 4.5, which this display does not offer (" + cause + "); update the graphics driver, or use `inkvis render`");
+      throw Error("the window needs OpenGL 4.5, which this display does not offer (" + cause +
+                  "); update the graphics driver, or use `inkvis render`");
     }
     glfwMakeContextCurrent(window_);
     glfwSwapInterval(1);
@@ -78,11 +80,13 @@ class ImGuiSession {
       // Shortcuts go by the letter on the key, whatever the layout.
       const char* name = key >= GLFW_KEY_A && key <= GLFW_KEY_Z ? glfwGetKeyName(key, scancode) : nullptr;
       if (name != nullptr && name[0] >= 'a' && name[0] <= 'z') key = GLFW_KEY_A + name[0] - 'a';
-      if (action != GLFW_RELEASE) of(source).keys.push_back({key, (modifiers & GLFW_MOD_CONTROL) != 0, (modifiers & GLFW_MOD_SHIFT) != 0});
+      if (action != GLFW_RELEASE)
+        of(source).keys.push_back({key, (modifiers & GLFW_MOD_CONTROL) != 0, (modifiers & GLFW_MOD_SHIFT) != 0});
     });
     glfwSetDropCallback(window, [](GLFWwindow* source, int count, const char** paths) {
       // Several files at once are slices of one volume.
-      if (count > 0) of(source).session.open(count == 1 ? paths[0] : std::filesystem::path(paths[0]).parent_path().string());
+      if (count > 0)
+        of(source).session.open(count == 1 ? paths[0] : std::filesystem::path(paths[0]).parent_path().string());
     });
     ImGui::CreateContext();
     ImGui::GetIO().IniFilename = nullptr;
@@ -111,7 +115,8 @@ void run_loop(GLFWwindow* window, Workspace& workspace) {
     if (!hidden) {
       glfwGetWindowSize(window, &workspace.preferences.width, &workspace.preferences.height);
       const float density = static_cast<float>(width) / static_cast<float>(std::max(workspace.preferences.width, 1));
-      if (const std::pair wanted(content_scale(window) / density, density); wanted != std::exchange(themed_for, wanted)) {
+      if (const std::pair wanted(content_scale(window) / density, density);
+          wanted != std::exchange(themed_for, wanted)) {
         apply_theme(wanted.first, density);
       }
       ImGui_ImplOpenGL3_NewFrame();
@@ -141,12 +146,14 @@ void run_loop(GLFWwindow* window, Workspace& workspace) {
 
 }  // namespace
 
-void run_window(const Scene& scene, const std::string& scene_file, const MachineOptions& machine, int width, int height) {
+void run_window(const Scene& scene, const std::string& scene_file, const MachineOptions& machine, int width,
+                int height) {
   const Preferences remembered = Preferences::load();
   const Window window(width > 0 ? width : remembered.width, width > 0 ? height : remembered.height);
   gl::load(glfwGetProcAddress);
   Bridge bridge(machine);
-  if (!bridge.fallback_reason().empty()) std::fprintf(stderr, "inkvis: using the CPU back end: %s\n", bridge.fallback_reason().c_str());
+  if (!bridge.fallback_reason().empty())
+    std::fprintf(stderr, "inkvis: using the CPU back end: %s\n", bridge.fallback_reason().c_str());
   Workspace workspace(bridge, glfwPostEmptyEvent, drawable_triangles());
   workspace.session.open(scene, scene_file);
   const ImGuiSession imgui(window, workspace);

@@ -50,7 +50,10 @@ struct Drawn {
 
 struct Workspace {
   Workspace(Bridge& given, const std::function<void()>& on_change, uint64_t max_triangles)
-      : bridge(given), wake(on_change), session(given.backend(), given.memory_limit(), on_change), renderer(given, max_triangles) {}
+      : bridge(given),
+        wake(on_change),
+        session(given.backend(), given.memory_limit(), on_change),
+        renderer(given, max_triangles) {}
 
   Bridge& bridge;
   std::function<void()> wake;

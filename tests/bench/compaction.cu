@@ -70,7 +70,9 @@ class Race {
  public:
   explicit Race(Report& report) : report_(report) {
     report.section("Device");
-    report.row({{"name", backend_->device().name}, {"copy GB/s", bytes_per_millisecond_ / 1e6}, {"CCCL", backend_->device().cccl_version}});
+    report.row({{"name", backend_->device().name},
+                {"copy GB/s", bytes_per_millisecond_ / 1e6},
+                {"CCCL", backend_->device().cccl_version}});
   }
 
   void fill(uint64_t cluster) { for_each(*backend_, "fill", kMostItems, Fill{input(), cluster}); }
@@ -87,7 +89,8 @@ class Race {
     require(result(true) == expected, "ink-compact");
     cuda::ThrustScratch scratch(scratch_.data(), scratch_.size());
     const double thrust = time_on(*backend_, [&] {
-      const uint32_t* end = thrust::copy_if(thrust::cuda::par_nosync(scratch).on(stream()), input(), input() + size, output(), keep);
+      const uint32_t* end =
+          thrust::copy_if(thrust::cuda::par_nosync(scratch).on(stream()), input(), input() + size, output(), keep);
       require(static_cast<uint64_t>(end - output()) == expected.first, "Thrust");
     });
     const double floor = static_cast<double>((size + expected.first) * sizeof(uint32_t)) / bytes_per_millisecond_;
@@ -144,13 +147,17 @@ class Race {
 
   void cub_select(const uint32_t* values, uint64_t size, Keep keep) {
     size_t bytes = scratch_.size();
-    cuda::check(cub::DeviceSelect::If(scratch_.data(), bytes, values, output(), count(), static_cast<int>(size), keep, stream()), "cub");
+    cuda::check(cub::DeviceSelect::If(scratch_.data(), bytes, values, output(), count(), static_cast<int>(size), keep,
+                                      stream()),
+                "cub");
   }
 
   template <Order kOrder>
   double time_ink(uint64_t size, Keep keep) {
     wipe();
-    return time_on(*backend_, [&] { compaction::select<kOrder>(compactor_, input(), size, keep, output(), size, count(), stream()); });
+    return time_on(*backend_, [&] {
+      compaction::select<kOrder>(compactor_, input(), size, keep, output(), size, count(), stream());
+    });
   }
 
   Report& report_;
@@ -169,7 +176,8 @@ void run(Report& report) {
   report.section("uint32 values kept in runs of 4096 (ms)");
   for (const int percent : {1, 10, 50, 90}) race.select(28, percent);
   race.fill(1);
-  report.section("Independent uint32 values (ms). Targets: collate/floor <= 1.25, CUB/collate >= 1.15, CUB/compact >= 1");
+  report.section(
+      "Independent uint32 values (ms). Targets: collate/floor <= 1.25, CUB/collate >= 1.15, CUB/compact >= 1");
   for (const int percent : {1, 10, 50, 90}) race.select(28, percent);
   report.section("By size (ms)");
   for (int log_size = 16; log_size <= 30; log_size += 2) race.select(log_size, 10);

@@ -36,7 +36,8 @@ struct Cells {
     if (at.x + 1 == samples.extent.x || at.y + 1 == samples.extent.y || at.z + 1 == samples.extent.z) return {0};
     uint32_t cell_case = 0;
 #pragma unroll
-    for (uint32_t c = 0; c < 8; ++c) cell_case |= static_cast<uint32_t>(threshold.inside(samples[at + corner_offset(c)])) << c;
+    for (uint32_t c = 0; c < 8; ++c)
+      cell_case |= static_cast<uint32_t>(threshold.inside(samples[at + corner_offset(c)])) << c;
     return table->cases[cell_case];
   }
 };
@@ -58,7 +59,8 @@ __global__ void scatter_cells(uint32_t size, const uint32_t* active, const uint3
 }
 
 template <class T>
-__global__ void write_triangles(Cells<T> cells, uint32_t count, const uint32_t* list, const uint32_t* first, Vertex* out) {
+__global__ void write_triangles(Cells<T> cells, uint32_t count, const uint32_t* list, const uint32_t* first,
+                                Vertex* out) {
   if (thread_number() >= count) return;
   const uint32_t cell = list[thread_number()];
   const Int3 at = cells.start(cell);
@@ -85,8 +87,13 @@ template <class T>
 TextbookResult time_as(Backend& backend, const VolumeView& volume, const StoredLevel& level, uint64_t triangles) {
   const auto size = static_cast<uint32_t>(sample_count(volume.extent));
   const Buffer table = backend.upload(std::vector{case_table()});
-  const Cells<T> cells{Samples<T>(volume), level.threshold<T>(),     static_cast<float>(level.crossing),
-                       table.as<CaseTable>(), size, Divider(volume.extent.x), Divider(volume.extent.y)};
+  const Cells<T> cells{Samples<T>(volume),
+                       level.threshold<T>(),
+                       static_cast<float>(level.crossing),
+                       table.as<CaseTable>(),
+                       size,
+                       Divider(volume.extent.x),
+                       Divider(volume.extent.y)};
   const auto per_cell = [&] { return Buffer(size * sizeof(uint32_t), backend.memory()); };
   const Buffer active = per_cell(), counts = per_cell(), places = per_cell(), firsts = per_cell(), list = per_cell();
   const Buffer vertices(3 * triangles * sizeof(Vertex), backend.memory());

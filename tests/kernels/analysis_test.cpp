@@ -14,8 +14,9 @@ namespace {
 using Analysis = OnEachBackend;
 
 TEST_P(Analysis, MeasuresRescaledValuesAndLeavesOutTheNonFinite) {
-  TestVolume volume(backend(), {102, 1, 1}, SampleType::float32,
-                    [](Int3 p) { return p.x < 100 ? p.x + 1e6 : p.x == 100 ? std::nan("") : INFINITY; });
+  TestVolume volume(backend(), {102, 1, 1}, SampleType::float32, [](Int3 p) {
+    return p.x < 100 ? p.x + 1e6 : p.x == 100 ? std::nan("") : INFINITY;
+  });
   volume.view.rescale = {-2, 2e6};
   const Statistics statistics = measure_values(backend(), volume.view);
   EXPECT_EQ(statistics.finite, 100);
@@ -75,7 +76,8 @@ std::vector<float> derived_from(Backend& backend, Derived field, const Matrix3<d
                       [&](Int3 p) { return (jacobian * geometry.to_world(p.as<double>()))[axis]; });
   };
   const TestVolume u = component(0), v = component(1), w = component(2);
-  return backend.download(derive(backend, field, {u.view, v.view, w.view}, geometry).as<float>(), sample_count(kExtent));
+  return backend.download(derive(backend, field, {u.view, v.view, w.view}, geometry).as<float>(),
+                          sample_count(kExtent));
 }
 
 TEST_P(Analysis, DerivesQAndVorticityWithTrueSpacing) {
@@ -95,7 +97,8 @@ TEST_P(Analysis, BlursAPointIntoAGaussian) {
   const Double3 sigma{2, 1.2, 1};
   const auto got = backend().download(blur(backend(), point.view, sigma).as<float>(), sample_count(kExtent));
   for (size_t i = 0; i < got.size(); ++i) {
-    const Double3 away = (position_of(i, kExtent) - Int3{15, 10, 8}).as<double>() * Double3{1 / sigma.x, 1 / sigma.y, 1};
+    const Double3 away =
+        (position_of(i, kExtent) - Int3{15, 10, 8}).as<double>() * Double3{1 / sigma.x, 1 / sigma.y, 1};
     ASSERT_NEAR(got[i], 200 * std::exp(-dot(away, away) / 2) / (std::pow(2 * std::numbers::pi, 1.5) * 2.4), 0.003);
   }
 }
@@ -136,7 +139,8 @@ TEST_P(Analysis, MeasuresEachPieceOfAMeshInWorldUnits) {
 TEST_P(Analysis, CountsAnEdgeWithThreeTriangles) {
   const Buffer vertices = backend().upload(std::vector<Vertex>(5));
   const Buffer indices = backend().upload(std::vector<uint32_t>{0, 1, 2, 1, 0, 3, 0, 1, 4});
-  const auto pieces = PieceFinder(backend()).find({vertices.as<Vertex>(), indices.as<uint32_t>(), {5, 3}}, {}, {}, true);
+  const auto pieces =
+      PieceFinder(backend()).find({vertices.as<Vertex>(), indices.as<uint32_t>(), {5, 3}}, {}, {}, true);
   ASSERT_EQ(pieces.size(), 1);
   EXPECT_EQ(pieces[0].non_manifold_edges, 1);
   EXPECT_EQ(pieces[0].open_edges, 6);
@@ -150,8 +154,9 @@ TEST_P(Analysis, SortsTheTrianglesOfSeveralMeshesFromFarToNear) {
   all.insert(all.end(), inner.vertices.begin(), inner.vertices.end());
   const Buffer vertices = backend().upload(all);
   const Buffer outer_indices = backend().upload(outer.indices), inner_indices = backend().upload(inner.indices);
-  const MeshSpan meshes[] = {{vertices.as<Vertex>(), outer_indices.as<uint32_t>(), outer.report.size},
-                             {vertices.as<Vertex>() + outer.vertices.size(), inner_indices.as<uint32_t>(), inner.report.size}};
+  const MeshSpan meshes[] = {
+      {vertices.as<Vertex>(), outer_indices.as<uint32_t>(), outer.report.size},
+      {vertices.as<Vertex>() + outer.vertices.size(), inner_indices.as<uint32_t>(), inner.report.size}};
   const Buffer sorted(outer_indices.size() + inner_indices.size(), backend().memory());
   const Double3 forward{0.6, 0, -0.8};
   DepthSorter(backend()).sort(meshes, vertices.as<Vertex>(), {}, forward, sorted.as<uint32_t>());

@@ -90,7 +90,8 @@ class Library : public OnGpu {
   void expect_type_works() {
     Compactor compactor;
     std::vector<T> input;
-    for (uint32_t i = 0; i < 3 * SelectShape<T>::kItems + 5; ++i) input.emplace_back(static_cast<uint32_t>(scramble(i)));
+    for (uint32_t i = 0; i < 3 * SelectShape<T>::kItems + 5; ++i)
+      input.emplace_back(static_cast<uint32_t>(scramble(i)));
     expect_select<Order::kept>(compactor, input, {40});
     expect_select<Order::kept>(compactor, input, {100}, 1);
   }
@@ -170,8 +171,8 @@ TEST_F(Library, ReplaysFromAGraphWithChangingInput) {
   cudaGraph_t graph = nullptr;
   cudaGraphExec_t replay = nullptr;
   ASSERT_EQ(cudaStreamBeginCapture(stream(), cudaStreamCaptureModeGlobal), cudaSuccess);
-  select<Order::kept>(compactor, input.as<uint8_t>(), kSize, Below{1}, output.as<uint8_t>(), kSize, counts.as<uint64_t>(),
-                      stream());
+  select<Order::kept>(compactor, input.as<uint8_t>(), kSize, Below{1}, output.as<uint8_t>(), kSize,
+                      counts.as<uint64_t>(), stream());
   select<Order::within_tile>(compactor, input.as<uint8_t>(), kSize, Below{1}, output.as<uint8_t>(), kSize,
                              counts.as<uint64_t>() + 1, stream());
   ASSERT_EQ(cudaStreamEndCapture(stream(), &graph), cudaSuccess);
@@ -195,7 +196,8 @@ TEST_F(Library, KeepsMoreThanFourBillionItems) {
   backend().fill(input.data(), 99, 10);
   backend().fill(input.data() + kSize - 1, 2, 1);
   Compactor compactor;
-  select<Order::within_tile>(compactor, input.as<uint8_t>(), kSize, Below{50}, output.as<uint8_t>(), kSize, count(), stream());
+  select<Order::within_tile>(compactor, input.as<uint8_t>(), kSize, Below{50}, output.as<uint8_t>(), kSize, count(),
+                             stream());
   EXPECT_EQ(read_count(), kSize - 10);
   backend().fill(output.data(), 0, kSize);
   select(compactor, input.as<uint8_t>(), kSize, Below{50}, output.as<uint8_t>(), kSize, count(), stream());

@@ -44,13 +44,15 @@ double trilinear(const TestVolume& volume, Double3 index) {
   double sum = 0;
   for (int c = 0; c < 8; ++c) {
     const Int3 step{c & 1, c >> 1 & 1, c >> 2};
-    sum += volume.at(cell + step) * (step.x != 0 ? f.x : 1 - f.x) * (step.y != 0 ? f.y : 1 - f.y) * (step.z != 0 ? f.z : 1 - f.z);
+    sum += volume.at(cell + step) * (step.x != 0 ? f.x : 1 - f.x) * (step.y != 0 ? f.y : 1 - f.y) *
+           (step.z != 0 ? f.z : 1 - f.z);
   }
   return sum;
 }
 
 /// Steps along each ray in double precision, 250 times per voxel, and bisects the first change of side.
-void Rays::expect_brute_force(const TestVolume& volume, const Geometry& geometry, const RayCamera& camera, double level) {
+void Rays::expect_brute_force(const TestVolume& volume, const Geometry& geometry, const RayCamera& camera,
+                              double level) {
   constexpr int kSide = 17;
   RayRequest request{.width = kSide, .height = kSide, .camera = camera, .surfaces = {{level}}};
   const Picture single = render(volume.view, geometry, request);
@@ -61,7 +63,8 @@ void Rays::expect_brute_force(const TestVolume& volume, const Geometry& geometry
   int hits = 0;
   for (int i = 0; i < kSide * kSide; ++i) {
     const int row = i / kSide;
-    const Double3 aside = camera.right * ((2 * (i % kSide) + 1.0) / kSide - 1) + camera.up * ((2 * row + 1.0) / kSide - 1);
+    const Double3 aside =
+        camera.right * ((2 * (i % kSide) + 1.0) / kSide - 1) + camera.up * ((2 * row + 1.0) / kSide - 1);
     const Double3 origin = camera.orthographic ? camera.position + aside : camera.position;
     const Double3 direction = camera.orthographic ? camera.forward : camera.forward + aside;
     const auto field = [&](double t) { return trilinear(volume, geometry.to_index(origin + direction * t)) - level; };
@@ -76,7 +79,8 @@ void Rays::expect_brute_force(const TestVolume& volume, const Geometry& geometry
     }
     hits += std::isfinite(expected) ? 1 : 0;
     for (const float got : {single.depths[i], chained.depths[i]}) {
-      EXPECT_TRUE(got == expected || std::abs(got - expected) < 0.01 * voxel) << "pixel " << i << ": " << got << ", not " << expected;
+      EXPECT_TRUE(got == expected || std::abs(got - expected) < 0.01 * voxel)
+          << "pixel " << i << ": " << got << ", not " << expected;
     }
   }
   EXPECT_GT(hits, 20);
@@ -116,7 +120,8 @@ TEST_P(Rays, HitOnShearedMirroredAndUnevenGrids) {
 
 TEST_P(Rays, LeaveNoSeamsInASheetOnABlockBorder) {
   const TestVolume volume(backend(), {130, 130, 130}, SampleType::uint8, [](Int3 p) { return p.z; });
-  const RayRequest request{.width = 200, .height = 200, .camera = looking({50, 40, 160}, {64, 64, 64}, 0.3), .surfaces = {{64}}};
+  const RayRequest request{
+      .width = 200, .height = 200, .camera = looking({50, 40, 160}, {64, 64, 64}, 0.3), .surfaces = {{64}}};
   for (const float depth : render(volume.view, {}, request).depths) ASSERT_LT(depth, 150);
 }
 
@@ -124,10 +129,15 @@ TEST_P(Rays, GiveOnePictureFromOneKernelAndUnderEveryStrategy) {
   constexpr Extent kExtent{70, 66, 61};
   const Buffer samples = generate_field(backend(), Field::gyroid, kExtent, SampleType::uint16, 2);
   const VolumeView volume{samples.data(), SampleType::uint16, kExtent, {}};
-  RayRequest request{.width = 101, .height = 75, .camera = looking({150, -60, 110}, {35, 33, 30}, 0.35),
-                     .crop = Box{{3, 0, 5}, {60, 65, 60}}, .clip = ClipPlane{{50, 20, 50}, {1, -1, 1}},
+  RayRequest request{.width = 101,
+                     .height = 75,
+                     .camera = looking({150, -60, 110}, {35, 33, 30}, 0.35),
+                     .crop = Box{{3, 0, 5}, {60, 65, 60}},
+                     .clip = ClipPlane{{50, 20, 50}, {1, -1, 1}},
                      .surfaces = {{50000, Inside::above, {1, 0, 0}}, {30000, Inside::above, {0, 1, 1}, 0.3F}},
-                     .cap = true, .shadows = true, .occlusion = true};
+                     .cap = true,
+                     .shadows = true,
+                     .occlusion = true};
   const Picture single = render(volume, {}, request, 2);
   for (const StrategyInfo& strategy : backend().strategies()) {
     request.strategy = strategy.name;
@@ -140,7 +150,8 @@ TEST_P(Rays, GiveOnePictureFromOneKernelAndUnderEveryStrategy) {
 }
 
 RayRequest through_slab(RayMode mode, float opacity) {
-  RayRequest request{.mode = mode, .width = 8, .height = 8, .camera = looking({20.5, 3.2, 200}, {20.5, 3.2, 0}, 1, true)};
+  RayRequest request{
+      .mode = mode, .width = 8, .height = 8, .camera = looking({20.5, 3.2, 200}, {20.5, 3.2, 0}, 1, true)};
   request.transfer = {0, 256, {}};
   for (int i = 0; i < 256; ++i) request.transfer.bins.push_back({Float3{1, 1, 1} * (i / 255.0F), i > 50 ? opacity : 0});
   request.lit = false;
@@ -162,7 +173,8 @@ TEST_P(Rays, AbsorbAsTheClosedFormSaysAtAnyStepSize) {
 
 TEST_P(Rays, SkipEmptySpaceWithoutLosingOpacity) {
   // Above 51 for 41.6 voxels, between clear bricks and blocks.
-  const TestVolume slab(backend(), {40, 8, 190}, SampleType::uint8, [](Int3 p) { return p.z >= 72 && p.z <= 112 ? 255 : 0; });
+  const TestVolume slab(backend(), {40, 8, 190}, SampleType::uint8,
+                        [](Int3 p) { return p.z >= 72 && p.z <= 112 ? 255 : 0; });
   for (const uint32_t colour : render(slab.view, {}, through_slab(RayMode::volume, 0.02F)).colours) {
     ASSERT_NEAR(colour >> 24, 255 * (1 - std::pow(0.98, 41.6)), 1);
   }

@@ -112,7 +112,8 @@ TEST_F(Strategies, ListBeyondFourBillionItemsOrSayThatTheyCannot) {
 TEST_F(Strategies, ThatWaitNeverHangOrSlipBesideACompetingStream) {
   const int repeats = small_run() ? 2 : 10000;
   // The ordered form then has 4,096 tiles, about four times what an H100 holds at once.
-  const auto [flags, expected] = make_flags(small_run() ? 3 << 20 : 1 << 25, [](uint64_t i) { return scramble(i) % 200 == 0; });
+  const auto [flags, expected] =
+      make_flags(small_run() ? 3 << 20 : 1 << 25, [](uint64_t i) { return scramble(i) % 200 == 0; });
   const Buffer reference = backend().upload(expected);
   const Buffer output(reference.size(), backend().memory());
   Queue rival;

@@ -41,7 +41,7 @@ class OnEachBackend : public WithBackend, public ::testing::WithParamInterface<s
   void SetUp() override { start(GetParam()); }
 };
 
-#define INKVIS_ON_EACH_BACKEND(Suite)                                      \
+#define INKVIS_ON_EACH_BACKEND(Suite)                                     \
   INSTANTIATE_TEST_SUITE_P(Each, Suite, ::testing::Values("cpu", "cuda"), \
                            [](const auto& instance) { return instance.param; })
 

@@ -14,7 +14,7 @@ namespace {
 using Surface = OnEachBackend;
 using BothBackends = OnGpu;
 
-constexpr Extent kAwkward[] = {{1, 1, 1},  {1, 9, 9},  {9, 1, 9},   {9, 9, 1},   {2, 2, 2},   {31, 3, 2}, {32, 4, 3},
+constexpr Extent kAwkward[] = {{1, 1, 1},  {1, 9, 9},  {9, 1, 9},    {9, 9, 1},   {2, 2, 2},    {31, 3, 2},  {32, 4, 3},
                                {33, 7, 5}, {64, 2, 9}, {65, 33, 31}, {2, 65, 33}, {1030, 3, 4}, {17, 9, 130}};
 
 SampleType type_number(size_t i) { return static_cast<SampleType>(i % std::size(kSampleTypeNames)); }
@@ -25,7 +25,8 @@ SurfaceRequest ordered(double level, bool cap = false, Inside inside = Inside::a
 
 template <class Body>
 void for_each_sample(Box box, Body body) {
-  for (uint64_t i = 0; box.has_cells() && i < sample_count(box.extent()); ++i) body(box.low + position_of(i, box.extent()));
+  for (uint64_t i = 0; box.has_cells() && i < sample_count(box.extent()); ++i)
+    body(box.low + position_of(i, box.extent()));
 }
 
 /// The contract's mesh without caps, from plain loops in double precision.
@@ -56,7 +57,8 @@ TestMesh plain_loops(const TestVolume& volume, const SurfaceRequest& request) {
     mesh.report.active_cells += triangles.count() != 0 ? 1 : 0;
     for (uint32_t i = 0; i < 3 * triangles.count(); ++i) {
       const Int3 from = p + surface::corner_offset(surface::edge_corner(triangles.edge(i)));
-      mesh.indices.push_back(vertex_on.at({from.x, from.y, from.z, static_cast<int>(surface::edge_axis(triangles.edge(i)))}));
+      mesh.indices.push_back(
+          vertex_on.at({from.x, from.y, from.z, static_cast<int>(surface::edge_axis(triangles.edge(i)))}));
     }
   });
   return mesh;
@@ -85,7 +87,8 @@ TEST_P(Surface, MatchesPlainLoopsOnAwkwardSizesAndEveryType) {
     for (size_t type = 0; type < (sample_count(extent) > 10000 ? 3 : 8); ++type, ++seed) {
       SCOPED_TRACE(text(extent) + " " + std::string(name_of(type_number(seed))));
       const TestVolume volume = noise_volume(backend(), extent, type_number(seed), seed);
-      expect_contract(backend(), volume, ordered(seed % 3 == 0 ? 97 : 50, false, seed % 5 == 0 ? Inside::below : Inside::above));
+      expect_contract(backend(), volume,
+                      ordered(seed % 3 == 0 ? 97 : 50, false, seed % 5 == 0 ? Inside::below : Inside::above));
     }
   }
 }
@@ -195,7 +198,8 @@ TEST_P(Surface, KeepsTiedVerticesApartEvenFarAlongAnAxis) {
 }
 
 TEST_P(Surface, IsTheSameUnderEveryStrategy) {
-  for (const Extent extent : {Extent{2, 2, 2}, Extent{33, 7, 5}, small_run() ? Extent{70, 50, 40} : Extent{130, 129, 97}}) {
+  for (const Extent extent :
+       {Extent{2, 2, 2}, Extent{33, 7, 5}, small_run() ? Extent{70, 50, 40} : Extent{130, 129, 97}}) {
     const TestVolume volume = noise_volume(backend(), extent, SampleType::uint8, 11);
     for (const double level : {50.0, 99.0, 200.0}) {
       SurfaceRequest request = ordered(level, true);
@@ -210,7 +214,8 @@ TEST_P(Surface, IsTheSameUnderEveryStrategy) {
         EXPECT_TRUE(reference.matches(backend(), report, strategy.ordering));
         fingerprints.insert(fingerprint(backend(), mesh.span(report.size)));
         EXPECT_EQ(fingerprints.size(), 1);
-        if (strategy.ordering == Ordering::kept) expect_same_mesh(extract(backend(), volume.view, request), canonical, 0);
+        if (strategy.ordering == Ordering::kept)
+          expect_same_mesh(extract(backend(), volume.view, request), canonical, 0);
       }
     }
   }
@@ -293,11 +298,12 @@ TEST_P(Surface, IsTheSameBytesInSlabsAsInOnePiece) {
       TestMesh pieced;
       Progress progress;
       int pieces = 0;
-      pieced.report = extract_in_slabs(backend(), source, request, level == 50 ? 700 << 10 : 130 << 10, progress, [&](const MeshSpan& part) {
-        pieced.vertices.insert(pieced.vertices.end(), part.vertices, part.vertices + part.size.vertices);
-        pieced.indices.insert(pieced.indices.end(), part.indices, part.indices + 3 * part.size.triangles);
-        ++pieces;
-      });
+      pieced.report = extract_in_slabs(
+          backend(), source, request, level == 50 ? 700 << 10 : 130 << 10, progress, [&](const MeshSpan& part) {
+            pieced.vertices.insert(pieced.vertices.end(), part.vertices, part.vertices + part.size.vertices);
+            pieced.indices.insert(pieced.indices.end(), part.indices, part.indices + 3 * part.size.triangles);
+            ++pieces;
+          });
       EXPECT_GT(pieces, 3);
       expect_same_mesh(pieced, whole, 0);
       EXPECT_EQ(pieced.report.size, whole.report.size);

@@ -1,0 +1,76 @@
+# Sourced by ./run, tests/run and .ci/run, from the project's root.
+# shellcheck shell=bash
+
+say() { echo "inkvis: $*" >&2; }
+
+listed() { sed 's/#.*//' "$@" | tr -s '[:space:]' '\n' | grep .; }
+
+as_root() {
+  if ((EUID == 0)); then
+    "$@"
+  elif command -v sudo >/dev/null; then
+    sudo "$@"
+  else
+    say "sudo was not found. As root, run: $*"
+    return 1
+  fi
+}
+
+# Installs those of the named Debian packages that are missing. In a conda environment, that provides them.
+install_packages() {
+  local missing=() package
+  [[ ${CONDA_PREFIX:-} && -d $CONDA_PREFIX/include/GLFW ]] && return
+  if ! command -v apt-get >/dev/null; then
+    say "this is not Debian or Ubuntu, so nothing is installed; docs/installing.md lists what the build needs"
+    return
+  fi
+  for package in "$@"; do
+    [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed* ]] || missing+=("$package")
+  done
+  ((${#missing[@]})) || return 0
+  say "installing ${missing[*]}"
+  as_root apt-get update -qq >&2
+  as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" >&2
+}
+
+install_build_packages() {
+  local packages
+  mapfile -t packages < <(listed scripts/packages.txt app/volume/packages.txt "$@" | sort -u)
+  install_packages "${packages[@]}"
+}
+
+nvcc_path() {
+  local candidate
+  for candidate in "${CUDACXX:-}" "$(command -v nvcc)" "${CUDA_PATH:-/usr/local/cuda}/bin/nvcc" /opt/cuda/bin/nvcc; do
+    [[ -x $candidate && $("$candidate" --version) =~ release\ ([0-9]+) ]] && ((BASH_REMATCH[1] >= 12)) && echo "$candidate" && return
+  done
+  return 1
+}
+
+# 0x10de is NVIDIA's PCI vendor number; under WSL the card shows only through nvidia-smi.
+has_nvidia_card() { grep -qsx 0x10de /sys/bus/pci/devices/*/vendor || nvidia-smi -L >/dev/null 2>&1; }
+
+advise_on_cuda() {
+  nvcc_path >/dev/null && return
+  has_nvidia_card || return 0
+  cat >&2 <<'STEPS'
+inkvis: this machine has an NVIDIA card but no nvcc 12 or later, so the build is CPU-only. To use the card:
+  1. Install NVIDIA's driver (Ubuntu: sudo ubuntu-drivers install; Debian: the nvidia-driver package), and reboot.
+  2. Install the CUDA toolkit from https://developer.nvidia.com/cuda-downloads
+  3. Run this command again.
+STEPS
+}
+
+# configure PRESET FOLDER: starts afresh only when the preset or the CUDA compiler has changed.
+configure() {
+  local wanted options=()
+  wanted="$1 $(nvcc_path || true)"
+  [[ -f $2/build.ninja && $(cat "$2/configured-as" 2>/dev/null) == "$wanted" ]] && return
+  nvcc_path >/dev/null && options+=("-DCMAKE_CUDA_COMPILER=$(nvcc_path)")
+  command -v ccache >/dev/null && options+=(-DCMAKE_{CXX,CUDA}_COMPILER_LAUNCHER=ccache)
+  cmake --preset "$1" --fresh --log-level=NOTICE "${options[@]}" >&2
+  echo "$wanted" >"$2/configured-as"
+}
+
+# Lets a compiler cache serve other checkouts too.
+export CCACHE_BASEDIR=$PWD CCACHE_NOHASHDIR=1

@@ -1,0 +1,147 @@
+#include <unistd.h>
+
+#include <fstream>
+
+#include "kernels/support.hpp"
+#include "render/figure.hpp"
+#include "render/headless_context.hpp"
+#include "scene/requests.hpp"
+#include "scene/session.hpp"
+#include "scene/settings.hpp"
+
+namespace inkvis::test {
+namespace {
+
+using Flags = std::vector<std::pair<std::string, std::string>>;
+
+class Pictures : public OnEachBackend {
+ protected:
+  Bridge make_bridge(bool host_copy = false) const { return Bridge({GetParam(), host_copy}); }
+
+  static std::vector<uint32_t> draw(Renderer& renderer, const std::string& file, const Flags& flags,
+                                    FigureOptions options = {160, 120, 1, 1}) {
+    Scene scene{{file}};
+    scene.look.outline = false;
+    for (const auto& [name, value] : flags) find_setting(name)->set(scene, value);
+    Progress progress;
+    const SharedDataset dataset = load_dataset(renderer.bridge().backend(), scene.source, progress);
+    settle(scene, renderer.bridge().backend(), *dataset);
+    return draw_figure(renderer, scene, dataset, options).pixels;
+  }
+
+ private:
+  HeadlessContext context_;
+};
+
+uint64_t covered(const std::vector<uint32_t>& pixels) {
+  return std::count_if(pixels.begin(), pixels.end(), [](uint32_t pixel) { return pixel >> 24 > 127; });
+}
+
+using Interop = Pictures;
+
+TEST_P(Interop, AndHostCopyGiveTheSamePictureInEveryMode) {
+  Bridge shared = make_bridge();
+  Bridge copied = make_bridge(true);
+  ASSERT_TRUE(shared.interop()) << shared.copy_reason();
+  ASSERT_FALSE(copied.interop());
+  Renderer one(shared), other(copied);
+  for (const char* mode : {"mesh", "rays", "volume", "mip"}) {
+    const Flags flags{{"mode", mode},          {"iso", "0.7,0.4"},
+                      {"opacity", "1,0.4"},    {"with-surfaces", "true"},
+                      {"transparent", "true"}, {"strategy", "ink-compact"}};
+    const std::vector<uint32_t> picture = draw(one, "builtin:gyroid:64", flags);
+    EXPECT_GT(covered(picture), 2000) << mode;
+    EXPECT_EQ(differing_pixels(picture, draw(other, "builtin:gyroid:64", flags)), 0) << mode;
+  }
+}
+
+TEST_P(Pictures, OfMeshesAndRaysAgreeOnShapeAndLight) {
+  Bridge bridge = make_bridge();
+  Renderer renderer(bridge);
+  Flags flags{
+      {"spacing", "1,1.5,0.7"}, {"box", "0:45,:,10:"}, {"cap", "true"}, {"transparent", "true"}, {"azimuth", "50"}};
+  const std::vector<uint32_t> mesh = draw(renderer, "builtin:sphere:64", flags, {400, 300, 1, 1});
+  flags.emplace_back("mode", "rays");
+  EXPECT_GT(covered(mesh), 15000);
+  EXPECT_LT(differing_pixels(mesh, draw(renderer, "builtin:sphere:64", flags, {400, 300, 1, 1})), covered(mesh) / 10);
+}
+
+TEST_P(Pictures, AreWholeAfterTheBuffersGrowUnderSeveralSurfaces) {
+  Bridge bridge = make_bridge();
+  Renderer grown(bridge), fresh(bridge);
+  const Flags flags{{"iso", "0.8,0.5,0.3"}};
+  draw(grown, "builtin:sphere:12", {});
+  const std::vector<uint32_t> picture = draw(grown, "builtin:gyroid:60", flags);
+  draw(fresh, "builtin:noise:60", flags);
+  EXPECT_LE(differing_pixels(picture, draw(fresh, "builtin:gyroid:60", flags)), 2);
+}
+
+TEST_P(Pictures, ShowRaysWhereThereAreTooManyTriangles) {
+  Bridge bridge = make_bridge();
+  Renderer renderer(bridge, 1000);
+  EXPECT_GT(covered(draw(renderer, "builtin:noise:24", {{"transparent", "true"}})), 2000);
+  EXPECT_TRUE(renderer.status().rays.has_value());
+  EXPECT_NE(renderer.status().too_large.find("triangles"), std::string::npos);
+}
+
+TEST_P(Pictures, HaveNoSeamsBetweenTiles) {
+  Bridge bridge = make_bridge();
+  Renderer renderer(bridge);
+  for (const char* mode : {"mesh", "rays"}) {
+    const Flags flags{{"transparent", "true"}, {"mode", mode}, {"zoom", "1.5"}};
+    const auto tiled = static_cast<double>(covered(draw(renderer, "builtin:sphere:32", flags, {300, 60, 8, 1})));
+    EXPECT_NEAR(tiled, static_cast<double>(covered(draw(renderer, "builtin:sphere:32", flags, {300, 60, 4, 1}))), 12);
+  }
+}
+
+uint64_t resident_bytes() {
+  uint64_t total = 0, pages = 0;
+  std::ifstream("/proc/self/statm") >> total >> pages;
+  return pages * sysconf(_SC_PAGESIZE);
+}
+
+TEST_P(Pictures, SurviveASoakOfRandomActionsWithFlatMemory) {
+  Bridge bridge = make_bridge();
+  Backend& soaked = bridge.backend();
+  const int actions = soaked.on_gpu() && !small_run() ? 10000 : 400;
+  Renderer renderer(bridge);
+  Session session(soaked, ~uint64_t{0}, [] {});
+  std::mt19937 random(1);
+  const auto one_of = [&](const auto& all) { return all[random() % std::size(all)]; };
+  const char* files[] = {"builtin:gyroid:40", "builtin:noise:17x30x9", "builtin:sphere:33", "builtin:vortex:1x8x8",
+                         "missing.vti"};
+  FrameOptions frame{64, 48};
+  uint64_t host_halfway = 0, device_halfway = 0;
+  for (session.open(files[0]); !session.dataset();) session.update(false);
+  for (int action = 0; action < actions; ++action) {
+    Scene& scene = session.scene;
+    switch (random() % 10) {
+      case 0: session.open(one_of(files)); break;
+      case 1: scene.shape.strategy = one_of(soaked.strategies()).name; break;
+      case 2: scene.look.mode = static_cast<Mode>(random() % 4); break;
+      case 3: frame = {1 + static_cast<int>(random() % 160), 1 + static_cast<int>(random() % 120)}; break;
+      case 4: scene.look.opacities = {random() % 2 == 0 ? 1 : 0.5F}; break;
+      case 5: scene.look.tracer = static_cast<Tracer>(random() % 2); break;
+      case 6:
+        find_setting(one_of(std::array{"cap", "largest", "clip", "with-surfaces", "show-order"}))
+            ->set(scene, spell(random() % 2 == 0));
+        break;
+      default: scene.shape.surfaces[0].level = Level::of(static_cast<double>(random() % 120) / 100 - 0.1);
+    }
+    session.update(false);
+    const auto [shown, dataset] = session.shown();
+    ASSERT_NO_THROW(renderer.draw(shown, dataset, frame)) << "action " << action;
+    if (action == actions / 2)
+      std::tie(host_halfway, device_halfway) = std::pair(resident_bytes(), soaked.available_bytes());
+  }
+  EXPECT_LT(resident_bytes(), host_halfway + (64 << 20));
+  if (soaked.on_gpu()) {
+    EXPECT_GT(soaked.available_bytes() + (64 << 20), device_halfway);
+  }
+}
+
+INKVIS_ON_EACH_BACKEND(Pictures);
+INSTANTIATE_TEST_SUITE_P(Gpu, Interop, ::testing::Values("cuda"), [](const auto& instance) { return instance.param; });
+
+}  // namespace
+}  // namespace inkvis::test

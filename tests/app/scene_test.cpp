@@ -1,0 +1,78 @@
+#include "kernels/support.hpp"
+#include "scene/camera.hpp"
+#include "scene/race.hpp"
+#include "scene/requests.hpp"
+#include "scene/settings.hpp"
+
+namespace inkvis::test {
+namespace {
+
+TEST(Settings, EachReadsBackItsOwnDefault) {
+  Scene scene;
+  for (const Setting& setting : settings()) {
+    setting.set(scene, setting.get(Scene{}));
+    EXPECT_TRUE(scene == Scene{}) << setting.name;
+  }
+}
+
+TEST(Settings, RefuseNonsenseAndChangeNothing) {
+  const std::pair<const char*, const char*> mistakes[] = {
+      {"iso", "nan"},       {"iso", "3,"},      {"iso", "101%"},      {"inside", "above,below"}, {"dims", "4x4"},
+      {"dims", "0x1x1"},    {"box", "5:2,:,:"}, {"colour", "#12345"}, {"opacity", "2"},          {"zoom", "0"},
+      {"spacing", "1,0,1"}, {"mode", "x"},      {"window", "3:3"},    {"transfer", "1:0:white"}};
+  for (const auto& [name, value] : mistakes) {
+    Scene scene;
+    EXPECT_THROW(find_setting(name)->set(scene, value), UsageError) << name << " " << value;
+    EXPECT_TRUE(scene == Scene{});
+  }
+}
+
+TEST(Spelling, KeepsTextFromBecomingAFormulaOrAnotherColumn) {
+  EXPECT_EQ(csv_field("plain"), "plain");
+  EXPECT_EQ(csv_field("a,\"b\"\n"), "\"a,\"\"b\"\"\n\"");
+  EXPECT_EQ(csv_field("=1+1"), "\"'=1+1\"");
+  EXPECT_EQ(parse_bytes("1.5GiB"), 3ULL << 29);
+  EXPECT_EQ(grouped(1234567), "1,234,567");
+}
+
+TEST(Anatomy, ViewsAndSlicesAreLabelledAsRadiologistsExpect) {
+  const BoxCorners corners = corners_of({}, Box::whole({2, 2, 2}));
+  for (const Space space : {Space::lps, Space::ras}) {
+    std::string seen, slices;
+    for (const NamedView& named : kNamedViews) {
+      Camera camera{named.azimuth, named.elevation};
+      fit_camera(camera, corners, space);
+      seen += direction_name(-view_of(camera, corners, space, 1).forward, space);
+    }
+    for (const SliceView& slice : slice_views(space))
+      slices += direction_name(slice.right, space) + direction_name(slice.up, space);
+    EXPECT_EQ(seen, "APLRSI");
+    EXPECT_EQ(slices, "LALSPS");
+  }
+  EXPECT_EQ(direction_name({1, 0, 0}, Space::lps), "L");
+  EXPECT_EQ(direction_name({0, 1, 0}, Space::ras), "A");
+}
+
+using Racing = OnEachBackend;
+
+TEST_P(Racing, VerifiesAndTimesEveryStrategyOnBothWorkloads) {
+  Progress progress;
+  Scene scene{{"builtin:gyroid:48"}};
+  const SharedDataset dataset = load_dataset(backend(), scene.source, progress);
+  settle(scene, backend(), *dataset);
+  Race race(backend(), 96, 64);
+  for (const Workload workload : {Workload::cells, Workload::rays}) {
+    const Heat heat = race.run(dataset, scene, workload, 2, progress);
+    EXPECT_EQ(heat.laps.size(), (backend().on_gpu() ? 10 : 6) + (workload == Workload::rays ? 1 : 0));
+    for (const Lap& lap : heat.laps) {
+      EXPECT_TRUE(lap.timed()) << lap.strategy.name;
+      EXPECT_EQ(lap.active, heat.laps[0].active);
+      EXPECT_GT(lap.active, 1000);
+    }
+  }
+}
+
+INKVIS_ON_EACH_BACKEND(Racing);
+
+}  // namespace
+}  // namespace inkvis::test

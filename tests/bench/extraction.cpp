@@ -1,0 +1,151 @@
+// Extraction on the GPU, beside the floor and the textbook chain.
+#include "bench/sections.hpp"
+#include "bench/textbook.hpp"
+#include "inkvis/analysis/copy_rate.hpp"
+#include "inkvis/surface/verify.hpp"
+
+namespace inkvis::bench {
+namespace {
+
+constexpr SampleType kTypes[] = {SampleType::uint8, SampleType::uint16, SampleType::float32};
+
+class Timer {
+ public:
+  explicit Timer(Report& report) {
+    report.section("Device");
+    report.row({{"name", backend().device().name},
+                {"copy GB/s", copy_rate_ / 1e6},
+                {"CUDA", backend().device().cuda_version}});
+  }
+
+  Backend& backend() const { return *backend_; }
+
+  /// The report holds medians. Cells are checked against the plain reference.
+  SurfaceReport time(const Subject& subject, std::string_view strategy = kDefaultStrategy, bool indexed = false) {
+    const SurfaceRequest request{
+        .level = subject.level, .strategy = strategy, .index = indexed ? &*subject.dataset->index : nullptr};
+    SurfaceReport report;
+    std::vector<double> classify, select;
+    const double total = median_of([&] {
+      report = backend().extract(subject.dataset->view(), request, mesh_);
+      classify.push_back(report.milliseconds.classify);
+      select.push_back(report.milliseconds.select);
+      return report.milliseconds.total();
+    });
+    require(ReferenceCells(backend(), subject.dataset->view(), request).matches(backend(), report, Ordering::none),
+            subject.name);
+    report.milliseconds = {median(classify), median(select), total - median(classify) - median(select)};
+    return report;
+  }
+
+  double milliseconds(const Subject& subject, std::string_view strategy = kDefaultStrategy, bool indexed = false) {
+    return time(subject, strategy, indexed).milliseconds.total();
+  }
+
+  /// Prints a full row, and returns the cold time over the floor.
+  double row(const Subject& subject, Report& report) {
+    const VolumeView volume = subject.dataset->view();
+    const SurfaceReport cold = time(subject);
+    const double total = cold.milliseconds.total();
+    const double floor = static_cast<double>(volume.bytes() + cold.size.bytes()) / copy_rate_;
+    const double ordered = milliseconds(subject, kOrderedStrategy);
+    const TextbookResult textbook = time_textbook(backend(), volume, subject.level, cold.size.triangles);
+    require(textbook.active_cells == cold.active_cells, "the textbook chain's cells");
+    report.row({{"volume", subject.name},
+                {"triangles", cold.size.triangles},
+                {"floor", floor},
+                {"cold", total},
+                {"classify", cold.milliseconds.classify},
+                {"select", cold.milliseconds.select},
+                {"emit", cold.milliseconds.emit},
+                {"cold/floor", total / floor},
+                {"ordered/cold", ordered / total},
+                {"textbook/cold", textbook.milliseconds / total},
+                {"indexed", milliseconds(subject, kDefaultStrategy, true)}});
+    return total / floor;
+  }
+
+ private:
+  std::unique_ptr<Backend> backend_ = make_cuda_backend();
+  double copy_rate_ = measure_copy_rate(*backend_);
+  MeshBuffers mesh_{backend_->memory()};
+};
+
+void index_and_scratch(Timer& timer, Report& report) {
+  report.section("The brick index, and scratch memory. Target: scratch <= allowed");
+  for (const SampleType type : kTypes) {
+    const Subject subject = gyroid(timer.backend(), cube(1024), 1, type);
+    const VolumeView volume = subject.dataset->view();
+    const auto fresh = make_cuda_backend();
+    MeshBuffers mesh(fresh->memory());
+    const SurfaceReport first = fresh->extract(volume, {.level = subject.level}, mesh);
+    report.row({{"volume", subject.name},
+                {"build index", time_on(*fresh, [&] { const BrickIndex index(*fresh, volume); })},
+                {"index MB", static_cast<double>(subject.dataset->index->bytes()) / 1e6},
+                {"scratch MB", static_cast<double>(first.scratch_bytes) / 1e6},
+                {"allowed MB", (0.3 * static_cast<double>(sample_count(volume.extent)) +
+                                16.0 * static_cast<double>(first.active_cells)) /
+                                   1e6}});
+  }
+  report.section("Noise, where every brick is active. Target: indexed/cold <= 1.1");
+  Progress progress;
+  const SharedDataset noise = load_dataset(timer.backend(), {"builtin:noise:512"}, progress);
+  for (const double level : {0.5, 0.99}) {
+    const Subject subject{"512^3 float32 at " + std::to_string(level), noise, level};
+    const double cold = timer.milliseconds(subject);
+    report.row({{"volume", subject.name},
+                {"cold", cold},
+                {"indexed/cold", timer.milliseconds(subject, kDefaultStrategy, true) / cold}});
+  }
+}
+
+}  // namespace
+
+void run_suite(const Context& context) {
+  Timer timer(context.report);
+  context.report.section(
+      "The suite (ms). Targets: mean cold/floor <= 2.2, ordered/cold <= 1.15, textbook/cold >= 4, indexed <= 0.7 at "
+      "1024^3 p=1");
+  std::vector<double> ratios;
+  for (const int side : {512, 1024}) {
+    for (const int periods : {1, 4}) {
+      for (const SampleType type : kTypes)
+        ratios.push_back(timer.row(gyroid(timer.backend(), cube(side), periods, type), context.report));
+    }
+  }
+  context.report.row({{"volume", "geometric mean"}, {"cold/floor", geometric_mean(ratios)}});
+  index_and_scratch(timer, context.report);
+}
+
+void run_sizes(const Context& context) {
+  Timer timer(context.report);
+  context.report.section("Awkward sizes, per sample against the nearest cube. Target: <= 1.15");
+  for (const auto& [extent, side] :
+       {std::pair(Extent{1001, 999, 1003}, 1024), {cube(513), 512}, {{2048, 2048, 64}, 640}}) {
+    for (const SampleType type : kTypes) {
+      const Subject subject = gyroid(timer.backend(), extent, 1, type);
+      const Subject even = gyroid(timer.backend(), cube(side), 1, type);
+      const SurfaceReport ours = timer.time(subject);
+      const SurfaceReport theirs = timer.time(even);
+      const double samples = static_cast<double>(sample_count(extent)) / static_cast<double>(sample_count(cube(side)));
+      context.report.row({{"volume", subject.name},
+                          {"cube", static_cast<uint64_t>(side)},
+                          {"cold", ours.milliseconds.total()},
+                          {"time ratio", ours.milliseconds.total() / theirs.milliseconds.total() / samples},
+                          {"classify ratio", ours.milliseconds.classify / theirs.milliseconds.classify / samples},
+                          {"triangle ratio", static_cast<double>(ours.size.triangles) /
+                                                 static_cast<double>(theirs.size.triangles) / samples}});
+    }
+  }
+}
+
+void run_files(const Context& context) {
+  if (context.files.empty()) return;
+  Timer timer(context.report);
+  context.report.section("Files, at their own size and resampled to about 1024^3 (ms)");
+  for (const int side : {0, 1024}) {
+    for (const GivenFile& file : context.files) timer.row(from_file(timer.backend(), file, side), context.report);
+  }
+}
+
+}  // namespace inkvis::bench

@@ -1,0 +1,41 @@
+// The parts of inkvis_bench.
+#pragma once
+
+#include "bench/report.hpp"
+#include "scene/dataset.hpp"
+
+namespace inkvis::bench {
+
+/// A volume in a back end's memory, and the level to use on it.
+struct Subject {
+  std::string name;
+  SharedDataset dataset;
+  double level;
+};
+
+/// A file, and its level if one was given.
+struct GivenFile {
+  std::string path;
+  std::optional<double> level;
+};
+
+struct Context {
+  Report& report;
+  std::vector<GivenFile> files;
+};
+
+Subject gyroid(Backend& backend, Extent extent, int periods, SampleType type);
+inline Extent cube(int side) { return {side, side, side}; }
+/// With a `side`, it is resampled to about that many samples cubed, keeping its proportions and type.
+Subject from_file(Backend& backend, const GivenFile& file, int side = 0);
+
+void run_suite(const Context& context);
+void run_sizes(const Context& context);
+void run_files(const Context& context);
+void run_cpu(const Context& context);
+void run_frames(const Context& context);
+void run_rays(const Context& context);
+void run_meshes(const Context& context);
+void run_streaming(const Context& context);
+
+}  // namespace inkvis::bench

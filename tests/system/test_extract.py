@@ -1,0 +1,168 @@
+import csv
+import math
+import os
+import resource
+import signal
+import subprocess
+import time
+from pathlib import Path
+
+import meshio
+import numpy as np
+import pytest
+from conftest import PROGRAM, distances, report, run, write_nrrd
+
+BIG_BALL = 4 / 3 * math.pi * 24**3
+
+
+def read_mesh(name):
+    """With readers that share no code with inkvis."""
+    if name.endswith(".glb"):
+        subprocess.run(["assimp", "export", name, "converted.stl", "-fstlb"], check=True, capture_output=True)
+        name = "converted.stl"
+    mesh = meshio.read(name)
+    return mesh.points[:, :3].astype(float), mesh.cells_dict["triangle"].astype(int)
+
+
+def enclosed(points, faces):
+    a, b, c = (points[faces[:, i]] - points[0] for i in range(3))
+    return np.einsum("ij,ij", a, np.cross(b, c)) / 6
+
+
+def is_closed(faces):
+    edges = [(f[i - 1], f[i]) for f in faces.tolist() for i in range(3)]
+    return len(set(edges)) == len(edges) and set(edges) == {(b, a) for a, b in edges}
+
+
+@pytest.mark.parametrize("name", ["m.ply", "m.stl", "m.obj", "m.glb"])
+def test_each_format_holds_the_outward_mesh_in_world_space(balls, name):
+    result = report("extract", balls, "--iso", 0, "--largest", "--colour", "ff8000", "-o", name)
+    points, faces = read_mesh(name)
+    assert len(faces) == result["triangles"] and is_closed(faces)
+    assert enclosed(points, faces) == pytest.approx(BIG_BALL, rel=0.01)
+    assert result["volume"] == pytest.approx(enclosed(points, faces), rel=1e-5)
+    assert points.mean(axis=0) == pytest.approx([69.6, 32.6, 31.2], abs=0.2)
+    assert result["bounds"]["low"] == pytest.approx(points.min(axis=0), abs=1e-4)
+    assert b"SPACE=LPS" in Path(name).read_bytes()[:300]
+
+
+def test_normals_face_outward_under_a_mirror(balls):
+    run("extract", balls, "--iso", 0, "--largest", "-o", "m.ply")
+    mesh = meshio.read("m.ply")
+    normals = np.stack([mesh.point_data[n] for n in ("nx", "ny", "nz")], axis=1)
+    assert np.einsum("ij,ij->i", normals, mesh.points - [69.6, 32.6, 31.2]).min() > 23.8
+
+
+def test_space_turns_the_mesh_and_says_so(balls):
+    assert report("extract", balls, "--iso", 0, "--space", "ras", "-o", "m.ply")["bounds"]["high"][0] < 0
+    assert b"SPACE=RAS" in Path("m.ply").read_bytes()[:200]
+
+
+def test_a_far_origin_gets_doubles_or_a_warning():
+    write_nrrd("far.nrrd", 3 - distances((9, 9, 9), (4, 4, 4)), "space dimension: 3",
+               "space directions: (0.001,0,0) (0,0.001,0) (0,0,0.001)", "space origin: (500000,0,0)")
+    run("extract", "far.nrrd", "--iso", 0, "-o", "m.ply")
+    points, _ = read_mesh("m.ply")
+    assert len(np.unique(points, axis=0)) == len(points)
+    assert "merge" in run("extract", "far.nrrd", "--iso", 0, "-o", "m.stl").stderr
+
+
+def test_written_bytes_do_not_depend_on_strategy_or_slabs():
+    np.save("noise.npy", np.random.default_rng(1).integers(0, 100, (90, 40, 70), dtype=np.uint8))
+    variants = [["--strategy", name] for name in ("ink-compact", "ink-collate", "atomic", "sort", "none", "ballot")]
+    written = set()
+    for options in [*variants, ["--memory-limit", "250K"], ["--memory-limit", "900K"]]:
+        result = report("extract", "noise.npy", "--iso", 97, "--cap", "-o", "m.ply", *options)
+        assert result["streamed"] == (options[0] == "--memory-limit")
+        written.add((Path("m.ply").read_bytes(), result["active_cells"], result["components"]))
+    assert len(written) == 1
+
+
+def test_cleaning_keeps_a_closed_mesh_of_the_same_size(balls):
+    result = report("extract", balls, "--iso", 0, "--largest", "--smooth", 30, "--triangles", 2000, "-o", "m.stl")
+    points, faces = read_mesh("m.stl")
+    assert 1800 < len(faces) <= 2000 and is_closed(faces)
+    assert enclosed(points, faces) == pytest.approx(BIG_BALL, rel=0.02)
+    assert (result["components"], result["open_edges"], result["non_manifold_edges"]) == (1, 0, 0)
+
+
+def test_pieces_are_chosen_by_size_or_place(balls):
+    assert report("extract", balls, "--iso", 0)["components"] == 2
+    assert report("extract", balls, "--iso", 0, "--min-piece", 2000)["components"] == 1
+    assert report("extract", balls, "--iso", 0, "--piece-at", "10,20,40")["volume"] == pytest.approx(4189, rel=0.04)
+
+
+def test_an_open_surface_has_no_volume_until_it_is_capped(balls):
+    cut = ["extract", balls, "--iso", 0, "--box", "0:15,:,:"]
+    opened, capped = report(*cut), report(*cut, "--cap")
+    assert opened["volume"] is None and opened["open_edges"] > 0
+    assert capped["area_without_caps"] == pytest.approx(opened["area"])
+    assert capped["volume_fraction"] == pytest.approx(capped["volume"] / (30 * 66 * 62))
+
+
+def test_the_table_names_its_method_and_keeps_text_as_text(balls):
+    os.rename(balls, '=a,"b".nrrd')
+    run("extract", '=a,"b".nrrd', "--iso", 0, "--cap", "--denoise", 1, "--table", "t.csv")
+    rows = list(csv.DictReader(open("t.csv")))
+    assert [row["piece"] for row in rows] == ["1", "2"]
+    assert rows[0]["file"] == '\'=a,"b".nrrd' and "Gaussian" in rows[0]["method"]
+    assert (rows[0]["voxel_x"], rows[0]["region"]) == ("2", "0:51,0:33,0:31")
+
+
+def test_levels_as_sigmas_and_percentiles():
+    samples = np.random.default_rng(2).normal(5, 2, (20, 20, 20)).astype(np.float32)
+    np.save("v.npy", samples)
+    assert report("extract", "v.npy", "--iso", "3sigma")["level"] == pytest.approx(samples.mean() + 3 * samples.std())
+    assert report("extract", "v.npy", "--iso", "99%")["level"] == np.sort(samples, axis=None)[7919]
+
+
+def test_both_halves_of_a_pair_face_outward():
+    np.save("p.npy", np.exp(-distances((24, 24, 40), (12, 12, 12)) / 4) - np.exp(-distances((24, 24, 40), (27, 12, 12)) / 4))
+    run("extract", "p.npy", "--iso", 0.2, "--pair", "--table", "t.csv")
+    volumes = [float(row["volume"]) for row in csv.DictReader(open("t.csv"))]
+    assert len(volumes) == 2 and volumes[0] > 100 and volumes[0] == pytest.approx(volumes[1], rel=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "status", "words"),
+    [
+        (["extract", "missing.nii", "--iso", "1"], 1, "missing.nii"),
+        (["extract", "builtin:nothing"], 1, "gyroid"),
+        (["extract", "builtin:sphere:8", "--iso", "abc"], 2, "--iso"),
+        (["extract", "builtin:sphere:8", "--strategy", "abc"], 2, "ink-compact"),
+        (["extract", "builtin:sphere:8", "-o", "m.xyz"], 2, ".ply"),
+        (["extract", "builtin:sphere:8", "-o", "nowhere/m.ply"], 1, "create the folder"),
+        (["extract", "builtin:sphere:8", "-o", "/proc/m.ply"], 1, "cannot write"),
+        (["extract", "builtin:sphere:9000"], 1, "memory"),
+        (["extract"], 2, "FILE"),
+    ],
+)
+def test_mistakes_are_named(arguments, status, words):
+    done = run(*arguments, status=status)
+    assert words in done.stderr and done.stdout == ""
+
+
+def test_a_flat_volume_gives_an_empty_mesh_and_a_note():
+    done = run("extract", "builtin:noise:9x9x1", "--iso=0.5", "--cap", "-o", "m.ply")
+    assert "one sample" in done.stderr and b"element face 0\n" in Path("m.ply").read_bytes()
+
+
+def test_a_full_disk_leaves_the_old_file():
+    Path("m.ply").write_text("old")
+    done = run("extract", "builtin:gyroid:64", "-o", "m.ply", status=1,
+               preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (50000, 50000)))
+    assert "m.ply" in done.stderr and "space" in done.stderr
+    assert os.listdir() == ["m.ply"] and Path("m.ply").read_text() == "old"
+
+
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
+def test_a_kill_during_export_leaves_the_old_file(stop):
+    Path("m.obj").write_text("old")
+    child = subprocess.Popen([PROGRAM, "extract", "builtin:noise:160", "-o", "m.obj"], stderr=subprocess.DEVNULL,
+                             preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL))
+    while int(Path(f"/proc/{child.pid}/io").read_text().split()[3]) < 1 << 20:
+        assert child.poll() is None
+        time.sleep(0.002)
+    child.send_signal(stop)
+    assert child.wait() == -stop
+    assert os.listdir() == ["m.obj"] and Path("m.obj").read_text() == "old"

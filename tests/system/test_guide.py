@@ -1,0 +1,63 @@
+"""Runs every command of docs/guide.md, on small stand-ins for the files that it names."""
+
+import os
+import re
+import shlex
+import struct
+from pathlib import Path
+
+import numpy as np
+import pytest
+from conftest import ROOT, distances, run
+
+COMMANDS = re.findall(r"^inkvis (.*)$", (ROOT / "docs/guide.md").read_text().replace("\\\n", " "), re.M)
+SHAPE = (24, 24, 24)
+BALL = 8 - distances(SHAPE, (11.5, 11.5, 11.5))
+
+
+def element(group, number, kind, value):
+    value = value.encode() if isinstance(value, str) else value
+    value += b"\0" * (len(value) % 2)
+    length = struct.pack("<HI", 0, len(value)) if kind == "OW" else struct.pack("<H", len(value))
+    return struct.pack("<HH", group, number) + kind.encode() + length + value
+
+
+def write_ct(folder):
+    os.mkdir(folder)
+    for z, layer in enumerate(np.clip(BALL * 400, -1000, 1200).astype("<i2")):
+        words = {2: 1, 0x10: 24, 0x11: 24, 0x100: 16, 0x101: 16, 0x102: 15, 0x103: 1}
+        fields = [(2, 0x10, "UI", "1.2.840.10008.1.2.1"), (8, 0x60, "CS", "CT"), (0x20, 0xE, "UI", "1.2.3")]
+        fields += [(0x20, 0x32, "DS", f"0\\0\\{z}"), (0x20, 0x37, "DS", "1\\0\\0\\0\\1\\0"), (0x28, 0x30, "DS", "1\\1")]
+        fields += [(0x28, number, "US", struct.pack("<H", value)) for number, value in words.items()]
+        fields += [(0x28, 4, "CS", "MONOCHROME2 "), (0x7FE0, 0x10, "OW", layer.tobytes())]
+        Path(folder, f"IM{z}").write_bytes(bytes(128) + b"DICM" + b"".join(element(*f) for f in sorted(fields)))
+
+
+def write_flow():
+    z, y, x = np.indices(SHAPE) - 11.5
+    for step in range(3):
+        swirl = np.exp(-((x - step) ** 2 + y**2) / 40)
+        velocity = np.stack([-y * swirl, (x - step) * swirl, 0 * z], axis=-1).astype(">f4").tobytes()
+        head = "# vtk DataFile Version 3.0\nflow\nBINARY\nDATASET STRUCTURED_POINTS\nDIMENSIONS 24 24 24\nPOINT_DATA 13824\n"
+        pressure = b"\nSCALARS pressure float\nLOOKUP_TABLE default\n" + (z - swirl).astype(">f4").tobytes()
+        Path(f"flow_00{step}.vtk").write_bytes(f"{head}VECTORS velocity float\n".encode() + velocity + pressure)
+
+
+def write_map():
+    header = struct.pack("<10i6f3i", 24, 24, 24, 2, 0, 0, 0, 24, 24, 24, 24, 24, 24, 90, 90, 90, 1, 2, 3)
+    density = np.exp(BALL - 8).astype("<f4").tobytes()
+    Path("map.mrc").write_bytes((header.ljust(208, b"\0") + b"MAP \x44\x44\0\0").ljust(1024, b"\0") + density)
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_command(command):
+    write_ct("scan")
+    write_flow()
+    write_map()
+    np.save("orbital.npy", np.gradient(np.exp(-((8 - BALL) ** 2) / 30))[0])
+    np.save("sample.npy", np.clip(BALL * 60 + 128, 0, 255).astype(np.uint8))
+    before = set(os.listdir())
+    words = shlex.split(re.sub(r"--size \S+", "", command))
+    done = run(*words, *(["--size", "96x72"] if words[0] == "render" else []))
+    assert "empty" not in done.stderr
+    assert done.stdout and ("-o" not in words or set(os.listdir()) != before)
