@@ -36,13 +36,16 @@ if(INKVIS_TESTS)
     find_package(PNG REQUIRED)
     add_sample_writer(PICTURES support/picture_samples.cpp TIFF::TIFF PNG::PNG)
   endif()
-  if(GDCM IN_LIST features)
+  # Some packages of GDCM leave out its C++ headers.
+  if(GDCM IN_LIST features AND EXISTS ${INKVIS_GDCM_INCLUDE_DIR}/gdcmImageReader.h)
     foreach(part MSFF DSED Common)
       find_library(INKVIS_GDCM_${part}_LIBRARY gdcm${part} REQUIRED)
       list(APPEND gdcm_libraries ${INKVIS_GDCM_${part}_LIBRARY})
     endforeach()
     add_sample_writer(GDCM support/gdcm_encoder.cpp ${gdcm_libraries})
     target_include_directories(volume_test_support SYSTEM PRIVATE ${INKVIS_GDCM_INCLUDE_DIR})
+  else()
+    message(STATUS "inkvis: GDCM's headers were not found, so compressed DICOM is not tested")
   endif()
   inkvis_add_test(volume_test
     SOURCES conventions_test.cpp dicom_test.cpp every_format_test.cpp loading_test.cpp support/expect.cpp

@@ -105,6 +105,33 @@ TEST_F(Dicom, RefusesWhatItWouldGetWrong) {
   expect_within(refusal(folder.path()), "IM2: the file is truncated");
 }
 
+/// A 2x4 lossless JPEG frame that restarts after two rows. Its Huffman codes are 0 for no difference, and 1 for
+/// a difference of 4 to 7 in the three bits that follow. Each run codes 0, +4, +7, 0 from the mid-range of 128.
+std::string lossless_frame(double predictor) {
+  const Values run{0b01100111, 0b10111111};
+  return bytes_of<uint8_t>({0xFF, 0xD8, 0xFF, 0xC3, 0, 11, 8, 0, 4, 0, 2, 1, 1, 0x11, 0, 0xFF, 0xC4, 0, 21, 0, 2}) +
+         std::string(15, '\0') +
+         bytes_of<uint8_t>({0, 3, 0xFF, 0xDD, 0, 4, 0, 4, 0xFF, 0xDA, 0, 8, 1, 1, 0, predictor, 0, 0}) +
+         bytes_of<uint8_t>(run) + "\xFF\xD0" + bytes_of<uint8_t>(run) + "\xFF\xD9";
+}
+
+TEST_F(Dicom, DecodesEveryLosslessPredictorFromSplitFrames) {
+  const auto item = [](const std::string& data) {
+    return bytes_of<uint16_t>({0xFFFE, 0xE000, static_cast<double>(data.size()), 0}) + data;
+  };
+  std::string pixels = bytes_of<uint16_t>({0x7FE0, 0x10}) + "OB" + bytes_of<uint16_t>({0, 0xFFFF, 0xFFFF}) + item("");
+  Values expected;
+  // The last sample has 135 to its left, 132 above, and 128 at the corner.
+  for (const double predicted : {135, 132, 128, 139, 137, 135, 133}) {
+    const std::string frame = lossless_frame(static_cast<double>(expected.size()) / 8 + 1);
+    pixels += item(frame.substr(0, 20)) + item(frame.substr(20));
+    for (int run = 0; run < 2; ++run) expected.insert(expected.end(), {128, 132, 135, predicted});
+  }
+  DataSet set = dicom_slice({{2, 4, 1}, Values(8)}, 0).erase(0x7FE00010).decimals(0x00280008, {7});
+  const std::string file = set.file("1.2.840.10008.1.2.4.57") + pixels + bytes_of<uint16_t>({0xFFFE, 0xE0DD, 0, 0});
+  expect_values(values_of(load(folder.write("a", file))), expected);
+}
+
 #if INKVIS_TEST_HAS_GDCM && INKVIS_HAS_JPEG
 TEST_F(Dicom, DecodesLossyJpegOfEitherDepth) {
   const Values expected = phantom().slice(2);

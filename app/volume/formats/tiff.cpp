@@ -114,12 +114,21 @@ std::optional<Hyperstack> read_shaped(const FilePointer& file, Source& source) {
 }
 
 Hyperstack read_plain(const FilePointer& file, Source& source) {
-  const auto full =
-      std::find_if(file->pages.begin(), file->pages.end(), [](const Page& page) { return !page.is_thumbnail; });
-  const Page& first = full == file->pages.end() ? file->pages[0] : *full;
+  // Previews are not always marked as such, so the kind of page that holds the most data is the stack.
+  std::map<std::tuple<uint32_t, uint32_t, uint64_t>, double> totals;
+  Page typical = file->pages[0];
+  double most = 0;
+  for (const Page& page : file->pages) {
+    if (page.is_thumbnail) continue;
+    double& total = totals[{page.shape.width, page.shape.height, page.shape.bytes()}];
+    total += static_cast<double>(page.shape.bytes());
+    if (total > most) typical = page;
+    most = std::max(most, total);
+  }
   std::vector<Page> pages = file->pages;
-  std::erase_if(pages,
-                [&](const Page& page) { return page.shape != first.shape || page.is_thumbnail != first.is_thumbnail; });
+  std::erase_if(pages, [&](const Page& page) {
+    return page.shape != typical.shape || page.is_thumbnail != typical.is_thumbnail;
+  });
   if (pages.size() < file->pages.size()) {
     source.note(
         {"Left out ", file->pages.size() - pages.size(), " pages that are thumbnails or differ in size or type."});
