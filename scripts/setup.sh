@@ -33,9 +33,9 @@ install_packages() {
   as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" >&2
 }
 
-install_build_packages() {
+install_listed() {
   local packages
-  mapfile -t packages < <(listed scripts/packages.txt app/volume/packages.txt "$@" | sort -u)
+  mapfile -t packages < <(listed "$@" | sort -u)
   install_packages "${packages[@]}"
 }
 

@@ -1,18 +1,25 @@
 // Two-sided lighting. The same lights and material are in kernels/rays/frame.hpp.
-in vec3 view_position;
 in vec3 view_normal;
+#ifdef CAPPED
 in vec3 index;
+#endif
+#ifdef BY_VALUE
 in float vertex_value;
-flat in vec4 surface_colour;
+#endif
+#ifdef SORTED
+flat in int surface;
+#else
+uniform int surface;
+#endif
 
-uniform bool orthographic;
+uniform vec4 surface_colours[8];
+// A scale and an offset.
+uniform vec4 pixel_to_eye;
 uniform mat3 normal_to_view;
-uniform bool capped;
 uniform vec3 box_low;
 uniform vec3 box_high;
 
 layout(binding = 1) uniform sampler1D colour_map;
-uniform bool by_value;
 // Take a value, or a triangle's number, to its place in the colour map.
 uniform vec2 map_scale_and_offset;
 
@@ -23,19 +30,23 @@ vec3 mapped(float value) {
 }
 
 void main() {
-  vec3 to_eye = orthographic ? vec3(0, 0, 1) : normalize(-view_position);
+  vec3 to_eye = normalize(vec3(gl_FragCoord.xy * pixel_to_eye.xy + pixel_to_eye.zw, 1));
   vec3 normal = normalize(gl_FrontFacing ? view_normal : -view_normal);
+#ifdef CAPPED
   // A cap shares its rim with the surface, whose normals would smear it.
   vec3 on_face = vec3(lessThan(min(abs(index - box_low), abs(index - box_high)), vec3(0.0005)));
-  if (capped && dot(on_face, on_face) == 1) {
+  if (dot(on_face, on_face) == 1) {
     normal = normalize(normal_to_view * on_face);
     normal = faceforward(normal, -to_eye, normal);
   }
+#endif
 
-#ifdef BY_ORDER
+#if defined(BY_ORDER)
   vec3 colour = mapped(gl_PrimitiveID);
+#elif defined(BY_VALUE)
+  vec3 colour = mapped(vertex_value);
 #else
-  vec3 colour = by_value ? mapped(vertex_value) : surface_colour.rgb;
+  vec3 colour = surface_colours[surface].rgb;
 #endif
   // The inner side is darker and redder, so that cuts and holes read as such.
   if (!gl_FrontFacing) colour *= vec3(0.8, 0.68, 0.66);
@@ -46,5 +57,5 @@ void main() {
                   0.68 * max(dot(normal, key), 0);
   float highlight = pow(max(dot(normal, normalize(key + to_eye)), 0), 64);
   vec3 lit = sqrt(min(colour * colour * diffuse + 0.22 * highlight, 1));
-  pixel = vec4(lit, 1) * surface_colour.a;
+  pixel = vec4(lit, 1) * surface_colours[surface].a;
 }

@@ -17,13 +17,17 @@ uniform ivec3 table_sizes;
 // Sorted triangles come from all surfaces at once, so a vertex finds its own by its number.
 uniform int surface_count;
 uniform int surface_starts[8];
-uniform vec4 surface_colours[8];
 
-out vec3 view_position;
 out vec3 view_normal;
+#ifdef CAPPED
 out vec3 index;
+#endif
+#ifdef BY_VALUE
 out float vertex_value;
-flat out vec4 surface_colour;
+#endif
+#ifdef SORTED
+flat out int surface;
+#endif
 
 vec3 unpack_normal(vec2 uv) {
   float z = 1 - abs(uv.x) - abs(uv.y);
@@ -33,25 +37,29 @@ vec3 unpack_normal(vec2 uv) {
 void main() {
   vec3 grid = index_position;
   vec3 normal = unpack_normal(packed_normal);
-  if (table_sizes != ivec3(0)) {
-    for (int axis = 0; axis < 3; ++axis) {
-      if (table_sizes[axis] == 0) continue;
-      int i = clamp(int(index_position[axis]), 0, table_sizes[axis] - 2);
-      float low = texelFetch(tables, table_starts[axis] + i).r;
-      float width = texelFetch(tables, table_starts[axis] + i + 1).r - low;
-      grid[axis] = low + width * (index_position[axis] - i);
-      normal[axis] /= width;
-    }
+#ifdef UNEVEN
+  for (int axis = 0; axis < 3; ++axis) {
+    if (table_sizes[axis] == 0) continue;
+    int i = clamp(int(index_position[axis]), 0, table_sizes[axis] - 2);
+    float low = texelFetch(tables, table_starts[axis] + i).r;
+    float width = texelFetch(tables, table_starts[axis] + i + 1).r - low;
+    grid[axis] = low + width * (index_position[axis] - i);
+    normal[axis] /= width;
   }
-  int surface = 0;
-  while (surface + 1 < surface_count && gl_VertexID >= surface_starts[surface + 1]) ++surface;
-
+#endif
   vec4 in_view = grid_to_view * vec4(grid, 1);
   gl_Position = projection * in_view;
-  gl_ClipDistance[0] = dot(clip_plane, in_view);
-  view_position = in_view.xyz;
   view_normal = normalize(normal_to_view * normal);
+#ifdef CLIPPED
+  gl_ClipDistance[0] = dot(clip_plane, in_view);
+#endif
+#ifdef CAPPED
   index = index_position;
+#endif
+#ifdef BY_VALUE
   vertex_value = value;
-  surface_colour = surface_colours[surface];
+#endif
+#ifdef SORTED
+  for (surface = 0; surface + 1 < surface_count && gl_VertexID >= surface_starts[surface + 1];) ++surface;
+#endif
 }

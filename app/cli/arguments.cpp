@@ -19,8 +19,9 @@ class Parser {
     app_.set_version_flag("--version", "inkvis " INKVIS_VERSION);
     app_.require_subcommand(0, 1);
     app_.get_formatter()->column_width(38);
-    app_.footer("FILE is a volume, a folder of slices, a scene (.json), or builtin:NAME[:SIZE] with one of vortex,\n"
-                "gyroid, sphere, marschner-lobb and noise. `inkvis SUBCOMMAND --help` lists more options.");
+    app_.footer(
+        "FILE is a volume, a folder of slices, a scene (.json), or builtin:NAME[:SIZE] with one of vortex,\n"
+        "gyroid, sphere, marschner-lobb and noise. `inkvis SUBCOMMAND --help` lists more options.");
     add_scene(app_, Group::picture)->description("What to show; without it, a built-in field");
     add_size(app_, "Size of the window");
 
@@ -42,13 +43,15 @@ class Parser {
     compare.add_flag("--csv", invocation_.csv, "Print CSV");
     compare.add_flag("--sweep", invocation_.sweep, "Also race at 16 levels through the volume's values");
     compare.add_option("--repeats", invocation_.repeats, "Timed runs of each strategy")->check(CLI::Range(1, 10000));
-    choice(compare, "--workload", "What to compact", {"cells", "rays"}, [this](size_t i) { invocation_.workload = static_cast<Workload>(i); });
+    choice(compare, "--workload", "What to compact", {"cells", "rays"},
+           [this](size_t i) { invocation_.workload = static_cast<Workload>(i); });
 
     CLI::App& devices = command("devices", "List GPUs and the OpenGL renderer, and test interop", run_devices);
     add_machine(devices);
     for (CLI::App* app : {&info, &extract, &compare, &devices}) app->add_flag("--json", invocation_.json, "Print JSON");
     compare.get_option("--csv")->excludes("--json");
-    for (CLI::App* app : {&extract, &render}) text(*app, "--save-scene", "FILE.json", "Also save the scene", invocation_.save_scene);
+    for (CLI::App* app : {&extract, &render})
+      text(*app, "--save-scene", "FILE.json", "Also save the scene", invocation_.save_scene);
   }
 
   int run(int argc, char** argv) {
@@ -62,7 +65,8 @@ class Parser {
     build_scene(chosen->get_name() == "extract");
     if (const std::string& volume = invocation_.scene.source.file;
         chosen != &app_ && is_scene_file(file_) && !is_builtin(volume) && !std::filesystem::exists(volume)) {
-      throw Error(file_ + ": its volume is no longer at " + volume + "; correct \"file\" in the scene, or open the scene in the window to find it");
+      throw Error(file_ + ": its volume is no longer at " + volume +
+                  "; correct \"file\" in the scene, or open the scene in the window to find it");
     }
     (chosen == &app_ ? run_view : runners_.at(chosen))(invocation_);
     return 0;
@@ -77,13 +81,14 @@ class Parser {
     return *app;
   }
 
-  static CLI::Option* text(CLI::App& app, const char* flag, const char* placeholder, const char* help, std::string& value) {
+  static CLI::Option* text(CLI::App& app, const char* flag, const char* placeholder, const char* help,
+                           std::string& value) {
     return app.add_option(flag, value, help)->type_name(placeholder);
   }
 
   /// `take` may throw UsageError.
-  static CLI::Option* parsed(CLI::App& app, const std::string& flag, const std::string& placeholder, const std::string& help,
-                             const std::function<void(const std::string&)>& take) {
+  static CLI::Option* parsed(CLI::App& app, const std::string& flag, const std::string& placeholder,
+                             const std::string& help, const std::function<void(const std::string&)>& take) {
     const auto guarded = [flag, take](const std::string& value) {
       try {
         take(value);
@@ -96,7 +101,8 @@ class Parser {
 
   static CLI::Option* choice(CLI::App& app, const char* flag, const char* help, const std::vector<std::string>& names,
                              const std::function<void(size_t)>& take) {
-    return parsed(app, flag, join(names, "|"), help, [names, take](const std::string& value) { take(choose(names, value)); });
+    return parsed(app, flag, join(names, "|"), help,
+                  [names, take](const std::string& value) { take(choose(names, value)); });
   }
 
   void add_size(CLI::App& app, const char* help) {
@@ -113,24 +119,30 @@ class Parser {
   }
 
   void add_render(CLI::App& app) {
-    text(app, "-o,--output", "PICTURE.png", "The picture; for a movie, numbered PNGs or a .mp4, .mkv, .webm, .mov or .gif",
-         invocation_.output)->required();
+    text(app, "-o,--output", "PICTURE.png",
+         "The picture; for a movie, numbered PNGs or a .mp4, .mkv, .webm, .mov or .gif", invocation_.output)
+        ->required();
     add_size(app, "Size of the picture; 1280x960 by default");
-    app.add_option("--supersample", invocation_.figure.supersample, "Draw this many times as large, and average")->check(CLI::Range(1, 8));
-    app.add_option("--samples", invocation_.figure.samples, "Rays per pixel in the traced modes")->check(CLI::Range(1, 65536));
-    CLI::Option* movie = choice(app, "--movie", "Play the time steps, orbit, or sweep the level", {"time", "turntable", "level"},
-                                [this](size_t i) { movie_kind_ = static_cast<MovieOptions::Kind>(i); });
+    app.add_option("--supersample", invocation_.figure.supersample, "Draw this many times as large, and average")
+        ->check(CLI::Range(1, 8));
+    app.add_option("--samples", invocation_.figure.samples, "Rays per pixel in the traced modes")
+        ->check(CLI::Range(1, 65536));
+    CLI::Option* movie =
+        choice(app, "--movie", "Play the time steps, orbit, or sweep the level", {"time", "turntable", "level"},
+               [this](size_t i) { movie_kind_ = static_cast<MovieOptions::Kind>(i); });
     app.add_option("--frames", movie_.frames, "Frames of the movie")->check(CLI::Range(1, 1000000))->needs(movie);
     app.add_option("--fps", movie_.per_second, "Frames per second of a video")->check(CLI::Range(1, 240))->needs(movie);
-    parsed(app, "--levels", "LOW:HIGH", "Where a level sweep starts and ends",
-           [this](const std::string& value) { movie_.levels = parse<Range>(value); })->needs(movie);
+    parsed(app, "--levels", "LOW:HIGH", "Where a level sweep starts and ends", [this](const std::string& value) {
+      movie_.levels = parse<Range>(value);
+    })->needs(movie);
   }
 
   void add_machine(CLI::App& app) {
     MachineOptions& machine = invocation_.machine;
     const std::vector<std::string> backends{"auto", "cuda", "cpu"};
     for (CLI::Option* option :
-         {choice(app, "--backend", "Where to compute", backends, [&machine, backends](size_t i) { machine.backend = backends[i]; }),
+         {choice(app, "--backend", "Where to compute", backends,
+                 [&machine, backends](size_t i) { machine.backend = backends[i]; }),
           app.add_flag("--host-copy", machine.host_copy, "Pass results to OpenGL through host memory, not interop"),
           app.add_option("--threads", machine.threads, "Threads of the CPU back end")->check(CLI::Range(1, 4096)),
           parsed(app, "--memory-limit", "SIZE", "Stream, or show an overview, rather than use more (2GiB, 500M)",
@@ -141,16 +153,22 @@ class Parser {
 
   /// Every setting is accepted everywhere, so one set of flags serves all subcommands; help lists those up to `shown`.
   CLI::Option* add_scene(CLI::App& app, Group shown) {
-    const auto heading = [shown](Group group) { return group > shown ? "" : group == Group::data ? "Data" : group == Group::surface ? "Surface" : "Picture"; };
+    const auto heading = [shown](Group group) {
+      return group > shown ? "" : group == Group::data ? "Data" : group == Group::surface ? "Surface" : "Picture";
+    };
     for (const Setting& setting : settings()) {
       const std::string name(setting.name);
       const std::string help(setting.help);
       CLI::Option* option = nullptr;
       if (setting.kind == Setting::Kind::flag) {
-        option = app.add_flag_function("--" + name + ",!--no-" + name, [this, name](int64_t count) { given_[name] = spell(count > 0); }, help);
+        option = app.add_flag_function(
+            join({"--" + name, "!--no-" + name}, ","), [this, name](int64_t count) { given_[name] = spell(count > 0); },
+            help);
       } else {
-        const std::string placeholder = setting.choices.empty() ? std::string(setting.placeholder) : join(setting.choices, "|");
-        option = parsed(app, "--" + name, placeholder, help, [this, name](const std::string& value) { given_[name] = value; });
+        const std::string placeholder =
+            setting.choices.empty() ? std::string(setting.placeholder) : join(setting.choices, "|");
+        option = parsed(app, "--" + name, placeholder, help,
+                        [this, name](const std::string& value) { given_[name] = value; });
         setting.kind == Setting::Kind::list ? option->join(',') : option->take_last();
       }
       option->group(heading(setting.group));
@@ -158,7 +176,9 @@ class Parser {
     app.add_flag("--pair", pair_, "Add the opposite surface, at minus the level")->group(heading(Group::surface));
     std::vector<std::string> views;
     for (const NamedView& view : kNamedViews) views.emplace_back(view.name);
-    choice(app, "--view", "Look from this side", views, [this](size_t i) { view_ = &kNamedViews[i]; })->group(heading(Group::picture));
+    choice(app, "--view", "Look from this side", views, [this](size_t i) {
+      view_ = &kNamedViews[i];
+    })->group(heading(Group::picture));
     add_machine(app);
     return app.add_option("FILE", file_, "A volume, a folder, a scene or builtin:NAME[:SIZE]")->type_name("");
   }
@@ -178,7 +198,8 @@ class Parser {
     }
     for (const Setting& setting : settings()) {
       try {
-        if (const auto found = given_.find(std::string(setting.name)); found != given_.end()) setting.set(scene, found->second);
+        if (const auto found = given_.find(std::string(setting.name)); found != given_.end())
+          setting.set(scene, found->second);
       } catch (const UsageError& error) {
         throw UsageError("--" + std::string(setting.name) + ": " + error.what());
       }

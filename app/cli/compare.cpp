@@ -18,14 +18,17 @@ void run_compare(const Invocation& invocation) {
   {
     TerminalProgress progress("Racing");
     results.heat = race.run(dataset, scene, invocation.workload, invocation.repeats, progress);
-    if (invocation.sweep) results.sweep = race.sweep(dataset, scene, invocation.workload, kSweepLevels, std::min(invocation.repeats, 3), progress);
+    if (invocation.sweep)
+      results.sweep =
+          race.sweep(dataset, scene, invocation.workload, kSweepLevels, std::min(invocation.repeats, 3), progress);
   }
   print(invocation.json ? race_json(results) : invocation.csv ? race_csv(results) : printable(race_table(results)));
 
   results.sweep.push_back(results.heat);
   for (const Heat& heat : results.sweep) {
     const auto wrong = std::ranges::find(heat.laps, Lap::Outcome::wrong, &Lap::outcome);
-    if (wrong != heat.laps.end()) throw Error("strategy '" + std::string(wrong->strategy.name) + "' gave a wrong result; please report this");
+    if (wrong != heat.laps.end())
+      throw Error("strategy '" + std::string(wrong->strategy.name) + "' gave a wrong result; please report this");
   }
 }
 

@@ -7,15 +7,24 @@
 namespace inkvis {
 
 void run_devices(const Invocation& invocation) {
-  Json json{{"cpu", make_cpu_backend(invocation.machine.threads)->device().name}, {"gpus", Json::array()}, {"cuda_problem", nullptr},
-            {"opengl", nullptr}, {"interop", false}, {"interop_problem", nullptr}};
+  Json json{{"cpu", make_cpu_backend(invocation.machine.threads)->device().name},
+            {"gpus", Json::array()},
+            {"cuda_problem", nullptr},
+            {"opengl", nullptr},
+            {"interop", false},
+            {"interop_problem", nullptr}};
   std::string text = fmt::format("CPU      {}\n", json["cpu"].get<std::string>());
   try {
     for (const DeviceInfo& gpu : cuda_devices()) {
-      json["gpus"].push_back({{"name", gpu.name}, {"memory_bytes", gpu.memory_bytes}, {"compute_capability", gpu.compute_capability},
-                              {"driver", gpu.driver_version}, {"cuda", gpu.cuda_version}, {"cccl", gpu.cccl_version}});
-      text += fmt::format("GPU {:<5}{}, {}, sm_{}; driver {}; built with CUDA {}\n", gpu.ordinal, gpu.name, describe_bytes(gpu.memory_bytes),
-                          gpu.compute_capability, gpu.driver_version, gpu.cuda_version);
+      json["gpus"].push_back({{"name", gpu.name},
+                              {"memory_bytes", gpu.memory_bytes},
+                              {"compute_capability", gpu.compute_capability},
+                              {"driver", gpu.driver_version},
+                              {"cuda", gpu.cuda_version},
+                              {"cccl", gpu.cccl_version}});
+      text +=
+          fmt::format("GPU {:<5}{}, {}, sm_{}; driver {}; built with CUDA {}\n", gpu.ordinal, gpu.name,
+                      describe_bytes(gpu.memory_bytes), gpu.compute_capability, gpu.driver_version, gpu.cuda_version);
     }
   } catch (const Error& error) {
     json["cuda_problem"] = error.what();
@@ -33,8 +42,9 @@ void run_devices(const Invocation& invocation) {
   }
   json["interop"] = problem.empty();
   if (!problem.empty()) json["interop_problem"] = problem;
-  text += fmt::format("OpenGL   {}\nInterop  {}\n", json["opengl"].is_null() ? "none" : json["opengl"].get<std::string>(),
-                      problem.empty() ? "works" : "no: " + problem);
+  text +=
+      fmt::format("OpenGL   {}\nInterop  {}\n", json["opengl"].is_null() ? "none" : json["opengl"].get<std::string>(),
+                  problem.empty() ? "works" : "no: " + problem);
   print(invocation.json ? json_text(json) : text);
 }
 

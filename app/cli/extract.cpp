@@ -25,8 +25,10 @@ void run_extract(const Invocation& invocation) {
   note_all(product.notes);
   for (size_t i = 0; i < product.parts.size(); ++i) {
     const double level = product.scene.shape.surfaces[i].level.amount;
-    if (invocation.scene.shape.surfaces[i].level.kind != Level::Kind::value) note(fmt::format("the level is {:.7g}", level));
-    if (product.parts[i].triangles == 0) note(fmt::format("the surface at level {:g} is empty; `inkvis info` shows the range of values", level));
+    if (invocation.scene.shape.surfaces[i].level.kind != Level::Kind::value)
+      note(fmt::format("the level is {:.7g}", level));
+    if (product.parts[i].triangles == 0)
+      note(fmt::format("the surface at level {:g} is empty; `inkvis info` shows the range of values", level));
   }
 
   if (!invocation.output.empty()) {

@@ -8,20 +8,39 @@
 namespace inkvis {
 namespace {
 
-std::string space_of(const Geometry& geometry) { return geometry.space == Space::none ? "" : geometry.space == Space::lps ? "LPS" : "RAS"; }
+std::string space_of(const Geometry& geometry) {
+  return geometry.space == Space::none ? "" : geometry.space == Space::lps ? "LPS" : "RAS";
+}
 
 std::string as_json(const std::string& file, const VolumeInfo& info, const Statistics& values) {
   const Geometry& geometry = info.geometry;
   const auto measured = [&](const Json& value) { return values.finite != 0 ? value : Json(); };
-  Json json{{"file", file}, {"format", info.format}, {"size", info.extent}, {"type", name_of(info.type)},
-            {"range", measured({values.minimum, values.maximum})}, {"mean", measured(values.mean)}, {"sigma", measured(values.deviation)},
-            {"not_finite", sample_count(info.extent) - values.finite}, {"value_unit", info.value_unit},
-            {"slope", info.rescale.slope}, {"intercept", info.rescale.intercept}, {"spacing", geometry.spacing()},
-            {"origin", geometry.to_world({})}, {"axes", geometry.axes.column}, {"coordinates", geometry.tables},
-            {"space", space_of(geometry)}, {"unit", geometry.unit}, {"array", info.array}, {"arrays", Json::array()},
-            {"time_steps", info.times.size()}, {"times", info.times}, {"series", Json::array()}, {"notes", info.notes}};
+  Json json{{"file", file},
+            {"format", info.format},
+            {"size", info.extent},
+            {"type", name_of(info.type)},
+            {"range", measured({values.minimum, values.maximum})},
+            {"mean", measured(values.mean)},
+            {"sigma", measured(values.deviation)},
+            {"not_finite", sample_count(info.extent) - values.finite},
+            {"value_unit", info.value_unit},
+            {"slope", info.rescale.slope},
+            {"intercept", info.rescale.intercept},
+            {"spacing", geometry.spacing()},
+            {"origin", geometry.to_world({})},
+            {"axes", geometry.axes.column},
+            {"coordinates", geometry.tables},
+            {"space", space_of(geometry)},
+            {"unit", geometry.unit},
+            {"array", info.array},
+            {"arrays", Json::array()},
+            {"time_steps", info.times.size()},
+            {"times", info.times},
+            {"series", Json::array()},
+            {"notes", info.notes}};
   for (const ArrayInfo& array : info.arrays) {
-    json["arrays"].push_back({{"name", array.name}, {"type", array.type}, {"components", array.components}, {"on_cells", array.on_cells}});
+    json["arrays"].push_back(
+        {{"name", array.name}, {"type", array.type}, {"components", array.components}, {"on_cells", array.on_cells}});
   }
   for (const SeriesInfo& series : info.series) {
     json["series"].push_back({{"id", series.id}, {"description", series.description}, {"size", series.extent}});
@@ -32,30 +51,41 @@ std::string as_json(const std::string& file, const VolumeInfo& info, const Stati
 std::string as_text(const VolumeInfo& info, const Statistics& values) {
   const Geometry& geometry = info.geometry;
   std::string text;
-  const auto row = [&](std::string_view label, const std::string& value) { text += fmt::format("{:<12}{}\n", label, printable(value)); };
+  const auto row = [&](std::string_view label, const std::string& value) {
+    text += fmt::format("{:<12}{}\n", label, printable(value));
+  };
   const auto three = [](Double3 v) { return fmt::format("{:.6g}, {:.6g}, {:.6g}", v.x + 0.0, v.y + 0.0, v.z + 0.0); };
   row("Format", info.format);
-  row("Size", fmt::format("{} {}, {}", spell(info.extent), name_of(info.type), describe_bytes(sample_count(info.extent) * size_of(info.type))));
+  row("Size", fmt::format("{} {}, {}", spell(info.extent), name_of(info.type),
+                          describe_bytes(sample_count(info.extent) * size_of(info.type))));
   if (values.finite != 0) {
     row("Range", fmt::format("{:.6g} to {:.6g}{}{}; mean {:.6g}, sigma {:.6g}", values.minimum, values.maximum,
                              info.value_unit.empty() ? "" : " ", info.value_unit, values.mean, values.deviation));
   }
-  if (values.finite != sample_count(info.extent)) row("Not finite", grouped(sample_count(info.extent) - values.finite) + " samples");
-  row("Spacing", three(geometry.spacing()) + " " + geometry.unit + (geometry.is_even() ? "" : " (uneven; these are means)"));
+  if (values.finite != sample_count(info.extent))
+    row("Not finite", grouped(sample_count(info.extent) - values.finite) + " samples");
+  row("Spacing",
+      three(geometry.spacing()) + " " + geometry.unit + (geometry.is_even() ? "" : " (uneven; these are means)"));
   row("Origin", three(geometry.to_world({})) + " " + space_of(geometry));
   for (int axis = 0; axis < 3; ++axis) {
     const Double3 direction = normalized(geometry.axes.column[axis]);
-    row(axis == 0 ? "Axes" : "", fmt::format("{} (towards {})", three(direction), direction_name(direction, geometry.space)));
+    row(axis == 0 ? "Axes" : "",
+        fmt::format("{} (towards {})", three(direction), direction_name(direction, geometry.space)));
   }
   for (int i = 0; i < std::ssize(info.arrays); ++i) {
     const ArrayInfo& array = info.arrays[i];
-    row(i == 0 ? "Arrays" : "", fmt::format("{}: {}{}{}{}", array.name, array.type, array.components > 1 ? fmt::format(" x {}", array.components) : "",
-                                            array.on_cells ? ", on cells" : "", i == info.array && info.arrays.size() > 1 ? " (shown)" : ""));
+    row(i == 0 ? "Arrays" : "",
+        fmt::format("{}: {}{}{}{}", array.name, array.type,
+                    array.components > 1 ? fmt::format(" x {}", array.components) : "",
+                    array.on_cells ? ", on cells" : "", i == info.array && info.arrays.size() > 1 ? " (shown)" : ""));
   }
-  row("Time steps", info.times.size() > 1 ? fmt::format("{}, from {:g} to {:g}", info.times.size(), info.times.front(), info.times.back()) : "1");
+  row("Time steps", info.times.size() > 1
+                        ? fmt::format("{}, from {:g} to {:g}", info.times.size(), info.times.front(), info.times.back())
+                        : "1");
   for (int i = 0; i < std::ssize(info.series); ++i) {
     const SeriesInfo& series = info.series[i];
-    row(i == 0 ? "Series" : "", fmt::format("{}: {} {}{}", series.id, spell(series.extent), series.description, i == info.chosen_series ? " (shown)" : ""));
+    row(i == 0 ? "Series" : "", fmt::format("{}: {} {}{}", series.id, spell(series.extent), series.description,
+                                            i == info.chosen_series ? " (shown)" : ""));
   }
   return text;
 }
@@ -74,7 +104,8 @@ void run_info(const Invocation& invocation) {
   VolumeInfo info = dataset->overview_bin == 1 ? dataset->info : describe_source(source);
   Statistics values = dataset->statistics;
   if (dataset->overview_bin != 1) {
-    info.notes.push_back(fmt::format("The volume does not fit in memory; its range is that of a copy binned by {}.", dataset->overview_bin));
+    info.notes.push_back(fmt::format("The volume does not fit in memory; its range is that of a copy binned by {}.",
+                                     dataset->overview_bin));
     values.finite = values.finite != 0 ? sample_count(info.extent) : 0;
   }
   note_all(info.notes);

@@ -29,7 +29,8 @@ class TerminalProgress : public Progress {
   std::jthread painter_;
 };
 
-/// Fails before any slow work if `path` has none of the extensions, is the input, or cannot be written. It may be empty.
+/// Fails before any slow work if `path` has none of the extensions, is the input, or cannot be written. It may be
+/// empty.
 void check_output(const std::string& path, const std::vector<std::string>& extensions, const Invocation& invocation);
 
 /// Loads the scene's volume, tells of its notes, and settles `scene` on it.

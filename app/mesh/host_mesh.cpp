@@ -17,7 +17,8 @@ class Corners {
   explicit Corners(const HostMesh& mesh) : starts_(mesh.vertices.size() + 2), corners_(mesh.indices.size()) {
     for (const uint32_t vertex : mesh.indices) ++starts_[vertex + 2];
     std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
-    for (size_t corner = 0; corner < mesh.indices.size(); ++corner) corners_[starts_[mesh.indices[corner] + 1]++] = corner;
+    for (size_t corner = 0; corner < mesh.indices.size(); ++corner)
+      corners_[starts_[mesh.indices[corner] + 1]++] = corner;
   }
 
   /// Calls `visit(next, previous)` with the other two vertices of each of the vertex's triangles.
@@ -126,7 +127,8 @@ void smooth(HostMesh& mesh, int passes, Box box, Progress& progress) {
         neighbours += 2;
       });
       for (int axis = 0; axis < 3; ++axis) {
-        if (here[axis] == static_cast<float>(box.low[axis]) || here[axis] == static_cast<float>(box.high[axis])) pull[axis] = 0;
+        if (here[axis] == static_cast<float>(box.low[axis]) || here[axis] == static_cast<float>(box.high[axis]))
+          pull[axis] = 0;
       }
       moved[vertex].position = here + pull * ((step % 2 == 0 ? kShrink : kSwell) / std::max(neighbours, 1.0F));
     });

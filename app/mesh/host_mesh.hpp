@@ -15,7 +15,9 @@ struct HostMesh {
 
   MeshSize size() const { return {vertices.size(), indices.size() / 3}; }
   /// For reading.
-  MeshSpan span() const { return {const_cast<Vertex*>(vertices.data()), const_cast<uint32_t*>(indices.data()), size()}; }
+  MeshSpan span() const {
+    return {const_cast<Vertex*>(vertices.data()), const_cast<uint32_t*>(indices.data()), size()};
+  }
 
   static HostMesh download(Backend& backend, const MeshSpan& mesh);
   MeshSpan upload(Backend& backend, MeshTarget& target) const;

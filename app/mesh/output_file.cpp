@@ -37,7 +37,8 @@ OutputFile::OutputFile(fs::path path) : path_(std::move(path)) {
     descriptor_ = open(target_.c_str(), O_WRONLY | O_CLOEXEC);
   } else {
     // A nameless file leaves nothing behind after a kill; not every file system has them.
-    if (fs::exists("/proc/self/fd", error)) descriptor_ = open(target_.parent_path().c_str(), O_TMPFILE | O_RDWR | O_CLOEXEC, 0666);
+    if (fs::exists("/proc/self/fd", error))
+      descriptor_ = open(target_.parent_path().c_str(), O_TMPFILE | O_RDWR | O_CLOEXEC, 0666);
     if (descriptor_ < 0) {
       temporary_ = temporary_beside(target_);
       descriptor_ = open(temporary_.c_str(), O_CREAT | O_EXCL | O_RDWR | O_CLOEXEC, 0666);

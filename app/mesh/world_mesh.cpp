@@ -17,7 +17,9 @@ WorldMesh::WorldMesh(const MeshSpan& mesh, const Geometry& geometry, std::span<c
   Matrix3<double> axes = geometry.axes;
   for (Double3& column : axes.column) column = column / length(geometry.axes.column[0]);
   to_world_normal_ = axes.inverse_transposed().as<float>();
-  const auto join = [](const Bounds& a, const Bounds& b) { return Bounds{lesser(a.low, b.low), greater(a.high, b.high)}; };
+  const auto join = [](const Bounds& a, const Bounds& b) {
+    return Bounds{lesser(a.low, b.low), greater(a.high, b.high)};
+  };
   bounds_ = tbb::parallel_reduce(
       tbb::blocked_range<uint64_t>(0, mesh.size.vertices), Bounds{},
       [&](const auto& range, Bounds bounds) {
@@ -32,7 +34,8 @@ Float3 WorldMesh::normal(uint64_t vertex) const {
   if (!even_) {
     const Float3 at = mesh_.vertices[vertex].position;
     const Double3 stretch{geometry_.stretch(0, at.x), geometry_.stretch(1, at.y), geometry_.stretch(2, at.z)};
-    direction = normalized(Double3{direction.x / stretch.x, direction.y / stretch.y, direction.z / stretch.z}).as<float>();
+    direction =
+        normalized(Double3{direction.x / stretch.x, direction.y / stretch.y, direction.z / stretch.z}).as<float>();
   }
   return normalized(to_world_normal_ * direction);
 }
@@ -56,7 +59,8 @@ std::string WorldMesh::space_tag() const {
   return geometry_.space == Space::none ? "" : geometry_.space == Space::lps ? "SPACE=LPS" : "SPACE=RAS";
 }
 
-void Encoder::chunks(uint64_t count, size_t max_bytes_each, const std::function<char*(uint64_t, uint64_t, char*)>& encode) {
+void Encoder::chunks(uint64_t count, size_t max_bytes_each,
+                     const std::function<char*(uint64_t, uint64_t, char*)>& encode) {
   constexpr size_t kInFlight = 8;
   constexpr size_t kChunkBytes = 1 << 20;
   const uint64_t per_chunk = kChunkBytes / max_bytes_each;
@@ -71,10 +75,11 @@ void Encoder::chunks(uint64_t count, size_t max_bytes_each, const std::function<
     char* block = &blocks[chunk % kInFlight * kChunkBytes];
     return std::string_view(block, encode(chunk * per_chunk, std::min(count, (chunk + 1) * per_chunk), block));
   };
-  tbb::parallel_pipeline(kInFlight, tbb::make_filter<void, uint64_t>(tbb::filter_mode::serial_in_order, number) &
-                                        tbb::make_filter<uint64_t, std::string_view>(tbb::filter_mode::parallel, fill) &
-                                        tbb::make_filter<std::string_view, void>(tbb::filter_mode::serial_in_order,
-                                                                                 [&](std::string_view bytes) { file.write(bytes); }));
+  tbb::parallel_pipeline(
+      kInFlight, tbb::make_filter<void, uint64_t>(tbb::filter_mode::serial_in_order, number) &
+                     tbb::make_filter<uint64_t, std::string_view>(tbb::filter_mode::parallel, fill) &
+                     tbb::make_filter<std::string_view, void>(tbb::filter_mode::serial_in_order,
+                                                              [&](std::string_view bytes) { file.write(bytes); }));
 }
 
 }  // namespace inkvis

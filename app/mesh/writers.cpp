@@ -10,27 +10,33 @@ namespace inkvis {
 namespace {
 
 constexpr const char* kMergeWarning =
-    "The mesh lies so far from the origin that this format's float32 may merge vertices; .ply, .obj and .vtp keep them apart.";
+    "The mesh lies so far from the origin that this format's float32 may merge vertices; .ply, .obj and .vtp keep them "
+    "apart.";
 
 char* put_position(char* out, Double3 position, bool doubles) {
   return doubles ? put(out, position) : put(out, position.as<float>());
 }
 
-std::string title_of(const WorldMesh& mesh) { return mesh.space_tag().empty() ? "inkvis" : "inkvis " + mesh.space_tag(); }
+std::string title_of(const WorldMesh& mesh) {
+  return mesh.space_tag().empty() ? "inkvis" : "inkvis " + mesh.space_tag();
+}
 
 void write_ply(const WorldMesh& mesh, Encoder& encoder) {
   const bool doubles = mesh.needs_doubles();
   const bool coloured = !mesh.colours().empty();
   encoder.file.write(fmt::format(
-      "ply\nformat binary_little_endian 1.0\ncomment {0}\nelement vertex {1}\nproperty {2} x\nproperty {2} y\nproperty {2} z\n"
-      "property float nx\nproperty float ny\nproperty float nz\n{3}element face {4}\nproperty list uchar int vertex_indices\nend_header\n",
+      "ply\nformat binary_little_endian 1.0\ncomment {0}\nelement vertex {1}\nproperty {2} x\nproperty {2} y\nproperty "
+      "{2} z\n"
+      "property float nx\nproperty float ny\nproperty float nz\n{3}element face {4}\nproperty list uchar int "
+      "vertex_indices\nend_header\n",
       mesh.space_tag().empty() ? "inkvis" : mesh.space_tag(), mesh.size().vertices, doubles ? "double" : "float",
       coloured ? "property uchar red\nproperty uchar green\nproperty uchar blue\n" : "", mesh.size().triangles));
   encoder.items(mesh.size().vertices, 39, [&](uint64_t i, char* out) {
     out = put(put_position(out, mesh.position(i), doubles), mesh.normal(i));
     return coloured ? put(out, mesh.colours()[i]) : out;
   });
-  encoder.items(mesh.size().triangles, 13, [&](uint64_t i, char* out) { return put(out, uint8_t{3}, mesh.triangle(i)); });
+  encoder.items(mesh.size().triangles, 13,
+                [&](uint64_t i, char* out) { return put(out, uint8_t{3}, mesh.triangle(i)); });
 }
 
 void write_stl(const WorldMesh& mesh, Encoder& encoder) {
@@ -41,7 +47,8 @@ void write_stl(const WorldMesh& mesh, Encoder& encoder) {
   encoder.items(count, 50, [&](uint64_t i, char* out) {
     const auto corners = mesh.triangle(i);
     const Double3 a = mesh.position(corners[0]), b = mesh.position(corners[1]), c = mesh.position(corners[2]);
-    return put(out, normalized(cross(b - a, c - a)).as<float>(), a.as<float>(), b.as<float>(), c.as<float>(), uint16_t{0});
+    return put(out, normalized(cross(b - a, c - a)).as<float>(), a.as<float>(), b.as<float>(), c.as<float>(),
+               uint16_t{0});
   });
 }
 
@@ -88,23 +95,31 @@ void write_vtp(const WorldMesh& mesh, Encoder& encoder) {
   const auto declare = [&](std::string_view type, std::string_view name, int components, Array array) {
     const uint64_t start = std::exchange(offset, offset + sizeof(uint64_t) + array.bytes());
     arrays.push_back(std::move(array));
-    return fmt::format(R"(<DataArray type="{}" Name="{}" NumberOfComponents="{}" format="appended" offset="{}"/>)" "\n", type,
-                       name, components, start);
+    return fmt::format(R"(<DataArray type="{}" Name="{}" NumberOfComponents="{}" format="appended" offset="{}"/>)"
+                       "\n",
+                       type, name, components, start);
   };
-  std::string xml = "<?xml version=\"1.0\"?>\n<VTKFile type=\"PolyData\" version=\"1.0\" byte_order=\"LittleEndian\" header_type=\"UInt64\">\n<PolyData>\n";
+  std::string xml =
+      "<?xml version=\"1.0\"?>\n<VTKFile type=\"PolyData\" version=\"1.0\" byte_order=\"LittleEndian\" "
+      "header_type=\"UInt64\">\n<PolyData>\n";
   if (const std::string tag = mesh.space_tag(); !tag.empty()) {
     // A string array in text is its character codes, ending in zero.
-    xml += fmt::format("<!-- {} -->\n<FieldData><Array type=\"String\" Name=\"SPACE\" NumberOfTuples=\"1\" format=\"ascii\">{} {} {} 0</Array></FieldData>\n",
-                       tag, int{tag[6]}, int{tag[7]}, int{tag[8]});
+    xml += fmt::format(
+        "<!-- {} -->\n<FieldData><Array type=\"String\" Name=\"SPACE\" NumberOfTuples=\"1\" format=\"ascii\">{} {} {} "
+        "0</Array></FieldData>\n",
+        tag, int{tag[6]}, int{tag[7]}, int{tag[8]});
   }
   const bool coloured = !mesh.colours().empty();
-  xml += fmt::format("<Piece NumberOfPoints=\"{}\" NumberOfPolys=\"{}\">\n<PointData Normals=\"Normals\"{}>\n", vertices, triangles,
-                     coloured ? " Scalars=\"Colors\"" : "");
+  xml += fmt::format("<Piece NumberOfPoints=\"{}\" NumberOfPolys=\"{}\">\n<PointData Normals=\"Normals\"{}>\n",
+                     vertices, triangles, coloured ? " Scalars=\"Colors\"" : "");
   xml += declare("Float32", "Normals", 3, normals_of(mesh));
-  if (coloured) xml += declare("UInt8", "Colors", 3, {vertices, 3, [&](uint64_t i, char* out) { return put(out, mesh.colours()[i]); }});
+  if (coloured)
+    xml += declare("UInt8", "Colors", 3,
+                   {vertices, 3, [&](uint64_t i, char* out) { return put(out, mesh.colours()[i]); }});
   xml += "</PointData>\n<Points>\n";
   xml += declare(doubles ? "Float64" : "Float32", "Points", 3,
-                 {vertices, doubles ? 24U : 12U, [&](uint64_t i, char* out) { return put_position(out, mesh.position(i), doubles); }});
+                 {vertices, doubles ? 24U : 12U,
+                  [&](uint64_t i, char* out) { return put_position(out, mesh.position(i), doubles); }});
   xml += "</Points>\n<Polys>\n";
   xml += declare("Int32", "connectivity", 1, triangles_of(mesh));
   xml += declare("Int64", "offsets", 1, {triangles, 8, [](uint64_t i, char* out) { return put(out, 3 * (i + 1)); }});
@@ -120,7 +135,8 @@ void write_vtp(const WorldMesh& mesh, Encoder& encoder) {
 /// glTF wants linear colours.
 uint16_t linear_from_srgb(uint8_t byte) {
   const double value = byte / 255.0;
-  return static_cast<uint16_t>(std::lround(65535 * (value <= 0.04045 ? value / 12.92 : std::pow((value + 0.055) / 1.055, 2.4))));
+  return static_cast<uint16_t>(
+      std::lround(65535 * (value <= 0.04045 ? value / 12.92 : std::pow((value + 0.055) / 1.055, 2.4))));
 }
 
 void write_glb(const WorldMesh& mesh, Encoder& encoder) {
@@ -145,14 +161,17 @@ void write_glb(const WorldMesh& mesh, Encoder& encoder) {
     const Double3 low = (mesh.bounds().low - origin).as<float>().as<double>();
     const Double3 high = (mesh.bounds().high - origin).as<float>().as<double>();
     declare(R"("componentType":5125,"type":"SCALAR")", 3 * triangles, triangles_of(mesh));
-    declare(fmt::format(R"("componentType":5126,"type":"VEC3","min":[{},{},{}],"max":[{},{},{}])", low.x, low.y, low.z, high.x, high.y, high.z),
-            vertices, {vertices, 12, [&](uint64_t i, char* out) { return put(out, (mesh.position(i) - origin).as<float>()); }});
+    declare(fmt::format(R"("componentType":5126,"type":"VEC3","min":[{},{},{}],"max":[{},{},{}])", low.x, low.y, low.z,
+                        high.x, high.y, high.z),
+            vertices,
+            {vertices, 12, [&](uint64_t i, char* out) { return put(out, (mesh.position(i) - origin).as<float>()); }});
     declare(R"("componentType":5126,"type":"VEC3")", vertices, normals_of(mesh));
     if (!mesh.colours().empty()) {
-      declare(R"("componentType":5123,"normalized":true,"type":"VEC4")", vertices, {vertices, 8, [&](uint64_t i, char* out) {
-                for (const uint8_t channel : mesh.colours()[i]) out = put(out, linear_from_srgb(channel));
-                return put(out, uint16_t{65535});
-              }});
+      declare(R"("componentType":5123,"normalized":true,"type":"VEC4")", vertices,
+              {vertices, 8, [&](uint64_t i, char* out) {
+                 for (const uint8_t channel : mesh.colours()[i]) out = put(out, linear_from_srgb(channel));
+                 return put(out, uint16_t{65535});
+               }});
     }
     json += fmt::format(
         R"("scenes":[{{"nodes":[0]}}],"nodes":[{{"mesh":0,"translation":[{},{},{}]}}],)"
@@ -164,9 +183,12 @@ void write_glb(const WorldMesh& mesh, Encoder& encoder) {
   json.resize(divide_up<size_t>(json.size(), 4) * 4, ' ');
   const uint64_t total = 20 + json.size() + (bytes != 0 ? 8 + bytes : 0);
   if (total > UINT32_MAX) {
-    throw TooLarge("a GLB file ends at 4 GiB, and this mesh needs " + describe_bytes(total) + "; write .ply or .vtp, or use --triangles");
+    throw TooLarge("a GLB file ends at 4 GiB, and this mesh needs " + describe_bytes(total) +
+                   "; write .ply or .vtp, or use --triangles");
   }
-  const auto words = [&](std::initializer_list<uint32_t> values) { encoder.file.write(values.begin(), 4 * values.size()); };
+  const auto words = [&](std::initializer_list<uint32_t> values) {
+    encoder.file.write(values.begin(), 4 * values.size());
+  };
   constexpr uint32_t kMagic = 0x46546c67, kJsonChunk = 0x4e4f534a, kBinaryChunk = 0x004e4942;
   words({kMagic, 2, static_cast<uint32_t>(total), static_cast<uint32_t>(json.size()), kJsonChunk});
   encoder.file.write(json);
@@ -179,7 +201,8 @@ struct Format {
   void (*write)(const WorldMesh&, Encoder&);
 };
 
-constexpr Format kFormats[] = {{".ply", write_ply}, {".stl", write_stl}, {".obj", write_obj}, {".vtp", write_vtp}, {".glb", write_glb}};
+constexpr Format kFormats[] = {
+    {".ply", write_ply}, {".stl", write_stl}, {".obj", write_obj}, {".vtp", write_vtp}, {".glb", write_glb}};
 
 }  // namespace
 
@@ -191,7 +214,8 @@ std::vector<std::string> mesh_extensions() {
 
 std::vector<std::string> write_mesh(const WorldMesh& mesh, const std::filesystem::path& path, Progress& progress) {
   const auto* format = std::ranges::find(kFormats, lower_extension(path), &Format::extension);
-  if (format == std::end(kFormats)) throw Error(path.string() + ": not a mesh format; end the name in .ply, .stl, .obj, .vtp or .glb");
+  if (format == std::end(kFormats))
+    throw Error(path.string() + ": not a mesh format; end the name in .ply, .stl, .obj, .vtp or .glb");
   OutputFile file(path);
   Encoder encoder{file, progress, {}};
   format->write(mesh, encoder);

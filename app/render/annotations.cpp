@@ -14,10 +14,12 @@ void draw_scale_bar(Canvas& canvas, const Camera& camera, const std::string& uni
   const float right = canvas.width - 1.5F * canvas.line;
   const float y = canvas.height - 1.5F * canvas.line;
   canvas.rectangle(right - pixels, y, right, y + canvas.line / 4, ink);
-  canvas.text(right - pixels / 2, y - 0.75F * canvas.line, 0.5F, fmt::format("{:g}{}{}", bar, unit.empty() ? "" : " ", unit), ink);
+  canvas.text(right - pixels / 2, y - 0.75F * canvas.line, 0.5F,
+              fmt::format("{:g}{}{}", bar, unit.empty() ? "" : " ", unit), ink);
 }
 
-void draw_legend(Canvas& canvas, const ColourMap& map, const std::string& title, const std::array<std::string, 3>& labels, Float3 ink) {
+void draw_legend(Canvas& canvas, const ColourMap& map, const std::string& title,
+                 const std::array<std::string, 3>& labels, Float3 ink) {
   constexpr int kSteps = 96;
   const float right = canvas.width - 1.5F * canvas.line;
   const float left = right - 0.8F * canvas.line;
@@ -28,7 +30,8 @@ void draw_legend(Canvas& canvas, const ColourMap& map, const std::string& title,
     canvas.rectangle(left, edge(i), right, edge(i + 1), map(1 - (i + 0.5) / kSteps));
   }
   canvas.text(right, top - 1.4F * canvas.line, 1, title, ink);
-  for (int i = 0; i < 3; ++i) canvas.text(left - canvas.line / 2, top + size * (1 - static_cast<float>(i) / 2), 1, labels[i], ink);
+  for (int i = 0; i < 3; ++i)
+    canvas.text(left - canvas.line / 2, top + size * (1 - static_cast<float>(i) / 2), 1, labels[i], ink);
 }
 
 }  // namespace

@@ -43,7 +43,8 @@ void Bridge::copy_to_gl(GLuint buffer, const std::byte* from, size_t bytes) {
   for (size_t done = 0; done < bytes; done += kStagingBytes) {
     const size_t size = std::min(kStagingBytes, bytes - done);
     if (backend().on_gpu()) backend().copy(staging_.reserve_for<std::byte>(kStagingBytes), from + done, size);
-    glNamedBufferSubData(buffer, static_cast<GLintptr>(done), static_cast<GLsizeiptr>(size), backend().on_gpu() ? staging_.data() : from + done);
+    glNamedBufferSubData(buffer, static_cast<GLintptr>(done), static_cast<GLsizeiptr>(size),
+                         backend().on_gpu() ? staging_.data() : from + done);
   }
 }
 

@@ -19,7 +19,8 @@ constexpr int kTileSide = 2048;
 uint32_t channel(uint32_t pixel, int number) { return pixel >> (8 * number) & 255; }
 
 /// Averages blocks of a premultiplied, bottom-up tile into the image.
-void place_tile(const std::vector<uint32_t>& tile, int block, int left, int bottom, int width, int height, Image& image) {
+void place_tile(const std::vector<uint32_t>& tile, int block, int left, int bottom, int width, int height,
+                Image& image) {
   for (int y = 0; y < height; ++y) {
     uint32_t* row = &image.pixels[static_cast<size_t>(image.height - 1 - bottom - y) * image.width + left];
     for (int x = 0; x < width; ++x) {
@@ -29,7 +30,8 @@ void place_tile(const std::vector<uint32_t>& tile, int block, int left, int bott
         for (int c = 0; c < 4; ++c) sums[c] += channel(pixel, c);
       }
       row[x] = (sums[3] + block * block / 2) / (block * block) << 24;
-      for (int c = 0; c < 3 && sums[3] != 0; ++c) row[x] |= std::min((sums[c] * 255 + sums[3] / 2) / sums[3], 255U) << (8 * c);
+      for (int c = 0; c < 3 && sums[3] != 0; ++c)
+        row[x] |= std::min((sums[c] * 255 + sums[3] / 2) / sums[3], 255U) << (8 * c);
     }
   }
 }
@@ -46,7 +48,8 @@ class ImageCanvas final : public Canvas {
 
   void rectangle(float left, float top, float right, float bottom, Float3 colour) override {
     for (auto y = std::lround(top); y < std::lround(bottom); ++y) {
-      for (auto x = std::lround(left); x < std::lround(right); ++x) blend(static_cast<int>(x), static_cast<int>(y), colour, 1);
+      for (auto x = std::lround(left); x < std::lround(right); ++x)
+        blend(static_cast<int>(x), static_cast<int>(y), colour, 1);
     }
   }
 
@@ -62,9 +65,11 @@ class ImageCanvas final : public Canvas {
     for (const int letter : letters) x -= align * advance(letter);
     for (const int letter : letters) {
       int w = 0, h = 0, left = 0, top = 0;
-      unsigned char* cover = stbtt_GetCodepointBitmapSubpixel(&font_, scale, scale, x - std::floor(x), 0, letter, &w, &h, &left, &top);
+      unsigned char* cover =
+          stbtt_GetCodepointBitmapSubpixel(&font_, scale, scale, x - std::floor(x), 0, letter, &w, &h, &left, &top);
       for (int i = 0; i < w * h; ++i) {
-        blend(static_cast<int>(x) + left + i % w, static_cast<int>(y + 0.3F * line) + top + i / w, colour, cover[i] / 255.0F);
+        blend(static_cast<int>(x) + left + i % w, static_cast<int>(y + 0.3F * line) + top + i / w, colour,
+              cover[i] / 255.0F);
       }
       stbtt_FreeBitmap(cover, nullptr);
       x += advance(letter);
@@ -90,7 +95,9 @@ class ImageCanvas final : public Canvas {
     const float behind = static_cast<float>(channel(pixel, 3)) / 255 * (1 - cover);
     auto result = static_cast<uint32_t>(std::lround(255 * (cover + behind))) << 24;
     for (int c = 0; c < 3; ++c) {
-      result |= std::lround((255 * colour[c] * cover + static_cast<float>(channel(pixel, c)) * behind) / (cover + behind)) << (8 * c);
+      result |=
+          std::lround((255 * colour[c] * cover + static_cast<float>(channel(pixel, c)) * behind) / (cover + behind))
+          << (8 * c);
     }
     pixel = result;
   }
@@ -110,14 +117,17 @@ int finishing_samples(const Look& look, const Backend& backend) {
 Image draw_figure(Renderer& renderer, const Scene& scene, const SharedDataset& dataset, const FigureOptions& options) {
   const auto [width, height, block] = std::tuple(options.width, options.height, options.supersample);
   Image image{width, height, std::vector<uint32_t>(static_cast<size_t>(width) * height)};
-  const int samples = options.samples > 0 ? options.samples : finishing_samples(scene.look, renderer.bridge().backend());
-  FrameOptions frame{.camera = view_of(scene, *dataset, static_cast<double>(width) / height),
-                     .line_width = static_cast<float>(block) * std::max(1.0F, static_cast<float>(std::min(width, height)) / 900),
-                     .allow_transparent = true,
-                     .product = options.product};
+  const int samples =
+      options.samples > 0 ? options.samples : finishing_samples(scene.look, renderer.bridge().backend());
+  FrameOptions frame{
+      .camera = view_of(scene, *dataset, static_cast<double>(width) / height),
+      .line_width = static_cast<float>(block) * std::max(1.0F, static_cast<float>(std::min(width, height)) / 900),
+      .allow_transparent = true,
+      .product = options.product};
   if (scene.shape.finish != Finish{} && !(frame.product && frame.product->is_of(scene))) {
     Progress progress;
-    frame.product = std::make_shared<Product>(make_product(renderer.bridge().backend(), scene, dataset, {.measure = false}, progress));
+    frame.product = std::make_shared<Product>(
+        make_product(renderer.bridge().backend(), scene, dataset, {.measure = false}, progress));
   }
   const int side = kTileSide / block;
   for (int bottom = 0; bottom < height; bottom += side) {

@@ -58,7 +58,8 @@ Program::Program(std::string_view vertex, std::string_view fragment, std::string
 Object make_texture(GLenum format, int width, int height, GLenum filter) {
   Object texture(Kind::texture, GL_TEXTURE_2D);
   glTextureStorage2D(texture, 1, format, width, height);
-  for (const GLenum name : {GL_TEXTURE_MIN_FILTER, GL_TEXTURE_MAG_FILTER}) glTextureParameteri(texture, name, static_cast<GLint>(filter));
+  for (const GLenum name : {GL_TEXTURE_MIN_FILTER, GL_TEXTURE_MAG_FILTER})
+    glTextureParameteri(texture, name, static_cast<GLint>(filter));
   for (const GLenum name : {GL_TEXTURE_WRAP_S, GL_TEXTURE_WRAP_T}) glTextureParameteri(texture, name, GL_CLAMP_TO_EDGE);
   return texture;
 }
@@ -75,7 +76,7 @@ void Framebuffer::resize(int width, int height) {
     glNamedFramebufferRenderbuffer(framebuffer_, attachment, GL_RENDERBUFFER, buffer);
     return buffer;
   };
-  depth_ = attach_renderbuffer(GL_DEPTH_ATTACHMENT, GL_DEPTH_COMPONENT32F);
+  depth_ = attach_renderbuffer(GL_DEPTH_ATTACHMENT, GL_DEPTH_COMPONENT24);
   if (samples_ > 0) {
     colour_ = attach_renderbuffer(GL_COLOR_ATTACHMENT0, GL_RGBA8);
   } else {
@@ -93,7 +94,8 @@ void Framebuffer::bind() const {
 }
 
 void Framebuffer::copy_to(const Framebuffer& other, GLbitfield what) const {
-  glBlitNamedFramebuffer(framebuffer_, other.framebuffer_, 0, 0, width_, height_, 0, 0, other.width_, other.height_, what, GL_NEAREST);
+  glBlitNamedFramebuffer(framebuffer_, other.framebuffer_, 0, 0, width_, height_, 0, 0, other.width_, other.height_,
+                         what, GL_NEAREST);
 }
 
 std::vector<uint32_t> Framebuffer::read_colours() const {
@@ -105,8 +107,10 @@ std::vector<uint32_t> Framebuffer::read_colours() const {
 
 void check(const char* what) {
   const GLenum error = glGetError();
-  if (error == GL_OUT_OF_MEMORY) throw TooLarge(fmt::format("OpenGL ran out of memory {}; try --crop, --bin or a smaller picture", what));
-  if (error != GL_NO_ERROR) throw Error(fmt::format("OpenGL failed {} (error {:#x}); try --host-copy, or update the driver", what, error));
+  if (error == GL_OUT_OF_MEMORY)
+    throw TooLarge(fmt::format("OpenGL ran out of memory {}; try --crop, --bin or a smaller picture", what));
+  if (error != GL_NO_ERROR)
+    throw Error(fmt::format("OpenGL failed {} (error {:#x}); try --host-copy, or update the driver", what, error));
 }
 
 void load(GLADloadfunc lookup) {

@@ -83,6 +83,5 @@ std::string_view renderer_name();
 
 inline void set(GLint uniform, Float3 v) { glUniform3f(uniform, v.x, v.y, v.z); }
 inline void set(GLint uniform, Int3 v) { glUniform3i(uniform, v.x, v.y, v.z); }
-inline void set(GLint uniform, bool flag) { glUniform1i(uniform, flag ? 1 : 0); }
 
 }  // namespace inkvis::gl

@@ -17,7 +17,8 @@ namespace {
 /// Best first.
 std::vector<EGLDisplay> candidate_displays() {
   const auto query_devices = reinterpret_cast<PFNEGLQUERYDEVICESEXTPROC>(eglGetProcAddress("eglQueryDevicesEXT"));
-  const auto query_string = reinterpret_cast<PFNEGLQUERYDEVICESTRINGEXTPROC>(eglGetProcAddress("eglQueryDeviceStringEXT"));
+  const auto query_string =
+      reinterpret_cast<PFNEGLQUERYDEVICESTRINGEXTPROC>(eglGetProcAddress("eglQueryDeviceStringEXT"));
   std::array<EGLDeviceEXT, 32> devices{};
   EGLint count = 0;
   if (query_devices != nullptr && query_string != nullptr) query_devices(devices.size(), devices.data(), &count);
@@ -26,9 +27,10 @@ std::vector<EGLDisplay> candidate_displays() {
     const std::string_view extensions = text != nullptr ? text : "";
     return extensions.find("EGL_NV_device_cuda") != std::string_view::npos         ? 0
            : extensions.find("EGL_MESA_device_software") == std::string_view::npos ? 1
-                                                                                    : 2;
+                                                                                   : 2;
   };
-  std::stable_sort(devices.begin(), devices.begin() + count, [&](EGLDeviceEXT a, EGLDeviceEXT b) { return rank(a) < rank(b); });
+  std::stable_sort(devices.begin(), devices.begin() + count,
+                   [&](EGLDeviceEXT a, EGLDeviceEXT b) { return rank(a) < rank(b); });
   std::vector<EGLDisplay> displays(count);
   for (EGLint i = 0; i < count; ++i) displays[i] = eglGetPlatformDisplay(EGL_PLATFORM_DEVICE_EXT, devices[i], nullptr);
   displays.push_back(eglGetPlatformDisplay(EGL_PLATFORM_SURFACELESS_MESA, nullptr, nullptr));
@@ -39,8 +41,9 @@ std::vector<EGLDisplay> candidate_displays() {
 
 HeadlessContext::HeadlessContext() {
   setenv("EGL_LOG_LEVEL", "fatal", 0);  // Mesa otherwise warns of each device that it passes over.
-  constexpr EGLint kAttributes[] = {EGL_CONTEXT_MAJOR_VERSION, 4, EGL_CONTEXT_MINOR_VERSION, 5, EGL_CONTEXT_OPENGL_PROFILE_MASK,
-                                    EGL_CONTEXT_OPENGL_CORE_PROFILE_BIT, EGL_NONE};
+  constexpr EGLint kAttributes[] = {
+      EGL_CONTEXT_MAJOR_VERSION,           4,       EGL_CONTEXT_MINOR_VERSION, 5, EGL_CONTEXT_OPENGL_PROFILE_MASK,
+      EGL_CONTEXT_OPENGL_CORE_PROFILE_BIT, EGL_NONE};
   for (EGLDisplay display : candidate_displays()) {
     if (display == EGL_NO_DISPLAY || eglInitialize(display, nullptr, nullptr) == EGL_FALSE) continue;
     eglBindAPI(EGL_OPENGL_API);
@@ -53,7 +56,9 @@ HeadlessContext::HeadlessContext() {
     }
     eglTerminate(display);
   }
-  throw Error("no device offers OpenGL 4.5 through EGL; update the graphics driver, or install Mesa (libegl-mesa0 and libgl1-mesa-dri)");
+  throw Error(
+      "no device offers OpenGL 4.5 through EGL; update the graphics driver, or install Mesa (libegl-mesa0 and "
+      "libgl1-mesa-dri)");
 }
 
 HeadlessContext::~HeadlessContext() {

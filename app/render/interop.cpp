@@ -10,7 +10,9 @@
 namespace inkvis::interop {
 namespace {
 
-cudaGraphicsResource_t* handles(std::vector<void*>& resources) { return reinterpret_cast<cudaGraphicsResource_t*>(resources.data()); }
+cudaGraphicsResource_t* handles(std::vector<void*>& resources) {
+  return reinterpret_cast<cudaGraphicsResource_t*>(resources.data());
+}
 
 }  // namespace
 
@@ -26,7 +28,8 @@ int device_of_context() {
 
 void* share(GLuint buffer) {
   cudaGraphicsResource_t resource = nullptr;
-  if (const cudaError_t status = cudaGraphicsGLRegisterBuffer(&resource, buffer, cudaGraphicsRegisterFlagsNone); status != cudaSuccess) {
+  if (const cudaError_t status = cudaGraphicsGLRegisterBuffer(&resource, buffer, cudaGraphicsRegisterFlagsNone);
+      status != cudaSuccess) {
     if (status == cudaErrorMemoryAllocation) cuda::check(status, "sharing a buffer with OpenGL");
     cudaGetLastError();
     throw Error(std::string("CUDA cannot register OpenGL's buffers: ") + cudaGetErrorString(status));
@@ -35,8 +38,9 @@ void* share(GLuint buffer) {
 }
 
 void map(Backend& backend, std::vector<void*> resources) {
-  cuda::check(cudaGraphicsMapResources(static_cast<int>(resources.size()), handles(resources), backend.queue()->stream()),
-              "mapping OpenGL's buffers");
+  cuda::check(
+      cudaGraphicsMapResources(static_cast<int>(resources.size()), handles(resources), backend.queue()->stream()),
+      "mapping OpenGL's buffers");
 }
 
 void* address(void* resource) {

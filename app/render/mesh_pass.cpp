@@ -11,7 +11,8 @@ enum Attribute : GLuint { position, normal, value };
 enum Binding : GLuint { vertices, values };
 
 void set_map_range(const gl::Program& program, Range range) {
-  glUniform2f(program["map_scale_and_offset"], static_cast<float>(1 / (range.high - range.low)), static_cast<float>(range.share_of(0)));
+  glUniform2f(program["map_scale_and_offset"], static_cast<float>(1 / (range.high - range.low)),
+              static_cast<float>(range.share_of(0)));
 }
 
 }  // namespace
@@ -44,19 +45,28 @@ void MeshPass::set_geometry(const gl::Program& program, const Geometry& geometry
   glUniformMatrix4fv(program["grid_to_view"], 1, GL_FALSE, matrix.data());
   glUniformMatrix3fv(program["normal_to_view"], 1, GL_FALSE, &normals.column[0].x);
   glUniformMatrix4fv(program["projection"], 1, GL_FALSE, view.projection().data());
-  gl::set(program["orthographic"], view.camera.orthographic);
+  const RayCamera& camera = view.camera;
+  const double across = camera.orthographic ? 0 : length(camera.right);
+  const double up = camera.orthographic ? 0 : length(camera.up);
+  const auto corner = [&](int axis, double spread) {
+    return static_cast<float>((camera.part_size[axis] - camera.part_centre[axis]) * spread);
+  };
+  glUniform4f(program["pixel_to_eye"], static_cast<float>(-2 * camera.part_size[0] * across / view.width),
+              static_cast<float>(-2 * camera.part_size[1] * up / view.height), corner(0, across), corner(1, up));
   glFrontFace(geometry.mirrors() ? GL_CW : GL_CCW);
 
   const auto size = [&](int axis) { return static_cast<int>(geometry.tables[axis].size()); };
   gl::set(program["table_starts"], Int3{0, size(0), size(0) + size(1)});
   gl::set(program["table_sizes"], Int3{size(0), size(1), size(2)});
   if (space.tables.empty()) return;
-  glNamedBufferData(table_buffer_, static_cast<GLsizeiptr>(space.tables.size() * sizeof(float)), space.tables.data(), GL_STREAM_DRAW);
+  glNamedBufferData(table_buffer_, static_cast<GLsizeiptr>(space.tables.size() * sizeof(float)), space.tables.data(),
+                    GL_STREAM_DRAW);
   glTextureBuffer(table_texture_, GL_R32F, table_buffer_);
   glBindTextureUnit(0, table_texture_);
 }
 
-void MeshPass::set_colours(const gl::Program& program, const MeshStore& store, const Look& look, const Dataset& dataset) {
+void MeshPass::set_colours(const gl::Program& program, const MeshStore& store, const Look& look,
+                           const Dataset& dataset) {
   std::vector<GLint> starts;
   std::vector<float> colours;
   for (const MeshStore::Surface& surface : store.surfaces()) {
@@ -76,27 +86,36 @@ void MeshPass::set_colours(const gl::Program& program, const MeshStore& store, c
     glTextureSubImage1D(colour_map_, 0, 0, kMapSize, GL_RGB, GL_FLOAT, texels.data());
   }
   glBindTextureUnit(1, colour_map_);
-  gl::set(program["by_value"], dataset.colour.has_value());
   if (dataset.colour) set_map_range(program, *look.colour_range);
   glVertexArrayVertexBuffer(layout_, values, dataset.colour ? store.buffer(MeshStore::values) : 0, 0, sizeof(float));
   (dataset.colour ? glEnableVertexArrayAttrib : glDisableVertexArrayAttrib)(layout_, value);
 }
 
-const gl::Program& MeshPass::prepare(const MeshStore& store, const Scene& scene, const Dataset& dataset, const View& view) {
-  if (scene.look.show_order && !by_order_) by_order_.emplace("mesh.vert", "mesh.frag", "#define BY_ORDER");
-  const gl::Program& program = scene.look.show_order ? *by_order_ : plain_;
+const gl::Program& MeshPass::prepare(const MeshStore& store, const Scene& scene, const Dataset& dataset,
+                                     const View& view, bool sorted) {
+  const bool by_order = scene.look.show_order && !sorted;  // Sorting has lost that order.
+  std::string defines;
+  for (const auto& [name, wanted] : {std::pair("UNEVEN", !dataset.info.geometry.is_even()),
+                                     {"CLIPPED", scene.look.clip},
+                                     {"CAPPED", scene.shape.cap},
+                                     {"SORTED", sorted},
+                                     {"BY_ORDER", by_order},
+                                     {"BY_VALUE", dataset.colour && !by_order}}) {
+    if (wanted) defines.append("#define ").append(name).append("\n");
+  }
+  const gl::Program& program = programs_.try_emplace(defines, "mesh.vert", "mesh.frag", defines).first->second;
   program.use();
   set_geometry(program, dataset.info.geometry, view);
   set_colours(program, store, scene.look, dataset);
 
   const Box box = shown_box(scene.shape, dataset);
-  gl::set(program["capped"], scene.shape.cap);
   gl::set(program["box_low"], box.low.as<float>());
   gl::set(program["box_high"], box.high.as<float>());
   if (const std::optional<ClipPlane> plane = clip_plane(scene.look)) {
     const Double3 kept = -(view.rotation() * plane->normal);
     const Float3 normal = kept.as<float>();
-    glUniform4f(program["clip_plane"], normal.x, normal.y, normal.z, static_cast<float>(-dot(kept, view.from_world(plane->point))));
+    glUniform4f(program["clip_plane"], normal.x, normal.y, normal.z,
+                static_cast<float>(-dot(kept, view.from_world(plane->point))));
     glEnable(GL_CLIP_DISTANCE0);
   }
   glVertexArrayVertexBuffer(layout_, vertices, store.buffer(MeshStore::vertices), 0, sizeof(Vertex));
@@ -105,13 +124,14 @@ const gl::Program& MeshPass::prepare(const MeshStore& store, const Scene& scene,
 }
 
 void MeshPass::draw_opaque(const MeshStore& store, const Scene& scene, const Dataset& dataset, const View& view) {
-  const gl::Program& program = prepare(store, scene, dataset, view);
+  const gl::Program& program = prepare(store, scene, dataset, view, false);
   glVertexArrayElementBuffer(layout_, store.buffer(MeshStore::indices));
   glBindBuffer(GL_DRAW_INDIRECT_BUFFER, store.buffer(MeshStore::commands));
   glDisable(GL_BLEND);
   for (size_t i = 0; i < store.surfaces().size(); ++i) {
     const uint64_t triangles = store.surfaces()[i].report.size.triangles;
     if (scene.look.opacity_of(i) < 1 || triangles == 0) continue;
+    glUniform1i(program["surface"], static_cast<GLint>(i));
     if (scene.look.show_order) set_map_range(program, {0, static_cast<double>(triangles)});
     // NOLINTNEXTLINE(performance-no-int-to-ptr): OpenGL takes the offset as a pointer.
     glDrawElementsIndirect(GL_TRIANGLES, GL_UNSIGNED_INT, reinterpret_cast<const void*>(i * sizeof(DrawCommand)));
@@ -130,9 +150,7 @@ void MeshPass::draw_translucent(MeshStore& store, const Scene& scene, const Data
   }
   if (triangles == 0) return;
   store.sort(which, dataset.info.geometry, view.camera.forward);
-  Scene by_colour = scene;
-  by_colour.look.show_order = false;  // Sorting has lost that order.
-  prepare(store, by_colour, dataset, view);
+  prepare(store, scene, dataset, view, true);
   glVertexArrayElementBuffer(layout_, store.buffer(MeshStore::sorted_indices));
   glDepthMask(GL_FALSE);
   glDrawElements(GL_TRIANGLES, static_cast<GLsizei>(3 * triangles), GL_UNSIGNED_INT, nullptr);

@@ -16,17 +16,21 @@ MeshStore::MeshStore(Bridge& bridge, uint64_t max_triangles) : bridge_(bridge), 
 
 MeshSpan MeshStore::span_at(MeshSize start, size_t surface) {
   const MeshSize room{buffers_.size(vertices) / sizeof(Vertex), buffers_.size(indices) / kTriangleBytes};
-  return {access_->data<Vertex>(vertices) + start.vertices, access_->data<uint32_t>(indices) + 3 * start.triangles,
-          {room.vertices - start.vertices, room.triangles - start.triangles}, access_->data<DrawCommand>(commands) + surface};
+  return {access_->data<Vertex>(vertices) + start.vertices,
+          access_->data<uint32_t>(indices) + 3 * start.triangles,
+          {room.vertices - start.vertices, room.triangles - start.triangles},
+          access_->data<DrawCommand>(commands) + surface};
 }
 
 MeshSpan MeshStore::reserve(MeshSize size) {
   const MeshSize needed = used_ + size;
-  if (needed.vertices * sizeof(Vertex) > buffers_.size(vertices) || needed.triangles * kTriangleBytes > buffers_.size(indices)) {
+  if (needed.vertices * sizeof(Vertex) > buffers_.size(vertices) ||
+      needed.triangles * kTriangleBytes > buffers_.size(indices)) {
     const MeshSize wanted{with_headroom(needed.vertices), with_headroom(needed.triangles)};
     const uint64_t copies = bridge_.interop() ? 1 : 2;
-    const uint64_t room = std::min(bridge_.backend().available_bytes() / copies + buffers_.size(vertices) + buffers_.size(indices),
-                                   bridge_.memory_limit());
+    const uint64_t room =
+        std::min(bridge_.backend().available_bytes() / copies + buffers_.size(vertices) + buffers_.size(indices),
+                 bridge_.memory_limit());
     if (needed.triangles > max_triangles_ || wanted.bytes() > room / 4 * 3) {
       throw TooLarge("this level gives " + grouped(needed.triangles) + " triangles, more than can be drawn here");
     }
@@ -43,7 +47,8 @@ void MeshStore::fill(size_t count, const Dataset& dataset, const std::function<S
   surfaces_.clear();
   used_ = {};
   while (surfaces_.size() < count) {
-    const DrawCommand command{0, 1, static_cast<uint32_t>(3 * used_.triangles), static_cast<uint32_t>(used_.vertices), 0};
+    const DrawCommand command{0, 1, static_cast<uint32_t>(3 * used_.triangles), static_cast<uint32_t>(used_.vertices),
+                              0};
     backend.copy(reserve({}).draw, &command, sizeof command);
     grew_ = false;
     const SurfaceReport report = write(surfaces_.size());
@@ -56,9 +61,10 @@ void MeshStore::fill(size_t count, const Dataset& dataset, const std::function<S
     used_ = used_ + report.size;
   }
   if (dataset.colour) {
-    if (used_.vertices * sizeof(float) > buffers_.size(values)) buffers_.reserve(values, with_headroom(used_.vertices) * sizeof(float));
-    sample_at_vertices(backend, {access.data<Vertex>(vertices), nullptr, used_}, dataset.colour->volume.view(), dataset.colour->shift,
-                       access.data<float>(values));
+    if (used_.vertices * sizeof(float) > buffers_.size(values))
+      buffers_.reserve(values, with_headroom(used_.vertices) * sizeof(float));
+    sample_at_vertices(backend, {access.data<Vertex>(vertices), nullptr, used_}, dataset.colour->volume.view(),
+                       dataset.colour->shift, access.data<float>(values));
     access.publish(values, used_.vertices * sizeof(float));
   }
   access.publish(vertices, used_.vertices * sizeof(Vertex));
@@ -86,7 +92,8 @@ void MeshStore::show(const Product& product, const Dataset& dataset) {
     const MeshSize size = product.parts[i];
     const MeshSpan room = reserve(size);
     // Draws add the surface's first vertex themselves.
-    std::vector<uint32_t> own(product.mesh.indices + 3 * used_.triangles, product.mesh.indices + 3 * (used_ + size).triangles);
+    std::vector<uint32_t> own(product.mesh.indices + 3 * used_.triangles,
+                              product.mesh.indices + 3 * (used_ + size).triangles);
     for (uint32_t& index : own) index -= used_.vertices;
     const auto count = static_cast<uint32_t>(own.size());
     backend.copy(room.vertices, product.mesh.vertices + used_.vertices, size.vertices * sizeof(Vertex));

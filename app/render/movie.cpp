@@ -14,18 +14,33 @@ namespace inkvis {
 /// ffmpeg, fed raw frames. It writes to a descriptor of ours, so no name of the user's reaches its command line.
 class Movie::Video {
  public:
-  Video(const std::filesystem::path& path, const FigureOptions& figure, int per_second) : name_(path.string()), file_(path) {
+  Video(const std::filesystem::path& path, const FigureOptions& figure, int per_second)
+      : name_(path.string()), file_(path) {
     const std::string extension = lower_extension(path);
-    std::vector<std::string> words{"ffmpeg", "-loglevel", "error", "-y", "-f", "rawvideo", "-pixel_format", "rgba", "-video_size",
-                                   fmt::format("{}x{}", figure.width, figure.height), "-framerate", std::to_string(per_second), "-i", "-"};
+    std::vector<std::string> words{"ffmpeg",
+                                   "-loglevel",
+                                   "error",
+                                   "-y",
+                                   "-f",
+                                   "rawvideo",
+                                   "-pixel_format",
+                                   "rgba",
+                                   "-video_size",
+                                   fmt::format("{}x{}", figure.width, figure.height),
+                                   "-framerate",
+                                   std::to_string(per_second),
+                                   "-i",
+                                   "-"};
     // Players want even sides and this pixel format.
-    if (extension != ".gif") words.insert(words.end(), {"-vf", "pad=ceil(iw/2)*2:ceil(ih/2)*2", "-pix_fmt", "yuv420p", "-crf", "18"});
+    if (extension != ".gif")
+      words.insert(words.end(), {"-vf", "pad=ceil(iw/2)*2:ceil(ih/2)*2", "-pix_fmt", "yuv420p", "-crf", "18"});
     words.insert(words.end(), {"-f", extension == ".mkv" ? "matroska" : extension.substr(1), "file:/proc/self/fd/1"});
     std::vector<char*> arguments(words.size() + 1);
     for (size_t i = 0; i < words.size(); ++i) arguments[i] = words[i].data();
 
     int ends[2];
-    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0) throw Error(name_ + ": cannot start ffmpeg; write .png frames instead");
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
+      throw Error(name_ + ": cannot start ffmpeg; write .png frames instead");
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
     posix_spawn_file_actions_adddup2(&actions, ends[0], STDIN_FILENO);
@@ -82,8 +97,13 @@ std::vector<std::string> movie_extensions() { return {".png", ".mp4", ".mkv", ".
 
 Movie::Movie(Renderer& renderer, Scene scene, SharedDataset dataset, FigureOptions figure, const MovieOptions& options,
              std::filesystem::path path)
-    : renderer_(renderer), scene_(std::move(scene)), dataset_(std::move(dataset)), figure_(std::move(figure)), options_(options),
-      path_(std::move(path)), frames_(options.frames) {
+    : renderer_(renderer),
+      scene_(std::move(scene)),
+      dataset_(std::move(dataset)),
+      figure_(std::move(figure)),
+      options_(options),
+      path_(std::move(path)),
+      frames_(options.frames) {
   const auto steps = static_cast<int>(dataset_->info.times.size());
   if (options.kind == MovieOptions::Kind::time && steps < 2) {
     throw Error(scene_.source.file + ": there is only one time step; for numbered files, add --sequence");
@@ -116,7 +136,10 @@ bool Movie::write_frame() {
       Source source = scene_.source;
       source.load.time = step_of(frame);
       if (source == dataset_->source) return;
-      prefetch_ = std::make_unique<Job<SharedDataset>>([&backend, source, limit = renderer_.bridge().memory_limit()](Progress& progress) { return load_dataset_or_overview(*backend.sibling(), source, limit, progress); });
+      prefetch_ = std::make_unique<Job<SharedDataset>>(
+          [&backend, source, limit = renderer_.bridge().memory_limit()](Progress& progress) {
+            return load_dataset_or_overview(*backend.sibling(), source, limit, progress);
+          });
     };
     if (next_ == 0) fetch(0);
     if (const auto job = std::move(prefetch_)) dataset_ = job->take();

@@ -2,7 +2,8 @@
 
 namespace inkvis {
 
-void OutlinePass::draw(const BoxCorners& corners, Edges which, Float3 colour, float opacity, float width, const View& view) const {
+void OutlinePass::draw(const BoxCorners& corners, Edges which, Float3 colour, float opacity, float width,
+                       const View& view) const {
   program_.use();
   glBindVertexArray(layout_);
   glUniformMatrix4fv(program_["projection"], 1, GL_FALSE, view.projection().data());

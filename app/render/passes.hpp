@@ -1,6 +1,8 @@
 // The OpenGL passes of one picture. Each draws premultiplied colours into the bound framebuffer.
 #pragma once
 
+#include <map>
+
 #include "inkvis/rays/renderer.hpp"
 #include "render/mesh_store.hpp"
 #include "render/view.hpp"
@@ -16,12 +18,13 @@ class MeshPass {
   void draw_translucent(MeshStore& store, const Scene& scene, const Dataset& dataset, const View& view);
 
  private:
-  const gl::Program& prepare(const MeshStore& store, const Scene& scene, const Dataset& dataset, const View& view);
+  const gl::Program& prepare(const MeshStore& store, const Scene& scene, const Dataset& dataset, const View& view,
+                             bool sorted);
   void set_geometry(const gl::Program& program, const Geometry& geometry, const View& view);
   void set_colours(const gl::Program& program, const MeshStore& store, const Look& look, const Dataset& dataset);
 
-  gl::Program plain_{"mesh.vert", "mesh.frag"};
-  std::optional<gl::Program> by_order_;
+  /// By their defines. Data-centre cards have little raster hardware, so each holds only what its scene needs.
+  std::map<std::string, gl::Program> programs_;
   gl::Object layout_{gl::Kind::vertex_array};
   gl::Object table_buffer_{gl::Kind::buffer};
   gl::Object table_texture_{gl::Kind::texture, GL_TEXTURE_BUFFER};
@@ -48,7 +51,8 @@ class RayPass {
 
   /// Volume rendering stops at the depths in `limits`, which has the request's size or is null.
   RayReport trace(const RayRequest& request, const Dataset& dataset, const gl::Framebuffer* limits = nullptr);
-  void draw(const View& view);
+  /// Over whatever is there.
+  void draw(bool write_depth, const View& view);
   GLuint texture() const { return colours_; }
 
  private:

@@ -43,18 +43,18 @@ RayReport RayPass::trace(const RayRequest& request, const Dataset& dataset, cons
   return report;
 }
 
-void RayPass::draw(const View& view) {
+void RayPass::draw(bool write_depth, const View& view) {
   if (!program_) program_.emplace("screen.vert", "rays.frag");
   program_->use();
   glBindVertexArray(layout_);
   glBindTextureUnit(0, colours_);
   glBindTextureUnit(1, depths_);
   glUniformMatrix4fv((*program_)["projection"], 1, GL_FALSE, view.projection(1).data());
-  for (const bool with_depth : {false, true}) {
-    gl::set((*program_)["with_depth"], with_depth);
-    glDepthMask(with_depth ? GL_TRUE : GL_FALSE);
-    glDrawArrays(GL_TRIANGLES, 0, 3);
-  }
+  glDepthFunc(GL_ALWAYS);
+  glDepthMask(write_depth ? GL_TRUE : GL_FALSE);
+  glDrawArrays(GL_TRIANGLES, 0, 3);
+  glDepthMask(GL_TRUE);
+  glDepthFunc(GL_LESS);
 }
 
 }  // namespace inkvis

@@ -4,8 +4,10 @@
 
 namespace inkvis {
 
-void Renderer::update_meshes(const Shape& shape, const SharedDataset& dataset, const std::shared_ptr<const Product>& product) {
-  const bool finished = product && shape.finish != Finish{} && product->is_of({dataset->source, shape}) && dataset->overview_bin == 1;
+void Renderer::update_meshes(const Shape& shape, const SharedDataset& dataset,
+                             const std::shared_ptr<const Product>& product) {
+  const bool finished =
+      product && shape.finish != Finish{} && product->is_of({dataset->source, shape}) && dataset->overview_bin == 1;
   if (stored_shape_ == shape && stored_dataset_.lock() == dataset && stored_finished_ == finished) return;
   stored_shape_.reset();
   refusal_.clear();
@@ -19,20 +21,20 @@ void Renderer::update_meshes(const Shape& shape, const SharedDataset& dataset, c
   stored_finished_ = finished;
 }
 
-void Renderer::draw_rays(const Scene& scene, RayMode mode, const Dataset& dataset, const FrameOptions& options, bool behind_meshes) {
-  RayRequest request = ray_request(scene, mode, bridge_.backend(), dataset);
+void Renderer::draw_rays(const Scene& scene, RayMode mode, const Dataset& dataset, const FrameOptions& options,
+                         bool behind_meshes) {
+  RayRequest request = ray_request(scene, mode, bridge_.backend(), dataset, options.sample);
   request.width = divide_up(options.width, options.coarseness);
   request.height = divide_up(options.height, options.coarseness);
   request.camera = view_.camera;
-  request.sample = options.sample;
   if (behind_meshes) {
     limits_.resize(request.width, request.height);
     multisampled_.copy_to(resolved_, GL_DEPTH_BUFFER_BIT);
     resolved_.copy_to(limits_, GL_DEPTH_BUFFER_BIT);
   }
   status_.rays = rays_.trace(request, dataset, behind_meshes ? &limits_ : nullptr);
-  multisampled_.bind();
-  rays_.draw(view_);
+  canvas().bind();
+  rays_.draw(!behind_meshes, view_);
 }
 
 void Renderer::draw(const Scene& scene, const SharedDataset& dataset, const FrameOptions& options) {
@@ -46,10 +48,12 @@ void Renderer::draw(const Scene& scene, const SharedDataset& dataset, const Fram
     meshed = refusal_.empty();
   }
 
-  view_ = {options.camera.value_or(view_of(scene, *dataset, static_cast<double>(options.width) / options.height)), options.width, options.height};
-  multisampled_.resize(options.width, options.height);
+  view_ = {options.camera.value_or(view_of(scene, *dataset, static_cast<double>(options.width) / options.height)),
+           options.width, options.height};
+  has_meshes_ = meshed;
+  if (meshed) multisampled_.resize(options.width, options.height);
   resolved_.resize(options.width, options.height);
-  multisampled_.bind();
+  canvas().bind();
   glDisable(GL_SCISSOR_TEST);
   glEnable(GL_DEPTH_TEST);
   glEnable(GL_BLEND);
@@ -61,7 +65,8 @@ void Renderer::draw(const Scene& scene, const SharedDataset& dataset, const Fram
   const Box box = shown_box(scene.shape, *dataset);
   const auto draw_outline = [&](OutlinePass::Edges edges) {
     if (!look.outline || !box.has_cells()) return;
-    outline_.draw(corners_of(dataset->info.geometry, box), edges, {0.52F, 0.57F, 0.66F}, 0.5F, options.line_width, view_);
+    outline_.draw(corners_of(dataset->info.geometry, box), edges, {0.52F, 0.57F, 0.66F}, 0.5F, options.line_width,
+                  view_);
   };
   draw_outline(OutlinePass::Edges::behind);
   if (meshed) {
@@ -70,22 +75,27 @@ void Renderer::draw(const Scene& scene, const SharedDataset& dataset, const Fram
     for (const MeshStore::Surface& surface : store_.surfaces()) *status_.mesh += surface.report;
   }
   if (marched || !meshed) {
-    draw_rays(scene, !marched ? RayMode::surfaces : look.mode == Mode::mip ? RayMode::mip : RayMode::volume, *dataset, options, meshed);
+    draw_rays(scene,
+              !marched                 ? RayMode::surfaces
+              : look.mode == Mode::mip ? RayMode::mip
+                                       : RayMode::volume,
+              *dataset, options, meshed);
   }
   if (meshed) meshes_.draw_translucent(store_, scene, *dataset, view_);
   draw_outline(OutlinePass::Edges::in_front);
-  multisampled_.copy_to(resolved_, GL_COLOR_BUFFER_BIT);
+  if (meshed) multisampled_.copy_to(resolved_, GL_COLOR_BUFFER_BIT);
   gl::check("drawing");
 }
 
 std::optional<Double3> Renderer::pick(int x, int y) const {
   if (x < 0 || y < 0 || x >= resolved_.width() || y >= resolved_.height()) return std::nullopt;
-  multisampled_.copy_to(resolved_, GL_DEPTH_BUFFER_BIT);
+  if (has_meshes_) multisampled_.copy_to(resolved_, GL_DEPTH_BUFFER_BIT);
   resolved_.bind();
   float depth = 1;
   glReadPixels(x, y, 1, 1, GL_DEPTH_COMPONENT, GL_FLOAT, &depth);
   if (depth >= 1) return std::nullopt;
-  return unproject(view_.camera, {(2 * x + 1.0) / view_.width - 1, (2 * y + 1.0) / view_.height - 1, view_.depth_of(depth)});
+  return unproject(view_.camera,
+                   {(2 * x + 1.0) / view_.width - 1, (2 * y + 1.0) / view_.height - 1, view_.depth_of(depth)});
 }
 
 }  // namespace inkvis

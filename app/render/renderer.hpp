@@ -34,7 +34,8 @@ struct FrameStatus {
 class Renderer {
  public:
   /// Needs the bridge's OpenGL context to be current. Meshes of more than `max_triangles` are traced instead.
-  explicit Renderer(Bridge& bridge, uint64_t max_triangles = 0x7fffffff / 3) : bridge_(bridge), store_(bridge, max_triangles) {}
+  explicit Renderer(Bridge& bridge, uint64_t max_triangles = 0x7fffffff / 3)
+      : bridge_(bridge), store_(bridge, max_triangles) {}
 
   /// `scene` is settled.
   void draw(const Scene& scene, const SharedDataset& dataset, const FrameOptions& options);
@@ -47,8 +48,11 @@ class Renderer {
   std::optional<Double3> pick(int x, int y) const;
 
  private:
+  /// Only triangles need multisampling.
+  const gl::Framebuffer& canvas() const { return has_meshes_ ? multisampled_ : resolved_; }
   void update_meshes(const Shape& shape, const SharedDataset& dataset, const std::shared_ptr<const Product>& product);
-  void draw_rays(const Scene& scene, RayMode mode, const Dataset& dataset, const FrameOptions& options, bool behind_meshes);
+  void draw_rays(const Scene& scene, RayMode mode, const Dataset& dataset, const FrameOptions& options,
+                 bool behind_meshes);
 
   Bridge& bridge_;
   MeshStore store_;
@@ -58,6 +62,7 @@ class Renderer {
   gl::Framebuffer multisampled_{4};
   gl::Framebuffer resolved_;
   gl::Framebuffer limits_;
+  bool has_meshes_ = false;
   View view_{};
   FrameStatus status_;
 

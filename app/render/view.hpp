@@ -31,8 +31,10 @@ struct View {
     const double shift_y = camera.part_centre[1] / camera.part_size[1];
     const double middle = -(far + near) / (far - near);
     const std::array<double, 16> matrix =
-        camera.orthographic ? std::array<double, 16>{x, 0, 0, 0, 0, y, 0, 0, 0, 0, -2 / (far - near), 0, -shift_x, -shift_y, middle, 1}
-                            : std::array<double, 16>{x, 0, 0, 0, 0, y, 0, 0, shift_x, shift_y, middle, -1, 0, 0, -2 * far * near / (far - near), 0};
+        camera.orthographic
+            ? std::array<double, 16>{x, 0, 0, 0, 0, y, 0, 0, 0, 0, -2 / (far - near), 0, -shift_x, -shift_y, middle, 1}
+            : std::array<double, 16>{
+                  x, 0, 0, 0, 0, y, 0, 0, shift_x, shift_y, middle, -1, 0, 0, -2 * far * near / (far - near), 0};
     std::array<float, 16> result{};
     std::copy(matrix.begin(), matrix.end(), result.begin());
     return result;
@@ -43,7 +45,8 @@ struct View {
   /// Along the view, of a depth buffer's value.
   double depth_of(float stored) const {
     const double range = camera.far - camera.near;
-    return camera.orthographic ? camera.near + stored * range : camera.near * camera.far / (camera.far - stored * range);
+    return camera.orthographic ? camera.near + stored * range
+                               : camera.near * camera.far / (camera.far - stored * range);
   }
 };
 

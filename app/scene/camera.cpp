@@ -69,7 +69,8 @@ Double3 project(const RayCamera& view, Double3 world) {
   const Double3 from_eye = world - view.position;
   const double depth = dot(from_eye, view.forward);
   const double scale = view.orthographic ? 1 : depth;
-  return {dot(from_eye, view.right) / dot(view.right, view.right) / scale, dot(from_eye, view.up) / dot(view.up, view.up) / scale, depth};
+  return {dot(from_eye, view.right) / dot(view.right, view.right) / scale,
+          dot(from_eye, view.up) / dot(view.up, view.up) / scale, depth};
 }
 
 Double3 unproject(const RayCamera& view, Double3 projected) {
@@ -86,7 +87,8 @@ std::string direction_name(Double3 direction, Space space) {
 }
 
 std::array<SliceView, 3> slice_views(Space space) {
-  if (space == Space::none) return {{{"xy", {1, 0, 0}, {0, 1, 0}}, {"xz", {1, 0, 0}, {0, 0, 1}}, {"yz", {0, 1, 0}, {0, 0, 1}}}};
+  if (space == Space::none)
+    return {{{"xy", {1, 0, 0}, {0, 1, 0}}, {"xz", {1, 0, 0}, {0, 0, 1}}, {"yz", {0, 1, 0}, {0, 0, 1}}}};
   const double sign = space == Space::lps ? 1 : -1;
   const Double3 left{sign, 0, 0};
   const Double3 posterior{0, sign, 0};

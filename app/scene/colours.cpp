@@ -38,19 +38,34 @@ struct Preset {
 };
 
 const Preset kPresets[] = {
-    {"ct-bone", true, {{-0.08, 130, 0, 0xa8492f}, {0.06, 230, 0.12F, 0xdba072}, {0.3, 450, 0.5F, 0xf3e2c0}, {1, 1400, 0.85F, 0xffffff}}},
-    {"soft-tissue", true,
-     {{-0.6, -600, 0, 0x6fa3c7}, {-0.35, -350, 0.02F, 0xe6b9a0}, {-0.12, -120, 0.001F, 0xe9c98f}, {0, 0, 0.003F, 0xb8402f},
-      {0.12, 110, 0.06F, 0xd9553f}, {0.3, 280, 0.4F, 0xf5deb8}, {1, 1400, 0.85F, 0xffffff}}},
-    {"mri", false, {{-0.3, 0, 0, 0x7a3b35}, {0.1, 0, 0.12F, 0xcf8f7c}, {0.5, 0, 0.45F, 0xf2d3bd}, {1, 0, 0.7F, 0xffffff}}},
-    {"fire", false,
-     {{-0.85, 0, 0, 0x3b1470}, {-0.5, 0, 0.008F, 0x92268a}, {-0.05, 0, 0.025F, 0xe8502c}, {0.35, 0, 0.09F, 0xffa51e}, {1, 0, 0.45F, 0xfffbd0}}},
+    {"ct-bone",
+     true,
+     {{-0.08, 130, 0, 0xa8492f}, {0.06, 230, 0.12F, 0xdba072}, {0.3, 450, 0.5F, 0xf3e2c0}, {1, 1400, 0.85F, 0xffffff}}},
+    {"soft-tissue",
+     true,
+     {{-0.6, -600, 0, 0x6fa3c7},
+      {-0.35, -350, 0.02F, 0xe6b9a0},
+      {-0.12, -120, 0.001F, 0xe9c98f},
+      {0, 0, 0.003F, 0xb8402f},
+      {0.12, 110, 0.06F, 0xd9553f},
+      {0.3, 280, 0.4F, 0xf5deb8},
+      {1, 1400, 0.85F, 0xffffff}}},
+    {"mri",
+     false,
+     {{-0.3, 0, 0, 0x7a3b35}, {0.1, 0, 0.12F, 0xcf8f7c}, {0.5, 0, 0.45F, 0xf2d3bd}, {1, 0, 0.7F, 0xffffff}}},
+    {"fire",
+     false,
+     {{-0.85, 0, 0, 0x3b1470},
+      {-0.5, 0, 0.008F, 0x92268a},
+      {-0.05, 0, 0.025F, 0xe8502c},
+      {0.35, 0, 0.09F, 0xffa51e},
+      {1, 0, 0.45F, 0xfffbd0}}},
 };
 
 /// Blue below zero and red above, clear within about half the level.
 std::vector<TransferPoint> signed_points(double level, double reach) {
   const double inner = std::abs(level) > 0.01 * reach && std::abs(level) < 0.8 * reach ? std::abs(level) : 0.2 * reach;
-  return {{-reach, 0.4F, rgb(0xcfe8ff)},      {-inner, 0.06F, rgb(0x3f7ff0)}, {-0.4 * inner, 0, rgb(0x2a3fb0)},
+  return {{-reach, 0.4F, rgb(0xcfe8ff)},   {-inner, 0.06F, rgb(0x3f7ff0)}, {-0.4 * inner, 0, rgb(0x2a3fb0)},
           {0.4 * inner, 0, rgb(0xb01f2a)}, {inner, 0.06F, rgb(0xf0603f)},  {reach, 0.4F, rgb(0xffe9c9)}};
 }
 
@@ -63,7 +78,8 @@ std::vector<TransferPoint> map_points(const ColourMap& map, Range range) {
 }  // namespace
 
 Float3 Look::colour_of(size_t surface) const {
-  constexpr uint32_t kDefaults[kMaxSurfaces] = {0xf0c98f, 0x5aa9f0, 0xf0716b, 0x6fd0a0, 0xb794f0, 0xf0e070, 0x6fd8e0, 0xd8d8d8};
+  constexpr uint32_t kDefaults[kMaxSurfaces] = {0xf0c98f, 0x5aa9f0, 0xf0716b, 0x6fd0a0,
+                                                0xb794f0, 0xf0e070, 0x6fd8e0, 0xd8d8d8};
   return surface < colours.size() ? colours[surface] : rgb(kDefaults[surface % kMaxSurfaces]);
 }
 
@@ -102,7 +118,8 @@ std::vector<TransferPoint> transfer_points(const Scene& scene, const Dataset& da
     name = dataset.is_ct() ? "ct-bone" : dataset.is_signed() ? "signed" : anatomical ? "mri" : "fire";
   }
   if (name == "signed") return signed_points(given, std::max(-bulk.low, bulk.high));
-  if (name == "colour-map") return map_points(ColourMap(scene.look.colour_map), {Range{bulk.low, level}.at(0.4), bulk.high});
+  if (name == "colour-map")
+    return map_points(ColourMap(scene.look.colour_map), {Range{bulk.low, level}.at(0.4), bulk.high});
 
   const Preset& preset = *std::ranges::find(kPresets, name, &Preset::name);
   std::vector<TransferPoint> points;

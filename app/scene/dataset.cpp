@@ -56,7 +56,8 @@ struct Builtin {
 Volume load_resident(Backend& backend, const Source& source, const LoadOptions& load, Progress& progress) {
   if (is_builtin(source.file)) {
     const Builtin builtin({source.file, load});
-    return {builtin.info, generate_field(backend, builtin.field.field, builtin.info.extent, builtin.info.type, builtin.periods)};
+    return {builtin.info,
+            generate_field(backend, builtin.field.field, builtin.info.extent, builtin.info.type, builtin.periods)};
   }
   Volume volume = load_volume(source.file, load, progress);
   volume.samples = backend.adopt(std::move(volume.samples));
@@ -102,7 +103,8 @@ Range bulk_of(const Statistics& statistics) {
   const Range bulk{std::max(statistics.minimum, statistics.histogram.value_at(static_cast<double>(first))),
                    std::min(statistics.maximum, statistics.histogram.value_at(static_cast<double>(end)))};
   if (bulk.low < bulk.high) return bulk;
-  return {statistics.minimum, std::max(statistics.maximum, statistics.minimum + std::max(1.0, std::abs(statistics.minimum)))};
+  return {statistics.minimum,
+          std::max(statistics.maximum, statistics.minimum + std::max(1.0, std::abs(statistics.minimum)))};
 }
 
 ColourArray load_colour_array(Backend& backend, const Source& source, const VolumeInfo& main, Progress& progress) {
@@ -123,7 +125,8 @@ ColourArray load_colour_array(Backend& backend, const Source& source, const Volu
 
 double share_from(const Statistics& statistics, double value) {
   const Histogram& histogram = statistics.histogram;
-  const double bin = std::clamp<double>(std::round((value - histogram.low) / histogram.bin_width), 0, histogram.counts.size());
+  const double bin =
+      std::clamp<double>(std::round((value - histogram.low) / histogram.bin_width), 0, histogram.counts.size());
   const uint64_t count = std::reduce(histogram.counts.begin() + static_cast<int>(bin), histogram.counts.end());
   return static_cast<double>(count) / static_cast<double>(std::max<uint64_t>(statistics.finite, 1));
 }
@@ -132,7 +135,8 @@ double choose_first_level(Backend& backend, const Dataset& dataset) {
   constexpr double kBone = 300;
   constexpr double kTooLittle = 0.0005;
   const Statistics& statistics = dataset.statistics;
-  if (is_builtin(dataset.source.file)) return Builtin(dataset.source).field.level * full_scale(Builtin(dataset.source).info.type);
+  if (is_builtin(dataset.source.file))
+    return Builtin(dataset.source).field.level * full_scale(Builtin(dataset.source).info.type);
   if (dataset.is_ct() && share_from(statistics, kBone) > kTooLittle) return kBone;
   if (dataset.is_signed()) return std::min(statistics.mean + 2 * statistics.deviation, dataset.bulk.at(0.75));
   // Where a few extreme values take Otsu's split for themselves, a high percentile shows more.
@@ -144,18 +148,21 @@ double choose_first_level(Backend& backend, const Dataset& dataset) {
 
 std::shared_ptr<Dataset> load(Backend& backend, const Source& source, Progress& progress) try {
   auto dataset = std::make_shared<Dataset>();
-  static_cast<Volume&>(*dataset) = source.derive != Derived::none ? load_derived(backend, source, progress)
-                                                                  : load_resident(backend, source, source.load, progress);
+  static_cast<Volume&>(*dataset) = source.derive != Derived::none
+                                       ? load_derived(backend, source, progress)
+                                       : load_resident(backend, source, source.load, progress);
   dataset->source = source;
   VolumeInfo& info = dataset->info;
   if (source.denoise > 0) {
     const Double3 spacing = info.geometry.spacing();
     const double sigma = source.denoise * std::min({spacing.x, spacing.y, spacing.z});
-    replace_samples(*dataset, blur(backend, dataset->view(), {sigma / spacing.x, sigma / spacing.y, sigma / spacing.z}));
+    replace_samples(*dataset,
+                    blur(backend, dataset->view(), {sigma / spacing.x, sigma / spacing.y, sigma / spacing.z}));
   }
   if (!source.colour_by.empty()) dataset->colour = load_colour_array(backend, source, info, progress);
   apply_space(info, source.space);
-  if (!Box::whole(info.extent).has_cells()) info.notes.emplace_back("An axis has only one sample, so there are no cells and no surface.");
+  if (!Box::whole(info.extent).has_cells())
+    info.notes.emplace_back("An axis has only one sample, so there are no cells and no surface.");
   progress.report(1);
   dataset->index.emplace(backend, dataset->view());
   dataset->statistics = measure_values(backend, dataset->view());
@@ -176,7 +183,8 @@ bool Dataset::is_ct() const {
 }
 
 bool Dataset::is_signed() const {
-  return !is_ct() && -bulk.low > bulk.high / 2 && bulk.high > -bulk.low / 2 && std::abs(statistics.mean) < statistics.deviation / 4;
+  return !is_ct() && -bulk.low > bulk.high / 2 && bulk.high > -bulk.low / 2 &&
+         std::abs(statistics.mean) < statistics.deviation / 4;
 }
 
 std::string Dataset::name() const {
@@ -188,7 +196,8 @@ bool is_builtin(std::string_view file) { return file.starts_with(kBuiltinPrefix)
 
 void apply_space(VolumeInfo& info, Space space) {
   if (space != Space::none && info.geometry.space == Space::none) {
-    info.notes.emplace_back("The file names no anatomical space, so its positions are taken to be in the one asked for.");
+    info.notes.emplace_back(
+        "The file names no anatomical space, so its positions are taken to be in the one asked for.");
   }
   info.geometry = info.geometry.in_space(space);
 }
@@ -199,7 +208,9 @@ VolumeInfo describe_source(const Source& source) {
   return info;
 }
 
-SharedDataset load_dataset(Backend& backend, const Source& source, Progress& progress) { return load(backend, source, progress); }
+SharedDataset load_dataset(Backend& backend, const Source& source, Progress& progress) {
+  return load(backend, source, progress);
+}
 
 uint64_t working_bytes(const VolumeInfo& info, const Source& source) {
   const uint64_t samples = sample_count(info.extent);
@@ -210,18 +221,21 @@ uint64_t working_bytes(const VolumeInfo& info, const Source& source) {
   return samples * (stored + derived + blurred + coloured) + samples / 3;
 }
 
-SharedDataset load_dataset_or_overview(Backend& backend, const Source& source, uint64_t memory_limit, Progress& progress) {
+SharedDataset load_dataset_or_overview(Backend& backend, const Source& source, uint64_t memory_limit,
+                                       Progress& progress) {
   // A third is left for meshes, pictures, and the next volume's arrival.
   const uint64_t room = std::min({memory_limit, backend.available_bytes(), available_host_bytes()}) / 3 * 2;
   const VolumeInfo info = describe_source(source);
   if (is_builtin(source.file) || working_bytes(info, source) <= room) return load(backend, source, progress);
 
-  const double excess = static_cast<double>(working_bytes(info, source)) / static_cast<double>(std::max<uint64_t>(room, 1));
+  const double excess =
+      static_cast<double>(working_bytes(info, source)) / static_cast<double>(std::max<uint64_t>(room, 1));
   Source binned = source;
   int bin = std::max(2, static_cast<int>(std::cbrt(excess)));
   // Averaging may widen the samples, so each size is asked for rather than worked out.
   for (; binned.load.bin = source.load.bin * bin, working_bytes(describe_source(binned), source) > room; ++bin) {
-    if (bin > std::max({info.extent.x, info.extent.y, info.extent.z})) throw TooLarge(source.file + ": there is no memory to show it in");
+    if (bin > std::max({info.extent.x, info.extent.y, info.extent.z}))
+      throw TooLarge(source.file + ": there is no memory to show it in");
   }
   const std::shared_ptr<Dataset> dataset = load(backend, binned, progress);
   dataset->source = source;

@@ -52,7 +52,8 @@ VolumeInfo describe_source(const Source& source);
 SharedDataset load_dataset(Backend& backend, const Source& source, Progress& progress);
 
 /// As `load_dataset`, but bins a volume that would not leave room for its surface, and notes so.
-SharedDataset load_dataset_or_overview(Backend& backend, const Source& source, uint64_t memory_limit, Progress& progress);
+SharedDataset load_dataset_or_overview(Backend& backend, const Source& source, uint64_t memory_limit,
+                                       Progress& progress);
 
 /// The back end's memory that loading and extracting a volume take, the mesh aside.
 uint64_t working_bytes(const VolumeInfo& info, const Source& source);

@@ -29,7 +29,9 @@ class Job {
     thread_.join();
   }
 
-  bool ready(std::chrono::milliseconds patience = {}) const { return result_.wait_for(patience) == std::future_status::ready; }
+  bool ready(std::chrono::milliseconds patience = {}) const {
+    return result_.wait_for(patience) == std::future_status::ready;
+  }
   double share() const { return progress_.share(); }
   void cancel() { progress_.cancel(); }
   bool cancelled() const { return progress_.cancelled(); }

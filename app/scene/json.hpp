@@ -15,6 +15,8 @@ void to_json(Json& json, const Vec3<T>& v) {
 }
 
 /// Bytes that are not UTF-8, as old headers and file names may hold, become replacement characters.
-inline std::string json_text(const Json& json) { return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n"; }
+inline std::string json_text(const Json& json) {
+  return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
+}
 
 }  // namespace inkvis

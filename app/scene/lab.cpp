@@ -16,7 +16,8 @@ Scene relevant(Scene scene, Workload workload) {
 
 }  // namespace
 
-Lab::Lab(const Backend& backend, std::function<void()> wake) : wake_(std::move(wake)), thread_([this, &backend] { work(backend); }) {}
+Lab::Lab(const Backend& backend, std::function<void()> wake)
+    : wake_(std::move(wake)), thread_([this, &backend] { work(backend); }) {}
 
 Lab::~Lab() {
   {
@@ -50,13 +51,16 @@ Lab::Snapshot Lab::snapshot() const {
   return snapshot;
 }
 
-bool Lab::superseded(const Subject& subject) const { return subject.dataset != subject_.dataset || subject.workload != subject_.workload; }
+bool Lab::superseded(const Subject& subject) const {
+  return subject.dataset != subject_.dataset || subject.workload != subject_.workload;
+}
 
 void Lab::work(const Backend& parent) try {
   const std::unique_ptr<Backend> backend = parent.sibling();
   Race race(*backend, backend->on_gpu() ? 1280 : 320, backend->on_gpu() ? 960 : 240);
   for (std::unique_lock lock(mutex_);;) {
-    changed_.wait(lock, [&] { return progress_.cancelled() || (subject_.dataset && (stale_ || snapshot_.sweep_share)); });
+    changed_.wait(lock,
+                  [&] { return progress_.cancelled() || (subject_.dataset && (stale_ || snapshot_.sweep_share)); });
     progress_.report(0);
     const Subject subject = subject_;
     const bool sweeping = !std::exchange(stale_, false);

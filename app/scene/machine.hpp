@@ -27,7 +27,8 @@ inline ChosenBackend choose_backend(const MachineOptions& options, int cuda_devi
   try {
     return {make_cuda_backend(cuda_device), ""};
   } catch (const Error& error) {
-    if (options.backend == "cuda") throw Error(std::string("CUDA cannot be used: ") + error.what() + ". Try --backend cpu");
+    if (options.backend == "cuda")
+      throw Error(std::string("CUDA cannot be used: ") + error.what() + ". Try --backend cpu");
     return {make_cpu_backend(options.threads), error.what()};
   }
 }

@@ -24,7 +24,8 @@ class BudgetedBuffers final : public MeshTarget {
   BudgetedBuffers(const Memory& memory, uint64_t budget) : buffers_(memory), budget_(budget) {}
 
   MeshSpan reserve(MeshSize size) override {
-    if (size.bytes() > budget_) throw TooLarge("the mesh needs " + describe_bytes(size.bytes()) + "; try another level, --crop or --bin");
+    if (size.bytes() > budget_)
+      throw TooLarge("the mesh needs " + describe_bytes(size.bytes()) + "; try another level, --crop or --bin");
     return buffers_.reserve(size);
   }
 
@@ -80,10 +81,13 @@ class Maker {
     const uint64_t budget = std::min(options_.memory_limit, backend_.available_bytes() / 4 * 3);
     const bool gathers = cleans() || shape().surfaces.size() > 1;
     for (size_t i = 0; i < shape().surfaces.size(); ++i) {
-      auto spool = std::make_unique<MeshSpool>(
-          options_.spool_beside.empty() ? std::filesystem::temp_directory_path() / "inkvis-mesh" : options_.spool_beside);
-      const SurfaceRequest request{shape().surfaces[i].level.amount, shape().surfaces[i].inside, shape().cap, product_.box};
-      product_.report += extract_in_slabs(backend_, slabs, request, budget, progress_, [&](const MeshSpan& part) { spool->append(part); });
+      auto spool = std::make_unique<MeshSpool>(options_.spool_beside.empty()
+                                                   ? std::filesystem::temp_directory_path() / "inkvis-mesh"
+                                                   : options_.spool_beside);
+      const SurfaceRequest request{shape().surfaces[i].level.amount, shape().surfaces[i].inside, shape().cap,
+                                   product_.box};
+      product_.report += extract_in_slabs(backend_, slabs, request, budget, progress_,
+                                          [&](const MeshSpan& part) { spool->append(part); });
       const MeshSpan mesh = spool->map();
       // Finding pieces and edges, or simplifying, takes a few times the mesh's own size.
       const bool fits = 5 * mesh.size.bytes() < available_host_bytes();
@@ -127,7 +131,8 @@ class Maker {
       const uint64_t share = triangles / shape().surfaces.size();
       simplify(host, share, geometry, progress_);
       if (host.size().triangles > share) {
-        product_.notes.push_back(fmt::format("Simplifying stopped at {} triangles; fewer would tear the surface.", grouped(host.size().triangles)));
+        product_.notes.push_back(fmt::format("Simplifying stopped at {} triangles; fewer would tear the surface.",
+                                             grouped(host.size().triangles)));
       }
     }
     return host;
@@ -200,12 +205,15 @@ SlabSource slabs_from_file(const Source& source, const VolumeInfo& info, Progres
 }
 
 /// `loaded` is set where the volume fitted and only its mesh did not.
-Product stream(Backend& backend, Scene scene, const Dataset* loaded, const ProductOptions& options, Progress& progress) {
+Product stream(Backend& backend, Scene scene, const Dataset* loaded, const ProductOptions& options,
+               Progress& progress) {
   const Source& source = scene.source;
   const VolumeInfo info = loaded != nullptr ? loaded->info : describe_source(source);
   const bool derived = source.derive != Derived::none || source.denoise > 0;
   if (!source.colour_by.empty() || (derived && loaded == nullptr)) {
-    throw TooLarge(source.file + ": --derive, --denoise and --colour-by need the whole volume and mesh in memory; try --crop or --bin");
+    throw TooLarge(
+        source.file +
+        ": --derive, --denoise and --colour-by need the whole volume and mesh in memory; try --crop or --bin");
   }
   // The CPU back end holds host memory, whatever the other holds.
   SharedDataset generated;
@@ -214,11 +222,13 @@ Product stream(Backend& backend, Scene scene, const Dataset* loaded, const Produ
   if (generated) settle(scene, *make_cpu_backend(), *generated);
   for (const SurfaceShape& surface : scene.shape.surfaces) {
     if (surface.level.kind == Level::Kind::value) continue;
-    throw TooLarge(source.file + ": a volume that is streamed needs its level as a value; `inkvis info --bin 4` shows its range");
+    throw TooLarge(source.file +
+                   ": a volume that is streamed needs its level as a value; `inkvis info --bin 4` shows its range");
   }
 
   Maker maker(backend, scene, options, progress);
-  if (loaded != nullptr || generated) return std::move(maker).from_slabs(info, slabs_of((generated ? *generated : *loaded).view()));
+  if (loaded != nullptr || generated)
+    return std::move(maker).from_slabs(info, slabs_of((generated ? *generated : *loaded).view()));
   // Reading once spares a compressed file from being unpacked again for every slab.
   if (backend.on_gpu() && sample_count(info.extent) * size_of(info.type) < available_host_bytes() / 3) {
     const Volume whole = load_volume(source.file, source.load, progress);
@@ -235,7 +245,8 @@ double Product::region_volume() const {
   return std::abs(dot(corners[1] - corners[0], cross(corners[2] - corners[0], corners[4] - corners[0])));
 }
 
-void filter_pieces(PieceFinder& finder, const MeshSpan& mesh, const Geometry& geometry, Box box, const PieceFilter& filter) {
+void filter_pieces(PieceFinder& finder, const MeshSpan& mesh, const Geometry& geometry, Box box,
+                   const PieceFilter& filter) {
   if (filter == PieceFilter{} || mesh.size.triangles == 0) return;
   const std::vector<Piece> pieces = finder.find(mesh, geometry, box, false);
   const size_t chosen = filter.nearest_to ? finder.nearest(*filter.nearest_to) : 0;
@@ -252,7 +263,8 @@ Product make_product(Backend& backend, const Scene& scene, SharedDataset dataset
   if (dataset && (dataset->overview_bin != 1 || dataset->source != scene.source)) dataset.reset();
   if (!dataset) {
     const uint64_t room = std::min({options.memory_limit, backend.available_bytes(), available_host_bytes()});
-    if (working_bytes(describe_source(scene.source), scene.source) > room / 10 * 9) return stream(backend, scene, nullptr, options, progress);
+    if (working_bytes(describe_source(scene.source), scene.source) > room / 10 * 9)
+      return stream(backend, scene, nullptr, options, progress);
     dataset = load_dataset(backend, scene.source, progress);
   }
   try {

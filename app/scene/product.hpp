@@ -65,6 +65,7 @@ Product make_product(Backend& backend, const Scene& scene, SharedDataset dataset
                      Progress& progress);
 
 /// Collapses the triangles of the pieces that `filter` drops, in the back end's memory.
-void filter_pieces(PieceFinder& finder, const MeshSpan& mesh, const Geometry& geometry, Box box, const PieceFilter& filter);
+void filter_pieces(PieceFinder& finder, const MeshSpan& mesh, const Geometry& geometry, Box box,
+                   const PieceFilter& filter);
 
 }  // namespace inkvis

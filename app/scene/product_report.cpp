@@ -13,7 +13,8 @@ std::string method_of(const Product& product) {
   std::string method = "marching cubes with linear interpolation";
   if (scene.source.derive != Derived::none) method += "; derived field " + find_setting("derive")->get(scene);
   if (scene.source.load.bin > 1) method += fmt::format("; binned by {}", scene.source.load.bin);
-  if (scene.source.denoise > 0) method += fmt::format("; Gaussian denoising with sigma {} voxels", scene.source.denoise);
+  if (scene.source.denoise > 0)
+    method += fmt::format("; Gaussian denoising with sigma {} voxels", scene.source.denoise);
   method += scene.shape.cap ? "; capped" : "; not capped";
   if (scene.shape.pieces != PieceFilter{}) method += "; some pieces dropped";
   if (scene.shape.finish.smooth > 0) method += fmt::format("; {} Taubin passes", scene.shape.finish.smooth);
@@ -45,7 +46,8 @@ std::string product_json(const Product& product, bool with_table) {
             {"backend", product.backend},
             {"strategy", product.strategy},
             {"streamed", product.streamed},
-            {"milliseconds", {{"classify", times.classify}, {"select", times.select}, {"emit", times.emit}, {"total", times.total()}}}};
+            {"milliseconds",
+             {{"classify", times.classify}, {"select", times.select}, {"emit", times.emit}, {"total", times.total()}}}};
   const Measurements measured = product.measurements.value_or(Measurements{});
   const auto set = [&](const char* key, const Json& value) { json[key] = product.measurements ? value : Json(); };
   const bool has_fraction = measured.volume() && product.region_volume() > 0;
@@ -60,34 +62,44 @@ std::string product_json(const Product& product, bool with_table) {
   json["bounds"] = product.mesh.size.vertices != 0 ? Json{{"low", bounds.low}, {"high", bounds.high}} : Json();
   json["unit"] = geometry.unit;
   json["voxel_size"] = geometry.spacing();
-  json["region"] = {{"low", region_of(product).low}, {"high", region_of(product).high}, {"volume", product.region_volume()}};
+  json["region"] = {
+      {"low", region_of(product).low}, {"high", region_of(product).high}, {"volume", product.region_volume()}};
   json["method"] = method_of(product);
   for (size_t i = 0; i < product.parts.size(); ++i) {
     const SurfaceShape& surface = product.scene.shape.surfaces[i];
-    json["surfaces"].push_back({{"level", surface.level.amount}, {"inside", side_of(surface)}, {"triangles", product.parts[i].triangles}});
+    json["surfaces"].push_back(
+        {{"level", surface.level.amount}, {"inside", side_of(surface)}, {"triangles", product.parts[i].triangles}});
   }
   if (with_table) json["pieces"] = Json::array();
   for (size_t i = 0; with_table && i < measured.pieces.size(); ++i) {
     const auto& [surface, piece] = measured.pieces[i];
-    json["pieces"].push_back({{"surface", surface}, {"triangles", piece.triangles}, {"area_without_caps", piece.area - piece.cap_area},
-                              {"volume", volume_of(piece)}, {"centre", piece.centre}, {"open_edges", piece.open_edges}});
+    json["pieces"].push_back({{"surface", surface},
+                              {"triangles", piece.triangles},
+                              {"area_without_caps", piece.area - piece.cap_area},
+                              {"volume", volume_of(piece)},
+                              {"centre", piece.centre},
+                              {"open_edges", piece.open_edges}});
   }
   return json_text(json);
 }
 
 std::string pieces_csv(const Product& product) {
   const Double3 voxel = product.info.geometry.spacing();
-  const std::string made = fmt::format("{},{},{},{},{},{},{}", csv_field(spell(region_of(product))), voxel.x, voxel.y, voxel.z,
-                                       csv_field(product.info.geometry.unit), csv_field(method_of(product)), csv_field(product.scene.source.file));
+  const std::string made = fmt::format("{},{},{},{},{},{},{}", csv_field(spell(region_of(product))), voxel.x, voxel.y,
+                                       voxel.z, csv_field(product.info.geometry.unit), csv_field(method_of(product)),
+                                       csv_field(product.scene.source.file));
   std::string csv =
       "piece,triangles,area_without_caps,volume,volume_fraction,centre_x,centre_y,centre_z,open_edges,level,inside,"
       "region,voxel_x,voxel_y,voxel_z,unit,method,file\n";
   size_t number = 0;
   for (const auto& [surface, piece] : product.measurements->pieces) {
     const SurfaceShape& shape = product.scene.shape.surfaces[surface];
-    const std::string volumes = piece.open_edges == 0 ? fmt::format("{:.9g},{:.9g}", piece.volume, piece.volume / product.region_volume()) : ",";
-    csv += fmt::format("{},{},{:.9g},{},{:.9g},{:.9g},{:.9g},{},{},{},{}\n", ++number, piece.triangles, piece.area - piece.cap_area, volumes,
-                       piece.centre.x, piece.centre.y, piece.centre.z, piece.open_edges, shape.level.amount, side_of(shape), made);
+    const std::string volumes = piece.open_edges == 0
+                                    ? fmt::format("{:.9g},{:.9g}", piece.volume, piece.volume / product.region_volume())
+                                    : ",";
+    csv += fmt::format("{},{},{:.9g},{},{:.9g},{:.9g},{:.9g},{},{},{},{}\n", ++number, piece.triangles,
+                       piece.area - piece.cap_area, volumes, piece.centre.x, piece.centre.y, piece.centre.z,
+                       piece.open_edges, shape.level.amount, side_of(shape), made);
   }
   return csv;
 }
@@ -99,8 +111,12 @@ void write_pieces(const Product& product, const std::filesystem::path& path) {
 
 std::vector<std::pair<std::string, std::string>> product_summary(const Product& product) {
   const std::string& unit = product.info.geometry.unit;
-  const auto with_unit = [&](std::string number, const char* power) { return unit.empty() ? number : number.append(" " + unit + power); };
-  const auto amount = [](double value) { return value >= 1e4 && value < 1e15 ? grouped(std::llround(value)) : fmt::format("{:.5g}", value); };
+  const auto with_unit = [&](std::string number, const char* power) {
+    return unit.empty() ? number : number.append(" " + unit + power);
+  };
+  const auto amount = [](double value) {
+    return value >= 1e4 && value < 1e15 ? grouped(std::llround(value)) : fmt::format("{:.5g}", value);
+  };
   std::vector<std::pair<std::string, std::string>> rows{{"Triangles", grouped(product.mesh.size.triangles)},
                                                         {"Vertices", grouped(product.mesh.size.vertices)}};
   if (!product.measurements || product.mesh.size.vertices == 0) return rows;
@@ -109,9 +125,12 @@ std::vector<std::pair<std::string, std::string>> product_summary(const Product& 
   const Double3 size = bounds.high - bounds.low;
   rows.emplace_back("Size", with_unit(fmt::format("{:.4g} × {:.4g} × {:.4g}", size.x, size.y, size.z), ""));
   rows.emplace_back("Area", with_unit(amount(measured.total.area), "²"));
-  if (measured.total.cap_area > 0) rows.emplace_back("Without caps", with_unit(amount(measured.total.area - measured.total.cap_area), "²"));
-  rows.emplace_back("Volume", measured.volume() ? with_unit(amount(*measured.volume()), "³") : "open; cap it to measure");
-  if (measured.volume()) rows.emplace_back("Volume fraction", fmt::format("{:.4g} %", 100 * *measured.volume() / product.region_volume()));
+  if (measured.total.cap_area > 0)
+    rows.emplace_back("Without caps", with_unit(amount(measured.total.area - measured.total.cap_area), "²"));
+  rows.emplace_back("Volume",
+                    measured.volume() ? with_unit(amount(*measured.volume()), "³") : "open; cap it to measure");
+  if (measured.volume())
+    rows.emplace_back("Volume fraction", fmt::format("{:.4g} %", 100 * *measured.volume() / product.region_volume()));
   rows.emplace_back("Pieces", grouped(measured.pieces.size()));
   rows.emplace_back("Open edges", grouped(measured.total.open_edges));
   rows.emplace_back("Non-manifold", grouped(measured.total.non_manifold_edges));

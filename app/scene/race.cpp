@@ -30,9 +30,11 @@ std::vector<StrategyInfo> Race::entrants(Workload workload) const {
 
 RaceResults Race::describe(const Dataset& dataset, Workload workload) {
   if (copy_rate_ == 0) copy_rate_ = measure_copy_rate(backend_);
-  RaceResults results{backend_.device(), copy_rate_, dataset.source.file, dataset.info.extent, dataset.info.type, workload};
+  RaceResults results{backend_.device(),   copy_rate_,        dataset.source.file,
+                      dataset.info.extent, dataset.info.type, workload};
   for (const cuda::Strategy& strategy : cuda::strategies()) {
-    if (strategy_on(backend_, strategy.info.name) != strategy.info.name) results.need_cuda.emplace_back(strategy.info.name);
+    if (strategy_on(backend_, strategy.info.name) != strategy.info.name)
+      results.need_cuda.emplace_back(strategy.info.name);
   }
   return results;
 }
@@ -56,7 +58,9 @@ RayReport Race::trace(std::string_view strategy) {
   return rays_.shadows || rays_.occlusion ? render(1) : first;
 }
 
-std::vector<uint32_t> Race::picture() { return backend_.download(image_.as<uint32_t>(), static_cast<size_t>(width_) * height_); }
+std::vector<uint32_t> Race::picture() {
+  return backend_.download(image_.as<uint32_t>(), static_cast<size_t>(width_) * height_);
+}
 
 Heat Race::prepare(SharedDataset dataset, const Scene& scene, Workload workload) {
   dataset_ = std::move(dataset);
@@ -79,7 +83,8 @@ Heat Race::prepare(SharedDataset dataset, const Scene& scene, Workload workload)
   reference_.emplace(backend_, dataset_->view(), surface_);
   reference_mesh_.reset();
   if (surface_.crop->has_cells()) {
-    heat.active_share = static_cast<double>(reference_->count()) / static_cast<double>(sample_count(surface_.crop->extent() - Int3{1, 1, 1}));
+    heat.active_share = static_cast<double>(reference_->count()) /
+                        static_cast<double>(sample_count(surface_.crop->extent() - Int3{1, 1, 1}));
   }
   return heat;
 }
@@ -105,7 +110,8 @@ Lap Race::verify(const StrategyInfo& strategy) {
       backend_.fill(room.indices, 0xff, room.size.triangles * 3 * sizeof(uint32_t));
       backend_.fill(room.vertices, 0xff, room.size.vertices * sizeof(Vertex));
       const SurfaceReport report = extract(strategy.name);
-      right = reference_->matches(backend_, report, strategy.ordering) && fingerprint(backend_, mesh_.span(report.size)) == reference_mesh_;
+      right = reference_->matches(backend_, report, strategy.ordering) &&
+              fingerprint(backend_, mesh_.span(report.size)) == reference_mesh_;
       lap.active = report.active_cells;
       lap.scratch_bytes = report.scratch_bytes;
       lap.launches = report.launches;
@@ -136,7 +142,8 @@ Heat Race::run(SharedDataset dataset, const Scene& scene, Workload workload, int
   return heat;
 }
 
-std::vector<Heat> Race::sweep(const SharedDataset& dataset, Scene scene, Workload workload, int steps, int repeats, Progress& progress) {
+std::vector<Heat> Race::sweep(const SharedDataset& dataset, Scene scene, Workload workload, int steps, int repeats,
+                              Progress& progress) {
   std::vector<Heat> heats;
   for (int step = 0; step < steps; ++step) {
     progress.report(static_cast<double>(step) / steps);

@@ -10,7 +10,8 @@ namespace inkvis {
 enum class Workload { cells, rays };
 
 /// The rays' baseline, which compacts nothing.
-inline constexpr StrategyInfo kSingleKernel{"single-kernel", "One thread follows each ray to its end; no lists are made."};
+inline constexpr StrategyInfo kSingleKernel{"single-kernel",
+                                            "One thread follows each ray to its end; no lists are made."};
 
 /// One strategy's result at one level.
 struct Lap {
@@ -78,7 +79,8 @@ class Race {
   /// All of the above, with `repeats` timed runs for each strategy.
   Heat run(SharedDataset dataset, const Scene& scene, Workload workload, int repeats, Progress& progress);
   /// The same at even steps through the bulk of the values.
-  std::vector<Heat> sweep(const SharedDataset& dataset, Scene scene, Workload workload, int steps, int repeats, Progress& progress);
+  std::vector<Heat> sweep(const SharedDataset& dataset, Scene scene, Workload workload, int steps, int repeats,
+                          Progress& progress);
 
  private:
   SurfaceReport extract(std::string_view strategy);

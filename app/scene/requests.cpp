@@ -17,9 +17,11 @@ double level_value(Backend& backend, const Dataset& dataset, Level level) {
 }
 
 void settle(Scene& scene, Backend& backend, const Dataset& dataset) {
-  for (SurfaceShape& surface : scene.shape.surfaces) surface.level = Level::of(level_value(backend, dataset, surface.level));
+  for (SurfaceShape& surface : scene.shape.surfaces)
+    surface.level = Level::of(level_value(backend, dataset, surface.level));
   const Box shown = shown_box(scene.shape, dataset);
-  const BoxCorners corners = corners_of(dataset.info.geometry, shown.has_cells() ? shown : Box::whole(dataset.info.extent));
+  const BoxCorners corners =
+      corners_of(dataset.info.geometry, shown.has_cells() ? shown : Box::whole(dataset.info.extent));
   fit_camera(scene.camera, corners, dataset.info.geometry.space);
   Look& look = scene.look;
   if (!look.window) look.window = dataset.is_ct() ? Range{-450, 1050} : dataset.bulk;
@@ -46,7 +48,8 @@ void forget_choices(Scene& scene, bool grid, bool values, bool colours) {
 
 Box shown_box(const Shape& shape, const Dataset& dataset) {
   const Box whole = Box::whole(dataset.info.extent);
-  return shape.box ? Box{shape.box->low / dataset.overview_bin, shape.box->high / dataset.overview_bin}.within(whole) : whole;
+  return shape.box ? Box{shape.box->low / dataset.overview_bin, shape.box->high / dataset.overview_bin}.within(whole)
+                   : whole;
 }
 
 Box box_setting(Box shown, const Dataset& dataset) {
@@ -81,12 +84,19 @@ std::optional<ClipPlane> clip_plane(const Look& look) {
   return look.clip ? std::optional(ClipPlane{*look.clip_point, normalized(look.clip_normal)}) : std::nullopt;
 }
 
-RayRequest ray_request(const Scene& scene, RayMode mode, const Backend& backend, const Dataset& dataset) {
+bool hands_on_lists(const Look& look, const Backend& backend, int sample) {
+  // Measured: lists pay only for the scattered shadow and occlusion rays, and only on a GPU.
+  if (look.tracer == Tracer::automatic) return backend.on_gpu() && sample > 0 && (look.shadows || look.occlusion);
+  return look.tracer == Tracer::multi_kernel;
+}
+
+RayRequest ray_request(const Scene& scene, RayMode mode, const Backend& backend, const Dataset& dataset, int sample) {
   const Look& look = scene.look;
   RayRequest request{.mode = mode, .crop = shown_box(scene.shape, dataset), .clip = clip_plane(look)};
   for (size_t i = 0; i < scene.shape.surfaces.size(); ++i) {
     const SurfaceShape& surface = scene.shape.surfaces[i];
-    if (look.opacity_of(i) > 0) request.surfaces.push_back({surface.level.amount, surface.inside, look.colour_of(i), look.opacity_of(i)});
+    if (look.opacity_of(i) > 0)
+      request.surfaces.push_back({surface.level.amount, surface.inside, look.colour_of(i), look.opacity_of(i)});
   }
   request.cap = scene.shape.cap;
   if (mode == RayMode::volume) {
@@ -98,7 +108,8 @@ RayRequest ray_request(const Scene& scene, RayMode mode, const Backend& backend,
   request.step = static_cast<float>(look.step);
   request.shadows = look.shadows;
   request.occlusion = look.occlusion;
-  if (look.tracer == Tracer::multi_kernel) request.strategy = strategy_on(backend, scene.shape.strategy);
+  request.sample = sample;
+  if (hands_on_lists(look, backend, sample)) request.strategy = strategy_on(backend, scene.shape.strategy);
   return request;
 }
 

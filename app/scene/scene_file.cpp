@@ -49,7 +49,8 @@ Scene scene_from(const Json& json, const fs::path& path) {
     throw Error("this is not an inkvis scene; open a volume, or a scene saved by inkvis");
   }
   if (const int64_t version = json[kVersionKey]; version > kSceneVersion) {
-    throw Error(fmt::format("the scene has format version {}, but this inkvis reads up to {}; update inkvis", version, kSceneVersion));
+    throw Error(fmt::format("the scene has format version {}, but this inkvis reads up to {}; update inkvis", version,
+                            kSceneVersion));
   }
   for (const auto& [key, value] : json.items()) {
     if (key != kVersionKey && key != "file" && find_setting(key) == nullptr) {
@@ -81,7 +82,8 @@ Scene read_scene(const fs::path& path) {
     if (fs::file_size(path) > kMaxBytes) throw Error("this is too large to be an inkvis scene");
     return scene_from(Json::parse(in), path);
   } catch (const Json::parse_error& error) {
-    throw Error(fmt::format("{}: the JSON is broken or cut short at byte {}; save the scene again", path.string(), error.byte));
+    throw Error(
+        fmt::format("{}: the JSON is broken or cut short at byte {}; save the scene again", path.string(), error.byte));
   } catch (const std::exception& error) {
     throw Error(fmt::format("{}: {}", path.string(), error.what()));
   }
@@ -90,7 +92,8 @@ Scene read_scene(const fs::path& path) {
 void write_scene(const Scene& scene, const fs::path& path) {
   const std::string& file = scene.source.file;
   const fs::path volume = fs::absolute(file);
-  const fs::path relative = (fs::weakly_canonical(volume.parent_path()) / volume.filename()).lexically_proximate(folder_of(path));
+  const fs::path relative =
+      (fs::weakly_canonical(volume.parent_path()) / volume.filename()).lexically_proximate(folder_of(path));
   Json json{{kVersionKey, kSceneVersion}, {"file", is_builtin(file) ? file : relative.string()}};
   // Defaults are written too, so that the picture outlives any change to them.
   for (const Setting& setting : settings()) json[std::string(setting.name)] = stored(setting, setting.get(scene));

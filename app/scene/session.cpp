@@ -27,7 +27,8 @@ void Session::start(Task<Result>& task, Scene wanted, std::function<Result(Backe
   retire(task);
   task.scene = std::move(wanted);
   task.job = std::make_unique<Job<Result>>(
-      [&backend = backend_, work = std::move(work)](Progress& progress) { return work(*backend.sibling(), progress); }, wake_);
+      [&backend = backend_, work = std::move(work)](Progress& progress) { return work(*backend.sibling(), progress); },
+      wake_);
 }
 
 template <class Result>
@@ -69,7 +70,7 @@ void Session::open(const std::string& path) {
   open(wanted, path);
 }
 
-void Session::open(Scene wanted, const std::string& opened_as) {
+void Session::open(const Scene& wanted, const std::string& opened_as) {
   const std::string& file = wanted.source.file;
   if (std::error_code error; is_scene_file(opened_as) && !is_builtin(file) && !std::filesystem::exists(file, error)) {
     failure = {"The scene's volume is no longer at " + file + ".", Failure::Remedy::locate_volume, wanted};
@@ -81,16 +82,18 @@ void Session::open(Scene wanted, const std::string& opened_as) {
 }
 
 void Session::start_loading(Task<SharedDataset>& task, const Scene& wanted) {
-  start<SharedDataset>(task, wanted, [source = wanted.source, limit = memory_limit_](Backend& backend, Progress& progress) {
-    return load_dataset_or_overview(backend, source, limit, progress);
-  });
+  start<SharedDataset>(task, wanted,
+                       [source = wanted.source, limit = memory_limit_](Backend& backend, Progress& progress) {
+                         return load_dataset_or_overview(backend, source, limit, progress);
+                       });
 }
 
 void Session::update(bool dragging) {
   retired_.remove_if([](const auto& stopped) { return stopped(); });
   update_dataset(dragging);
   if (exporting_.done()) {
-    for (const std::string& message : collect(exporting_).value_or(std::vector<std::string>{})) messages.push_back(message);
+    for (const std::string& message : collect(exporting_).value_or(std::vector<std::string>{}))
+      messages.push_back(message);
   }
   if (!dataset_) return;
   if (scene.source == dataset_->source) settle(scene, backend_, *dataset_);
@@ -159,7 +162,9 @@ std::optional<Source> Session::detail_source() const {
   Source source = dataset_->source;
   const Box outer = source.load.crop.value_or(Box{{}, {kMaxAxis, kMaxAxis, kMaxAxis}});
   const int bin = source.load.bin;
-  source.load.crop = Box{outer.low + scene.shape.box->low * bin, outer.low + scene.shape.box->high * bin + Int3{1, 1, 1} * (bin - 1)}.within(outer);
+  source.load.crop =
+      Box{outer.low + scene.shape.box->low * bin, outer.low + scene.shape.box->high * bin + Int3{1, 1, 1} * (bin - 1)}
+          .within(outer);
   return source;
 }
 
@@ -183,19 +188,25 @@ std::pair<Scene, SharedDataset> Session::shown() const {
 
 void Session::update_product(bool dragging) {
   if (making_.done()) product_ = collect(making_).value_or(nullptr);
-  const bool wanted = !playing && scene.source == dataset_->source && (wants_measurements || scene.shape.finish != Finish{});
+  const bool wanted =
+      !playing && scene.source == dataset_->source && (wants_measurements || scene.shape.finish != Finish{});
   if (!wanted || !making_.scene.has_surfaces_of(scene)) {
     retire(making_);
     making_.scene = {};
   }
   if (!wanted || dragging || product() || making_.scene.has_surfaces_of(scene)) return;
   product_.reset();
-  start<std::shared_ptr<const Product>>(making_, scene, [wanted = scene, dataset = dataset_, limit = memory_limit_](Backend& backend, Progress& progress) {
-    return std::make_shared<const Product>(make_product(backend, wanted, dataset, {.memory_limit = limit}, progress));
-  });
+  start<std::shared_ptr<const Product>>(
+      making_, scene,
+      [wanted = scene, dataset = dataset_, limit = memory_limit_](Backend& backend, Progress& progress) {
+        return std::make_shared<const Product>(
+            make_product(backend, wanted, dataset, {.memory_limit = limit}, progress));
+      });
 }
 
-std::shared_ptr<const Product> Session::product() const { return product_ && product_->is_of(scene) ? product_ : nullptr; }
+std::shared_ptr<const Product> Session::product() const {
+  return product_ && product_->is_of(scene) ? product_ : nullptr;
+}
 
 void Session::export_product(std::function<std::vector<std::string>(const Product&, Progress&)> write) {
   if (exporting_.job) {
@@ -203,16 +214,21 @@ void Session::export_product(std::function<std::vector<std::string>(const Produc
     return;
   }
   const std::shared_ptr<const Product> ready = product() && product_->scene.look == scene.look ? product_ : nullptr;
-  start<std::vector<std::string>>(exporting_, scene, [=, wanted = scene, dataset = dataset_, limit = memory_limit_, write = std::move(write)](Backend& backend, Progress& progress) {
-    return ready ? write(*ready, progress) : write(make_product(backend, wanted, dataset, {.memory_limit = limit}, progress), progress);
-  });
+  start<std::vector<std::string>>(
+      exporting_, scene,
+      [=, wanted = scene, dataset = dataset_, limit = memory_limit_, write = std::move(write)](Backend& backend,
+                                                                                               Progress& progress) {
+        return ready ? write(*ready, progress)
+                     : write(make_product(backend, wanted, dataset, {.memory_limit = limit}, progress), progress);
+      });
 }
 
 std::optional<Session::Activity> Session::activity() const {
   if (exporting_.job) return Activity{"Exporting", exporting_.job->share()};
   if (loading_.job && !playing) return Activity{"Loading", loading_.job->share()};
   if (detailing_.job) return Activity{"Loading the box at full resolution", detailing_.job->share()};
-  if (making_.job) return Activity{scene.shape.finish != Finish{} ? "Finishing the mesh" : "Measuring", making_.job->share()};
+  if (making_.job)
+    return Activity{scene.shape.finish != Finish{} ? "Finishing the mesh" : "Measuring", making_.job->share()};
   return std::nullopt;
 }
 

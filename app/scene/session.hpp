@@ -30,7 +30,7 @@ class Session {
 
   /// A volume, a folder or a scene file. What is shown stays until it has loaded.
   void open(const std::string& path);
-  void open(Scene wanted, const std::string& opened_as = "");
+  void open(const Scene& wanted, const std::string& opened_as = "");
 
   /// Call before each frame. Nothing slow starts, and no undo step ends, while the user is `dragging`.
   void update(bool dragging);

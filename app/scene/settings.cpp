@@ -25,7 +25,9 @@ template <class T>
 struct Spelling<std::optional<T>> {
   static constexpr Kind kKind = Kind::text;
   static std::string get(const std::optional<T>& value) { return value ? spell(*value) : ""; }
-  static std::optional<T> read(std::string_view text) { return text.empty() ? std::nullopt : std::optional(parse<T>(text)); }
+  static std::optional<T> read(std::string_view text) {
+    return text.empty() ? std::nullopt : std::optional(parse<T>(text));
+  }
 };
 
 template <class T>
@@ -49,7 +51,7 @@ struct Spelling<std::vector<T>> {
 template <class T>
 using Member = T& (*)(Scene&);
 
-#define INKVIS_MEMBER(path) +[](Scene& scene) -> auto& { return scene.path; }
+#define INKVIS_MEMBER(path) (+[](Scene& scene) -> auto& { return scene.path; })
 
 /// Only for reading.
 Scene& mutable_view(const Scene& scene) { return const_cast<Scene&>(scene); }
@@ -78,7 +80,8 @@ Setting ranged(Setting setting, Member<T> member, Range range) {
   setting.range = range;
   setting.set = [member, range](Scene& scene, std::string_view text) {
     const T value = parse<T>(text);
-    require(value >= range.low && value <= range.high, fmt::format("{} is not from {} to {}", text, range.low, range.high));
+    require(value >= range.low && value <= range.high,
+            fmt::format("{} is not from {} to {}", text, range.low, range.high));
     member(scene) = value;
   };
   return setting;
@@ -151,18 +154,23 @@ std::vector<Setting> data_settings() {
       ranged({"time", "Time step", "N", "Which time step, from 0"}, INKVIS_MEMBER(source.load.time), {0, 1e9}),
       plain({"sequence", "Numbered files as steps", "", "Treat the numbered files beside this one as a time series"},
             INKVIS_MEMBER(source.load.sequence)),
-      plain({"series", "Series", "ID", "Which DICOM series; the default is the largest"}, INKVIS_MEMBER(source.load.series)),
+      plain({"series", "Series", "ID", "Which DICOM series; the default is the largest"},
+            INKVIS_MEMBER(source.load.series)),
       plain({"dims", "Size", "XxYxZ", "Samples along each axis of a raw file"}, INKVIS_MEMBER(source.load.dims)),
       plain({"type", "Type", "TYPE", "Sample type of a raw file or built-in field: uint8, int16, float32, ..."},
             INKVIS_MEMBER(source.load.type)),
-      plain({"offset", "Offset", "BYTES", "Bytes to skip at the start of a raw file"}, INKVIS_MEMBER(source.load.offset)),
+      plain({"offset", "Offset", "BYTES", "Bytes to skip at the start of a raw file"},
+            INKVIS_MEMBER(source.load.offset)),
       plain({"big-endian", "Big-endian", "", "A raw file has its most significant bytes first"},
             INKVIS_MEMBER(source.load.big_endian)),
       plain({"spacing", "Spacing", "X,Y,Z", "Replace the distance between samples"}, INKVIS_MEMBER(source.load.spacing),
-            [](std::optional<Double3>& s) { require(!s || std::min({s->x, s->y, s->z}) > 0, "spacings must be above 0"); }),
+            [](std::optional<Double3>& s) {
+              require(!s || std::min({s->x, s->y, s->z}) > 0, "spacings must be above 0");
+            }),
       plain({"crop", "Load only", "X0:X1,Y0:Y1,Z0:Z1", "Load only these sample indices; both ends are included"},
             INKVIS_MEMBER(source.load.crop)),
-      ranged({"bin", "Bin", "N", "Average blocks of N x N x N samples while loading"}, INKVIS_MEMBER(source.load.bin), {1, 64}),
+      ranged({"bin", "Bin", "N", "Average blocks of N x N x N samples while loading"}, INKVIS_MEMBER(source.load.bin),
+             {1, 64}),
       choice({"space", "Space", "", "Anatomical space of positions and written meshes"}, INKVIS_MEMBER(source.space),
              {"file", "lps", "ras"}),
       choice({"derive", "Derive", "", "Contour a field derived from a velocity array"}, INKVIS_MEMBER(source.derive),
@@ -176,16 +184,19 @@ std::vector<Setting> data_settings() {
 
 std::vector<Setting> surface_settings() {
   return {
-      per_surface({"iso", "Level", "LEVEL,...", "A value, 3sigma, 99%, otsu or auto; one for each surface"},
-                  [](const SurfaceShape& surface) { return spell(surface.level); }, set_levels),
-      per_surface({"inside", "Inside", "above|below,...", "Which side of the level is inside"},
-                  [](const SurfaceShape& s) -> std::string { return s.inside == Inside::above ? "above" : "below"; }, set_sides),
+      per_surface(
+          {"iso", "Level", "LEVEL,...", "A value, 3sigma, 99%, otsu or auto; one for each surface"},
+          [](const SurfaceShape& surface) { return spell(surface.level); }, set_levels),
+      per_surface(
+          {"inside", "Inside", "above|below,...", "Which side of the level is inside"},
+          [](const SurfaceShape& s) -> std::string { return s.inside == Inside::above ? "above" : "below"; },
+          set_sides),
       plain({"colour", "Colour", "#RRGGBB,...", "Each surface's colour"}, INKVIS_MEMBER(look.colours)),
       plain({"cap", "Cap", "", "Close the surface on the faces of the volume or box"}, INKVIS_MEMBER(shape.cap)),
       plain({"box", "Crop box", "X0:X1,Y0:Y1,Z0:Z1", "Show and extract only these indices of the loaded volume"},
             INKVIS_MEMBER(shape.box)),
-      choice({"strategy", "Strategy", "", "How active cells and live rays are compacted"}, INKVIS_MEMBER(shape.strategy),
-             strategy_names()),
+      choice({"strategy", "Strategy", "", "How active cells and live rays are compacted"},
+             INKVIS_MEMBER(shape.strategy), strategy_names()),
       plain({"largest", "Largest piece only", "", "Keep the connected piece with the most area"},
             INKVIS_MEMBER(shape.pieces.largest)),
       plain({"piece-at", "Piece at", "X,Y,Z", "Keep the piece nearest to a world position"},
@@ -211,25 +222,31 @@ std::vector<Setting> picture_settings() {
             [](std::vector<float>& all) {
               for (const float a : all) require(a >= 0 && a <= 1, "opacities run from 0 to 1");
             }),
-      plain({"show-order", "Colour by list position", "", "Colour triangles by their cell's place in the compacted list"},
-            INKVIS_MEMBER(look.show_order)),
-      choice({"tracer", "Tracer", "", "One kernel per picture, or kernels that hand on compacted lists of rays"},
-             INKVIS_MEMBER(look.tracer), {"single", "multi"}),
+      plain(
+          {"show-order", "Colour by list position", "", "Colour triangles by their cell's place in the compacted list"},
+          INKVIS_MEMBER(look.show_order)),
+      choice({"tracer", "Tracer", "",
+              "One kernel per picture, or kernels that hand on compacted lists of rays; auto takes the faster"},
+             INKVIS_MEMBER(look.tracer), {"auto", "single", "multi"}),
       plain({"shadows", "Shadows", "", "Trace shadow rays"}, INKVIS_MEMBER(look.shadows)),
       plain({"occlusion", "Ambient occlusion", "", "Trace ambient occlusion rays"}, INKVIS_MEMBER(look.occlusion)),
-      choice({"preset", "Preset", "", "Transfer function for volume rendering"}, INKVIS_MEMBER(look.preset), preset_names()),
+      choice({"preset", "Preset", "", "Transfer function for volume rendering"}, INKVIS_MEMBER(look.preset),
+             preset_names()),
       plain({"transfer", "Transfer function", "VALUE:OPACITY:#RRGGBB,...", "Points of your own; opacity is per voxel"},
             INKVIS_MEMBER(look.transfer),
             [](std::vector<TransferPoint>& points) {
               std::stable_sort(points.begin(), points.end(), [](auto& a, auto& b) { return a.value < b.value; });
-              require(points.empty() || points.front().value < points.back().value, "give at least two different values");
+              require(points.empty() || points.front().value < points.back().value,
+                      "give at least two different values");
             }),
-      ranged({"density", "Density", "FACTOR", "Scales the transfer function's absorption"}, INKVIS_MEMBER(look.density), {0.01, 20}),
+      ranged({"density", "Density", "FACTOR", "Scales the transfer function's absorption"}, INKVIS_MEMBER(look.density),
+             {0.01, 20}),
       ranged({"step", "Step", "VOXELS", "Distance between samples along a ray"}, INKVIS_MEMBER(look.step), {0.1, 4}),
       plain({"lighting", "Lighting", "", "Light the volume by its gradient"}, INKVIS_MEMBER(look.lighting)),
       plain({"with-surfaces", "Show surfaces too", "", "Draw the meshes inside a volume or mip picture"},
             INKVIS_MEMBER(look.with_surfaces)),
-      plain({"window", "Window", "LOW:HIGH", "The values shown as black and white in slices and mip"}, INKVIS_MEMBER(look.window)),
+      plain({"window", "Window", "LOW:HIGH", "The values shown as black and white in slices and mip"},
+            INKVIS_MEMBER(look.window)),
       plain({"clip", "Clip plane", "", "Cut the picture with a plane"}, INKVIS_MEMBER(look.clip)),
       plain({"clip-point", "Through", "X,Y,Z", "A world position on the clip plane"}, INKVIS_MEMBER(look.clip_point)),
       plain({"clip-normal", "Normal", "X,Y,Z", "Points to the side that is cut away"}, INKVIS_MEMBER(look.clip_normal),
@@ -238,13 +255,18 @@ std::vector<Setting> picture_settings() {
       plain({"transparent", "Transparent background", "", "Leave the background of saved pictures clear"},
             INKVIS_MEMBER(look.transparent)),
       plain({"outline", "Bounding box", "", "Draw the volume's edges"}, INKVIS_MEMBER(look.outline)),
-      plain({"scale-bar", "Scale bar", "", "Draw a scale bar; in perspective it holds at the focus"}, INKVIS_MEMBER(look.scale_bar)),
+      plain({"scale-bar", "Scale bar", "", "Draw a scale bar; in perspective it holds at the focus"},
+            INKVIS_MEMBER(look.scale_bar)),
       plain({"slices", "Slices", "", "Show three slices beside the window's 3D view"}, INKVIS_MEMBER(look.slices)),
-      plain({"crosshair", "Crosshair", "X,Y,Z", "The world position where the slices meet"}, INKVIS_MEMBER(look.crosshair)),
-      ranged({"azimuth", "Azimuth", "DEGREES", "Camera angle round the z axis"}, INKVIS_MEMBER(camera.azimuth), {-360, 360}),
-      ranged({"elevation", "Elevation", "DEGREES", "Camera angle above the xy plane"}, INKVIS_MEMBER(camera.elevation), {-180, 180}),
+      plain({"crosshair", "Crosshair", "X,Y,Z", "The world position where the slices meet"},
+            INKVIS_MEMBER(look.crosshair)),
+      ranged({"azimuth", "Azimuth", "DEGREES", "Camera angle round the z axis"}, INKVIS_MEMBER(camera.azimuth),
+             {-360, 360}),
+      ranged({"elevation", "Elevation", "DEGREES", "Camera angle above the xy plane"}, INKVIS_MEMBER(camera.elevation),
+             {-180, 180}),
       plain({"focus", "Focus", "X,Y,Z", "The world position that the camera orbits"}, INKVIS_MEMBER(camera.focus)),
-      ranged({"radius", "Radius", "LENGTH", "Half the world length in view; 0 fits the volume"}, INKVIS_MEMBER(camera.radius), {0, 1e300}),
+      ranged({"radius", "Radius", "LENGTH", "Half the world length in view; 0 fits the volume"},
+             INKVIS_MEMBER(camera.radius), {0, 1e300}),
       ranged({"zoom", "Zoom", "FACTOR", "Magnifies the view"}, INKVIS_MEMBER(camera.zoom), {0.01, 10000}),
       plain({"orthographic", "Orthographic", "", "Parallel projection"}, INKVIS_MEMBER(camera.orthographic)),
   };

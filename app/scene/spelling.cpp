@@ -113,7 +113,8 @@ Float3 parse(std::string_view text) {
   if (text == "white") return {1, 1, 1};
   if (text == "black") return {};
   const std::string_view digits = text.substr(text.starts_with('#') ? 1 : 0);
-  const uint32_t rgb = required(digits.size() == 6 ? number<uint32_t>(digits, 16) : std::nullopt, text, "a colour such as #e8c9a0");
+  const uint32_t rgb =
+      required(digits.size() == 6 ? number<uint32_t>(digits, 16) : std::nullopt, text, "a colour such as #e8c9a0");
   return Vec3<uint32_t>{rgb >> 16, rgb >> 8 & 255, rgb & 255}.as<float>() / 255;
 }
 
@@ -136,7 +137,8 @@ template <>
 Range parse(std::string_view text) {
   constexpr std::string_view kExpected = "a rising range such as -100:300";
   const auto ends = exactly(2, text, ':', kExpected);
-  const Range range{required(number<double>(ends[0]), text, kExpected), required(number<double>(ends[1]), text, kExpected)};
+  const Range range{required(number<double>(ends[0]), text, kExpected),
+                    required(number<double>(ends[1]), text, kExpected)};
   if (!(range.low < range.high)) refuse(text, kExpected);
   return range;
 }
@@ -177,8 +179,10 @@ uint64_t parse_bytes(std::string_view text) {
   std::string unit(text.substr(digits));
   for (char& letter : unit) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
   const size_t power = unit.empty() ? 0 : std::string_view("bkmgt").find(unit[0]);
-  if (power == std::string_view::npos || (unit.size() > 1 && unit.substr(1) != "b" && unit.substr(1) != "ib")) refuse(text, kExpected);
-  const double bytes = std::ldexp(required(number<double>(text.substr(0, digits)), text, kExpected), 10 * static_cast<int>(power));
+  if (power == std::string_view::npos || (unit.size() > 1 && unit.substr(1) != "b" && unit.substr(1) != "ib"))
+    refuse(text, kExpected);
+  const double bytes =
+      std::ldexp(required(number<double>(text.substr(0, digits)), text, kExpected), 10 * static_cast<int>(power));
   if (bytes < 1 || bytes > 0x1p62) refuse(text, kExpected);
   return static_cast<uint64_t>(bytes);
 }
@@ -199,7 +203,8 @@ std::string spell(Float3 colour) {
 }
 
 std::string spell(Box value) {
-  return fmt::format("{}:{},{}:{},{}:{}", value.low.x, value.high.x, value.low.y, value.high.y, value.low.z, value.high.z);
+  return fmt::format("{}:{},{}:{},{}:{}", value.low.x, value.high.x, value.low.y, value.high.y, value.low.z,
+                     value.high.z);
 }
 
 std::string spell(Level value) {
@@ -213,7 +218,9 @@ std::string spell(Level value) {
   return spell(value.amount);
 }
 
-std::string spell(const TransferPoint& value) { return fmt::format("{}:{}:{}", value.value, value.opacity, spell(value.colour)); }
+std::string spell(const TransferPoint& value) {
+  return fmt::format("{}:{}:{}", value.value, value.opacity, spell(value.colour));
+}
 
 std::string grouped(uint64_t count) {
   std::string digits = std::to_string(count);

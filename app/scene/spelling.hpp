@@ -23,26 +23,39 @@ std::string join(const std::vector<std::string>& parts, std::string_view separat
 template <class T>
 T parse(std::string_view text);
 
-template <> bool parse(std::string_view text);
-template <> int parse(std::string_view text);
-template <> uint64_t parse(std::string_view text);
-template <> double parse(std::string_view text);
-template <> float parse(std::string_view text);
-template <> std::string parse(std::string_view text);
+template <>
+bool parse(std::string_view text);
+template <>
+int parse(std::string_view text);
+template <>
+uint64_t parse(std::string_view text);
+template <>
+double parse(std::string_view text);
+template <>
+float parse(std::string_view text);
+template <>
+std::string parse(std::string_view text);
 /// 64x64x32
-template <> Extent parse(std::string_view text);
+template <>
+Extent parse(std::string_view text);
 /// 1,1,2.5
-template <> Double3 parse(std::string_view text);
+template <>
+Double3 parse(std::string_view text);
 /// A colour: #rrggbb, rrggbb, white or black.
-template <> Float3 parse(std::string_view text);
+template <>
+Float3 parse(std::string_view text);
 /// 0:99,10:50,: with both ends included; a missing end is the volume's.
-template <> Box parse(std::string_view text);
+template <>
+Box parse(std::string_view text);
 /// -100:300
-template <> Range parse(std::string_view text);
+template <>
+Range parse(std::string_view text);
 /// 300, 3sigma, 99%, otsu or auto
-template <> Level parse(std::string_view text);
+template <>
+Level parse(std::string_view text);
 /// value:opacity:colour
-template <> TransferPoint parse(std::string_view text);
+template <>
+TransferPoint parse(std::string_view text);
 
 /// The place of `text` among the choices.
 size_t choose(const std::vector<std::string>& choices, std::string_view text);

@@ -20,7 +20,8 @@ constexpr ImU32 kSeriesColours[] = {hex(0x9aa3b2), hex(0xe8746d), hex(0xe8a04f),
 ImU32 series_colour(size_t i) { return kSeriesColours[i % std::size(kSeriesColours)]; }
 
 std::string_view chosen_name(Workspace& workspace) {
-  const bool single = workspace.workload == Workload::rays && workspace.scene().look.tracer == Tracer::single_kernel;
+  const bool single =
+      workspace.workload == Workload::rays && !hands_on_lists(workspace.scene().look, workspace.bridge.backend(), 1);
   return single ? kSingleKernel.name : strategy_on(workspace.bridge.backend(), workspace.scene().shape.strategy);
 }
 
@@ -88,19 +89,23 @@ void legend(Workload workload) {
 
 void details(const Lap& lap, const RaceResults& results) {
   text(lap.strategy.name, kText, bold_font());
-  ImGui::SameLine();
-  text(fmt::format("{}; order: {}", lap.strategy.in_kernel ? "in the kernel" : "not in the kernel",
-                   name_of(lap.strategy.ordering)),
-       kMuted);
+  if (lap.strategy.name != "none" && lap.strategy.name != kSingleKernel.name) {
+    ImGui::SameLine();
+    text(fmt::format("{}; order: {}", lap.strategy.in_kernel ? "in the kernel" : "after the kernel",
+                     name_of(lap.strategy.ordering)),
+         kMuted);
+  }
   caption(lap.strategy.summary, kText);
   if (!lap.timed()) return;
-  std::string facts = fmt::format("{:.3f} ms; 10–90 % of {} runs: {:.3f}–{:.3f}\n{} scratch", lap.total(),
-                                  lap.runs.size(), lap.total(0.1), lap.total(0.9), describe_bytes(lap.scratch_bytes));
+  std::string facts = fmt::format("{:.3f} ms", lap.total());
+  if (lap.runs.size() > 1)
+    facts += fmt::format("; 10–90 % of {} runs: {:.3f}–{:.3f}", lap.runs.size(), lap.total(0.1), lap.total(0.9));
+  facts += "\n" + describe_bytes(lap.scratch_bytes) + " scratch";
   if (results.device.ordinal >= 0)
     facts += fmt::format("  ·  launches: {}  ·  host waits: {}", lap.launches, lap.host_waits);
   if (lap.floor_bytes != 0) {
     const double share = share_of_copy_rate(lap, results);
-    facts += fmt::format("\n{:.0f} GB/s of useful traffic: {:.0f} % of the {:.0f} GB/s copy rate",
+    facts += fmt::format("\n{:.1f} GB/s of useful traffic: {:.0f} % of the {:.0f} GB/s copy rate",
                          share * results.copy_rate / 1e6, 100 * share, results.copy_rate / 1e6);
   }
   caption(facts);
@@ -139,7 +144,7 @@ void history(const Lab::Snapshot& snapshot, size_t chosen) {
     const std::deque<float>& times = snapshot.history.at(lap.strategy.name);
     series.emplace_back(times.begin(), times.end());
   }
-  draw_lines(Plot("history", em(5)), series, std::max<size_t>(series[chosen].size() * 6 / 5, 30), chosen);
+  draw_lines(Plot("history", em(5)), series, std::max<size_t>(series[chosen].size() * 4 / 3, 30), chosen);
 }
 
 void sweep(Workspace& workspace, const std::vector<Heat>& heats, size_t chosen) {

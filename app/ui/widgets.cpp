@@ -90,9 +90,9 @@ void text(std::string_view words, ImU32 colour, ImFont* font) {
 }
 
 void draw_text(ImVec2 at, ImVec2 align, ImU32 colour, std::string_view words) {
-  const char* end = words.data() + words.size();
-  const ImVec2 corner = at - ImGui::CalcTextSize(words.data(), end) * align;
-  ImGui::GetWindowDrawList()->AddText({std::floor(corner.x), std::floor(corner.y)}, colour, words.data(), end);
+  const std::string whole(words);
+  const ImVec2 corner = at - ImGui::CalcTextSize(whole.c_str()) * align;
+  ImGui::GetWindowDrawList()->AddText({std::floor(corner.x), std::floor(corner.y)}, colour, whole.c_str());
 }
 
 void tooltip(std::string_view words) {

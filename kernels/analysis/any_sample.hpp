@@ -31,7 +31,8 @@ INKVIS_HD double value_between(const VolumeView& volume, Float3 position) {
   double sum = 0;
   for (int corner = 0; corner < 8; ++corner) {
     const Int3 step{corner & 1, corner >> 1 & 1, corner >> 2};
-    const float weight = (step.x != 0 ? far.x : 1 - far.x) * (step.y != 0 ? far.y : 1 - far.y) * (step.z != 0 ? far.z : 1 - far.z);
+    const float weight =
+        (step.x != 0 ? far.x : 1 - far.x) * (step.y != 0 ? far.y : 1 - far.y) * (step.z != 0 ? far.z : 1 - far.z);
     if (weight != 0) sum += weight * value_at(volume, lesser(cell + step, last));
   }
   return sum;

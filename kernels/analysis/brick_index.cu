@@ -45,8 +45,8 @@ struct MeasureBrick {
         }
       }
     }
-    ranges[brick] = has_nan && low <= high ? ValueRange{-INFINITY, INFINITY}
-                                           : ValueRange{rounded_down(low), rounded_up(high)};
+    ranges[brick] =
+        has_nan && low <= high ? ValueRange{-INFINITY, INFINITY} : ValueRange{rounded_down(low), rounded_up(high)};
   }
 };
 

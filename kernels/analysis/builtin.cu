@@ -87,7 +87,8 @@ struct Generate {
 std::span<const FieldInfo> builtin_fields() { return kFields; }
 
 double full_scale(SampleType type) {
-  return visit_type(type, []<class T>(T) { return std::is_integral_v<T> ? double{std::numeric_limits<T>::max()} : 1.0; });
+  return visit_type(type,
+                    []<class T>(T) { return std::is_integral_v<T> ? double{std::numeric_limits<T>::max()} : 1.0; });
 }
 
 Buffer generate_field(Backend& backend, Field field, Extent extent, SampleType type, double periods) {

@@ -45,7 +45,8 @@ struct Derive {
     const Double3 u = gradient[0], v = gradient[1], w = gradient[2];
     // Q is half the squared rotation rate less half the squared strain rate, or -trace(J J) / 2.
     const double q = -(u.x * u.x + v.y * v.y + w.z * w.z) / 2 - (u.y * v.x + u.z * w.x + v.z * w.y);
-    result[index] = static_cast<float>(field == Derived::q_criterion ? q : length(Double3{w.y - v.z, u.z - w.x, v.x - u.y}));
+    result[index] =
+        static_cast<float>(field == Derived::q_criterion ? q : length(Double3{w.y - v.z, u.z - w.x, v.x - u.y}));
   }
 };
 
@@ -106,7 +107,10 @@ Buffer derive(Backend& backend, Derived field, const std::array<VolumeView, 3>& 
   const ResidentPlacement placement(backend, geometry);
   Buffer result(size * sizeof(float), backend.memory());
   for_each(backend, "derive", size,
-           Derive{field, {velocity[0], velocity[1], velocity[2]}, placement.view(), geometry.axes.inverse_transposed(),
+           Derive{field,
+                  {velocity[0], velocity[1], velocity[2]},
+                  placement.view(),
+                  geometry.axes.inverse_transposed(),
                   result.as<float>()});
   backend.wait();
   return result;
@@ -115,7 +119,9 @@ Buffer derive(Backend& backend, Derived field, const std::array<VolumeView, 3>& 
 Buffer blur(Backend& backend, const VolumeView& volume, Double3 sigma) {
   Buffer result(sample_count(volume.extent) * sizeof(float), backend.memory());
   const Buffer between(result.size(), backend.memory());
-  const auto view = [&](const Buffer& samples) { return VolumeView{samples.data(), SampleType::float32, volume.extent, {}}; };
+  const auto view = [&](const Buffer& samples) {
+    return VolumeView{samples.data(), SampleType::float32, volume.extent, {}};
+  };
   blur_along(backend, volume, 0, sigma.x, result.as<float>());
   blur_along(backend, view(result), 1, sigma.y, between.as<float>());
   blur_along(backend, view(between), 2, sigma.z, result.as<float>());

@@ -92,7 +92,8 @@ struct MeasureRun {
     bool flat = false;
     INKVIS_UNROLL
     for (int axis = 0; axis < 3; ++axis) {
-      const bool on_face = a[axis] == static_cast<float>(box.low[axis]) || a[axis] == static_cast<float>(box.high[axis]);
+      const bool on_face =
+          a[axis] == static_cast<float>(box.low[axis]) || a[axis] == static_cast<float>(box.high[axis]);
       flat = flat || (on_face && a[axis] == b[axis] && a[axis] == c[axis]);
     }
     return flat;
@@ -237,8 +238,9 @@ std::vector<Piece> PieceFinder::find(const MeshSpan& mesh, const Geometry& geome
 
 size_t PieceFinder::nearest(Double3 point) {
   const ResidentPlacement placement(backend_, geometry_);
-  const Nearest found = sum_each(backend_, "nearest vertex", mesh_.size.vertices,
-                                 DistanceTo{mesh_.vertices, numbers_.as<uint32_t>(), placement.view(), point - geometry_.origin});
+  const Nearest found =
+      sum_each(backend_, "nearest vertex", mesh_.size.vertices,
+               DistanceTo{mesh_.vertices, numbers_.as<uint32_t>(), placement.view(), point - geometry_.origin});
   return std::find(order_.begin(), order_.end(), found.piece) - order_.begin();
 }
 

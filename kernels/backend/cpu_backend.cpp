@@ -63,7 +63,8 @@ class CpuBackend final : public Backend {
   }
 
   void fill(void* data, uint8_t byte, size_t bytes) override {
-    for_each_piece(bytes, [&](size_t start, size_t size) { std::memset(static_cast<std::byte*>(data) + start, byte, size); });
+    for_each_piece(bytes,
+                   [&](size_t start, size_t size) { std::memset(static_cast<std::byte*>(data) + start, byte, size); });
   }
 
   void wait() override {}
@@ -95,7 +96,8 @@ class CpuBackend final : public Backend {
     any.visit([&](const auto& pass) { producer = ray_producer(pass); });
     if (!strategy.info.in_kernel) {
       auto* flags = temporary_.reserve_for<uint32_t>(producer.words);
-      parallel_for(producer.words, [&](uint64_t first, uint64_t end) { producer.produce(first, end - first, flags + first); });
+      parallel_for(producer.words,
+                   [&](uint64_t first, uint64_t end) { producer.produce(first, end - first, flags + first); });
       producer = Producer::of_flags(flags, producer.words);
     }
     producer.names = any.context.input.items;
@@ -115,7 +117,8 @@ class CpuBackend final : public Backend {
 
   void parallel_for(uint64_t count, const std::function<void(uint64_t, uint64_t)>& body) override {
     arena_.execute([&] {
-      tbb::parallel_for(tbb::blocked_range<uint64_t>(0, count), [&](const auto& range) { body(range.begin(), range.end()); });
+      tbb::parallel_for(tbb::blocked_range<uint64_t>(0, count),
+                        [&](const auto& range) { body(range.begin(), range.end()); });
     });
   }
 

@@ -92,7 +92,8 @@ class CudaBackend final : public Backend {
 
   const uint32_t* sort_pairs(uint32_t* keys, uint32_t* values, uint64_t count) override {
     temporary_.reserve(RadixSort::scratch_bytes(count, 0));
-    return RadixSort{queue_, temporary_.data(), temporary_.size()}.pairs(keys, keys + count, values, values + count, count, 0);
+    return RadixSort{queue_, temporary_.data(), temporary_.size()}.pairs(keys, keys + count, values, values + count,
+                                                                         count, 0);
   }
 
   int launches() const override { return queue_.launches(); }

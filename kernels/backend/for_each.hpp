@@ -28,7 +28,8 @@ template <class Body>
 void for_each(Backend& backend, [[maybe_unused]] const char* name, uint64_t count, const Body& body) {
 #ifdef __CUDACC__
   if (cuda::Queue* queue = backend.queue()) {
-    queue->launch(name, for_each_kernel<Body>, divide_up<uint64_t>(count, kForEachThreads), kForEachThreads, count, body);
+    queue->launch(name, for_each_kernel<Body>, divide_up<uint64_t>(count, kForEachThreads), kForEachThreads, count,
+                  body);
     return;
   }
 #endif

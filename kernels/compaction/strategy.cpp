@@ -9,9 +9,10 @@
 void inkvis::require_scratch(std::string_view strategy, uint64_t needed, uint64_t available) {
   if (needed <= available) return;
   const bool countable = needed < uint64_t{1} << 60;
-  throw TooLarge("strategy '" + std::string(strategy) + "' does not fit: " +
-                 (countable ? "it needs " + describe_bytes(needed) + " of scratch memory" : "there are too many items") +
-                 "; try " + std::string(kDefaultStrategy));
+  throw TooLarge(
+      "strategy '" + std::string(strategy) + "' does not fit: " +
+      (countable ? "it needs " + describe_bytes(needed) + " of scratch memory" : "there are too many items") +
+      "; try " + std::string(kDefaultStrategy));
 }
 
 namespace inkvis::cuda {
@@ -33,26 +34,26 @@ Strategy row(std::string_view name, bool in_kernel, Ordering ordering, std::stri
 
 // Outside any function or unnamed namespace, so that each `struct` here declares the type that its file defines.
 static const Strategy kTable[] = {
-      row<struct NoList>("none", kAfterKernel, Ordering::kept, "Makes no list: later stages visit every item."),
-      row<struct ThrustScan>("thrust", kAfterKernel, Ordering::kept,
-                             "The textbook way: Thrust's exclusive scan over every item's flag, then a scatter."),
-      row<struct ChunkedScan>("scan", kAfterKernel, Ordering::kept,
-                              "Counts each chunk of flags, scans the chunk totals, then scatters."),
-      row<struct RadixSplit>("sort", kAfterKernel, Ordering::kept,
-                             "Sorts all indices by their flag with one stable radix pass."),
-      row<struct CubSelect>("cub", kAfterKernel, Ordering::kept,
-                            "cub::DeviceSelect picks the indices whose flag is set, in one pass."),
-      row<struct AtomicPerItem>("atomic", kInKernel, Ordering::none,
-                                "Every item takes its place with an atomic add of its own."),
-      row<struct BallotPerWarp>("ballot", kInKernel, Ordering::none,
-                                "A warp ranks its items by ballot and popcount, and makes one atomic add for them."),
-      row<struct InkCollate>("ink-collate", kInKernel, Ordering::within_block,
-                             "A block scans its own counts and takes its range with one atomic add."),
-      row<struct InkSections>("ink-sections", kInKernel, Ordering::kept,
-                              "Blocks compact into their own slots; the last of each 32 waits its turn and copies "
-                              "them out. After Hughes et al., 2013."),
-      row<struct InkCompact>("ink-compact", kInKernel, Ordering::kept,
-                             "A block scans its own counts and looks back at earlier blocks for its offset."),
+    row<struct NoList>("none", kAfterKernel, Ordering::kept, "Makes no list: later stages visit every item."),
+    row<struct ThrustScan>("thrust", kAfterKernel, Ordering::kept,
+                           "The textbook way: Thrust's exclusive scan over every item's flag, then a scatter."),
+    row<struct ChunkedScan>("scan", kAfterKernel, Ordering::kept,
+                            "Counts each chunk of flags, scans the chunk totals, then scatters."),
+    row<struct RadixSplit>("sort", kAfterKernel, Ordering::kept,
+                           "Sorts all indices by their flag with one stable radix pass."),
+    row<struct CubSelect>("cub", kAfterKernel, Ordering::kept,
+                          "cub::DeviceSelect picks the indices whose flag is set, in one pass."),
+    row<struct AtomicPerItem>("atomic", kInKernel, Ordering::none,
+                              "Every item takes its place with an atomic add of its own."),
+    row<struct BallotPerWarp>("ballot", kInKernel, Ordering::none,
+                              "A warp ranks its items by ballot and popcount, and makes one atomic add for them."),
+    row<struct InkCollate>("ink-collate", kInKernel, Ordering::within_block,
+                           "A block scans its own counts and takes its range with one atomic add."),
+    row<struct InkSections>("ink-sections", kInKernel, Ordering::kept,
+                            "Blocks compact into their own slots; the last of each 32 waits its turn and copies "
+                            "them out. After Hughes et al., 2013."),
+    row<struct InkCompact>("ink-compact", kInKernel, Ordering::kept,
+                           "A block scans its own counts and looks back at earlier blocks for its offset."),
 };
 
 std::span<const Strategy> strategies() { return kTable; }

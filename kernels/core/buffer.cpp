@@ -72,7 +72,7 @@ std::string describe_bytes(uint64_t bytes) {
   constexpr std::array kUnits{"KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
   double size = static_cast<double>(bytes) / 1024;
   size_t unit = 0;
-  for (; size >= 1024; size /= 1024) ++unit;
+  for (; bytes >> 10 * (unit + 1) >= 1024; ++unit) size /= 1024;
   std::array<char, 32> text{};
   std::snprintf(text.data(), text.size(), "%.1f %s", size, kUnits[unit]);
   return text.data();

@@ -62,7 +62,8 @@ class Queue {
   void restart_counts() { launches_ = waits_ = 0; }
 
  private:
-  std::unique_ptr<std::remove_pointer_t<cudaStream_t>, decltype(&cudaStreamDestroy)> stream_{nullptr, cudaStreamDestroy};
+  std::unique_ptr<std::remove_pointer_t<cudaStream_t>, decltype(&cudaStreamDestroy)> stream_{nullptr,
+                                                                                             cudaStreamDestroy};
   int multiprocessors_ = 0;
   int launches_ = 0;
   int waits_ = 0;

@@ -22,7 +22,9 @@ struct Ranks {
     }
   }
 
-  static int64_t first() { return std::is_integral_v<T> ? static_cast<int64_t>(std::numeric_limits<T>::min()) : -last(); }
+  static int64_t first() {
+    return std::is_integral_v<T> ? static_cast<int64_t>(std::numeric_limits<T>::min()) : -last();
+  }
 
   static double value(int64_t rank) {
     if constexpr (std::is_integral_v<T>) {

@@ -19,7 +19,8 @@ INKVIS_HD uint32_t pack_normal(Float3 direction) {
   const float v = direction.z >= 0 ? direction.y : std::copysign(1 - std::fabs(direction.x), direction.y);
   // Adding 1.5 * 2^23 leaves the rounded integer in the low bits of the float.
   constexpr float kRound = 12582912.0F;
-  return (reinterpret_bits<uint32_t>(u * 32767 + kRound) & 0xffff) | reinterpret_bits<uint32_t>(v * 32767 + kRound) << 16;
+  return (reinterpret_bits<uint32_t>(u * 32767 + kRound) & 0xffff) | reinterpret_bits<uint32_t>(v * 32767 + kRound)
+                                                                         << 16;
 }
 
 /// Not of unit length.

@@ -76,8 +76,11 @@ struct Frame {
     const float x = static_cast<float>(pixel.x) + offset_x;
     const float y = static_cast<float>(pixel.y) + offset_y;
     // Spelled out, so that every kernel that makes this ray again rounds it alike.
-    const auto blend = [&](Float3 start, Float3 along_x, Float3 along_y) { return Ray{Ray{start, along_x}.at(x), along_y}.at(y); };
-    return {blend(corner.origin, per_x.origin, per_y.origin), blend(corner.direction, per_x.direction, per_y.direction)};
+    const auto blend = [&](Float3 start, Float3 along_x, Float3 along_y) {
+      return Ray{Ray{start, along_x}.at(x), along_y}.at(y);
+    };
+    return {blend(corner.origin, per_x.origin, per_y.origin),
+            blend(corner.direction, per_x.direction, per_y.direction)};
   }
 
   /// The depth of what was drawn there before.
@@ -102,8 +105,9 @@ struct Frame {
       colour = {mean.rgb + (colour.rgb - mean.rgb) * weight, mean.alpha + (colour.alpha - mean.alpha) * weight};
     }
     means[ray] = colour;
-    const auto byte = [](float value) { return static_cast<uint32_t>(clamped(value, 0.0F, 1.0F) * 255 + 0.5F); };
-    image.colours[place] = byte(colour.rgb.x) | byte(colour.rgb.y) << 8 | byte(colour.rgb.z) << 16 | byte(colour.alpha) << 24;
+    const auto byte = [](float value) { return static_cast<uint32_t>(std::rint(clamped(value, 0.0F, 1.0F) * 255)); };
+    image.colours[place] =
+        byte(colour.rgb.x) | byte(colour.rgb.y) << 8 | byte(colour.rgb.z) << 16 | byte(colour.alpha) << 24;
     image.depths[place] = depth;
   }
 };

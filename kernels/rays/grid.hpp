@@ -5,6 +5,9 @@
 
 #include "inkvis/analysis/brick_index.hpp"
 
+/// For lambdas whose captures must dissolve into registers.
+#define INKVIS_INLINE __attribute__((always_inline))
+
 namespace inkvis::rays {
 
 struct Ray {
@@ -24,8 +27,8 @@ struct Corners {
   INKVIS_HD static float mix(float a, float b, float t) { return std::fma(b - a, t, a); }
 
   INKVIS_HD float value(Float3 p) const {
-    return mix(mix(mix(v[0], v[1], p.x), mix(v[2], v[3], p.x), p.y), mix(mix(v[4], v[5], p.x), mix(v[6], v[7], p.x), p.y),
-               p.z);
+    return mix(mix(mix(v[0], v[1], p.x), mix(v[2], v[3], p.x), p.y),
+               mix(mix(v[4], v[5], p.x), mix(v[6], v[7], p.x), p.y), p.z);
   }
 
   /// Of the interpolant itself: cheap, but it jumps between cells.
@@ -33,6 +36,14 @@ struct Corners {
     const float row[4] = {mix(v[0], v[1], p.x), mix(v[2], v[3], p.x), mix(v[4], v[5], p.x), mix(v[6], v[7], p.x)};
     return {mix(mix(v[1] - v[0], v[3] - v[2], p.y), mix(v[5] - v[4], v[7] - v[6], p.y), p.z),
             mix(row[1] - row[0], row[3] - row[2], p.z), mix(row[2], row[3], p.y) - mix(row[0], row[1], p.y)};
+  }
+
+  /// From `low` up to, but not including, `high`; so never with a NaN.
+  INKVIS_HD bool within(float low, float high) const {
+    bool all = true;
+    INKVIS_UNROLL
+    for (const float value : v) all &= (value >= low) & (value < high);
+    return all;
   }
 
   INKVIS_HD bool finite() const {
@@ -73,18 +84,32 @@ struct Grid {
   Matrix3<float> to_world;
   Matrix3<float> from_world;
 
+  /// Chooses without indexing, which would keep a local copy of the grid out of registers.
+  INKVIS_HD const float* table(int axis) const { return axis == 0 ? tables[0] : axis == 1 ? tables[1] : tables[2]; }
+
+  INKVIS_HD bool is_even() const { return tables[0] == nullptr && tables[1] == nullptr && tables[2] == nullptr; }
+
+  /// Calls `work(grid)`. Where all axes are even, it gets a copy in which the compiler can see that.
+  template <class Work>
+  INKVIS_HD void specialise(Work work) const {
+    if (!is_even()) return work(*this);
+    Grid even = *this;
+    even.tables[0] = even.tables[1] = even.tables[2] = nullptr;
+    work(even);
+  }
+
   INKVIS_HD float plane(int axis, int index) const {
-    return tables[axis] != nullptr ? tables[axis][index] : static_cast<float>(index);
+    return table(axis) != nullptr ? table(axis)[index] : static_cast<float>(index);
   }
 
   /// The cell from `low` to `high` that holds, or is nearest to, a coordinate.
   INKVIS_HD int cell_on(int axis, float coordinate, int low, int high) const {
-    if (tables[axis] == nullptr) {
+    if (table(axis) == nullptr) {
       return static_cast<int>(lesser(greater(static_cast<float>(low), coordinate), static_cast<float>(high)));
     }
     while (low < high) {
       const int middle = (low + high + 1) / 2;
-      if (tables[axis][middle] <= coordinate) {
+      if (table(axis)[middle] <= coordinate) {
         low = middle;
       } else {
         high = middle - 1;
@@ -103,7 +128,7 @@ struct Grid {
     INKVIS_UNROLL
     for (int axis = 0; axis < 3; ++axis) {
       result[axis] = point[axis] - plane(axis, cell[axis]);
-      if (tables[axis] != nullptr) result[axis] /= tables[axis][cell[axis] + 1] - tables[axis][cell[axis]];
+      if (table(axis) != nullptr) result[axis] /= table(axis)[cell[axis] + 1] - table(axis)[cell[axis]];
     }
     return result;
   }
@@ -151,7 +176,8 @@ struct Grid {
     const T* far = near + samples.slice();
     const auto at = [&](const T* sample) { return as_float(read_only(sample)); };
     const int row = volume.extent.x;
-    return {{at(near), at(near + 1), at(near + row), at(near + row + 1), at(far), at(far + 1), at(far + row), at(far + row + 1)}};
+    return {{at(near), at(near + 1), at(near + row), at(near + row + 1), at(far), at(far + 1), at(far + row),
+             at(far + row + 1)}};
   }
 
   /// Branches on the type at run time, which keeps the strategies from multiplying with the types.
@@ -180,7 +206,7 @@ struct Grid {
       const int back = index > 0 ? 1 : 0;
       const int ahead = index + 2 < dot(volume.extent, step) ? 1 : 0;
       // At the volume's faces, the difference is taken from the cell's own end.
-      const auto side = [&](int shift, float end, float& position) {
+      const auto side = [&](int shift, float end, float& position) INKVIS_INLINE {
         const float fraction = shift != 0 ? dot(place.within, step.as<float>()) : end;
         position = Corners::mix(plane(axis, index + shift), plane(axis, index + shift + 1), fraction);
         const Float3 within = place.within + step.as<float>() * (fraction - dot(place.within, step.as<float>()));
@@ -218,7 +244,8 @@ class Walker {
       const bool rising = ray_.direction[axis] > 0;
       low[axis] = rising ? cell[axis] : greater(cell[axis] & -side, grid_.box.low[axis]);
       high[axis] = rising ? lesser(cell[axis] | (side - 1), grid_.box.high[axis] - 1) : cell[axis];
-      const float crossing = (grid_.plane(axis, rising ? high[axis] + 1 : low[axis]) - ray_.origin[axis]) * inverse_[axis];
+      const float crossing =
+          (grid_.plane(axis, rising ? high[axis] + 1 : low[axis]) - ray_.origin[axis]) * inverse_[axis];
       if (ray_.direction[axis] != 0 && crossing < exit) {
         exit = crossing;
         exit_axis = axis;

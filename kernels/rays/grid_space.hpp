@@ -5,7 +5,8 @@
 
 namespace inkvis {
 
-/// Index space with each uneven axis stretched by its table. Tables are shifted and scaled to run as indices do, so that float32 holds them.
+/// Index space with each uneven axis stretched by its table. Tables are shifted and scaled to run as indices do, so
+/// that float32 holds them.
 struct GridSpace {
   Double3 origin;
   Matrix3<double> to_world;

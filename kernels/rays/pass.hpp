@@ -22,7 +22,10 @@ struct alignas(16) StoredState {
 
   INKVIS_HD RayState restore() const {
     const auto field = [&](int shift) { return static_cast<int>((place >> shift) % kMaxAxis); };
-    return {{field(0), field(20), field(40)}, t, reinterpret_bits<float>(end & ~7U), static_cast<uint32_t>(place >> 60),
+    return {{field(0), field(20), field(40)},
+            t,
+            reinterpret_bits<float>(end & ~7U),
+            static_cast<uint32_t>(place >> 60),
             static_cast<Status>(end & 7)};
   }
 };
@@ -88,12 +91,14 @@ struct Pass : PassContext {
       state = states[id].restore();
       if (state.status != Status::live) return 0;
       const Ray ray = ray_of(id);
-      const Walker walker(scene.grid, ray);
-      if constexpr (kStage == Stage::traverse) {
-        traverse(scene.grid, scene.bands, walker, state);
-      } else {
-        intersect(scene.grid, scene.bands, ray, walker, kCellBudget, state);
-      }
+      scene.grid.specialise([&](const Grid& grid) INKVIS_INLINE {
+        const Walker walker(grid, ray);
+        if constexpr (kStage == Stage::traverse) {
+          traverse(grid, scene.bands, walker, state);
+        } else {
+          intersect(grid, scene.bands, ray, walker, kCellBudget, state);
+        }
+      });
     }
     states[id] = StoredState::of(state);
     return state.status == Status::live ? 1 : 0;

@@ -22,7 +22,7 @@ Frame make_frame(const RayRequest& request, const GridSpace& space) {
 
   const Double3 position = camera.position - space.origin;
   const Double3 to_corner = camera.right * (camera.part_centre[0] - camera.part_size[0]) +
- camera.up * (camera.part_centre[1] - camera.part_size[1]);
+                            camera.up * (camera.part_centre[1] - camera.part_size[1]);
   const Float3 per_x = space.direction(camera.right * (2 * camera.part_size[0] / request.width));
   const Float3 per_y = space.direction(camera.up * (2 * camera.part_size[1] / request.height));
   if (camera.orthographic) {
@@ -55,7 +55,8 @@ double centre_of(const VolumeView& volume, const RayRequest& request) {
 
 RayReport RayRenderer::render(const VolumeView& volume, const BrickIndex& index, const Geometry& geometry,
                               const RayRequest& request, const RayImage& image) {
-  if (request.surfaces.size() > kMaxSurfaces) throw Error("at most " + std::to_string(kMaxSurfaces) + " surfaces can be shown");
+  if (request.surfaces.size() > kMaxSurfaces)
+    throw Error("at most " + std::to_string(kMaxSurfaces) + " surfaces can be shown");
   const uint64_t pixels = static_cast<uint64_t>(request.width) * request.height;
   const Box whole = Box::whole(volume.extent);
   const Box box = request.crop ? request.crop->within(whole) : whole;

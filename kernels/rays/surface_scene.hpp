@@ -54,12 +54,14 @@ struct SurfaceScene {
     const float radius = std::sqrt(1 - z * z);
     const Float3 on_sphere{radius * std::cos(angle), radius * std::sin(angle), z};
     // A sphere round the normal's tip gives cosine-weighted directions; a small one round the light's, soft shadows.
-    const Float3 direction = kind == RayKind::shadow ? frame.lights.key + on_sphere * 0.1F : normal + on_sphere * 0.999F;
+    const Float3 direction =
+        kind == RayKind::shadow ? frame.lights.key + on_sphere * 0.1F : normal + on_sphere * 0.999F;
     return {camera.at(pixel.depth) + grid.from_world * (normal * lift), grid.from_world * normalized(direction)};
   }
 
   INKVIS_HD Span span_of(RayKind kind, const Ray& ray) const {
-    return grid.clip(ray, {kind == RayKind::camera ? frame.near : 0, kind == RayKind::occlusion ? reach : INFINITY, -1});
+    return grid.clip(ray,
+                     {kind == RayKind::camera ? frame.near : 0, kind == RayKind::occlusion ? reach : INFINITY, -1});
   }
 
   INKVIS_HD RayState start(RayKind kind, const Ray& ray) const {
@@ -99,7 +101,8 @@ struct SurfaceScene {
     const Float3 to_eye = normalized(grid.to_world * -ray.direction);
     Float3 normal = grid.world_normal(gradient);
     const float size = std::fabs(normal.x) + std::fabs(normal.y) + std::fabs(normal.z);
-    normal = size > 0 && size < INFINITY ? normal / size : to_eye / (std::fabs(to_eye.x) + std::fabs(to_eye.y) + std::fabs(to_eye.z));
+    normal = size > 0 && size < INFINITY ? normal / size
+                                         : to_eye / (std::fabs(to_eye.x) + std::fabs(to_eye.y) + std::fabs(to_eye.z));
     if (state.status == Status::hit_cap && dot(normal, to_eye) < 0) normal = -normal;
 
     if (opacities[surface] < 1 && layer + 1 < layers) {
@@ -127,7 +130,8 @@ struct SurfaceScene {
       const Float3 normal = normalized(unpack_normal(pixel.normal));
       // Some light is left in the dark, for what would have bounced there; open places get more to make up.
       const float sky = !occlusion ? 1 : pixel.open_to_sky ? 1.3F : 0.15F;
-      pixel.layers.add_behind(frame.lights.shade(colours[pixel.surface], normal, to_eye, pixel.sunlit ? 1 : 0.1F, sky), 1);
+      pixel.layers.add_behind(frame.lights.shade(colours[pixel.surface], normal, to_eye, pixel.sunlit ? 1 : 0.1F, sky),
+                              1);
     }
     frame.write(id, at, pixel.layers, pixel.depth);
   }

@@ -23,10 +23,12 @@ SurfaceScene make_scene(const Grid& grid, const Frame& frame, const RayRequest& 
     RaySurface surface;
   };
   std::vector<Edge> edges;
+  edges.reserve(request.surfaces.size());
   for (const RaySurface& surface : request.surfaces) {
     edges.push_back({store_level(grid.volume, surface.level, surface.inside), surface});
   }
-  std::stable_sort(edges.begin(), edges.end(), [](const Edge& a, const Edge& b) { return a.level.crossing < b.level.crossing; });
+  std::stable_sort(edges.begin(), edges.end(),
+                   [](const Edge& a, const Edge& b) { return a.level.crossing < b.level.crossing; });
 
   SurfaceScene scene{grid, frame};
   Bands& bands = scene.bands;
@@ -126,10 +128,10 @@ class Chain {
     RayList hits;
     for (context_.layer = 0; context_.layer < scene.layers; ++context_.layer) {
       trace(RayKind::camera, "generate", hits);
-      hits = pass(Stage::gather_hits, "hits", {}, kHits);
+      hits = pass(Stage::gather_hits, "hits", {}, hit);
       step<Step::shade>("shade", hits);
     }
-    if (scene.layers > 1 && (scene.shadows || scene.occlusion)) hits = pass(Stage::gather_opaque, "opaque", {}, kHits);
+    if (scene.layers > 1 && (scene.shadows || scene.occlusion)) hits = pass(Stage::gather_opaque, "opaque", {}, hit);
     if (scene.shadows) light(RayKind::shadow, "shadow", hits);
     if (scene.occlusion) light(RayKind::occlusion, "occlusion", hits);
     step<Step::resolve>("resolve", {});
@@ -137,14 +139,14 @@ class Chain {
   }
 
  private:
-  enum List { kTravelling, kArrived, kHits };
+  enum List { travelling, arrived, hit };
 
   void trace(RayKind kind, const char* name, RayList from) {
     context_.kind = kind;
-    RayList live = pass(Stage::generate, name, from, kTravelling);
+    RayList live = pass(Stage::generate, name, from, travelling);
     for (int round = 0; round < kRounds; ++round) {
-      live = pass(Stage::traverse, "traverse", live, kArrived);
-      live = pass(Stage::intersect, "intersect", live, kTravelling);
+      live = pass(Stage::traverse, "traverse", live, arrived);
+      live = pass(Stage::intersect, "intersect", live, travelling);
     }
     step<Step::finish>("finish", live);
   }
@@ -183,13 +185,15 @@ void RayRenderer::trace_surfaces(const Grid& grid, const Frame& frame, const Ray
   if (request.strategy.empty()) {
     report.launches = 1;
     report.milliseconds = backend_.milliseconds([&] {
-      if (scene.shadows || scene.occlusion) return for_each(backend_, "trace and light", frame.rays, TracePixel<true>{scene});
+      if (scene.shadows || scene.occlusion)
+        return for_each(backend_, "trace and light", frame.rays, TracePixel<true>{scene});
       for_each(backend_, "trace", frame.rays, TracePixel<false>{scene});
     });
     return;
   }
 
-  const PassContext context{scene, states_.reserve_for<StoredState>(frame.rays), pixels_.reserve_for<PixelState>(frame.rays)};
+  const PassContext context{scene, states_.reserve_for<StoredState>(frame.rays),
+                            pixels_.reserve_for<PixelState>(frame.rays)};
   Chain chain(backend_, request.strategy, context, lists_.reserve_for<uint64_t>(3ULL * frame.rays),
               counts_.reserve_for<uint64_t>(kMaxPasses));
   report.queue_bytes += frame.rays * (sizeof(StoredState) + sizeof(PixelState) + 3 * sizeof(uint64_t)) +

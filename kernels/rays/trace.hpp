@@ -144,49 +144,60 @@ class Cubic {
 /// Tests cell after cell, until a hit, the ray's end, a brick that can be skipped, or `budget` cells.
 INKVIS_HD void intersect(const Grid& grid, const Bands& bands, const Ray& ray, const Walker& walker, int budget,
                          RayState& state) {
-  for (; budget > 0; --budget) {
-    const Corners corners = grid.corners(state.cell);
-    Int3 next = state.cell;
-    float exit = state.t;
-    const bool continues = walker.leave(1, next, exit) && exit < state.end;
+  Corners corners{};
+  Int3 next;
+  float exit = 0;
+  bool continues = false;
+  const auto enter_cell = [&]() INKVIS_INLINE {
+    corners = grid.corners(state.cell);
+    next = state.cell;
+    exit = state.t;
+    continues = walker.leave(1, next, exit) && exit < state.end;
     exit = lesser(exit, state.end);
-
-    if (!corners.finite()) {
-      state.band = Bands::kUnknown;
-    } else {
-      const Float3 from = grid.within(state.cell, ray.at(state.t));
-      if (state.band == Bands::kUnknown) state.band = bands.band_of(corners.value(from));
-      const float low = bands.edges[state.band];
-      const float high = bands.edges[state.band + 1];
-      bool within_band = true;
-      INKVIS_UNROLL
-      for (const float value : corners.v) within_band = within_band && value >= low && value < high;
-      float s = 0;
-      bool rising = false;
-      if (!within_band && Cubic(corners, from, grid.within(state.cell, ray.at(exit))).leaves(low, high, s, rising)) {
-        state.t += s * (exit - state.t);
-        state.status = rising ? Status::hit_rising : Status::hit_falling;
-        return;
-      }
-    }
+  };
+  // Returns whether there is another cell to test.
+  const auto move_on = [&]() INKVIS_INLINE {
     if (!continues) {
       state.status = Status::done;
-      return;
+      return false;
     }
-    const Int3 brick = group_of(next, kBrickSide);
-    const bool new_brick = !(brick == group_of(state.cell, kBrickSide));
+    const bool new_brick = ((next.x ^ state.cell.x) | (next.y ^ state.cell.y) | (next.z ^ state.cell.z)) >= kBrickSide;
     state.cell = next;
     state.t = exit;
-    if (new_brick && bands.passes(grid.bricks[brick], state.band)) return;
-  }
+    return --budget > 0 && !(new_brick && bands.passes(grid.bricks[group_of(next, kBrickSide)], state.band));
+  };
+
+  do {
+    // A warp's lanes first all reach a cell that needs the cubic, and then solve theirs together.
+    while (true) {
+      enter_cell();
+      if (state.band == Bands::kUnknown || !corners.within(bands.edges[state.band], bands.edges[state.band + 1])) break;
+      if (!move_on()) return;
+    }
+    if (!corners.finite()) {
+      state.band = Bands::kUnknown;
+      continue;
+    }
+    const Float3 from = grid.within(state.cell, ray.at(state.t));
+    if (state.band == Bands::kUnknown) state.band = bands.band_of(corners.value(from));
+    const Cubic field(corners, from, grid.within(state.cell, ray.at(exit)));
+    float s = 0;
+    if (bool rising = false; field.leaves(bands.edges[state.band], bands.edges[state.band + 1], s, rising)) {
+      state.t += s * (exit - state.t);
+      state.status = rising ? Status::hit_rising : Status::hit_falling;
+      return;
+    }
+  } while (move_on());
 }
 
-INKVIS_HD void trace_to_end(const Grid& grid, const Bands& bands, const Ray& ray, RayState& state) {
-  const Walker walker(grid, ray);
-  while (state.status == Status::live) {
-    traverse(grid, bands, walker, state);
-    if (state.status == Status::live) intersect(grid, bands, ray, walker, 1 << 30, state);
-  }
+INKVIS_HD void trace_to_end(const Grid& any_grid, const Bands& bands, const Ray& ray, RayState& state) {
+  any_grid.specialise([&](const Grid& grid) INKVIS_INLINE {
+    const Walker walker(grid, ray);
+    while (state.status == Status::live) {
+      traverse(grid, bands, walker, state);
+      if (state.status == Status::live) intersect(grid, bands, ray, walker, 1 << 30, state);
+    }
+  });
 }
 
 }  // namespace inkvis::rays

@@ -25,7 +25,8 @@ struct Transfer {
 
   /// NaN gives bin 0.
   INKVIS_HD int bin(float value) const {
-    return static_cast<int>(lesser(greater(0.0F, (value - first_value) * bins_per_value), static_cast<float>(size - 1)));
+    return static_cast<int>(
+        lesser(greater(0.0F, (value - first_value) * bins_per_value), static_cast<float>(size - 1)));
   }
 
   INKVIS_HD Colour mean(int a, int b) const {
@@ -41,17 +42,25 @@ struct Transfer {
 };
 
 /// Samples a ray at even steps, leaving out the blocks and bricks for which `skips(range)` holds.
-template <class T>
+template <class T, bool kEven>
 struct Marcher {
-  Grid grid;
+  Grid any_grid;
   Frame frame;
   Transfer transfer;
   float step;
+
+  /// With `kEven`, the compiler can see that it has no tables.
+  INKVIS_HD Grid known_grid() const {
+    Grid grid = any_grid;
+    if constexpr (kEven) grid.tables[0] = grid.tables[1] = grid.tables[2] = nullptr;
+    return grid;
+  }
 
   /// Calls `visit(corners, place, length of the step to it in t)` until that returns false. The first sample after
   /// a gap has length zero.
   template <class Skips, class Visit>
   INKVIS_HD void march(uint32_t id, const Ray& ray, Skips skips, Visit visit) const {
+    const Grid grid = known_grid();
     const Span span = grid.clip(ray, {frame.near, frame.limit_at(frame.pixel_of(id)), -1});
     if (!(span.begin < span.end)) return;
     const float stride = step / length(ray.direction);
@@ -91,8 +100,8 @@ struct Marcher {
   static constexpr int kStretchBricks = 16;
 };
 
-template <class T>
-struct CompositePixel : Marcher<T> {
+template <class T, bool kEven>
+struct CompositePixel : Marcher<T, kEven> {
   bool lit;
   /// World length of the voxel that opacities refer to.
   float voxel;
@@ -102,7 +111,7 @@ struct CompositePixel : Marcher<T> {
   static constexpr float kOpaque = 0.995F;
 
   INKVIS_HD void operator()(uint64_t number) const {
-    const Grid& grid = this->grid;
+    const Grid grid = this->known_grid();
     const Transfer& transfer = this->transfer;
     const auto id = static_cast<uint32_t>(number);
     const Frame::Pixel pixel = this->frame.pixel_of(id);
@@ -116,7 +125,7 @@ struct CompositePixel : Marcher<T> {
 
     Colour sum;
     int last_bin = -1;
-    const auto visit = [&](const Corners& corners, const Place& place, float advance) {
+    const auto visit = [&](const Corners& corners, const Place& place, float advance) INKVIS_INLINE {
       const float value = corners.value(place.within);
       const int bin = std::isnan(value) ? -1 : transfer.bin(value);
       const int from = last_bin;
@@ -128,9 +137,10 @@ struct CompositePixel : Marcher<T> {
       float diffuse = 1;
       float highlight = 0;
       if (lit) {
-        const Float3 gradient = weight > kSmoothWeight
-                                    ? grid.smooth_gradient(place, [&](Int3 cell) { return grid.corners_as<T>(cell); })
-                                    : corners.gradient(place.within);
+        const Float3 gradient =
+            weight > kSmoothWeight
+                ? grid.smooth_gradient(place, [&](Int3 cell) INKVIS_INLINE { return grid.corners_as<T>(cell); })
+                : corners.gradient(place.within);
         // In bins per voxel. Where the field is nearly flat its direction is noise, so lighting fades out.
         const Float3 normal = grid.world_normal(gradient) * (transfer.bins_per_value * voxel);
         if (const float square = dot(normal, normal); square < INFINITY) {
@@ -139,10 +149,12 @@ struct CompositePixel : Marcher<T> {
           highlight = dot(normal, halfway) * scale;
           INKVIS_UNROLL
           for (int i = 0; i < 5; ++i) highlight *= highlight;
-          diffuse = 0.85F - 0.55F * strength + scale * (0.55F * std::fabs(dot(normal, key)) + 0.25F * std::fabs(dot(normal, to_eye)));
+          diffuse = 0.85F - 0.55F * strength +
+                    scale * (0.55F * std::fabs(dot(normal, key)) + 0.25F * std::fabs(dot(normal, to_eye)));
         }
       }
-      sum.rgb = sum.rgb + mean.rgb * quick_divide(weight * diffuse, mean.alpha) + Float3{1, 1, 1} * (0.18F * weight * highlight);
+      sum.rgb = sum.rgb + mean.rgb * quick_divide(weight * diffuse, mean.alpha) +
+                Float3{1, 1, 1} * (0.18F * weight * highlight);
       sum.alpha += weight;
       return sum.alpha < kOpaque;
     };
@@ -154,7 +166,7 @@ struct CompositePixel : Marcher<T> {
 };
 
 template <class T>
-struct BrightestPixel : Marcher<T> {
+struct BrightestPixel : Marcher<T, false> {
   /// -1 where the rescale turns the order of the samples round.
   float sign;
 
@@ -166,7 +178,9 @@ struct BrightestPixel : Marcher<T> {
     float best = -INFINITY;
     this->march(
         id, this->frame.ray_through(pixel),
-        [&](ValueRange range) { return (sign > 0 ? range.high - transfer.centre : transfer.centre - range.low) <= best; },
+        [&](ValueRange range) {
+          return (sign > 0 ? range.high - transfer.centre : transfer.centre - range.low) <= best;
+        },
         [&](const Corners& corners, const Place& place, float) {
           best = greater(best, sign * corners.value(place.within));
           return true;
@@ -260,7 +274,10 @@ void RayRenderer::march_volume(const Grid& grid, const Frame& frame, const RayRe
   backend_.copy(resident, table.data(), table.size() * sizeof(Colour));
   const auto size = static_cast<int>(given.bins.size());
   const double low = rescale.to_sample(rescale.slope < 0 ? given.high : given.low);
-  const Transfer transfer{resident, resident + size + 1, size, static_cast<float>(low - grid.centre),
+  const Transfer transfer{resident,
+                          resident + size + 1,
+                          size,
+                          static_cast<float>(low - grid.centre),
                           static_cast<float>(size * std::abs(rescale.slope) / (given.high - given.low)),
                           static_cast<float>(grid.centre)};
 
@@ -275,12 +292,16 @@ void RayRenderer::march_volume(const Grid& grid, const Frame& frame, const RayRe
       return for_each(backend_, "slice", frame.rays, slice);
     }
     visit_type(grid.volume.type, [&]<class T>(T) {
-      const Marcher<T> marcher{grid, frame, transfer, request.step};
+      const Marcher<T, false> marcher{grid, frame, transfer, request.step};
+      const float voxel = std::cbrt(std::fabs(grid.to_world.determinant()));
       if (request.mode == RayMode::mip) {
-        for_each(backend_, "maximum intensity", frame.rays, BrightestPixel<T>{marcher, rescale.slope < 0 ? -1.0F : 1.0F});
+        for_each(backend_, "maximum intensity", frame.rays,
+                 BrightestPixel<T>{marcher, rescale.slope < 0 ? -1.0F : 1.0F});
+      } else if (grid.is_even()) {
+        for_each(backend_, "composite", frame.rays,
+                 CompositePixel<T, true>{{grid, frame, transfer, request.step}, request.lit, voxel});
       } else {
-        const float voxel = std::cbrt(std::fabs(grid.to_world.determinant()));
-        for_each(backend_, "composite", frame.rays, CompositePixel<T>{marcher, request.lit, voxel});
+        for_each(backend_, "composite", frame.rays, CompositePixel<T, false>{marcher, request.lit, voxel});
       }
     });
   });

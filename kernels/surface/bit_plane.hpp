@@ -122,7 +122,9 @@ struct WordCells {
 
   INKVIS_HD WordCells(const BitPlane& plane, uint32_t word) : WordCells(plane, word, plane.word_start(word)) {}
 
-  INKVIS_HD uint32_t vertices() const { return count_bits(crossed[0]) + count_bits(crossed[1]) + count_bits(crossed[2]); }
+  INKVIS_HD uint32_t vertices() const {
+    return count_bits(crossed[0]) + count_bits(crossed[1]) + count_bits(crossed[2]);
+  }
 
   /// Counts triangles without looking at any one cell. By Euler's formula on the
   /// cell's surface, each has as many as inside corners, less two per wholly inside face, less four if its only
@@ -193,7 +195,8 @@ struct ActiveCell {
     const uint32_t row[4] = {bits(place[0]), bits(place[1]), bits(place[2]), bits(place[3])};
     const uint32_t above_y[4] = {row[1], bits(place[1] + y2), row[3], bits(place[3] + y2)};
     const uint32_t above_z[4] = {row[2], row[3], bits(place[2] + z2), bits(place[3] + z2)};
-    uint32_t x_edge[4] = {first_vertex(place[0]), first_vertex(place[1]), first_vertex(place[2]), first_vertex(place[3])};
+    uint32_t x_edge[4] = {first_vertex(place[0]), first_vertex(place[1]), first_vertex(place[2]),
+                          first_vertex(place[3])};
 
     // The words that hold the far corners: the same ones, except for a word's last cell.
     const bool spills = bit == kWordBits - 1;
@@ -287,12 +290,13 @@ struct CellList {
     uint32_t from_group = 0;
     uint32_t left = word_cells.active;
     INKVIS_ROLLED  // Lanes run different lengths, and each unrolled remainder would be walked in turn.
-    for (uint32_t i = 0; left != 0; ++i, left &= left - 1) {
+        for (uint32_t i = 0; left != 0; ++i, left &= left - 1) {
       if (i == to_group) from_group = left;
       put(i, lowest_bit(left));
     }
     if (from_group != 0) {
-      first_triangle[(first + to_group) / kGroupCells] = triangle + word_cells.triangles(word_cells.active ^ from_group);
+      first_triangle[(first + to_group) / kGroupCells] =
+          triangle + word_cells.triangles(word_cells.active ^ from_group);
     }
   }
 };

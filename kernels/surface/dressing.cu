@@ -39,7 +39,8 @@ struct KeyTriangle {
       centre = centre + mesh.vertices[index].position * (1.0F / 3);
       triangles[3 * number + corner] = base_vertex + index;
     }
-    const Double3 at{placement.coordinate(0, centre.x), placement.coordinate(1, centre.y), placement.coordinate(2, centre.z)};
+    const Double3 at{placement.coordinate(0, centre.x), placement.coordinate(1, centre.y),
+                     placement.coordinate(2, centre.z)};
     // Maps floats to unsigned keys that rise as they fall.
     const auto bits = reinterpret_bits<uint32_t>(static_cast<float>(dot(at, depth)));
     keys[number] = bits >> 31 != 0 ? bits : ~bits & 0x7fffffff;
@@ -52,7 +53,9 @@ struct GatherCorner {
   const uint32_t* triangles;
   uint32_t* sorted;
 
-  INKVIS_HD void operator()(uint64_t corner) const { sorted[corner] = triangles[3ULL * order[corner / 3] + corner % 3]; }
+  INKVIS_HD void operator()(uint64_t corner) const {
+    sorted[corner] = triangles[3ULL * order[corner / 3] + corner % 3];
+  }
 };
 
 }  // namespace

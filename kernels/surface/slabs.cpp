@@ -10,6 +10,8 @@ namespace {
 
 /// Layers of samples read beyond a slab's own: the extra cells, and one more for gradients.
 constexpr int kHalo = 2;
+/// Deeper slabs would save little of the halo, and take longer to allocate for and to start.
+constexpr int kMaxDepth = 64;
 /// Marks a cap's vertex while the number of the others is still unknown.
 constexpr uint32_t kCapVertex = 1U << 31;
 
@@ -22,7 +24,8 @@ class LimitedBuffers final : public MeshTarget {
     if (held.holds(size)) return buffers_.reserve(size);
     const MeshSize needed{greater(size.vertices, held.vertices), greater(size.triangles, held.triangles)};
     if (needed.bytes() > limit_) {
-      throw TooLarge("one layer's surface does not fit in the memory allowed; raise --memory-limit, or try --crop or --bin");
+      throw TooLarge(
+          "one layer's surface does not fit in the memory allowed; raise --memory-limit, or try --crop or --bin");
     }
     const MeshSize generous{with_headroom(needed.vertices), with_headroom(needed.triangles)};
     return buffers_.reserve(generous.bytes() <= limit_ ? generous : needed);
@@ -77,8 +80,9 @@ class Stitcher {
     total_.scratch_bytes = std::max(total_.scratch_bytes, report.scratch_bytes);
     const uint64_t layer_cells = divide_up<uint64_t>(slab.extent.x, 32) * 32 * slab.extent.y;
     const auto cells_before = [&](int z) {
-      return first_not(0, report.active_cells,
-                       [&](uint64_t i) { return backend_.download(report.cells + i, 1)[0] < (z - first) * layer_cells; });
+      return first_not(0, report.active_cells, [&](uint64_t i) {
+        return backend_.download(report.cells + i, 1)[0] < (z - first) * layer_cells;
+      });
     };
     total_.active_cells += cells_before(high) - cells_before(low);
     keep(on_host(report.size), report, low == box_.low.z ? -INFINITY : static_cast<float>(low),
@@ -107,7 +111,9 @@ class Stitcher {
   void keep(const MeshSpan& mesh, const SurfaceReport& report, float low, float high) {
     const MeshSize own{report.size.vertices - report.caps.vertices, report.size.triangles - report.caps.triangles};
     const auto vertices = [&](uint64_t begin, uint64_t end) {
-      const auto before = [&](float z) { return first_not(begin, end, [&](uint64_t i) { return mesh.vertices[i].position.z < z; }); };
+      const auto before = [&](float z) {
+        return first_not(begin, end, [&](uint64_t i) { return mesh.vertices[i].position.z < z; });
+      };
       return std::pair(before(low), before(high));
     };
     // Some corner of every triangle lies above the floor of its layer.
@@ -131,7 +137,9 @@ class Stitcher {
     }
     cap_vertices_.insert(cap_vertices_.end(), mesh.vertices + first_cap_vertex, mesh.vertices + end_cap_vertex);
     for (uint32_t* index = first_index; index != end_index; ++index) *index += shift;
-    pass_on({mesh.vertices + first_vertex, first_index, {end_vertex - first_vertex, static_cast<uint64_t>(end_index - first_index) / 3}});
+    pass_on({mesh.vertices + first_vertex,
+             first_index,
+             {end_vertex - first_vertex, static_cast<uint64_t>(end_index - first_index) / 3}});
   }
 
   void pass_on(const MeshSpan& part) {
@@ -163,14 +171,15 @@ SlabSource slabs_of(const VolumeView& volume) {
           }};
 }
 
-SurfaceReport extract_in_slabs(Backend& backend, const SlabSource& source, const SurfaceRequest& request, uint64_t budget,
-                               Progress& progress, const std::function<void(const MeshSpan&)>& take) {
+SurfaceReport extract_in_slabs(Backend& backend, const SlabSource& source, const SurfaceRequest& request,
+                               uint64_t budget, Progress& progress, const std::function<void(const MeshSpan&)>& take) {
   const Box box = request.box(source.extent);
   if (!box.has_cells()) return {};
   // Half goes to two slabs and the bit plane; a third to the mesh; the rest to the list of cells, and the caps' table.
   const uint64_t layer_bytes = sample_count({source.extent.x, source.extent.y, 1}) * source.sample_bytes;
   const uint64_t plane_bytes = 8 * sample_count({divide_up(source.extent.x, 32), source.extent.y, 1});
-  const uint64_t layers = std::min<uint64_t>(budget / 2 / (2 * layer_bytes + plane_bytes), source.extent.z + 2 * kHalo + 1);
+  const uint64_t layers = std::min<uint64_t>(budget / 2 / (2 * layer_bytes + plane_bytes),
+                                             std::min(source.extent.z, kMaxDepth) + 2 * kHalo + 1);
   if (layers < 2 * kHalo + 2) {
     throw TooLarge("the memory allowed holds too few layers of this volume; raise --memory-limit to " +
                    describe_bytes(2 * (2 * kHalo + 3) * (2 * layer_bytes + plane_bytes)) + ", or try --crop or --bin");
@@ -185,7 +194,8 @@ SurfaceReport extract_in_slabs(Backend& backend, const SlabSource& source, const
     return std::async(std::launch::async, [&, low, into = &into] {
       Buffer owner;
       if (!sender->on_gpu()) into->clear();
-      VolumeView slab = source.read(first_layer(low), std::min(low + depth + kHalo, source.extent.z - 1), sender->on_gpu() ? owner : *into);
+      VolumeView slab = source.read(first_layer(low), std::min(low + depth + kHalo, source.extent.z - 1),
+                                    sender->on_gpu() ? owner : *into);
       if (sender->on_gpu()) {
         sender->copy(into->data(), slab.samples, slab.bytes());
         slab.samples = into->data();

@@ -22,7 +22,7 @@ SlabSource slabs_of(const VolumeView& volume);
 /// Gives `take` the mesh of the ordered strategy in consecutive parts, in host memory and with their final indices.
 /// The next slab is read and sent while one is extracted. At most `budget` bytes of the back end's memory are used;
 /// the caps wait in host memory until the end. Throws TooLarge if not even a few layers fit.
-SurfaceReport extract_in_slabs(Backend& backend, const SlabSource& source, const SurfaceRequest& request, uint64_t budget,
-                               Progress& progress, const std::function<void(const MeshSpan&)>& take);
+SurfaceReport extract_in_slabs(Backend& backend, const SlabSource& source, const SurfaceRequest& request,
+                               uint64_t budget, Progress& progress, const std::function<void(const MeshSpan&)>& take);
 
 }  // namespace inkvis

@@ -14,6 +14,9 @@ inline constexpr int kSelectThreads = 384;
 inline constexpr int kSelectResidentThreads = 1152;
 /// Words that a thread screens: a power of two up to 32.
 inline constexpr int kSelectWords = 16;
+/// The same for volumes that are too small to fill the device with such tiles.
+inline constexpr int kSmallSelectWords = 4;
+inline constexpr unsigned kSmallWordsPerMultiprocessor = 12000;
 /// Candidates per warp whose counts wait in shared memory: a multiple of 32.
 inline constexpr int kSelectRemembered = 128;
 /// Cells per warp that can be staged for coalesced stores.

@@ -97,7 +97,8 @@ bool ReferenceCells::matches(Backend& backend, const SurfaceReport& report, Orde
   if (report.cells == nullptr) return true;
   const Buffer unseen(flags_.size(), backend.memory());
   backend.copy(unseen.data(), flags_.data(), flags_.size());
-  const StrikeCell strike{report.cells, unseen.as<uint32_t>(), unseen.size() / sizeof(uint32_t), ordering == Ordering::kept};
+  const StrikeCell strike{report.cells, unseen.as<uint32_t>(), unseen.size() / sizeof(uint32_t),
+                          ordering == Ordering::kept};
   return sum_each(backend, "check cells", count_, strike) == 0;
 }
 

@@ -19,7 +19,7 @@ class Pictures : public OnEachBackend {
   Bridge make_bridge(bool host_copy = false) const { return Bridge({GetParam(), host_copy}); }
 
   static std::vector<uint32_t> draw(Renderer& renderer, const std::string& file, const Flags& flags,
-                                    FigureOptions options = {160, 120, 1, 1}) {
+                                    const FigureOptions& options = {160, 120, 1, 1}) {
     Scene scene{{file}};
     scene.look.outline = false;
     for (const auto& [name, value] : flags) find_setting(name)->set(scene, value);
@@ -121,7 +121,7 @@ TEST_P(Pictures, SurviveASoakOfRandomActionsWithFlatMemory) {
       case 2: scene.look.mode = static_cast<Mode>(random() % 4); break;
       case 3: frame = {1 + static_cast<int>(random() % 160), 1 + static_cast<int>(random() % 120)}; break;
       case 4: scene.look.opacities = {random() % 2 == 0 ? 1 : 0.5F}; break;
-      case 5: scene.look.tracer = static_cast<Tracer>(random() % 2); break;
+      case 5: scene.look.tracer = static_cast<Tracer>(random() % 3); break;
       case 6:
         find_setting(one_of(std::array{"cap", "largest", "clip", "with-surfaces", "show-order"}))
             ->set(scene, spell(random() % 2 == 0));

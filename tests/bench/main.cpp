@@ -1,5 +1,6 @@
 // Usage: inkvis_bench [SECTION...] [FILE[=LEVEL]...] [--json RESULTS.json]. With no section, all are run.
 #include <algorithm>
+#include <filesystem>
 
 #include "bench/resample.hpp"
 #include "bench/sections.hpp"

@@ -1,4 +1,5 @@
 // Whole frames and the ray modes, at 1920x1080, through the renderer that the window uses.
+#include <filesystem>
 #include <fstream>
 
 #include "bench/sections.hpp"
@@ -43,6 +44,7 @@ class Studio {
 
 void surface_row(Studio& studio, const Subject& subject, Report& report) {
   Scene scene = studio.scene_of(subject, Mode::rays, 2);
+  scene.look.tracer = Tracer::single_kernel;
   const double frame = studio.frame(scene, subject);
   const double single = studio.status().rays->milliseconds;
   studio.frame(scene, subject, 1);
@@ -102,8 +104,8 @@ void run_rays(const Context& context) {
   Studio studio;
   for (const auto& [title, side, row] :
        {std::tuple("Isosurface rays (ms); lit adds a shadow and an occlusion ray. Target: frame <= 3", 1024,
-                   surface_row),
-        std::tuple("Volume rendering, 0.01 per voxel above the level (ms). Target: frame <= 8", 512, volume_row)}) {
+                   &surface_row),
+        std::tuple("Volume rendering, 0.01 per voxel above the level (ms). Target: frame <= 8", 512, &volume_row)}) {
     context.report.section(title);
     row(studio, gyroid(studio.backend(), cube(side), 1, SampleType::uint8), context.report);
     for (const int periods : {1, 4})

@@ -62,6 +62,7 @@ class Library : public OnGpu {
     const Buffer host(size * sizeof(T));
     backend().copy(host.data(), items, host.size());
     std::vector<uint32_t> keys;
+    keys.reserve(size);
     for (uint64_t i = 0; i < size; ++i) keys.push_back(static_cast<uint32_t>(host.as<T>()[i]));
     return keys;
   }
@@ -90,6 +91,7 @@ class Library : public OnGpu {
   void expect_type_works() {
     Compactor compactor;
     std::vector<T> input;
+    input.reserve(3 * SelectShape<T>::kItems + 5);
     for (uint32_t i = 0; i < 3 * SelectShape<T>::kItems + 5; ++i)
       input.emplace_back(static_cast<uint32_t>(scramble(i)));
     expect_select<Order::kept>(compactor, input, {40});

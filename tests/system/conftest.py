@@ -31,7 +31,9 @@ def distances(shape, centre):
 def write_nrrd(path, samples, *fields):
     sizes = " ".join(map(str, reversed(samples.shape)))
     header = ["NRRD0004", "type: float", f"dimension: {samples.ndim}", f"sizes: {sizes}", "encoding: raw"]
-    Path(path).write_bytes("\n".join([*header, "endian: little", *fields, "", ""]).encode() + samples.astype("<f4").tobytes())
+    Path(path).write_bytes(
+        "\n".join([*header, "endian: little", *fields, "", ""]).encode() + samples.astype("<f4").tobytes()
+    )
 
 
 @pytest.fixture(autouse=True)
@@ -45,5 +47,7 @@ def balls():
     """Balls of radius 12 and 5 at level 0, in a mirrored patient space with 2 mm voxels."""
     shape = (32, 34, 52)
     samples = np.maximum(12 - distances(shape, (15.2, 16.3, 15.6)), 5 - distances(shape, (42.1, 10.4, 20.3)))
-    write_nrrd("balls.nrrd", samples, "space: LPS", "space directions: (-2,0,0) (0,2,0) (0,0,2)", "space origin: (100,0,0)")
+    write_nrrd(
+        "balls.nrrd", samples, "space: LPS", "space directions: (-2,0,0) (0,2,0) (0,0,2)", "space origin: (100,0,0)"
+    )
     return "balls.nrrd"

@@ -59,8 +59,13 @@ def test_space_turns_the_mesh_and_says_so(balls):
 
 
 def test_a_far_origin_gets_doubles_or_a_warning():
-    write_nrrd("far.nrrd", 3 - distances((9, 9, 9), (4, 4, 4)), "space dimension: 3",
-               "space directions: (0.001,0,0) (0,0.001,0) (0,0,0.001)", "space origin: (500000,0,0)")
+    write_nrrd(
+        "far.nrrd",
+        3 - distances((9, 9, 9), (4, 4, 4)),
+        "space dimension: 3",
+        "space directions: (0.001,0,0) (0,0.001,0) (0,0,0.001)",
+        "space origin: (500000,0,0)",
+    )
     run("extract", "far.nrrd", "--iso", 0, "-o", "m.ply")
     points, _ = read_mesh("m.ply")
     assert len(np.unique(points, axis=0)) == len(points)
@@ -117,7 +122,9 @@ def test_levels_as_sigmas_and_percentiles():
 
 
 def test_both_halves_of_a_pair_face_outward():
-    np.save("p.npy", np.exp(-distances((24, 24, 40), (12, 12, 12)) / 4) - np.exp(-distances((24, 24, 40), (27, 12, 12)) / 4))
+    np.save(
+        "p.npy", np.exp(-distances((24, 24, 40), (12, 12, 12)) / 4) - np.exp(-distances((24, 24, 40), (27, 12, 12)) / 4)
+    )
     run("extract", "p.npy", "--iso", 0.2, "--pair", "--table", "t.csv")
     volumes = [float(row["volume"]) for row in csv.DictReader(open("t.csv"))]
     assert len(volumes) == 2 and volumes[0] > 100 and volumes[0] == pytest.approx(volumes[1], rel=1e-4)
@@ -149,8 +156,14 @@ def test_a_flat_volume_gives_an_empty_mesh_and_a_note():
 
 def test_a_full_disk_leaves_the_old_file():
     Path("m.ply").write_text("old")
-    done = run("extract", "builtin:gyroid:64", "-o", "m.ply", status=1,
-               preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (50000, 50000)))
+    done = run(
+        "extract",
+        "builtin:gyroid:64",
+        "-o",
+        "m.ply",
+        status=1,
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (50000, 50000)),
+    )
     assert "m.ply" in done.stderr and "space" in done.stderr
     assert os.listdir() == ["m.ply"] and Path("m.ply").read_text() == "old"
 
@@ -158,8 +171,11 @@ def test_a_full_disk_leaves_the_old_file():
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
 def test_a_kill_during_export_leaves_the_old_file(stop):
     Path("m.obj").write_text("old")
-    child = subprocess.Popen([PROGRAM, "extract", "builtin:noise:160", "-o", "m.obj"], stderr=subprocess.DEVNULL,
-                             preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL))
+    child = subprocess.Popen(
+        [PROGRAM, "extract", "builtin:noise:160", "-o", "m.obj"],
+        stderr=subprocess.DEVNULL,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    )
     while int(Path(f"/proc/{child.pid}/io").read_text().split()[3]) < 1 << 20:
         assert child.poll() is None
         time.sleep(0.002)

@@ -38,7 +38,8 @@ def write_flow():
     for step in range(3):
         swirl = np.exp(-((x - step) ** 2 + y**2) / 40)
         velocity = np.stack([-y * swirl, (x - step) * swirl, 0 * z], axis=-1).astype(">f4").tobytes()
-        head = "# vtk DataFile Version 3.0\nflow\nBINARY\nDATASET STRUCTURED_POINTS\nDIMENSIONS 24 24 24\nPOINT_DATA 13824\n"
+        head = "# vtk DataFile Version 3.0\nflow\nBINARY\nDATASET STRUCTURED_POINTS\n"
+        head += "DIMENSIONS 24 24 24\nPOINT_DATA 13824\n"
         pressure = b"\nSCALARS pressure float\nLOOKUP_TABLE default\n" + (z - swirl).astype(">f4").tobytes()
         Path(f"flow_00{step}.vtk").write_bytes(f"{head}VECTORS velocity float\n".encode() + velocity + pressure)
 

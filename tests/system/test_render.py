@@ -24,17 +24,23 @@ def test_nothing_is_mirrored(mode, space):
     """A ball on the patient's left, towards the head, is seen top right from the front."""
     samples = np.maximum(6 - distances((40, 40, 40), (8, 20, 30)), 0)
     write_nrrd("v.nrrd", samples, "space: LPS", "space directions: (-1,0,0) (0,1,0) (0,0,1)")
-    alpha = picture("v.nrrd", "--iso", 1, "--mode", mode, "--space", space, "--view", "front", "--transparent", "--no-outline")[..., 3]
+    alpha = picture(
+        "v.nrrd", "--iso", 1, "--mode", mode, "--space", space, "--view", "front", "--transparent", "--no-outline"
+    )[..., 3]
     rows, columns = np.nonzero(alpha > 100)
     assert len(rows) > 100 and rows.max() < 60 and columns.min() > 80
 
 
 def test_uneven_slices_are_drawn_where_they_lie():
     coordinates = [range(9), range(9), [0, 1, 2, 3, 4, 8, 12, 16, 20]]
-    axes = "".join(f"{n}_COORDINATES 9 float\n{' '.join(map(str, c))}\n" for n, c in zip("XYZ", coordinates, strict=True))
+    axes = "".join(
+        f"{n}_COORDINATES 9 float\n{' '.join(map(str, c))}\n" for n, c in zip("XYZ", coordinates, strict=True)
+    )
     values = " ".join(map(str, (3.2 - distances((9, 9, 9), (4, 4, 4))).ravel()))
-    Path("v.vtk").write_text(f"# vtk DataFile Version 3.0\nt\nASCII\nDATASET RECTILINEAR_GRID\nDIMENSIONS 9 9 9\n{axes}"
-                             f"POINT_DATA 729\nSCALARS s float\nLOOKUP_TABLE default\n{values}\n")
+    Path("v.vtk").write_text(
+        f"# vtk DataFile Version 3.0\nt\nASCII\nDATASET RECTILINEAR_GRID\nDIMENSIONS 9 9 9\n{axes}"
+        f"POINT_DATA 729\nSCALARS s float\nLOOKUP_TABLE default\n{values}\n"
+    )
     for mode in ("mesh", "rays"):
         view = ["--view", "front", "--orthographic", "--radius", 12, "--transparent", "--no-outline"]
         rows = np.nonzero(picture("v.vtk", "--iso", 0, "--mode", mode, *view)[..., 3] > 20)[0]
@@ -69,8 +75,12 @@ def test_a_version_1_scene_opens_whole():
 
 @pytest.mark.parametrize(
     ("text", "words"),
-    [('{"inkvis_scene": 2}', "update inkvis"), ('{"inkvis_sc', "cut short"), ("[1]", "not an inkvis scene"),
-     ('{"inkvis_scene": 1, "file": "builtin:sphere", "zoom": "x"}', "zoom")],
+    [
+        ('{"inkvis_scene": 2}', "update inkvis"),
+        ('{"inkvis_sc', "cut short"),
+        ("[1]", "not an inkvis scene"),
+        ('{"inkvis_scene": 1, "file": "builtin:sphere", "zoom": "x"}', "zoom"),
+    ],
 )
 def test_bad_scenes_are_refused(text, words):
     Path("s.json").write_text(text)

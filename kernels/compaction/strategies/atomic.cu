@@ -7,7 +7,8 @@ namespace {
 /// `zero` hides from the compiler that a warp's lanes share one counter. It would otherwise merge their additions,
 /// and this would measure `ballot` again.
 template <class Producer>
-__global__ void __launch_bounds__(kListThreads) list_by_atomics(const __grid_constant__ Producer producer, ItemList list, uint32_t zero) {
+__global__ void __launch_bounds__(kListThreads)
+    list_by_atomics(const __grid_constant__ Producer producer, ItemList list, uint32_t zero) {
   auto* counter = reinterpret_cast<unsigned long long*>(list.count) + (threadIdx.x & zero);
   const uint64_t slot = grid_thread();
   for (uint32_t keep = produce(producer, slot); keep != 0; keep &= keep - 1) {

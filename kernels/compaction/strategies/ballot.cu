@@ -7,7 +7,8 @@ namespace {
 using namespace compaction;
 
 template <class Producer>
-__global__ void __launch_bounds__(kListThreads) list_by_ballots(const __grid_constant__ Producer producer, ItemList list) {
+__global__ void __launch_bounds__(kListThreads)
+    list_by_ballots(const __grid_constant__ Producer producer, ItemList list) {
   const uint64_t slot = grid_thread();
   uint32_t keep = produce(producer, slot);
   for (uint32_t offers; (offers = __ballot_sync(kAllLanes, keep != 0)) != 0; keep &= keep - 1) {

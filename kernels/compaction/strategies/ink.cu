@@ -8,7 +8,8 @@ namespace {
 using namespace compaction;
 
 template <Order kOrder, class Producer>
-__global__ void __launch_bounds__(kListThreads) list_in_kernel(const __grid_constant__ Producer producer, ItemList list, Workspace workspace) {
+__global__ void __launch_bounds__(kListThreads)
+    list_in_kernel(const __grid_constant__ Producer producer, ItemList list, Workspace workspace) {
   const uint32_t tiles = tiles_for(producer.slots());
   if (blockIdx.x >= tiles) return;
   auto tile = open_tile<kListThreads>(Sink<uint64_t, kOrder>{workspace, list.items, list.capacity, list.count}, tiles);

@@ -47,7 +47,8 @@ __global__ void __launch_bounds__(kScanThreads) scan_totals(uint64_t* totals, ui
   if (threadIdx.x == 0) *count = carried;
 }
 
-__global__ void __launch_bounds__(kListThreads) scatter_chunks(StoredFlags flags, const uint64_t* starts, ItemList list) {
+__global__ void __launch_bounds__(kListThreads)
+    scatter_chunks(StoredFlags flags, const uint64_t* starts, ItemList list) {
   const ChunkWords chunk(flags);
   uint64_t place = starts[blockIdx.x] + chunk.sums.before[0];
 #pragma unroll

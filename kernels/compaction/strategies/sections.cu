@@ -76,7 +76,8 @@ __device__ void copy_section_out(const Producer& producer, const ItemList& list,
 }
 
 template <class Producer>
-__global__ void __launch_bounds__(kListThreads) list_by_sections(const __grid_constant__ Producer producer, ItemList list, Sections sections) {
+__global__ void __launch_bounds__(kListThreads)
+    list_by_sections(const __grid_constant__ Producer producer, ItemList list, Sections sections) {
   constexpr uint32_t kItems = Producer::kItems;
   constexpr uint32_t kSlots = kSlotsPerThread<kItems>;
   __shared__ uint32_t tile;

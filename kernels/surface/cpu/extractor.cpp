@@ -114,7 +114,8 @@ class ShellScan {
 CellList Extractor::make_list(uint64_t cells) {
   cells_.reserve_for<CellId>(cells);
   const uint64_t capacity = cells_.size() / sizeof(CellId);
-  return {cells_.as<CellId>(), first_triangle_.reserve_for<uint32_t>(divide_up<uint64_t>(capacity, kGroupCells)), capacity};
+  return {cells_.as<CellId>(), first_triangle_.reserve_for<uint32_t>(divide_up<uint64_t>(capacity, kGroupCells)),
+          capacity};
 }
 
 SinglePass::Counts Extractor::select(const BitPlane& plane, const Strategy& strategy, CellList& list) {
@@ -178,8 +179,9 @@ SurfaceReport Extractor::extract(const VolumeView& volume, const SurfaceRequest&
 
   report.active_cells = cells;
   report.cells = list.cells;
-  report.scratch_bytes = ((strategy.info.in_kernel ? 2 : 3) * uint64_t{plane.words} + shell_samples) * sizeof(uint32_t) +
-                         cells * sizeof(CellId) + strategy.scratch_bytes(CellId{plane.words} * kWordBits);
+  report.scratch_bytes =
+      ((strategy.info.in_kernel ? 2 : 3) * uint64_t{plane.words} + shell_samples) * sizeof(uint32_t) +
+      cells * sizeof(CellId) + strategy.scratch_bytes(CellId{plane.words} * kWordBits);
   return report;
 }
 

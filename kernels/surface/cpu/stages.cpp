@@ -45,7 +45,8 @@ HWY_INLINE uint32_t classify_word(const T* samples, Threshold<T> threshold) {
 
 /// Classifies the words from `first` to `end` of one row.
 template <class T>
-HWY_INLINE void classify_run(const T* row, int size, uint32_t first, uint32_t end, Threshold<T> threshold, uint32_t* bits) {
+HWY_INLINE void classify_run(const T* row, int size, uint32_t first, uint32_t end, Threshold<T> threshold,
+                             uint32_t* bits) {
   const uint32_t whole = std::min<uint32_t>(end, size / kWordBits);
   for (uint32_t word = first; word < whole; ++word) bits[word] = classify_word(row + word * kWordBits, threshold);
   if (whole == end) return;
@@ -90,7 +91,8 @@ void classify_as(Samples<T> samples, const StoredLevel& level, const BrickIndex*
 
 void classify(const VolumeView& volume, const StoredLevel& level, const BrickIndex* index, const BitPlane& plane,
               int brick_y, int brick_z) {
-  visit_type(volume.type, [&]<class T>(T) { classify_as(Samples<T>(volume), level, index, plane, {0, brick_y, brick_z}); });
+  visit_type(volume.type,
+             [&]<class T>(T) { classify_as(Samples<T>(volume), level, index, plane, {0, brick_y, brick_z}); });
 }
 
 /// A mask of the 32 words from `first` whose cells have corners on both sides. It errs only towards setting a bit.
@@ -238,7 +240,8 @@ void emit(const VolumeView& volume, const StoredLevel& level, Int3 offset, const
   Crossings crossings;
   for (uint32_t i = 0; i < count; i += kBatchCells) {
     indices = emit_triangles(plane, cells + i, std::min(kBatchCells, count - i), indices, crossings);
-    visit_type(volume.type, [&]<class T>(T) { emit_vertices(VertexMaker<T>(volume, level, offset), crossings, mesh.vertices); });
+    visit_type(volume.type,
+               [&]<class T>(T) { emit_vertices(VertexMaker<T>(volume, level, offset), crossings, mesh.vertices); });
   }
 }
 

@@ -58,7 +58,8 @@ __global__ void __launch_bounds__(kThreads)
   const uint32_t words = lesser(tile_words, plane.words - first_word);
   const uint64_t begin = first_sample(plane, first_word) / kRun * kRun;
   const auto wanted = static_cast<uint32_t>(first_sample(plane, first_word + words) - begin);
-  const auto whole_runs = static_cast<uint32_t>(lesser<uint64_t>(divide_up<uint32_t>(wanted, kRun), (size - begin) / kRun));
+  const auto whole_runs =
+      static_cast<uint32_t>(lesser<uint64_t>(divide_up<uint32_t>(wanted, kRun), (size - begin) / kRun));
   const uint4* runs = reinterpret_cast<const uint4*>(samples + begin);
 
   uint4 bytes[kLoads];
@@ -71,7 +72,8 @@ __global__ void __launch_bounds__(kThreads)
   for (int i = 0; i < kLoads; ++i) {
     uint32_t bits = classify_run(bytes[i], threshold);
 #pragma unroll
-    for (int step = 1; step < kLanesPerPiece; step *= 2) bits |= __shfl_down_sync(kAllLanes, bits, step) << (step * kRun);
+    for (int step = 1; step < kLanesPerPiece; step *= 2)
+      bits |= __shfl_down_sync(kAllLanes, bits, step) << (step * kRun);
     if (threadIdx.x % kLanesPerPiece == 0) {
       reinterpret_cast<Piece*>(stream)[(i * kThreads + threadIdx.x) / kLanesPerPiece] = static_cast<Piece>(bits);
     }
@@ -100,7 +102,7 @@ __global__ void __launch_bounds__(kThreads)
 
 /// A warp takes one slice of a row of bricks, a lane to each word. All lanes help to read a word that is mixed.
 template <class T>
-__global__ void __launch_bounds__(kBrickSide * kWarpSize)
+__global__ void __launch_bounds__(kBrickSide* kWarpSize)
     classify_bricks(Samples<T> samples, Threshold<T> threshold, RangeGrid bricks, RangeTest test, BitPlane plane,
                     Extent tiles) {
   const uint32_t tile_row = blockIdx.x / tiles.x;

@@ -16,6 +16,17 @@ constexpr int kThreads = tuning::kEmitThreads;
 constexpr int kWarps = kThreads / kWarpSize;
 constexpr int kBlocks = resident_blocks(tuning::kEmitResidentThreads, kThreads);
 
+/// Streaming stores: the mesh is not read again here, and must not push the samples out of the cache.
+__device__ __forceinline__ void store_and_forget(uint32_t* place, uint32_t index) {
+  asm volatile("st.global.cs.u32 [%0], %1;" ::"l"(place), "r"(index));
+}
+
+__device__ __forceinline__ void store_and_forget(Vertex* place, Vertex vertex) {
+  const auto words = reinterpret_bits<uint4>(vertex);
+  asm volatile("st.global.cs.v4.u32 [%0], {%1, %2, %3, %4};" ::"l"(place), "r"(words.x), "r"(words.y), "r"(words.z),
+               "r"(words.w));
+}
+
 /// One warp's shared memory. It is kept small because it comes out of the L1 cache,
 /// whose size decides how many of the vertices' scattered loads can be in flight.
 struct Staging {
@@ -59,7 +70,7 @@ class VertexQueue {
       const uint4 crossing = crossings_[place];
       const Vec3<uint32_t> at{crossing.x & bits_below(kAxisShift), crossing.y, crossing.z};
       const Vertex vertex = make_(at.as<int>(), crossing.x >> kAxisShift);
-      __stcs(reinterpret_cast<uint4*>(vertices_ + crossing.w), reinterpret_bits<uint4>(vertex));
+      store_and_forget(vertices_ + crossing.w, vertex);
     }
     __syncwarp();  // Frees their places, and the staged indices.
   }
@@ -97,10 +108,10 @@ __device__ __forceinline__ void write_indices(CaseTriangles triangles, uint32_t 
   const int left = static_cast<int>(count - lane_index());
 #pragma unroll
   for (int i = 0; i < kUnrolled; i += kWarpSize) {
-    if (i < left) __stcs(out + i, index_at(i));
+    if (i < left) store_and_forget(out + i, index_at(i));
   }
 #pragma unroll 1
-  for (int i = kUnrolled; i < left; i += kWarpSize) __stcs(out + i, index_at(i));
+  for (int i = kUnrolled; i < left; i += kWarpSize) store_and_forget(out + i, index_at(i));
 }
 
 /// Called by a whole warp, whose lanes each have a cell; those not `present` only go through the motions.
@@ -167,7 +178,10 @@ __global__ void __launch_bounds__(kThreads, kBlocks)
   };
   if constexpr (kListed) {
     const uint32_t last = __shfl_sync(kAllLanes, static_cast<uint32_t>(counts.cells) - 1, 0);
-    const auto cell_in = [&](uint32_t group) { return __ldcs(list.cells + lesser(group * kGroupCells + lane_index(), last)); };
+    const auto cell_in = [&](uint32_t group) {
+      return __ldcs(reinterpret_cast<const unsigned long long*>(list.cells) +
+                    lesser(group * kGroupCells + lane_index(), last));
+    };
     // A block's warps take neighbouring groups at the same time, so that they share samples in the L1 cache. Runs are
     // handed out in order, so that all blocks share them in the L2 cache; each block knows its next run a round early.
     __shared__ uint32_t tickets[2];
@@ -193,7 +207,8 @@ __global__ void __launch_bounds__(kThreads, kBlocks)
       const uint32_t active = __shfl_sync(kAllLanes, list.flags[word], 0);
       if (active == 0) continue;
       const bool present = (active >> lane_index() & 1) != 0;
-      emit_at(list.first_triangle[word], CellId{word} * kWordBits + (present ? lane_index() : lowest_bit(active)), present);
+      emit_at(list.first_triangle[word], CellId{word} * kWordBits + (present ? lane_index() : lowest_bit(active)),
+              present);
     }
   }
   queue.drain(1);

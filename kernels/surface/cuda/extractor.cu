@@ -26,7 +26,8 @@ SurfaceReport Extractor::extract(const VolumeView& volume, const SurfaceRequest&
   for (uint64_t cells = kGroupCells;;) {
     uint64_t scratch_bytes = 0;
     const Selection selection = prepare(plane, request, cells, scratch_bytes);
-    mesh.size = {lesser(mesh.size.vertices, kMaxMeshSize.vertices), lesser(mesh.size.triangles, kMaxMeshSize.triangles)};
+    mesh.size = {lesser(mesh.size.vertices, kMaxMeshSize.vertices),
+                 lesser(mesh.size.triangles, kMaxMeshSize.triangles)};
     SurfaceReport report = run(volume, request, selection, mesh);
     report.scratch_bytes = scratch_bytes;
     require_addressable(report.size);

@@ -13,12 +13,11 @@ using namespace surface;
 
 constexpr int kThreads = tuning::kSelectThreads;
 constexpr int kWarps = kThreads / kWarpSize;
-constexpr int kRounds = tuning::kSelectWords;
-constexpr uint32_t kWarpWords = kRounds * kWarpSize;
 constexpr uint32_t kStagedCells = tuning::kSelectStagedCells;
 
 /// Lists, in order, the warp's words whose cells have corners on both sides, and returns their number. It errs only
 /// towards listing: it knows nothing of the box, or of where rows and slices end.
+template <int kRounds>
 __device__ __forceinline__ uint32_t screen_words(const BitPlane& plane, uint32_t first_word, uint16_t* candidates) {
   const uint32_t* row_0 = plane.bits + first_word + lane_index();
   const uint32_t* row_y = row_0 + plane.row_words;
@@ -82,19 +81,21 @@ __device__ __forceinline__ void place_block(Reservation<kThreads, kOrder>& tile,
   // ride in the high half of the triangle counter. Should that overflow, the mesh is too large to be written anyway,
   // and the plain cell counter still recovers the true totals.
   constexpr uint64_t kRider = kOrder == Order::kept ? 0 : 1ULL << 32;
-  tile.template place<3>({total[cells], total[vertices], total[triangles] + total[cells] * kRider}, start, [] {},
-                         [counts](const uint64_t (&sum)[3]) {
-                           counts->runs_taken = 0;
- counts->cells = sum[cells];
-                           counts->vertices = sum[vertices];
-                           counts->triangles = sum[triangles] - sum[cells] * kRider;
-                         });
+  tile.template place<3>(
+      {total[cells], total[vertices], total[triangles] + total[cells] * kRider}, start, [] {},
+      [counts](const uint64_t (&sum)[3]) {
+        counts->runs_taken = 0;
+        counts->cells = sum[cells];
+        counts->vertices = sum[vertices];
+        counts->triangles = sum[triangles] - sum[cells] * kRider;
+      });
   if (kOrder != Order::kept) start[cells] = start[triangles] >> 32;
 }
 
-template <Order kOrder, bool kMakesList>
+template <Order kOrder, bool kMakesList, int kRounds>
 __global__ void __launch_bounds__(kThreads, resident_blocks(tuning::kSelectResidentThreads, kThreads))
     select_words(Selection selection, Workspace workspace) {
+  constexpr uint32_t kWarpWords = kRounds * kWarpSize;
   __shared__ uint16_t block_candidates[kWarps][kWarpWords];
   __shared__ uint16_t block_staged[kWarps][kStagedCells];
   __shared__ Remembered block_remembered[kWarps];
@@ -107,7 +108,7 @@ __global__ void __launch_bounds__(kThreads, resident_blocks(tuning::kSelectResid
     for (uint32_t word = first_word + lane_index(); word < end; word += kWarpSize) list.flags[word] = 0;
   }
   uint16_t* candidates = block_candidates[warp_index()];
-  const uint32_t count = screen_words(plane, first_word, candidates);
+  const uint32_t count = screen_words<kRounds>(plane, first_word, candidates);
   uint16_t* staged = block_staged[warp_index()];
   Remembered& remembered = block_remembered[warp_index()];
 
@@ -160,8 +161,9 @@ __global__ void __launch_bounds__(kThreads, resident_blocks(tuning::kSelectResid
       if (listed > kStagedCells) {
         list.write(word, index, next_cell + before, first_triangle);
       } else if (next_cell + listed <= list.capacity) {
-        list.write_by(word, next_cell + before, first_triangle,
-                      [&, own = candidates[i] * kWordBits](uint32_t k, uint32_t bit) { staged[before + k] = own + bit; });
+        list.write_by(
+            word, next_cell + before, first_triangle,
+            [&, own = candidates[i] * kWordBits](uint32_t k, uint32_t bit) { staged[before + k] = own + bit; });
         __syncwarp();  // Publishes `staged`.
 #pragma unroll 1
         for (uint32_t k = lane_index(); k < listed; k += kWarpSize) {
@@ -181,16 +183,21 @@ __global__ void __launch_bounds__(kThreads, resident_blocks(tuning::kSelectResid
 
 template <Order kOrder, bool kMakesList>
 void launch_selection(const char* name, const Selection& selection, Queue& queue, Compactor& compactor) {
-  const uint32_t tiles = divide_up(selection.plane.words, kWarps * kWarpWords);
+  const bool small = selection.plane.words < queue.multiprocessors() * tuning::kSmallWordsPerMultiprocessor;
+  const uint32_t tiles =
+      divide_up<uint32_t>(selection.plane.words, kThreads * (small ? tuning::kSmallSelectWords : tuning::kSelectWords));
   if (kOrder == Order::kept) compactor.reserve(tiles);
-  queue.launch(name, select_words<kOrder, kMakesList>, tiles, kThreads, selection, compactor.workspace());
+  const auto kernel = small ? select_words<kOrder, kMakesList, tuning::kSmallSelectWords>
+                            : select_words<kOrder, kMakesList, tuning::kSelectWords>;
+  queue.launch(name, kernel, tiles, kThreads, selection, compactor.workspace());
 }
 
 constexpr uint32_t kGroupsPerWarp = 8;
 constexpr uint32_t kTileCells = kThreads * kGroupsPerWarp;
 
 /// Lane i of a warp ends up with the triangles of the warp's i-th group.
-__global__ void __launch_bounds__(kThreads) sum_groups(Selection selection, const CaseTable* cases, Workspace workspace) {
+__global__ void __launch_bounds__(kThreads)
+    sum_groups(Selection selection, const CaseTable* cases, Workspace workspace) {
   const uint64_t size = lesser(selection.counts->listed, selection.list.capacity);
   const auto tiles = static_cast<uint32_t>(divide_up<uint64_t>(size, kTileCells));
   if (blockIdx.x >= tiles) return;
@@ -210,7 +217,7 @@ __global__ void __launch_bounds__(kThreads) sum_groups(Selection selection, cons
 
 }  // namespace
 
-uint32_t selection_overhang(const BitPlane& plane) { return plane.row_words + kWarps * kWarpWords; }
+uint32_t selection_overhang(const BitPlane& plane) { return plane.row_words + kThreads * tuning::kSelectWords; }
 
 void select_in_kernel(const Selection& selection, Order order, Queue& queue, Compactor& compactor) {
   if (order == Order::kept) {
