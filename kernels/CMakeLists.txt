@@ -48,7 +48,9 @@ if(TBB_FOUND AND hwy_FOUND)
     backend/cpu_backend.cpp compaction/cpu/strategies.cpp surface/cpu/extractor.cpp surface/cpu/stages.cpp)
   target_link_libraries(inkvis_kernels PRIVATE TBB::tbb hwy::hwy)
   # Each instruction set costs compile time, and these add little over their neighbours.
-  set_source_files_properties(surface/cpu/stages.cpp PROPERTIES COMPILE_DEFINITIONS
+  set_source_files_properties(surface/cpu/stages.cpp PROPERTIES
+    COMPILE_OPTIONS -fno-trapping-math # Lets choices between floats vectorise; results are the same.
+    COMPILE_DEFINITIONS
     "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_AVX3_DL|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128)")
 else()
   set(INKVIS_WITH_CPU OFF)

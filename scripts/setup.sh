@@ -16,10 +16,9 @@ as_root() {
   fi
 }
 
-# Installs those of the named Debian packages that are missing. In a conda environment, that provides them.
+# Installs those of the named Debian packages that are missing.
 install_packages() {
   local missing=() package
-  [[ ${CONDA_PREFIX:-} && -d $CONDA_PREFIX/include/GLFW ]] && return
   if ! command -v apt-get >/dev/null; then
     say "this is not Debian or Ubuntu, so nothing is installed; docs/installing.md lists what the build needs"
     return

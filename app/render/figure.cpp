@@ -114,6 +114,15 @@ int finishing_samples(const Look& look, const Backend& backend) {
   return backend.on_gpu() ? (noisy ? 96 : 12) : (noisy ? 12 : 1);
 }
 
+std::shared_ptr<const Product> finished_product(Renderer& renderer, const Scene& scene, const SharedDataset& dataset,
+                                                const std::shared_ptr<const Product>& known) {
+  if (scene.shape.finish == Finish{} || dataset->overview_bin > 1) return nullptr;
+  if (known && known->is_of(scene)) return known;
+  Progress progress;
+  return std::make_shared<Product>(
+      make_product(renderer.bridge().backend(), scene, dataset, {.measure = false}, progress));
+}
+
 Image draw_figure(Renderer& renderer, const Scene& scene, const SharedDataset& dataset, const FigureOptions& options) {
   const auto [width, height, block] = std::tuple(options.width, options.height, options.supersample);
   Image image{width, height, std::vector<uint32_t>(static_cast<size_t>(width) * height)};
@@ -123,12 +132,7 @@ Image draw_figure(Renderer& renderer, const Scene& scene, const SharedDataset& d
       .camera = view_of(scene, *dataset, static_cast<double>(width) / height),
       .line_width = static_cast<float>(block) * std::max(1.0F, static_cast<float>(std::min(width, height)) / 900),
       .allow_transparent = true,
-      .product = options.product};
-  if (scene.shape.finish != Finish{} && !(frame.product && frame.product->is_of(scene))) {
-    Progress progress;
-    frame.product = std::make_shared<Product>(
-        make_product(renderer.bridge().backend(), scene, dataset, {.measure = false}, progress));
-  }
+      .product = finished_product(renderer, scene, dataset, options.product)};
   const int side = kTileSide / block;
   for (int bottom = 0; bottom < height; bottom += side) {
     for (int left = 0; left < width; left += side) {

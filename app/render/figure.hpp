@@ -28,6 +28,10 @@ inline constexpr int kMaxFigureSide = 32768;
 /// Enough samples for the picture to look finished on this back end.
 int finishing_samples(const Look& look, const Backend& backend);
 
+/// The smoothed and simplified surfaces, if the picture needs them: `known`, or else made now.
+std::shared_ptr<const Product> finished_product(Renderer& renderer, const Scene& scene, const SharedDataset& dataset,
+                                                const std::shared_ptr<const Product>& known);
+
 /// Draws in tiles, with the scale bar and legend. `scene` is settled.
 Image draw_figure(Renderer& renderer, const Scene& scene, const SharedDataset& dataset, const FigureOptions& options);
 

@@ -146,6 +146,7 @@ bool Movie::write_frame() {
     if (next_ + 1 < frames_) fetch(next_ + 1);
     scene.source = dataset_->source;
   }
+  figure_.product = finished_product(renderer_, scene, dataset_, figure_.product);
   const Image image = draw_figure(renderer_, scene, dataset_, figure_);
   video_ ? video_->write(image) : write_png(image, frame_path(path_, next_));
   if (++next_ == frames_ && video_) video_->finish();

@@ -23,7 +23,8 @@ void Renderer::update_meshes(const Shape& shape, const SharedDataset& dataset,
 
 void Renderer::draw_rays(const Scene& scene, RayMode mode, const Dataset& dataset, const FrameOptions& options,
                          bool behind_meshes) {
-  RayRequest request = ray_request(scene, mode, bridge_.backend(), dataset, options.sample);
+  RayRequest request = ray_request(scene, mode, bridge_.backend(), dataset);
+  request.sample = options.sample;
   request.width = divide_up(options.width, options.coarseness);
   request.height = divide_up(options.height, options.coarseness);
   request.camera = view_.camera;

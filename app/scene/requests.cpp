@@ -84,13 +84,7 @@ std::optional<ClipPlane> clip_plane(const Look& look) {
   return look.clip ? std::optional(ClipPlane{*look.clip_point, normalized(look.clip_normal)}) : std::nullopt;
 }
 
-bool hands_on_lists(const Look& look, const Backend& backend, int sample) {
-  // Measured: lists pay only for the scattered shadow and occlusion rays, and only on a GPU.
-  if (look.tracer == Tracer::automatic) return backend.on_gpu() && sample > 0 && (look.shadows || look.occlusion);
-  return look.tracer == Tracer::multi_kernel;
-}
-
-RayRequest ray_request(const Scene& scene, RayMode mode, const Backend& backend, const Dataset& dataset, int sample) {
+RayRequest ray_request(const Scene& scene, RayMode mode, const Backend& backend, const Dataset& dataset) {
   const Look& look = scene.look;
   RayRequest request{.mode = mode, .crop = shown_box(scene.shape, dataset), .clip = clip_plane(look)};
   for (size_t i = 0; i < scene.shape.surfaces.size(); ++i) {
@@ -108,8 +102,8 @@ RayRequest ray_request(const Scene& scene, RayMode mode, const Backend& backend,
   request.step = static_cast<float>(look.step);
   request.shadows = look.shadows;
   request.occlusion = look.occlusion;
-  request.sample = sample;
-  if (hands_on_lists(look, backend, sample)) request.strategy = strategy_on(backend, scene.shape.strategy);
+
+  if (look.tracer == Tracer::multi_kernel) request.strategy = strategy_on(backend, scene.shape.strategy);
   return request;
 }
 

@@ -28,11 +28,7 @@ SurfaceRequest surface_request(const Shape& shape, size_t surface, const Backend
 RayCamera view_of(const Scene& scene, const Dataset& dataset, double aspect);
 std::optional<ClipPlane> clip_plane(const Look& look);
 
-/// Whether that sample of a picture is made by the multi-kernel tracer.
-bool hands_on_lists(const Look& look, const Backend& backend, int sample);
-
 /// The caller sets the picture's size and camera.
-RayRequest ray_request(const Scene& scene, RayMode mode, const Backend& backend, const Dataset& dataset,
-                       int sample = 0);
+RayRequest ray_request(const Scene& scene, RayMode mode, const Backend& backend, const Dataset& dataset);
 
 }  // namespace inkvis

@@ -108,7 +108,7 @@ struct TransferPoint {
 };
 
 enum class Mode { mesh, rays, volume, mip };
-enum class Tracer { automatic, single_kernel, multi_kernel };
+enum class Tracer { single_kernel, multi_kernel };
 
 /// How it is drawn.
 struct Look {
@@ -120,7 +120,7 @@ struct Look {
   std::string colour_map = "viridis";
   std::optional<Range> colour_range;
 
-  Tracer tracer = Tracer::automatic;
+  Tracer tracer = Tracer::single_kernel;
   bool shadows = true;
   bool occlusion = true;
 

@@ -225,9 +225,8 @@ std::vector<Setting> picture_settings() {
       plain(
           {"show-order", "Colour by list position", "", "Colour triangles by their cell's place in the compacted list"},
           INKVIS_MEMBER(look.show_order)),
-      choice({"tracer", "Tracer", "",
-              "One kernel per picture, or kernels that hand on compacted lists of rays; auto takes the faster"},
-             INKVIS_MEMBER(look.tracer), {"auto", "single", "multi"}),
+      choice({"tracer", "Tracer", "", "One kernel per picture, or kernels that hand on compacted lists of rays"},
+             INKVIS_MEMBER(look.tracer), {"single", "multi"}),
       plain({"shadows", "Shadows", "", "Trace shadow rays"}, INKVIS_MEMBER(look.shadows)),
       plain({"occlusion", "Ambient occlusion", "", "Trace ambient occlusion rays"}, INKVIS_MEMBER(look.occlusion)),
       choice({"preset", "Preset", "", "Transfer function for volume rendering"}, INKVIS_MEMBER(look.preset),

@@ -20,8 +20,7 @@ constexpr ImU32 kSeriesColours[] = {hex(0x9aa3b2), hex(0xe8746d), hex(0xe8a04f),
 ImU32 series_colour(size_t i) { return kSeriesColours[i % std::size(kSeriesColours)]; }
 
 std::string_view chosen_name(Workspace& workspace) {
-  const bool single =
-      workspace.workload == Workload::rays && !hands_on_lists(workspace.scene().look, workspace.bridge.backend(), 1);
+  const bool single = workspace.workload == Workload::rays && workspace.scene().look.tracer == Tracer::single_kernel;
   return single ? kSingleKernel.name : strategy_on(workspace.bridge.backend(), workspace.scene().shape.strategy);
 }
 

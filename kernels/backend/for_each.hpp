@@ -15,9 +15,12 @@ namespace inkvis {
 
 #ifdef __CUDACC__
 inline constexpr int kForEachThreads = 128;
+/// Limits registers to 80, which suits volume rendering best.
+inline constexpr int kForEachBlocks = 6;
 
 template <class Body>
-__global__ void __launch_bounds__(kForEachThreads) for_each_kernel(uint64_t count, const __grid_constant__ Body body) {
+__global__ void __launch_bounds__(kForEachThreads, kForEachBlocks)
+    for_each_kernel(uint64_t count, const __grid_constant__ Body body) {
   const uint64_t item = static_cast<uint64_t>(blockIdx.x) * kForEachThreads + threadIdx.x;
   if (item < count) body(item);
 }

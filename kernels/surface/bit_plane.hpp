@@ -66,7 +66,7 @@ INKVIS_HD uint32_t shift_pair(uint32_t word, uint32_t next, uint32_t bit) {
 #ifdef __CUDA_ARCH__
   return __funnelshift_r(word, next, bit);
 #else
-  return static_cast<uint32_t>((uint64_t{next} << kWordBits | word) >> bit);
+  return word >> bit | (next << 1) << (kWordBits - 1 - bit);
 #endif
 }
 
@@ -168,89 +168,6 @@ INKVIS_HD uint32_t case_of(const BitPlane& plane, CellId cell) {
   }
   return cell_case;
 }
-
-/// One active cell, with the vertex index of each of its crossed edges.
-struct ActiveCell {
-  Int3 start;
-  uint32_t cell_case;
-  /// Entries of edges that are not crossed mean nothing.
-  uint32_t vertex[kEdges];
-  /// Whether the cell touches the box's far face, by axis.
-  bool last[3];
-
-  INKVIS_HD ActiveCell(const BitPlane& plane, CellId cell) : start(plane.cell_start(cell)) {
-    const auto word = static_cast<uint32_t>(cell / kWordBits);
-    const uint32_t bit = cell % kWordBits;
-    INKVIS_UNROLL
-    for (int axis = 0; axis < 3; ++axis) last[axis] = start[axis] + 1 == plane.box.high[axis];
-    const uint32_t y1 = plane.row_words;
-    const uint32_t z1 = plane.slice_words;
-    const uint32_t y2 = last[1] ? 0 : y1;
-    const uint32_t z2 = last[2] ? 0 : z1;
-
-    // The cell's four rows, and the rows above each along y and z.
-    const uint32_t place[4] = {word, word + y1, word + z1, word + y1 + z1};
-    const auto bits = [&](uint32_t at) { return read_only(plane.bits + at); };
-    const auto first_vertex = [&](uint32_t at) { return read_only(plane.first_vertex + at); };
-    const uint32_t row[4] = {bits(place[0]), bits(place[1]), bits(place[2]), bits(place[3])};
-    const uint32_t above_y[4] = {row[1], bits(place[1] + y2), row[3], bits(place[3] + y2)};
-    const uint32_t above_z[4] = {row[2], row[3], bits(place[2] + z2), bits(place[3] + z2)};
-    uint32_t x_edge[4] = {first_vertex(place[0]), first_vertex(place[1]), first_vertex(place[2]),
-                          first_vertex(place[3])};
-
-    // The words that hold the far corners: the same ones, except for a word's last cell.
-    const bool spills = bit == kWordBits - 1;
-    uint32_t far[5] = {};
-    uint32_t next_sample[3] = {};
-    if (spills) {
-      INKVIS_UNROLL
-      for (int r = 0; r < 4; ++r) far[r] = read_only(plane.bits + place[r] + 1);
-      far[4] = read_only(plane.bits + (place[1] + y2) + 1);
-      INKVIS_UNROLL
-      for (int r = 0; r < 3; ++r) next_sample[r] = read_only(plane.first_vertex + place[r] + 1);
-    }
-
-    const uint32_t in_box = ~bits_before(plane.box.low.x - (start.x - static_cast<int>(bit)));
-    const uint32_t before = bits_below(bit) & in_box;
-    const uint32_t through = before | 1U << bit;
-    uint32_t pair[4];
-    INKVIS_UNROLL
-    for (int r = 0; r < 4; ++r) {
-      x_edge[r] += count_bits((row[r] ^ row[r] >> 1) & before) + count_bits((row[r] ^ above_y[r]) & through) +
-                   count_bits((row[r] ^ above_z[r]) & through);
-      pair[r] = shift_pair(row[r], far[r], bit);
-    }
-    cell_case = (pair[0] & 3) | (pair[1] & 3) << 2 | (pair[2] & 3) << 4 | (pair[3] & 3) << 6;
-    INKVIS_UNROLL
-    for (int r = 0; r < 3; ++r) {
-      if (!spills) next_sample[r] = x_edge[r] + ((pair[r] ^ pair[r] >> 1) & 1);
-    }
-
-    vertex[0] = x_edge[0];
-    vertex[1] = x_edge[2];
-    vertex[2] = x_edge[1];
-    vertex[3] = x_edge[3];
-    vertex[4] = x_edge[0] - 1 - ((pair[0] ^ pair[2]) & 1);
-    vertex[5] = next_sample[0];
-    vertex[6] = x_edge[2] - 1 - ((pair[2] ^ above_z[2] >> bit) & 1);
-    vertex[7] = next_sample[2];
-    vertex[8] = x_edge[0] - 1;
-    vertex[9] = next_sample[0] + ((pair[0] ^ pair[1]) >> 1 & 1);
-    vertex[10] = x_edge[1] - 1;
-    vertex[11] = next_sample[1] + ((pair[1] ^ shift_pair(above_y[1], far[4], bit)) >> 1 & 1);
-  }
-
-  /// Whether the edge that leaves the first corner along `axis` is crossed. Each cell writes those vertices.
-  INKVIS_HD bool owns(int axis) const { return ((cell_case ^ cell_case >> (1 << axis)) & 1) != 0; }
-
-  INKVIS_HD bool on_far_face() const { return last[0] || last[1] || last[2]; }
-
-  /// The other crossed edges whose vertices it writes: those of samples on the far faces, which start no cell.
-  INKVIS_HD uint32_t adopted_edges() const {
-    const uint32_t corners = (last[0] ? 0x03U : 1U) * (last[1] ? 0x05U : 1U) * (last[2] ? 0x11U : 1U) - 1;
-    return edges_from(corners, corners, corners) & crossed_edges(cell_case);
-  }
-};
 
 /// The index of the vertex on the crossed edge that leaves sample `at` along `axis`.
 INKVIS_HD uint32_t vertex_on_edge(const BitPlane& plane, Int3 at, int axis) {

@@ -14,14 +14,22 @@ class VertexMaker {
   /// `offset` is added to positions: the place of this volume in a larger one.
   VertexMaker(const VolumeView& volume, const StoredLevel& level, Int3 offset)
       : samples_(volume),
-        threshold_(level.threshold<T>()),
+        inside_bound_(static_cast<R>(level.inside_is_high ? -level.cut : level.below_cut)),
         offset_(offset),
         level_(static_cast<R>(level.crossing * kScale)),
         level_rest_(static_cast<R>(level.crossing * kScale - level_)),
         outward_(level.inside_is_high ? -1 : 1) {}
 
+  /// An edge's two samples, and the samples' slopes there.
+  struct Ends {
+    R a, b;
+    Vec3<R> slope_a, slope_b;
+  };
+
   /// The vertex on the crossed edge that leaves sample `at` along `axis`.
-  INKVIS_HD Vertex operator()(Int3 at, uint32_t axis) const {
+  INKVIS_HD Vertex operator()(Int3 at, uint32_t axis) const { return place(read(at, axis), at, axis); }
+
+  INKVIS_HD Ends read(Int3 at, uint32_t axis) const {
     const Int3 step{axis == 0, axis == 1, axis == 2};
     const Int3 to = at + step;
     const Extent extent = samples_.extent;
@@ -49,25 +57,29 @@ class VertexMaker {
       slope_b = {border_rise(onto, 1, to.x, extent.x), border_rise(onto, row, to.y, extent.y),
                  border_rise(onto, slice, to.z, extent.z)};
     }
+    return {static_cast<R>(a), static_cast<R>(b), slope_a, slope_b};
+  }
 
-    const R span = rise(a, b);
-    R t = quick_divide((level_ - a * R{kScale}) + level_rest_, span);
-    if constexpr (!std::is_integral_v<T>) {
-      if (!(std::fabs(span) <= std::numeric_limits<R>::max() && span != 0)) t = R{0.5};
-    }
+  /// Has no branches, so that a CPU can do many at once.
+  INKVIS_HD Vertex place(const Ends& ends, Int3 at, uint32_t axis) const {
+    const R span = ends.b * R{kScale} - ends.a * R{kScale};
+    R t = quick_divide((level_ - ends.a * R{kScale}) + level_rest_, span);
+    if constexpr (!std::is_integral_v<T>)
+      t = (std::fabs(span) <= std::numeric_limits<R>::max()) & (span != 0) ? t : R{0.5};
     // Far along a long axis, float32 is coarser than the usual margin.
-    const Int3 place = at + offset_;
-    const float margin = greater(kMargin, static_cast<float>(place[static_cast<int>(axis)]) * 0x1p-23F);
+    const Float3 start = (at + offset_).as<float>();
+    const float margin = greater(kMargin, start[static_cast<int>(axis)] * 0x1p-23F);
     const float along = lesser(greater(margin, static_cast<float>(t)), 1 - margin);
 
-    const Vec3<R> slope = slope_a + (slope_b - slope_a) * R{along};
+    const Vec3<R> slope = ends.slope_a + (ends.slope_b - ends.slope_a) * R{along};
     const R size = std::fabs(slope.x) + std::fabs(slope.y) + std::fabs(slope.z);
-    const Float3 direction = step.as<float>();
+    const Float3 gradient = (slope * quick_divide(outward_, size)).template as<float>();
     // A flat or non-finite neighbourhood has no gradient; the edge itself still leads outward.
-    const bool usable = size >= std::numeric_limits<R>::min() && size <= std::numeric_limits<R>::max();
-    const Float3 normal = usable ? (slope * quick_divide(outward_, size)).template as<float>()
-                                 : direction * (threshold_.inside(a) ? 1.0F : -1.0F);
-    return {place.as<float>() + direction * along, pack_normal(normal)};
+    const Float3 direction = Int3{axis == 0, axis == 1, axis == 2}.as<float>();
+    const Float3 edge = direction * (outward_ * ends.a <= inside_bound_ ? 1.0F : -1.0F);
+    const bool usable = (size >= std::numeric_limits<R>::min()) & (size <= std::numeric_limits<R>::max());
+    const Float3 normal{usable ? gradient.x : edge.x, usable ? gradient.y : edge.y, usable ? gradient.z : edge.z};
+    return {start + direction * along, pack_normal(normal)};
   }
 
  private:
@@ -90,7 +102,8 @@ class VertexMaker {
   }
 
   Samples<T> samples_;
-  Threshold<T> threshold_;
+  /// A sample is inside if `outward_` times it is at most this.
+  R inside_bound_;
   Int3 offset_;
   /// The level as a sum of two parts, since it may fall between neighbouring floats.
   R level_;

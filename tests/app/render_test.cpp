@@ -121,7 +121,7 @@ TEST_P(Pictures, SurviveASoakOfRandomActionsWithFlatMemory) {
       case 2: scene.look.mode = static_cast<Mode>(random() % 4); break;
       case 3: frame = {1 + static_cast<int>(random() % 160), 1 + static_cast<int>(random() % 120)}; break;
       case 4: scene.look.opacities = {random() % 2 == 0 ? 1 : 0.5F}; break;
-      case 5: scene.look.tracer = static_cast<Tracer>(random() % 3); break;
+      case 5: scene.look.tracer = static_cast<Tracer>(random() % 2); break;
       case 6:
         find_setting(one_of(std::array{"cap", "largest", "clip", "with-surfaces", "show-order"}))
             ->set(scene, spell(random() % 2 == 0));

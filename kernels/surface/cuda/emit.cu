@@ -2,6 +2,7 @@
 //
 // Cells differ in how much they write. So a lane per cell only stages its indices and queues its vertices in shared
 // memory; then the warp stores the indices coalesced, and makes vertices whenever it has one for every lane.
+#include "inkvis/surface/active_cell.hpp"
 #include "inkvis/surface/cuda/stages.cuh"
 #include "inkvis/surface/tuning.hpp"
 #include "inkvis/surface/vertex.hpp"
@@ -118,13 +119,15 @@ __device__ __forceinline__ void write_indices(CaseTriangles triangles, uint32_t 
 template <class T>
 __device__ __forceinline__ void emit_group(const BitPlane& plane, const CaseTable* cases, CellId id, bool present,
                                            uint32_t* indices, Staging& staging, VertexQueue<T>& queue) {
-  ActiveCell cell(plane, id);
+  const CellPlace where(plane, id);
+  CellEdges cell(where.rows(plane), where.spill(plane));
+  const auto owns = [&](int axis) { return owns_edge(cell.cell_case, axis); };
   if (!present) cell.cell_case = 0;
   const CaseTriangles triangles{__ldg(&cases->cases[cell.cell_case].bits)};
 #pragma unroll
   for (int edge = 0; edge < kEdges; ++edge) staging.vertex[edge * Staging::kRow + lane_index()] = cell.vertex[edge];
 
-  const uint32_t pair = triangles.count() * 3 | (cell.owns(0) + cell.owns(1) + cell.owns(2)) << 16;
+  const uint32_t pair = triangles.count() * 3 | (owns(0) + owns(1) + owns(2)) << 16;
   const uint32_t through = warp_inclusive_sum(pair);
   const uint32_t total = from_last_lane(through);
   // Edges that are queued one at a time.
@@ -133,12 +136,12 @@ __device__ __forceinline__ void emit_group(const BitPlane& plane, const CaseTabl
     uint32_t place = queue.reserve((through - pair) >> 16, total >> 16);
 #pragma unroll
     for (const int axis : {1, 2, 0}) {
-      if (cell.owns(axis)) queue.put(place++, cell.start, axis, cell.vertex[4 * axis]);
+      if (owns(axis)) queue.put(place++, where.start, axis, cell.vertex[4 * axis]);
     }
   } else {
     rest = crossed_edges(cell.cell_case) & edges_from(1, 1, 1);
   }
-  if (__any_sync(kAllLanes, cell.on_far_face()) != 0) rest |= cell.adopted_edges();
+  if (__any_sync(kAllLanes, where.on_far_face()) != 0) rest |= where.adopted_edges(cell.cell_case);
   write_indices(triangles, (through - pair) & 0xffff, total & 0xffff, staging, indices);
 
   while (true) {
@@ -148,7 +151,7 @@ __device__ __forceinline__ void emit_group(const BitPlane& plane, const CaseTabl
     const uint32_t place = queue.reserve(count_bits(lanes & lanes_before()), count_bits(lanes));
     if (rest != 0) {
       const uint32_t edge = lowest_bit(rest);
-      queue.put(place, cell.start + corner_offset(edge_corner(edge)), edge_axis(edge),
+      queue.put(place, where.start + corner_offset(edge_corner(edge)), edge_axis(edge),
                 staging.vertex[edge * Staging::kRow + lane_index()]);
     }
     rest &= rest - 1;
