@@ -67,7 +67,7 @@ configure() {
   [[ -f $2/build.ninja && $(cat "$2/configured-as" 2>/dev/null) == "$wanted" ]] && return
   nvcc_path >/dev/null && options+=("-DCMAKE_CUDA_COMPILER=$(nvcc_path)")
   command -v ccache >/dev/null && options+=(-DCMAKE_{CXX,CUDA}_COMPILER_LAUNCHER=ccache)
-  cmake --preset "$1" --fresh --log-level=NOTICE "${options[@]}" >&2
+  cmake --preset "$1" --fresh --log-level=NOTICE --no-warn-unused-cli "${options[@]}" >&2
   echo "$wanted" >"$2/configured-as"
 }
 

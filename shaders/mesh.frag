@@ -55,10 +55,7 @@ void main() {
   const vec3 fill = normalize(vec3(0.75, -0.15, 0.45));
   float diffuse = 0.17 + 0.09 * normal.y + 0.16 * max(dot(normal, fill), 0) + 0.12 * abs(dot(normal, to_eye)) +
                   0.68 * max(dot(normal, key), 0);
-  // The square of the cosine to the halfway direction, which needs no root; then its 32nd power.
-  float along = max(dot(normal, key + to_eye), 0);
-  float highlight = along * along / (2 + 2 * dot(key, to_eye));
-  for (int i = 0; i < 5; ++i) highlight *= highlight;
+  float highlight = pow(max(dot(normal, normalize(key + to_eye)), 0), 64);
   vec3 lit = sqrt(min(colour * colour * diffuse + 0.22 * highlight, 1));
   pixel = vec4(lit, 1) * surface_colours[surface].a;
 }

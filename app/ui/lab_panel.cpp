@@ -131,8 +131,13 @@ void draw_lines(const Plot& plot, const std::vector<std::vector<double>>& series
     if (!line.empty()) plot.draw.AddCircleFilled(line.back(), em(0.14F), series_colour(i));
   }
   push_font(small_font());
-  draw_text(plot.at(1, 1), {1, 0}, kText, fmt::format("{:.3g} ms", std::exp(logs.high)));
-  draw_text(plot.at(1, 0), {1, 1}, kText, fmt::format("{:.3g} ms", std::exp(logs.low)));
+  for (const float end : {0.0F, 1.0F}) {
+    const std::string label = fmt::format("{:.3g} ms", std::exp(logs.at(end)));
+    const ImVec2 corner = plot.at(1, end);
+    const ImVec2 other = corner + ImGui::CalcTextSize(label.c_str()) * ImVec2{-1, 2 * end - 1};
+    plot.draw.AddRectFilled(ImMin(corner, other), ImMax(corner, other), hex(0x14171c, 215));
+    draw_text(corner, {1, 1 - end}, kText, label);
+  }
   ImGui::PopFont();
 }
 

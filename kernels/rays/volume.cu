@@ -112,7 +112,7 @@ struct CompositePixel : Marcher<T, kEven> {
 
   INKVIS_HD void operator()(uint64_t number) const {
     const Grid grid = this->known_grid();
-    const Transfer& transfer = this->transfer;
+    const Transfer& table = this->transfer;
     const auto id = static_cast<uint32_t>(number);
     const Frame::Pixel pixel = this->frame.pixel_of(id);
     if (!this->frame.shows(pixel)) return;
@@ -127,11 +127,11 @@ struct CompositePixel : Marcher<T, kEven> {
     int last_bin = -1;
     const auto visit = [&](const Corners& corners, const Place& place, float advance) INKVIS_INLINE {
       const float value = corners.value(place.within);
-      const int bin = std::isnan(value) ? -1 : transfer.bin(value);
+      const int bin = std::isnan(value) ? -1 : table.bin(value);
       const int from = last_bin;
       last_bin = bin;
       if (bin < 0 || from < 0) return true;
-      const Colour mean = transfer.mean(from, bin);
+      const Colour mean = table.mean(from, bin);
       if (!(mean.alpha > 0)) return true;
       const float weight = (1 - sum.alpha) * (1 - quick_exp(-mean.alpha * advance * voxels_per_t));
       float diffuse = 1;
@@ -142,7 +142,7 @@ struct CompositePixel : Marcher<T, kEven> {
                 ? grid.smooth_gradient(place, [&](Int3 cell) INKVIS_INLINE { return grid.corners_as<T>(cell); })
                 : corners.gradient(place.within);
         // In bins per voxel. Where the field is nearly flat its direction is noise, so lighting fades out.
-        const Float3 normal = grid.world_normal(gradient) * (transfer.bins_per_value * voxel);
+        const Float3 normal = grid.world_normal(gradient) * (table.bins_per_value * voxel);
         if (const float square = dot(normal, normal); square < INFINITY) {
           const float scale = quick_inverse_root(square + 1);
           const float strength = square * scale * scale;
@@ -158,7 +158,7 @@ struct CompositePixel : Marcher<T, kEven> {
       sum.alpha += weight;
       return sum.alpha < kOpaque;
     };
-    this->march(id, ray, [&](ValueRange range) { return transfer.is_clear(range); }, visit);
+    this->march(id, ray, [&](ValueRange range) { return table.is_clear(range); }, visit);
     if (sum.alpha >= kOpaque) sum = {sum.rgb / sum.alpha, 1};
     sum.rgb = lesser(sum.rgb, Float3{1, 1, 1} * sum.alpha);
     this->frame.write(id, pixel, sum, INFINITY);
@@ -171,16 +171,14 @@ struct BrightestPixel : Marcher<T, false> {
   float sign;
 
   INKVIS_HD void operator()(uint64_t number) const {
-    const Transfer& transfer = this->transfer;
+    const Transfer& table = this->transfer;
     const auto id = static_cast<uint32_t>(number);
     const Frame::Pixel pixel = this->frame.pixel_of(id);
     if (!this->frame.shows(pixel)) return;
     float best = -INFINITY;
     this->march(
         id, this->frame.ray_through(pixel),
-        [&](ValueRange range) {
-          return (sign > 0 ? range.high - transfer.centre : transfer.centre - range.low) <= best;
-        },
+        [&](ValueRange range) { return (sign > 0 ? range.high - table.centre : table.centre - range.low) <= best; },
         [&](const Corners& corners, const Place& place, float) {
           best = greater(best, sign * corners.value(place.within));
           return true;
@@ -188,7 +186,7 @@ struct BrightestPixel : Marcher<T, false> {
     Colour colour;
     if (best > -INFINITY) {
       // Dark values fade out, so that the picture glows on any background.
-      const Float3 rgb = transfer.bins[transfer.bin(sign * best)].rgb;
+      const Float3 rgb = table.bins[table.bin(sign * best)].rgb;
       colour = {rgb, lesser(4 * greater(rgb.x, greater(rgb.y, rgb.z)), 1.0F)};
     }
     this->frame.write(id, pixel, colour, INFINITY);
