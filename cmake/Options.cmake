@@ -11,6 +11,23 @@ if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYP
 endif()
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 
+# Tells the builder what a missing library costs.
+function(inkvis_left_out missing consequence)
+  message(NOTICE "inkvis: ${missing} was not found, so ${consequence}")
+endfunction()
+
+# Sets RESULT to a Python that has the MODULES ("a, b"). The first on PATH is often a private one without them.
+function(inkvis_find_python result modules)
+  find_program(${result} python3 PATHS /usr/bin VALIDATOR inkvis_has_modules)
+endfunction()
+
+function(inkvis_has_modules verdict candidate)
+  execute_process(COMMAND ${candidate} -c "import ${modules}" RESULT_VARIABLE failed OUTPUT_QUIET ERROR_QUIET)
+  if(failed)
+    set(${verdict} FALSE PARENT_SCOPE)
+  endif()
+endfunction()
+
 # Gives one of our targets the project's language level, warnings and sanitizers.
 function(inkvis_configure target)
   target_compile_features(${target} PUBLIC cxx_std_20)

@@ -18,19 +18,19 @@ add_library(inkvis_compaction INTERFACE)
 target_include_directories(inkvis_compaction INTERFACE ${includes})
 target_compile_features(inkvis_compaction INTERFACE cuda_std_17)
 
-add_library(inkvis_core STATIC core/buffer.cpp core/geometry.cpp core/level.cpp)
+add_library(inkvis_core STATIC core/buffer.cpp core/free_memory.cpp core/geometry.cpp core/level.cpp)
 inkvis_configure(inkvis_core)
 target_include_directories(inkvis_core PUBLIC ${includes})
 
 add_library(inkvis_kernels STATIC
   backend/left_out.cpp compaction/strategy.cpp rays/renderer.cpp surface/bit_plane.cpp surface/request.cpp
-  surface/slabs.cpp)
+  streaming/slab_feed.cpp)
 inkvis_configure(inkvis_kernels)
 find_package(Threads REQUIRED)
 target_link_libraries(inkvis_kernels PUBLIC inkvis_core Threads::Threads)
 inkvis_portable_sources(inkvis_kernels
   analysis/brick_index.cu analysis/builtin.cu analysis/filters.cu analysis/pieces.cu analysis/statistics.cu
-  rays/surfaces.cu rays/volume.cu surface/dressing.cu surface/verify.cu)
+  rays/surfaces.cu rays/volume.cu streaming/slab_extraction.cu surface/dressing.cu surface/verify.cu)
 
 if(INKVIS_WITH_CUDA)
   file(GLOB strategies CONFIGURE_DEPENDS compaction/strategies/*.cu)
@@ -54,7 +54,7 @@ if(TBB_FOUND AND hwy_FOUND)
     "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_AVX3_DL|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128)")
 else()
   set(INKVIS_WITH_CPU OFF)
-  message(NOTICE "inkvis: TBB or Highway was not found, so the CPU back end is left out")
+  inkvis_left_out("TBB or Highway" "the CPU back end is left out")
 endif()
 if(NOT kernels_alone)
   set(INKVIS_WITH_CPU ${INKVIS_WITH_CPU} PARENT_SCOPE)
@@ -67,29 +67,11 @@ foreach(name compaction core kernels)
   set_target_properties(inkvis_${name} PROPERTIES EXPORT_NAME ${name} POSITION_INDEPENDENT_CODE ON)
 endforeach()
 
-include(CMakePackageConfigHelpers)
-set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/inkvis)
-configure_package_config_file(../cmake/inkvis-config.cmake.in inkvis-config.cmake INSTALL_DESTINATION ${package_dir})
-write_basic_package_version_file(inkvis-config-version.cmake COMPATIBILITY AnyNewerVersion ARCH_INDEPENDENT)
-# The `compaction` component needs no build: cmake --install BUILD --component compaction
-install(TARGETS inkvis_compaction EXPORT compaction)
-install(EXPORT compaction NAMESPACE inkvis:: DESTINATION ${package_dir} COMPONENT compaction)
-install(FILES ${CMAKE_CURRENT_BINARY_DIR}/inkvis-config.cmake ${CMAKE_CURRENT_BINARY_DIR}/inkvis-config-version.cmake
-        DESTINATION ${package_dir} COMPONENT compaction)
-install(FILES compaction.cuh DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/inkvis COMPONENT compaction)
-install(FILES compaction/compactor.cuh compaction/grid.cuh compaction/select.cuh compaction/tile.cuh compaction/warp.cuh
-        DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/inkvis/compaction COMPONENT compaction)
-
-install(TARGETS inkvis_core inkvis_kernels EXPORT kernels COMPONENT kernels)
-install(EXPORT kernels NAMESPACE inkvis:: DESTINATION ${package_dir} COMPONENT kernels)
-# Installed headers are a promise, so only the interface goes; the stages stay free to change.
-foreach(header
-    analysis/brick_index.hpp analysis/builtin.hpp analysis/statistics.hpp backend/backend.hpp compaction/strategy.hpp
-    core/buffer.hpp core/error.hpp core/geometry.hpp core/level.hpp core/mesh.hpp core/portable.hpp core/vec.hpp
-    core/volume_view.hpp surface/request.hpp)
-  cmake_path(GET header PARENT_PATH folder)
-  install(FILES ${header} DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/inkvis/${folder} COMPONENT kernels)
-endforeach()
+if(PROJECT_IS_TOP_LEVEL)
+  include(../cmake/InstallKernels.cmake)
+else() # Whoever wants only the header library need not wait for these.
+  set_target_properties(inkvis_core inkvis_kernels PROPERTIES EXCLUDE_FROM_ALL ON)
+endif()
 
 if(kernels_alone AND INKVIS_TESTS)
   enable_testing()

@@ -16,6 +16,9 @@ as_root() {
   fi
 }
 
+# Whether the active conda environment is that of environment.yml, which holds all that the build needs.
+in_own_environment() { [[ ${CONDA_PREFIX:-} && -x $CONDA_PREFIX/bin/c++ && -d $CONDA_PREFIX/include/CLI ]]; }
+
 # Installs those of the named Debian packages that are missing.
 install_packages() {
   local missing=() package
@@ -34,6 +37,7 @@ install_packages() {
 
 install_listed() {
   local packages
+  in_own_environment && return
   mapfile -t packages < <(listed "$@" | sort -u)
   install_packages "${packages[@]}"
 }
@@ -60,12 +64,14 @@ inkvis: this machine has an NVIDIA card but no nvcc 12 or later, so the build is
 STEPS
 }
 
-# configure PRESET FOLDER: starts afresh only when the preset or the CUDA compiler has changed.
+# configure PRESET FOLDER: starts afresh only when the preset or a compiler has changed.
 configure() {
   local wanted options=()
-  wanted="$1 $(nvcc_path || true)"
+  wanted="$1 $(command -v c++ || true) $(nvcc_path || true)"
   [[ -f $2/build.ninja && $(cat "$2/configured-as" 2>/dev/null) == "$wanted" ]] && return
   nvcc_path >/dev/null && options+=("-DCMAKE_CUDA_COMPILER=$(nvcc_path)")
+  # CMake looks beside everything on PATH, and another environment's libraries do not mix with the system's.
+  [[ ${CONDA_PREFIX:-} ]] && ! in_own_environment && options+=("-DCMAKE_IGNORE_PREFIX_PATH=$CONDA_PREFIX")
   command -v ccache >/dev/null && options+=(-DCMAKE_{CXX,CUDA}_COMPILER_LAUNCHER=ccache)
   cmake --preset "$1" --fresh --log-level=NOTICE --no-warn-unused-cli "${options[@]}" >&2
   echo "$wanted" >"$2/configured-as"

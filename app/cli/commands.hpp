@@ -1,7 +1,7 @@
 // The subcommands. Each prints its results, and throws Error or UsageError.
 #pragma once
 
-#include "render/movie.hpp"
+#include "scene/figure_options.hpp"
 #include "scene/machine.hpp"
 #include "scene/race.hpp"
 
@@ -31,6 +31,8 @@ struct Invocation {
   Workload workload = Workload::cells;
   int repeats = 11;
 };
+
+inline constexpr const char* kNoOpenGl = "this build cannot draw; install EGL, libpng and glad 2, and build again";
 
 void run_view(const Invocation& invocation);
 void run_info(const Invocation& invocation);

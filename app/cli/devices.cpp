@@ -1,10 +1,33 @@
 #include <fmt/format.h>
 
 #include "cli/terminal.hpp"
-#include "render/headless_context.hpp"
 #include "scene/json.hpp"
 
+#if INKVIS_WITH_OPENGL
+#include "render/bridge.hpp"
+#include "render/headless_context.hpp"
+#endif
+
 namespace inkvis {
+namespace {
+
+/// Sets `renderer` if there is one. Returns why interop does not work, or nothing.
+std::string try_interop([[maybe_unused]] const MachineOptions& machine, [[maybe_unused]] Json& renderer) {
+#if INKVIS_WITH_OPENGL
+  try {
+    const HeadlessContext context;
+    renderer = gl::renderer_name();
+    const Bridge bridge(machine);
+    return bridge.fallback_reason().empty() ? bridge.copy_reason() : bridge.fallback_reason();
+  } catch (const Error& error) {
+    return error.what();
+  }
+#else
+  return kNoOpenGl;
+#endif
+}
+
+}  // namespace
 
 void run_devices(const Invocation& invocation) {
   Json json{{"cpu", make_cpu_backend(invocation.machine.threads)->device().name},
@@ -31,15 +54,7 @@ void run_devices(const Invocation& invocation) {
     text += fmt::format("GPU      none usable: {}\n", error.what());
   }
 
-  std::string problem;
-  try {
-    const HeadlessContext context;
-    json["opengl"] = gl::renderer_name();
-    const Bridge bridge(invocation.machine);
-    problem = bridge.fallback_reason().empty() ? bridge.copy_reason() : bridge.fallback_reason();
-  } catch (const Error& error) {
-    problem = error.what();
-  }
+  const std::string problem = try_interop(invocation.machine, json["opengl"]);
   json["interop"] = problem.empty();
   if (!problem.empty()) json["interop_problem"] = problem;
   text +=

@@ -14,7 +14,10 @@ void run_extract(const Invocation& invocation) {
   const auto [backend, reason] = choose_backend(invocation.machine);
   note_fallbacks(invocation, *backend, reason);
 
-  const ProductOptions options{.measure = invocation.json || invocation.output.empty() || !invocation.table.empty(),
+  const bool reports = invocation.json || invocation.output.empty();
+  const ProductOptions options{.measuring = !invocation.table.empty() ? Measuring::needed
+                                            : reports                 ? Measuring::if_possible
+                                                                      : Measuring::none,
                                .memory_limit = invocation.machine.memory_limit,
                                .spool_beside = invocation.output};
   const Product product = [&, backend = backend.get()] {

@@ -3,7 +3,9 @@
 #include "cli/terminal.hpp"
 #include "scene/camera.hpp"
 #include "scene/json.hpp"
+#include "scene/overview.hpp"
 #include "scene/spelling.hpp"
+#include "scene/streamed_volume.hpp"
 
 namespace inkvis {
 namespace {
@@ -97,17 +99,16 @@ void run_info(const Invocation& invocation) {
   const MachineOptions& machine = invocation.machine;
   // One pass over the samples is done on the CPU before a GPU would have started.
   const auto backend = machine.backend == "cuda" ? choose_backend(machine).backend : make_cpu_backend(machine.threads);
-  const SharedDataset dataset = [&] {
+  const auto [info, values] = [&] {
     TerminalProgress progress("Loading");
-    return load_dataset_or_overview(*backend, source, machine.memory_limit, progress);
+    if (fits_whole(*backend, source, machine.memory_limit, progress)) {
+      const SharedDataset dataset = load_dataset(*backend, source, progress);
+      return std::pair(dataset->info, dataset->statistics);
+    }
+    StreamedVolume volume(*backend, source, nullptr, machine.memory_limit, progress);
+    const Statistics statistics = volume.statistics();
+    return std::pair(volume.info(), statistics);
   }();
-  VolumeInfo info = dataset->overview_bin == 1 ? dataset->info : describe_source(source);
-  Statistics values = dataset->statistics;
-  if (dataset->overview_bin != 1) {
-    info.notes.push_back(fmt::format("The volume does not fit in memory; its range is that of a copy binned by {}.",
-                                     dataset->overview_bin));
-    values.finite = values.finite != 0 ? sample_count(info.extent) : 0;
-  }
   note_all(info.notes);
   print(invocation.json ? as_json(source.file, info, values) : as_text(info, values));
 }

@@ -1,5 +1,8 @@
 #include "cli/terminal.hpp"
+
+#if INKVIS_WITH_OPENGL
 #include "render/headless_context.hpp"
+#include "render/movie.hpp"
 #include "scene/scene_file.hpp"
 
 namespace inkvis {
@@ -18,10 +21,12 @@ void run_render(const Invocation& invocation) {
   Renderer renderer(bridge);
   if (invocation.movie) {
     Movie movie(renderer, scene, dataset, invocation.figure, *invocation.movie, invocation.output);
-    for (TerminalProgress progress("Rendering"); movie.write_frame();) progress.report(movie.share());
+    for (TerminalProgress progress("Rendering"); movie.advance();) progress.report(movie.share());
     print(movie.description() + "\n");
   } else {
-    write_png(draw_figure(renderer, scene, dataset, invocation.figure), invocation.output);
+    Figure figure(renderer, scene, dataset, invocation.figure);
+    for (TerminalProgress progress("Rendering"); figure.advance();) progress.report(figure.share());
+    write_png(figure.image(), invocation.output);
     print(invocation.output + "\n");
   }
   if (!renderer.status().too_large.empty()) note(renderer.status().too_large + ", so it was traced with rays");
@@ -29,3 +34,6 @@ void run_render(const Invocation& invocation) {
 }
 
 }  // namespace inkvis
+#else
+void inkvis::run_render(const Invocation& /*invocation*/) { throw Error(kNoOpenGl); }
+#endif

@@ -7,6 +7,8 @@
 #include <cstdio>
 #include <cstring>
 
+#include "mesh/output_file.hpp"
+#include "scene/overview.hpp"
 #include "scene/requests.hpp"
 #include "scene/spelling.hpp"
 

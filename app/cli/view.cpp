@@ -1,23 +1,38 @@
-// No subcommand: the window or, with no display, a picture of what it would show.
+// No subcommand: the window or, where there can be none, a picture of what it would show.
+#include <filesystem>
+
 #include "cli/terminal.hpp"
+
+#if INKVIS_WITH_WINDOW
 #include "ui/window.hpp"
+#endif
 
 namespace inkvis {
+namespace {
+
+void render_instead(Invocation invocation, const std::string& reason) {
+  int number = 1;
+  do {
+    invocation.output = std::filesystem::absolute("inkvis-" + std::to_string(number++) + ".png");
+  } while (std::filesystem::exists(invocation.output));
+  if (INKVIS_WITH_OPENGL != 0) note(reason + ", so the scene is rendered to a file");
+  run_render(invocation);
+}
+
+}  // namespace
 
 void run_view(const Invocation& invocation) {
+#if INKVIS_WITH_WINDOW
   try {
     const bool sized = invocation.size_given;
     run_window(invocation.scene, invocation.scene_file, invocation.machine, sized ? invocation.figure.width : 0,
                sized ? invocation.figure.height : 0);
-  } catch (const NoDisplay&) {
-    Invocation picture = invocation;
-    int number = 1;
-    do {
-      picture.output = std::filesystem::absolute("inkvis-" + std::to_string(number++) + ".png");
-    } while (std::filesystem::exists(picture.output));
-    note("there is no display, so the scene is rendered to a file");
-    run_render(picture);
+  } catch (const NoDisplay& error) {
+    render_instead(invocation, error.what());
   }
+#else
+  render_instead(invocation, "this build has no window, which needs GLFW and Dear ImGui");
+#endif
 }
 
 }  // namespace inkvis

@@ -4,7 +4,6 @@
 #include <vector>
 
 #include "inkvis/backend/backend.hpp"
-#include "inkvis/core/geometry.hpp"
 #include "inkvis/core/progress.hpp"
 
 namespace inkvis {
@@ -30,7 +29,7 @@ void drop_collapsed(HostMesh& mesh);
 /// Taubin's smoothing, which does not shrink. Vertices on the faces of `box` stay on them, so caps stay flat.
 void smooth(HostMesh& mesh, int passes, Box box, Progress& progress);
 
-/// Collapses edges by quadric error in world space, down to `triangles` or as near as it can get.
-void simplify(HostMesh& mesh, uint64_t triangles, const Geometry& geometry, Progress& progress);
+/// From the triangles, weighted by area.
+void renew_normals(HostMesh& mesh);
 
 }  // namespace inkvis

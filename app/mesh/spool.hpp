@@ -14,6 +14,7 @@ class MeshSpool {
   ~MeshSpool();
 
   void append(const MeshSpan& part);
+  MeshSize size() const { return mesh_.size; }
   /// All that was appended, mapped for reading. Call it once.
   MeshSpan map();
 

@@ -218,7 +218,11 @@ std::vector<std::string> write_mesh(const WorldMesh& mesh, const std::filesystem
     throw Error(path.string() + ": not a mesh format; end the name in .ply, .stl, .obj, .vtp or .glb");
   OutputFile file(path);
   Encoder encoder{file, progress, {}};
-  format->write(mesh, encoder);
+  try {
+    format->write(mesh, encoder);
+  } catch (const TooLarge& error) {
+    throw TooLarge(path.string() + ": " + error.what());
+  }
   file.commit();
   return encoder.notes;
 }

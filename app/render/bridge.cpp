@@ -69,12 +69,19 @@ std::vector<void*> SharedBuffers::resources() const {
   return all;
 }
 
-bool SharedBuffers::reserve(size_t buffer, size_t bytes) {
+void SharedBuffers::release(size_t buffer) {
   Entry& entry = entries_[buffer];
-  if (bytes <= entry.size) return false;
   unmap();
   if (entry.resource != nullptr) interop::unshare(std::exchange(entry.resource, nullptr));
   entry.size = 0;
+  entry.object = {};
+  entry.mirror.clear();
+}
+
+bool SharedBuffers::reserve(size_t buffer, size_t bytes) {
+  Entry& entry = entries_[buffer];
+  if (bytes <= entry.size) return false;
+  release(buffer);
   entry.object = gl::Object(gl::Kind::buffer);
   glNamedBufferStorage(entry.object, static_cast<GLsizeiptr>(bytes), nullptr, GL_DYNAMIC_STORAGE_BIT);
   gl::check("for a buffer");

@@ -65,6 +65,7 @@ class SharedBuffers {
 
   /// Returns whether it had to grow, which drops its contents. Throws TooLarge.
   bool reserve(size_t buffer, size_t bytes);
+  void release(size_t buffer);
   size_t size(size_t buffer) const { return entries_[buffer].size; }
   GLuint id(size_t buffer) const { return entries_[buffer].object; }
 

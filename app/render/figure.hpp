@@ -1,40 +1,44 @@
 // Finished pictures of any size.
 #pragma once
 
+#include "render/image.hpp"
 #include "render/renderer.hpp"
+#include "scene/figure_options.hpp"
+#include "scene/job.hpp"
 
 namespace inkvis {
-
-/// Rows run from the top down. sRGB, not premultiplied; red is the lowest byte.
-struct Image {
-  int width = 0;
-  int height = 0;
-  std::vector<uint32_t> pixels;
-};
-
-struct FigureOptions {
-  int width = 1280;
-  int height = 960;
-  /// Pixels drawn for each along a side.
-  int supersample = 1;
-  /// Of traced pictures; 0 lets the back end's speed decide.
-  int samples = 0;
-  /// Saves smoothing and simplifying again, if it is of the scene.
-  std::shared_ptr<const Product> product;
-};
-
-inline constexpr int kMaxFigureSide = 32768;
 
 /// Enough samples for the picture to look finished on this back end.
 int finishing_samples(const Look& look, const Backend& backend);
 
-/// The smoothed and simplified surfaces, if the picture needs them: `known`, or else made now.
-std::shared_ptr<const Product> finished_product(Renderer& renderer, const Scene& scene, const SharedDataset& dataset,
-                                                const std::shared_ptr<const Product>& known);
+/// A picture with its scale bar and legend. It is drawn a little at a time, so that a window stays alive meanwhile.
+class Figure {
+ public:
+  /// `scene` is settled. `product` saves smoothing and simplifying again, if it is of the scene.
+  Figure(Renderer& renderer, Scene scene, SharedDataset dataset, const FigureOptions& options,
+         const SharedProduct& product = nullptr);
 
-/// Draws in tiles, with the scale bar and legend. `scene` is settled.
-Image draw_figure(Renderer& renderer, const Scene& scene, const SharedDataset& dataset, const FigureOptions& options);
+  /// Draws one sample of one tile, or waits a moment for the finished mesh. Returns whether there is more to do.
+  bool advance();
+  double share() const;
 
-void write_png(const Image& image, const std::filesystem::path& path);
+  /// These two hold once there is nothing more to do.
+  const Image& image() const { return image_; }
+  const SharedProduct& product() const { return frame_.product; }
+
+ private:
+  Renderer& renderer_;
+  Scene scene_;
+  SharedDataset dataset_;
+  int block_;
+  int tile_side_;
+  int samples_;
+  Image image_;
+  int columns_;
+  int tiles_;
+  int tile_ = 0;
+  FrameOptions frame_;
+  std::unique_ptr<Job<SharedProduct>> finishing_;
+};
 
 }  // namespace inkvis

@@ -106,7 +106,9 @@ std::vector<uint32_t> Framebuffer::read_colours() const {
 }
 
 void check(const char* what) {
+  // One failure, such as a refused allocation, often causes more. They must not be blamed on later work.
   const GLenum error = glGetError();
+  for (int kinds = 0; error != GL_NO_ERROR && kinds < 8; ++kinds) glGetError();
   if (error == GL_OUT_OF_MEMORY)
     throw TooLarge(fmt::format("OpenGL ran out of memory {}; try --crop, --bin or a smaller picture", what));
   if (error != GL_NO_ERROR)

@@ -7,11 +7,21 @@ namespace inkvis {
 namespace {
 
 constexpr size_t kTriangleBytes = 3 * sizeof(uint32_t);
+/// Its sorted indices, and a key and a value twice over.
+constexpr size_t kSortBytesPerTriangle = kTriangleBytes + 4 * sizeof(uint32_t);
 
 }  // namespace
 
 MeshStore::MeshStore(Bridge& bridge, uint64_t max_triangles) : bridge_(bridge), max_triangles_(max_triangles) {
   buffers_.reserve(commands, kMaxSurfaces * sizeof(DrawCommand));
+  release();
+}
+
+void MeshStore::release() {
+  surfaces_.clear();
+  for (const Part part : {vertices, indices, values, sorted_indices}) buffers_.release(part);
+  finder_.emplace(bridge_.backend());
+  sorter_.emplace(bridge_.backend());
 }
 
 MeshSpan MeshStore::span_at(MeshSize start, size_t surface) {
@@ -81,7 +91,7 @@ void MeshStore::extract(const Shape& shape, const Dataset& dataset) {
     const SurfaceReport report = backend.extract(dataset.view(), surface_request(shape, i, backend, dataset), *this);
     MeshSpan mesh = reserve({});
     mesh.size = report.size;
-    filter_pieces(finder_, mesh, dataset.info.geometry, shown_box(shape, dataset), shape.pieces);
+    filter_pieces(*finder_, mesh, dataset.info.geometry, shown_box(shape, dataset), shape.pieces);
     return report;
   });
 }
@@ -108,12 +118,16 @@ void MeshStore::show(const Product& product, const Dataset& dataset) {
 void MeshStore::sort(const std::vector<size_t>& which, const Geometry& geometry, Double3 forward) {
   size_t bytes = 0;
   for (const size_t i : which) bytes += surfaces_[i].report.size.triangles * kTriangleBytes;
+  if (buffers_.size(vertices) + buffers_.size(indices) + kSortBytesPerTriangle * (bytes / kTriangleBytes) >
+      bridge_.memory_limit()) {
+    throw TooLarge("there is no room to sort " + grouped(bytes / kTriangleBytes) + " translucent triangles");
+  }
   if (bytes > buffers_.size(sorted_indices)) buffers_.reserve(sorted_indices, with_headroom(bytes));
   const SharedBuffers::Access access(buffers_);
   access_ = &access;
   std::vector<MeshSpan> meshes;
   for (const size_t i : which) meshes.emplace_back(span_at(surfaces_[i].start, i)).size = surfaces_[i].report.size;
-  sorter_.sort(meshes, access.data<Vertex>(vertices), geometry, forward, access.data<uint32_t>(sorted_indices));
+  sorter_->sort(meshes, access.data<Vertex>(vertices), geometry, forward, access.data<uint32_t>(sorted_indices));
   access.publish(sorted_indices, bytes);
 }
 

@@ -27,6 +27,10 @@ class MeshStore : private MeshTarget {
   /// Fills `sorted_indices` with the triangles of these surfaces, from far to near.
   void sort(const std::vector<size_t>& which, const Geometry& geometry, Double3 forward);
 
+  /// Drops the surfaces, and gives their memory back.
+  void release();
+  bool is_released() const { return buffers_.size(vertices) == 0; }
+
   const std::vector<Surface>& surfaces() const { return surfaces_; }
   GLuint buffer(Part part) const { return buffers_.id(part); }
 
@@ -43,8 +47,8 @@ class MeshStore : private MeshTarget {
   std::vector<Surface> surfaces_;
   MeshSize used_;
   bool grew_ = false;
-  PieceFinder finder_{bridge_.backend()};
-  DepthSorter sorter_{bridge_.backend()};
+  std::optional<PieceFinder> finder_;
+  std::optional<DepthSorter> sorter_;
 };
 
 }  // namespace inkvis

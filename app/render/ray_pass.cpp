@@ -12,8 +12,10 @@ RayReport RayPass::trace(const RayRequest& request, const Dataset& dataset, cons
   const size_t pixels = static_cast<size_t>(request.width) * request.height;
   const size_t bytes = pixels * sizeof(float);
   if (request.width != width_ || request.height != height_) {
+    width_ = height_ = 0;
     colours_ = gl::make_texture(GL_RGBA8, request.width, request.height, GL_LINEAR);
     depths_ = gl::make_texture(GL_R32F, request.width, request.height, GL_NEAREST);
+    gl::check("making a picture");
     width_ = request.width;
     height_ = request.height;
   }

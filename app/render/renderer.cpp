@@ -4,11 +4,13 @@
 
 namespace inkvis {
 
-void Renderer::update_meshes(const Shape& shape, const SharedDataset& dataset,
-                             const std::shared_ptr<const Product>& product) {
+void Renderer::update_meshes(const Shape& shape, const SharedDataset& dataset, const SharedProduct& product) {
   const bool finished =
       product && shape.finish != Finish{} && product->is_of({dataset->source, shape}) && dataset->overview_bin == 1;
   if (stored_shape_ == shape && stored_dataset_.lock() == dataset && stored_finished_ == finished) return;
+  // Buffers that were grown for another file would only keep memory from this one.
+  if (stored_file_ != dataset->source.file) store_.release();
+  stored_file_ = dataset->source.file;
   stored_shape_.reset();
   refusal_.clear();
   try {
@@ -39,6 +41,27 @@ void Renderer::draw_rays(const Scene& scene, RayMode mode, const Dataset& datase
 }
 
 void Renderer::draw(const Scene& scene, const SharedDataset& dataset, const FrameOptions& options) {
+  try {
+    draw_passes(scene, dataset, options);
+  } catch (const TooLarge& error) {
+    // Sorting, multisampling or rays found no room beside the meshes, which rays can do without.
+    if (store_.is_released()) throw;
+    release_meshes();
+    if (has_meshes_) {
+      refusal_ = error.what();
+      stored_shape_ = scene.shape;
+    }
+    draw_passes(scene, dataset, options);
+  }
+}
+
+void Renderer::release_meshes() {
+  store_.release();
+  multisampled_ = gl::Framebuffer(kMultisamples);
+  stored_shape_.reset();
+}
+
+void Renderer::draw_passes(const Scene& scene, const SharedDataset& dataset, const FrameOptions& options) {
   const Look& look = scene.look;
   const bool marched = look.mode == Mode::volume || look.mode == Mode::mip;
   bool meshed = look.mode == Mode::mesh || (marched && look.with_surfaces);

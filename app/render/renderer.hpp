@@ -19,7 +19,7 @@ struct FrameOptions {
   /// Whether the scene's transparent background applies.
   bool allow_transparent = false;
   /// Shown in place of the raw surfaces, if it was made from this shape.
-  std::shared_ptr<const Product> product;
+  SharedProduct product;
 };
 
 /// Of the last frame.
@@ -37,7 +37,7 @@ class Renderer {
   explicit Renderer(Bridge& bridge, uint64_t max_triangles = 0x7fffffff / 3)
       : bridge_(bridge), store_(bridge, max_triangles) {}
 
-  /// `scene` is settled.
+  /// `scene` is settled. Throws TooLarge only if there is no room for rays either.
   void draw(const Scene& scene, const SharedDataset& dataset, const FrameOptions& options);
 
   Bridge& bridge() const { return bridge_; }
@@ -48,9 +48,13 @@ class Renderer {
   std::optional<Double3> pick(int x, int y) const;
 
  private:
+  static constexpr int kMultisamples = 4;
+
   /// Only triangles need multisampling.
   const gl::Framebuffer& canvas() const { return has_meshes_ ? multisampled_ : resolved_; }
-  void update_meshes(const Shape& shape, const SharedDataset& dataset, const std::shared_ptr<const Product>& product);
+  void draw_passes(const Scene& scene, const SharedDataset& dataset, const FrameOptions& options);
+  void release_meshes();
+  void update_meshes(const Shape& shape, const SharedDataset& dataset, const SharedProduct& product);
   void draw_rays(const Scene& scene, RayMode mode, const Dataset& dataset, const FrameOptions& options,
                  bool behind_meshes);
 
@@ -59,7 +63,7 @@ class Renderer {
   MeshPass meshes_;
   OutlinePass outline_;
   RayPass rays_{bridge_};
-  gl::Framebuffer multisampled_{4};
+  gl::Framebuffer multisampled_{kMultisamples};
   gl::Framebuffer resolved_;
   gl::Framebuffer limits_;
   bool has_meshes_ = false;
@@ -68,6 +72,7 @@ class Renderer {
 
   /// What the store holds. Weak, so that an old volume is freed as soon as its other users let go.
   std::weak_ptr<const Dataset> stored_dataset_;
+  std::string stored_file_;
   std::optional<Shape> stored_shape_;
   bool stored_finished_ = false;
   std::string refusal_;

@@ -5,7 +5,7 @@
 
 #include "inkvis/analysis/statistics.hpp"
 #include "inkvis/core/progress.hpp"
-#include "scene/scene.hpp"
+#include "scene/builtin.hpp"
 #include "volume/volume.hpp"
 
 namespace inkvis {
@@ -40,22 +40,22 @@ struct Dataset : Volume {
 
 using SharedDataset = std::shared_ptr<const Dataset>;
 
-bool is_builtin(std::string_view file);
+/// With the file's name in front, unless it is there already.
+TooLarge naming(const Source& source, const TooLarge& error);
+
+/// Describes the samples as a filter leaves them: float32, in rescaled units.
+void hold_values(VolumeInfo& info);
 
 /// Moves the geometry into `space`, noting any assumption.
 void apply_space(VolumeInfo& info, Space space);
 
 /// What loading would give, without loading.
-VolumeInfo describe_source(const Source& source);
+VolumeInfo describe_source(const Source& source, Progress& progress);
+
+/// In samples along each axis.
+Double3 denoising_sigmas(const Source& source, const VolumeInfo& info);
 
 /// Throws Error, TooLarge or Cancelled.
-SharedDataset load_dataset(Backend& backend, const Source& source, Progress& progress);
-
-/// As `load_dataset`, but bins a volume that would not leave room for its surface, and notes so.
-SharedDataset load_dataset_or_overview(Backend& backend, const Source& source, uint64_t memory_limit,
-                                       Progress& progress);
-
-/// The back end's memory that loading and extracting a volume take, the mesh aside.
-uint64_t working_bytes(const VolumeInfo& info, const Source& source);
+std::shared_ptr<Dataset> load_dataset(Backend& backend, const Source& source, Progress& progress);
 
 }  // namespace inkvis

@@ -9,6 +9,9 @@
 
 namespace inkvis {
 
+/// How long a step of slow work may keep a window waiting.
+inline constexpr std::chrono::milliseconds kMoment{15};
+
 /// Destroying it cancels the work and waits for it to stop.
 template <class Result>
 class Job {

@@ -4,12 +4,15 @@
 
 #include <algorithm>
 
+#include "inkvis/streaming/slab_extraction.hpp"
+#include "inkvis/surface/budgeted_buffers.hpp"
 #include "inkvis/surface/dressing.hpp"
-#include "inkvis/surface/slabs.hpp"
+#include "mesh/simplify.hpp"
 #include "scene/colours.hpp"
+#include "scene/overview.hpp"
 #include "scene/requests.hpp"
 #include "scene/spelling.hpp"
-#include "volume/load.hpp"
+#include "scene/streamed_volume.hpp"
 
 namespace inkvis {
 namespace {
@@ -19,20 +22,14 @@ Rgb bytes_of(Float3 colour) {
   return {byte(colour.x), byte(colour.y), byte(colour.z)};
 }
 
-class BudgetedBuffers final : public MeshTarget {
- public:
-  BudgetedBuffers(const Memory& memory, uint64_t budget) : buffers_(memory), budget_(budget) {}
+/// Finding pieces and edges, or simplifying, takes a few times the mesh's own size.
+constexpr uint64_t kWorkPerMeshByte = 5;
 
-  MeshSpan reserve(MeshSize size) override {
-    if (size.bytes() > budget_)
-      throw TooLarge("the mesh needs " + describe_bytes(size.bytes()) + "; try another level, --crop or --bin");
-    return buffers_.reserve(size);
-  }
-
- private:
-  MeshBuffers buffers_;
-  uint64_t budget_;
-};
+/// /tmp is often in memory.
+std::filesystem::path temporary_file() {
+  const char* folder = std::getenv("TMPDIR");
+  return std::filesystem::path(folder != nullptr && folder[0] != 0 ? folder : "/var/tmp") / "inkvis-mesh";
+}
 
 /// Builds a product surface by surface.
 class Maker {
@@ -41,7 +38,7 @@ class Maker {
       : backend_(backend), options_(options), progress_(progress) {
     product_.scene = scene;
     product_.backend = backend.device().backend;
-    if (options.measure) product_.measurements.emplace();
+    if (options.measuring != Measuring::none) product_.measurements.emplace();
   }
 
   Product from_memory(const Dataset& dataset) && {
@@ -72,29 +69,21 @@ class Maker {
     return std::move(product_);
   }
 
-  Product from_slabs(const VolumeInfo& info, const SlabSource& slabs) && {
-    product_.info = info;
+  Product from_slabs(StreamedVolume& volume) && {
+    for (SurfaceShape& surface : product_.scene.shape.surfaces)
+      surface.level = Level::of(volume.level_value(surface.level));
+    const Box whole = Box::whole(volume.feed().extent());
     product_.streamed = true;
     product_.strategy = kOrderedStrategy;
-    product_.box = shape().box.value_or(Box::whole(info.extent)).within(Box::whole(info.extent));
+    product_.box = shape().box.value_or(whole).within(whole);
     const std::unique_ptr<Backend> cpu = make_cpu_backend();
-    const uint64_t budget = std::min(options_.memory_limit, backend_.available_bytes() / 4 * 3);
     const bool gathers = cleans() || shape().surfaces.size() > 1;
     for (size_t i = 0; i < shape().surfaces.size(); ++i) {
-      auto spool = std::make_unique<MeshSpool>(options_.spool_beside.empty()
-                                                   ? std::filesystem::temp_directory_path() / "inkvis-mesh"
-                                                   : options_.spool_beside);
-      const SurfaceRequest request{shape().surfaces[i].level.amount, shape().surfaces[i].inside, shape().cap,
-                                   product_.box};
-      product_.report += extract_in_slabs(backend_, slabs, request, budget, progress_,
-                                          [&](const MeshSpan& part) { spool->append(part); });
+      const uint64_t workable = available_host_bytes() / kWorkPerMeshByte;
+      auto spool =
+          spool_surface(volume.feed(), i, gathers || options_.measuring == Measuring::needed ? workable : UINT64_MAX);
+      product_.info = volume.info();
       const MeshSpan mesh = spool->map();
-      // Finding pieces and edges, or simplifying, takes a few times the mesh's own size.
-      const bool fits = 5 * mesh.size.bytes() < available_host_bytes();
-      if (gathers && !fits) {
-        throw TooLarge("cleaning or joining needs the whole mesh of " + describe_bytes(mesh.size.bytes()) +
-                       " in host memory; try --crop or --bin");
-      }
       if (gathers) {
         HostMesh gathered = HostMesh::download(*cpu, mesh);
         if (cleans()) gathered = clean(*cpu, gathered.span());
@@ -102,7 +91,7 @@ class Maker {
         keep(std::move(gathered), i);
         continue;
       }
-      if (!fits && product_.measurements) {
+      if (mesh.size.bytes() > workable && product_.measurements) {
         product_.notes.emplace_back("The mesh is too large to measure in host memory; try --crop or --bin.");
         product_.measurements.reset();
       }
@@ -117,6 +106,24 @@ class Maker {
  private:
   const Shape& shape() const { return product_.scene.shape; }
   bool cleans() const { return shape().pieces != PieceFilter{} || shape().finish != Finish{}; }
+
+  /// Gives up as soon as the mesh passes `most_bytes`.
+  std::unique_ptr<MeshSpool> spool_surface(SlabFeed& feed, size_t surface, uint64_t most_bytes) {
+    auto spool = std::make_unique<MeshSpool>(options_.spool_beside.empty() ? temporary_file() : options_.spool_beside);
+    const SurfaceRequest request{shape().surfaces[surface].level.amount, shape().surfaces[surface].inside, shape().cap,
+                                 product_.box};
+    try {
+      product_.report += extract_in_slabs(feed, request, progress_, [&](const MeshSpan& part) {
+        spool->append(part);
+        if (spool->size().bytes() <= most_bytes) return;
+        throw TooLarge("cleaning, joining or measuring needs the whole mesh in host memory, and it is over the " +
+                       describe_bytes(most_bytes) + " that can be worked on there; try another level, --crop or --bin");
+      });
+    } catch (const TooLarge& error) {
+      throw naming(product_.scene.source, error);
+    }
+    return spool;
+  }
 
   /// Overwrites the indices of `mesh`.
   HostMesh clean(Backend& backend, const MeshSpan& mesh) {
@@ -188,55 +195,6 @@ class Maker {
   Product product_;
 };
 
-SlabSource slabs_from_file(const Source& source, const VolumeInfo& info, Progress& progress) {
-  return {info.extent, size_of(info.type), [&source, &progress](int first, int last, Buffer& owner) {
-            LoadOptions load = source.load;
-            const Box outer = load.crop.value_or(Box{{}, {kMaxAxis, kMaxAxis, kMaxAxis}});
-            load.crop = outer;
-            load.crop->low.z = outer.low.z + first * load.bin;
-            load.crop->high.z = std::min(outer.high.z, outer.low.z + (last + 1) * load.bin - 1);
-            if (progress.cancelled()) throw Cancelled();
-            Progress own;
-            Volume slab = load_volume(source.file, load, own);
-            const VolumeView view = slab.view();
-            owner = std::move(slab.samples);
-            return view;
-          }};
-}
-
-/// `loaded` is set where the volume fitted and only its mesh did not.
-Product stream(Backend& backend, Scene scene, const Dataset* loaded, const ProductOptions& options,
-               Progress& progress) {
-  const Source& source = scene.source;
-  const VolumeInfo info = loaded != nullptr ? loaded->info : describe_source(source);
-  const bool derived = source.derive != Derived::none || source.denoise > 0;
-  if (!source.colour_by.empty() || (derived && loaded == nullptr)) {
-    throw TooLarge(
-        source.file +
-        ": --derive, --denoise and --colour-by need the whole volume and mesh in memory; try --crop or --bin");
-  }
-  // The CPU back end holds host memory, whatever the other holds.
-  SharedDataset generated;
-  if (loaded == nullptr && is_builtin(source.file)) generated = load_dataset(*make_cpu_backend(), source, progress);
-  if (loaded != nullptr) settle(scene, backend, *loaded);
-  if (generated) settle(scene, *make_cpu_backend(), *generated);
-  for (const SurfaceShape& surface : scene.shape.surfaces) {
-    if (surface.level.kind == Level::Kind::value) continue;
-    throw TooLarge(source.file +
-                   ": a volume that is streamed needs its level as a value; `inkvis info --bin 4` shows its range");
-  }
-
-  Maker maker(backend, scene, options, progress);
-  if (loaded != nullptr || generated)
-    return std::move(maker).from_slabs(info, slabs_of((generated ? *generated : *loaded).view()));
-  // Reading once spares a compressed file from being unpacked again for every slab.
-  if (backend.on_gpu() && sample_count(info.extent) * size_of(info.type) < available_host_bytes() / 3) {
-    const Volume whole = load_volume(source.file, source.load, progress);
-    return std::move(maker).from_slabs(info, slabs_of(whole.view()));
-  }
-  return std::move(maker).from_slabs(info, slabs_from_file(source, info, progress));
-}
-
 }  // namespace
 
 double Product::region_volume() const {
@@ -261,19 +219,22 @@ void filter_pieces(PieceFinder& finder, const MeshSpan& mesh, const Geometry& ge
 Product make_product(Backend& backend, const Scene& scene, SharedDataset dataset, const ProductOptions& options,
                      Progress& progress) {
   if (dataset && (dataset->overview_bin != 1 || dataset->source != scene.source)) dataset.reset();
-  if (!dataset) {
-    const uint64_t room = std::min({options.memory_limit, backend.available_bytes(), available_host_bytes()});
-    if (working_bytes(describe_source(scene.source), scene.source) > room / 10 * 9)
-      return stream(backend, scene, nullptr, options, progress);
-    dataset = load_dataset(backend, scene.source, progress);
-  }
   try {
-    return Maker(backend, scene, options, progress).from_memory(*dataset);
-  } catch (const TooLarge&) {
-    ProductOptions rest = options;
-    rest.memory_limit -= std::min(dataset->samples.size(), options.memory_limit / 2);
-    return stream(backend, scene, dataset.get(), rest, progress);
+    if (!dataset && fits_whole(backend, scene.source, options.memory_limit, progress))
+      dataset = load_dataset(backend, scene.source, progress);
+    if (dataset) return Maker(backend, scene, options, progress).from_memory(*dataset);
+  } catch (const TooLarge&) {  // NOLINT(bugprone-empty-catch): the mesh did not fit, or another program took the room.
   }
+  if (!scene.source.colour_by.empty())
+    throw TooLarge(scene.source.file + ": --colour-by needs the whole volume and mesh in memory; try --crop or --bin");
+  const uint64_t held = dataset ? working_bytes(dataset->info, scene.source) : 0;
+  // A file that leaves little room for its mesh is better read again, slab by slab.
+  const bool rereads = !is_builtin(scene.source.file) && scene.source.derive == Derived::none &&
+                       held > std::min(options.memory_limit / 2, backend.available_bytes());
+  if (rereads) dataset.reset();
+  const uint64_t limit = options.memory_limit - std::min(held, options.memory_limit / 2);
+  StreamedVolume volume(backend, scene.source, std::move(dataset), limit, progress);
+  return Maker(backend, scene, options, progress).from_slabs(volume);
 }
 
 }  // namespace inkvis

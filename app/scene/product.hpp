@@ -6,7 +6,6 @@
 #include "mesh/spool.hpp"
 #include "mesh/world_mesh.hpp"
 #include "scene/dataset.hpp"
-#include "scene/reports.hpp"
 
 namespace inkvis {
 
@@ -52,8 +51,13 @@ struct Product {
   double region_volume() const;
 };
 
+using SharedProduct = std::shared_ptr<const Product>;
+
+/// What to do about measurements, which need the whole mesh in memory.
+enum class Measuring { none, if_possible, needed };
+
 struct ProductOptions {
-  bool measure = true;
+  Measuring measuring = Measuring::needed;
   uint64_t memory_limit = std::numeric_limits<uint64_t>::max();
   /// A file on the disk where a streamed mesh may wait; empty for the temporary folder.
   std::filesystem::path spool_beside;

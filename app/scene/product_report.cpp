@@ -92,7 +92,7 @@ std::string pieces_csv(const Product& product) {
       "piece,triangles,area_without_caps,volume,volume_fraction,centre_x,centre_y,centre_z,open_edges,level,inside,"
       "region,voxel_x,voxel_y,voxel_z,unit,method,file\n";
   size_t number = 0;
-  for (const auto& [surface, piece] : product.measurements->pieces) {
+  for (const auto& [surface, piece] : product.measurements.value().pieces) {
     const SurfaceShape& shape = product.scene.shape.surfaces[surface];
     const std::string volumes = piece.open_edges == 0
                                     ? fmt::format("{:.9g},{:.9g}", piece.volume, piece.volume / product.region_volume())
@@ -105,7 +105,6 @@ std::string pieces_csv(const Product& product) {
 }
 
 void write_pieces(const Product& product, const std::filesystem::path& path) {
-  if (!product.measurements) throw TooLarge(path.string() + ": the mesh is too large to measure; try --crop or --bin");
   write_text_file(path, lower_extension(path) == ".json" ? product_json(product, true) : pieces_csv(product));
 }
 

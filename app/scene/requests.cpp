@@ -4,18 +4,6 @@
 
 namespace inkvis {
 
-double level_value(Backend& backend, const Dataset& dataset, Level level) {
-  const Statistics& statistics = dataset.statistics;
-  switch (level.kind) {
-    case Level::Kind::automatic: return dataset.first_level;
-    case Level::Kind::sigma: return statistics.mean + level.amount * statistics.deviation;
-    case Level::Kind::percent: return value_at_share(backend, dataset.view(), statistics, level.amount / 100);
-    case Level::Kind::otsu: return otsu_level(statistics.histogram);
-    case Level::Kind::value: break;
-  }
-  return level.amount;
-}
-
 void settle(Scene& scene, Backend& backend, const Dataset& dataset) {
   for (SurfaceShape& surface : scene.shape.surfaces)
     surface.level = Level::of(level_value(backend, dataset, surface.level));

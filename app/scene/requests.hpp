@@ -2,11 +2,9 @@
 #pragma once
 
 #include "scene/camera.hpp"
-#include "scene/dataset.hpp"
+#include "scene/levels.hpp"
 
 namespace inkvis {
-
-double level_value(Backend& backend, const Dataset& dataset, Level level);
 
 /// Fills in whatever the scene leaves to the data: levels become values, and the camera, ranges and positions are
 /// set. They then hold while time steps change. All functions below need a settled scene.

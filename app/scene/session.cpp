@@ -1,23 +1,11 @@
 #include "scene/session.hpp"
 
+#include "scene/overview.hpp"
 #include "scene/requests.hpp"
 #include "scene/scene_file.hpp"
 #include "volume/load_options.hpp"
 
 namespace inkvis {
-namespace {
-
-constexpr size_t kUndoSteps = 200;
-
-/// Moving the camera or the time is looking, not editing.
-Scene with_viewpoint(Scene scene, const Scene& from) {
-  scene.camera = from.camera;
-  scene.source.load.time = from.source.load.time;
-  scene.look.crosshair = from.look.crosshair;
-  return scene;
-}
-
-}  // namespace
 
 Session::Session(Backend& backend, uint64_t memory_limit, std::function<void()> wake)
     : backend_(backend), memory_limit_(memory_limit), wake_(std::move(wake)) {}
@@ -39,6 +27,12 @@ void Session::retire(Task<Result>& task) {
 }
 
 template <class Result>
+void Session::forget(Task<Result>& task) {
+  retire(task);
+  task.scene = {};
+}
+
+template <class Result>
 std::optional<Result> Session::collect(Task<Result>& task) {
   const auto job = std::move(task.job);
   try {
@@ -47,6 +41,8 @@ std::optional<Result> Session::collect(Task<Result>& task) {
     throw;
   } catch (const NeedsRawLayout& error) {
     failure = {error.what(), Failure::Remedy::raw_layout, task.scene};
+  } catch (const std::bad_alloc&) {
+    failure = {task.scene.source.file + ": out of host memory; close other programs, or crop or bin the volume"};
   } catch (const std::exception& error) {
     if (!job->cancelled()) failure = {error.what(), Failure::Remedy::none, task.scene};
   }
@@ -98,9 +94,33 @@ void Session::update(bool dragging) {
   if (!dataset_) return;
   if (scene.source == dataset_->source) settle(scene, backend_, *dataset_);
   update_playback();
+  update_overview();
   update_detail(dragging);
   update_product(dragging);
-  if (!dragging && !loading_.job) update_history();
+  if (!dragging && !loading_.job) history_.record(scene);
+}
+
+void Session::show(SharedDataset dataset) {
+  replaced_ = std::exchange(dataset_, std::move(dataset));
+  detail_.reset();
+  product_.reset();
+  forget(refining_);
+  forget(detailing_);
+  forget(making_);
+}
+
+void Session::update_overview() {
+  if (refining_.done()) {
+    if (const SharedDataset finer = collect(refining_).value_or(nullptr)) show(finer);
+  }
+  if (!may_refine_ || playing || loading_.job || !retired_.empty() || !replaced_.expired()) return;
+  may_refine_ = false;
+  start<SharedDataset>(refining_, {dataset_->source},
+                       [source = dataset_->source, bin = dataset_->overview_bin, limit = memory_limit_](
+                           Backend& backend, Progress& progress) {
+                         const bool finer = overview_bin_for(backend, source, limit, progress) < bin;
+                         return finer ? load_dataset_or_overview(backend, source, limit, progress) : nullptr;
+                       });
 }
 
 void Session::update_dataset(bool dragging) {
@@ -115,9 +135,7 @@ void Session::update_dataset(bool dragging) {
     if (!opened_as.empty()) {
       scene = loading_.scene;
       settle(scene, backend_, **loaded);
-      undo_.clear();
-      redo_.clear();
-      committed_ = scene;
+      history_ = History(scene);
       opened.push_back(opened_as);
     } else if (scene.source == (*loaded)->source) {
       // Different values, or a different grid, make the old choices meaningless. An undo brings its own.
@@ -127,11 +145,12 @@ void Session::update_dataset(bool dragging) {
                             load.spacing != old.load.spacing || scene.source.space != old.space;
       const bool new_values = load.array != old.load.array || load.component != old.load.component ||
                               load.series != old.load.series || scene.source.derive != old.derive;
-      if (scene != committed_) forget_choices(scene, new_grid, new_values, scene.source.colour_by != old.colour_by);
+      if (scene != history_.current())
+        forget_choices(scene, new_grid, new_values, scene.source.colour_by != old.colour_by);
     }
-    dataset_ = *loaded;
-    detail_.reset();
-    product_.reset();
+    // The volume before it may have left too little room, and is about to go.
+    may_refine_ = dataset_ && (*loaded)->overview_bin > 1;
+    show(*loaded);
   }
   if (!dataset_ || !opening_.empty() || scene.source == dataset_->source) return;
   // A scrubbed step finishes before the next starts, or none would ever be seen.
@@ -187,16 +206,22 @@ std::pair<Scene, SharedDataset> Session::shown() const {
 }
 
 void Session::update_product(bool dragging) {
-  if (making_.done()) product_ = collect(making_).value_or(nullptr);
+  if (making_.done()) {
+    // Nobody asked for this work, so a level that is too much for it must not interrupt.
+    const std::optional<Failure> earlier = std::exchange(failure, std::nullopt);
+    product_ = collect(making_).value_or(nullptr);
+    product_problem_ = failure ? failure->message : "";
+    failure = earlier;
+  }
   const bool wanted =
       !playing && scene.source == dataset_->source && (wants_measurements || scene.shape.finish != Finish{});
   if (!wanted || !making_.scene.has_surfaces_of(scene)) {
-    retire(making_);
-    making_.scene = {};
+    forget(making_);
+    product_problem_.clear();
   }
   if (!wanted || dragging || product() || making_.scene.has_surfaces_of(scene)) return;
   product_.reset();
-  start<std::shared_ptr<const Product>>(
+  start<SharedProduct>(
       making_, scene,
       [wanted = scene, dataset = dataset_, limit = memory_limit_](Backend& backend, Progress& progress) {
         return std::make_shared<const Product>(
@@ -204,28 +229,30 @@ void Session::update_product(bool dragging) {
       });
 }
 
-std::shared_ptr<const Product> Session::product() const {
-  return product_ && product_->is_of(scene) ? product_ : nullptr;
-}
+SharedProduct Session::product() const { return product_ && product_->is_of(scene) ? product_ : nullptr; }
 
-void Session::export_product(std::function<std::vector<std::string>(const Product&, Progress&)> write) {
+void Session::export_product(const std::string& path, Measuring measuring, Writer write) {
   if (exporting_.job) {
     failure = {"Another export is still running; wait for it, or cancel it."};
     return;
   }
-  const std::shared_ptr<const Product> ready = product() && product_->scene.look == scene.look ? product_ : nullptr;
+  const SharedProduct ready = product() && product_->scene.look == scene.look ? product_ : nullptr;
+  const ProductOptions options{measuring, memory_limit_, path};
   start<std::vector<std::string>>(
       exporting_, scene,
-      [=, wanted = scene, dataset = dataset_, limit = memory_limit_, write = std::move(write)](Backend& backend,
-                                                                                               Progress& progress) {
-        return ready ? write(*ready, progress)
-                     : write(make_product(backend, wanted, dataset, {.memory_limit = limit}, progress), progress);
+      [=, wanted = scene, dataset = dataset_, write = std::move(write)](Backend& backend, Progress& progress) {
+        std::vector<std::string> said =
+            ready ? write(*ready, progress)
+                  : write(make_product(backend, wanted, dataset, options, progress), progress);
+        said.push_back("Saved " + path);
+        return said;
       });
 }
 
 std::optional<Session::Activity> Session::activity() const {
   if (exporting_.job) return Activity{"Exporting", exporting_.job->share()};
   if (loading_.job && !playing) return Activity{"Loading", loading_.job->share()};
+  if (refining_.job) return Activity{"Loading a finer view", refining_.job->share()};
   if (detailing_.job) return Activity{"Loading the box at full resolution", detailing_.job->share()};
   if (making_.job)
     return Activity{scene.shape.finish != Finish{} ? "Finishing the mesh" : "Measuring", making_.job->share()};
@@ -237,23 +264,9 @@ void Session::cancel() {
   if (loading_.job && dataset_) scene.source = dataset_->source;
   opening_.clear();
   retire(loading_);
+  retire(refining_);
   retire(detailing_);
   retire(making_);
-}
-
-void Session::update_history() {
-  committed_ = with_viewpoint(committed_, scene);
-  if (scene == committed_) return;
-  if (undo_.size() == kUndoSteps) undo_.erase(undo_.begin());
-  undo_.push_back(std::exchange(committed_, scene));
-  redo_.clear();
-}
-
-void Session::step_history(std::vector<Scene>& from, std::vector<Scene>& to) {
-  if (from.empty()) return;
-  to.push_back(scene);
-  committed_ = scene = with_viewpoint(from.back(), scene);
-  from.pop_back();
 }
 
 }  // namespace inkvis

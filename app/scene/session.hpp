@@ -3,6 +3,7 @@
 
 #include <list>
 
+#include "scene/history.hpp"
 #include "scene/job.hpp"
 #include "scene/product.hpp"
 
@@ -53,18 +54,22 @@ class Session {
   /// The scene and samples to draw: for an overview, its crop box at full resolution once that has loaded.
   std::pair<Scene, SharedDataset> shown() const;
   /// Null while it is stale.
-  std::shared_ptr<const Product> product() const;
+  SharedProduct product() const;
+  /// Why there will be none for this scene; empty otherwise.
+  const std::string& product_problem() const { return product_problem_; }
 
   std::optional<Activity> activity() const;
   void cancel();
 
-  /// In the background, at full resolution. `write` returns what to tell the user.
-  void export_product(std::function<std::vector<std::string>(const Product&, Progress&)> write);
+  /// Returns any warnings.
+  using Writer = std::function<std::vector<std::string>(const Product&, Progress&)>;
+  /// Has `write` make the file at `path`: in the background, and at full resolution.
+  void export_product(const std::string& path, Measuring measuring, Writer write);
+  bool is_exporting() const { return exporting_.job != nullptr; }
 
-  bool can_undo() const { return !undo_.empty(); }
-  bool can_redo() const { return !redo_.empty(); }
-  void undo() { step_history(undo_, redo_); }
-  void redo() { step_history(redo_, undo_); }
+  bool can_undo() const { return history_.can_undo(); }
+  void undo() { history_.undo(scene); }
+  void redo() { history_.redo(scene); }
 
  private:
   /// A job, and the scene that it is for.
@@ -81,36 +86,41 @@ class Session {
   /// Cancels without waiting.
   template <class Result>
   void retire(Task<Result>& task);
+  /// Also lets the same work be started again.
+  template <class Result>
+  void forget(Task<Result>& task);
   /// Records any failure but a cancellation.
   template <class Result>
   std::optional<Result> collect(Task<Result>& task);
 
   void start_loading(Task<SharedDataset>& task, const Scene& wanted);
   void update_dataset(bool dragging);
+  void show(SharedDataset dataset);
   void update_playback();
+  void update_overview();
   void update_detail(bool dragging);
   void update_product(bool dragging);
-  void update_history();
-  void step_history(std::vector<Scene>& from, std::vector<Scene>& to);
   std::optional<Source> detail_source() const;
 
   Backend& backend_;
   uint64_t memory_limit_;
   std::function<void()> wake_;
   SharedDataset dataset_;
+  std::weak_ptr<const Dataset> replaced_;
+  bool may_refine_ = false;
   SharedDataset detail_;
-  std::shared_ptr<const Product> product_;
+  SharedProduct product_;
+  std::string product_problem_;
   std::string opening_;
   std::chrono::steady_clock::time_point last_step_;
-  std::vector<Scene> undo_;
-  std::vector<Scene> redo_;
-  Scene committed_;
+  History history_;
 
   Task<SharedDataset> loading_;
   /// The next time step.
   Task<SharedDataset> ahead_;
+  Task<SharedDataset> refining_;
   Task<SharedDataset> detailing_;
-  Task<std::shared_ptr<const Product>> making_;
+  Task<SharedProduct> making_;
   Task<std::vector<std::string>> exporting_;
   /// Each returns whether its job has stopped.
   std::list<std::function<bool()>> retired_;

@@ -138,6 +138,7 @@ void handle_keys(Workspace& workspace) {
       if (matches && available(command, workspace)) command.act(workspace);
     }
     if (press.key == GLFW_KEY_ESCAPE) {
+      workspace.quitting = false;
       workspace.tool = Tool::orbit;
       workspace.ruler.clear();
     }

@@ -145,13 +145,12 @@ void file_dialog(Workspace& workspace) {
              [&] { return choose_file(workspace, *workspace.file_request, path); }))
     return;
   const FileRequest request = *std::exchange(workspace.file_request, std::nullopt);
-  try {
-    if (!path.empty()) request.then(path);
-  } catch (const DeviceError&) {
-    throw;
-  } catch (const std::exception& error) {
-    workspace.session.failure = {error.what()};
-  }
+  if (path.empty()) return;
+  attempt(workspace, [&] {
+    // A place that cannot be written is refused before any slow work.
+    if (!request.suggested_name.empty()) const OutputFile trial(first_written(request));
+    request.then(path);
+  });
 }
 
 void failure_dialog(Workspace& workspace) {
@@ -165,7 +164,8 @@ void failure_dialog(Workspace& workspace) {
     if (failure.remedy == Remedy::raw_layout) {
       for (const char* name : {"dims", "type", "offset", "spacing", "big-endian"}) setting(failure.scene, name);
     }
-    remedied = accent_button(failure.remedy == Remedy::raw_layout ? "Open" : "Find it…", {em(6), 0});
+    remedied =
+        accent_button(failure.remedy == Remedy::raw_layout ? "Open" : "Find it…", {em(6), 0}) || entered(workspace);
     ImGui::SameLine();
     return cancelled(workspace, "Cancel") || remedied;
   });

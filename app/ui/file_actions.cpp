@@ -30,13 +30,28 @@ void picture_options(Workspace& workspace) {
   setting(workspace.scene(), "transparent");
 }
 
-/// For a figure that will borrow the window's renderer.
 FigureOptions figure_options(Workspace& workspace) {
-  workspace.drawn = {};
   FigureOptions figure = workspace.figure;
-  figure.product = workspace.session.product();
   if (!workspace.bridge.backend().on_gpu() && workspace.scene().look.mode != Mode::mesh) figure.supersample = 1;
   return figure;
+}
+
+/// `work` is a Figure or a Movie. `finish` returns what was saved.
+template <class Work, class Finish>
+void start_saving(Workspace& workspace, const char* label, const std::shared_ptr<Work>& work, Finish finish) {
+  if (workspace.saving) throw Error("Another picture or movie is still being saved; wait for it, or cancel it.");
+  const gl::Framebuffer& view = workspace.renderer.picture();
+  gl::Framebuffer backdrop;
+  backdrop.resize(std::max(view.width(), 1), std::max(view.height(), 1));
+  if (view.width() > 0) view.copy_to(backdrop, GL_COLOR_BUFFER_BIT);
+  const auto advance = [&session = workspace.session, work, finish] {
+    if (work->advance()) return true;
+    session.messages.push_back("Saved " + finish(*work));
+    return false;
+  };
+  workspace.saving = {label, advance, [work] { return work->share(); }, std::move(backdrop)};
+  workspace.session.playing = false;
+  workspace.drawn = {};
 }
 
 }  // namespace
@@ -57,33 +72,33 @@ void ask_to_save_scene(Workspace& workspace) {
 }
 
 void ask_to_export_mesh(Workspace& workspace) {
-  workspace.file_request = {"Export the mesh", mesh_extensions(), stem_of(workspace) + ".stl",
-                            [&](const std::string& path) {
-                              workspace.session.export_product([path](const Product& product, Progress& progress) {
-                                std::vector<std::string> messages = write_mesh(product.world(), path, progress);
-                                messages.push_back("Saved " + path);
-                                return messages;
-                              });
-                            }};
+  const auto start = [&](const std::string& path) {
+    workspace.session.export_product(path, Measuring::none, [path](const Product& product, Progress& progress) {
+      return write_mesh(product.world(), path, progress);
+    });
+  };
+  workspace.file_request = {"Export the mesh", mesh_extensions(), stem_of(workspace) + ".stl", start};
 }
 
 void ask_to_export_table(Workspace& workspace) {
-  workspace.file_request = {"Export the table of pieces",
-                            {".csv", ".json"},
-                            stem_of(workspace) + "-pieces.csv",
-                            [&](const std::string& path) {
-                              workspace.session.export_product([path](const Product& product, Progress&) {
-                                write_pieces(product, path);
-                                return std::vector{"Saved " + path};
-                              });
-                            }};
+  const auto start = [&](const std::string& path) {
+    workspace.session.export_product(path, Measuring::needed, [path](const Product& product, Progress&) {
+      write_pieces(product, path);
+      return std::vector<std::string>{};
+    });
+  };
+  workspace.file_request = {"Export the table of pieces", {".csv", ".json"}, stem_of(workspace) + "-pieces.csv", start};
 }
 
 void ask_to_save_picture(Workspace& workspace) {
   const auto save = [&](const std::string& path) {
     const auto [scene, dataset] = workspace.session.shown();
-    write_png(draw_figure(workspace.renderer, scene, dataset, figure_options(workspace)), path);
-    workspace.session.messages.push_back("Saved " + path);
+    const auto figure = std::make_shared<Figure>(workspace.renderer, scene, dataset, figure_options(workspace),
+                                                 workspace.session.product());
+    start_saving(workspace, "Saving the picture", figure, [path](const Figure& drawn) {
+      write_png(drawn.image(), path);
+      return path;
+    });
   };
   workspace.file_request = {
       "Save a picture", {".png"}, stem_of(workspace) + ".png", save, [&] { picture_options(workspace); }};
@@ -94,9 +109,9 @@ void ask_to_save_movie(Workspace& workspace) {
   options.kind = workspace.dataset().info.times.size() > 1 ? MovieOptions::Kind::time : MovieOptions::Kind::turntable;
   const auto start = [&](const std::string& path) {
     const auto [scene, dataset] = workspace.session.shown();
-    workspace.session.playing = false;
-    workspace.movie =
-        std::make_unique<Movie>(workspace.renderer, scene, dataset, figure_options(workspace), options, path);
+    const auto movie = std::make_shared<Movie>(workspace.renderer, scene, dataset, figure_options(workspace), options,
+                                               path, workspace.session.product());
+    start_saving(workspace, "Saving the movie", movie, [](const Movie& made) { return made.description(); });
   };
   const auto controls = [&] {
     if (auto kind = static_cast<int>(options.kind);

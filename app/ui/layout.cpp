@@ -1,11 +1,8 @@
 // One frame of the window: where each panel goes.
-#include "scene/spelling.hpp"
 #include "ui/workspace.hpp"
 
 namespace inkvis::ui {
 namespace {
-
-constexpr double kToastSeconds = 4;
 
 template <class Body>
 void pane(const char* id, ImRect area, ImVec2 padding, bool scrolls, Body body) {
@@ -42,28 +39,6 @@ void welcome(Workspace& workspace) {
   draw_text(middle - ImVec2{0, em(1.5F)}, {0.5F, 0.5F}, kMuted, "Drop a volume, a folder of slices or a scene here.");
   ImGui::SetCursorScreenPos(middle - ImVec2{em(3), 0});
   if (accent_button("Open…", {em(6), 0})) ask_to_open(workspace);
-}
-
-void advance_work(Workspace& workspace) {
-  Session& session = workspace.session;
-  session.update(ImGui::IsAnyItemActive());
-  try {
-    if (workspace.movie && !workspace.movie->write_frame())
-      session.messages.push_back("Saved " + std::exchange(workspace.movie, nullptr)->description());
-  } catch (const DeviceError&) {
-    throw;
-  } catch (const Error& error) {
-    workspace.movie.reset();
-    session.failure = {error.what()};
-  }
-  for (const std::string& file : std::exchange(session.opened, {})) {
-    workspace.preferences.add_recent(file);
-    workspace.ruler.clear();
-  }
-  if (!session.messages.empty()) {
-    workspace.toast = join(std::exchange(session.messages, {}), "\n");
-    workspace.toast_until = ImGui::GetTime() + kToastSeconds;
-  }
 }
 
 }  // namespace

@@ -138,6 +138,8 @@ void result_section(Workspace& workspace) {
       ImGui::SetCursorPosY(ImGui::GetCursorPosY() - em(0.2F));
     }
     for (const std::string& note : product->notes) caption(note, kWarning);
+  } else if (!workspace.session.product_problem().empty()) {
+    caption(workspace.session.product_problem(), kWarning);
   } else {
     caption("Measurements appear when the surface is at rest.");
   }

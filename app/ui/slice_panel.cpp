@@ -82,10 +82,15 @@ void slice(Workspace& workspace, int number, ImVec2 size) {
     request.width = wanted.width;
     request.height = wanted.height;
     request.camera = camera;
-    pass->trace(request, *dataset);
     drawn = wanted;
+    try {
+      pass->trace(request, *dataset);
+    } catch (const TooLarge& error) {
+      drawn.problem = error.what();
+    }
   }
   ImGui::GetWindowDrawList()->AddRectFilled(area.Min, area.Max, hex(0x0b0c0f));
+  if (!drawn.problem.empty()) return draw_text(area.GetCenter(), {0.5F, 0.5F}, kBad, "Out of memory");
   ImGui::GetWindowDrawList()->AddImage(texture_id(pass->texture()), area.Min, area.Max, {0, 1}, {1, 0});
   draw_marks(view, camera, *scene.look.crosshair, area, geometry.space);
 }

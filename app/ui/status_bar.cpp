@@ -21,7 +21,7 @@ void activity(Workspace& workspace, const Session::Activity& work) {
   ImGui::ProgressBar(static_cast<float>(work.share), {em(10), em(0.35F)}, "");
   ImGui::SameLine(0, em());
   ImGui::SetCursorPosY(ImGui::GetStyle().WindowPadding.y);
-  if (ImGui::SmallButton("Cancel")) workspace.movie ? workspace.movie.reset() : workspace.session.cancel();
+  if (ImGui::SmallButton("Cancel")) workspace.saving ? workspace.saving.reset() : workspace.session.cancel();
   workspace.animating = true;
 }
 
@@ -60,8 +60,8 @@ void status_bar(Workspace& workspace) {
          device.name + (reason.empty() ? "" : "\nCUDA is not used: " + reason));
     item("host copy");
   }
-  if (workspace.movie) {
-    activity(workspace, {"Saving the movie", workspace.movie->share()});
+  if (workspace.saving) {
+    activity(workspace, {workspace.saving->label, workspace.saving->share()});
   } else if (const std::optional<Session::Activity> work = workspace.session.activity()) {
     activity(workspace, *work);
   } else if (workspace.session.dataset()) {

@@ -23,7 +23,7 @@ Scene visible_part(Scene scene) {
 void refresh(Workspace& workspace, const Scene& scene, const SharedDataset& dataset, int width, int height) {
   Drawn& drawn = workspace.drawn;
   const Backend& backend = workspace.bridge.backend();
-  const std::shared_ptr<const Product> product = scene.shape.finish != Finish{} ? workspace.session.product() : nullptr;
+  const SharedProduct product = scene.shape.finish != Finish{} ? workspace.session.product() : nullptr;
   const bool changed = visible_part(scene) != drawn.scene || drawn.dataset.lock() != dataset ||
                        drawn.product.lock() != product || width != drawn.width || height != drawn.height;
   if (changed) {
@@ -32,15 +32,19 @@ void refresh(Workspace& workspace, const Scene& scene, const SharedDataset& data
     drawn = {visible_part(scene), dataset, product, width, height, 0, coarseness};
   } else {
     const bool finished = drawn.coarseness == 1 && drawn.sample + 1 >= finishing_samples(scene.look, backend);
-    if (!workspace.renderer.status().rays || finished) return;
+    if (!workspace.renderer.status().rays || finished || !drawn.problem.empty()) return;
     workspace.animating = true;
     if (!backend.on_gpu() && (ImGui::IsAnyMouseDown() || ImGui::GetTime() - drawn.changed_at < kRest)) return;
     drawn.sample = std::exchange(drawn.coarseness, 1) > 1 ? 0 : drawn.sample + 1;
   }
   if (workspace.lab) workspace.lab->set_disturbed(true);
   const float line_width = std::max(1.0F, em(1.0F / 16) * ImGui::GetIO().DisplayFramebufferScale.x);
-  workspace.renderer.draw(scene, dataset,
-                          {width, height, std::nullopt, drawn.sample, drawn.coarseness, line_width, false, product});
+  try {
+    workspace.renderer.draw(scene, dataset,
+                            {width, height, std::nullopt, drawn.sample, drawn.coarseness, line_width, false, product});
+  } catch (const TooLarge& error) {
+    drawn.problem = error.what();
+  }
   if (changed) drawn.changed_at = ImGui::GetTime();
   workspace.animating = true;
 }
@@ -99,16 +103,23 @@ void viewport(Workspace& workspace) {
         "view", size,
         ImGuiButtonFlags_MouseButtonLeft | ImGuiButtonFlags_MouseButtonRight | ImGuiButtonFlags_MouseButtonMiddle);
   });
+  const auto show = [&](const gl::Framebuffer& picture) {
+    ImGui::GetWindowDrawList()->AddImage(texture_id(picture.texture()), area.Min, area.Max, {0, 1}, {1, 0});
+  };
   Scene& scene = workspace.scene();
-  if (scene.camera.focus && scene.camera.radius > 0)
-    move_camera(scene.camera, view_of(scene, workspace.dataset(), size.x / size.y), size);
-  handle_click(workspace, area);
+  if (!workspace.saving) {
+    if (scene.camera.focus && scene.camera.radius > 0)
+      move_camera(scene.camera, view_of(scene, workspace.dataset(), size.x / size.y), size);
+    handle_click(workspace, area);
+  }
 
   const auto [shown, dataset] = workspace.session.shown();
-  // A movie borrows the renderer, and its frames are shown as they are made.
-  if (!workspace.movie) refresh(workspace, shown, dataset, static_cast<int>(pixels.x), static_cast<int>(pixels.y));
-  ImGui::GetWindowDrawList()->AddImage(texture_id(workspace.renderer.picture().texture()), area.Min, area.Max, {0, 1},
-                                       {1, 0});
+  if (workspace.saving) {
+    show(workspace.saving->backdrop);
+  } else {
+    refresh(workspace, shown, dataset, static_cast<int>(pixels.x), static_cast<int>(pixels.y));
+    if (workspace.drawn.problem.empty()) show(workspace.renderer.picture());
+  }
   overlays(workspace, shown, area);
 }
 

@@ -83,6 +83,7 @@ class ImGuiSession {
       if (action != GLFW_RELEASE)
         of(source).keys.push_back({key, (modifiers & GLFW_MOD_CONTROL) != 0, (modifiers & GLFW_MOD_SHIFT) != 0});
     });
+    glfwSetWindowCloseCallback(window, [](GLFWwindow* source) { of(source).quitting = true; });
     glfwSetDropCallback(window, [](GLFWwindow* source, int count, const char** paths) {
       // Several files at once are slices of one volume.
       if (count > 0)
@@ -108,11 +109,13 @@ class ImGuiSession {
 void run_loop(GLFWwindow* window, Workspace& workspace) {
   std::pair<float, float> themed_for;
   std::string title;
-  for (int frames_due = kFramesPerEvent; glfwWindowShouldClose(window) == 0 && !workspace.quitting;) {
+  for (int frames_due = kFramesPerEvent; !workspace.quitting || workspace.is_writing();) {
     int width = 0, height = 0;
     glfwGetFramebufferSize(window, &width, &height);
     const bool hidden = width == 0 || height == 0 || glfwGetWindowAttrib(window, GLFW_ICONIFIED) != 0;
-    if (!hidden) {
+    if (hidden) {
+      advance_work(workspace);
+    } else {
       glfwGetWindowSize(window, &workspace.preferences.width, &workspace.preferences.height);
       const float density = static_cast<float>(width) / static_cast<float>(std::max(workspace.preferences.width, 1));
       if (const std::pair wanted(content_scale(window) / density, density);
@@ -134,7 +137,7 @@ void run_loop(GLFWwindow* window, Workspace& workspace) {
     }
 
     // Where the swap does not wait for the screen, the timeout keeps animation from spinning.
-    if (!hidden && (workspace.animating || --frames_due > 0)) {
+    if (workspace.quitting || (hidden ? workspace.saving.has_value() : workspace.animating || --frames_due > 0)) {
       glfwWaitEventsTimeout(0.004);
       if (workspace.animating) frames_due = kFramesPerEvent;
     } else {
@@ -142,6 +145,21 @@ void run_loop(GLFWwindow* window, Workspace& workspace) {
       frames_due = kFramesPerEvent;
     }
   }
+}
+
+/// Returns the end of a message, which says what became of the scene.
+std::string rescue(const Scene& scene) {
+  std::string problem;
+  for (const std::string& folder : {state_folder(), std::string(".")}) {
+    try {
+      const std::string path = std::filesystem::absolute(folder + "/rescued-scene.json").lexically_normal();
+      write_scene(scene, path);
+      return ". The scene was saved as " + path;
+    } catch (const std::exception& error) {
+      problem = error.what();
+    }
+  }
+  return ". The scene could not be saved: " + problem;
 }
 
 }  // namespace
@@ -161,9 +179,7 @@ void run_window(const Scene& scene, const std::string& scene_file, const Machine
     run_loop(window, workspace);
   } catch (const std::exception& error) {
     if (!workspace.session.dataset()) throw;
-    const std::string rescued = state_folder() + "/rescued-scene.json";
-    write_scene(workspace.scene(), rescued);
-    throw Error(std::string(error.what()) + ". The scene was saved as " + rescued);
+    throw Error(error.what() + rescue(workspace.scene()));
   }
   workspace.preferences.save();
 }

@@ -46,6 +46,18 @@ struct Drawn {
   int sample = 0;
   int coarseness = 1;
   double changed_at = 0;
+  /// Why there is no picture; empty otherwise.
+  std::string problem;
+};
+
+/// A picture or movie that is being made. It borrows the renderer.
+struct Saving {
+  std::string label;
+  /// Does a little of the work, and returns whether there is more.
+  std::function<bool()> advance;
+  std::function<double()> share;
+  /// The view as it was, which is shown meanwhile.
+  gl::Framebuffer backdrop;
 };
 
 struct Workspace {
@@ -61,13 +73,14 @@ struct Workspace {
   Renderer renderer;
   std::array<std::unique_ptr<RayPass>, 3> slices;
   std::unique_ptr<Lab> lab;
-  std::unique_ptr<Movie> movie;
+  std::optional<Saving> saving;
   Preferences preferences = Preferences::load();
 
   /// Since the last frame.
   std::vector<KeyPress> keys;
   /// Set by whatever needs another frame without any input.
   bool animating = false;
+  /// The window closes once nothing is being written.
   bool quitting = false;
 
   Drawn drawn;
@@ -85,10 +98,15 @@ struct Workspace {
   std::string toast;
   double toast_until = 0;
 
+  bool is_writing() const { return saving || session.is_exporting(); }
   Scene& scene() { return session.scene; }
   const Dataset& dataset() const { return *session.dataset(); }
 };
 
+/// Any failure but the device's is shown in a dialog.
+void attempt(Workspace& workspace, const std::function<void()>& action);
+/// Moves the slow work on. A frame does this itself; a window that is hidden calls it alone.
+void advance_work(Workspace& workspace);
 /// Between ImGui's NewFrame and Render.
 void draw_frame(Workspace& workspace);
 

@@ -12,7 +12,7 @@ namespace {
 constexpr size_t kBandBytes = size_t{1} << 20;
 /// A task takes whole slices of about this much input, or less where that would leave cores idle.
 constexpr size_t kTaskBytes = size_t{16} << 20;
-/// Below this, neither threads nor a look at free memory pay.
+/// Below this, threads do not pay.
 constexpr size_t kSmallBytes = size_t{256} << 10;
 
 template <size_t Size>
@@ -36,7 +36,6 @@ struct Job {
   const Source& source;
   const Selection& selection;
   Progress& progress;
-  std::byte* samples;
   /// The source's samples that are used.
   Extent taken = selection.info.extent * selection.bin;
   std::atomic<uint64_t> rows_done{0};
@@ -57,9 +56,8 @@ class Worker {
     band_rows_ = static_cast<int>(std::clamp<size_t>(kBandBytes / (row_bytes_ * readers_.size()), 1, job.taken.y));
   }
 
-  /// Fills slice `z` of the result.
-  void fill(int z) {
-    std::byte* out = job_.samples + out_row_bytes_ * selection_.info.extent.y * z;
+  /// Writes slice `z` of the result.
+  void fill(int z, std::byte* out) {
     const bool same_type = static_cast<int>(source_.type) == static_cast<int>(selection_.info.type);
     if (selection_.bin != Int3{1, 1, 1}) {
       average(z, out);
@@ -172,38 +170,50 @@ class Worker {
   std::vector<double> values_, other_values_, sums_;
 };
 
-Buffer allocate_samples(const VolumeInfo& info) {
-  const uint64_t bytes = product({sample_count(info.extent), size_of(info.type)});
-  if (const uint64_t available = bytes > kSmallBytes ? available_host_bytes() : bytes; bytes > available) {
-    throw TooLarge(join({"it is too large: its ", describe(info.extent), " samples need ", describe_bytes(bytes),
-                         " of memory, and ", describe_bytes(available), " is free; try --crop or --bin"}));
-  }
-  return Buffer(bytes);
-}
-
 }  // namespace
 
-Volume assemble(const Source& source, const Selection& selection, Progress& progress) {
-  progress.report(0);
-  Volume volume{selection.info, allocate_samples(selection.info)};
-  Job job{source, selection, progress, volume.samples.data()};
+struct Assembler::State {
+  Job job;
+  std::vector<std::optional<Worker>> workers;
+  int next = 0;
+};
 
-  const size_t slices = selection.info.extent.z;
-  const size_t slice_bytes = product({source.row_bytes(), static_cast<size_t>(job.taken.y) * selection.bin.z});
-  const size_t cores = slice_bytes < kSmallBytes / slices ? 1 : std::min(usable_cores(), source.most_readers);
+Assembler::Assembler(const Source& source, const Selection& selection, Progress& progress)
+    : state_(new State{{source, selection, progress}}) {}
+
+Assembler::~Assembler() = default;
+
+void Assembler::read(int first, int count, std::byte* out) {
+  auto& [job, workers, next] = *state_;
+  const VolumeInfo& result = job.selection.info;
+  const size_t slice_rows = static_cast<size_t>(job.taken.y) * job.selection.bin.z;
+  const size_t slice_bytes = product({job.source.row_bytes(), slice_rows});
+  const size_t out_bytes = sample_count({result.extent.x, result.extent.y, 1}) * size_of(result.type);
+  const size_t slices = count;
+  const size_t cores = slice_bytes < kSmallBytes / slices ? 1 : std::min(usable_cores(), job.source.most_readers);
   const size_t per_task = std::max<size_t>(1, std::min(kTaskBytes / slice_bytes, slices / (4 * cores)));
 
-  std::vector<std::optional<Worker>> workers(cores);
-  run_tasks(divide_up(slices, per_task), cores, [&](size_t task, size_t index) {
-    Worker& worker = workers[index] ? *workers[index] : workers[index].emplace(job);
-    for (size_t z = task * per_task; z < std::min(slices, (task + 1) * per_task); ++z) worker.fill(static_cast<int>(z));
+  // Readers only go forward. They also start again after a call that failed.
+  if (first < std::exchange(next, kMaxAxis + 1)) workers.clear();
+  if (workers.empty()) workers = std::vector<std::optional<Worker>>(usable_cores());
+  job.rows_done = first * slice_rows;
+  job.progress.report(static_cast<double>(first) / result.extent.z);
+  run_tasks(divide_up(slices, per_task), std::min(cores, workers.size()), [&](size_t task, size_t index) {
+    std::optional<Worker>& worker = state_->workers[index];
+    if (!worker) worker.emplace(state_->job);
+    for (size_t z = task * per_task; z < std::min(slices, (task + 1) * per_task); ++z)
+      worker->fill(first + static_cast<int>(z), out + z * out_bytes);
   });
   for (std::optional<Worker>& worker : workers) {
-    if (worker) worker->finish();
+    if (worker && first + count == result.extent.z) worker->finish();
   }
-  if (job.rounded) volume.info.notes.emplace_back("Some 64-bit integers were rounded to the nearest float64.");
-  progress.report(1);
-  return volume;
+  next = first + count;
+}
+
+VolumeInfo Assembler::info() const {
+  VolumeInfo info = state_->job.selection.info;
+  if (state_->job.rounded) info.notes.emplace_back("Some 64-bit integers were rounded to the nearest float64.");
+  return info;
 }
 
 }  // namespace inkvis::io

@@ -5,6 +5,21 @@
 
 namespace inkvis::io {
 
-Volume assemble(const Source& source, const Selection& selection, Progress& progress);
+/// Keeps its readers between calls, so that a compressed source is unpacked once while the layers asked for rise.
+class Assembler {
+ public:
+  /// All three must outlive it.
+  Assembler(const Source& source, const Selection& selection, Progress& progress);
+  ~Assembler();
+
+  /// Writes `count` layers of the selection, from `first`. Reading the last layer also checks what follows it.
+  void read(int first, int count, std::byte* out);
+  /// Of the selection, with notes on what has been read so far.
+  VolumeInfo info() const;
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
 
 }  // namespace inkvis::io

@@ -5,24 +5,57 @@
 #include "volume/formats.hpp"
 
 namespace inkvis {
+namespace {
 
-Volume load_volume(const std::filesystem::path& path, const LoadOptions& options, Progress& progress) {
-  Volume volume;
-  io::naming_file(path.string(), [&] {
-    io::Source source = io::open_path({path.string(), options, progress});
-    volume = io::assemble(source, io::select(source, options), progress);
-  });
-  return volume;
+using io::describe;
+using io::join;
+using io::product;
+
+/// Below this, a look at free memory does not pay.
+constexpr uint64_t kSmallBytes = 256 << 10;
+
+Buffer allocate_samples(const VolumeInfo& info) {
+  const uint64_t bytes = product({sample_count(info.extent), size_of(info.type)});
+  if (const uint64_t available = bytes > kSmallBytes ? available_host_bytes() : bytes; bytes > available) {
+    throw TooLarge(join({"it is too large: its ", describe(info.extent), " samples need ", describe_bytes(bytes),
+                         " of memory, and ", describe_bytes(available), " is free; try --crop or --bin"}));
+  }
+  return Buffer(bytes);
 }
 
-VolumeInfo describe_volume(const std::filesystem::path& path, const LoadOptions& options) {
-  VolumeInfo info;
-  io::naming_file(path.string(), [&] {
-    Progress progress;
-    io::Source source = io::open_path({path.string(), options, progress});
-    info = io::select(source, options).info;
-  });
-  return info;
+}  // namespace
+
+struct VolumeReader::Opened {
+  io::Source source;
+  io::Selection selection;
+  io::Assembler assembler;
+
+  explicit Opened(const io::Request& request)
+      : source(io::open_path(request)),
+        selection(io::select(source, request.options)),
+        assembler(source, selection, request.progress) {}
+};
+
+VolumeReader::VolumeReader(const std::filesystem::path& path, const LoadOptions& options, Progress& progress)
+    : path_(path.string()) {
+  io::naming_file(path_, [&] { opened_ = std::make_unique<Opened>(io::Request{path_, options, progress}); });
+}
+
+VolumeReader::~VolumeReader() = default;
+
+VolumeInfo VolumeReader::info() const { return opened_->assembler.info(); }
+
+void VolumeReader::read(int first, int count, std::byte* out) {
+  io::naming_file(path_, [&] { opened_->assembler.read(first, count, out); });
+}
+
+Volume load_volume(const std::filesystem::path& path, const LoadOptions& options, Progress& progress) {
+  VolumeReader reader(path, options, progress);
+  Buffer samples;
+  io::naming_file(path.string(), [&] { samples = allocate_samples(reader.info()); });
+  reader.read(0, reader.info().extent.z, samples.data());
+  progress.report(1);
+  return {reader.info(), std::move(samples)};
 }
 
 std::vector<std::string> known_extensions() {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -12,11 +13,27 @@
 
 namespace inkvis {
 
-/// Throws Error with a message that names the file, the cause and the next step. Safe on any thread.
-Volume load_volume(const std::filesystem::path& path, const LoadOptions& options, Progress& progress);
+/// An open volume, to be read some layers at a time, by one thread at a time. Throws Error with a message that names
+/// the file, the cause and the next step.
+class VolumeReader {
+ public:
+  /// Reads as little as the format allows. `progress` must outlive it.
+  VolumeReader(const std::filesystem::path& path, const LoadOptions& options, Progress& progress);
+  ~VolumeReader();
 
-/// What `load_volume` would give as `info`, reading as little as the format allows.
-VolumeInfo describe_volume(const std::filesystem::path& path, const LoadOptions& options);
+  VolumeInfo info() const;
+  /// While the layers asked for rise, no part of the file is decoded twice.
+  void read(int first, int count, std::byte* out);
+
+ private:
+  struct Opened;
+
+  std::string path_;
+  std::unique_ptr<Opened> opened_;
+};
+
+/// All at once.
+Volume load_volume(const std::filesystem::path& path, const LoadOptions& options, Progress& progress);
 
 /// Lower-case endings, such as ".nii.gz", of the formats in this build. For file dialogs and help.
 std::vector<std::string> known_extensions();

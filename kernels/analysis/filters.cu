@@ -87,7 +87,7 @@ struct BlurAlong {
 
 void blur_along(Backend& backend, const VolumeView& volume, int axis, double sigma, float* result) {
   std::vector<float> weights{1};
-  for (int i = 1; i <= std::min<double>(std::ceil(3.5 * sigma), volume.extent[axis]); ++i) {
+  for (int i = 1; i <= blur_reach(sigma, volume.extent[axis]); ++i) {
     weights.push_back(static_cast<float>(std::exp(-i * (i / (2 * sigma * sigma)))));
   }
   const Buffer resident = backend.upload(weights);

@@ -18,4 +18,7 @@ Buffer derive(Backend& backend, Derived field, const std::array<VolumeView, 3>& 
 /// as does the outside of the volume.
 Buffer blur(Backend& backend, const VolumeView& volume, Double3 sigma);
 
+/// How many samples to each side a blur reads, along an axis of that `size`.
+inline int blur_reach(double sigma, int size) { return static_cast<int>(lesser<double>(std::ceil(3.5 * sigma), size)); }
+
 }  // namespace inkvis

@@ -101,10 +101,13 @@ void count_as(Backend& backend, const T* samples, uint64_t size, Window window, 
   });
 }
 
-std::vector<uint64_t> count(Backend& backend, const VolumeView& volume, Window window, Binning binning) {
+std::vector<uint64_t> count(Backend& backend, const VolumeParts& volume, Window window, Binning binning) {
   const Buffer counts = backend.upload(std::vector<uint64_t>(kHistogramBins));
-  visit_type(volume.type, [&]<class T>(T) {
-    count_as(backend, Samples<T>(volume).data, sample_count(volume.extent), window, binning, counts.as<uint64_t>());
+  volume.visit([&](const VolumeView& part) {
+    visit_type(part.type, [&]<class T>(T) {
+      count_as(backend, Samples<T>(part).data, sample_count(part.extent), window, binning, counts.as<uint64_t>());
+    });
+    backend.wait();
   });
   return backend.download(counts.as<uint64_t>(), binning.bins);
 }
@@ -120,21 +123,40 @@ double middle_sample(Backend& backend, const VolumeView& volume) {
   return std::isfinite(sample) ? sample : 0;
 }
 
+/// The first pass over a volume, which also learns how its samples are stored.
+struct Overall {
+  Summary summary;
+  double centre = 0;
+  SampleType type{};
+  Rescale rescale;
+
+  Overall(Backend& backend, const VolumeParts& volume) {
+    volume.visit([&](const VolumeView& part) {
+      if (summary.count == 0) centre = middle_sample(backend, part);
+      type = part.type;
+      rescale = part.rescale;
+      summary = summary + summarise(backend, part, {}, {0, 0, 1}, 0, centre);
+    });
+  }
+};
+
 }  // namespace
 
 Statistics measure_values(Backend& backend, const VolumeView& volume) {
-  const double centre = middle_sample(backend, volume);
-  const Summary all = summarise(backend, volume, {}, {0, 0, 1}, 0, centre);
+  return measure_values(backend, VolumeParts(volume));
+}
+
+Statistics measure_values(Backend& backend, const VolumeParts& volume) {
+  const auto [all, centre, type, rescale] = Overall(backend, volume);
   if (all.count == 0) return {.histogram = {0, 1, {0}}};
 
-  const Rescale rescale = volume.rescale;
   const auto size = static_cast<double>(all.count);
   const double variance = std::max(all.squares / size - (all.sum / size) * (all.sum / size), 0.0);
   Statistics result{all.count, rescale.to_value(all.low), rescale.to_value(all.high),
                     rescale.to_value(centre + all.sum / size), std::sqrt(variance) * std::abs(rescale.slope)};
 
   Binning binning = spread_over({all.low, all.high});
-  if (is_integer(volume.type) || all.low == all.high) {
+  if (is_integer(type) || all.low == all.high) {
     const double values = all.high - all.low + 1;
     const double width = std::ceil(values / kHistogramBins);
     binning = {(all.low - 0.5) / 2, 2 / width, static_cast<int>(std::ceil(values / width))};
@@ -152,13 +174,18 @@ Statistics measure_values(Backend& backend, const VolumeView& volume) {
 }
 
 double value_at_share(Backend& backend, const VolumeView& volume, const Statistics& statistics, double share) {
+  return value_at_share(backend, VolumeParts(volume), statistics, share);
+}
+
+double value_at_share(Backend& backend, const VolumeParts& volume, const Statistics& statistics, double share) {
   if (statistics.finite == 0) return 0;
   const auto wanted = static_cast<uint64_t>(std::ceil(share * static_cast<double>(statistics.finite) - 1e-6));
   uint64_t rank = std::clamp<uint64_t>(wanted, 1, statistics.finite) - 1;
-  if (volume.rescale.slope < 0) rank = statistics.finite - 1 - rank;
+  const Overall overall(backend, volume);
+  if (overall.rescale.slope < 0) rank = statistics.finite - 1 - rank;
 
   // Narrows to the bin that holds the rank, until that bin holds one value.
-  Summary range = summarise(backend, volume, {}, {0, 0, 1}, 0, 0);
+  Summary range = overall.summary;
   while (range.low < range.high) {
     const Window window{range.low, range.high};
     const Binning binning = spread_over(window);
@@ -166,9 +193,10 @@ double value_at_share(Backend& backend, const VolumeView& volume, const Statisti
     int bin = 0;
     for (; rank >= counts[bin]; ++bin) rank -= counts[bin];
     if (counts[bin] == range.count) break;  // Subnormals too close for bins to separate.
-    range = summarise(backend, volume, window, binning, bin, 0);
+    range = {};
+    volume.visit([&](const VolumeView& part) { range = range + summarise(backend, part, window, binning, bin, 0); });
   }
-  return volume.rescale.to_value(range.low);
+  return overall.rescale.to_value(range.low);
 }
 
 double otsu_level(const Histogram& histogram) {

@@ -29,10 +29,22 @@ struct Statistics {
 
 inline constexpr int kHistogramBins = 1024;
 
+/// A volume, whole or in parts. Each call of `visit` passes every sample to `use` once, in the back end's memory.
+struct VolumeParts {
+  using Use = std::function<void(const VolumeView&)>;
+
+  explicit VolumeParts(const VolumeView& whole) : visit([whole](const Use& use) { use(whole); }) {}
+  explicit VolumeParts(std::function<void(const Use&)> in_parts) : visit(std::move(in_parts)) {}
+
+  std::function<void(const Use&)> visit;
+};
+
 Statistics measure_values(Backend& backend, const VolumeView& volume);
+Statistics measure_values(Backend& backend, const VolumeParts& volume);
 
 /// The least finite value with at least `share` of them at or below it.
 double value_at_share(Backend& backend, const VolumeView& volume, const Statistics& statistics, double share);
+double value_at_share(Backend& backend, const VolumeParts& volume, const Statistics& statistics, double share);
 
 /// The edge between bins that best splits the values in two classes, after Otsu, 1979.
 double otsu_level(const Histogram& histogram);

@@ -40,6 +40,8 @@ class Backend {
   virtual const DeviceInfo& device() const = 0;
   /// Call it on the thread that will use the result. Its work yields to this back end's.
   virtual std::unique_ptr<Backend> sibling() const = 0;
+  /// Lets the calling thread take over a back end that another made.
+  virtual void enter_thread() const = 0;
 
   virtual const Memory& memory() const = 0;
   /// Host memory that `copy` reaches fastest.

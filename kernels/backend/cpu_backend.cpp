@@ -52,6 +52,8 @@ class CpuBackend final : public Backend {
     return std::make_unique<CpuBackend>(arena_.max_concurrency(), tbb::task_arena::priority::low);
   }
 
+  void enter_thread() const override {}
+
   const Memory& memory() const override { return host_memory(); }
   const Memory& staging_memory() const override { return host_memory(); }
   uint64_t available_bytes() const override { return available_host_bytes(); }

@@ -33,9 +33,11 @@ class CudaBackend final : public Backend {
   const DeviceInfo& device() const override { return device_; }
 
   std::unique_ptr<Backend> sibling() const override {
-    check(cudaSetDevice(device_.ordinal), "choosing the device");
+    enter_thread();
     return std::make_unique<CudaBackend>(device_, true);
   }
+
+  void enter_thread() const override { check(cudaSetDevice(device_.ordinal), "choosing the device"); }
 
   const Memory& memory() const override { return device_memory(); }
   const Memory& staging_memory() const override { return pinned_memory(); }

@@ -6,7 +6,6 @@
 #include <array>
 #include <cstdio>
 #include <cstdlib>
-#include <fstream>
 #include <limits>
 
 #include "inkvis/core/error.hpp"
@@ -54,17 +53,6 @@ void release_host(void* data, size_t bytes) noexcept {
 const Memory& host_memory() {
   static constexpr Memory kHost{allocate_host, release_host};
   return kHost;
-}
-
-uint64_t available_host_bytes() {
-  uint64_t available = std::numeric_limits<uint64_t>::max();
-  std::ifstream system("/proc/meminfo");
-  for (std::string word; system >> word;) {
-    if (uint64_t kibibytes = 0; word == "MemAvailable:" && system >> kibibytes) available = kibibytes * 1024;
-  }
-  std::ifstream container("/sys/fs/cgroup/memory.max");
-  if (uint64_t limit = 0; container >> limit) available = std::min(available, limit);
-  return available;
 }
 
 std::string describe_bytes(uint64_t bytes) {

@@ -86,6 +86,11 @@ class MeshBuffers final : public MeshTarget {
     return span({vertices_.size() / sizeof(Vertex), indices_.size() / (3 * sizeof(uint32_t))});
   }
 
+  void clear() {
+    vertices_.clear();
+    indices_.clear();
+  }
+
   MeshSpan span(MeshSize size) const { return {vertices_.as<Vertex>(), indices_.as<uint32_t>(), size}; }
 
  private:

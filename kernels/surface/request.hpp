@@ -34,6 +34,9 @@ struct StageTimes {
   double emit = 0;
 
   double total() const { return classify + select + emit; }
+  StageTimes& operator+=(const StageTimes& more) {
+    return *this = {classify + more.classify, select + more.select, emit + more.emit};
+  }
 };
 
 struct SurfaceReport {
@@ -49,6 +52,14 @@ struct SurfaceReport {
   bool used_index = false;
   /// The list of active cells in the back end's memory, until its next extraction. Null if the strategy makes none.
   const uint64_t* cells = nullptr;
+
+  /// Adds counts and times, as for several surfaces.
+  SurfaceReport& operator+=(const SurfaceReport& more) {
+    active_cells += more.active_cells;
+    size = size + more.size;
+    milliseconds += more.milliseconds;
+    return *this;
+  }
 };
 
 namespace surface {

@@ -2,6 +2,7 @@
 
 #include <fstream>
 
+#include "kernels/ration.hpp"
 #include "kernels/support.hpp"
 #include "render/figure.hpp"
 #include "render/headless_context.hpp"
@@ -26,7 +27,9 @@ class Pictures : public OnEachBackend {
     Progress progress;
     const SharedDataset dataset = load_dataset(renderer.bridge().backend(), scene.source, progress);
     settle(scene, renderer.bridge().backend(), *dataset);
-    return draw_figure(renderer, scene, dataset, options).pixels;
+    Figure figure(renderer, scene, dataset, options);
+    while (figure.advance()) EXPECT_LT(figure.share(), 1);
+    return figure.image().pixels;
   }
 
  private:
@@ -82,6 +85,27 @@ TEST_P(Pictures, ShowRaysWhereThereAreTooManyTriangles) {
   EXPECT_GT(covered(draw(renderer, "builtin:noise:24", {{"transparent", "true"}})), 2000);
   EXPECT_TRUE(renderer.status().rays.has_value());
   EXPECT_NE(renderer.status().too_large.find("triangles"), std::string::npos);
+}
+
+TEST_P(Pictures, ShowRaysWhereMemoryRunsOutAndMeshesAgainAfterwards) {
+  Bridge bridge = make_bridge();
+  Renderer renderer(bridge);
+  draw(renderer, "builtin:sphere:16", {{"mode", "rays"}});
+  const Ration ration(bridge.backend(), 500 << 20);
+  EXPECT_GT(covered(draw(renderer, "builtin:noise:256", {{"type", "uint8"}, {"transparent", "true"}})), 2000);
+  EXPECT_TRUE(renderer.status().rays && !renderer.status().too_large.empty());
+  EXPECT_GT(covered(draw(renderer, "builtin:sphere:16", {{"transparent", "true"}})), 2000);
+  EXPECT_TRUE(renderer.status().mesh && renderer.status().too_large.empty());
+}
+
+TEST_P(Pictures, ShowRaysWhereAMeshFitsButCannotBeSorted) {
+  Bridge bridge({.backend = GetParam(), .memory_limit = 2 << 20});
+  Renderer renderer(bridge);
+  draw(renderer, "builtin:noise:27", {});
+  EXPECT_TRUE(renderer.status().mesh);
+  EXPECT_GT(covered(draw(renderer, "builtin:noise:27", {{"opacity", "0.8"}, {"transparent", "true"}})), 2000);
+  EXPECT_TRUE(renderer.status().rays);
+  EXPECT_NE(renderer.status().too_large.find("sort"), std::string::npos);
 }
 
 TEST_P(Pictures, HaveNoSeamsBetweenTiles) {

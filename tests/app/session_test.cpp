@@ -1,54 +1,13 @@
 #include "scene/session.hpp"
 
-#include <unistd.h>
-
-#include <fstream>
-
-#include "kernels/support.hpp"
+#include "app/with_files.hpp"
+#include "mesh/writers.hpp"
 #include "scene/lab.hpp"
 
 namespace inkvis::test {
 namespace {
 
-namespace fs = std::filesystem;
-
-class Sessions : public OnEachBackend {
- protected:
-  void SetUp() override {
-    OnEachBackend::SetUp();
-    fs::create_directories(folder_);
-  }
-  void TearDown() override { fs::remove_all(folder_); }
-
-  /// A cube of ones, `side` samples wide, in a 64-cubed volume.
-  std::string write_step(int number, int side) const {
-    const fs::path path = folder_ / ("step_" + std::to_string(number) + ".nrrd");
-    std::ofstream out(path, std::ios::binary);
-    out << "NRRD0004\ntype: uint8\ndimension: 3\nsizes: 64 64 64\nencoding: raw\n\n";
-    for (int i = 0; i < 64 * 64 * 64; ++i) {
-      const Int3 p = position_of(i, {64, 64, 64});
-      out.put(std::min({p.x, p.y, p.z}) >= 2 && std::max({p.x, p.y, p.z}) < 2 + side ? 100 : 0);
-    }
-    return path;
-  }
-
-  template <class Done>
-  static void run_until(Session& session, Done done) {
-    for (int i = 0; session.update(false), !done(); ++i) {
-      ASSERT_LT(i, 30000);
-      std::this_thread::sleep_for(std::chrono::milliseconds(1));
-    }
-  }
-
-  static void finish(Session& session) {
-    run_until(session, [&] { return !session.activity(); });
-  }
-
- private:
-  fs::path folder_ = fs::temp_directory_path() / ("inkvis-session-" + std::to_string(getpid()));
-};
-
-constexpr uint64_t kNoLimit = ~uint64_t{0};
+using Sessions = WithFiles;
 
 TEST_P(Sessions, KeepTheVolumeWhenALoadFailsOrIsCancelled) {
   Session session(backend(), kNoLimit, [] {});
@@ -121,6 +80,60 @@ TEST_P(Sessions, ShowAnOverviewButMeasureAndCropAtFullResolution) {
   session.scene.shape.box = Box{{0, 0, 0}, {19, 19, 19}};
   finish(session);
   EXPECT_EQ(session.shown().second->info.extent, (Extent{20, 20, 20}));
+}
+
+TEST_P(Sessions, MeasureAndCropAgainWhenTheSameFileIsOpenedAgain) {
+  Scene scene{{write_step(0, 9)}};
+  scene.shape = {.surfaces = {{Level::of(50)}}, .box = Box{{0, 0, 0}, {19, 19, 19}}};
+  Session session(backend(), 300 << 10, [] {});
+  session.wants_measurements = true;
+  for (const int side : {9, 5}) {
+    write_step(0, side);
+    session.open(scene);
+    finish(session);
+    ASSERT_NE(session.product(), nullptr);
+    EXPECT_EQ(session.product()->mesh.size.vertices, 6 * side * side);
+    EXPECT_EQ(session.shown().second->overview_bin, 1);
+  }
+}
+
+TEST_P(Sessions, LoadPlayMeasureRaceAndExportAllAtOnce) {
+  Scene scene{{write_step(0, 10), {.sequence = true}}};
+  for (const int step : {1, 2}) write_step(step, 10 + step);
+  std::atomic<int> wakes = 0;
+  // The limit makes the volume an overview, so that measurements stream it.
+  Session session(backend(), 400 << 10, [&] { ++wakes; });
+  session.open(scene);
+  finish(session);
+  Lab lab(backend(), [&] { ++wakes; });
+  session.steps_per_second = 1000;
+  session.wants_measurements = true;
+  std::mt19937 random(2);
+  for (int action = 0; action < 300; ++action) {
+    switch (random() % 8) {
+      case 0: session.open(scene); break;
+      case 1: session.cancel(); break;
+      case 2: session.playing = !session.playing; break;
+      case 3: session.scene.shape.box = Box{{}, Int3{9, 9, 9} * static_cast<int>(1 + random() % 3)}; break;
+      case 4:
+        if (session.is_exporting()) break;
+        session.export_product(path_of("m.ply"), Measuring::none, [&](const Product& product, Progress& progress) {
+          return write_mesh(product.world(), path_of("m.ply"), progress);
+        });
+        break;
+      default: session.scene.shape.surfaces[0].level = Level::of(static_cast<double>(1 + random() % 99));
+    }
+    session.update(false);
+    const auto [shown, dataset] = session.shown();
+    lab.follow(shown, dataset, Workload::cells);
+    ASSERT_EQ(lab.snapshot().error, "");
+    std::this_thread::sleep_for(std::chrono::milliseconds(random() % 8));
+  }
+  session.open(scene);
+  run_until(session, [&] { return !session.activity() && session.product(); });
+  EXPECT_FALSE(session.failure) << session.failure->message;
+  EXPECT_EQ(session.product()->mesh.size.vertices, 6 * 100);
+  EXPECT_GT(wakes, 50);
 }
 
 TEST_P(Sessions, TheLabFollowsTheLevelOnItsOwnThread) {

@@ -1,8 +1,6 @@
-// Measuring, writing and streaming.
+// Measuring and writing.
 #include "bench/sections.hpp"
-#include "inkvis/analysis/builtin.hpp"
 #include "inkvis/analysis/pieces.hpp"
-#include "inkvis/surface/slabs.hpp"
 #include "mesh/host_mesh.hpp"
 #include "mesh/writers.hpp"
 
@@ -45,49 +43,6 @@ void run_meshes(const Context& context) {
                       {"PLY", ply},
                       {"plain write", plain},
                       {"PLY/plain", ply / plain}});
-}
-
-void run_streaming(const Context& context) {
-  constexpr uint64_t kBudget = 2ULL << 30;
-  const auto backend = make_cuda_backend();
-  context.report.section(
-      "Whole, and streamed from pinned host memory within 2 GiB (ms). Target: share of the link >= 0.7");
-  for (const int side : {512, 1024, 2048}) {
-    const Buffer host(sample_count(cube(side)), backend->staging_memory());
-    const VolumeView volume{host.data(), SampleType::uint8, cube(side), {}};
-    SurfaceReport whole;
-    double link = 0;
-    {
-      const Buffer resident = generate_field(*backend, Field::gyroid, volume.extent, volume.type);
-      backend->copy(host.data(), resident.data(), host.size());
-      link = median_of(
-          [&] {
-            return backend->milliseconds([&] { backend->start_copy(resident.data(), host.data(), host.size()); });
-          },
-          3);
-      MeshBuffers mesh(backend->memory());
-      whole = backend->sibling()->extract({resident.data(), volume.type, volume.extent, {}}, {.level = 128}, mesh);
-    }
-    const uint64_t free_before = backend->available_bytes();
-    uint64_t least_free = free_before;
-    const double streamed = median_of(
-        [&] {
-          Progress progress;
-          const Stopwatch stopwatch;
-          const auto take = [&](const MeshSpan&) { least_free = std::min(least_free, backend->available_bytes()); };
-          require(
-              extract_in_slabs(*backend, slabs_of(volume), {.level = 128}, kBudget, progress, take).size == whole.size,
-              "the streamed mesh");
-          return stopwatch.milliseconds();
-        },
-        3);
-    context.report.row({{"volume", std::to_string(side) + "^3 p=1 uint8"},
-                        {"whole", whole.milliseconds.total()},
-                        {"streamed", streamed},
-                        {"link GB/s", static_cast<double>(host.size()) / link / 1e6},
-                        {"share of link", link / streamed},
-                        {"peak MiB", (free_before - least_free) >> 20}});
-  }
 }
 
 }  // namespace inkvis::bench

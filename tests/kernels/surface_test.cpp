@@ -4,7 +4,6 @@
 
 #include "inkvis/analysis/builtin.hpp"
 #include "inkvis/surface/case_table.hpp"
-#include "inkvis/surface/slabs.hpp"
 #include "inkvis/surface/verify.hpp"
 #include "kernels/support.hpp"
 
@@ -282,32 +281,6 @@ TEST_P(Surface, GrowsItsBuffersWithoutTruncatingOrOverrunning) {
       const SurfaceReport expected = backend().extract(volume.view, ordered(level, cap), fresh);
       EXPECT_EQ(fingerprint(backend(), {room.vertices, room.indices, report.size}),
                 fingerprint(backend(), fresh.span(expected.size)));
-    }
-  }
-}
-
-TEST_P(Surface, IsTheSameBytesInSlabsAsInOnePiece) {
-  const TestVolume volume = noise_volume(backend(), {37, 21, 60}, SampleType::uint16, 4);
-  const auto host = backend().download(volume.samples.as<uint16_t>(), sample_count(volume.view.extent));
-  const SlabSource source = slabs_of({host.data(), volume.view.type, volume.view.extent, {}});
-  for (const double level : {50.0, 97.0}) {
-    for (const std::optional<Box> crop : {std::optional<Box>{}, std::optional(Box{{2, 3, 7}, {30, 20, 48}})}) {
-      SurfaceRequest request = ordered(level, true);
-      request.crop = crop;
-      const TestMesh whole = extract(backend(), volume.view, request);
-      TestMesh pieced;
-      Progress progress;
-      int pieces = 0;
-      pieced.report = extract_in_slabs(
-          backend(), source, request, level == 50 ? 700 << 10 : 130 << 10, progress, [&](const MeshSpan& part) {
-            pieced.vertices.insert(pieced.vertices.end(), part.vertices, part.vertices + part.size.vertices);
-            pieced.indices.insert(pieced.indices.end(), part.indices, part.indices + 3 * part.size.triangles);
-            ++pieces;
-          });
-      EXPECT_GT(pieces, 3);
-      expect_same_mesh(pieced, whole, 0);
-      EXPECT_EQ(pieced.report.size, whole.report.size);
-      for (size_t i = 0; i < whole.vertices.size(); ++i) ASSERT_EQ(pieced.vertices[i].normal, whole.vertices[i].normal);
     }
   }
 }

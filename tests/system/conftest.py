@@ -2,14 +2,17 @@
 
 import json
 import os
+import shutil
 import subprocess
 from pathlib import Path
 
 import numpy as np
 import pytest
+from window import Window
 
 ROOT = Path(__file__).resolve().parents[2]
 PROGRAM = os.environ.get("INKVIS", str(ROOT / "build/inkvis"))
+HELPERS = Path(PROGRAM).parent / "tests/system"
 
 
 def run(*arguments, status=0, **options):
@@ -18,8 +21,16 @@ def run(*arguments, status=0, **options):
     return done
 
 
-def report(*arguments):
-    return json.loads(run(*arguments, "--json").stdout)
+def report(*arguments, **options):
+    return json.loads(run(*arguments, "--json", **options).stdout)
+
+
+def needs(*programs):
+    missing = [program for program in programs if not shutil.which(program)]
+    return pytest.mark.skipif(bool(missing), reason=f"not installed: {' '.join(missing)}")
+
+
+needs_gpu = pytest.mark.skipif(not report("devices")["gpus"], reason="there is no usable GPU")
 
 
 def distances(shape, centre):
@@ -51,3 +62,44 @@ def balls():
         "balls.nrrd", samples, "space: LPS", "space directions: (-2,0,0) (0,2,0) (0,0,2)", "space origin: (100,0,0)"
     )
     return "balls.nrrd"
+
+
+@pytest.fixture(scope="module")
+def display():
+    """INKVIS_TEST_DISPLAY names an X server to use in place of a new one."""
+    if "INKVIS_TEST_DISPLAY" in os.environ:
+        yield os.environ["INKVIS_TEST_DISPLAY"]
+        return
+    if not shutil.which("Xvfb") or not shutil.which("xdotool"):
+        pytest.skip("Xvfb and xdotool are not both installed")
+    reader, writer = os.pipe()
+    command = ["Xvfb", "-displayfd", str(writer), "-screen", "0", "1280x720x24", "-nolisten", "tcp", "-noreset"]
+    server = subprocess.Popen(command, pass_fds=[writer], stderr=subprocess.DEVNULL)
+    os.close(writer)
+    with os.fdopen(reader) as number:
+        yield ":" + number.readline().strip()
+    server.terminate()
+    server.wait()
+
+
+@pytest.fixture
+def open_window(display, monkeypatch):
+    monkeypatch.setenv("DISPLAY", display)
+    opened = []
+
+    def start(*arguments, **options):
+        opened.append(Window([PROGRAM, *arguments], " - inkvis", **options))
+        return opened[-1]
+
+    yield start
+    for window in opened:
+        window.process.kill()
+        window.process.wait()
+
+
+@pytest.fixture
+def window(open_window):
+    opened = open_window("builtin:sphere:24")
+    yield opened
+    opened.do("key", "ctrl+q", wait=False)
+    assert opened.process.wait(30) == 0

@@ -1,16 +1,14 @@
 import csv
+import gzip
 import math
 import os
-import resource
-import signal
 import subprocess
-import time
 from pathlib import Path
 
 import meshio
 import numpy as np
 import pytest
-from conftest import PROGRAM, distances, report, run, write_nrrd
+from conftest import distances, report, run, write_nrrd
 
 BIG_BALL = 4 / 3 * math.pi * 24**3
 
@@ -83,6 +81,37 @@ def test_written_bytes_do_not_depend_on_strategy_or_slabs():
     assert len(written) == 1
 
 
+@pytest.mark.parametrize(
+    "options",
+    [
+        [],
+        ["--iso", "2sigma", "--pair"],
+        ["--iso", "90%", "--largest", "--smooth", 2],
+        ["--iso", "otsu", "--denoise", 0.8, "--cap"],
+        ["--iso", 20, "--crop", "3:,:,7:150", "--bin", 2, "--box", "1:20,:,5:60", "--cap"],
+    ],
+)
+def test_a_streamed_file_gives_the_same_bytes_with_any_option(options):
+    z, y, x = np.indices((200, 40, 50))
+    samples = 80 * np.sin(x / 5) * np.sin(y / 4) * np.sin(z / 6) + np.random.default_rng(3).integers(-3, 4, z.shape)
+    header = b"NRRD0004\ntype: short\ndimension: 3\nsizes: 50 40 200\nendian: little\nencoding: gzip\n\n"
+    Path("v.nrrd").write_bytes(header + gzip.compress(samples.astype("<i2").tobytes()))
+    limit = "900K" if "--denoise" in options else "160K" if "--bin" in options else "500K"
+    whole = report("extract", "v.nrrd", *options, "-o", "whole.ply")
+    streamed = report("extract", "v.nrrd", *options, "-o", "streamed.ply", "--memory-limit", limit)
+    assert streamed["streamed"] and not whole["streamed"] and whole["triangles"] > 0
+    assert Path("streamed.ply").read_bytes() == Path("whole.ply").read_bytes()
+
+
+def test_info_reads_every_sample_of_a_volume_that_does_not_fit():
+    samples = np.random.default_rng(4).normal(0, 1, (300, 20, 20)).astype(np.float32)
+    samples[-1, -1, -2:] = 99, np.nan
+    np.save("v.npy", samples)
+    info = report("info", "v.npy", "--memory-limit", "100K")
+    assert (info["size"], info["range"], info["not_finite"]) == ([20, 20, 300], [np.nanmin(samples), 99], 1)
+    assert info["sigma"] == pytest.approx(np.nanstd(samples.astype(float)))
+
+
 def test_cleaning_keeps_a_closed_mesh_of_the_same_size(balls):
     result = report("extract", balls, "--iso", 0, "--largest", "--smooth", 30, "--triangles", 2000, "-o", "m.stl")
     points, faces = read_mesh("m.stl")
@@ -152,33 +181,3 @@ def test_mistakes_are_named(arguments, status, words):
 def test_a_flat_volume_gives_an_empty_mesh_and_a_note():
     done = run("extract", "builtin:noise:9x9x1", "--iso=0.5", "--cap", "-o", "m.ply")
     assert "one sample" in done.stderr and b"element face 0\n" in Path("m.ply").read_bytes()
-
-
-def test_a_full_disk_leaves_the_old_file():
-    Path("m.ply").write_text("old")
-    done = run(
-        "extract",
-        "builtin:gyroid:64",
-        "-o",
-        "m.ply",
-        status=1,
-        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (50000, 50000)),
-    )
-    assert "m.ply" in done.stderr and "space" in done.stderr
-    assert os.listdir() == ["m.ply"] and Path("m.ply").read_text() == "old"
-
-
-@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
-def test_a_kill_during_export_leaves_the_old_file(stop):
-    Path("m.obj").write_text("old")
-    child = subprocess.Popen(
-        [PROGRAM, "extract", "builtin:noise:160", "-o", "m.obj"],
-        stderr=subprocess.DEVNULL,
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
-    )
-    while int(Path(f"/proc/{child.pid}/io").read_text().split()[3]) < 1 << 20:
-        assert child.poll() is None
-        time.sleep(0.002)
-    child.send_signal(stop)
-    assert child.wait() == -stop
-    assert os.listdir() == ["m.obj"] and Path("m.obj").read_text() == "old"

@@ -3,6 +3,7 @@
 import os
 import re
 import shlex
+import shutil
 import struct
 from pathlib import Path
 
@@ -52,6 +53,8 @@ def write_map():
 
 @pytest.mark.parametrize("command", COMMANDS)
 def test_command(command):
+    if ".mp4" in command and not shutil.which("ffmpeg"):
+        pytest.skip("ffmpeg is not installed")
     write_ct("scan")
     write_flow()
     write_map()

@@ -1,12 +1,13 @@
 """The installed program and libraries, used as another project would."""
 
 import json
+import os
 import re
 import subprocess
 from pathlib import Path
 
 import pytest
-from conftest import PROGRAM, ROOT, report
+from conftest import PROGRAM, ROOT, needs, report
 
 BUILD = Path(PROGRAM).parent
 NVCC = re.search(r"^CMAKE_CUDA_COMPILER:\w+=(/.*)$", (BUILD / "CMakeCache.txt").read_text(), re.M)
@@ -24,18 +25,57 @@ int main() {
   std::printf("%lu", report.size.triangles);
 }
 """
+USER_TARGET = ["add_executable(user main.cpp)", "target_link_libraries(user PRIVATE inkvis::kernels)"]
 
 
-def call(*words):
+def call(*words, stream="stdout"):
     done = subprocess.run(list(map(str, words)), capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr
-    return done.stdout
+    return getattr(done, stream)
 
 
-def build(source):
-    options = [f"-DCMAKE_CUDA_COMPILER={NVCC[1]}", f"-DCUDAToolkit_ROOT={Path(NVCC[1]).parents[1]}"] if NVCC else []
-    call("cmake", "-S", source, "-B", "built", "-GNinja", f"-DCMAKE_PREFIX_PATH={Path.cwd()}/prefix", *options)
-    call("cmake", "--build", "built")
+def build(source, *options, target="all"):
+    if NVCC:
+        options += (f"-DCMAKE_CUDA_COMPILER={NVCC[1]}", f"-DCUDAToolkit_ROOT={Path(NVCC[1]).parents[1]}")
+    said = call(
+        "cmake",
+        "-S",
+        source,
+        "-B",
+        "built",
+        "-GNinja",
+        f"-DCMAKE_PREFIX_PATH={Path.cwd()}/prefix",
+        *options,
+        stream="stderr",
+    )
+    if target:
+        call("cmake", "--build", "built", "--target", target, "-j", 2)
+    return said
+
+
+def write_project(languages, *lines):
+    Path("CMakeLists.txt").write_text(
+        "\n".join(["cmake_minimum_required(VERSION 3.25)", f"project(user {languages})", *lines, ""])
+    )
+
+
+def without(*packages):
+    return [f"-DCMAKE_DISABLE_FIND_PACKAGE_{package}=ON" for package in packages]
+
+
+@pytest.fixture
+def fetch():
+    """CMake's lines to fetch a git repository of the source as it stands."""
+    os.mkdir("origin")
+    call("cp", "-r", *(ROOT / name for name in ("CMakeLists.txt", "VERSION", "cmake", "kernels")), "origin")
+    git = ["git", "-C", "origin", "-c", "user.name=test", "-c", "user.email=test@example.invalid"]
+    for command in (["init", "-b", "main"], ["add", "."], ["commit", "-m", "Source"]):
+        call(*git, *command)
+    return [
+        "include(FetchContent)",
+        f"FetchContent_Declare(inkvis GIT_REPOSITORY {Path('origin').resolve().as_uri()} GIT_TAG main)",
+        "FetchContent_MakeAvailable(inkvis)",
+    ]
 
 
 @pytest.mark.skipif(not NVCC, reason="this build has no CUDA")
@@ -50,11 +90,56 @@ def test_the_example_builds_against_the_installed_headers():
 def test_the_installed_program_and_kernels_agree():
     call("cmake", "--install", BUILD, "--prefix", "prefix")
     Path("main.cpp").write_text(USER)
-    Path("CMakeLists.txt").write_text(
-        "cmake_minimum_required(VERSION 3.25)\nproject(user CXX)\nfind_package(inkvis REQUIRED COMPONENTS kernels)\n"
-        "add_executable(user main.cpp)\ntarget_link_libraries(user PRIVATE inkvis::kernels)\n"
-    )
+    write_project("CXX", "find_package(inkvis REQUIRED COMPONENTS kernels)", *USER_TARGET)
     build(".")
     installed = json.loads(call("prefix/bin/inkvis", "extract", "builtin:gyroid:20", "--json", "--backend", "cpu"))
     assert int(call("built/user")) == installed["triangles"] > 0
     call("prefix/bin/inkvis", "render", "builtin:sphere:8", "--size", "32x32", "-o", "p.png")
+
+
+def test_a_cxx_project_fetches_the_kernels_without_vtk_or_opengl(fetch):
+    Path("main.cpp").write_text(USER)
+    write_project("CXX", *fetch, *USER_TARGET)
+    build(".", *without("VTK", "OpenGL"))
+    assert int(call("built/user")) == report("extract", "builtin:gyroid:20")["triangles"]
+
+
+@pytest.mark.skipif(not NVCC, reason="this build has no CUDA")
+def test_a_cuda_project_fetches_the_header_library_and_builds_nothing_else(fetch):
+    example = f"add_executable(primes {ROOT}/examples/compaction/primes.cu)"
+    write_project("CXX CUDA", *fetch, example, "target_link_libraries(primes PRIVATE inkvis::compaction)")
+    build(".", *without("VTK", "OpenGL", "TBB"))
+    assert Path("built/primes").exists() and not list(Path("built").rglob("*.a"))
+
+
+@pytest.mark.parametrize(
+    ("packages", "lost"),
+    [
+        (["VTK", "HDF5", "TIFF", "meshoptimizer", "glfw3"], [".vti", "VTKHDF", "TIFF", "simplified", "no window"]),
+        (["OpenGL"], ["no window and no `render`"]),
+    ],
+)
+def test_what_a_missing_library_costs_is_said(packages, lost):
+    said = build(ROOT, "--log-level=NOTICE", "-DINKVIS_CUDA=OFF", "-DINKVIS_TESTS=OFF", *without(*packages), target="")
+    assert [words for words in lost if words not in said] == []
+
+
+@needs("dpkg-deb", "dpkg-shlibdeps", "file")
+@pytest.mark.skipif("CONDA_PREFIX" in os.environ, reason="conda's libraries belong to no Debian package")
+def test_the_debian_package_has_its_parts_and_names_its_libraries():
+    call("cpack", "--config", BUILD / "CPackConfig.cmake", "-B", Path.cwd(), "-D", "CPACK_DEBIAN_COMPRESSION_TYPE=gzip")
+    (package,) = Path().glob("inkvis_*.deb")
+    depends = call("dpkg-deb", "--field", package, "Depends")
+    assert all(name in depends for name in ("libglfw3", "libtbb", "libegl1", "libgl1")) and "-dev" not in depends
+    call("dpkg-deb", "--extract", package, "root")
+    for name in ("applications/inkvis.desktop", "icons/hicolor/scalable/apps/inkvis.svg", "man/man1/inkvis.1.gz"):
+        assert Path("root/usr/share", name).exists(), name
+    assert "triangles" in call("root/usr/bin/inkvis", "extract", "builtin:sphere:8", "--json")
+
+    def completions(*words):
+        script = '. root/usr/share/bash-completion/completions/inkvis; COMP_WORDS=("$@"); COMP_CWORD=$(($# - 1))'
+        return call("bash", "-c", script + '; _inkvis; echo "${COMPREPLY[@]}"', "-", PROGRAM, *words).split()
+
+    assert completions("ex") == ["extract"]
+    assert completions("extract", "--mem") == ["--memory-limit"]
+    assert completions("render", "--mode", "m") == ["mesh", "mip"]

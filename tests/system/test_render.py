@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from conftest import ROOT, distances, report, run, write_nrrd
+from conftest import ROOT, distances, needs, report, run, write_nrrd
 from PIL import Image
 
 SMALL = ["--size", "160x120", "--samples", "1"]
@@ -87,6 +87,7 @@ def test_bad_scenes_are_refused(text, words):
     assert words in run("render", "s.json", "-o", "p.png", status=1).stderr
 
 
+@needs("ffmpeg", "ffprobe")
 def test_a_video_has_its_frames_whatever_its_name():
     name = "a:b %d $(x).mp4"
     run("render", "builtin:sphere:16", "--movie", "turntable", "--frames", 5, "--size", "65x49", "-o", name)

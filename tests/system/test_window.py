@@ -1,87 +1,12 @@
-"""The real window under Xvfb, driven by xdotool. What it did is read from the scene that it saves."""
+"""The real window, used as people use it."""
 
 import json
-import os
-import subprocess
-import time
 from pathlib import Path
 
-import pytest
-from conftest import PROGRAM, run
-
-
-def wait_for(condition):
-    deadline = time.monotonic() + 60
-    while not (result := condition()):
-        assert time.monotonic() < deadline
-        time.sleep(0.05)
-    return result
-
-
-@pytest.fixture(scope="module")
-def display():
-    reader, writer = os.pipe()
-    command = ["Xvfb", "-displayfd", str(writer), "-screen", "0", "1280x720x24", "-nolisten", "tcp", "-noreset"]
-    server = subprocess.Popen(command, pass_fds=[writer], stderr=subprocess.DEVNULL)
-    os.close(writer)
-    with os.fdopen(reader) as number:
-        yield ":" + number.readline().strip()
-    server.terminate()
-    server.wait()
-
-
-class Window:
-    def __init__(self):
-        self.process = subprocess.Popen([PROGRAM, "builtin:sphere:24", "--size", "1280x720"])
-        self.saved = 0
-        self.id = wait_for(lambda: self.named("sphere"))
-        self.do("windowfocus", self.id, "mousemove", 800, 100)
-
-    @staticmethod
-    def named(title):
-        return subprocess.run(["xdotool", "search", "--name", title], capture_output=True, text=True).stdout.strip()
-
-    def activity(self):
-        fields = Path(f"/proc/{self.process.pid}/stat").read_text().split()
-        states = [task.read_text().split()[2] for task in Path(f"/proc/{self.process.pid}/task").glob("*/stat")]
-        return int(fields[13]) + int(fields[14]), "R" in states
-
-    def is_idle(self, seconds=0.2):
-        before, _ = self.activity()
-        time.sleep(seconds)
-        return self.activity() == (before, False)
-
-    def do(self, *words):
-        subprocess.run(["xdotool", *map(str, words)], check=True)
-        wait_for(self.is_idle)
-
-    def drag(self, button, start, end):
-        for step in (["mousemove", *start], ["mousedown", button], ["mousemove", *end], ["mouseup", button]):
-            self.do(*step)
-
-    def answer(self, shortcut, name):
-        self.do("key", shortcut)
-        self.do("type", name)
-        self.do("key", "Return")
-
-    def scene(self):
-        self.saved += 1
-        path = Path(f"{self.saved}.json")
-        self.answer("ctrl+s", path)
-        wait_for(path.exists)
-        return json.loads(path.read_text())
-
-
-@pytest.fixture
-def window(display, monkeypatch):
-    monkeypatch.setenv("DISPLAY", display)
-    opened = Window()
-    yield opened
-    try:
-        subprocess.run(["xdotool", "key", "ctrl+q"], check=True)
-        assert opened.process.wait(30) == 0
-    finally:
-        opened.process.kill()
+import numpy as np
+from conftest import run
+from PIL import Image
+from window import wait_for
 
 
 def test_the_level_is_dragged_and_undone_and_then_nothing_runs(window):
@@ -134,7 +59,18 @@ def test_keys_reach_the_lab_and_slices_and_a_tiny_window_survives(window):
     assert scene["mode"] == "volume" and scene["slices"] and scene["strategy"] in ("scan", "thrust")
 
 
-def test_a_display_without_opengl_4_5_is_named(display, monkeypatch):
-    monkeypatch.setenv("DISPLAY", display)
-    monkeypatch.setenv("MESA_GL_VERSION_OVERRIDE", "3.3")
-    assert "OpenGL 4.5" in run("builtin:sphere:8", status=1).stderr
+def test_a_saved_picture_is_the_one_that_render_gives(window):
+    window.answer("ctrl+p", "window.png")
+    wait_for(Path("window.png").exists)
+    window.scene()
+    run("render", "1.json", "--size", "1920x1440", "--supersample", 2, "-o", "command.png")
+    saved, rendered = (np.array(Image.open(name)).astype(int) for name in ("window.png", "command.png"))
+    assert saved.std() > 10 and np.abs(saved - rendered).mean() < 0.01
+
+
+def test_a_scene_whose_volume_has_moved_asks_for_it(window, balls):
+    Path("s.json").write_text(json.dumps({"inkvis_scene": 1, "file": "gone.nrrd", "iso": ["1.5"]}))
+    window.answer("ctrl+o", "s.json")
+    window.answer("Return", balls)
+    scene = window.scene()
+    assert (scene["file"], scene["iso"]) == (balls, ["1.5"])

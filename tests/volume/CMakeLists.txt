@@ -45,7 +45,7 @@ if(INKVIS_TESTS)
     add_sample_writer(GDCM support/gdcm_encoder.cpp ${gdcm_libraries})
     target_include_directories(volume_test_support SYSTEM PRIVATE ${INKVIS_GDCM_INCLUDE_DIR})
   else()
-    message(STATUS "inkvis: GDCM's headers were not found, so compressed DICOM is not tested")
+    inkvis_left_out("GDCM's C++ interface" "compressed DICOM is not tested")
   endif()
   inkvis_add_test(volume_test
     SOURCES conventions_test.cpp dicom_test.cpp every_format_test.cpp loading_test.cpp support/expect.cpp

@@ -4,6 +4,7 @@
 #include <random>
 #include <thread>
 
+#include "volume/load.hpp"
 #include "volume/support/phantom.hpp"
 
 namespace inkvis::test {
@@ -121,6 +122,19 @@ TEST_P(EveryFormat, CropsAndBinsLikeAPlainLoop) {
       ASSERT_NEAR(part.values[i], mean, rounding) << "bin " << bin << ", sample " << i;
       ASSERT_LT(length(part.geometry.to_world(index_of(i, part.extent).as<double>()) - centre), 1e-9);
     }
+  }
+}
+
+TEST_P(EveryFormat, ReadsTheSameInLayersAndOnASecondPass) {
+  const Volume whole = load(path, options);
+  const int layers = whole.info.extent.z;
+  const size_t layer_bytes = whole.view().bytes() / layers;
+  Progress progress;
+  VolumeReader reader(path, options, progress);
+  for (const int step : {1, 4}) {
+    std::vector<std::byte> bytes(whole.view().bytes());
+    for (int z = 0; z < layers; z += step) reader.read(z, std::min(step, layers - z), &bytes[z * layer_bytes]);
+    EXPECT_TRUE(std::equal(bytes.begin(), bytes.end(), whole.samples.data())) << step;
   }
 }
 

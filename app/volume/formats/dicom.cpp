@@ -1,4 +1,5 @@
 // DICOM images: one file, or a folder as it comes off a disc.
+#include "inkvis/core/progress.hpp"
 #include "volume/dicom/stacks.hpp"
 #include "volume/formats.hpp"
 #include "volume/io/parallel.hpp"
@@ -55,7 +56,7 @@ Entry examine(const std::string& path) {
 std::vector<Entry> read_entries(const std::vector<std::string>& paths, const Request& request) {
   std::vector<Entry> entries(paths.size());
   run_tasks(paths.size(), usable_cores(), [&](size_t i, size_t /*worker*/) {
-    request.check_cancelled();
+    request.progress.report(static_cast<double>(i) / static_cast<double>(paths.size()));
     entries[i] = examine(paths[i]);
   });
   return entries;

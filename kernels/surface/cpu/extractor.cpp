@@ -118,19 +118,25 @@ CellList Extractor::make_list(uint64_t cells) {
           capacity};
 }
 
-SinglePass::Counts Extractor::select(const BitPlane& plane, const Strategy& strategy, CellList& list) {
+SinglePass::Counts Extractor::select(const BitPlane& plane, const Strategy& strategy, CellList& list,
+                                     MeshTarget& target) {
+  // A mesh that is refused must not leave a list of its size behind.
+  const auto admit = [&](const SinglePass::Counts& counts) {
+    require_addressable({counts[1], counts[2]});
+    if (counts[0] > cells_.size() / sizeof(CellId)) target.reserve({counts[1], counts[2]});
+  };
   if (strategy.fuses) {
     // Pages cost nothing until they are written, so a generous first guess usually saves a second sweep.
     list = make_list(plane.words * uint64_t{2});
     const SinglePass::Counts counts = sweep_words(plane, strategy.info.ordering, list);
     if (counts[0] <= list.capacity) return counts;
-    require_addressable({counts[1], counts[2]});
+    admit(counts);
     list = make_list(with_headroom(counts[0]));
     return sweep_words(plane, strategy.info.ordering, list);
   }
   const CellList flags_only{.flags = strategy.info.in_kernel ? nullptr : flags_.reserve_for<uint32_t>(plane.words)};
   const SinglePass::Counts counts = sweep_words(plane, Ordering::kept, flags_only);
-  require_addressable({counts[1], counts[2]});
+  admit(counts);
   list = make_list(counts[0]);
   strategy.list(strategy.info.in_kernel ? active_cells(plane) : Producer::of_flags(flags_only.flags, plane.words),
                 {list.cells, list.capacity}, strategy_scratch_);
@@ -158,7 +164,7 @@ SurfaceReport Extractor::extract(const VolumeView& volume, const SurfaceRequest&
   report.milliseconds.classify = stopwatch.lap();
 
   CellList list;
-  const auto [cells, vertices, triangles] = select(plane, strategy, list);
+  const auto [cells, vertices, triangles] = select(plane, strategy, list, target);
   report.milliseconds.select = stopwatch.lap();
 
   const uint64_t shell_samples = request.cap ? Shell::samples(box.extent()) : 0;

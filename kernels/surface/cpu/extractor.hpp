@@ -16,7 +16,8 @@ class Extractor {
  private:
   surface::CellList make_list(uint64_t cells);
   /// Returns the numbers of cells, vertices and triangles, and leaves the cells in `list`.
-  SinglePass::Counts select(const surface::BitPlane& plane, const Strategy& strategy, surface::CellList& list);
+  SinglePass::Counts select(const surface::BitPlane& plane, const Strategy& strategy, surface::CellList& list,
+                            MeshTarget& target);
 
   Buffer& strategy_scratch_;
   Buffer bits_;

@@ -29,7 +29,8 @@ struct Scratch {
 };
 
 void exercise(const fs::path& path) {
-  const VolumeInfo info = describe_volume(path, {});
+  Progress opening;
+  const VolumeInfo info = VolumeReader(path, {}, opening).info();
   if (sample_count(info.extent) > kMostSamples / info.arrays[info.array].components) return;
   Progress progress;
   load_volume(path, {}, progress);

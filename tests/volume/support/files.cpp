@@ -85,7 +85,10 @@ Volume load(const std::string& path, const LoadOptions& options) {
   return load_volume(path, options, progress);
 }
 
-VolumeInfo describe(const std::string& path, const LoadOptions& options) { return describe_volume(path, options); }
+VolumeInfo describe(const std::string& path, const LoadOptions& options) {
+  Progress progress;
+  return VolumeReader(path, options, progress).info();
+}
 
 std::string refusal(const std::string& path, const LoadOptions& options) {
   try {

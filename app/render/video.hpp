@@ -1,0 +1,33 @@
+// A video file, encoded by ffmpeg from raw frames.
+#pragma once
+
+#include <sys/types.h>
+
+#include "mesh/output_file.hpp"
+#include "render/image.hpp"
+
+namespace inkvis {
+
+/// The file appears only on `finish`. ffmpeg writes to a descriptor of ours, so no name of the user's reaches its
+/// command line. Throws Error.
+class Video {
+ public:
+  Video(const std::filesystem::path& path, int width, int height, int per_second);
+  Video(const Video&) = delete;
+  Video& operator=(const Video&) = delete;
+  ~Video();
+
+  void write(const Image& image) const;
+  void finish();
+
+ private:
+  int wait();
+  [[noreturn]] void fail() const;
+
+  std::string name_;
+  OutputFile file_;
+  pid_t child_ = 0;
+  int input_ = -1;
+};
+
+}  // namespace inkvis

@@ -1,0 +1,30 @@
+// What users can ask of a saved picture or movie, beyond its scene.
+#pragma once
+
+#include "scene/scene.hpp"
+
+namespace inkvis {
+
+inline constexpr int kMaxFigureSide = 32768;
+
+struct FigureOptions {
+  int width = 1280;
+  int height = 960;
+  /// Pixels drawn for each along a side.
+  int supersample = 1;
+  /// Of traced pictures; 0 lets the back end's speed decide.
+  int samples = 0;
+};
+
+struct MovieOptions {
+  enum class Kind { time, turntable, level };
+
+  Kind kind = Kind::turntable;
+  /// 0: one per time step, or 120.
+  int frames = 0;
+  int per_second = 30;
+  /// Of a level sweep; unset for the bulk of the values.
+  std::optional<Range> levels;
+};
+
+}  // namespace inkvis

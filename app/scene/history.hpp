@@ -1,0 +1,51 @@
+// Undo and redo. Moving the camera or the time is looking, not editing, so neither is recorded or undone.
+#pragma once
+
+#include <utility>
+
+#include "scene/scene.hpp"
+
+namespace inkvis {
+
+class History {
+ public:
+  explicit History(Scene first = {}) : current_(std::move(first)) {}
+
+  /// Ends a step, if the scene has been edited.
+  void record(const Scene& scene) {
+    current_ = with_viewpoint(current_, scene);
+    if (scene == current_) return;
+    if (undo_.size() == kSteps) undo_.erase(undo_.begin());
+    undo_.push_back(std::exchange(current_, scene));
+    redo_.clear();
+  }
+
+  void undo(Scene& scene) { step(scene, undo_, redo_); }
+  void redo(Scene& scene) { step(scene, redo_, undo_); }
+  bool can_undo() const { return !undo_.empty(); }
+  /// As last recorded or restored.
+  const Scene& current() const { return current_; }
+
+ private:
+  static constexpr size_t kSteps = 200;
+
+  static Scene with_viewpoint(Scene scene, const Scene& from) {
+    scene.camera = from.camera;
+    scene.source.load.time = from.source.load.time;
+    scene.look.crosshair = from.look.crosshair;
+    return scene;
+  }
+
+  void step(Scene& scene, std::vector<Scene>& from, std::vector<Scene>& to) {
+    if (from.empty()) return;
+    to.push_back(scene);
+    current_ = scene = with_viewpoint(from.back(), scene);
+    from.pop_back();
+  }
+
+  Scene current_;
+  std::vector<Scene> undo_;
+  std::vector<Scene> redo_;
+};
+
+}  // namespace inkvis

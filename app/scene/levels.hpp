@@ -1,0 +1,23 @@
+// Levels and ranges that come from the data. `samples` are the dataset's, whether or not it holds them.
+#pragma once
+
+#include "scene/dataset.hpp"
+
+namespace inkvis {
+
+/// The values without their rarest extremes; never empty.
+Range bulk_of(const Statistics& statistics);
+
+/// Sets the dataset's statistics and bulk, which the functions below need.
+void survey_values(Backend& backend, Dataset& dataset, const VolumeParts& samples);
+
+/// One that shows the object in most data.
+double choose_first_level(Backend& backend, const Dataset& dataset, const VolumeParts& samples);
+
+double level_value(Backend& backend, const Dataset& dataset, const VolumeParts& samples, Level level);
+
+inline double level_value(Backend& backend, const Dataset& dataset, Level level) {
+  return level_value(backend, dataset, VolumeParts(dataset.view()), level);
+}
+
+}  // namespace inkvis

@@ -1,0 +1,62 @@
+#include "scene/overview.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace inkvis {
+namespace {
+
+/// A volume passes through host memory on its way to a GPU.
+uint64_t room_for_volume(const Backend& backend, uint64_t memory_limit) {
+  return std::min({memory_limit, backend.available_bytes(), available_host_bytes()});
+}
+
+Source binned_by(Source source, int bin) {
+  source.load.bin *= bin;
+  return source;
+}
+
+}  // namespace
+
+uint64_t working_bytes(const VolumeInfo& info, const Source& source) {
+  const uint64_t samples = sample_count(info.extent);
+  const uint64_t stored = size_of(info.type);
+  const uint64_t derived = source.derive != Derived::none ? 2 * stored + sizeof(float) : 0;
+  const uint64_t blurred = source.denoise > 0 ? 2 * sizeof(float) : 0;
+  const uint64_t coloured = source.colour_by.empty() ? 0 : sizeof(double);
+  return samples * (stored + derived + blurred + coloured) + samples / 3;
+}
+
+bool fits_whole(const Backend& backend, const Source& source, uint64_t memory_limit, Progress& progress) {
+  return working_bytes(describe_source(source, progress), source) <= room_for_volume(backend, memory_limit) / 10 * 9;
+}
+
+int overview_bin_for(const Backend& backend, const Source& source, uint64_t memory_limit, Progress& progress) {
+  if (is_builtin(source.file)) return 1;
+  // A third is left for meshes, pictures, and the next volume's arrival.
+  const uint64_t room = room_for_volume(backend, memory_limit) / 3 * 2;
+  VolumeInfo info = describe_source(source, progress);
+  const Extent whole = info.extent;
+  for (int bin = 1; bin <= std::max({whole.x, whole.y, whole.z}); ++bin) {
+    info.extent = greater(whole / bin, Int3{1, 1, 1});
+    if (working_bytes(info, source) <= room) return bin;
+  }
+  throw TooLarge(source.file + ": there is no memory to show it in; close other programs, or raise --memory-limit");
+}
+
+SharedDataset load_dataset_or_overview(Backend& backend, const Source& source, uint64_t memory_limit,
+                                       Progress& progress) {
+  const int bin = overview_bin_for(backend, source, memory_limit, progress);
+  const std::shared_ptr<Dataset> dataset = load_dataset(backend, binned_by(source, bin), progress);
+  if (bin == 1) return dataset;
+  dataset->source = source;
+  dataset->overview_bin = bin;
+  dataset->info.notes.push_back(
+      fmt::format("The volume does not fit in memory, so this is an overview binned by {}. Measurements and exports "
+                  "use every sample.",
+                  bin));
+  return dataset;
+}
+
+}  // namespace inkvis

@@ -1,0 +1,55 @@
+// What the window does between frames: the session's work, and any picture or movie that is being saved.
+#include "inkvis/core/stopwatch.hpp"
+#include "scene/spelling.hpp"
+#include "ui/workspace.hpp"
+
+namespace inkvis::ui {
+namespace {
+
+constexpr double kToastSeconds = 4;
+/// Of saving, between two frames.
+constexpr double kSavingMilliseconds = 50;
+
+void advance_saving(Workspace& workspace) {
+  bool more = false;
+  attempt(workspace, [&] {
+    const Stopwatch stopwatch;
+    while (workspace.saving->advance()) {
+      if ((more = stopwatch.milliseconds() > kSavingMilliseconds)) return;
+    }
+  });
+  if (!more) workspace.saving.reset();
+}
+
+}  // namespace
+
+void attempt(Workspace& workspace, const std::function<void()>& action) {
+  try {
+    action();
+  } catch (const DeviceError&) {
+    throw;
+  } catch (const std::bad_alloc&) {
+    workspace.session.failure = {"Out of host memory; close other programs, or ask for less."};
+  } catch (const std::exception& error) {
+    workspace.session.failure = {error.what()};
+  }
+}
+
+void advance_work(Workspace& workspace) {
+  Session& session = workspace.session;
+  const bool was_writing = workspace.is_writing();
+  session.update(ImGui::IsAnyItemActive());
+  if (workspace.saving) advance_saving(workspace);
+  // A write that failed on the way out must be seen.
+  if (was_writing && !workspace.is_writing() && session.failure) workspace.quitting = false;
+  for (const std::string& file : std::exchange(session.opened, {})) {
+    workspace.preferences.add_recent(file);
+    workspace.ruler.clear();
+  }
+  if (!session.messages.empty()) {
+    workspace.toast = join(std::exchange(session.messages, {}), "\n");
+    workspace.toast_until = ImGui::GetTime() + kToastSeconds;
+  }
+}
+
+}  // namespace inkvis::ui

@@ -1,0 +1,59 @@
+# Builds inkvis with conda-forge's compilers and libraries, on any Linux and without root. See docs/installing.md.
+name: inkvis
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - c-compiler
+  - cxx-compiler
+  - cmake>=3.25
+  - ninja
+  - pkg-config
+  - python
+  - pip
+  # CUDA 12 runs on more drivers than 13. Without these five, the build uses the system's nvcc, or is CPU-only.
+  - cuda-version=12
+  - cuda-nvcc
+  - cuda-cccl
+  - cuda-cudart-static
+  - cuda-nvtx-dev
+  # The program.
+  - cli11
+  - fmt
+  - libhwy
+  - meshoptimizer
+  - nlohmann_json
+  - tbb-devel
+  # Pictures and the window.
+  - font-ttf-ubuntu
+  - glfw
+  - imgui
+  - libegl-devel
+  - libgl-devel
+  - libopengl-devel
+  - libpng
+  - mesalib
+  # The readers.
+  - bzip2
+  - charls
+  - gdcm
+  - hdf5
+  - isa-l
+  - libjpeg-turbo
+  - libtiff
+  - openjpeg
+  - pugixml
+  - vtk-base
+  - zlib
+  # The tests. Those of the window also need the system's Xvfb, and those of videos ffmpeg.
+  - assimp
+  - git
+  - gmock
+  - gtest
+  - meshio
+  - numpy
+  - pillow
+  - pytest
+  - xdotool
+  - pip:
+      - glad2

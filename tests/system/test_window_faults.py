@@ -1,0 +1,58 @@
+"""What the window does when the machine, or the level, lets it down."""
+
+import json
+import subprocess
+from pathlib import Path
+
+import numpy as np
+from conftest import HELPERS, needs_gpu, report, run
+from PIL import Image
+from window import wait_for
+
+
+def test_a_display_without_opengl_4_5_is_named(display, monkeypatch):
+    monkeypatch.setenv("DISPLAY", display)
+    monkeypatch.setenv("__GLX_VENDOR_LIBRARY_NAME", "mesa")
+    monkeypatch.setenv("MESA_GL_VERSION_OVERRIDE", "3.3")
+    assert "OpenGL 4.5" in run("builtin:sphere:8", status=1).stderr
+
+
+def test_a_minimised_window_finishes_its_picture_rests_and_comes_back(window):
+    window.answer("ctrl+p", "p.png", wait=False)
+    window.set_minimised(True)
+    assert Image.open(wait_for(lambda: next(Path().glob("p.png"), None))).size == (1920, 1440)
+    assert window.is_idle(1)
+    window.set_minimised(False)
+    assert window.scene()["file"] == "builtin:sphere:24"
+
+
+def test_quitting_waits_for_an_export(open_window):
+    options = ["builtin:gyroid:100", "--smooth", 200]
+    window = open_window(*options)
+    window.do("key", "ctrl+e")
+    window.do("type", "m.ply")
+    window.do("key", "Return", "sleep", 0.3, "key", "ctrl+q", wait=False)
+    assert window.process.wait(120) == 0
+    assert f"element face {report('extract', *options)['triangles']}\n".encode() in Path("m.ply").read_bytes()[:400]
+
+
+def test_a_level_with_too_many_triangles_leaves_the_window_working(open_window):
+    np.save("v.npy", np.random.default_rng(1).integers(0, 100, (128, 128, 128), dtype=np.uint8))
+    window = open_window("v.npy", "--iso", 50, "--memory-limit", "20M", "--no-shadows", "--no-occlusion")
+    window.do("key", "Up")
+    assert float(window.scene()["iso"][0]) > 50
+
+
+@needs_gpu
+def test_a_cuda_error_saves_the_scene_and_says_so(open_window, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setenv("LD_PRELOAD", str(HELPERS / "libfailing_kernel.so"))
+        window = open_window("builtin:gyroid:64", "--azimuth", 77, stderr=subprocess.PIPE, text=True)
+    Path("fail").touch()
+    wait_for(lambda: not Path("fail").exists())
+    window.do("key", "Up", wait=False)
+    said = window.process.communicate(timeout=60)[1]
+    assert window.process.returncode == 1 and "CUDA failed in" in said, said
+    rescued = said.split("The scene was saved as ")[1].strip()
+    assert json.loads(Path(rescued).read_text())["azimuth"] == 77
+    assert report("extract", rescued)["level"] > 0.5

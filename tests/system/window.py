@@ -1,0 +1,73 @@
+"""Drives the real window with xdotool. What it did is read from the scene that it saves."""
+
+import ctypes
+import json
+import subprocess
+import time
+from pathlib import Path
+
+
+def wait_for(condition):
+    deadline = time.monotonic() + 60
+    while not (result := condition()):
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+    return result
+
+
+class Window:
+    def __init__(self, command, title, **options):
+        self.process = subprocess.Popen(list(map(str, [*command, "--size", "1280x720"])), **options)
+        self.saved = 0
+        self.id = wait_for(lambda: self.named(title))
+        self.do("windowfocus", self.id, "mousemove", 800, 100)
+
+    @staticmethod
+    def named(title):
+        return subprocess.run(["xdotool", "search", "--name", title], capture_output=True, text=True).stdout.strip()
+
+    def activity(self):
+        fields = Path(f"/proc/{self.process.pid}/stat").read_text().split()
+        states = [task.read_text().split()[2] for task in Path(f"/proc/{self.process.pid}/task").glob("*/stat")]
+        return int(fields[13]) + int(fields[14]), "R" in states
+
+    def is_idle(self, seconds=0.2):
+        before, _ = self.activity()
+        time.sleep(seconds)
+        return self.activity() == (before, False)
+
+    def do(self, *words, wait=True):
+        subprocess.run(["xdotool", *map(str, words)], check=True)
+        if wait:
+            wait_for(self.is_idle)
+
+    def click(self, x, y):
+        for step in (["mousemove", x, y], ["mousedown", 1], ["mouseup", 1]):
+            self.do(*step)
+
+    def drag(self, button, start, end):
+        for step in (["mousemove", *start], ["mousedown", button], ["mousemove", *end], ["mouseup", button]):
+            self.do(*step)
+
+    def answer(self, shortcut, name, wait=True):
+        self.do("key", shortcut)
+        self.do("type", name)
+        self.do("key", "Return", wait=wait)
+
+    def set_minimised(self, minimised):
+        """Does what a window manager would, since none runs here."""
+        x11 = ctypes.CDLL("libX11.so.6")
+        x11.XOpenDisplay.restype = ctypes.c_void_p
+        display = ctypes.c_void_p(x11.XOpenDisplay(None))
+        name = ctypes.c_ulong(x11.XInternAtom(display, b"WM_STATE", 0))
+        state = (ctypes.c_ulong * 2)(3 if minimised else 1, 0)
+        x11.XChangeProperty(display, ctypes.c_ulong(int(self.id)), name, name, 32, 0, state, 2)
+        x11.XCloseDisplay(display)
+        self.do(*(["windowunmap", self.id] if minimised else ["windowmap", "--sync", self.id, "windowfocus", self.id]))
+
+    def scene(self):
+        self.saved += 1
+        path = Path(f"{self.saved}.json")
+        self.answer("ctrl+s", path)
+        wait_for(path.exists)
+        return json.loads(path.read_text())
