@@ -43,10 +43,11 @@ dependencies:
   - libtiff
   - openjpeg
   - pugixml
-  - vtk-base
+  - vtk
   - zlib
-  # The tests. Those of the window also need the system's Xvfb, and those of videos ffmpeg.
+  # The tests. Those of the window also need the system's Xvfb.
   - assimp
+  - ffmpeg
   - git
   - gmock
   - gtest

@@ -23,6 +23,8 @@ endfunction()
 add_subdirectory(volume)
 
 inkvis_layer(mesh inkvis::kernels fmt::fmt TBB::tbb)
+# GCC 14 sees overruns that are not there where fmt 12 formats to a bare pointer.
+set_source_files_properties(mesh/writers.cpp PROPERTIES COMPILE_OPTIONS -Wno-array-bounds)
 find_package(meshoptimizer QUIET)
 target_compile_definitions(inkvis_mesh PRIVATE INKVIS_WITH_MESHOPTIMIZER=$<BOOL:${meshoptimizer_FOUND}>)
 if(meshoptimizer_FOUND)

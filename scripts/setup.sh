@@ -66,14 +66,14 @@ STEPS
 
 # configure PRESET FOLDER: starts afresh only when the preset or a compiler has changed.
 configure() {
-  local wanted options=()
+  local wanted launcher options=()
   wanted="$1 $(command -v c++ || true) $(nvcc_path || true)"
   [[ -f $2/build.ninja && $(cat "$2/configured-as" 2>/dev/null) == "$wanted" ]] && return
-  nvcc_path >/dev/null && options+=("-DCMAKE_CUDA_COMPILER=$(nvcc_path)")
   # CMake looks beside everything on PATH, and another environment's libraries do not mix with the system's.
   [[ ${CONDA_PREFIX:-} ]] && ! in_own_environment && options+=("-DCMAKE_IGNORE_PREFIX_PATH=$CONDA_PREFIX")
-  command -v ccache >/dev/null && options+=(-DCMAKE_{CXX,CUDA}_COMPILER_LAUNCHER=ccache)
-  cmake --preset "$1" --fresh --log-level=NOTICE --no-warn-unused-cli "${options[@]}" >&2
+  launcher=$(command -v ccache || true)
+  CUDACXX=$(nvcc_path || true) CMAKE_CXX_COMPILER_LAUNCHER=$launcher CMAKE_CUDA_COMPILER_LAUNCHER=$launcher \
+    cmake --preset "$1" --fresh --log-level=NOTICE "${options[@]}" >&2
   echo "$wanted" >"$2/configured-as"
 }
 

@@ -127,7 +127,7 @@ class CpuBackend final : public Backend {
  private:
   template <class Body>
   void for_each_piece(size_t bytes, Body body) {
-    constexpr size_t kPiece = size_t{2} << 20;
+    constexpr size_t kPiece = size_t{256} << 10;
     parallel_for(divide_up(bytes, kPiece), [&](uint64_t first, uint64_t end) {
       body(first * kPiece, std::min(end * kPiece, bytes) - first * kPiece);
     });

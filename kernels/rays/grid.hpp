@@ -195,9 +195,9 @@ struct Grid {
     return corners_as<double>(cell);
   }
 
-  /// Central differences, interpolated: continuous across cells. In grid space. `load` gives a cell's corners.
-  template <class Load>
-  INKVIS_HD Float3 smooth_gradient(const Place& place, Load load) const {
+  /// Central differences, interpolated: continuous across cells. In grid space. `T` is the samples' type, if known.
+  template <class T = void>
+  INKVIS_HD Float3 smooth_gradient(const Place& place) const {
     Float3 gradient;
     INKVIS_ROLLED
     for (int axis = 0; axis < 3; ++axis) {
@@ -210,7 +210,11 @@ struct Grid {
         const float fraction = shift != 0 ? dot(place.within, step.as<float>()) : end;
         position = Corners::mix(plane(axis, index + shift), plane(axis, index + shift + 1), fraction);
         const Float3 within = place.within + step.as<float>() * (fraction - dot(place.within, step.as<float>()));
-        return load(place.cell + step * shift).value(within);
+        if constexpr (std::is_void_v<T>) {
+          return corners(place.cell + step * shift).value(within);
+        } else {
+          return corners_as<T>(place.cell + step * shift).value(within);
+        }
       };
       float low = 0;
       float high = 0;

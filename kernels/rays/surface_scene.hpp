@@ -88,7 +88,7 @@ struct SurfaceScene {
       surface = caps[state.band];
     } else {
       const Place place{state.cell, grid.within(state.cell, ray.at(state.t))};
-      gradient = grid.smooth_gradient(place, [&](Int3 cell) { return grid.corners(cell); });
+      gradient = grid.smooth_gradient(place);
       surface = state.status == Status::hit_rising ? state.band++ : --state.band;
       // A thin sheet's central differences cancel, or even point the wrong way.
       const float along = dot(gradient, ray.direction) * (state.status == Status::hit_rising ? 1.0F : -1.0F);

@@ -138,9 +138,7 @@ struct CompositePixel : Marcher<T, kEven> {
       float highlight = 0;
       if (lit) {
         const Float3 gradient =
-            weight > kSmoothWeight
-                ? grid.smooth_gradient(place, [&](Int3 cell) INKVIS_INLINE { return grid.corners_as<T>(cell); })
-                : corners.gradient(place.within);
+            weight > kSmoothWeight ? grid.smooth_gradient<T>(place) : corners.gradient(place.within);
         // In bins per voxel. Where the field is nearly flat its direction is noise, so lighting fades out.
         const Float3 normal = grid.world_normal(gradient) * (table.bins_per_value * voxel);
         if (const float square = dot(normal, normal); square < INFINITY) {

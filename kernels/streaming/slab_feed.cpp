@@ -14,9 +14,11 @@ namespace {
 constexpr uint64_t kSlabBytes = 128 << 20;
 /// Shallower ones would spend most of their work on the halo.
 constexpr int kUsefulDepth = 16;
-/// Pinned memory is slow to allocate, so each staging buffer is kept between these.
-constexpr uint64_t kLeastChunkBytes = 8 << 20;
-constexpr uint64_t kMostChunkBytes = 256 << 20;
+/// Each staging buffer costs about 0.6 ms a MiB to pin, and each use of one a short gap on the link. On an H200's host,
+/// the sum is least with about this many uses.
+constexpr uint64_t kChunks = 320;
+constexpr uint64_t kLeastChunkBytes = 4 << 20;
+constexpr uint64_t kMostChunkBytes = 128 << 20;
 /// Extraction's bits, first vertices and first guess at a list, for 32 samples.
 constexpr uint64_t kScratchPerWord = 24;
 
@@ -151,7 +153,8 @@ SlabFeed::SlabFeed(Backend& backend, SlabSource source, uint64_t budget)
   copier_ = backend.sibling();
   for (Buffer& slot : slots_) slot = Buffer(std::min(depth_ + extra, extent().z) * layer_bytes_, backend.memory());
   if (!backend.on_gpu() || !source_.read) return;
-  const uint64_t bytes = std::clamp<uint64_t>(source_.grain * layer_bytes_, kLeastChunkBytes, kMostChunkBytes);
+  const uint64_t bytes = std::clamp<uint64_t>(std::max<uint64_t>(source_.grain, extent().z / kChunks) * layer_bytes_,
+                                              kLeastChunkBytes, kMostChunkBytes);
   chunk_ = static_cast<int>(std::clamp<uint64_t>(bytes / layer_bytes_, 1, depth_));
   for (Buffer& buffer : staging_) buffer = Buffer(chunk_ * layer_bytes_, backend.staging_memory());
 }
