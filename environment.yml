@@ -45,8 +45,7 @@ dependencies:
   - pugixml
   - vtk
   - zlib
-  # The tests. Those of the window also need the system's Xvfb.
-  - assimp
+  # The tests. Those of the window also need the system's Xvfb, and that of GLB its assimp.
   - ffmpeg
   - git
   - gmock

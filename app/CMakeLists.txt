@@ -22,7 +22,9 @@ endfunction()
 
 add_subdirectory(volume)
 
-inkvis_layer(mesh inkvis::kernels fmt::fmt TBB::tbb)
+inkvis_layer(output inkvis::core fmt::fmt nlohmann_json::nlohmann_json)
+
+inkvis_layer(mesh inkvis_output inkvis::kernels TBB::tbb)
 # GCC 14 sees overruns that are not there where fmt 12 formats to a bare pointer.
 set_source_files_properties(mesh/writers.cpp PROPERTIES COMPILE_OPTIONS -Wno-array-bounds)
 find_package(meshoptimizer QUIET)
@@ -33,7 +35,7 @@ else()
   inkvis_left_out(meshoptimizer "meshes cannot be simplified")
 endif()
 
-inkvis_layer(scene inkvis_mesh inkvis_volume nlohmann_json::nlohmann_json)
+inkvis_layer(scene inkvis_mesh inkvis_volume)
 
 if(INKVIS_WITH_OPENGL)
   inkvis_layer(render inkvis_scene inkvis_glad OpenGL::EGL PNG::PNG)
@@ -43,6 +45,9 @@ if(INKVIS_WITH_OPENGL)
     list(APPEND embedded ${name} ${shader})
   endforeach()
   inkvis_embed(inkvis_render ${embedded} ${inkvis_fonts})
+  if(EXISTS ${egl_drivers})
+    set_source_files_properties(render/headless_context.cpp PROPERTIES COMPILE_DEFINITIONS INKVIS_EGL_DRIVERS="${egl_drivers}")
+  endif()
   if(INKVIS_TRUETYPE)
     cmake_path(GET INKVIS_TRUETYPE PARENT_PATH folder)
     cmake_path(GET INKVIS_TRUETYPE FILENAME name)

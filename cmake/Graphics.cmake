@@ -19,6 +19,10 @@ if(NOT INKVIS_WITH_OPENGL)
   return()
 endif()
 
+# conda's EGL does not look in the folder where conda's Mesa lists itself.
+cmake_path(GET OPENGL_egl_LIBRARY PARENT_PATH egl_folder)
+cmake_path(SET egl_drivers NORMALIZE ${egl_folder}/../share/glvnd/egl_vendor.d)
+
 set(glad_dir ${CMAKE_CURRENT_BINARY_DIR}/glad)
 add_custom_command(OUTPUT ${glad_dir}/src/gl.c ${glad_dir}/include/glad/gl.h
   COMMAND ${INKVIS_GLAD_PYTHON} -m glad --quiet --reproducible --api gl:core=4.5 --extensions GL_KHR_debug --out-path ${glad_dir} c

@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
 #include "cli/terminal.hpp"
-#include "scene/json.hpp"
+#include "output/json.hpp"
 
 #if INKVIS_WITH_OPENGL
 #include "render/bridge.hpp"

@@ -1,8 +1,8 @@
 #include <fmt/format.h>
 
 #include "cli/terminal.hpp"
+#include "output/json.hpp"
 #include "scene/camera.hpp"
-#include "scene/json.hpp"
 #include "scene/overview.hpp"
 #include "scene/spelling.hpp"
 #include "scene/streamed_volume.hpp"

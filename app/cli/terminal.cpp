@@ -7,7 +7,7 @@
 #include <cstdio>
 #include <cstring>
 
-#include "mesh/output_file.hpp"
+#include "output/output_file.hpp"
 #include "scene/overview.hpp"
 #include "scene/requests.hpp"
 #include "scene/spelling.hpp"

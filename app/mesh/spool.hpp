@@ -2,7 +2,7 @@
 #pragma once
 
 #include "inkvis/core/mesh.hpp"
-#include "mesh/output_file.hpp"
+#include "output/output_file.hpp"
 
 namespace inkvis {
 

@@ -8,7 +8,7 @@
 #include "inkvis/core/geometry.hpp"
 #include "inkvis/core/mesh.hpp"
 #include "inkvis/core/progress.hpp"
-#include "mesh/output_file.hpp"
+#include "output/output_file.hpp"
 
 namespace inkvis {
 

@@ -41,6 +41,9 @@ std::vector<EGLDisplay> candidate_displays() {
 
 HeadlessContext::HeadlessContext() {
   setenv("EGL_LOG_LEVEL", "fatal", 0);  // Mesa otherwise warns of each device that it passes over.
+#ifdef INKVIS_EGL_DRIVERS
+  setenv("__EGL_VENDOR_LIBRARY_DIRS", "/etc/glvnd/egl_vendor.d:/usr/share/glvnd/egl_vendor.d:" INKVIS_EGL_DRIVERS, 0);
+#endif
   constexpr EGLint kAttributes[] = {
       EGL_CONTEXT_MAJOR_VERSION,           4,       EGL_CONTEXT_MINOR_VERSION, 5, EGL_CONTEXT_OPENGL_PROFILE_MASK,
       EGL_CONTEXT_OPENGL_CORE_PROFILE_BIT, EGL_NONE};

@@ -4,7 +4,7 @@
 
 #include "inkvis/core/buffer.hpp"
 #include "inkvis/core/error.hpp"
-#include "mesh/output_file.hpp"
+#include "output/output_file.hpp"
 
 namespace inkvis {
 

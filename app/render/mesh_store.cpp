@@ -1,14 +1,13 @@
 #include "render/mesh_store.hpp"
 
+#include "output/text.hpp"
 #include "scene/requests.hpp"
-#include "scene/spelling.hpp"
 
 namespace inkvis {
 namespace {
 
 constexpr size_t kTriangleBytes = 3 * sizeof(uint32_t);
-/// Its sorted indices, and a key and a value twice over.
-constexpr size_t kSortBytesPerTriangle = kTriangleBytes + 4 * sizeof(uint32_t);
+constexpr size_t kSortBytesPerTriangle = kTriangleBytes + DepthSorter::kWordsPerTriangle * sizeof(uint32_t);
 
 }  // namespace
 

@@ -41,6 +41,10 @@ void Renderer::draw_rays(const Scene& scene, RayMode mode, const Dataset& datase
 }
 
 void Renderer::draw(const Scene& scene, const SharedDataset& dataset, const FrameOptions& options) {
+  if (crowded_with_ && crowded_with_ != scene.look.opacities) {
+    crowded_with_.reset();
+    stored_shape_.reset();
+  }
   try {
     draw_passes(scene, dataset, options);
   } catch (const TooLarge& error) {
@@ -50,6 +54,7 @@ void Renderer::draw(const Scene& scene, const SharedDataset& dataset, const Fram
     if (has_meshes_) {
       refusal_ = error.what();
       stored_shape_ = scene.shape;
+      crowded_with_ = scene.look.opacities;
     }
     draw_passes(scene, dataset, options);
   }

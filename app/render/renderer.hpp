@@ -76,6 +76,8 @@ class Renderer {
   std::optional<Shape> stored_shape_;
   bool stored_finished_ = false;
   std::string refusal_;
+  /// Set where the meshes fitted, but drawing them with these opacities did not.
+  std::optional<std::vector<float>> crowded_with_;
 };
 
 }  // namespace inkvis

@@ -3,7 +3,7 @@
 
 #include <sys/types.h>
 
-#include "mesh/output_file.hpp"
+#include "output/output_file.hpp"
 #include "render/image.hpp"
 
 namespace inkvis {

@@ -30,7 +30,10 @@ struct Dataset : Volume {
   std::optional<ColourArray> colour;
   /// Above 1 where the window shows a binned stand-in for a volume that does not fit.
   int overview_bin = 1;
+  /// What an overview stands in for.
+  std::optional<VolumeInfo> unbinned;
 
+  const VolumeInfo& full_info() const { return unbinned ? *unbinned : info; }
   bool is_ct() const;
   /// Whether values lie about evenly on both sides of zero, as an orbital's do.
   bool is_signed() const;

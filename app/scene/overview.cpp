@@ -52,6 +52,7 @@ SharedDataset load_dataset_or_overview(Backend& backend, const Source& source, u
   if (bin == 1) return dataset;
   dataset->source = source;
   dataset->overview_bin = bin;
+  dataset->info.notes = dataset->unbinned.emplace(describe_source(source, progress)).notes;
   dataset->info.notes.push_back(
       fmt::format("The volume does not fit in memory, so this is an overview binned by {}. Measurements and exports "
                   "use every sample.",

@@ -8,10 +8,10 @@
 #include "inkvis/surface/budgeted_buffers.hpp"
 #include "inkvis/surface/dressing.hpp"
 #include "mesh/simplify.hpp"
+#include "output/text.hpp"
 #include "scene/colours.hpp"
 #include "scene/overview.hpp"
 #include "scene/requests.hpp"
-#include "scene/spelling.hpp"
 #include "scene/streamed_volume.hpp"
 
 namespace inkvis {

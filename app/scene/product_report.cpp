@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "scene/json.hpp"
+#include "output/json.hpp"
 #include "scene/settings.hpp"
 
 namespace inkvis {

@@ -42,7 +42,12 @@ Box shown_box(const Shape& shape, const Dataset& dataset) {
 
 Box box_setting(Box shown, const Dataset& dataset) {
   const int bin = dataset.overview_bin;
-  return {shown.low * bin, shown.high * bin + Int3{1, 1, 1} * (bin - 1)};
+  Box box{shown.low * bin, shown.high * bin + Int3{1, 1, 1} * (bin - 1)};
+  // An overview leaves out the last samples, which fill no block, but a box that reaches its end has them.
+  for (int axis = 0; axis < 3; ++axis) {
+    if (shown.high[axis] + 1 == dataset.info.extent[axis]) box.high[axis] = dataset.full_info().extent[axis] - 1;
+  }
+  return box;
 }
 
 std::string_view strategy_on(const Backend& backend, std::string_view wanted) {

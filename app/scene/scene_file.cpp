@@ -5,9 +5,9 @@
 #include <cstring>
 #include <fstream>
 
-#include "mesh/output_file.hpp"
+#include "output/json.hpp"
+#include "output/output_file.hpp"
 #include "scene/dataset.hpp"
-#include "scene/json.hpp"
 #include "scene/settings.hpp"
 
 namespace inkvis {

@@ -9,11 +9,6 @@
 namespace inkvis {
 namespace {
 
-std::string_view trimmed(std::string_view text) {
-  const size_t first = text.find_first_not_of(" \t");
-  return first == std::string_view::npos ? "" : text.substr(first, text.find_last_not_of(" \t") + 1 - first);
-}
-
 [[noreturn]] void refuse(std::string_view text, std::string_view expected) {
   throw UsageError(fmt::format("'{}' is not {}", text, expected));
 }
@@ -48,21 +43,6 @@ Vec3<T> triple(std::string_view text, char separator, std::string_view expected)
 }
 
 }  // namespace
-
-std::vector<std::string_view> split(std::string_view text, char separator) {
-  std::vector<std::string_view> parts;
-  for (size_t end = 0; (end = text.find(separator)) != std::string_view::npos; text.remove_prefix(end + 1)) {
-    parts.push_back(trimmed(text.substr(0, end)));
-  }
-  parts.push_back(trimmed(text));
-  return parts;
-}
-
-std::string join(const std::vector<std::string>& parts, std::string_view separator) {
-  std::string joined;
-  for (size_t i = 0; i < parts.size(); ++i) joined.append(i == 0 ? "" : separator).append(parts[i]);
-  return joined;
-}
 
 template <>
 bool parse(std::string_view text) {
@@ -220,20 +200,6 @@ std::string spell(Level value) {
 
 std::string spell(const TransferPoint& value) {
   return fmt::format("{}:{}:{}", value.value, value.opacity, spell(value.colour));
-}
-
-std::string grouped(uint64_t count) {
-  std::string digits = std::to_string(count);
-  for (auto place = std::ssize(digits) - 3; place > 0; place -= 3) digits.insert(place, ",");
-  return digits;
-}
-
-std::string csv_field(std::string_view text) {
-  const bool formula = text.find_first_of("=+-@\t\r") == 0;
-  if (!formula && text.find_first_of(",\"\r\n") == std::string_view::npos) return std::string(text);
-  std::string quoted = formula ? "\"'" : "\"";
-  for (const char letter : text) quoted.append(letter == '"' ? 2 : 1, letter);
-  return quoted + '"';
 }
 
 }  // namespace inkvis

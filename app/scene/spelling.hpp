@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "inkvis/core/error.hpp"
+#include "output/text.hpp"
 #include "scene/scene.hpp"
 
 namespace inkvis {
@@ -15,9 +16,6 @@ class UsageError : public Error {
  public:
   using Error::Error;
 };
-
-std::vector<std::string_view> split(std::string_view text, char separator);
-std::string join(const std::vector<std::string>& parts, std::string_view separator);
 
 /// Throws UsageError, saying what was expected.
 template <class T>
@@ -77,11 +75,5 @@ std::string spell(Box value);
 std::string spell(Range value);
 std::string spell(Level value);
 std::string spell(const TransferPoint& value);
-
-/// For people: 1,234,567.
-std::string grouped(uint64_t count);
-
-/// Quoted where it must be, and never a formula to a spreadsheet.
-std::string csv_field(std::string_view text);
 
 }  // namespace inkvis

@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "scene/spelling.hpp"
+#include "output/text.hpp"
 #include "ui/workspace.hpp"
 
 namespace inkvis::ui {

@@ -42,6 +42,15 @@ inline float font_pixels(float units, [[maybe_unused]] float density) {
 #endif
 }
 
+/// Newer versions spread a burst of events over several frames.
+inline bool input_pending() {
+#if IMGUI_VERSION_NUM >= 18700
+  return !ImGui::GetCurrentContext()->InputEventsQueue.empty();
+#else
+  return false;
+#endif
+}
+
 /// Lets later items take the mouse from the one that `submit` adds.
 template <class Submit>
 void overlappable(Submit submit) {

@@ -4,9 +4,9 @@
 #include <algorithm>
 
 #include "inkvis/core/stopwatch.hpp"
+#include "output/text.hpp"
 #include "scene/race_report.hpp"
 #include "scene/requests.hpp"
-#include "scene/spelling.hpp"
 #include "ui/workspace.hpp"
 
 namespace inkvis::ui {
@@ -110,6 +110,15 @@ void details(const Lap& lap, const RaceResults& results) {
   caption(facts);
 }
 
+/// The width, in ems, that the times take at the right of a chart.
+constexpr float kTimeLabels = 4.2F;
+
+Plot time_plot(const char* id, float height) {
+  Plot plot(id, height);
+  plot.high.x -= em(kTimeLabels);
+  return plot;
+}
+
 /// One line per strategy, on a log scale of time. Zeros are gaps. `span` is the number of places across.
 void draw_lines(const Plot& plot, const std::vector<std::vector<double>>& series, size_t span, size_t chosen) {
   Range logs{INFINITY, -INFINITY};
@@ -132,11 +141,8 @@ void draw_lines(const Plot& plot, const std::vector<std::vector<double>>& series
   }
   push_font(small_font());
   for (const float end : {0.0F, 1.0F}) {
-    const std::string label = fmt::format("{:.3g} ms", std::exp(logs.at(end)));
-    const ImVec2 corner = plot.at(1, end);
-    const ImVec2 other = corner + ImGui::CalcTextSize(label.c_str()) * ImVec2{-1, 2 * end - 1};
-    plot.draw.AddRectFilled(ImMin(corner, other), ImMax(corner, other), hex(0x14171c, 215));
-    draw_text(corner, {1, 1 - end}, kText, label);
+    draw_text(plot.at(1, end) + ImVec2{em(kTimeLabels), 0}, {1, 1 - end}, kMuted,
+              fmt::format("{:.3g} ms", std::exp(logs.at(end))));
   }
   ImGui::PopFont();
 }
@@ -148,7 +154,7 @@ void history(const Lab::Snapshot& snapshot, size_t chosen) {
     const std::deque<float>& times = snapshot.history.at(lap.strategy.name);
     series.emplace_back(times.begin(), times.end());
   }
-  draw_lines(Plot("history", em(5)), series, std::max<size_t>(series[chosen].size() * 4 / 3, 30), chosen);
+  draw_lines(time_plot("history", em(5)), series, std::max<size_t>(series[chosen].size() * 4 / 3, 30), chosen);
 }
 
 void sweep(Workspace& workspace, const std::vector<Heat>& heats, size_t chosen) {
@@ -156,7 +162,7 @@ void sweep(Workspace& workspace, const std::vector<Heat>& heats, size_t chosen) 
   const Range levels{heats.front().level, heats.back().level};
   caption(fmt::format("Levels {:.4g} to {:.4g}; shaded: share active, up to {:.2g} %", levels.low, levels.high,
                       100 * most));
-  const Plot plot("sweep", em(7));
+  const Plot plot = time_plot("sweep", em(7));
   if (ImGui::IsItemActive()) workspace.scene().shape.surfaces[0].level = Level::of(levels.at(plot.mouse().x));
   std::vector<std::vector<double>> series(heats[0].laps.size());
   const double half = 0.5 / static_cast<double>(heats.size() - 1);

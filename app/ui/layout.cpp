@@ -78,7 +78,7 @@ void draw_frame(Workspace& workspace) {
   dialogs(workspace);
   workspace.keys.clear();
   const bool hinting = tooltip_pending();
-  workspace.animating = workspace.animating || hinting || workspace.session.playing;
+  workspace.animating = workspace.animating || hinting || input_pending() || workspace.session.playing;
 }
 
 }  // namespace inkvis::ui

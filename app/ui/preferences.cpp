@@ -2,9 +2,9 @@
 
 #include <fstream>
 
-#include "mesh/output_file.hpp"
+#include "output/json.hpp"
+#include "output/output_file.hpp"
 #include "scene/dataset.hpp"
-#include "scene/json.hpp"
 
 namespace inkvis::ui {
 

@@ -16,13 +16,13 @@ void settings(Scene& scene, std::initializer_list<std::string_view> names) {
 }
 
 void heading(const Dataset& dataset) {
-  const VolumeInfo& info = dataset.info;
+  const VolumeInfo& info = dataset.full_info();
   const Double3 spacing = info.geometry.spacing();
   text(dataset.name(), kText, bold_font());
   ImGui::SetCursorPosY(ImGui::GetCursorPosY() - em(0.3F));
   caption(fmt::format("{} × {} × {} {}  ·  {:.3g} × {:.3g} × {:.3g} {}", info.extent.x, info.extent.y, info.extent.z,
                       name_of(info.type), spacing.x, spacing.y, spacing.z, info.geometry.unit));
-  for (const std::string& note : info.notes) caption(note, kWarning);
+  for (const std::string& note : dataset.info.notes) caption(note, kWarning);
 }
 
 void time_controls(Workspace& workspace) {
@@ -97,16 +97,17 @@ void data_section(Workspace& workspace) {
 void crop_section(Workspace& workspace) {
   Scene& scene = workspace.scene();
   const Dataset& dataset = workspace.dataset();
-  Box box = shown_box(scene.shape, dataset);
+  const Box whole = Box::whole(dataset.full_info().extent);
+  Box box = scene.shape.box.value_or(whole).within(whole);
   bool changed = false;
   for (int axis = 0; axis < 3; ++axis) {
     label(std::string("Samples in ") + "ijk"[axis]);
     ImGui::PushID(axis);
-    changed |= ImGui::DragIntRange2("##range", &box.low[axis], &box.high[axis], 0.5F, 0, dataset.info.extent[axis] - 1,
-                                    "%d", "%d", ImGuiSliderFlags_AlwaysClamp);
+    changed |= ImGui::DragIntRange2("##range", &box.low[axis], &box.high[axis], 0.5F, 0, whole.high[axis], "%d", "%d",
+                                    ImGuiSliderFlags_AlwaysClamp);
     ImGui::PopID();
   }
-  if (changed) scene.shape.box = box_setting(box, dataset);
+  if (changed) scene.shape.box = box;
   caption("Or drag the handles in the view.");
   if (scene.shape.box && ImGui::Button("Whole volume")) scene.shape.box.reset();
   setting(scene, "clip");

@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
+#include "output/text.hpp"
 #include "scene/requests.hpp"
-#include "scene/spelling.hpp"
 #include "ui/workspace.hpp"
 
 namespace inkvis::ui {

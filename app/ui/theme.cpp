@@ -38,8 +38,9 @@ void set_colours(ImGuiStyle& style) {
   set(kLine, {ImGuiCol_Border, ImGuiCol_Separator, ImGuiCol_ScrollbarGrab, ImGuiCol_Header, ImGuiCol_TableBorderLight});
   set(kControl, {ImGuiCol_FrameBg, ImGuiCol_Button});
   set(hex(0x3a4250), {ImGuiCol_FrameBgHovered, ImGuiCol_FrameBgActive, ImGuiCol_ButtonHovered, ImGuiCol_HeaderHovered});
-  set(kAccent, {ImGuiCol_ButtonActive, ImGuiCol_HeaderActive, ImGuiCol_SliderGrab, ImGuiCol_SliderGrabActive,
-                ImGuiCol_PlotHistogram});
+  set(kAccent, {ImGuiCol_ButtonActive, ImGuiCol_HeaderActive, ImGuiCol_PlotHistogram});
+  // The value is written across the handle, and must stay readable there.
+  set(hex(0x3f7fdc, 150), {ImGuiCol_SliderGrab, ImGuiCol_SliderGrabActive});
   set(0, {ImGuiCol_ScrollbarBg, ImGuiCol_ChildBg, ImGuiCol_TableHeaderBg, ImGuiCol_TableBorderStrong});
   set(hex(0x000000, 140), {ImGuiCol_ModalWindowDimBg});
 }

@@ -100,7 +100,10 @@ class LookBack {
         totals = __ballot_sync(kAllLanes, state == kRunningTotal);
         needed = totals ^ (totals - 1);
         if ((__ballot_sync(kAllLanes, state == kOwnCount || state == kRunningTotal) & needed) == needed) break;
+#if __CUDA_ARCH__ >= 700  // CUDA 12 compiles for sm_52 unless told otherwise.
+        constexpr uint32_t kPauseNanoseconds = 100;
         __nanosleep(kPauseNanoseconds);
+#endif
       } while (true);
       if ((needed >> lane_index() & 1) != 0) sum += seen >> kTagBits;
       if (totals != 0) break;
@@ -122,7 +125,6 @@ class LookBack {
   static constexpr uint32_t kTagBits = 22;
   static constexpr uint32_t kTagMask = (1U << kTagBits) - 1;
   static constexpr uint32_t kEpochs = 1U << (kTagBits - kStateBits);
-  static constexpr uint32_t kPauseNanoseconds = 100;
 
   __device__ volatile unsigned long long* row(int counter) const {
     return workspace_.status + static_cast<size_t>(counter) * workspace_.max_tiles;

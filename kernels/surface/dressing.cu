@@ -70,8 +70,7 @@ void DepthSorter::sort(std::span<const MeshSpan> meshes, const Vertex* first_ver
   uint64_t size = 0;
   for (const MeshSpan& mesh : meshes) size += mesh.size.triangles;
   if (size == 0) return;
-  // Keys and numbers, a spare for each, and three indices per triangle.
-  uint32_t* keys = arrays_.reserve_for<uint32_t>(7 * size);
+  uint32_t* keys = arrays_.reserve_for<uint32_t>(kWordsPerTriangle * size);
   uint32_t* numbers = keys + 2 * size;
   uint32_t* triangles = keys + 4 * size;
   const ResidentPlacement placement(backend_, geometry);

@@ -14,6 +14,9 @@ void sample_at_vertices(Backend& backend, const MeshSpan& mesh, const VolumeView
 /// Sorts the triangles of several meshes together from far to near, for blending.
 class DepthSorter {
  public:
+  /// Of scratch memory: a key and a number, a spare for each, and three indices.
+  static constexpr size_t kWordsPerTriangle = 7;
+
   explicit DepthSorter(Backend& backend) : backend_(backend) {}
 
   /// All `meshes` have their vertices in one array from `first_vertex`, and `sorted` gets indices into that.

@@ -101,11 +101,17 @@ TEST_P(Pictures, ShowRaysWhereMemoryRunsOutAndMeshesAgainAfterwards) {
 TEST_P(Pictures, ShowRaysWhereAMeshFitsButCannotBeSorted) {
   Bridge bridge({.backend = GetParam(), .memory_limit = 2 << 20});
   Renderer renderer(bridge);
-  draw(renderer, "builtin:noise:27", {});
-  EXPECT_TRUE(renderer.status().mesh);
-  EXPECT_GT(covered(draw(renderer, "builtin:noise:27", {{"opacity", "0.8"}, {"transparent", "true"}})), 2000);
-  EXPECT_TRUE(renderer.status().rays);
-  EXPECT_NE(renderer.status().too_large.find("sort"), std::string::npos);
+  Scene scene{{"builtin:noise:27"}};
+  Progress progress;
+  const SharedDataset dataset = load_dataset(bridge.backend(), scene.source, progress);
+  settle(scene, bridge.backend(), *dataset);
+  for (const float opacity : {1.0F, 0.8F, 0.8F, 1.0F}) {
+    scene.look.opacities = {opacity};
+    renderer.draw(scene, dataset, {64, 48});
+    EXPECT_EQ(renderer.status().mesh.has_value(), opacity == 1);
+    EXPECT_EQ(renderer.status().rays.has_value(), opacity != 1);
+    EXPECT_EQ(renderer.status().too_large.find("sort") != std::string::npos, opacity != 1);
+  }
 }
 
 TEST_P(Pictures, HaveNoSeamsBetweenTiles) {

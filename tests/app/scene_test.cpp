@@ -15,6 +15,14 @@ TEST(Settings, EachReadsBackItsOwnDefault) {
   }
 }
 
+TEST(Overviews, CropToTheLastSampleThoughTheyLeaveItOut) {
+  Dataset overview;
+  overview.info.extent = {33, 33, 33};
+  overview.overview_bin = 3;
+  overview.unbinned = {.extent = {101, 100, 99}};
+  EXPECT_EQ(box_setting({{1, 0, 2}, {32, 10, 32}}, overview), (Box{{3, 0, 6}, {100, 32, 98}}));
+}
+
 TEST(Settings, RefuseNonsenseAndChangeNothing) {
   const std::pair<const char*, const char*> mistakes[] = {
       {"iso", "nan"},       {"iso", "3,"},      {"iso", "101%"},      {"inside", "above,below"}, {"dims", "4x4"},

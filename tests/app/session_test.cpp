@@ -75,6 +75,7 @@ TEST_P(Sessions, ShowAnOverviewButMeasureAndCropAtFullResolution) {
   run_until(session, [&] { return session.product() != nullptr || session.failure; });
   ASSERT_FALSE(session.failure) << session.failure->message;
   EXPECT_GT(session.dataset()->overview_bin, 1);
+  EXPECT_EQ(session.dataset()->full_info().extent, (Extent{64, 64, 64}));
   EXPECT_TRUE(session.product()->streamed);
   EXPECT_EQ(session.product()->mesh.size.vertices, 6 * 81);
   session.scene.shape.box = Box{{0, 0, 0}, {19, 19, 19}};

@@ -8,7 +8,7 @@ from pathlib import Path
 import meshio
 import numpy as np
 import pytest
-from conftest import distances, report, run, write_nrrd
+from conftest import distances, needs, report, run, write_nrrd
 
 BIG_BALL = 4 / 3 * math.pi * 24**3
 
@@ -32,7 +32,7 @@ def is_closed(faces):
     return len(set(edges)) == len(edges) and set(edges) == {(b, a) for a, b in edges}
 
 
-@pytest.mark.parametrize("name", ["m.ply", "m.stl", "m.obj", "m.glb"])
+@pytest.mark.parametrize("name", ["m.ply", "m.stl", "m.obj", pytest.param("m.glb", marks=needs("assimp"))])
 def test_each_format_holds_the_outward_mesh_in_world_space(balls, name):
     result = report("extract", balls, "--iso", 0, "--largest", "--colour", "ff8000", "-o", name)
     points, faces = read_mesh(name)

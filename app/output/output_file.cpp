@@ -1,4 +1,4 @@
-#include "mesh/output_file.hpp"
+#include "output/output_file.hpp"
 
 #include <fcntl.h>
 #include <fmt/format.h>
