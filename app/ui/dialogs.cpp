@@ -164,8 +164,8 @@ void failure_dialog(Workspace& workspace) {
     if (failure.remedy == Remedy::raw_layout) {
       for (const char* name : {"dims", "type", "offset", "spacing", "big-endian"}) setting(failure.scene, name);
     }
-    remedied =
-        accent_button(failure.remedy == Remedy::raw_layout ? "Open" : "Find it…", {em(6), 0}) || entered(workspace);
+    remedied = accent_button(failure.remedy == Remedy::raw_layout ? "Open" : "Find it…", {em(6), 0}) ||
+               (failure.remedy == Remedy::locate_volume && entered(workspace));
     ImGui::SameLine();
     return cancelled(workspace, "Cancel") || remedied;
   });
