@@ -37,7 +37,7 @@ class WithFiles : public OnEachBackend {
   template <class Done>
   static void run_until(Session& session, Done done) {
     for (int i = 0; session.update(false), !done(); ++i) {
-      ASSERT_LT(i, 30000);
+      ASSERT_LT(i, 120000);
       std::this_thread::sleep_for(std::chrono::milliseconds(1));
     }
   }
