@@ -7,6 +7,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <type_traits>
 
 #include "inkvis/core/buffer.hpp"
@@ -48,6 +49,27 @@ class Queue {
     kernel<<<static_cast<unsigned>(blocks), threads, 0, stream()>>>(arguments...);
     launched(name, 1);
   }
+
+  /// The same for a kernel that begins with `await_earlier_kernel`. From sm_90, it is started while the earlier
+  /// kernel's writes are still being flushed, which closes the gap between the two.
+  template <class... Parameters, class... Arguments>
+  void launch_behind(const char* name, void (*kernel)(Parameters...), uint64_t blocks, int threads,
+                     const Arguments&... arguments) {
+    if (!overlaps_) {
+      // Code for an older card has no such wait in it, even when it is compiled anew for a newer one.
+      cudaFuncAttributes attributes{};
+      check(cudaFuncGetAttributes(&attributes, kernel), name);
+      overlaps_ = attributes.ptxVersion >= 90;
+    }
+    if (!*overlaps_ || blocks == 0) return launch(name, kernel, blocks, threads, arguments...);
+    const NamedRange range(name);
+    cudaLaunchAttribute overlap{cudaLaunchAttributeProgrammaticStreamSerialization};
+    overlap.val.programmaticStreamSerializationAllowed = 1;
+    const cudaLaunchConfig_t config{
+        static_cast<unsigned>(blocks), static_cast<unsigned>(threads), 0, stream(), &overlap, 1};
+    check(cudaLaunchKernelEx(&config, kernel, arguments...), name);
+    launched(name, 1);
+  }
 #endif
 
   /// Checks and counts launches that a library made on this stream.
@@ -65,9 +87,19 @@ class Queue {
   std::unique_ptr<std::remove_pointer_t<cudaStream_t>, decltype(&cudaStreamDestroy)> stream_{nullptr,
                                                                                              cudaStreamDestroy};
   int multiprocessors_ = 0;
+  std::optional<bool> overlaps_;
   int launches_ = 0;
   int waits_ = 0;
 };
+
+#ifdef __CUDACC__
+/// Returns when the kernel before this one has finished, and its writes can be seen.
+__device__ __forceinline__ void await_earlier_kernel() {
+#if __CUDA_ARCH__ >= 900
+  asm volatile("griddepcontrol.wait;" ::: "memory");
+#endif
+}
+#endif
 
 class Event {
  public:

@@ -26,7 +26,7 @@ struct SurfaceRequest {
   Box box(Extent extent) const { return crop ? crop->within(Box::whole(extent)) : Box::whole(extent); }
 };
 
-/// In milliseconds; from device events on CUDA.
+/// In milliseconds; on CUDA, by the device's own clock.
 struct StageTimes {
   double classify = 0;
   double select = 0;

@@ -285,6 +285,18 @@ TEST_P(Surface, GrowsItsBuffersWithoutTruncatingOrOverrunning) {
   }
 }
 
+TEST_P(Surface, TimesEveryStageWithinTheWhole) {
+  const TestVolume volume = noise_volume(backend(), {64, 64, 64}, SampleType::uint8, 1);
+  MeshBuffers mesh(backend().memory());
+  for (const StrategyInfo& strategy : backend().strategies()) {
+    StageTimes times;
+    const double whole = backend().milliseconds(
+        [&] { times = backend().extract(volume.view, {.level = 50, .strategy = strategy.name}, mesh).milliseconds; });
+    EXPECT_GT(std::min({times.classify, times.select, times.emit}), 0) << strategy.name;
+    EXPECT_LE(times.total(), whole) << strategy.name;
+  }
+}
+
 TEST_F(BothBackends, GiveTheSameMesh) {
   if (INKVIS_WITH_CPU == 0) GTEST_SKIP() << "this build has no CPU back end";
   const auto cpu = make_cpu_backend();

@@ -48,7 +48,9 @@ __device__ __forceinline__ uint64_t first_sample(const BitPlane& plane, uint32_t
 /// A block reads its samples as one aligned stream, wherever the rows fall, then cuts the stream's bits into words.
 template <class T>
 __global__ void __launch_bounds__(kThreads)
-    classify_stream(const T* samples, uint64_t size, Threshold<T> threshold, BitPlane plane, uint32_t tile_words) {
+    classify_stream(const T* samples, uint64_t size, Threshold<T> threshold, BitPlane plane, uint32_t tile_words,
+                    SurfaceCounts* counts) {
+  begin_stage(Stage::classify, counts);
   constexpr int kRun = Run<T>::kSize;
   using Piece = std::conditional_t<kRun == 16, uint16_t, uint8_t>;
   constexpr int kLanesPerPiece = 8 * sizeof(Piece) / kRun;
@@ -104,7 +106,8 @@ __global__ void __launch_bounds__(kThreads)
 template <class T>
 __global__ void __launch_bounds__(kBrickSide* kWarpSize)
     classify_bricks(Samples<T> samples, Threshold<T> threshold, RangeGrid bricks, RangeTest test, BitPlane plane,
-                    Extent tiles) {
+                    Extent tiles, SurfaceCounts* counts) {
+  begin_stage(Stage::classify, counts);
   const uint32_t tile_row = blockIdx.x / tiles.x;
   const uint32_t first_column = (blockIdx.x - tile_row * tiles.x) * kWarpSize;
   const Int3 brick{static_cast<int>((first_column + lane_index()) * BrickIndex::kRunBricks),
@@ -140,24 +143,26 @@ __global__ void __launch_bounds__(kBrickSide* kWarpSize)
 
 }  // namespace
 
-void classify(const VolumeView& volume, const StoredLevel& level, const BitPlane& plane, Queue& queue) {
+void classify(const VolumeView& volume, const StoredLevel& level, const Selection& selection, Queue& queue) {
+  const BitPlane& plane = selection.plane;
   visit_type(volume.type, [&]<class T>(T) {
     // A tile that starts between runs reads up to one run early, and so makes one word fewer.
     const uint32_t tile_words = kTileWords<T> - (volume.extent.x % Run<T>::kSize == 0 ? 0 : 1);
     queue.launch("classify", classify_stream<T>, divide_up(plane.words, tile_words), kThreads,
                  static_cast<const T*>(volume.samples), sample_count(volume.extent), level.threshold<T>(), plane,
-                 tile_words);
+                 tile_words, selection.counts);
   });
 }
 
 void classify_with_index(const VolumeView& volume, const StoredLevel& level, const BrickIndex& index,
-                         const BitPlane& plane, Queue& queue) {
+                         const Selection& selection, Queue& queue) {
+  const BitPlane& plane = selection.plane;
   static_assert(BrickIndex::kRunBricks * kBrickSide == kWordBits);
   const RangeGrid bricks = index.bricks();
   const Extent tiles{static_cast<int>(divide_up(plane.row_words, kWarpSize)), bricks.extent.y, bricks.extent.z};
   visit_type(volume.type, [&]<class T>(T) {
     queue.launch("classify with index", classify_bricks<T>, sample_count(tiles), kBrickSide * kWarpSize,
-                 Samples<T>(volume), level.threshold<T>(), bricks, RangeTest(level), plane, tiles);
+                 Samples<T>(volume), level.threshold<T>(), bricks, RangeTest(level), plane, tiles, selection.counts);
   });
 }
 

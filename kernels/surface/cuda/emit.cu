@@ -164,6 +164,7 @@ __global__ void __launch_bounds__(kThreads, kBlocks)
     emit_cells(const __grid_constant__ VertexMaker<T> make_vertex, Selection selection, const CaseTable* cases,
                MeshSpan mesh) {
   __shared__ Staging block_staging[kWarps];
+  begin_stage(Stage::emit, selection.counts);
   const SurfaceCounts& counts = *selection.counts;
   const CellList& list = selection.list;
   const bool fits = mesh.size.holds({counts.vertices, counts.triangles}) && counts.cells <= list.capacity;
@@ -226,8 +227,8 @@ void launch_emit(const VertexMaker<T>& make_vertex, const Selection& selection, 
     check(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, emit_cells<T, kListed>, kThreads, 0), "sizing emit");
     return blocks;
   }();
-  queue.launch("emit", emit_cells<T, kListed>, resident * queue.multiprocessors(), kThreads, make_vertex, selection,
-               cases, mesh);
+  queue.launch_behind("emit", emit_cells<T, kListed>, resident * queue.multiprocessors(), kThreads, make_vertex,
+                      selection, cases, mesh);
 }
 
 }  // namespace

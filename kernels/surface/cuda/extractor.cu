@@ -6,6 +6,16 @@ namespace inkvis::cuda {
 
 using namespace surface;
 
+namespace {
+
+/// The last stage takes what is left of `total`, and so also the time until the first had started.
+StageTimes split(double total, const uint64_t (&started)[3]) {
+  const auto until = [&](int stage) { return lesser(1e-6 * static_cast<double>(started[stage] - started[0]), total); };
+  return {until(1), until(2) - until(1), total - until(2)};
+}
+
+}  // namespace
+
 Extractor::Extractor(Queue& queue, compaction::Compactor& compactor, Buffer& strategy_scratch)
     : queue_(queue), compactor_(compactor), strategy_scratch_(strategy_scratch) {
   queue_.copy(cases_.data(), &case_table(), sizeof(CaseTable));
@@ -88,18 +98,16 @@ SurfaceReport Extractor::run(const VolumeView& volume, const SurfaceRequest& req
   report.used_index = index_pays(request, level);
   queue_.restart_counts();
 
-  events_[0].record(queue_);
+  start_.record(queue_);
   if (report.used_index) {
-    classify_with_index(volume, level, *request.index, selection.plane, queue_);
+    classify_with_index(volume, level, *request.index, selection, queue_);
   } else {
-    classify(volume, level, selection.plane, queue_);
+    classify(volume, level, selection, queue_);
   }
-  events_[1].record(queue_);
   select(selection, strategy);
-  events_[2].record(queue_);
   emit(volume, level, request.offset, selection, cases_.as<CaseTable>(), mesh, queue_);
   if (request.cap) emit_caps(request.offset, selection, shell_vertices_.as<uint32_t>(), mesh, queue_, compactor_);
-  events_[3].record(queue_);
+  end_.record(queue_);
 
   // The chain's one wait: only the counts cross, to tell whether everything fitted.
   queue_.copy(host_counts_.data(), counts_.data(), sizeof(SurfaceCounts));
@@ -108,8 +116,7 @@ SurfaceReport Extractor::run(const VolumeView& volume, const SurfaceRequest& req
   report.active_cells = counts.cells;
   if (request.cap) report.caps = {counts.cap_vertices, counts.cap_triangles};
   report.size = MeshSize{counts.vertices, counts.triangles} + report.caps;
-  report.milliseconds = {events_[1].milliseconds_since(events_[0]), events_[2].milliseconds_since(events_[1]),
-                         events_[3].milliseconds_since(events_[2])};
+  report.milliseconds = split(end_.milliseconds_since(start_), counts.started);
   report.launches = queue_.launches();
   report.host_waits = queue_.waits();
   report.cells = selection.list.cells;

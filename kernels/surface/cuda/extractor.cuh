@@ -1,8 +1,6 @@
 // Drives the CUDA chain, and owns its scratch memory between runs.
 #pragma once
 
-#include <array>
-
 #include "inkvis/compaction/strategy_kernels.cuh"
 #include "inkvis/surface/cuda/stages.cuh"
 
@@ -35,7 +33,8 @@ class Extractor {
   Buffer cells_{device_memory()};
   Buffer first_triangle_{device_memory()};
   Buffer shell_vertices_{device_memory()};
-  std::array<Event, 4> events_;
+  Event start_;
+  Event end_;
 };
 
 }  // namespace inkvis::cuda

@@ -99,6 +99,7 @@ __global__ void __launch_bounds__(kThreads, resident_blocks(tuning::kSelectResid
   __shared__ uint16_t block_candidates[kWarps][kWarpWords];
   __shared__ uint16_t block_staged[kWarps][kStagedCells];
   __shared__ Remembered block_remembered[kWarps];
+  begin_stage(Stage::select, selection.counts);
   const BitPlane& plane = selection.plane;
   const CellList& list = selection.list;
   Reservation<kThreads, kOrder> tile(workspace);
@@ -189,7 +190,7 @@ void launch_selection(const char* name, const Selection& selection, Queue& queue
   if (kOrder == Order::kept) compactor.reserve(tiles);
   const auto kernel = small ? select_words<kOrder, kMakesList, tuning::kSmallSelectWords>
                             : select_words<kOrder, kMakesList, tuning::kSelectWords>;
-  queue.launch(name, kernel, tiles, kThreads, selection, compactor.workspace());
+  queue.launch_behind(name, kernel, tiles, kThreads, selection, compactor.workspace());
 }
 
 constexpr uint32_t kGroupsPerWarp = 8;

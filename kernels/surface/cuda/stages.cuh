@@ -9,11 +9,11 @@
 namespace inkvis::cuda {
 
 /// Reads every sample once, and writes the plane's bits.
-void classify(const VolumeView& volume, const StoredLevel& level, const surface::BitPlane& plane, Queue& queue);
+void classify(const VolumeView& volume, const StoredLevel& level, const Selection& selection, Queue& queue);
 
 /// Writes the same bits, reading only the bricks that the level passes through.
 void classify_with_index(const VolumeView& volume, const StoredLevel& level, const BrickIndex& index,
-                         const surface::BitPlane& plane, Queue& queue);
+                         const Selection& selection, Queue& queue);
 
 /// Words after the plane's last that selection reads, and ignores.
 uint32_t selection_overhang(const surface::BitPlane& plane);
