@@ -101,8 +101,7 @@ void run_info(const Invocation& invocation) {
   const auto backend = machine.backend == "cuda" ? choose_backend(machine).backend : make_cpu_backend(machine.threads);
   const auto [info, values] = [&] {
     TerminalProgress progress("Loading");
-    if (fits_whole(*backend, source, machine.memory_limit, progress)) {
-      const SharedDataset dataset = load_dataset(*backend, source, progress);
+    if (const SharedDataset dataset = load_dataset_if_it_fits(*backend, source, machine.memory_limit, progress)) {
       return std::pair(dataset->info, dataset->statistics);
     }
     StreamedVolume volume(*backend, source, nullptr, machine.memory_limit, progress);

@@ -63,8 +63,6 @@ RayCamera view_of(const Camera& camera, const BoxCorners& corners, Space space, 
   return view;
 }
 
-double half_height_at(const RayCamera& view, double depth) { return length(view.up) * (view.orthographic ? 1 : depth); }
-
 Double3 project(const RayCamera& view, Double3 world) {
   const Double3 from_eye = world - view.position;
   const double depth = dot(from_eye, view.forward);

@@ -21,9 +21,6 @@ void fit_camera(Camera& camera, const BoxCorners& corners, Space space);
 /// For a fitted camera and a picture `aspect` times as wide as it is high. Its depth range holds `corners`.
 RayCamera view_of(const Camera& camera, const BoxCorners& corners, Space space, double aspect);
 
-/// The world length from the middle of the picture to its top, at `depth`.
-double half_height_at(const RayCamera& view, double depth);
-
 /// x and y from -1 to 1 across the picture, and z the depth along the view.
 Double3 project(const RayCamera& view, Double3 world);
 Double3 unproject(const RayCamera& view, Double3 projected);

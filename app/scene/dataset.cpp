@@ -10,13 +10,21 @@ namespace inkvis {
 namespace {
 
 /// `load` replaces the source's own options.
-Volume load_resident(Backend& backend, const Source& source, const LoadOptions& load, Progress& progress) {
+Volume load_resident(Backend& backend, const Source& source, const LoadOptions& load, Progress& progress,
+                     uint64_t room = UINT64_MAX) {
+  const auto require_room = [&](const VolumeInfo& info) {
+    if (const uint64_t needed = working_bytes(info, source); needed > room)
+      throw TooLarge("it needs " + describe_bytes(needed) + " of memory; try --crop or --bin");
+  };
   if (is_builtin(source.file)) {
     const Builtin builtin({source.file, load});
+    require_room(builtin.info);
     return {builtin.info,
             generate_field(backend, builtin.field.field, builtin.info.extent, builtin.info.type, builtin.periods)};
   }
-  Volume volume = load_volume(source.file, load, progress);
+  VolumeReader reader(source.file, load, progress);
+  require_room(reader.info());
+  Volume volume = reader.read_all();
   volume.samples = backend.adopt(std::move(volume.samples));
   return volume;
 }
@@ -26,7 +34,7 @@ void replace_samples(Volume& volume, Buffer samples) {
   hold_values(volume.info);
 }
 
-Volume load_derived(Backend& backend, const Source& source, Progress& progress) {
+Volume load_derived(Backend& backend, const Source& source, Progress& progress, uint64_t room) {
   const VolumeInfo info = describe_source(source, progress);
   LoadOptions load = source.load;
   load.magnitude = false;
@@ -39,7 +47,7 @@ Volume load_derived(Backend& backend, const Source& source, Progress& progress) 
   }
   const auto component = [&](int number) {
     load.component = number;
-    return load_resident(backend, source, load, progress);
+    return load_resident(backend, source, load, progress, room);
   };
   Volume u = component(0);
   const Volume v = component(1);
@@ -108,17 +116,26 @@ VolumeInfo describe_source(const Source& source, Progress& progress) {
   return info;
 }
 
+uint64_t working_bytes(const VolumeInfo& info, const Source& source) {
+  const uint64_t samples = sample_count(info.extent);
+  const uint64_t stored = size_of(info.type);
+  const uint64_t derived = source.derive != Derived::none ? 2 * stored + sizeof(float) : 0;
+  const uint64_t blurred = source.denoise > 0 ? 2 * sizeof(float) : 0;
+  const uint64_t coloured = source.colour_by.empty() ? 0 : sizeof(double);
+  return samples * (stored + derived + blurred + coloured) + samples / 3;
+}
+
 Double3 denoising_sigmas(const Source& source, const VolumeInfo& info) {
   const Double3 spacing = info.geometry.spacing();
   const double sigma = source.denoise * std::min({spacing.x, spacing.y, spacing.z});
   return {sigma / spacing.x, sigma / spacing.y, sigma / spacing.z};
 }
 
-std::shared_ptr<Dataset> load_dataset(Backend& backend, const Source& source, Progress& progress) try {
+std::shared_ptr<Dataset> load_dataset(Backend& backend, const Source& source, Progress& progress, uint64_t room) try {
   auto dataset = std::make_shared<Dataset>();
   static_cast<Volume&>(*dataset) = source.derive != Derived::none
-                                       ? load_derived(backend, source, progress)
-                                       : load_resident(backend, source, source.load, progress);
+                                       ? load_derived(backend, source, progress, room)
+                                       : load_resident(backend, source, source.load, progress, room);
   dataset->source = source;
   VolumeInfo& info = dataset->info;
   if (source.denoise > 0) replace_samples(*dataset, blur(backend, dataset->view(), denoising_sigmas(source, info)));

@@ -58,7 +58,11 @@ VolumeInfo describe_source(const Source& source, Progress& progress);
 /// In samples along each axis.
 Double3 denoising_sigmas(const Source& source, const VolumeInfo& info);
 
-/// Throws Error, TooLarge or Cancelled.
-std::shared_ptr<Dataset> load_dataset(Backend& backend, const Source& source, Progress& progress);
+/// The back end's memory that loading and extracting a volume take, the mesh aside.
+uint64_t working_bytes(const VolumeInfo& info, const Source& source);
+
+/// Throws Error, Cancelled, or TooLarge: before reading any samples, if they would need more than `room`.
+std::shared_ptr<Dataset> load_dataset(Backend& backend, const Source& source, Progress& progress,
+                                      uint64_t room = UINT64_MAX);
 
 }  // namespace inkvis

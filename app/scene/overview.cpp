@@ -12,6 +12,11 @@ uint64_t room_for_volume(const Backend& backend, uint64_t memory_limit) {
   return std::min({memory_limit, backend.available_bytes(), available_host_bytes()});
 }
 
+/// A third is left for meshes, pictures, and the next volume's arrival.
+uint64_t room_to_show(const Backend& backend, uint64_t memory_limit) {
+  return room_for_volume(backend, memory_limit) / 3 * 2;
+}
+
 Source binned_by(Source source, int bin) {
   source.load.bin *= bin;
   return source;
@@ -19,23 +24,17 @@ Source binned_by(Source source, int bin) {
 
 }  // namespace
 
-uint64_t working_bytes(const VolumeInfo& info, const Source& source) {
-  const uint64_t samples = sample_count(info.extent);
-  const uint64_t stored = size_of(info.type);
-  const uint64_t derived = source.derive != Derived::none ? 2 * stored + sizeof(float) : 0;
-  const uint64_t blurred = source.denoise > 0 ? 2 * sizeof(float) : 0;
-  const uint64_t coloured = source.colour_by.empty() ? 0 : sizeof(double);
-  return samples * (stored + derived + blurred + coloured) + samples / 3;
-}
-
-bool fits_whole(const Backend& backend, const Source& source, uint64_t memory_limit, Progress& progress) {
-  return working_bytes(describe_source(source, progress), source) <= room_for_volume(backend, memory_limit) / 10 * 9;
+SharedDataset load_dataset_if_it_fits(Backend& backend, const Source& source, uint64_t memory_limit,
+                                      Progress& progress) {
+  try {
+    return load_dataset(backend, source, progress, room_for_volume(backend, memory_limit) / 10 * 9);
+  } catch (const TooLarge&) {
+    return nullptr;
+  }
 }
 
 int overview_bin_for(const Backend& backend, const Source& source, uint64_t memory_limit, Progress& progress) {
-  if (is_builtin(source.file)) return 1;
-  // A third is left for meshes, pictures, and the next volume's arrival.
-  const uint64_t room = room_for_volume(backend, memory_limit) / 3 * 2;
+  const uint64_t room = room_to_show(backend, memory_limit);
   VolumeInfo info = describe_source(source, progress);
   const Extent whole = info.extent;
   for (int bin = 1; bin <= std::max({whole.x, whole.y, whole.z}); ++bin) {
@@ -47,9 +46,13 @@ int overview_bin_for(const Backend& backend, const Source& source, uint64_t memo
 
 SharedDataset load_dataset_or_overview(Backend& backend, const Source& source, uint64_t memory_limit,
                                        Progress& progress) {
-  const int bin = overview_bin_for(backend, source, memory_limit, progress);
+  if (is_builtin(source.file)) return load_dataset(backend, source, progress);
+  try {
+    return load_dataset(backend, source, progress, room_to_show(backend, memory_limit));
+  } catch (const TooLarge&) {  // NOLINT(bugprone-empty-catch): it is binned below.
+  }
+  const int bin = std::max(2, overview_bin_for(backend, source, memory_limit, progress));
   const std::shared_ptr<Dataset> dataset = load_dataset(backend, binned_by(source, bin), progress);
-  if (bin == 1) return dataset;
   dataset->source = source;
   dataset->overview_bin = bin;
   dataset->info.notes = dataset->unbinned.emplace(describe_source(source, progress)).notes;

@@ -5,11 +5,9 @@
 
 namespace inkvis {
 
-/// The back end's memory that loading and extracting a volume take, the mesh aside.
-uint64_t working_bytes(const VolumeInfo& info, const Source& source);
-
-/// Whether the volume can be loaded now, with a little to spare.
-bool fits_whole(const Backend& backend, const Source& source, uint64_t memory_limit, Progress& progress);
+/// Null if the volume cannot be held now, with a little to spare.
+SharedDataset load_dataset_if_it_fits(Backend& backend, const Source& source, uint64_t memory_limit,
+                                      Progress& progress);
 
 /// The least factor to bin the volume by that leaves room for its surface and pictures; 1 if it fits as it is.
 int overview_bin_for(const Backend& backend, const Source& source, uint64_t memory_limit, Progress& progress);

@@ -219,11 +219,10 @@ void filter_pieces(PieceFinder& finder, const MeshSpan& mesh, const Geometry& ge
 Product make_product(Backend& backend, const Scene& scene, SharedDataset dataset, const ProductOptions& options,
                      Progress& progress) {
   if (dataset && (dataset->overview_bin != 1 || dataset->source != scene.source)) dataset.reset();
+  if (!dataset) dataset = load_dataset_if_it_fits(backend, scene.source, options.memory_limit, progress);
   try {
-    if (!dataset && fits_whole(backend, scene.source, options.memory_limit, progress))
-      dataset = load_dataset(backend, scene.source, progress);
     if (dataset) return Maker(backend, scene, options, progress).from_memory(*dataset);
-  } catch (const TooLarge&) {  // NOLINT(bugprone-empty-catch): the mesh did not fit, or another program took the room.
+  } catch (const TooLarge&) {  // NOLINT(bugprone-empty-catch): the mesh did not fit.
   }
   if (!scene.source.colour_by.empty())
     throw TooLarge(scene.source.file + ": --colour-by needs the whole volume and mesh in memory; try --crop or --bin");

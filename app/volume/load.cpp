@@ -49,13 +49,17 @@ void VolumeReader::read(int first, int count, std::byte* out) {
   io::naming_file(path_, [&] { opened_->assembler.read(first, count, out); });
 }
 
-Volume load_volume(const std::filesystem::path& path, const LoadOptions& options, Progress& progress) {
-  VolumeReader reader(path, options, progress);
+Volume VolumeReader::read_all() {
   Buffer samples;
-  io::naming_file(path.string(), [&] { samples = allocate_samples(reader.info()); });
-  reader.read(0, reader.info().extent.z, samples.data());
+  io::naming_file(path_, [&] { samples = allocate_samples(opened_->selection.info); });
+  read(0, opened_->selection.info.extent.z, samples.data());
+  return {info(), std::move(samples)};
+}
+
+Volume load_volume(const std::filesystem::path& path, const LoadOptions& options, Progress& progress) {
+  Volume volume = VolumeReader(path, options, progress).read_all();
   progress.report(1);
-  return {reader.info(), std::move(samples)};
+  return volume;
 }
 
 std::vector<std::string> known_extensions() {

@@ -24,6 +24,7 @@ class VolumeReader {
   VolumeInfo info() const;
   /// While the layers asked for rise, no part of the file is decoded twice.
   void read(int first, int count, std::byte* out);
+  Volume read_all();
 
  private:
   struct Opened;

@@ -66,9 +66,11 @@ INKVIS_HD T quick_divide(T dividend, T divisor) {
   return dividend / divisor;
 }
 
+/// This and the next take subnormal numbers for zero.
 INKVIS_HD float quick_exp(float value) {
 #ifdef __CUDA_ARCH__
-  return __expf(value);
+  asm("ex2.approx.ftz.f32 %0, %1;" : "=f"(value) : "f"(value * 1.44269504F));
+  return value;
 #else
   return std::exp(value);
 #endif
@@ -76,7 +78,8 @@ INKVIS_HD float quick_exp(float value) {
 
 INKVIS_HD float quick_inverse_root(float value) {
 #ifdef __CUDA_ARCH__
-  return rsqrtf(value);
+  asm("rsqrt.approx.ftz.f32 %0, %0;" : "+f"(value));
+  return value;
 #else
   return 1 / std::sqrt(value);
 #endif
@@ -111,6 +114,15 @@ INKVIS_HD constexpr T greater(T a, T b) {
 template <class T>
 INKVIS_HD constexpr T clamped(T value, T low, T high) {
   return lesser(greater(value, low), high);
+}
+
+/// NaN gives `low`. On a GPU it takes half the instructions of `clamped`.
+INKVIS_HD float quick_clamp(float value, float low, float high) {
+#ifdef __CUDA_ARCH__
+  return fminf(fmaxf(low, value), high);
+#else
+  return lesser(greater(low, value), high);
+#endif
 }
 
 template <class T>

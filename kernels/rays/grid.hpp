@@ -105,7 +105,7 @@ struct Grid {
   /// The cell from `low` to `high` that holds, or is nearest to, a coordinate.
   INKVIS_HD int cell_on(int axis, float coordinate, int low, int high) const {
     if (table(axis) == nullptr) {
-      return static_cast<int>(lesser(greater(static_cast<float>(low), coordinate), static_cast<float>(high)));
+      return static_cast<int>(quick_clamp(coordinate, static_cast<float>(low), static_cast<float>(high)));
     }
     while (low < high) {
       const int middle = (low + high + 1) / 2;

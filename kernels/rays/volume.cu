@@ -25,8 +25,7 @@ struct Transfer {
 
   /// NaN gives bin 0.
   INKVIS_HD int bin(float value) const {
-    return static_cast<int>(
-        lesser(greater(0.0F, (value - first_value) * bins_per_value), static_cast<float>(size - 1)));
+    return static_cast<int>(quick_clamp((value - first_value) * bins_per_value, 0, static_cast<float>(size - 1)));
   }
 
   INKVIS_HD Colour mean(int a, int b) const {
@@ -88,7 +87,7 @@ struct Marcher {
       bool joined = sampled >= begin;
       if (joined) k = std::floor((sampled - first) / stride + 0.01F) + 1;
       for (; sampled < end; k += 1) {
-        const float at = clamped(std::fma(k, stride, first), span.begin, span.end);
+        const float at = quick_clamp(std::fma(k, stride, first), span.begin, span.end);
         const Place place = grid.place_of(ray.at(at));
         if (!visit(grid.corners_as<T>(place.cell), place, joined ? at - sampled : 0.0F)) return;
         sampled = at;
@@ -97,7 +96,8 @@ struct Marcher {
     }
   }
 
-  static constexpr int kStretchBricks = 16;
+  /// Longer stretches leave lanes waiting for each other, and shorter ones spend more on finding them.
+  static constexpr int kStretchBricks = 4;
 };
 
 template <class T, bool kEven>
