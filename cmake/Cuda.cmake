@@ -23,7 +23,11 @@ endif()
 # The architectures from sm_75 up that this nvcc knows, with PTX for later ones.
 function(inkvis_release_architectures result)
   execute_process(COMMAND ${inkvis_nvcc} --list-gpu-code OUTPUT_VARIABLE known)
-  foreach(architecture 75 80 86 89 90 100 120)
+  set(wanted 75 80 86 89 90 100 110 120)
+  if(NOT CMAKE_SYSTEM_PROCESSOR STREQUAL "aarch64") # sm_110 comes only with an Arm processor.
+    list(REMOVE_ITEM wanted 110)
+  endif()
+  foreach(architecture IN LISTS wanted)
     if(known MATCHES "sm_${architecture}(\n|$)")
       list(APPEND list ${architecture}-real)
       set(newest ${architecture})

@@ -15,7 +15,7 @@ install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DOCDIR} COMPONENT program)
 
 set(CPACK_GENERATOR DEB)
 set(CPACK_PACKAGE_CONTACT "The inkvis authors")
-set(CPACK_PACKAGE_DESCRIPTION "Opens scientific and medical volumes, and extracts, renders and measures their isosurfaces.")
+set(CPACK_PACKAGE_DESCRIPTION "Opens scientific and medical volumes, and extracts, renders and measures\ntheir isosurfaces.")
 set(CPACK_STRIP_FILES ON)
 set(CPACK_DEBIAN_COMPRESSION_TYPE xz)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)

@@ -38,7 +38,7 @@ FigureOptions figure_options(Workspace& workspace) {
 
 /// `work` is a Figure or a Movie. `finish` returns what was saved.
 template <class Work, class Finish>
-void start_saving(Workspace& workspace, const char* label, const std::shared_ptr<Work>& work, Finish finish) {
+void start_saving(Workspace& workspace, const char* label, const std::shared_ptr<Work>& work, const Finish& finish) {
   if (workspace.saving) throw Error("Another picture or movie is still being saved; wait for it, or cancel it.");
   const gl::Framebuffer& view = workspace.renderer.picture();
   gl::Framebuffer backdrop;

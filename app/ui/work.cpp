@@ -14,9 +14,7 @@ void advance_saving(Workspace& workspace) {
   bool more = false;
   attempt(workspace, [&] {
     const Stopwatch stopwatch;
-    while (workspace.saving->advance()) {
-      if ((more = stopwatch.milliseconds() > kSavingMilliseconds)) return;
-    }
+    while (!more && workspace.saving->advance()) more = stopwatch.milliseconds() > kSavingMilliseconds;
   });
   if (!more) workspace.saving.reset();
 }

@@ -6,7 +6,6 @@
 #include <array>
 #include <cstdio>
 #include <cstdlib>
-#include <limits>
 
 #include "inkvis/core/error.hpp"
 #include "inkvis/core/portable.hpp"
@@ -15,12 +14,14 @@ namespace inkvis {
 namespace {
 
 constexpr size_t kHugePage = size_t{2} << 20;
+constexpr size_t kLargeBlock = size_t{256} << 20;
 constexpr size_t kAlignment = 64;
 
 size_t whole_pages(size_t bytes) { return divide_up(bytes, kHugePage) * kHugePage; }
 
 void* map_pages(size_t bytes) {
-  if (bytes > std::numeric_limits<size_t>::max() / 2) return nullptr;
+  // A system that overcommits would grant any size, and kill the process once it was used.
+  if (bytes >= kLargeBlock && bytes > available_host_bytes()) return nullptr;
   void* data = mmap(nullptr, whole_pages(bytes), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (data == MAP_FAILED) return nullptr;
   madvise(data, whole_pages(bytes), MADV_HUGEPAGE);  // A hint: first touches cost far fewer faults.

@@ -14,7 +14,7 @@ struct Memory {
   void (*release)(void* data, size_t bytes) noexcept;
 };
 
-/// Large blocks come straight from the system, in huge pages where it has them.
+/// Large blocks come straight from the system, in huge pages where it has them, and only if that much is free.
 const Memory& host_memory();
 
 /// What the system could hand out now without swapping, within the process's limits.

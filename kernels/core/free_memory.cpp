@@ -48,7 +48,7 @@ uint64_t left_in_groups(const fs::path& root) {
 
 uint64_t available_host_bytes_under(const fs::path& root) {
   uint64_t left =
-      std::min(number_in(root / "proc/meminfo", "MemAvailable:", kUnlimited / 1024) * 1024, left_in_groups(root));
+      std::min(number_in(root / "proc/meminfo", "MemAvailable:", kUnlimited / 4096) * 1024, left_in_groups(root));
   for (const auto& [resource, key] : {std::pair(RLIMIT_AS, "VmSize:"), std::pair(RLIMIT_DATA, "VmData:")}) {
     if (rlimit limit{}; getrlimit(resource, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY)
       left = std::min(left, left_of(limit.rlim_cur, number_in(root / "proc/self/status", key, 0) * 1024));

@@ -37,6 +37,10 @@ TEST(FreeMemory, IsTheLeastThatTheSystemAndAnyGroupAboveUsAllow) {
             6500);
 }
 
+TEST(FreeMemory, IsNotOverdrawnEvenWhereTheSystemWouldAllowIt) {
+  EXPECT_THROW(Buffer(available_host_bytes() + (200 << 20)), TooLarge);
+}
+
 using OutOfMemory = OnEachBackend;
 
 TEST_P(OutOfMemory, IsReportedByEveryStrategyAndLeavesTheBackEndUsable) {
