@@ -31,7 +31,7 @@ void run_view(const Invocation& invocation) {
     render_instead(invocation, error.what());
   }
 #else
-  render_instead(invocation, "this build has no window, which needs GLFW and Dear ImGui");
+  render_instead(invocation, "this build lacks GLFW or Dear ImGui");
 #endif
 }
 

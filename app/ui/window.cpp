@@ -179,7 +179,8 @@ void run_window(const Scene& scene, const std::string& scene_file, const Machine
     run_loop(window, workspace);
   } catch (const std::exception& error) {
     if (!workspace.session.dataset()) throw;
-    throw Error(error.what() + rescue(workspace.scene()));
+    const bool exhausted = dynamic_cast<const std::bad_alloc*>(&error) != nullptr;
+    throw Error((exhausted ? "out of host memory; close other programs" : error.what()) + rescue(workspace.scene()));
   }
   workspace.preferences.save();
 }

@@ -23,6 +23,8 @@ std::string driver_text(int supported) {
   return release + (release.empty() ? "" : ", ") + "up to CUDA " + version_text(supported);
 }
 
+void check_compactor(cudaError_t status) { check(status, "making room to compact"); }
+
 __global__ void nothing() {}
 
 class CudaBackend final : public Backend {
@@ -108,7 +110,7 @@ class CudaBackend final : public Backend {
   Queue queue_;
   Event start_;
   Event end_;
-  compaction::Compactor compactor_;
+  compaction::Compactor compactor_{1, check_compactor};
   Buffer ray_flags_{device_memory()};
   Buffer temporary_{device_memory()};
   Buffer strategy_scratch_{device_memory()};

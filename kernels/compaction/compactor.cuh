@@ -13,17 +13,20 @@ namespace inkvis::compaction {
 class Compactor {
  public:
   /// Ordered launches may have up to `max_tiles` blocks; a larger one traps. Unordered ones have no limit.
-  explicit Compactor(uint32_t max_tiles = 1) { reserve(max_tiles > 0 ? max_tiles : 1); }
+  /// `check_status` gets the result of each CUDA call, and must throw on a failure.
+  explicit Compactor(uint32_t max_tiles = 1, void (*check_status)(cudaError_t) = check) : check_(check_status) {
+    reserve(max_tiles > 0 ? max_tiles : 1);
+  }
 
   /// Raises the limit. Growing waits for the device and invalidates earlier sinks, so do it before capturing a graph.
   void reserve(uint32_t max_tiles) {
     if (max_tiles <= max_tiles_) return;
     void* memory = nullptr;
-    check(cudaMalloc(&memory, bytes_for(max_tiles)));
+    check_(cudaMalloc(&memory, bytes_for(max_tiles)));
     memory_.reset(memory);
     max_tiles_ = max_tiles;
-    check(cudaMemsetAsync(memory, 0, bytes(), cudaStreamPerThread));
-    check(cudaStreamSynchronize(cudaStreamPerThread));
+    check_(cudaMemsetAsync(memory, 0, bytes(), cudaStreamPerThread));
+    check_(cudaStreamSynchronize(cudaStreamPerThread));
   }
 
   Workspace workspace() const {
@@ -52,6 +55,7 @@ class Compactor {
     return sizeof(Workspace::Control) + sizeof(unsigned long long) * kMaxCounters * tiles;
   }
 
+  void (*check_)(cudaError_t);
   std::unique_ptr<void, Free> memory_;
   uint32_t max_tiles_ = 0;
 };

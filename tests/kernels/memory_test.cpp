@@ -56,6 +56,33 @@ TEST_P(OutOfMemory, IsReportedByEveryStrategyAndLeavesTheBackEndUsable) {
   }
 }
 
+TEST_F(OnGpu, ReportsEveryAllocationThatFailsAsTooLarge) {
+  if (small_run()) GTEST_SKIP() << "too large for this run";
+  const Buffer samples = generate_field(backend(), Field::gyroid, {512, 512, 512}, SampleType::uint8);
+  const SurfaceRequest request{.level = 128, .cap = true, .strategy = kOrderedStrategy};
+  const VolumeView volume{samples.data(), SampleType::uint8, {512, 512, 512}, {}};
+  const MeshSize size = extract(backend(), volume, request).report.size;
+  // Takes all that there is, in ever smaller blocks, and then gives it back a little at a time.
+  std::vector<Buffer> taken;
+  const Ration ration(backend(), 300 << 20);
+  for (const size_t block : {size_t{2} << 20, size_t{64} << 10, size_t{512}}) {
+    EXPECT_THROW(while (true) taken.emplace_back(block, backend().memory()), TooLarge);
+  }
+  int refusals = 0;
+  for (; !taken.empty(); taken.pop_back()) {
+    try {
+      MeshBuffers mesh(backend().memory());
+      ASSERT_EQ(backend().sibling()->extract(volume, request, mesh).size, size);
+      break;
+    } catch (const TooLarge&) {
+      ++refusals;
+    }
+    while (taken.size() > 1 && taken.back().size() < 2 << 20 && taken.size() % 64 != 0) taken.pop_back();
+  }
+  EXPECT_GT(refusals, 20);
+  EXPECT_FALSE(taken.empty());
+}
+
 INKVIS_ON_EACH_BACKEND(OutOfMemory);
 
 }  // namespace
