@@ -19,6 +19,27 @@ void* allocate(cudaError_t (*allocator)(void**, size_t), size_t bytes, const cha
   return data;
 }
 
+/// From this size, pinning our own huge pages is quicker than having the driver find and pin small ones.
+constexpr size_t kLargePinnedBlock = 2 << 20;
+
+void* allocate_pinned(size_t bytes) {
+  if (bytes < kLargePinnedBlock) return allocate(cudaMallocHost, bytes, "pinned host");
+  void* data = host_memory().allocate(bytes);
+  const cudaError_t status = cudaHostRegister(data, bytes, cudaHostRegisterDefault);
+  if (status != cudaSuccess) host_memory().release(data, bytes);
+  check(status, "pinning host memory");
+  return data;
+}
+
+void release_pinned(void* data, size_t bytes) noexcept {
+  if (bytes < kLargePinnedBlock) {
+    cudaFreeHost(data);
+  } else {
+    cudaHostUnregister(data);
+    host_memory().release(data, bytes);
+  }
+}
+
 }  // namespace
 
 void check(cudaError_t status, const char* what) {
@@ -36,8 +57,7 @@ const Memory& device_memory() {
 }
 
 const Memory& pinned_memory() {
-  static constexpr Memory kPinned{[](size_t bytes) { return allocate(cudaMallocHost, bytes, "pinned host"); },
-                                  [](void* data, size_t) noexcept { cudaFreeHost(data); }};
+  static constexpr Memory kPinned{allocate_pinned, release_pinned};
   return kPinned;
 }
 

@@ -14,10 +14,10 @@ namespace {
 constexpr uint64_t kSlabBytes = 128 << 20;
 /// Shallower ones would spend most of their work on the halo.
 constexpr int kUsefulDepth = 16;
-/// Each staging buffer costs about 0.6 ms a MiB to pin, and each use of one a short gap on the link. On an H200's host,
-/// the sum is least with about this many uses.
-constexpr uint64_t kChunks = 320;
-constexpr uint64_t kLeastChunkBytes = 4 << 20;
+/// A staging buffer takes time to pin, and each use of one leaves a short gap on the link. On an H200's host, the sum
+/// is least with about this many uses.
+constexpr uint64_t kChunks = 256;
+constexpr uint64_t kLeastChunkBytes = 16 << 20;
 constexpr uint64_t kMostChunkBytes = 128 << 20;
 /// Extraction's bits, first vertices and first guess at a list, for 32 samples.
 constexpr uint64_t kScratchPerWord = 24;
@@ -62,7 +62,12 @@ class SlabFeed::Sender {
   void run(const std::stop_token& stop) {
     try {
       feed_.copier_->enter_thread();
-      for (size_t number = 0; number < slabs_.size(); ++number) send(number, stop);
+      try {
+        for (size_t number = 0; number < slabs_.size(); ++number) send(number, stop);
+      } catch (...) {
+        feed_.copier_->wait();  // No copy may outlive the run, whose buffers are about to go.
+        throw;
+      }
       announce(slabs_.size());
     } catch (...) {
       const std::lock_guard lock(mutex_);
@@ -186,7 +191,6 @@ void SlabFeed::run(int low, int high, Progress& progress, const std::function<vo
     }
     return;
   }
-  copier_->wait();  // A run that failed may have left a copy under way.
   Sender sender(*this, slabs, progress);
   for (size_t number = 0; number < slabs.size(); ++number) {
     use_blurred(sender.await(number), use);
