@@ -142,7 +142,7 @@ void notices(Workspace& workspace, ImRect area) {
   const SharedDataset shown = workspace.drawn.dataset.lock();
   if (shown && shown->overview_bin > 1)
     show(kWarning, fmt::format("Overview, binned by {}. Crop to see every sample.", shown->overview_bin));
-  if (workspace.quitting) show(kText, "Closing once the file is written. Esc stays.");
+  if (workspace.quitting) show(kText, "Closing once the file is written. Esc keeps the window open.");
   if (!workspace.drawn.problem.empty()) show(kBad, "Cannot draw: " + workspace.drawn.problem);
   if (!status.too_large.empty()) show(kWarning, "Shown with rays: " + status.too_large);
   if (status.mesh && status.mesh->size.triangles == 0) show(kMuted, "No surface at this level");

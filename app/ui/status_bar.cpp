@@ -17,11 +17,18 @@ void item(const std::string& words, ImU32 colour = kMuted, const std::string& he
 
 void activity(Workspace& workspace, const Session::Activity& work) {
   item(work.label, kText);
-  ImGui::SetCursorPosY(ImGui::GetCursorPosY() + em(0.28F));
+  const ImVec2 start = ImGui::GetCursorPos();
+  ImGui::SetCursorPosY(start.y + em(0.28F));
   ImGui::ProgressBar(static_cast<float>(work.share), {em(10), em(0.35F)}, "");
-  ImGui::SameLine(0, em());
-  ImGui::SetCursorPosY(ImGui::GetStyle().WindowPadding.y);
-  if (ImGui::SmallButton("Cancel")) workspace.saving ? workspace.saving.reset() : workspace.session.cancel();
+  ImGui::SetCursorPos(start + ImVec2{em(11), 0});
+  if (ImGui::SmallButton("Cancel")) {
+    // This frame has yet to draw the backdrop, so the saving ends before the next.
+    if (workspace.saving) {
+      workspace.saving->advance = [] { return false; };
+    } else {
+      workspace.session.cancel();
+    }
+  }
   workspace.animating = true;
 }
 

@@ -74,3 +74,10 @@ def test_a_scene_whose_volume_has_moved_asks_for_it(window, balls):
     window.answer("Return", balls)
     scene = window.scene()
     assert (scene["file"], scene["iso"]) == (balls, ["1.5"])
+
+
+def test_a_movie_can_be_cancelled(window):
+    window.answer("ctrl+m", "turn.png", wait=False)
+    wait_for(Path("turn_0000.png").exists)
+    window.do("mousemove", 445, 706, "sleep", 2, "mousedown", 1, "sleep", 2, "mouseup", 1)
+    assert window.scene()["file"] == "builtin:sphere:24" and not Path("turn_0119.png").exists()
