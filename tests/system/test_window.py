@@ -1,6 +1,8 @@
 """The real window, used as people use it."""
 
 import json
+import os
+import subprocess
 from pathlib import Path
 
 import numpy as np
@@ -14,7 +16,7 @@ def test_the_level_is_dragged_and_undone_and_then_nothing_runs(window):
     assert 0.65 < float(window.scene()["iso"][0]) < 0.85
     window.do("key", "ctrl+z")
     assert window.scene()["iso"] == ["0.5"]
-    assert window.is_idle(2)
+    assert window.rests()
 
 
 def test_the_mouse_moves_the_camera_and_r_resets_it(window):
@@ -77,7 +79,15 @@ def test_a_scene_whose_volume_has_moved_asks_for_it(window, balls):
 
 
 def test_a_movie_can_be_cancelled(window):
+    # Frames that are pipes hold the movie up, however fast the machine is.
+    for frame in (1, 2, 3):
+        os.mkfifo(f"turn_000{frame}.png")
     window.answer("ctrl+m", "turn.png", wait=False)
-    wait_for(Path("turn_0000.png").exists)
-    window.do("mousemove", 445, 706, "sleep", 2, "mousedown", 1, "sleep", 2, "mouseup", 1)
+    for frame, step in enumerate((["mousemove", 445, 706], ["mousedown", 1], ["mouseup", 1]), 1):
+        wait_for(Path("turn_0000.png").exists)
+        window.do(*step, "sleep", 0.5, wait=False)
+        reader = subprocess.Popen(["cat", f"turn_000{frame}.png"], stdout=subprocess.DEVNULL)
+        assert frame == 3 or reader.wait(60) == 0
+    wait_for(window.is_idle)
+    reader.kill()
     assert window.scene()["file"] == "builtin:sphere:24" and not Path("turn_0119.png").exists()

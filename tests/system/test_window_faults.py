@@ -21,7 +21,8 @@ def test_a_minimised_window_finishes_its_picture_rests_and_comes_back(window):
     window.answer("ctrl+p", "p.png", wait=False)
     window.set_minimised(True)
     assert Image.open(wait_for(lambda: next(Path().glob("p.png"), None))).size == (1920, 1440)
-    assert window.is_idle(1)
+    wait_for(window.is_idle)
+    assert window.rests()
     window.set_minimised(False)
     assert window.scene()["file"] == "builtin:sphere:24"
 

@@ -31,10 +31,16 @@ class Window:
         states = [task.read_text().split()[2] for task in Path(f"/proc/{self.process.pid}/task").glob("*/stat")]
         return int(fields[13]) + int(fields[14]), "R" in states
 
-    def is_idle(self, seconds=0.2):
+    def is_idle(self):
         before, _ = self.activity()
-        time.sleep(seconds)
+        time.sleep(0.2)
         return self.activity() == (before, False)
+
+    def rests(self):
+        """For two seconds. A GPU driver's own threads take a tick now and then."""
+        before, _ = self.activity()
+        time.sleep(2)
+        return self.activity()[0] - before <= 2
 
     def do(self, *words, wait=True):
         subprocess.run(["xdotool", *map(str, words)], check=True)
