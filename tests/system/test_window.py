@@ -78,7 +78,8 @@ def test_a_scene_whose_volume_has_moved_asks_for_it(window, balls):
     assert (scene["file"], scene["iso"]) == (balls, ["1.5"])
 
 
-def test_a_movie_can_be_cancelled(window):
+def test_a_movie_can_be_cancelled(open_window):
+    window = open_window("builtin:sphere:24", "--backend", "cpu")  # A GPU's name would move the button.
     # Frames that are pipes hold the movie up, however fast the machine is.
     for frame in (1, 2, 3):
         os.mkfifo(f"turn_000{frame}.png")
