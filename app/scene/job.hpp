@@ -4,6 +4,7 @@
 #include <functional>
 #include <future>
 #include <memory>
+#include <thread>
 
 #include "inkvis/core/progress.hpp"
 
@@ -17,14 +18,12 @@ template <class Result>
 class Job {
  public:
   /// `on_done` is called on the job's thread once `ready` is true.
-  explicit Job(std::function<Result(Progress&)> work, std::function<void()> on_done = [] {}) {
-    std::packaged_task<Result(Progress&)> task(std::move(work));
-    result_ = task.get_future();
-    thread_ = std::thread([this, task = std::move(task), on_done = std::move(on_done)]() mutable {
-      task(progress_);
-      on_done();
-    });
-  }
+  explicit Job(
+      std::function<Result(Progress&)> work, std::function<void()> on_done = [] {})
+      : task_(std::move(work)), result_(task_.get_future()), thread_([this, on_done = std::move(on_done)] {
+          task_(progress_);
+          on_done();
+        }) {}
   Job(const Job&) = delete;
   Job& operator=(const Job&) = delete;
   ~Job() {
@@ -43,6 +42,8 @@ class Job {
 
  private:
   Progress progress_;
+  /// Kept here, so that what it captured or threw is freed by the owner and never by the job's thread.
+  std::packaged_task<Result(Progress&)> task_;
   std::future<Result> result_;
   std::thread thread_;
 };
