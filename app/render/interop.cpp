@@ -52,10 +52,13 @@ void* address(void* resource) {
 }
 
 void unmap(Backend& backend, std::vector<void*> resources) noexcept {
-  cudaGraphicsUnmapResources(static_cast<int>(resources.size()), handles(resources), backend.queue()->stream());
+  cuda::succeeded(
+      cudaGraphicsUnmapResources(static_cast<int>(resources.size()), handles(resources), backend.queue()->stream()));
 }
 
-void unshare(void* resource) noexcept { cudaGraphicsUnregisterResource(static_cast<cudaGraphicsResource_t>(resource)); }
+void unshare(void* resource) noexcept {
+  cuda::succeeded(cudaGraphicsUnregisterResource(static_cast<cudaGraphicsResource_t>(resource)));
+}
 
 }  // namespace inkvis::interop
 #else

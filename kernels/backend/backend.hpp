@@ -71,6 +71,9 @@ class Backend {
   /// A running count of kernel launches, for taking differences between extractions.
   virtual int launches() const = 0;
 
+  /// Likewise of the times that the host has waited for a device.
+  virtual int host_waits() const { return 0; }
+
   /// For for_each.hpp: the queue of a CUDA back end, or else null.
   virtual cuda::Queue* queue() = 0;
   /// For for_each.hpp: covers 0 to `count` with calls of `body(begin, end)` on the host.

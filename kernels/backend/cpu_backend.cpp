@@ -84,6 +84,7 @@ class CpuBackend final : public Backend {
   }
 
   SurfaceReport extract(const VolumeView& volume, const SurfaceRequest& request, MeshTarget& target) override {
+    surface::require_aligned(volume);
     return arena_.execute([&] { return extractor_.extract(volume, request, target); });
   }
 

@@ -57,6 +57,7 @@ class CudaBackend final : public Backend {
     start_.record(queue_);
     work();
     end_.record(queue_);
+    queue_.wait();
     return end_.milliseconds_since(start_);
   }
 
@@ -67,6 +68,7 @@ class CudaBackend final : public Backend {
   }
 
   SurfaceReport extract(const VolumeView& volume, const SurfaceRequest& request, MeshTarget& target) override {
+    surface::require_aligned(volume);
     return extractor_.extract(volume, request, target);
   }
 
@@ -101,6 +103,7 @@ class CudaBackend final : public Backend {
   }
 
   int launches() const override { return queue_.launches(); }
+  int host_waits() const override { return queue_.waits(); }
   Queue* queue() override { return &queue_; }
   Buffer& temporary() override { return temporary_; }
   void parallel_for(uint64_t count, const std::function<void(uint64_t, uint64_t)>& body) override { body(0, count); }
@@ -153,8 +156,12 @@ std::unique_ptr<Backend> make_cuda_backend(int ordinal) {
   cudaFuncAttributes attributes{};
   if (const cudaError_t status = cudaFuncGetAttributes(&attributes, cuda::nothing); status != cudaSuccess) {
     cudaGetLastError();
-    throw Error("this build cannot run on the " + device.name + " (" + cudaGetErrorString(status) +
-                "); rebuild with -DCMAKE_CUDA_ARCHITECTURES=" + std::to_string(device.compute_capability));
+    constexpr int kOldest = 75;
+    const std::string architecture = std::to_string(device.compute_capability);
+    throw Error("this build cannot run on the " + device.name + " (" + cudaGetErrorString(status) + "); " +
+                (device.compute_capability >= kOldest
+                     ? "rebuild with -DCMAKE_CUDA_ARCHITECTURES=" + architecture
+                     : "the card is sm_" + architecture + ", and inkvis needs sm_75 (GTX 16, RTX 20) or later"));
   }
   return std::make_unique<cuda::CudaBackend>(device, false);
 }

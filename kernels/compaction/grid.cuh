@@ -52,13 +52,29 @@ class Collate {
   /// For one thread, once every counter's start is known. True in exactly one tile, with `ends` turned into totals.
   template <int Counters>
   __device__ bool finish(uint64_t (&ends)[Counters]) const {
-    // No fence is needed: this tile's additions have returned their results, so they have taken effect.
-    if (atomicInc(&control_->finished, tiles_ - 1) != tiles_ - 1) return false;
+    if (count_finished() != tiles_ - 1) return false;
     for (int counter = 0; counter < Counters; ++counter) ends[counter] = atomicExch(&control_->sums[counter], 0ULL);
     return true;
   }
 
  private:
+  /// Releases this tile's additions, which the block's barrier put before this thread, and acquires the earlier tiles'.
+  /// Returns how many those are.
+  __device__ uint32_t count_finished() const {
+    uint32_t earlier = 0;
+#if __CUDA_ARCH__ >= 700
+    asm volatile("atom.acq_rel.gpu.inc.u32 %0, [%1], %2;"
+                 : "=r"(earlier)
+                 : "l"(&control_->finished), "r"(tiles_ - 1)
+                 : "memory");
+#else
+    __threadfence();
+    earlier = atomicInc(&control_->finished, tiles_ - 1);
+    __threadfence();
+#endif
+    return earlier;
+  }
+
   Workspace::Control* control_;
   uint32_t tiles_;
   uint64_t start_ = 0;

@@ -1,5 +1,7 @@
 #include "inkvis/core/cuda.hpp"
 
+#include <map>
+#include <mutex>
 #include <string>
 
 #include "inkvis/core/error.hpp"
@@ -7,13 +9,12 @@
 namespace inkvis::cuda {
 namespace {
 
-void* allocate(cudaError_t (*allocator)(void**, size_t), size_t bytes, const char* kind) {
+void* allocate_on_device(size_t bytes) {
   void* data = nullptr;
-  const cudaError_t status = allocator(&data, bytes);
+  const cudaError_t status = cudaMalloc(&data, bytes);
   if (status == cudaErrorMemoryAllocation) {
     cudaGetLastError();
-    throw TooLarge(std::string("out of ") + kind + " memory: " + describe_bytes(bytes) +
-                   " more is needed; try --crop or --bin");
+    throw TooLarge("out of GPU memory: " + describe_bytes(bytes) + " more is needed; try --crop or --bin");
   }
   check(status, "allocating memory");
   return data;
@@ -22,42 +23,67 @@ void* allocate(cudaError_t (*allocator)(void**, size_t), size_t bytes, const cha
 /// From this size, pinning our own huge pages is quicker than having the driver find and pin small ones.
 constexpr size_t kLargePinnedBlock = 2 << 20;
 
-void* allocate_pinned(size_t bytes) {
-  if (bytes < kLargePinnedBlock) return allocate(cudaMallocHost, bytes, "pinned host");
-  void* data = host_memory().allocate(bytes);
-  const cudaError_t status = cudaHostRegister(data, bytes, cudaHostRegisterDefault);
-  if (status != cudaSuccess) host_memory().release(data, bytes);
-  check(status, "pinning host memory");
-  return data;
+enum class Pinned { by_registering, by_driver, not_at_all };
+
+/// How each live block was pinned, which says how to release it.
+struct PinnedBlocks {
+  std::mutex mutex;
+  std::map<void*, Pinned> blocks;
+
+  static PinnedBlocks& all() {
+    static auto* const kAll = new PinnedBlocks;  // Outlives buffers that are themselves static.
+    return *kAll;
+  }
+};
+
+std::pair<void*, Pinned> pin_somehow(size_t bytes, const PinningCalls& calls) {
+  if (bytes >= kLargePinnedBlock) {
+    void* data = host_memory().allocate(bytes);
+    if (succeeded(calls.host_register(data, bytes, cudaHostRegisterDefault))) return {data, Pinned::by_registering};
+    host_memory().release(data, bytes);
+  }
+  if (void* data = nullptr; succeeded(calls.host_allocate(&data, bytes))) return {data, Pinned::by_driver};
+  return {host_memory().allocate(bytes), Pinned::not_at_all};
 }
 
 void release_pinned(void* data, size_t bytes) noexcept {
-  if (bytes < kLargePinnedBlock) {
-    cudaFreeHost(data);
-  } else {
-    cudaHostUnregister(data);
-    host_memory().release(data, bytes);
-  }
+  auto& [mutex, blocks] = PinnedBlocks::all();
+  std::unique_lock lock(mutex);
+  const Pinned how = blocks.extract(data).mapped();
+  lock.unlock();
+  if (how == Pinned::by_driver) return static_cast<void>(succeeded(cudaFreeHost(data)));
+  if (how == Pinned::by_registering) succeeded(cudaHostUnregister(data));
+  host_memory().release(data, bytes);
 }
 
 }  // namespace
 
+bool succeeded(cudaError_t status) noexcept {
+  if (status != cudaSuccess) cudaGetLastError();
+  return status == cudaSuccess;
+}
+
+void* allocate_pinned(size_t bytes, const PinningCalls& calls) {
+  const auto block = pin_somehow(bytes, calls);
+  const std::lock_guard lock(PinnedBlocks::all().mutex);
+  PinnedBlocks::all().blocks.insert(block);
+  return block.first;
+}
+
 void check(cudaError_t status, const char* what) {
-  if (status == cudaSuccess) return;
-  cudaGetLastError();
+  if (succeeded(status)) return;
   const std::string cause = std::string(what) + ": " + cudaGetErrorString(status);
   if (status == cudaErrorMemoryAllocation) throw TooLarge(cause + " on the GPU; try --crop or --bin");
   throw DeviceError("CUDA failed in " + cause + "; start again, or use --backend cpu");
 }
 
 const Memory& device_memory() {
-  static constexpr Memory kDevice{[](size_t bytes) { return allocate(cudaMalloc, bytes, "GPU"); },
-                                  [](void* data, size_t) noexcept { cudaFree(data); }};
+  static constexpr Memory kDevice{allocate_on_device, [](void* data, size_t) noexcept { succeeded(cudaFree(data)); }};
   return kDevice;
 }
 
 const Memory& pinned_memory() {
-  static constexpr Memory kPinned{allocate_pinned, release_pinned};
+  static constexpr Memory kPinned{[](size_t bytes) { return allocate_pinned(bytes, {}); }, release_pinned};
   return kPinned;
 }
 

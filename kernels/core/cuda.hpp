@@ -19,7 +19,19 @@ void check(cudaError_t status, const char* what);
 
 /// Of the calling thread's current device.
 const Memory& device_memory();
+/// Falls back to pageable memory, which is only slower, where the system cannot pin any more, as under WSL2.
 const Memory& pinned_memory();
+
+/// The two ways to pin. Tests put ones that fail in their place.
+struct PinningCalls {
+  cudaError_t (*host_register)(void*, size_t, unsigned) = cudaHostRegister;
+  cudaError_t (*host_allocate)(void**, size_t) = cudaMallocHost;
+};
+/// What `pinned_memory` allocates with, and can release.
+void* allocate_pinned(size_t bytes, const PinningCalls& calls);
+
+/// For calls whose failure is not reported. Clears it, so that the next launch does not get the blame.
+bool succeeded(cudaError_t status) noexcept;
 uint64_t available_device_bytes();
 
 /// Names a stretch of host code, and the launches in it, for profilers.

@@ -82,7 +82,7 @@ struct Rescale {
   INKVIS_HD double to_sample(double value) const { return (value - intercept) / slope; }
 };
 
-/// Owns nothing. x runs fastest, there is no padding, and `samples` is aligned to 16 bytes.
+/// Owns nothing. x runs fastest, there is no padding, and `samples` is aligned to the size of one sample.
 struct VolumeView {
   const void* samples = nullptr;
   SampleType type = SampleType::uint8;

@@ -22,6 +22,8 @@ struct SurfaceRequest {
   const BrickIndex* index = nullptr;
   /// Added to positions: where this volume lies in a larger one.
   Int3 offset;
+  /// Uses the index even where reading straight through would be quicker.
+  bool always_use_index = false;
 
   Box box(Extent extent) const { return crop ? crop->within(Box::whole(extent)) : Box::whole(extent); }
 };
@@ -63,6 +65,9 @@ struct SurfaceReport {
 };
 
 namespace surface {
+
+/// Throws Error for samples that are not aligned to their size, which would end a CUDA context.
+void require_aligned(const VolumeView& volume);
 
 /// Throws TooLarge if 32-bit indices cannot address the mesh.
 void require_addressable(MeshSize size);

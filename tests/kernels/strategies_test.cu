@@ -30,11 +30,12 @@ class Strategies : public OnGpu {
     if (!IsSkipped()) compactor_.emplace();
   }
 
-  /// The count comes first in `output`.
-  void enqueue(const Strategy& strategy, const Buffer& flags, const Buffer& output) {
+  /// The count comes first in `output`, and its last `unused` entries are not offered.
+  void enqueue(const Strategy& strategy, const Buffer& flags, const Buffer& output, size_t unused = 0) {
     const StoredFlags stored{flags.as<uint32_t>(), flags.size() / sizeof(uint32_t)};
     reserve_strategy_scratch(scratch_, strategy.info.name, strategy.kernels->scratch_bytes(stored.items()));
-    const ItemList list{output.as<uint64_t>() + 1, output.size() / sizeof(uint64_t) - 1, output.as<uint64_t>()};
+    const ItemList list{output.as<uint64_t>() + 1, output.size() / sizeof(uint64_t) - 1 - unused,
+                        output.as<uint64_t>()};
     strategy.kernels->list_flags(stored, {*backend().queue(), *compactor_, scratch_, list});
   }
 
@@ -83,13 +84,16 @@ TEST_F(Strategies, ListAroundEveryTileAndSectionBoundary) {
   }
 }
 
-TEST_F(Strategies, CountPastTheirCapacity) {
+TEST_F(Strategies, CountPastTheirCapacityButDoNotWriteThere) {
   const auto [flags, expected] = make_flags(100000, [](uint64_t i) { return i % 3 == 0; });
   for (const Strategy& strategy : strategies()) {
     if (strategy.kernels->list_flags == nullptr) continue;
-    const Buffer output(100 * sizeof(uint64_t), backend().memory());
-    enqueue(strategy, flags, output);
-    EXPECT_EQ(backend().download(output.as<uint64_t>(), 1)[0], expected[0]) << strategy.info.name;
+    constexpr uint64_t kUntouched = ~0ULL;
+    const Buffer output = backend().upload(std::vector<uint64_t>(100 + expected.size(), kUntouched));
+    enqueue(strategy, flags, output, expected.size());
+    const std::vector<uint64_t> got = backend().download(output.as<uint64_t>(), 100 + expected.size());
+    EXPECT_EQ(got[0], expected[0]) << strategy.info.name;
+    EXPECT_EQ(std::count(got.begin() + 100, got.end(), kUntouched), expected.size()) << strategy.info.name;
   }
 }
 

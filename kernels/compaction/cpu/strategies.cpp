@@ -180,9 +180,11 @@ const Strategy& strategy_named(std::string_view name) {
 
 void SinglePass::run(const std::function<void(uint64_t)>& body) {
   const uint64_t workers = std::min<uint64_t>(tbb::this_task_arena::max_concurrency(), tiles_);
-  tbb::parallel_for(uint64_t{0}, workers, [&](uint64_t) {
-    for (uint64_t tile; (tile = next_tile_.fetch_add(1, std::memory_order_relaxed)) < tiles_;) body(tile);
-  });
+  tbb::parallel_for(uint64_t{0}, workers, [&](uint64_t) { take_tiles(body); });
+}
+
+void SinglePass::take_tiles(const std::function<void(uint64_t)>& body) {
+  for (uint64_t tile; (tile = next_tile_.fetch_add(1, std::memory_order_relaxed)) < tiles_;) body(tile);
 }
 
 SinglePass::Counts SinglePass::place(uint64_t tile, Counts counts) {

@@ -56,6 +56,8 @@ class SinglePass {
 
   /// Calls `body(tile)` for every tile, on all threads. Each call must `place` once.
   void run(const std::function<void(uint64_t tile)>& body);
+  /// One thread's part of `run`: takes tiles until there are none left.
+  void take_tiles(const std::function<void(uint64_t tile)>& body);
   /// Where the tile's ranges start. When ordered, waits for the tile before it, which is always running.
   Counts place(uint64_t tile, Counts counts);
   Counts totals() const { return totals_; }

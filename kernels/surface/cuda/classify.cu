@@ -46,10 +46,11 @@ __device__ __forceinline__ uint64_t first_sample(const BitPlane& plane, uint32_t
 }
 
 /// A block reads its samples as one aligned stream, wherever the rows fall, then cuts the stream's bits into words.
+/// `samples` is aligned to a run; the volume starts `lead` samples after it, and ends `size` after it.
 template <class T>
 __global__ void __launch_bounds__(kThreads)
-    classify_stream(const T* samples, uint64_t size, Threshold<T> threshold, BitPlane plane, uint32_t tile_words,
-                    SurfaceCounts* counts) {
+    classify_stream(const T* samples, uint32_t lead, uint64_t size, Threshold<T> threshold, BitPlane plane,
+                    uint32_t tile_words, SurfaceCounts* counts) {
   begin_stage(Stage::classify, counts);
   constexpr int kRun = Run<T>::kSize;
   using Piece = std::conditional_t<kRun == 16, uint16_t, uint8_t>;
@@ -58,8 +59,8 @@ __global__ void __launch_bounds__(kThreads)
 
   const uint32_t first_word = blockIdx.x * tile_words;
   const uint32_t words = lesser(tile_words, plane.words - first_word);
-  const uint64_t begin = first_sample(plane, first_word) / kRun * kRun;
-  const auto wanted = static_cast<uint32_t>(first_sample(plane, first_word + words) - begin);
+  const uint64_t begin = (lead + first_sample(plane, first_word)) / kRun * kRun;
+  const auto wanted = static_cast<uint32_t>(lead + first_sample(plane, first_word + words) - begin);
   const auto whole_runs =
       static_cast<uint32_t>(lesser<uint64_t>(divide_up<uint32_t>(wanted, kRun), (size - begin) / kRun));
   const uint4* runs = reinterpret_cast<const uint4*>(samples + begin);
@@ -96,7 +97,7 @@ __global__ void __launch_bounds__(kThreads)
     const uint32_t word = first_word + i;
     const uint32_t row = plane.by_row.divide(word);
     const uint32_t x = (word - row * plane.row_words) * kWordBits;
-    const uint32_t place = row * plane.extent.x + x - static_cast<uint32_t>(begin);  // Wraps, but the result is small.
+    const uint32_t place = lead + row * plane.extent.x + x - static_cast<uint32_t>(begin);  // Wraps, to a small result.
     const uint32_t bits = __funnelshift_r(stream[place / kWordBits], stream[place / kWordBits + 1], place);
     plane.bits[word] = pad_word(bits, plane.extent.x - static_cast<int>(x));
   }
@@ -146,11 +147,13 @@ __global__ void __launch_bounds__(kBrickSide* kWarpSize)
 void classify(const VolumeView& volume, const StoredLevel& level, const Selection& selection, Queue& queue) {
   const BitPlane& plane = selection.plane;
   visit_type(volume.type, [&]<class T>(T) {
+    // A view may start within a run. Allocations are aligned to more than that, so the run's start is in the same one.
+    const auto lead = static_cast<uint32_t>(reinterpret_cast<uintptr_t>(volume.samples) / sizeof(T) % Run<T>::kSize);
     // A tile that starts between runs reads up to one run early, and so makes one word fewer.
-    const uint32_t tile_words = kTileWords<T> - (volume.extent.x % Run<T>::kSize == 0 ? 0 : 1);
+    const uint32_t tile_words = kTileWords<T> - (volume.extent.x % Run<T>::kSize == 0 && lead == 0 ? 0 : 1);
     queue.launch("classify", classify_stream<T>, divide_up(plane.words, tile_words), kThreads,
-                 static_cast<const T*>(volume.samples), sample_count(volume.extent), level.threshold<T>(), plane,
-                 tile_words, selection.counts);
+                 static_cast<const T*>(volume.samples) - lead, lead, lead + sample_count(volume.extent),
+                 level.threshold<T>(), plane, tile_words, selection.counts);
   });
 }
 
