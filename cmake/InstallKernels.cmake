@@ -17,8 +17,8 @@ install(EXPORT kernels NAMESPACE inkvis:: DESTINATION ${package_dir} COMPONENT k
 # Installed headers are a promise, so only the interface goes; the stages stay free to change.
 foreach(header
     analysis/brick_index.hpp analysis/builtin.hpp analysis/statistics.hpp backend/backend.hpp compaction/strategy.hpp
-    core/buffer.hpp core/error.hpp core/geometry.hpp core/level.hpp core/mesh.hpp core/portable.hpp core/vec.hpp
-    core/volume_view.hpp surface/request.hpp)
+    core/buffer.hpp core/error.hpp core/geometry.hpp core/interval.hpp core/level.hpp core/mesh.hpp core/portable.hpp
+    core/vec.hpp core/volume_view.hpp surface/request.hpp)
   cmake_path(GET header PARENT_PATH folder)
   install(FILES ${header} DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/inkvis/${folder} COMPONENT kernels)
 endforeach()

@@ -29,8 +29,9 @@ inkvis_configure(inkvis_kernels)
 find_package(Threads REQUIRED)
 target_link_libraries(inkvis_kernels PUBLIC inkvis_core Threads::Threads)
 inkvis_portable_sources(inkvis_kernels
-  analysis/brick_index.cu analysis/builtin.cu analysis/filters.cu analysis/pieces.cu analysis/statistics.cu
-  rays/surfaces.cu rays/volume.cu streaming/slab_extraction.cu surface/dressing.cu surface/verify.cu)
+  analysis/brick_index.cu analysis/builtin.cu analysis/filters.cu analysis/neighbours.cu analysis/pieces.cu
+  analysis/statistics.cu rays/surfaces.cu rays/volume.cu streaming/slab_extraction.cu surface/dressing.cu
+  surface/hidden_cells.cu surface/verify.cu)
 
 if(INKVIS_WITH_CUDA)
   file(GLOB strategies CONFIGURE_DEPENDS compaction/strategies/*.cu)

@@ -19,9 +19,12 @@ struct Derive {
     const Int3 step{axis == 0, axis == 1, axis == 2};
     const int index = dot(at, step);
     const double here = value_at(volume, at);
+    if (std::isnan(here)) return here;
     const auto side = [&](int direction, double& width) {
+      const double there = value_at(volume, at + step * direction);
+      if (std::isnan(there)) return 0.0;
       width = direction * (placement.coordinate(axis, index + direction) - placement.coordinate(axis, index));
-      return direction * (value_at(volume, at + step * direction) - here) / width;
+      return direction * (there - here) / width;
     };
     double back = 0, ahead = 0;
     const double before = index > 0 ? side(-1, back) : 0;
@@ -58,7 +61,9 @@ struct BlurAlong {
   int radius;
   /// From the centre outward.
   const float* weights;
-  float* result;
+  /// One of the two is null.
+  float* narrow_result;
+  double* wide_result;
 
   /// A short run of one row.
   static constexpr int kRun = 4;
@@ -80,12 +85,18 @@ struct BlurAlong {
         total += weight;
       }
       const Real<T> own = *centre;
-      result[centre - samples.data] = static_cast<float>(rescale.to_value(std::isfinite(own) ? sum / total : own));
+      const double value = rescale.to_value(std::isfinite(own) ? sum / total : own);
+      if (wide_result != nullptr) {
+        wide_result[centre - samples.data] = value;
+      } else {
+        narrow_result[centre - samples.data] = static_cast<float>(value);
+      }
     }
   }
 };
 
-void blur_along(Backend& backend, const VolumeView& volume, int axis, double sigma, float* result) {
+void blur_along(Backend& backend, const VolumeView& volume, int axis, double sigma, const Buffer& result) {
+  const bool wide = result.size() == sample_count(volume.extent) * sizeof(double);
   std::vector<float> weights{1};
   for (int i = 1; i <= blur_reach(sigma, volume.extent[axis]); ++i) {
     weights.push_back(static_cast<float>(std::exp(-i * (i / (2 * sigma * sigma)))));
@@ -93,9 +104,10 @@ void blur_along(Backend& backend, const VolumeView& volume, int axis, double sig
   const Buffer resident = backend.upload(weights);
   visit_type(volume.type, [&]<class T>(T) {
     const Extent runs{divide_up(volume.extent.x, BlurAlong<T>::kRun), volume.extent.y, volume.extent.z};
-    for_each(backend, "blur", sample_count(runs),
-             BlurAlong<T>{Samples<T>(volume), volume.rescale, axis, static_cast<int>(weights.size()) - 1,
-                          resident.as<float>(), result});
+    for_each(
+        backend, "blur", sample_count(runs),
+        BlurAlong<T>{Samples<T>(volume), volume.rescale, axis, static_cast<int>(weights.size()) - 1,
+                     resident.as<float>(), wide ? nullptr : result.as<float>(), wide ? result.as<double>() : nullptr});
   });
   backend.wait();
 }
@@ -117,14 +129,13 @@ Buffer derive(Backend& backend, Derived field, const std::array<VolumeView, 3>& 
 }
 
 Buffer blur(Backend& backend, const VolumeView& volume, Double3 sigma) {
-  Buffer result(sample_count(volume.extent) * sizeof(float), backend.memory());
+  const SampleType type = blurred_type(volume.type, volume.rescale);
+  Buffer result(sample_count(volume.extent) * size_of(type), backend.memory());
   const Buffer between(result.size(), backend.memory());
-  const auto view = [&](const Buffer& samples) {
-    return VolumeView{samples.data(), SampleType::float32, volume.extent, {}};
-  };
-  blur_along(backend, volume, 0, sigma.x, result.as<float>());
-  blur_along(backend, view(result), 1, sigma.y, between.as<float>());
-  blur_along(backend, view(between), 2, sigma.z, result.as<float>());
+  const auto view = [&](const Buffer& samples) { return VolumeView{samples.data(), type, volume.extent, {}}; };
+  blur_along(backend, volume, 0, sigma.x, result);
+  blur_along(backend, view(result), 1, sigma.y, between);
+  blur_along(backend, view(between), 2, sigma.z, result);
   return result;
 }
 

@@ -16,9 +16,11 @@ struct Summary {
   double high = -DBL_MAX;
   double sum = 0;
   double squares = 0;
+  uint64_t left_out = 0;
 
   friend INKVIS_HD Summary operator+(const Summary& a, const Summary& b) {
-    return {a.count + b.count, lesser(a.low, b.low), greater(a.high, b.high), a.sum + b.sum, a.squares + b.squares};
+    return {a.count + b.count, lesser(a.low, b.low),  greater(a.high, b.high),
+            a.sum + b.sum,     a.squares + b.squares, a.left_out + b.left_out};
   }
 };
 
@@ -33,12 +35,22 @@ struct Binning {
   }
 };
 
-/// Stored samples from `low` to `high`.
-struct Window {
-  double low = -DBL_MAX;
-  double high = DBL_MAX;
+Interval stored(Interval values, Rescale rescale) {
+  if (values.low > values.high) return values;
+  const auto end = [&](double value) {
+    const double sample =
+        std::abs(value) == DBL_MAX ? value * std::copysign(1, rescale.slope) : rescale.to_sample(value);
+    return std::clamp(sample, -DBL_MAX, DBL_MAX);
+  };
+  return {std::min(end(values.low), end(values.high)), std::max(end(values.low), end(values.high))};
+}
 
-  INKVIS_HD bool holds(double sample) const { return sample >= low && sample <= high; }
+/// The stored samples that count.
+struct Window {
+  Interval within;
+  Interval without;
+
+  INKVIS_HD bool holds(double sample) const { return within.holds(sample) && !without.holds(sample); }
 };
 
 template <class T>
@@ -53,7 +65,8 @@ struct Summarise {
 
   INKVIS_HD Summary operator()(uint64_t i) const {
     const double sample = samples[i];
-    if (!window.holds(sample) || (binning.bins > 1 && binning(sample) != bin)) return {};
+    if (!window.holds(sample)) return {.left_out = Interval{}.holds(sample) ? 1U : 0U};
+    if (binning.bins > 1 && binning(sample) != bin) return {};
     return {1, sample, sample, sample - centre, (sample - centre) * (sample - centre)};
   }
 };
@@ -112,15 +125,15 @@ std::vector<uint64_t> count(Backend& backend, const VolumeParts& volume, Window 
   return backend.download(counts.as<uint64_t>(), binning.bins);
 }
 
-Binning spread_over(Window window) {
-  return {window.low / 2, lesser(kHistogramBins / (window.high / 2 - window.low / 2), DBL_MAX), kHistogramBins};
+Binning spread_over(Interval range) {
+  return {range.low / 2, lesser(kHistogramBins / (range.high / 2 - range.low / 2), DBL_MAX), kHistogramBins};
 }
 
-double middle_sample(Backend& backend, const VolumeView& volume) {
+double middle_sample(Backend& backend, const VolumeView& volume, const Window& window) {
   const double sample = visit_type(volume.type, [&]<class T>(T) -> double {
     return backend.download(Samples<T>(volume).address(volume.extent / 2), 1)[0];
   });
-  return std::isfinite(sample) ? sample : 0;
+  return window.holds(sample) ? sample : 0;
 }
 
 /// The first pass over a volume, which also learns how its samples are stored.
@@ -129,13 +142,15 @@ struct Overall {
   double centre = 0;
   SampleType type{};
   Rescale rescale;
+  Window window;
 
   Overall(Backend& backend, const VolumeParts& volume) {
     volume.visit([&](const VolumeView& part) {
-      if (summary.count == 0) centre = middle_sample(backend, part);
       type = part.type;
       rescale = part.rescale;
-      summary = summary + summarise(backend, part, {}, {0, 0, 1}, 0, centre);
+      window = {stored(volume.within, rescale), stored(volume.without, rescale)};
+      if (summary.count == 0) centre = middle_sample(backend, part, window);
+      summary = summary + summarise(backend, part, window, {0, 0, 1}, 0, centre);
     });
   }
 };
@@ -147,14 +162,15 @@ Statistics measure_values(Backend& backend, const VolumeView& volume) {
 }
 
 Statistics measure_values(Backend& backend, const VolumeParts& volume) {
-  const auto [all, centre, type, rescale] = Overall(backend, volume);
-  if (all.count == 0) return {.histogram = {0, 1, {0}}};
+  const auto [all, centre, type, rescale, window] = Overall(backend, volume);
+  if (all.count == 0) return {.histogram = {0, 1, {0}}, .left_out = all.left_out};
 
   const auto size = static_cast<double>(all.count);
   const double variance = std::max(all.squares / size - (all.sum / size) * (all.sum / size), 0.0);
   Statistics result{all.count, rescale.to_value(all.low), rescale.to_value(all.high),
                     rescale.to_value(centre + all.sum / size), std::sqrt(variance) * std::abs(rescale.slope)};
 
+  result.left_out = all.left_out;
   Binning binning = spread_over({all.low, all.high});
   if (is_integer(type) || all.low == all.high) {
     const double values = all.high - all.low + 1;
@@ -163,7 +179,7 @@ Statistics measure_values(Backend& backend, const VolumeParts& volume) {
   }
   Histogram& histogram = result.histogram;
   histogram = {rescale.to_value(binning.half_low * 2), 2 / binning.bins_per_half * rescale.slope,
-               count(backend, volume, {}, binning)};
+               count(backend, volume, window, binning)};
   if (rescale.slope < 0) {
     std::swap(result.minimum, result.maximum);
     std::reverse(histogram.counts.begin(), histogram.counts.end());
@@ -187,8 +203,8 @@ double value_at_share(Backend& backend, const VolumeParts& volume, const Statist
   // Narrows to the bin that holds the rank, until that bin holds one value.
   Summary range = overall.summary;
   while (range.low < range.high) {
-    const Window window{range.low, range.high};
-    const Binning binning = spread_over(window);
+    const Window window{{range.low, range.high}, overall.window.without};
+    const Binning binning = spread_over(window.within);
     const std::vector<uint64_t> counts = count(backend, volume, window, binning);
     int bin = 0;
     for (; rank >= counts[bin]; ++bin) rank -= counts[bin];

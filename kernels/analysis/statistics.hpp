@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "inkvis/backend/backend.hpp"
+#include "inkvis/core/interval.hpp"
 
 namespace inkvis {
 
@@ -25,6 +26,8 @@ struct Statistics {
   double deviation = 0;
   /// Covers the range. For integer samples, every bin holds equally many stored values.
   Histogram histogram;
+  /// How many finite samples were left out by `VolumeParts::within` and `without`. All the above is of the others.
+  uint64_t left_out = 0;
 };
 
 inline constexpr int kHistogramBins = 1024;
@@ -37,6 +40,9 @@ struct VolumeParts {
   explicit VolumeParts(std::function<void(const Use&)> in_parts) : visit(std::move(in_parts)) {}
 
   std::function<void(const Use&)> visit;
+  /// Statistics count only the rescaled values that are within the one, and not in the other.
+  Interval within;
+  Interval without = Interval::empty();
 };
 
 Statistics measure_values(Backend& backend, const VolumeView& volume);

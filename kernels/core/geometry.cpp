@@ -11,6 +11,15 @@ size_t segment_at(const std::vector<double>& table, double index) {
 
 }  // namespace
 
+std::string_view name_of(Space space) {
+  constexpr std::string_view kNames[] = {"", "LPS", "RAS", "LAS"};
+  return kNames[static_cast<int>(space)];
+}
+
+Double3 signs_to_lps(Space space) {
+  return {space == Space::ras ? -1.0 : 1.0, space == Space::ras || space == Space::las ? -1.0 : 1.0, 1};
+}
+
 double Geometry::coordinate(int axis, double index) const {
   const auto& table = tables[axis];
   if (table.size() < 2) return table.empty() ? index : table[0] + index;
@@ -57,9 +66,9 @@ Geometry Geometry::in_space(Space target) const {
   if (target == Space::none) return result;
   result.space = target;
   if (space == Space::none || space == target) return result;
-  const Double3 half_turn{-1, -1, 1};
-  result.origin = origin * half_turn;
-  for (Double3& column : result.axes.column) column = column * half_turn;
+  const Double3 signs = signs_to_lps(space) * signs_to_lps(target);
+  result.origin = origin * signs;
+  for (Double3& column : result.axes.column) column = column * signs;
   return result;
 }
 

@@ -9,8 +9,14 @@
 
 namespace inkvis {
 
-/// Anatomical meaning of the world axes: they point left, posterior, superior, or right, anterior, superior.
-enum class Space { none, lps, ras };
+/// Anatomical meaning of the world axes: x points left or right, y posterior or anterior, and z superior. LAS is
+/// left-handed, so it shows the body's mirror image.
+enum class Space { none, lps, ras, las };
+
+/// Such as "LPS". Empty for none.
+std::string_view name_of(Space space);
+/// Multiplying by it turns a vector of that space into LPS, and back. Ones for none.
+Double3 signs_to_lps(Space space);
 
 /// world = origin + axes * (coordinate(0, i), coordinate(1, j), coordinate(2, k))
 struct Geometry {
@@ -37,7 +43,7 @@ struct Geometry {
   /// World distance between neighbouring samples; the mean on an uneven axis.
   Double3 spacing() const;
 
-  /// The same points named in the other anatomical space. Without a space of its own, it only takes the name.
+  /// The same points named in another anatomical space. Without a space of its own, it only takes the name.
   Geometry in_space(Space target) const;
 };
 

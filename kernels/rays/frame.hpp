@@ -56,6 +56,8 @@ struct Frame {
   float offset_x, offset_y;
   /// In grid space: the ray at the picture's lower left corner, and its change per pixel.
   Ray corner, per_x, per_y;
+  /// The world length of 1 in t, and in the depths here.
+  float unit;
   float near, far;
   bool orthographic;
   Lights lights;
@@ -108,7 +110,7 @@ struct Frame {
     const auto byte = [](float value) { return static_cast<uint32_t>(std::rint(clamped(value, 0.0F, 1.0F) * 255)); };
     image.colours[place] =
         byte(colour.rgb.x) | byte(colour.rgb.y) << 8 | byte(colour.rgb.z) << 16 | byte(colour.alpha) << 24;
-    image.depths[place] = depth;
+    image.depths[place] = depth * unit;
   }
 };
 

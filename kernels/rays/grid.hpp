@@ -4,6 +4,7 @@
 #pragma once
 
 #include "inkvis/analysis/brick_index.hpp"
+#include "inkvis/core/bit_grid.hpp"
 
 /// For lambdas whose captures must dissolve into registers.
 #define INKVIS_INLINE __attribute__((always_inline))
@@ -12,7 +13,7 @@ namespace inkvis::rays {
 
 struct Ray {
   Float3 origin;
-  /// For camera rays, one unit of t is one world unit of depth along the view.
+  /// For camera rays, one unit of t is one Frame::unit of depth along the view.
   Float3 direction;
 
   INKVIS_HD Float3 at(float t) const {
@@ -73,6 +74,8 @@ struct Grid {
   double centre = 0;
   /// Null for an even axis.
   const float* tables[3] = {};
+  /// The words of a BitGridView of the cells that are no data, or null.
+  const uint32_t* hidden = nullptr;
   /// The samples in view. Has cells.
   Box box;
   /// Points with dot(clip_normal, p) > clip_offset are cut away.
@@ -87,15 +90,30 @@ struct Grid {
   /// Chooses without indexing, which would keep a local copy of the grid out of registers.
   INKVIS_HD const float* table(int axis) const { return axis == 0 ? tables[0] : axis == 1 ? tables[1] : tables[2]; }
 
-  INKVIS_HD bool is_even() const { return tables[0] == nullptr && tables[1] == nullptr && tables[2] == nullptr; }
+  /// Whether all axes are even, and nothing is hidden.
+  INKVIS_HD bool is_plain() const {
+    return tables[0] == nullptr && tables[1] == nullptr && tables[2] == nullptr && hidden == nullptr;
+  }
 
-  /// Calls `work(grid)`. Where all axes are even, it gets a copy in which the compiler can see that.
+  /// For a plain grid: a copy in which the compiler can see that it is.
+  INKVIS_HD Grid as_plain() const {
+    Grid plain = *this;
+    plain.tables[0] = plain.tables[1] = plain.tables[2] = nullptr;
+    plain.hidden = nullptr;
+    return plain;
+  }
+
+  /// Calls `work(grid)`, with the faster form where it applies.
   template <class Work>
   INKVIS_HD void specialise(Work work) const {
-    if (!is_even()) return work(*this);
-    Grid even = *this;
-    even.tables[0] = even.tables[1] = even.tables[2] = nullptr;
-    work(even);
+    if (!is_plain()) return work(*this);
+    work(as_plain());
+  }
+
+  /// A hidden cell's corners are given a NaN, since every mode passes over cells that have one.
+  INKVIS_HD Corners unless_hidden(Int3 cell, Corners corners) const {
+    if (hidden != nullptr && BitGridView{hidden, volume.extent}[cell]) corners.v[0] = NAN;
+    return corners;
   }
 
   INKVIS_HD float plane(int axis, int index) const {

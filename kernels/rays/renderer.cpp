@@ -10,7 +10,11 @@ namespace {
 
 using namespace rays;
 
+/// A power of two near the size of a voxel. Rays measure the world in it, so that float32 holds grids of any scale.
+double unit_of(const GridSpace& space) { return std::ldexp(1.0, std::ilogb(space.to_world.determinant()) / 3); }
+
 Frame make_frame(const RayRequest& request, const GridSpace& space) {
+  const double unit = unit_of(space);
   const RayCamera& camera = request.camera;
   const auto tiles_across = static_cast<uint32_t>(divide_up(request.width, Frame::kTileWidth));
   Frame frame{request.width, request.height, tiles_across, Divider(tiles_across)};
@@ -23,19 +27,21 @@ Frame make_frame(const RayRequest& request, const GridSpace& space) {
   const Double3 position = camera.position - space.origin;
   const Double3 to_corner = camera.right * (camera.part_centre[0] - camera.part_size[0]) +
                             camera.up * (camera.part_centre[1] - camera.part_size[1]);
-  const Float3 per_x = space.direction(camera.right * (2 * camera.part_size[0] / request.width));
-  const Float3 per_y = space.direction(camera.up * (2 * camera.part_size[1] / request.height));
+  const double across = camera.orthographic ? 2 : 2 * unit;
+  const Float3 per_x = space.direction(camera.right * (across * camera.part_size[0] / request.width));
+  const Float3 per_y = space.direction(camera.up * (across * camera.part_size[1] / request.height));
   if (camera.orthographic) {
-    frame.corner = {space.direction(position + to_corner), space.direction(camera.forward)};
+    frame.corner = {space.direction(position + to_corner), space.direction(camera.forward * unit)};
     frame.per_x.origin = per_x;
     frame.per_y.origin = per_y;
   } else {
-    frame.corner = {space.direction(position), space.direction(camera.forward + to_corner)};
+    frame.corner = {space.direction(position), space.direction((camera.forward + to_corner) * unit)};
     frame.per_x.direction = per_x;
     frame.per_y.direction = per_y;
   }
-  frame.near = static_cast<float>(camera.near);
-  frame.far = static_cast<float>(camera.far);
+  frame.unit = static_cast<float>(unit);
+  frame.near = static_cast<float>(camera.near / unit);
+  frame.far = static_cast<float>(camera.far / unit);
   frame.orthographic = camera.orthographic;
 
   const Matrix3<double> view{{normalized(camera.right), normalized(camera.up), -camera.forward}};
@@ -66,6 +72,7 @@ RayReport RayRenderer::render(const VolumeView& volume, const BrickIndex& index,
     return {};
   }
 
+  const int waits_before = backend_.host_waits();
   const GridSpace space(geometry);
   Grid grid{volume, centre_of(volume, request)};
   if (!space.tables.empty()) {
@@ -75,15 +82,19 @@ RayReport RayRenderer::render(const VolumeView& volume, const BrickIndex& index,
       if (!geometry.tables[axis].empty()) grid.tables[axis] = table;
     }
   }
+  grid.hidden = request.hidden.words;
   grid.box = box;
+  const double unit = unit_of(space);
   if (request.clip) {
-    grid.clip_normal = (space.to_world.transposed() * request.clip->normal).as<float>();
-    grid.clip_offset = static_cast<float>(dot(request.clip->normal, request.clip->point - space.origin));
+    grid.clip_normal = (space.to_world.transposed() * request.clip->normal / unit).as<float>();
+    grid.clip_offset = static_cast<float>(dot(request.clip->normal, request.clip->point - space.origin) / unit);
   }
   grid.bricks = index.bricks();
   grid.blocks = index.blocks();
-  grid.to_world = space.to_world.as<float>();
-  grid.from_world = space.from_world.as<float>();
+  for (int axis = 0; axis < 3; ++axis) {
+    grid.to_world.column[axis] = (space.to_world.column[axis] / unit).as<float>();
+    grid.from_world.column[axis] = (space.from_world.column[axis] * unit).as<float>();
+  }
 
   Frame frame = make_frame(request, space);
   frame.image = image;
@@ -95,6 +106,7 @@ RayReport RayRenderer::render(const VolumeView& volume, const BrickIndex& index,
   } else {
     march_volume(grid, frame, request, report);
   }
+  report.host_waits = backend_.host_waits() - waits_before;
   return report;
 }
 

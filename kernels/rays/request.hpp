@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "inkvis/compaction/strategy.hpp"
+#include "inkvis/core/bit_grid.hpp"
 #include "inkvis/core/geometry.hpp"
 #include "inkvis/core/level.hpp"
 
@@ -66,6 +67,8 @@ struct RayRequest {
   RayCamera camera;
   std::optional<Box> crop;
   std::optional<ClipPlane> clip;
+  /// Cells that show nothing, in the back end's memory. Its words are null if there are none.
+  BitGridView hidden;
   /// Traced, or drawn as contours on a slice.
   std::vector<RaySurface> surfaces;
   bool cap = false;
@@ -102,6 +105,7 @@ struct RayReport {
   /// The length of each list that was handed on.
   std::vector<Pass> passes;
   int launches = 0;
+  int host_waits = 0;
   uint64_t queue_bytes = 0;
 };
 

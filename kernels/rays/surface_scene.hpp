@@ -70,7 +70,7 @@ struct SurfaceScene {
     const Place place = grid.place_of(ray.at(span.begin));
     RayState state{place.cell, span.begin, span.end, Bands::kUnknown, Status::live};
     if (capped && kind == RayKind::camera && span.entry_axis >= 0) {
-      if (const Corners corners = grid.corners(place.cell); corners.finite()) {
+      if (const Corners corners = grid.unless_hidden(place.cell, grid.corners(place.cell)); corners.finite()) {
         state.band = bands.band_of(corners.value(place.within));
         if (caps[state.band] != PixelState::kNothing) state.status = Status::hit_cap;
       }

@@ -41,19 +41,14 @@ struct Transfer {
 };
 
 /// Samples a ray at even steps, leaving out the blocks and bricks for which `skips(range)` holds.
-template <class T, bool kEven>
+template <class T, bool kPlain>
 struct Marcher {
   Grid any_grid;
   Frame frame;
   Transfer transfer;
   float step;
 
-  /// With `kEven`, the compiler can see that it has no tables.
-  INKVIS_HD Grid known_grid() const {
-    Grid grid = any_grid;
-    if constexpr (kEven) grid.tables[0] = grid.tables[1] = grid.tables[2] = nullptr;
-    return grid;
-  }
+  INKVIS_HD Grid known_grid() const { return kPlain ? any_grid.as_plain() : any_grid; }
 
   /// Calls `visit(corners, place, length of the step to it in t)` until that returns false. The first sample after
   /// a gap has length zero.
@@ -62,9 +57,11 @@ struct Marcher {
     const Grid grid = known_grid();
     const Span span = grid.clip(ray, {frame.near, frame.limit_at(frame.pixel_of(id)), -1});
     if (!(span.begin < span.end)) return;
-    const float stride = step / length(ray.direction);
+    // From very far away, a step that is too short for float32 would never get anywhere.
+    const float stride = greater(step / length(ray.direction), span.end * 0x1p-22F);
     // Each ray's steps start at a random phase, which turns what error is left into fine noise.
     const float first = span.begin - stride * frame.random(id, 0);
+    if (!std::isfinite(first) || !(stride > 0)) return;
     const Walker walker(grid, ray);
     Int3 cell = grid.place_of(ray.at(span.begin)).cell;
     float t = span.begin;
@@ -89,7 +86,8 @@ struct Marcher {
       for (; sampled < end; k += 1) {
         const float at = quick_clamp(std::fma(k, stride, first), span.begin, span.end);
         const Place place = grid.place_of(ray.at(at));
-        if (!visit(grid.corners_as<T>(place.cell), place, joined ? at - sampled : 0.0F)) return;
+        if (!visit(grid.unless_hidden(place.cell, grid.corners_as<T>(place.cell)), place, joined ? at - sampled : 0.0F))
+          return;
         sampled = at;
         joined = true;
       }
@@ -100,8 +98,8 @@ struct Marcher {
   static constexpr int kStretchBricks = 4;
 };
 
-template <class T, bool kEven>
-struct CompositePixel : Marcher<T, kEven> {
+template <class T, bool kPlain>
+struct CompositePixel : Marcher<T, kPlain> {
   bool lit;
   /// World length of the voxel that opacities refer to.
   float voxel;
@@ -216,7 +214,7 @@ struct SlicePixel {
     if (!frame.shows(pixel)) return;
     const Float3 point = frame.ray_through(pixel).origin;
     const Place place = grid.place_of(point);
-    const Corners corners = grid.corners(place.cell);
+    const Corners corners = grid.unless_hidden(place.cell, grid.corners(place.cell));
     Colour colour;
     if (in_view(point) && corners.finite()) {
       const float value = corners.value(place.within);
@@ -293,7 +291,7 @@ void RayRenderer::march_volume(const Grid& grid, const Frame& frame, const RayRe
       if (request.mode == RayMode::mip) {
         for_each(backend_, "maximum intensity", frame.rays,
                  BrightestPixel<T>{marcher, rescale.slope < 0 ? -1.0F : 1.0F});
-      } else if (grid.is_even()) {
+      } else if (grid.is_plain()) {
         for_each(backend_, "composite", frame.rays,
                  CompositePixel<T, true>{{grid, frame, transfer, request.step}, request.lit, voxel});
       } else {

@@ -141,9 +141,9 @@ SlabFeed::SlabFeed(Backend& backend, SlabSource source, uint64_t budget)
       layer_bytes_(layer_bytes_of(source_.volume)),
       halo_(kSlabHalo + (source_.blur ? blur_reach(source_.blur->z, extent().z) : 0)) {
   const Extent layer{extent().x, extent().y, 1};
-  const uint64_t per_layer = slots_.size() * layer_bytes_ +
-                             kScratchPerWord * sample_count({divide_up(layer.x, 32), layer.y, 1}) +
-                             (source_.blur ? 2 * sizeof(float) * sample_count(layer) : 0);
+  const uint64_t per_layer =
+      slots_.size() * layer_bytes_ + kScratchPerWord * sample_count({divide_up(layer.x, 32), layer.y, 1}) +
+      (source_.blur ? 2 * size_of(blurred_type(source_.volume.type, source_.volume.rescale)) * sample_count(layer) : 0);
   const int extra = 2 * halo_ + 1;
   const auto allowed = static_cast<int>(std::min<uint64_t>(budget / 2 / per_layer, 4 * kMaxAxis));
   if (const int least = std::min(extra + 1, extent().z); allowed < least) {
@@ -173,7 +173,7 @@ Slab SlabFeed::slab_at(int low, int last) const {
 void SlabFeed::use_blurred(Slab slab, const std::function<void(const Slab&)>& use) const {
   if (!source_.blur) return use(slab);
   const Buffer blurred = blur(backend_, slab.view, *source_.blur);
-  slab.view = {blurred.data(), SampleType::float32, slab.view.extent, {}};
+  slab.view = {blurred.data(), blurred_type(slab.view.type, slab.view.rescale), slab.view.extent, {}};
   use(slab);
 }
 

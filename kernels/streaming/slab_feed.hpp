@@ -32,7 +32,7 @@ struct Slab {
   /// Each slab's `high` is the next one's `low`.
   int low, high;
 
-  /// The volume's layers from `begin` up to `end`. Not aligned.
+  /// The volume's layers from `begin` up to `end`.
   VolumeView layers(int begin, int end) const;
 };
 

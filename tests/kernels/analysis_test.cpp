@@ -3,6 +3,7 @@
 
 #include "inkvis/analysis/builtin.hpp"
 #include "inkvis/analysis/filters.hpp"
+#include "inkvis/analysis/neighbours.hpp"
 #include "inkvis/analysis/pieces.hpp"
 #include "inkvis/analysis/statistics.hpp"
 #include "inkvis/surface/dressing.hpp"
@@ -29,6 +30,42 @@ TEST_P(Analysis, MeasuresRescaledValuesAndLeavesOutTheNonFinite) {
   EXPECT_NEAR(histogram.low, -198, 1e-6);
   EXPECT_NEAR(histogram.high(), 0, 1e-6);
   EXPECT_EQ(value_at_share(backend(), volume.view, statistics, 0.1), -180);
+}
+
+TEST_P(Analysis, CountsOnlyTheValuesThatAreAskedFor) {
+  TestVolume volume(backend(), {10, 1, 1}, SampleType::int16, [](Int3 p) { return p.x; });
+  volume.view.rescale = {-2, 0};
+  VolumeParts parts(volume.view);
+  parts.within = {-15, -1};
+  parts.without = {-9, -5};
+  const Statistics statistics = measure_values(backend(), parts);
+  EXPECT_EQ(std::tuple(statistics.finite, statistics.left_out, statistics.minimum, statistics.maximum),
+            std::tuple(5, 5, -14, -2));
+  EXPECT_DOUBLE_EQ(statistics.mean, -(2 + 4 + 10 + 12 + 14) / 5.0);
+  EXPECT_EQ(std::reduce(statistics.histogram.counts.begin(), statistics.histogram.counts.end()), 5);
+  EXPECT_EQ(value_at_share(backend(), parts, statistics, 0.7), -4);
+}
+
+TEST_P(Analysis, TellsPlateausFromSpecksAndCleanStepsFromOthers) {
+  for (const double slope : {1.0, -1.0}) {
+    TestVolume volume(backend(), {40, 6, 2}, SampleType::int16, [&](Int3 p) {
+      return slope * (p == Int3{30, 2, 1} ? 900 : p.x >= 20 ? 8 : p.x >= 16 ? 7 : 0);
+    });
+    volume.view.rescale = {slope / 2, 10};
+    const NeighbourSurvey survey = survey_neighbours(backend(), VolumeParts(volume.view), 10);
+    EXPECT_EQ(std::tuple(survey.plateaus.low, survey.plateaus.high, survey.above_floor), std::tuple(10, 14, 13.5));
+    EXPECT_EQ(std::tuple(survey.steps, survey.clean_steps, survey.unit_steps), std::tuple(26, 24, 12));
+  }
+}
+
+TEST_P(Analysis, SamplesAnotherArrayAtVerticesWithItsShiftAndRescale) {
+  TestVolume ramp(backend(), {5, 4, 3}, SampleType::uint8, [](Int3 p) { return p.x + 10 * p.y + 50 * p.z; });
+  ramp.view.rescale = {2, -1};
+  const Buffer vertices = backend().upload(std::vector<Vertex>{{{1.5F, 1, 0.5F}}, {{4.5F, 3.25F, 2}}});
+  const Buffer values(2 * sizeof(float), backend().memory());
+  sample_at_vertices(backend(), {vertices.as<Vertex>(), nullptr, {2, 0}}, ramp.view, {-0.5F, -0.5F, -0.5F},
+                     values.as<float>());
+  EXPECT_EQ(backend().download(values.as<float>(), 2), (std::vector<float>{2 * 6 - 1, 2 * (4 + 27.5F + 75) - 1}));
 }
 
 TEST_P(Analysis, GivesEachSmallIntegerABinOfItsOwn) {

@@ -118,6 +118,29 @@ TEST_P(Rays, HitOnShearedMirroredAndUnevenGrids) {
   expect_brute_force(volume, geometry, looking({1020, -520, 80}, geometry.to_world({20, 12, 9}), 0.3), 55);
 }
 
+TEST_P(Rays, GiveOnePictureAtAnyScaleAndShowNothingInHiddenCells) {
+  const TestVolume ball = ball_volume(backend(), {20, 20, 20}, {9.5, 9.5, 9.5}, 7);
+  const Buffer all_hidden = backend().upload(std::vector<uint32_t>(400, ~0U));
+  for (const RayMode mode : {RayMode::surfaces, RayMode::volume, RayMode::mip}) {
+    const auto picture = [&](double scale, BitGridView hidden = {}) {
+      RayRequest request{mode, 24, 24, looking(Double3{50, -30, 40} * scale, Double3{9, 9, 9} * scale, 0.15)};
+      request.surfaces = {{}};
+      request.transfer = {-1, 1, {{{}, 0}, {{1, 1, 1}, 0.2F}}};
+      request.hidden = hidden;
+      return render(ball.view, {.axes = {{{scale, 0, 0}, {0, scale, 0}, {0, 0, scale}}}}, request);
+    };
+    const Picture plain = picture(1);
+    EXPECT_LT(std::ranges::count(plain.colours, 0), 400);
+    for (const double scale : {1e-30, 1e30}) {
+      const Picture scaled = picture(scale);
+      EXPECT_LE(differing_pixels(scaled.colours, plain.colours), 3) << scale;
+      if (mode != RayMode::surfaces) continue;
+      EXPECT_NEAR(scaled.depths[300] / scale, plain.depths[300], 1e-2);
+    }
+    EXPECT_EQ(std::ranges::count(picture(1, {all_hidden.as<uint32_t>(), ball.view.extent}).colours, 0), 24 * 24);
+  }
+}
+
 TEST_P(Rays, LeaveNoSeamsInASheetOnABlockBorder) {
   const TestVolume volume(backend(), {130, 130, 130}, SampleType::uint8, [](Int3 p) { return p.z; });
   const RayRequest request{

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <filesystem>
 #include <map>
 #include <random>
 
@@ -16,13 +17,26 @@ namespace inkvis::test {
 /// Sanitizers slow kernels a hundredfold: INKVIS_TEST_SMALL=1 cuts repeats and skips the largest inputs.
 inline bool small_run() { return std::getenv("INKVIS_TEST_SMALL") != nullptr; }
 
+/// Whether a CUDA back end that does not start is a fault: where INKVIS_REQUIRE_GPU is 1, or else where this build has
+/// CUDA and the machine has a card, unless it is 0. The card is looked for without CUDA, which may be what is broken.
+inline bool requires_gpu() {
+  if (const char* given = std::getenv("INKVIS_REQUIRE_GPU")) return std::string_view(given) != "0";
+  std::error_code error;
+  for (const auto& entry : std::filesystem::directory_iterator("/dev", error)) {
+    const std::string name = entry.path().filename();
+    if (name.starts_with("nvidia") && name.size() > 6 && std::isdigit(name[6]) != 0) return INKVIS_WITH_CUDA != 0;
+  }
+  return INKVIS_WITH_CUDA != 0 && std::filesystem::exists("/usr/lib/wsl/lib/libcuda.so.1", error);
+}
+
 class WithBackend : public ::testing::Test {
  protected:
-  /// Skips the test, with the reason, if that back end cannot run here.
+  /// Skips the test, with the reason, only if this build or machine does not have that back end.
   void start(const std::string& name) {
     try {
       owner_ = name == "cuda" ? make_cuda_backend() : make_cpu_backend();
     } catch (const Error& error) {
+      if (name == "cuda" ? requires_gpu() : INKVIS_WITH_CPU != 0) FAIL() << error.what();
       GTEST_SKIP() << error.what();
     }
   }

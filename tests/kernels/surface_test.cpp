@@ -4,6 +4,7 @@
 
 #include "inkvis/analysis/builtin.hpp"
 #include "inkvis/surface/case_table.hpp"
+#include "inkvis/surface/hidden_cells.hpp"
 #include "inkvis/surface/verify.hpp"
 #include "kernels/support.hpp"
 
@@ -28,6 +29,28 @@ void for_each_sample(Box box, Body body) {
     body(box.low + position_of(i, box.extent()));
 }
 
+/// By central differences, and one-sided ones on the volume's faces.
+Double3 gradient_at(const TestVolume& volume, Int3 p) {
+  Double3 gradient;
+  for (int axis = 0; axis < 3; ++axis) {
+    Int3 before = p, after = p;
+    before[axis] = std::max(p[axis] - 1, 0);
+    after[axis] = std::min(p[axis] + 1, volume.view.extent[axis] - 1);
+    gradient[axis] = (volume.at(after) - volume.at(before)) / (after[axis] - before[axis]);
+  }
+  return gradient;
+}
+
+/// Stands for a normal that is not checked, since its gradient is not finite or all but cancels.
+constexpr uint32_t kAnyNormal = 0x80008000;
+
+uint32_t normal_between(const TestVolume& volume, Int3 p, Int3 q, double t, Inside inside) {
+  const Double3 a = gradient_at(volume, p), b = gradient_at(volume, q), gradient = a + (b - a) * t;
+  const double size = std::abs(gradient.x) + std::abs(gradient.y) + std::abs(gradient.z);
+  if (!(size > 1e-2 * (length(a) + length(b)) && size > 1e-30 && size < 1e30)) return kAnyNormal;
+  return pack_normal((gradient / (inside == Inside::above ? -size : size)).as<float>());
+}
+
 /// The contract's mesh without caps, from plain loops in double precision.
 TestMesh plain_loops(const TestVolume& volume, const SurfaceRequest& request) {
   const Box box = request.box(volume.view.extent);
@@ -43,9 +66,10 @@ TestMesh plain_loops(const TestVolume& volume, const SurfaceRequest& request) {
       const bool finite = std::isfinite(volume.at(p)) && std::isfinite(volume.at(q));
       const double t = finite ? (request.level - volume.at(p)) / (volume.at(q) - volume.at(p)) : 0.5;
       Double3 position = p.as<double>();
-      position[axis] += std::clamp(t, 1.0 / 1024, 1023.0 / 1024);
+      const double along = std::clamp(t, 1.0 / 1024, 1023.0 / 1024);
+      position[axis] += along;
       vertex_on[{p.x, p.y, p.z, axis}] = mesh.vertices.size();
-      mesh.vertices.push_back({position.as<float>(), 0});
+      mesh.vertices.push_back({position.as<float>(), normal_between(volume, p, q, along, request.inside)});
     }
   });
   for_each_sample(box, [&](Int3 p) {
@@ -69,6 +93,9 @@ void expect_same_mesh(const TestMesh& got, const TestMesh& expected, float toler
   EXPECT_TRUE(got.indices == expected.indices);
   for (size_t i = 0; i < got.vertices.size(); ++i) {
     ASSERT_LE(length(got.vertices[i].position - expected.vertices[i].position), tolerance) << "vertex " << i;
+    if (expected.vertices[i].normal == kAnyNormal) continue;
+    const auto direction = [&](const TestMesh& mesh) { return normalized(unpack_normal(mesh.vertices[i].normal)); };
+    ASSERT_LE(length(direction(got) - direction(expected)), 10 * tolerance) << "normal " << i;
   }
 }
 
@@ -77,7 +104,10 @@ void expect_contract(Backend& backend, const TestVolume& volume, SurfaceRequest 
   expect_same_mesh(extract(backend, volume.view, request), expected);
   const BrickIndex index(backend, volume.view);
   request.index = &index;
-  expect_same_mesh(extract(backend, volume.view, request), expected);
+  request.always_use_index = true;
+  const TestMesh indexed = extract(backend, volume.view, request);
+  EXPECT_EQ(indexed.report.used_index, request.box(volume.view.extent).has_cells());
+  expect_same_mesh(indexed, expected);
 }
 
 TEST_P(Surface, MatchesPlainLoopsOnAwkwardSizesAndEveryType) {
@@ -89,6 +119,71 @@ TEST_P(Surface, MatchesPlainLoopsOnAwkwardSizesAndEveryType) {
       expect_contract(backend(), volume,
                       ordered(seed % 3 == 0 ? 97 : 50, false, seed % 5 == 0 ? Inside::below : Inside::above));
     }
+  }
+}
+
+TEST_P(Surface, MatchesPlainLoopsWhereBricksAreInsideOutsideAndMixedUnderAnyCrop) {
+  std::mt19937 random(11);
+  for (uint32_t trial = 0; trial < (small_run() ? 3 : 24); ++trial) {
+    const auto below = [&](int limit) { return static_cast<int>(random() % limit); };
+    const Extent extent{2 + below(140), 2 + below(30), 2 + below(30)};
+    const Int3 shift{below(9), below(9), below(9)};
+    // Patches of all 0, all 99 or noise, which do not line up with the bricks.
+    const TestVolume volume(backend(), extent, type_number(trial), [&](Int3 p) {
+      const Int3 patch = (p + shift) / 19;
+      const uint64_t kind = scramble(trial * 4096 + patch.x * 64 + patch.y * 8 + patch.z) % 5;
+      return kind == 0 ? below(100) : kind % 2 * 99;
+    });
+    SurfaceRequest request = ordered(49.5, false, trial % 2 == 0 ? Inside::above : Inside::below);
+    if (trial % 3 != 0)
+      request.crop = Box{{below(extent.x / 2), below(extent.y / 2), below(extent.z / 2)}, extent - shift};
+    SCOPED_TRACE(std::to_string(trial) + ": " + text(extent));
+    expect_contract(backend(), volume, request);
+  }
+}
+
+TEST_P(Surface, TakesAViewThatStartsAtAnySampleAndRefusesOneThatStartsWithinOne) {
+  for (size_t type = 0; type < 8; ++type) {
+    const TestVolume volume = noise_volume(backend(), {type % 2 == 0 ? 64 : 37, 23, 29}, type_number(type), type);
+    const TestMesh expected = plain_loops(volume, ordered(50));
+    const size_t size = size_of(volume.view.type);
+    for (const size_t offset : {size, 16 - size}) {
+      const Buffer larger(offset + volume.view.bytes(), backend().memory());
+      backend().copy(larger.data() + offset, volume.view.samples, volume.view.bytes());
+      VolumeView view = volume.view;
+      view.samples = larger.data() + offset;
+      expect_same_mesh(extract(backend(), view, ordered(50)), expected);
+      view.samples = larger.data() + 1;
+      if (size == 1) continue;
+      EXPECT_THROW(extract(backend(), view, ordered(50)), Error);
+    }
+  }
+}
+
+TEST_P(Surface, LosesExactlyTheTrianglesOfHiddenCells) {
+  const TestVolume volume = noise_volume(backend(), {40, 9, 8}, SampleType::uint8, 4);
+  const Box box{{1, 0, 2}, {38, 8, 7}};
+  for (const uint32_t one_in : {1, 3, 1000000}) {
+    std::vector<uint32_t> words(2 * 9 * 8);
+    const BitGridView hidden{words.data(), volume.view.extent};
+    // Each visible cell is extracted alone, which is independent of how a triangle's cell is found.
+    std::vector<Float3> expected;
+    for_each_sample({box.low, box.high - Int3{1, 1, 1}}, [&](Int3 cell) {
+      if (scramble(hidden.word_of(cell) * 32 + cell.x) % one_in == 0) words[hidden.word_of(cell)] |= 1U << cell.x % 32;
+      const TestMesh own = plain_loops(volume, {.level = 50, .crop = Box{cell, cell + Int3{1, 1, 1}}});
+      for (size_t i = 0; i < own.indices.size() && !hidden[cell]; ++i) expected.push_back(own.corner(i).as<float>());
+    });
+    MeshBuffers buffers(backend().memory());
+    const MeshSize whole =
+        backend().extract(volume.view, {.level = 50, .crop = box, .strategy = kOrderedStrategy}, buffers).size;
+    const Buffer resident = backend().upload(words);
+    const MeshSpan mesh =
+        buffers.span(drop_hidden_cells(backend(), buffers.span(whole), {resident.as<uint32_t>(), hidden.extent}, box));
+    const TestMesh got{backend().download(mesh.vertices, mesh.size.vertices),
+                       backend().download(mesh.indices, 3 * mesh.size.triangles)};
+    ASSERT_EQ(got.indices.size(), expected.size());
+    for (size_t i = 0; i < expected.size(); ++i) ASSERT_LT(length(got.corner(i).as<float>() - expected[i]), 2e-4F);
+    EXPECT_EQ(std::set(got.indices.begin(), got.indices.end()).size(), got.vertices.size());
   }
 }
 

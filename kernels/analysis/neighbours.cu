@@ -1,0 +1,71 @@
+#include "inkvis/analysis/neighbours.hpp"
+
+#include "inkvis/backend/for_each.hpp"
+#include "inkvis/core/level.hpp"
+
+namespace inkvis {
+namespace {
+
+constexpr int kRun = 16;
+
+Extent runs_of(Extent extent) { return {divide_up(extent.x, kRun), extent.y, extent.z}; }
+
+/// A short run of one row. The result is in stored units times `sign`, which rise as rescaled values do.
+template <class T>
+struct SurveyRun {
+  using R = Real<T>;
+
+  Samples<T> samples;
+  Extent runs;
+  R sign;
+  R floor;
+
+  INKVIS_HD NeighbourSurvey operator()(uint64_t run) const {
+    const Int3 start = position_of(run, runs);
+    const T* row = samples.address({0, start.y, start.z});
+    const T* next_row =
+        start.y + 1 < samples.extent.y ? row + samples.extent.x : row - (start.y > 0 ? samples.extent.x : 0);
+    const int last = samples.extent.x - 1;
+    R low = INFINITY, high = -INFINITY, above_floor = INFINITY;
+    uint32_t steps = 0, clean_steps = 0, unit_steps = 0;
+    for (int x = start.x * kRun; x <= lesser(start.x * kRun + kRun - 1, last); ++x) {
+      const int right = x < last ? x + 1 : greater(x - 1, 0);
+      const R a = sign * row[x], b = sign * row[right], c = sign * next_row[x], d = sign * next_row[right];
+      if (a > floor) above_floor = lesser(above_floor, a);
+      if (!std::is_integral_v<T> && !std::isfinite(a * 0 + b * 0 + c * 0 + d * 0)) continue;
+      low = lesser(low, greater(greater(a, b), greater(c, d)));
+      high = greater(high, lesser(lesser(a, b), lesser(c, d)));
+      if (a == b || x == last) continue;
+      ++steps;
+      clean_steps += row[greater(x - 1, 0)] == row[x] && row[lesser(x + 2, last)] == row[right] ? 1 : 0;
+      unit_steps += std::fabs(a - b) == 1 ? 1 : 0;
+    }
+    return {{low, high}, steps, clean_steps, unit_steps, above_floor};
+  }
+};
+
+}  // namespace
+
+NeighbourSurvey survey_neighbours(Backend& backend, const VolumeParts& volume, double floor) {
+  NeighbourSurvey survey;
+  Rescale rising;
+  volume.visit([&](const VolumeView& part) {
+    const double sign = std::copysign(1, part.rescale.slope);
+    rising = {std::abs(part.rescale.slope), part.rescale.intercept};
+    // The greatest stored value that is not above the floor, whatever rescaling has rounded.
+    const StoredLevel level = store_level(part, std::nextafter(floor, DBL_MAX), Inside::above);
+    const double stored_floor = sign > 0 ? level.below_cut : -level.cut;
+    visit_type(part.type, [&]<class T>(T) {
+      const Extent runs = runs_of(part.extent);
+      survey = survey + sum_each(backend, "survey neighbours", sample_count(runs),
+                                 SurveyRun<T>{Samples<T>(part), runs, static_cast<Real<T>>(sign),
+                                              static_cast<Real<T>>(stored_floor)});
+    });
+  });
+  for (double* value : {&survey.plateaus.low, &survey.plateaus.high, &survey.above_floor}) {
+    if (std::abs(*value) < DBL_MAX) *value = rising.to_value(*value);
+  }
+  return survey;
+}
+
+}  // namespace inkvis
