@@ -1,5 +1,7 @@
 #include "volume/placement.hpp"
 
+#include <numbers>
+
 namespace inkvis::io {
 namespace {
 
@@ -9,19 +11,46 @@ struct Unit {
   std::string_view aliases;
 };
 
+/// All those of OME's schema.
 constexpr Unit kUnits[] = {
     {"m", 1, "meter metre"},
+    {"dm", 1e-1, "decimeter decimetre"},
     {"cm", 1e-2, "centimeter centimetre"},
     {"mm", 1e-3, "millimeter millimetre"},
     {"µm", 1e-6, "um μm micron micrometer micrometre \\u00b5m"},
     {"nm", 1e-9, "nanometer nanometre"},
-    {"Å", 1e-10, "a angstrom \\u00c5"},
+    {"Å", 1e-10, "a å \u212B angstrom ångström \\u00c5"},
     {"pm", 1e-12, "picometer picometre"},
+    {"fm", 1e-15, "femtometer femtometre"},
+    {"am", 1e-18},
+    {"zm", 1e-21},
+    {"ym", 1e-24},
+    {"dam", 1e1},
+    {"hm", 1e2},
+    {"km", 1e3, "kilometer kilometre"},
+    {"Mm", 1e6},
+    {"Gm", 1e9},
+    {"Tm", 1e12},
+    {"Pm", 1e15},
+    {"Em", 1e18},
+    {"Zm", 1e21},
+    {"Ym", 1e24},
+    {"thou", 0.0254e-3},
+    {"pt", 0.0254 / 72},
+    {"li", 0.0254 / 12},
     {"in", 0.0254, "inch inche"},
+    {"ft", 0.3048, "foot feet"},
+    {"yd", 0.9144, "yard"},
+    {"mi", 1609.344, "mile"},
+    {"ua", 149597870700, "au"},
+    {"ly", 9460730472580800},
+    {"pc", 3.085677581491367e16, "parsec"},
 };
 
 const Unit* find_unit(std::string_view name) {
-  const std::string key = lowered(printable(trimmed(name)));
+  // Letter case tells Mm from mm, so it is overlooked only where nothing matches with it.
+  const std::string spelling = printable(trimmed(name)), key = lowered(spelling);
+  if (const auto* exact = std::ranges::find(kUnits, spelling, &Unit::name); exact != std::end(kUnits)) return exact;
   for (const Unit& unit : kUnits) {
     if (key == unit.name) return &unit;
     for (const std::string_view alias : split(unit.aliases)) {
@@ -31,7 +60,12 @@ const Unit* find_unit(std::string_view name) {
   return nullptr;
 }
 
-bool is_step(Double3 step) { return std::isnormal(length(step)); }
+bool is_step(Double3 step) {
+  return step != Double3{} && std::isfinite(step.x) && std::isfinite(step.y) && std::isfinite(step.z);
+}
+
+/// Of unit length, however long or short `step` is.
+Double3 direction_of(Double3 step) { return step / std::hypot(step.x, step.y, step.z); }
 
 }  // namespace
 
@@ -59,6 +93,51 @@ void set_positions(Geometry& geometry, int axis, std::vector<double> positions, 
   if (!even) geometry.tables[axis] = std::move(positions);
 }
 
+void set_spacing(Geometry& geometry, int axis, double step) {
+  if (!geometry.tables[axis].empty()) {
+    geometry.origin = geometry.origin + geometry.axes.column[axis] * geometry.tables[axis][0];
+    geometry.tables[axis].clear();
+  }
+  geometry.axes.column[axis] = direction_of(geometry.axes.column[axis]) * step;
+}
+
+void place_slices(const std::vector<Double3>& positions, Double3 normal, Source& source) {
+  // Positions are often decimal text of few digits.
+  constexpr double kEvenSteps = 0.01;
+  Geometry& geometry = source.info.geometry;
+  const std::string unit = geometry.unit.empty() ? "" : " " + geometry.unit;
+  const Double3 direction = normalized(positions.back() - positions[0]);
+  std::vector<double> distances;
+  double stray = 0, least_gap = HUGE_VAL, most_gap = 0;
+  for (const Double3 position : positions) {
+    const Double3 offset = position - positions[0];
+    const double distance = dot(offset, normal) / dot(direction, normal);
+    stray = std::max(stray, length(offset - direction * distance));
+    if (!distances.empty()) {
+      least_gap = std::min(least_gap, distance - distances.back());
+      most_gap = std::max(most_gap, distance - distances.back());
+    }
+    distances.push_back(distance);
+  }
+  const double pixel = std::min(length(geometry.axes.column[0]), length(geometry.axes.column[1]));
+  if (stray > 2 * pixel) {
+    fail({"its slices stray up to ", stray, unit,
+          " from a straight line, so they make no grid; put each scan in its own folder"});
+  }
+  if (stray > 0.25 * pixel)
+    source.note({"Slices are moved by up to ", stray, unit, " within their planes to line them up."});
+  if (const double tilt = std::acos(std::min(dot(direction, normal), 1.0)) * 180 / std::numbers::pi; tilt > 0.05) {
+    source.note({"The stack is tilted by ", std::round(tilt * 10) / 10, " degrees, so the grid is sheared."});
+  }
+  geometry.origin = positions[0];
+  geometry.axes.column[2] = direction;
+  set_positions(geometry, 2, distances, kEvenSteps);
+  if (!geometry.tables[2].empty()) {
+    source.note({"The slices are unevenly spaced, from ", least_gap, " to ", most_gap, unit,
+                 ", or some are missing; each lies where its file says."});
+  }
+}
+
 Extent cells_of(Extent points) { return greater(points - Int3{1, 1, 1}, Int3{1, 1, 1}); }
 
 void move_to_cell_centres(Geometry& geometry, Extent points) {
@@ -76,7 +155,7 @@ void move_to_cell_centres(Geometry& geometry, Extent points) {
 
 bool spans_volume(const Matrix3<double>& axes) {
   const auto& [a, b, c] = axes.column;
-  return std::isnormal(axes.determinant()) && std::abs(dot(normalized(a), cross(normalized(b), normalized(c)))) > 1e-6;
+  return std::abs(dot(direction_of(a), cross(direction_of(b), direction_of(c)))) > 1e-6;
 }
 
 void complete_geometry(Source& source) {
@@ -85,7 +164,7 @@ void complete_geometry(Source& source) {
   for (int axis = 0; axis < 3; ++axis) {
     if (is_step(column[axis])) continue;
     const Double3 normal = cross(column[(axis + 1) % 3], column[(axis + 2) % 3]);
-    column[axis] = is_step(normal) ? normalized(normal) : Matrix3<double>{}.column[axis];
+    column[axis] = is_step(normal) ? direction_of(normal) : Matrix3<double>{}.column[axis];
     if (source.info.extent[axis] > 1) source.has_spacing = false;
   }
   if (!spans_volume(geometry.axes)) fail_damaged({"its three axes lie in one plane"});
@@ -97,13 +176,20 @@ void complete_geometry(Source& source) {
 
 std::string unit_named(std::string_view name) {
   if (const Unit* unit = find_unit(name)) return std::string(unit->name);
-  return is_one_of(lowered(trimmed(name)), {"pixel", "pixels", "px", "???"}) ? "" : printable(trimmed(name));
+  return is_one_of(lowered(trimmed(name)), {"pixel", "pixels", "px", "reference frame", "???"})
+             ? ""
+             : printable(trimmed(name));
 }
 
-double unit_ratio(std::string_view unit, std::string_view target) {
+double unit_ratio(std::string_view unit, Source& source) {
+  const std::string& target = source.info.geometry.unit;
+  if (trimmed(unit).empty() || unit_named(unit) == target) return 1;
   const Unit* from = find_unit(unit);
   const Unit* to = find_unit(target);
-  return from != nullptr && to != nullptr ? from->metres / to->metres : 1;
+  if (from != nullptr && to != nullptr) return from->metres / to->metres;
+  source.note(
+      {"One axis is in ", quote(unit), ", which cannot be converted to the first one's unit; --spacing sets all."});
+  return 1;
 }
 
 }  // namespace inkvis::io

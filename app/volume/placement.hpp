@@ -22,6 +22,13 @@ void scale_axes(Geometry& geometry, Double3 spacing);
 /// throughout. The axis stays even if none is further than `tolerance` steps from where that would put it.
 void set_positions(Geometry& geometry, int axis, std::vector<double> positions, double tolerance = 1e-4);
 
+/// Makes the axis even, keeping its direction and its first sample's place.
+void set_spacing(Geometry& geometry, int axis, double step);
+
+/// Given the first two axes, sets the origin and the third from the first sample of each slice. There are at least
+/// two, and they rise along `normal`. Notes tilt and gaps, and reports slices that do not lie on a line.
+void place_slices(const std::vector<Double3>& positions, Double3 normal, Source& source);
+
 /// The cells between `points`. As in VTK, an axis of one point has one layer of cells.
 Extent cells_of(Extent points);
 /// Moves the samples from a grid's points to the centres of its cells.
@@ -33,7 +40,7 @@ bool spans_volume(const Matrix3<double>& axes);
 
 /// One spelling for each unit of length ("micron" and "um" give "µm"), and none for "pixel".
 std::string unit_named(std::string_view name);
-/// How many of `target` make one of `unit`. 1 if either is unknown.
-double unit_ratio(std::string_view unit, std::string_view target);
+/// How many of the source's unit make one of `unit`. 1 for none, or with a note if either is unknown.
+double unit_ratio(std::string_view unit, Source& source);
 
 }  // namespace inkvis::io

@@ -21,12 +21,20 @@ inline constexpr uint64_t kMaxSteps = 1 << 20;
 inline constexpr uint64_t kMaxComponents = 1 << 16;
 /// Of a row, and of a picture or block that can only be decoded whole.
 inline constexpr uint64_t kMaxPieceBytes = uint64_t{4} << 30;
+/// Of a step between samples, in the file's unit, and of the longest step over the shortest.
+inline constexpr double kMinSpacing = 1e-30, kMaxSpacing = 1e30, kMaxSpacingRatio = 1e9;
+/// Of the origin's distance from zero, in steps. Beyond it, float64 no longer tells places within a cell apart.
+inline constexpr double kMaxOriginSteps = 1e13;
 
 struct Request {
   std::string path;
   LoadOptions options;
   /// Outlives the source.
   Progress& progress;
+  /// Whether a list of steps named it, so that it cannot be one itself.
+  bool is_listed = false;
+  /// Whether it is one of a set of numbered files, and so may be a single slice of the stack that it describes.
+  bool may_be_slice = false;
 
   /// For a file that this one refers to, at its first step.
   Request for_file(std::string other) const;
@@ -59,6 +67,8 @@ struct Source {
   Int3 axis_order{0, 1, 2};
   /// One per slice where they differ, instead of `info.rescale`.
   std::vector<Rescale> slice_rescales;
+  /// What the file marks as no data, each with the grid's extent. Null where it marks none.
+  std::shared_ptr<const BitGrid> hidden_samples, hidden_cells;
 
   /// Whether it already takes in the numbered files beside it.
   bool spans_files = false;

@@ -1,12 +1,15 @@
 // One scalar volume in host memory, and what else its file holds.
 #pragma once
 
+#include <memory>
 #include <string>
 #include <vector>
 
 #include "inkvis/core/buffer.hpp"
 #include "inkvis/core/geometry.hpp"
+#include "inkvis/core/interval.hpp"
 #include "inkvis/core/volume_view.hpp"
+#include "volume/bit_grid.hpp"
 
 namespace inkvis {
 
@@ -37,6 +40,12 @@ struct VolumeInfo {
   Geometry geometry;
   /// Of the values, such as "HU". Empty where the file does not say.
   std::string value_unit;
+  /// The values that the file declares as padding, which statistics leave out.
+  std::optional<Interval> padding;
+  /// How many samples the file marks as no data. They are loaded as NaN.
+  uint64_t hidden_samples = 0;
+  /// The cells that have no surface, since they are hidden or touch a hidden sample. Null if there are none.
+  std::shared_ptr<const BitGrid> hidden_cells;
 
   std::vector<ArrayInfo> arrays;
   /// Which of `arrays` was loaded.
@@ -46,6 +55,8 @@ struct VolumeInfo {
   std::vector<SeriesInfo> series;
   /// Which of `series` was loaded.
   int chosen_series = 0;
+  /// All that were read or listed, which no output may replace.
+  std::vector<std::string> files;
   /// Assumptions that users must be told of, each a short sentence.
   std::vector<std::string> notes;
 };

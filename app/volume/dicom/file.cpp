@@ -15,21 +15,69 @@ constexpr size_t kWindowBytes = size_t{8} << 10;
 constexpr uint32_t kLongestValue = 1 << 22;
 constexpr int kDeepest = 32;
 
-constexpr Tag kTextTags[] = {
-    Tag::transfer_syntax,      Tag::image_type,      Tag::instance_uid,  Tag::modality,
-    Tag::series_description,   Tag::slice_thickness, Tag::echo_number,   Tag::slice_spacing,
-    Tag::imager_pixel_spacing, Tag::series_uid,      Tag::series_number, Tag::acquisition_number,
-    Tag::instance_number,      Tag::position,        Tag::orientation,   Tag::temporal_position,
-    Tag::photometric,          Tag::frame_count,     Tag::pixel_spacing, Tag::rescale_intercept,
-    Tag::rescale_slope,        Tag::rescale_type,    Tag::pet_units,     Tag::dose_units,
-    Tag::frame_offsets,        Tag::dose_scaling};
-constexpr Tag kBinaryTags[] = {Tag::temporal_index, Tag::samples_per_pixel, Tag::planar_configuration,
-                               Tag::rows,           Tag::columns,           Tag::bits_allocated,
-                               Tag::bits_stored,    Tag::high_bit,          Tag::pixel_representation,
+constexpr Tag kTextTags[] = {Tag::transfer_syntax,
+                             Tag::image_type,
+                             Tag::class_uid,
+                             Tag::instance_uid,
+                             Tag::acquisition_date,
+                             Tag::acquisition_date_time,
+                             Tag::acquisition_time,
+                             Tag::modality,
+                             Tag::series_description,
+                             Tag::slice_thickness,
+                             Tag::echo_time,
+                             Tag::inversion_time,
+                             Tag::echo_number,
+                             Tag::slice_spacing,
+                             Tag::trigger_time,
+                             Tag::imager_pixel_spacing,
+                             Tag::slice_location_vector,
+                             Tag::frame_date_time,
+                             Tag::series_uid,
+                             Tag::series_number,
+                             Tag::acquisition_number,
+                             Tag::instance_number,
+                             Tag::position,
+                             Tag::orientation,
+                             Tag::temporal_position,
+                             Tag::slice_location,
+                             Tag::photometric,
+                             Tag::frame_count,
+                             Tag::pixel_spacing,
+                             Tag::rescale_intercept,
+                             Tag::rescale_slope,
+                             Tag::rescale_type,
+                             Tag::pet_units,
+                             Tag::frame_reference_time,
+                             Tag::dose_units,
+                             Tag::frame_offsets,
+                             Tag::dose_scaling};
+constexpr Tag kUint16Tags[] = {Tag::samples_per_pixel, Tag::planar_configuration, Tag::rows,
+                               Tag::columns,           Tag::bits_allocated,       Tag::bits_stored,
+                               Tag::high_bit,          Tag::pixel_representation, Tag::padding_value,
+                               Tag::padding_limit,     Tag::energy_window_vector, Tag::interval_vector,
+                               Tag::time_slot_vector,  Tag::slice_vector,         Tag::image_index,
                                Tag::segment_number};
-/// Sequences whose attributes count as their parent's: frame content, plane position and orientation, pixel
-/// measures, value transformation, nuclear medicine's detector, and segment identification.
-constexpr uint32_t kFlattened[] = {0x00209111, 0x00209113, 0x00209116, 0x00289110, 0x00289145, 0x00540022, 0x0062000A};
+constexpr Tag kUint32Tags[] = {Tag::temporal_index, Tag::dimension_indices};
+constexpr Tag kFloatTags[] = {Tag::cardiac_phase, Tag::respiratory_phase};
+constexpr Tag kDoubleTags[] = {Tag::effective_echo_time, Tag::b_value, Tag::gradient_direction, Tag::trigger_delay,
+                               Tag::time_offset};
+/// Sequences whose attributes count as their parent's.
+constexpr uint32_t kFlattened[] = {
+    0x00189076,  // Diffusion gradient direction
+    0x00189114,  // MR echo
+    0x00189117,  // MR diffusion
+    0x00189118,  // Cardiac synchronization
+    0x00209111,  // Frame content
+    0x00209113,  // Plane position
+    0x00209116,  // Plane orientation
+    0x00209253,  // Respiratory synchronization
+    0x00209310,  // Temporal position
+    0x00289110,  // Pixel measures
+    0x00289145,  // Pixel value transformation
+    0x00540022,  // Nuclear medicine's detector information
+    0x0062000A,  // Segment identification
+};
 
 template <class T, size_t Count>
 bool is_among(T value, const T (&values)[Count]) {
@@ -143,15 +191,29 @@ class Parser {
     }
   }
 
-  void keep(Tag tag, const Element& element, Attributes& into) {
-    if (is_among(tag, kTextTags)) {
-      if (element.length > kLongestValue) fail_damaged({"an attribute claims ", element.length, " bytes"});
-      if (const std::string_view text = trimmed(needed(element.length)); !text.empty()) into.emplace(tag, text);
-    } else if (is_among(tag, kBinaryTags) && element.length >= 2) {
-      const bool big = element.inner.big_endian;
-      into.emplace(tag, std::to_string(tag == Tag::temporal_index ? value_at<uint32_t>(needed(4).data(), big)
-                                                                  : value_at<uint16_t>(needed(2).data(), big)));
+  std::string_view value_of(const Element& element) {
+    if (element.length > kLongestValue) fail_damaged({"an attribute claims ", element.length, " bytes"});
+    return needed(element.length);
+  }
+
+  /// Binary numbers, spelled as DICOM's decimal strings are.
+  template <class T>
+  std::string spelled(const Element& element) {
+    std::string text;
+    for (std::string_view bytes = value_of(element); bytes.size() >= sizeof(T); bytes.remove_prefix(sizeof(T))) {
+      text += join({text.empty() ? "" : "\\", value_at<T>(bytes.data(), element.inner.big_endian)});
     }
+    return text;
+  }
+
+  void keep(Tag tag, const Element& element, Attributes& into) {
+    std::string text = is_among(tag, kTextTags)     ? std::string(trimmed(value_of(element)))
+                       : is_among(tag, kUint16Tags) ? spelled<uint16_t>(element)
+                       : is_among(tag, kUint32Tags) ? spelled<uint32_t>(element)
+                       : is_among(tag, kFloatTags)  ? spelled<float>(element)
+                       : is_among(tag, kDoubleTags) ? spelled<double>(element)
+                                                    : "";
+    if (!text.empty()) into.emplace(tag, std::move(text));
   }
 
   uint64_t end_of(const Element& element) const {

@@ -19,6 +19,15 @@ Codec* available(Codec* codec, std::string_view name, std::string_view library) 
 
 bool is_jpeg_2000(std::string_view head) { return head.starts_with("\xFF\x4F") || head.find("jP  ") == 4; }
 
+/// The bits of a JPEG 2000 frame's first component, from its SIZ marker segment. 0 for any other frame.
+size_t jpeg_2000_depth(std::span<const uint8_t> frame) {
+  constexpr size_t kDepthOffset = 42;
+  const std::string_view bytes(reinterpret_cast<const char*>(frame.data()), frame.size());
+  const size_t start = is_jpeg_2000(bytes.substr(0, 8)) ? bytes.find("\xFF\x4F\xFF\x51") : std::string_view::npos;
+  if (start == std::string_view::npos || start + kDepthOffset >= frame.size()) return 0;
+  return (frame[start + kDepthOffset] & 0x7F) + 1;
+}
+
 /// Among the JPEG family, goes by the frame itself, since files misname the syntax.
 Codec* codec_for(std::string_view syntax, std::span<const uint8_t> frame) {
   if (syntax == kRleSyntax) return decode_rle;
@@ -142,6 +151,7 @@ void Image::read_native(Bytes& bytes, size_t frame, std::span<std::byte> out) co
 }
 
 void Image::decode(Bytes& bytes, size_t frame, std::span<std::byte> out) const {
+  size_t bits = bits_stored_;
   if (file_.native_pixels) {
     read_native(bytes, frame, out);
   } else {
@@ -152,10 +162,12 @@ void Image::decode(Bytes& bytes, size_t frame, std::span<std::byte> out) const {
       bytes.read(offset, std::as_writable_bytes(std::span(packed).last(size)));
     }
     codec_for(file_.text(Tag::transfer_syntax), packed)(packed, shape_, out);
+    // Where the two disagree, the code stream outranks the attributes (PS3.5, 8.2.4).
+    bits = std::max(bits, jpeg_2000_depth(packed));
   }
-  if (bits_stored_ == bits_allocated_) return;
+  if (bits >= bits_allocated_) return;
   visit_stored(type_, [&]<class T>(T) {
-    if constexpr (std::is_integral_v<T>) keep_stored_bits<T>(out, bits_stored_, unused_low_bits_);
+    if constexpr (std::is_integral_v<T>) keep_stored_bits<T>(out, bits, unused_low_bits_);
   });
 }
 

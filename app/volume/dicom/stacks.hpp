@@ -1,38 +1,28 @@
 // Sorts DICOM frames into stacks of parallel slices, and places a stack in the patient.
 #pragma once
 
-#include "volume/dicom/pixels.hpp"
+#include "volume/dicom/steps.hpp"
 
 namespace inkvis::io::dicom {
 
-struct Frame {
-  std::shared_ptr<const Image> image;
-  size_t index = 0;
-  /// Of its first pixel, in LPS millimetres.
-  std::optional<Double3> position;
-
-  double number(Tag tag, double fallback) const { return image->file().number(tag, fallback, index); }
-};
-
 /// Frames of one series that agree in size, type, orientation and pixel spacing.
 struct Stack {
+  Directions directions;
   /// Along a row, and down a column. Unset where the file does not say.
-  std::optional<std::array<Double3, 2>> directions;
   std::optional<std::array<double, 2>> spacing;
-  std::vector<Frame> frames;
-  /// The frames at each position, in order along the normal, and each list in order of time.
-  std::vector<std::vector<Frame>> slices;
+  Steps steps;
+  /// What was assumed in arranging it.
+  std::vector<std::string> notes;
 
-  const File& file() const { return frames[0].image->file(); }
+  const Frame& first() const { return steps.frames[0][0]; }
+  /// Of its fullest step.
   Extent extent() const;
-  /// How many frames every position has.
-  size_t steps() const;
 };
 
 /// In the order of their series numbers.
 std::vector<Stack> stacks_of(const std::vector<std::shared_ptr<const Image>>& images);
 
-/// Sets the source's geometry, with notes on tilt, gaps and what is assumed.
-void place(const Stack& stack, Source& source);
+/// Sets the source's geometry for one step, with notes on tilt, gaps and what is assumed.
+void place(const Stack& stack, size_t step, Source& source);
 
 }  // namespace inkvis::io::dicom

@@ -2,6 +2,7 @@
 #include "inkvis/core/progress.hpp"
 #include "volume/dicom/stacks.hpp"
 #include "volume/formats.hpp"
+#include "volume/io/numbered.hpp"
 #include "volume/io/parallel.hpp"
 #include "volume/io/paths.hpp"
 #include "volume/picture_rows.hpp"
@@ -19,6 +20,8 @@ struct Entry {
   std::string path;
   std::shared_ptr<const Image> image;
   std::string series_uid;
+  /// Of a whole object that has no pixels, such as raw data or a report.
+  std::string pixelless_class;
   /// Why it is no image. Empty for a file that is not meant to be one.
   std::string problem;
   /// False for a file that is too short to tell.
@@ -30,7 +33,10 @@ Entry read_entry(const std::string& path) {
   dicom::File file{.path = path};
   try {
     dicom::parse(file);
-    if (!file.has_pixels()) fail({"it holds no pixels, so it is truncated or is not an image; open an image series"});
+    if (!file.has_pixels()) {
+      entry.pixelless_class = file.text(Tag::class_uid);
+      fail({"it holds no pixels, so it is truncated or is not an image; open an image series"});
+    }
     entry.image = std::make_shared<const Image>(file);
   } catch (const Error& error) {
     entry.problem = error.what();
@@ -64,6 +70,7 @@ std::vector<Entry> read_entries(const std::vector<std::string>& paths, const Req
 
 /// Whether a file that could not be read may be a slice of the same series as `file`.
 bool may_belong(const Entry& entry, const dicom::File& file) {
+  if (!entry.pixelless_class.empty() && entry.pixelless_class != file.text(Tag::class_uid)) return false;
   if (!entry.series_uid.empty()) return entry.series_uid == file.text(Tag::series_uid);
   return folder_of(entry.path) == folder_of(file.path) &&
          (entry.is_dicom || name_pattern(entry.path) == name_pattern(file.path));
@@ -77,8 +84,9 @@ class FrameRows final : public PictureRows {
  private:
   void decode(int z, std::span<std::byte> picture) override {
     const Frame& frame = (*frames_)[z];
-    naming_file(frame.image->file().path, [&] {
-      if (frame.image.get() != opened_) bytes_ = frame.image->file().open();
+    if (frame.is_empty) return std::fill(picture.begin(), picture.end(), std::byte{});
+    naming_file(frame.file().path, [&] {
+      if (frame.image.get() != opened_) bytes_ = frame.file().open();
       opened_ = frame.image.get();
       frame.image->decode(*bytes_, frame.index, picture);
     });
@@ -94,7 +102,7 @@ std::vector<SeriesInfo> describe_stacks(const std::vector<Stack>& stacks) {
   std::vector<SeriesInfo> series;
   std::map<std::string, int> uses;
   for (const Stack& stack : stacks) {
-    const dicom::File& file = stack.file();
+    const dicom::File& file = stack.first().file();
     const std::string number = join({to_integer(file.text(Tag::series_number)).value_or(0)});
     const int use = ++uses[number];
     series.push_back({use == 1 ? number : join({number, ".", use}),
@@ -106,7 +114,7 @@ std::vector<SeriesInfo> describe_stacks(const std::vector<Stack>& stacks) {
 
 /// Of the stacks that `wanted` accepts, the one with the most slices, and then the most samples. -1 if none.
 int largest(const std::vector<Stack>& stacks, const std::function<bool(const Stack&)>& wanted) {
-  const auto size = [&](int i) { return std::pair(stacks[i].slices.size(), sample_count(stacks[i].extent())); };
+  const auto size = [&](int i) { return std::pair(stacks[i].extent().z, sample_count(stacks[i].extent())); };
   int best = -1;
   for (int i = 0; i < std::ssize(stacks); ++i) {
     if (wanted(stacks[i]) && (best < 0 || size(i) > size(best))) best = i;
@@ -122,28 +130,62 @@ std::string value_unit_of(const dicom::File& file) {
   return file.text(Tag::modality) == "CT" && file.text(Tag::rescale_type).empty() ? "HU" : "";
 }
 
+Rescale rescale_of(const Frame& frame) {
+  return {frame.number(Tag::dose_scaling, frame.number(Tag::rescale_slope, 1)),
+          frame.number(Tag::rescale_intercept, 0)};
+}
+
+/// In rescaled units, and half a stored step wider on each side, so that it outlasts rounding.
+std::optional<Interval> padding_of(const Frame& frame) {
+  const double value = frame.number(Tag::padding_value, -1);
+  // A segmentation declares its background as padding, and that is as much data as its labels.
+  if (value < 0 || frame.file().float_pixels || frame.file().text(Tag::modality) == "SEG") return std::nullopt;
+  const bool is_signed = frame.number(Tag::pixel_representation, 0) == 1;
+  const auto stored = [&](double word) { return is_signed && word >= 0x8000 ? word - 0x10000 : word; };
+  const auto [low, high] = std::minmax({stored(value), stored(frame.number(Tag::padding_limit, value))});
+  const auto [first, last] =
+      std::minmax({rescale_of(frame).to_value(low - 0.5), rescale_of(frame).to_value(high + 0.5)});
+  return Interval{first, last};
+}
+
+/// The values that are padding in every slice.
+std::optional<Interval> common_padding(const std::vector<Frame>& frames) {
+  Interval common;
+  for (const Frame& frame : frames) {
+    const std::optional<Interval> own = padding_of(frame);
+    if (!own) return std::nullopt;
+    common = {std::max(common.low, own->low), std::min(common.high, own->high)};
+  }
+  return common.low < common.high ? std::optional(common) : std::nullopt;
+}
+
 void attach_stack(const Stack& stack, const Request& request, Source& source) {
-  const dicom::File& file = stack.file();
-  if (contains(file.text(Tag::image_type), "MOSAIC")) {
+  const Image& image = *stack.first().image;
+  const dicom::File& file = image.file();
+  // Newer scanners leave the word on enhanced files, whose frames are ordinary slices.
+  if (contains(file.text(Tag::image_type), "MOSAIC") && file.per_frame.empty()) {
     fail({"it is a Siemens mosaic, whose slices are tiled in one picture; convert it to NIfTI with dcm2niix"});
+  }
+  if (stack.steps.is_ambiguous) {
+    fail(
+        {"some of its images are missing, and the others do not say which time step they are of; export the whole "
+         "series again, or put one step's files in a folder of their own"});
   }
   if (!file.text(Tag::modality_lut).empty())
     source.note({"The modality lookup table is not applied, so stored values are shown."});
+  const size_t steps = stack.steps.frames.size();
+  set_steps(source, steps, request.options.time);
+  if (steps > 1) source.note({"Each position has ", steps, " images, which are shown as time steps."});
+  const auto frames = std::make_shared<const std::vector<Frame>>(stack.steps.frames[request.options.time]);
   source.info.format = "DICOM";
-  source.info.extent = stack.extent();
+  source.info.extent = checked_extent(image.shape().columns, image.shape().rows, frames->size());
   source.info.value_unit = value_unit_of(file);
-  source.type = stack.frames[0].image->type();
-  source.components = source.lanes = static_cast<int>(stack.frames[0].image->shape().samples);
-  set_steps(source, stack.steps(), request.options.time);
-  if (stack.steps() > 1) source.note({"Each position has ", stack.steps(), " images, which are shown as time steps."});
-  dicom::place(stack, source);
+  source.info.padding = common_padding(*frames);
+  source.type = image.type();
+  source.components = source.lanes = static_cast<int>(image.shape().samples);
+  dicom::place(stack, request.options.time, source);
 
-  auto frames = std::make_shared<std::vector<Frame>>();
-  for (const auto& slice : stack.slices) {
-    const Frame& frame = frames->emplace_back(slice[request.options.time]);
-    source.slice_rescales.push_back({frame.number(Tag::dose_scaling, frame.number(Tag::rescale_slope, 1)),
-                                     frame.number(Tag::rescale_intercept, 0)});
-  }
+  for (const Frame& frame : *frames) source.slice_rescales.push_back(rescale_of(frame));
   source.open = [frames, row_bytes = source.row_bytes(), height = source.info.extent.y](int) {
     return std::make_unique<FrameRows>(frames, row_bytes, height);
   };
@@ -168,16 +210,18 @@ Source open_entries(const std::vector<Entry>& entries, const Request& request, c
   const std::vector<Stack> stacks = dicom::stacks_of(images);
   Source source;
   source.info.series = describe_stacks(stacks);
+  for (const auto& image : images) source.info.files.push_back(image->file().path);
   const std::string& wanted = request.options.series;
   int chosen = largest(stacks, [&](const Stack& stack) {
-    if (!wanted.empty()) return stack.file().text(Tag::series_uid) == wanted;
-    return std::any_of(stack.frames.begin(), stack.frames.end(),
-                       [&](const Frame& frame) { return file_name(frame.image->file().path) == named; });
+    if (!wanted.empty()) return stack.first().file().text(Tag::series_uid) == wanted;
+    return !named.empty() && std::ranges::any_of(stack.steps.frames, [&](const std::vector<Frame>& step) {
+      return std::ranges::any_of(step, [&](const Frame& frame) { return file_name(frame.file().path) == named; });
+    });
   });
   if (chosen < 0)
     chosen = choose_series(source.info.series, wanted, largest(stacks, [](const Stack&) { return true; }));
   source.info.chosen_series = chosen;
-  report_problems([&](const Entry& entry) { return may_belong(entry, stacks[chosen].file()); });
+  report_problems([&](const Entry& entry) { return may_belong(entry, stacks[chosen].first().file()); });
   if (stacks.size() > 1 && wanted.empty()) {
     source.note(
         {"Showing series ", source.info.series[chosen].id, ", one of ", stacks.size(), "; --series picks another."});

@@ -16,6 +16,11 @@ class DataSet {
   DataSet& decimals(uint32_t tag, const std::vector<double>& values) { return text(tag, "DS", text_of(values, "\\")); }
   /// 16-bit values.
   DataSet& words(uint32_t tag, const std::vector<double>& values, const std::string& representation = "US");
+  /// Any other binary values, in little-endian syntaxes only.
+  template <class T>
+  DataSet& binary(uint32_t tag, const std::string& representation, const std::vector<double>& values) {
+    return text(tag, representation, bytes_of<T>(values));
+  }
   /// Written with undefined lengths.
   DataSet& sequence(uint32_t tag, const std::vector<DataSet>& items);
   DataSet& pixels(const std::vector<double>& values) { return words(0x7FE00010, values, "OW"); }
