@@ -26,7 +26,26 @@ struct Hyperstack {
   uint64_t planes() const { return product({slices, channels, steps}); }
 };
 
-/// Nothing unless the description is OME-XML that describes an image. Also sets the source's geometry and series.
-std::optional<Hyperstack> read_ome(const std::shared_ptr<const File>& file, const Request& request, Source& source);
+using FilePointer = std::shared_ptr<const File>;
+
+/// Beyond this, "channels" in a file without slices are taken for mislabelled slices.
+inline constexpr uint64_t kMostChannels = 4;
+
+/// The first `count` planes of a file. For large stacks, ImageJ and tifffile write one directory and then all the
+/// planes back to back.
+std::function<Plane(uint64_t)> planes_of(const FilePointer& file, uint64_t count);
+/// Whether the file is one slice, with a description that still counts the planes of its whole stack.
+bool is_cut_from_stack(const File& file, const Request& request);
+
+/// Gives the source its size, steps and reader.
+void attach_hyperstack(Hyperstack stack, const Request& request, Source& source);
+
+// Each convention returns false, having attached nothing, for a file that does not follow it.
+
+/// `file` is null where the request names a companion file, which holds only the XML.
+bool attach_ome(const FilePointer& file, const Request& request, Source& source);
+bool attach_imagej(const FilePointer& file, const Request& request, Source& source);
+/// tifffile's record of an array's shape and axes.
+bool attach_shaped(const FilePointer& file, const Request& request, Source& source);
 
 }  // namespace inkvis::io::tiff

@@ -1,7 +1,9 @@
-// OME-TIFF: XML in the first page's description says which page, of which file, holds each plane.
+// OME-TIFF: XML, in the first page's description or in another file, says which page of which file holds each plane.
 #include <map>
 #include <pugixml.hpp>
+#include <set>
 
+#include "volume/io/compression.hpp"
 #include "volume/io/paths.hpp"
 #include "volume/placement.hpp"
 #include "volume/tiff/hyperstack.hpp"
@@ -32,100 +34,156 @@ Extent extent_of(pugi::xml_node pixels) {
   return checked_extent(count_in(pixels, "SizeX", "1"), count_in(pixels, "SizeY", "1"), count_in(pixels, "SizeZ", "1"));
 }
 
-void place(pugi::xml_node pixels, Geometry& geometry) {
+void place(pugi::xml_node pixels, Source& source) {
+  Geometry& geometry = source.info.geometry;
   for (int axis = 0; axis < 3; ++axis) {
     const std::string name = join({"PhysicalSize", std::string(1, "XYZ"[axis])});
     const double size = real_of(pixels.attribute(name.c_str()).as_string("0"), name);
-    const std::string unit = unit_named(pixels.attribute((name + "Unit").c_str()).as_string("µm"));
-    if (geometry.unit.empty() && size != 0) geometry.unit = unit;
-    geometry.axes.column[axis][axis] = size * unit_ratio(unit, geometry.unit);
+    const std::string_view unit = pixels.attribute((name + "Unit").c_str()).as_string("µm");
+    if (geometry.unit.empty() && size != 0) geometry.unit = unit_named(unit);
+    geometry.axes.column[axis][axis] = size != 0 ? size * unit_ratio(unit, source) : 0;
   }
 }
 
+std::string companion_text(const std::string& path) {
+  const BytesPointer bytes = open_contents(path);
+  return bytes->read_text(0, checked_piece(bytes->measure()));
+}
+
+/// The XML, and the TIFF files that it speaks of.
+class FileSet {
+ public:
+  FileSet(const FilePointer& opened, const Request& request) : request_(request), opened_(opened) {
+    parse(opened ? opened->description : companion_text(request.path));
+    own_uuid_ = root_.attribute("UUID").value();
+    if (const pugi::xml_node stub = child(root_, "BinaryOnly")) {
+      const std::string path = referred_file(request.path, stub.attribute("MetadataFile").value());
+      names_.insert(file_name(path));
+      naming_file(path, [&] {
+        parse(contains(extension_of(path), ".ome") || extension_of(path) == ".xml"
+                  ? companion_text(path)
+                  : File(request.for_file(path)).description);
+      });
+    }
+    for (const pugi::xml_node image : images()) {
+      for (const pugi::xml_node data : children(child(image, "Pixels"), "TiffData"))
+        names_.insert(child(data, "UUID").attribute("FileName").value());
+    }
+  }
+
+  std::vector<pugi::xml_node> images() const { return children(root_, "Image"); }
+  bool spans_files() const { return names_.size() > 1 || !opened_; }
+
+  /// Of the file that a TiffData element is in; empty for the one that was opened, which may have been renamed since.
+  std::string name_in(pugi::xml_node data) const {
+    const pugi::xml_node uuid = child(data, "UUID");
+    const std::string name = uuid.attribute("FileName").value();
+    if (!opened_) return name;
+    if (!spans_files() || name == file_name(request_.path)) return "";
+    return !own_uuid_.empty() && trimmed(uuid.child_value()) == own_uuid_ ? "" : name;
+  }
+
+  FilePointer open(const std::string& name) {
+    if (name.empty() && !opened_) fail_damaged({"its OME-XML does not say which file a plane is in"});
+    if (name.empty()) return opened_;
+    FilePointer& file = others_[name];
+    if (!file) {
+      const Request other = request_.for_file(referred_file(request_.path, name));
+      naming_file(other.path, [&] { file = std::make_shared<const File>(other); });
+    }
+    return file;
+  }
+
+ private:
+  void parse(const std::string& text) {
+    if (!document_.load_string(text.c_str())) fail_damaged({"its OME-XML is not well formed"});
+    root_ = child(document_, "OME");
+  }
+
+  const Request& request_;
+  FilePointer opened_;
+  pugi::xml_document document_;
+  pugi::xml_node root_;
+  std::string own_uuid_;
+  std::set<std::string> names_;
+  std::map<std::string, FilePointer> others_;
+};
+
 /// Consecutive planes on consecutive pages.
 struct Run {
-  /// Empty for the file that was opened.
   std::string file_name;
   uint64_t page = 0, count = 0;
 };
 
-/// By their first plane.
-std::map<uint64_t, Run> runs_of(pugi::xml_node pixels, const Hyperstack& stack, std::string_view own_uuid) {
+/// `files` must outlive the result.
+std::function<Plane(uint64_t)> locate_planes(pugi::xml_node pixels, const Hyperstack& stack, FileSet& files) {
   std::map<uint64_t, Run> runs;
   for (const pugi::xml_node data : children(pixels, "TiffData")) {
     const uint64_t slice = count_in(data, "FirstZ", "0"), channel = count_in(data, "FirstC", "0"),
                    step = count_in(data, "FirstT", "0");
     if (slice >= stack.slices || channel >= stack.channels || step >= stack.steps) continue;
-    const pugi::xml_node uuid = child(data, "UUID");
-    const bool own = !own_uuid.empty() && trimmed(uuid.child_value()) == own_uuid;
     const uint64_t count = count_in(data, "PlaneCount", data.attribute("IFD").empty() ? "0" : "1");
-    runs[stack.index_of(slice, channel, step)] = {own ? "" : uuid.attribute("FileName").value(),
-                                                  count_in(data, "IFD", "0"), count > 0 ? count : stack.planes()};
+    runs[stack.index_of(slice, channel, step)] = {files.name_in(data), count_in(data, "IFD", "0"),
+                                                  count > 0 ? count : stack.planes()};
   }
   if (runs.empty()) runs[0].count = stack.planes();
-  return runs;
+  return [runs = std::move(runs), &files](uint64_t index) {
+    const auto run = std::make_reverse_iterator(runs.upper_bound(index));
+    if (run == runs.rend() || index - run->first >= run->second.count) {
+      fail_damaged({"its OME-XML does not say where plane ", index, " is"});
+    }
+    const FilePointer file = files.open(run->second.file_name);
+    const uint64_t page = run->second.page + (index - run->first);
+    if (page >= file->pages.size()) fail_truncated({"page ", page, " is expected, and it has ", file->pages.size()});
+    return Plane{file, file->pages[page]};
+  };
 }
 
-}  // namespace
-
-std::optional<Hyperstack> read_ome(const std::shared_ptr<const File>& file, const Request& request, Source& source) {
-  if (!trimmed(file->description).starts_with('<') || !contains(file->description, "OME")) return std::nullopt;
-  pugi::xml_document document;
-  if (!document.load_string(file->description.c_str())) fail_damaged({"its OME-XML is not well formed"});
-  const pugi::xml_node root = child(document, "OME");
-  const auto images = children(root, "Image");
-  if (images.empty()) {
-    if (!root.empty()) source.note({"Its OME metadata is in another file, so the pages are taken as slices."});
-    return std::nullopt;
-  }
+/// Without --series: of the images in the file that was opened, the first that has slices.
+pugi::xml_node choose_image(const FileSet& files, const Request& request, Source& source) {
+  const std::vector<pugi::xml_node> images = files.images();
   std::vector<SeriesInfo> series;
-  series.reserve(images.size());
+  std::vector<std::pair<bool, bool>> merits;
   for (const pugi::xml_node image : images) {
-    series.push_back(
-        {join({series.size()}), printable(image.attribute("Name").value()), extent_of(child(image, "Pixels"))});
+    const pugi::xml_node pixels = child(image, "Pixels");
+    series.push_back({join({series.size()}), printable(image.attribute("Name").value()), extent_of(pixels)});
+    const auto is_own = [&](pugi::xml_node data) { return files.name_in(data).empty(); };
+    merits.emplace_back(std::ranges::any_of(children(pixels, "TiffData"), is_own), series.back().extent.z > 1);
   }
-  const int chosen = choose_series(series, request.options.series, 0);
+  const int chosen = choose_series(series, request.options.series,
+                                   static_cast<int>(std::ranges::max_element(merits) - merits.begin()));
   if (series.size() > 1 || !request.options.series.empty()) {
     source.info.series = series;
     source.info.chosen_series = chosen;
     source.note({"Showing image ", chosen, " of ", series.size(), " images; --series picks another."});
   }
+  return images[chosen];
+}
 
-  const pugi::xml_node pixels = child(images[chosen], "Pixels");
+}  // namespace
+
+bool attach_ome(const FilePointer& file, const Request& request, Source& source) {
+  if (file && (!trimmed(file->description).starts_with('<') || !contains(file->description, "OME"))) return false;
+  FileSet files(file, request);
+  if (files.images().empty()) return false;
+  const pugi::xml_node pixels = child(choose_image(files, request, source), "Pixels");
   const std::string order = pixels.attribute("DimensionOrder").as_string("XYZCT");
   if (!is_one_of(order, {"XYZCT", "XYZTC", "XYCZT", "XYCTZ", "XYTZC", "XYTCZ"})) {
     fail_damaged({"its DimensionOrder is ", quote(order)});
   }
-  Hyperstack stack{count_in(pixels, "SizeZ", "1"),
-                   std::max<uint64_t>(count_in(pixels, "SizeC", "1") / file->pages[0].shape.samples, 1),
+  Hyperstack stack{count_in(pixels, "SizeZ", "1"), std::max<uint64_t>(count_in(pixels, "SizeC", "1"), 1),
                    count_in(pixels, "SizeT", "1"), order.substr(2),
                    to_real(pixels.attribute("TimeIncrement").value()).value_or(0)};
   stack.planes();
+  // SizeC counts each of a colour page's samples.
+  const PageShape first = locate_planes(pixels, stack, files)(0).page.shape;
+  stack.channels = std::max<uint64_t>(stack.channels / first.samples, 1);
+  stack.plane = locate_planes(pixels, stack, files);
   source.info.format = "OME-TIFF";
-  place(pixels, source.info.geometry);
-
-  const auto runs = runs_of(pixels, stack, root.attribute("UUID").value());
-  // A set of one file may have been renamed since.
-  source.spans_files = std::any_of(runs.begin(), runs.end(), [&](const auto& run) {
-    return run.second.file_name != runs.begin()->second.file_name;
-  });
-  stack.plane = [runs, request, spans = source.spans_files,
-                 files = std::map<std::string, std::shared_ptr<const File>>{{"", file}}](uint64_t index) mutable {
-    const auto run = std::make_reverse_iterator(runs.upper_bound(index));
-    if (run == runs.rend() || index - run->first >= run->second.count) {
-      fail_damaged({"its OME-XML does not say where plane ", index, " is"});
-    }
-    auto& holder = files[spans ? run->second.file_name : ""];
-    if (!holder) {
-      const Request other = request.for_file(referred_file(request.path, run->second.file_name));
-      naming_file(other.path, [&] { holder = std::make_shared<const File>(other); });
-    }
-    const uint64_t page = run->second.page + (index - run->first);
-    if (page >= holder->pages.size())
-      fail_truncated({"page ", page, " is expected, and it has ", holder->pages.size()});
-    return Plane{holder, holder->pages[page]};
-  };
-  return stack;
+  source.spans_files = files.spans_files();
+  place(pixels, source);
+  attach_hyperstack(std::move(stack), request, source);
+  return true;
 }
 
 }  // namespace inkvis::io::tiff
