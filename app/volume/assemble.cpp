@@ -61,7 +61,7 @@ class Worker {
     const bool same_type = static_cast<int>(source_.type) == static_cast<int>(selection_.info.type);
     if (selection_.bin != Int3{1, 1, 1}) {
       average(z, out);
-    } else if (selection_.applies_rescale || !same_type) {
+    } else if (selection_.applies_rescale || source_.hidden_samples || !same_type) {
       convert(z, out);
     } else {
       copy(z, out);
@@ -116,7 +116,7 @@ class Worker {
 
   void convert(int z, std::byte* out) {
     for_rows(z, [&](const std::byte* first, int y) {
-      store(values_of(first, z), 1, selection_.info.type, out + y * out_row_bytes_);
+      store(values_of(first, y, z), 1, selection_.info.type, out + y * out_row_bytes_);
     });
   }
 
@@ -126,7 +126,7 @@ class Worker {
     sums_.assign(width * selection_.info.extent.y, 0);
     for (int slice = z * bin.z; slice < (z + 1) * bin.z; ++slice) {
       for_rows(slice, [&](const std::byte* first, int y) {
-        const double* value = values_of(first, slice).data();
+        const double* value = values_of(first, y, slice).data();
         for (double& total : std::span(sums_).subspan(y / bin.y * width, width)) {
           for (int i = 0; i < bin.x; ++i) total += *value++;
         }
@@ -135,9 +135,14 @@ class Worker {
     store(sums_, static_cast<double>(sample_count(bin)), selection_.info.type, out);
   }
 
-  /// One row of the chosen component, or of the magnitude.
-  std::span<const double> values_of(const std::byte* first, int z) {
+  /// One row of the chosen component, or of the magnitude. Hidden samples become NaN.
+  std::span<const double> values_of(const std::byte* first, int y, int z) {
     read_component(first, z, values_);
+    if (const BitGrid* hidden = source_.hidden_samples.get()) {
+      for (int x = 0; x < job_.taken.x; ++x) {
+        if ((*hidden)[selection_.low + Int3{x, y, z}]) values_[x] = NAN;
+      }
+    }
     if (selection_.component) return values_;
     for (double& value : values_) value *= value;
     for (int component = 1; component < source_.components; ++component) {

@@ -18,13 +18,35 @@ void apply_spacing(Source& source, const std::optional<Double3>& spacing) {
     const double step = (*spacing)[source.axis_order[axis]];
     if (!std::isfinite(step) || step <= 0)
       fail({"the spacing ", step, " is no length; give --spacing numbers above 0"});
-    if (!geometry.tables[axis].empty()) {
-      geometry.origin = geometry.origin + geometry.axes.column[axis] * geometry.tables[axis][0];
-      geometry.tables[axis].clear();
-    }
-    geometry.axes.column[axis] = normalized(geometry.axes.column[axis]) * step;
+    set_spacing(geometry, axis, step);
   }
-  if (!spans_volume(geometry.axes)) fail({"the spacing is too small or too large to compute with; change its unit"});
+}
+
+/// Past these limits, positions and directions no longer fit the float32 that meshes and rays use.
+void check_scale(const VolumeInfo& info) {
+  const Geometry& geometry = info.geometry;
+  double shortest = HUGE_VAL, longest = 0;
+  for (int axis = 0; axis < 3; ++axis) {
+    const Double3 column = geometry.axes.column[axis];
+    const std::vector<double>& table = geometry.tables[axis];
+    const double step = std::hypot(column.x, column.y, column.z) *
+                        (table.size() > 1 ? (table.back() - table[0]) / static_cast<double>(table.size() - 1) : 1);
+    if (!(step >= kMinSpacing && step <= kMaxSpacing)) {
+      fail({"its spacing of ", step, " is outside the limits of ", kMinSpacing, " and ", kMaxSpacing,
+            "; give --spacing in another unit"});
+    }
+    if (info.extent[axis] == 1) continue;
+    shortest = std::min(shortest, step);
+    longest = std::max(longest, step);
+  }
+  if (longest > kMaxSpacingRatio * shortest) {
+    fail({"its spacings of ", shortest, " and ", longest, " differ by more than the limit of ", kMaxSpacingRatio,
+          " times; give --spacing in one unit for all axes"});
+  }
+  if (length(geometry.origin) > kMaxOriginSteps * shortest) {
+    fail({"its origin is more than the limit of ", kMaxOriginSteps,
+          " samples from zero; correct it, or give --spacing"});
+  }
 }
 
 std::optional<int> choose_component(Source& source, const LoadOptions& options) {
@@ -90,6 +112,38 @@ void crop_and_bin(Selection& selection, const LoadOptions& options) {
                              whole ? "." : "; the last samples, which fill no block, are left out."}));
 }
 
+/// `marks` on the selection's grid. A block is marked if any part of it is. `shift` is in half samples.
+BitGrid selected(const BitGrid& marks, const Selection& selection, Int3 shift) {
+  const Extent extent = selection.info.extent;
+  if (extent == marks.extent()) return marks;
+  BitGrid result(extent);
+  marks.for_each_set([&](Int3 at) {
+    Int3 block = (at - selection.low) * 2 + shift;
+    for (int axis = 0; axis < 3; ++axis) {
+      if (block[axis] < 0 || (block[axis] /= 2 * selection.bin[axis]) >= extent[axis]) return;
+    }
+    result.set(block);
+  });
+  return result;
+}
+
+void select_hidden(const Source& source, Selection& selection) {
+  if (!source.hidden_samples && !source.hidden_cells) return;
+  VolumeInfo& info = selection.info;
+  // A cell goes to the binned cell that holds its centre.
+  BitGrid cells = source.hidden_cells ? selected(*source.hidden_cells, selection, Int3{2, 2, 2} - selection.bin)
+                                      : BitGrid(info.extent);
+  if (source.hidden_samples) {
+    const BitGrid samples = selected(*source.hidden_samples, selection, {});
+    info.hidden_samples = samples.count();
+    cells.set_touching(samples);
+    if (is_integer(info.type)) info.type = size_of(info.type) <= 2 ? SampleType::float32 : SampleType::float64;
+  }
+  if (cells.count() == 0) return;
+  info.hidden_cells = std::make_shared<const BitGrid>(std::move(cells));
+  info.notes.emplace_back("The file hides some points or cells as no data, so there is no surface there.");
+}
+
 }  // namespace
 
 Selection select(Source& source, const LoadOptions& options) {
@@ -101,8 +155,12 @@ Selection select(Source& source, const LoadOptions& options) {
     choose_array(info.arrays, options.array);
   }
   if (info.series.empty() && !options.series.empty()) fail({"it holds no series to choose from; leave out --series"});
+  if ((options.dims || !options.type.empty() || options.offset != 0 || options.big_endian) &&
+      !info.format.starts_with("raw"))
+    source.note({"--dims, --type, --offset and --big-endian do not apply, since the file has a header."});
   complete_geometry(source);
   apply_spacing(source, options.spacing);
+  check_scale(info);
   settle_rescale(source);
 
   Selection selection;
@@ -115,6 +173,7 @@ Selection select(Source& source, const LoadOptions& options) {
     if (selection.info.type != SampleType::float64) selection.info.type = SampleType::float32;
   }
   crop_and_bin(selection, options);
+  select_hidden(source, selection);
   return selection;
 }
 

@@ -1,4 +1,5 @@
-// VTKHDF images, versions 1 and 2, read with HDF5 itself, since older VTK releases reject version 2.
+// VTKHDF images and rectilinear grids, versions 1 and 2, read with HDF5 itself, since older VTK releases reject
+// version 2.
 #include "volume/formats.hpp"
 #include "volume/formats/vtk_grid.hpp"
 #include "volume/hdf/slabs.hpp"
@@ -13,6 +14,12 @@ std::vector<double> numbers_in(const hdf::Object& root, const char* name, std::v
   if (values.empty()) return fallback;
   if (values.size() != fallback.size()) fail_damaged({"its ", name, " holds ", values.size(), " numbers"});
   return values;
+}
+
+/// Empty where the group or its data set is absent.
+std::vector<double> values_in(const std::optional<hdf::Object>& group, const std::string& name) {
+  const auto data = group ? group->child(name) : std::nullopt;
+  return data ? data->values() : std::vector<double>();
 }
 
 /// Matches the data set's shape to ([time,] z, y, x [, components]). Flat images may leave out z, or z and y.
@@ -30,16 +37,14 @@ std::optional<hdf::Array> as_array(const hdf::Object& data, Extent extent, bool 
       if (Vec3<uint64_t>{array.shape[3], array.shape[2], array.shape[1]} == grid) return array;
     }
   }
-  fail_damaged({"the shape of an array does not match the WholeExtent"});
+  fail_damaged({"the shape of an array does not match the size of the grid"});
 }
 
 /// Which entry along the array's time axis holds `step`.
 uint64_t stored_step(const hdf::Object& steps, const hdf::Array& array, bool on_cells, const std::string& name,
                      int step) {
   if (array.axes[0] != 0) return 0;
-  const auto group = steps.child(on_cells ? "CellDataOffsets" : "PointDataOffsets");
-  const auto table = group ? group->child(name) : std::nullopt;
-  const auto offsets = table ? table->values() : std::vector<double>();
+  const auto offsets = values_in(steps.child(on_cells ? "CellDataOffsets" : "PointDataOffsets"), name);
   const double index = step < std::ssize(offsets) ? offsets[step] : step;
   if (!(index >= 0 && index < static_cast<double>(std::min(array.shape[0], kMaxSteps)))) {
     fail_truncated({"the array has no data for step ", step});
@@ -60,26 +65,54 @@ void attach_array(const hdf::Array& array, uint64_t step, const Request& request
   source.open = [array, step](int) { return hdf::read_slabs(array, step); };
 }
 
+/// Each returns the extent of the grid's points.
+Extent place_image(const hdf::Object& root, Source& source) {
+  const VtkExtent extent = VtkExtent::from(numbers_in(root, "WholeExtent", {0, -1, 0, -1, 0, -1}));
+  source.has_spacing = !root.numbers("Spacing").empty();
+  source.info.geometry = image_geometry(extent, vector_at(numbers_in(root, "Origin", {0, 0, 0}).data()),
+                                        vector_at(numbers_in(root, "Spacing", {1, 1, 1}).data()),
+                                        numbers_in(root, "Direction", {1, 0, 0, 0, 1, 0, 0, 0, 1}));
+  return extent.points;
+}
+
+/// The coordinates of all steps follow each other, and a table says where each step's start.
+Extent place_rectilinear(const hdf::Object& root, const std::optional<hdf::Object>& steps, int step, Source& source) {
+  const auto sizes = numbers_in(root, "Dimensions", {0, 0, 0});
+  const Extent points = VtkExtent::from(std::array{0.0, sizes[0] - 1, 0.0, sizes[1] - 1, 0.0, sizes[2] - 1}).points;
+  for (int axis = 0; axis < 3; ++axis) {
+    const std::string name = "XYZ"[axis] + std::string("Coordinates");
+    const auto offsets = values_in(steps, name + "Offsets"), all = values_in(root, name);
+    const double first = step < std::ssize(offsets) ? offsets[step] : 0;
+    if (!(first >= 0 && first + points[axis] <= static_cast<double>(all.size())))
+      fail_damaged({"its ", name, " are too few for its Dimensions"});
+    const auto begin = all.begin() + static_cast<int64_t>(first);
+    set_positions(source.info.geometry, axis, {begin, begin + points[axis]});
+  }
+  return points;
+}
+
 }  // namespace
 
 Source open_vtk_hdf(const Request& request) {
   const auto root = hdf::Object::open_file(request.path).child("VTKHDF");
   if (!root) fail({"it is an HDF5 file, but not VTKHDF; read the data set with h5py and save it with numpy.save"});
   const std::string kind = root->text("Type");
-  if (kind != "ImageData" && (!kind.empty() || root->numbers("WholeExtent").empty())) {
+  const bool rectilinear = kind == "RectilinearGrid";
+  if (!rectilinear && kind != "ImageData" && (!kind.empty() || root->numbers("WholeExtent").empty())) {
     refuse_data_set(kind.empty() ? "UnstructuredGrid" : kind);
   }
   const auto version = numbers_in(*root, "Version", {1, 0});
   if (version[0] > 2) fail({"its VTKHDF version ", version[0], " is newer than inkvis knows; save it as .vti"});
 
   Source source;
-  const VtkExtent extent = VtkExtent::from(numbers_in(*root, "WholeExtent", {0, -1, 0, -1, 0, -1}));
-  source.has_spacing = !root->numbers("Spacing").empty();
-  source.info.geometry = image_geometry(extent, vector_at(numbers_in(*root, "Origin", {0, 0, 0}).data()),
-                                        vector_at(numbers_in(*root, "Spacing", {1, 1, 1}).data()),
-                                        numbers_in(*root, "Direction", {1, 0, 0, 0, 1, 0, 0, 0, 1}));
-
+  const int step = request.options.time;
   const auto steps = root->child("Steps");
+  const auto times = values_in(steps, "Values");
+  const double count = steps ? numbers_in(*steps, "NSteps", {static_cast<double>(times.size())})[0] : 1;
+  if (!(count >= 1 && count <= kMaxSteps)) fail_damaged({"it claims ", count, " time steps"});
+  check_step(static_cast<size_t>(count), step);
+  const Extent points = rectilinear ? place_rectilinear(*root, steps, step, source) : place_image(*root, source);
+
   std::vector<std::pair<hdf::Object, std::string>> data_sets;
   std::string active;
   for (const bool on_cells : {false, true}) {
@@ -88,8 +121,7 @@ Source open_vtk_hdf(const Request& request) {
     if (active.empty()) active = group->text("Scalars");
     for (const std::string& name : group->children()) {
       const auto data = group->child(name);
-      const auto array =
-          data ? as_array(*data, on_cells ? cells_of(extent.points) : extent.points, steps.has_value()) : std::nullopt;
+      const auto array = data ? as_array(*data, on_cells ? cells_of(points) : points, steps.has_value()) : std::nullopt;
       if (!array) continue;
       if (active.empty() && lowered(data->text("Attribute")) == "scalars") active = name;
       source.info.arrays.push_back(
@@ -97,20 +129,26 @@ Source open_vtk_hdf(const Request& request) {
       data_sets.emplace_back(*data, name);
     }
   }
-  const int index = choose_array(source.info.arrays, request.options.array, active);
-  source.info.extent = use_array(source, index, extent.points);
-  const auto& [data, name] = data_sets[index];
-  const hdf::Array array = *as_array(data, source.info.extent, steps.has_value());
-
-  const auto values = steps ? steps->child("Values") : std::nullopt;
-  auto times = values ? values->values() : std::vector<double>();
-  const double count = steps ? numbers_in(*steps, "NSteps", {static_cast<double>(times.size())})[0] : 1;
-  if (!(count >= 1 && count <= kMaxSteps)) fail_damaged({"it claims ", count, " time steps"});
-  check_step(static_cast<size_t>(count), request.options.time);
-  attach_array(array,
-               steps ? stored_step(*steps, array, source.info.arrays[index].on_cells, name, request.options.time) : 0,
-               request, source);
-  set_steps(source, static_cast<size_t>(count), request.options.time);
+  const std::vector<ArrayInfo>& arrays = source.info.arrays;
+  const auto attach = [&](size_t i, Source& target) {
+    const auto& [data, name] = data_sets[i];
+    target.type = *data.type();
+    target.info.extent = arrays[i].on_cells ? cells_of(points) : points;
+    const hdf::Array array = *as_array(data, target.info.extent, steps.has_value());
+    attach_array(array, steps ? stored_step(*steps, array, arrays[i].on_cells, name, step) : 0, request, target);
+  };
+  const int index = choose_vtk_array(arrays, request.options.array, active);
+  use_array(source, index, points);
+  attach(index, source);
+  Blanking blanking(points, arrays[index], request);
+  for (size_t i = 0; i < arrays.size(); ++i) {
+    if (!blanking.wants(arrays[i])) continue;
+    Source flags;
+    attach(i, flags);
+    blanking.add(arrays[i], flags);
+  }
+  blanking.apply(source);
+  set_steps(source, static_cast<size_t>(count), step);
   std::copy_n(times.begin(), std::min(times.size(), source.info.times.size()), source.info.times.begin());
   return source;
 }

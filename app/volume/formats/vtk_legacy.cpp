@@ -54,24 +54,38 @@ class Parser {
     }
     if (!extent_) fail_truncated({"it ends before giving its DIMENSIONS"});
     place();
-    const int index = choose_array(source_.info.arrays, request_.options.array, active_);
-    const Extent extent = use_array(source_, index, extent_->points);
-    const auto open = [path = request_.path, start = locations_[index].start, binary = binary_, type = source_.type] {
-      return open_values(path, start, binary, type);
-    };
-    if (locations_[index].is_colour) {
-      source_.is_vector = false;
-      if (!binary_) source_.info.rescale.slope = 255;
+    const std::vector<ArrayInfo>& arrays = source_.info.arrays;
+    const int index = choose_vtk_array(arrays, request_.options.array, active_);
+    use_array(source_, index, extent_->points);
+    attach_array(index, source_);
+    Blanking blanking(extent_->points, arrays[index], request_);
+    for (size_t i = 0; i < arrays.size(); ++i) {
+      if (!blanking.wants(arrays[i])) continue;
+      Source flags;
+      attach_array(i, flags);
+      blanking.add(arrays[i], flags);
     }
-    attach_packed(source_, {open, grid_axes(extent, source_.info.arrays[index].components), 0, binary_}, request_);
+    blanking.apply(source_);
     return std::move(source_);
   }
 
  private:
   struct Location {
     uint64_t start;
-    bool is_colour = false;
+    /// Whether its bytes are written as fractions of 255, as colours are in text.
+    bool in_fractions = false;
   };
+
+  void attach_array(size_t index, Source& source) const {
+    const ArrayInfo& array = source_.info.arrays[index];
+    source.type = *stored_named(array.type);
+    const auto open = [path = request_.path, at = locations_[index], binary = binary_, type = source.type] {
+      return at.in_fractions ? from_fractions(part_of(open_contents(path), at.start))
+                             : open_values(path, at.start, binary, type);
+    };
+    const Extent extent = array.on_cells ? cells_of(extent_->points) : extent_->points;
+    attach_packed(source, {open, grid_axes(extent, array.components), 0, binary_}, request_);
+  }
 
   std::string keyword() { return lowered(scanner_.word()); }
   std::string word() { return std::string(scanner_.needed_word()); }
@@ -156,7 +170,7 @@ class Parser {
     } else if (key == "color_scalars") {
       const std::string name = word();
       const uint64_t components = count("COLOR_SCALARS");
-      if (add_array(name, binary_ ? "uint8" : "float", components, tuples_)) locations_.back().is_colour = true;
+      if (add_array(name, "uint8", components, tuples_)) locations_.back().in_fractions = !binary_;
     } else if (key == "texture_coordinates") {
       const std::string name = word();
       const uint64_t components = count("TEXTURE_COORDINATES");

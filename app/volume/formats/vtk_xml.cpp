@@ -1,6 +1,7 @@
 // VTK's XML formats for images and rectilinear grids (.vti, .vtr), their parallel forms, and ParaView's .pvd.
 #include <limits>
 
+#include "volume/collections.hpp"
 #include "volume/formats.hpp"
 #include "volume/formats/vtk_document.hpp"
 #include "volume/formats/vtk_grid.hpp"
@@ -41,7 +42,7 @@ Arrays arrays_in(const XmlElement& piece, int step) {
       if (arrays.active.empty()) arrays.active = data->get("Scalars");
       for (const XmlElement& array : data->children) {
         const auto type = stored_named(array.get("type"));
-        if (!type || !is_at_step(array, step) || array.get("Name") == "vtkGhostType") continue;
+        if (!type || !is_at_step(array, step)) continue;
         const int components = checked_components(count_of(array.get("NumberOfComponents", "1"), "NumberOfComponents"));
         arrays.infos.push_back({printable(array.get("Name")), std::string(name_of(*type)), components, on_cells});
         arrays.elements.push_back(&array);
@@ -55,22 +56,17 @@ Arrays arrays_in(const XmlElement& piece, int step) {
 class Grid {
  public:
   Grid(const Request& request, const XmlElement& grid, bool rectilinear)
-      : request_(request), whole_(extent_in(grid, "WholeExtent")), rectilinear_(rectilinear) {
-    if (!rectilinear) {
-      const std::string_view direction = grid.get("Direction");
-      source_.has_spacing = !grid.get("Spacing").empty();
-      source_.info.geometry =
-          image_geometry(whole_, vector_at(reals_of(grid.get("Origin", "0 0 0"), 3, "Origin").data()),
-                         vector_at(reals_of(grid.get("Spacing", "1 1 1"), 3, "Spacing").data()),
-                         reals_of(direction, direction.empty() ? 0 : 9, "Direction"));
-    }
+      : request_(request), grid_(grid), whole_(extent_in(grid, "WholeExtent")), rectilinear_(rectilinear) {
     const auto times = split(grid.get("TimeValues"));
     set_steps(source_, std::max<size_t>(times.size(), 1), request.options.time);
     for (size_t i = 0; i < times.size(); ++i) source_.info.times[i] = real_of(times[i], "TimeValues");
   }
 
   void add_pieces(const VtkDocument& document, const std::string& file) {
-    for (const XmlElement* piece : document.root.needed(rectilinear_ ? "RectilinearGrid" : "ImageData").all("Piece")) {
+    const XmlElement& own = document.root.needed(rectilinear_ ? "RectilinearGrid" : "ImageData");
+    if (!rectilinear_ && pieces_.empty()) place_image(own);
+    source_.info.files.push_back(document.path);
+    for (const XmlElement* piece : own.all("Piece")) {
       if (!is_empty(*piece)) add_piece(document, *piece, file);
     }
   }
@@ -80,10 +76,36 @@ class Grid {
     for (int axis = 0; axis < 3 && rectilinear_; ++axis) set_positions(source_.info.geometry, axis, coordinates_[axis]);
     source_.info.extent = use_array(source_, source_.info.array, whole_.points);
     attach_pieces(source_, std::move(pieces_));
+    blanking_->apply(source_);
     return std::move(source_);
   }
 
  private:
+  /// What a parallel file leaves out, as VTK's own writer does the Direction, comes from its first piece.
+  void place_image(const XmlElement& piece) {
+    const auto get = [&](std::string_view name, std::string_view fallback) {
+      return grid_.get(name, piece.get(name, fallback));
+    };
+    source_.has_spacing = !get("Spacing", "").empty();
+    source_.info.geometry = image_geometry(
+        whole_, vector_at(reals_of(get("Origin", "0 0 0"), 3, "Origin").data()),
+        vector_at(reals_of(get("Spacing", "1 1 1"), 3, "Spacing").data()),
+        reals_of(get("Direction", "").empty() ? "1 0 0 0 1 0 0 0 1" : get("Direction", ""), 9, "Direction"));
+  }
+
+  Source open_array(const VtkDocument& document, const Arrays& arrays, size_t index, Extent points) const {
+    const ArrayInfo& array = arrays.infos[index];
+    Source source;
+    source.type = *stored_named(array.type);
+    Packed packed{.axes = grid_axes(array.on_cells ? cells_of(points) : points, array.components)};
+    const VtkValues values = values_of(document, *arrays.elements[index], source.type, packed.values());
+    packed.bytes = values.bytes;
+    packed.big_endian = values.big_endian;
+    attach_packed(source, packed, request_.for_file(document.path));
+    source.most_readers = std::min(source.most_readers, values.most_readers);
+    return source;
+  }
+
   void add_piece(const VtkDocument& document, const XmlElement& element, const std::string& file) {
     const VtkExtent extent = extent_in(element, "Extent");
     const auto low = extent.low - whole_.low;
@@ -95,7 +117,9 @@ class Grid {
     const Arrays arrays = arrays_in(element, request_.options.time);
     if (source_.info.arrays.empty()) {
       source_.info.arrays = arrays.infos;
-      source_.info.array = choose_array(arrays.infos, request_.options.array, arrays.active);
+      std::erase_if(source_.info.arrays, [](const ArrayInfo& array) { return array.name == "vtkGhostType"; });
+      source_.info.array = choose_vtk_array(source_.info.arrays, request_.options.array, arrays.active);
+      blanking_.emplace(whole_.points, source_.info.arrays[source_.info.array], request_);
     }
     const ArrayInfo& chosen = source_.info.arrays[source_.info.array];
     const auto found = std::find_if(arrays.infos.begin(), arrays.infos.end(), [&](const ArrayInfo& array) {
@@ -103,15 +127,11 @@ class Grid {
     });
     if (found == arrays.infos.end()) fail_damaged({"a piece lacks the array ", quote(chosen.name)});
 
-    Piece piece{.low = low.as<int32_t>(), .file = file};
-    piece.source.type = *stored_named(found->type);
-    Packed packed{.axes = grid_axes(chosen.on_cells ? cells_of(extent.points) : extent.points, found->components)};
-    const VtkValues values =
-        values_of(document, *arrays.elements[found - arrays.infos.begin()], piece.source.type, packed.values());
-    packed.bytes = values.bytes;
-    packed.big_endian = values.big_endian;
-    attach_packed(piece.source, packed, request_.for_file(document.path));
-    piece.source.most_readers = std::min(piece.source.most_readers, values.most_readers);
+    Piece piece{low.as<int32_t>(), open_array(document, arrays, found - arrays.infos.begin(), extent.points), file};
+    for (size_t i = 0; i < arrays.infos.size(); ++i) {
+      if (blanking_->wants(arrays.infos[i]))
+        blanking_->add(arrays.infos[i], open_array(document, arrays, i, extent.points), piece.low);
+    }
     if (rectilinear_) read_coordinates(document, element.needed("Coordinates"), piece.low, extent.points);
     pieces_.push_back(std::move(piece));
   }
@@ -130,11 +150,13 @@ class Grid {
   }
 
   const Request& request_;
+  const XmlElement& grid_;
   VtkExtent whole_;
   bool rectilinear_;
   Source source_;
   std::array<std::vector<double>, 3> coordinates_;
   std::vector<Piece> pieces_;
+  std::optional<Blanking> blanking_;
 };
 
 Source open_grid(const Request& request, const VtkDocument& document) {
@@ -170,7 +192,7 @@ Source open_collection(const Request& request, const XmlElement& collection) {
   }
   const int part = choose_series(parts, request.options.series, 0);
 
-  std::multimap<double, std::string_view> steps;
+  std::multimap<double, std::string> steps;
   for (const XmlElement* data_set : data_sets) {
     if (part_id(data_set) != parts[part].id) continue;
     const std::string_view given = data_set->get("timestep");
@@ -178,20 +200,10 @@ Source open_collection(const Request& request, const XmlElement& collection) {
     if (!std::isfinite(time)) fail_damaged({"a timestep is ", time});
     steps.emplace(time, data_set->get("file"));
   }
-  check_step(steps.size(), request.options.time);
-  Request step = request.for_file(referred_file(request.path, std::next(steps.begin(), request.options.time)->second));
-  step.options.series.clear();
-
-  Source source;
-  naming_file(step.path, [&] {
-    const Format* format = identify(step.path, step.options);
-    // Going straight to the grid keeps a collection from listing itself.
-    source = format != nullptr && format->open == open_vtk_xml ? open_grid(step, VtkDocument(step))
-                                                               : open_source(step, format);
-  });
+  Request of_part = request;
+  of_part.options.series.clear();
+  Source source = open_listed_step(of_part, steps);
   source.info.format = "ParaView collection of " + source.info.format;
-  source.info.times.clear();
-  for (const auto& [time, file] : steps) source.info.times.push_back(time);
   if (parts.size() > 1 || !request.options.series.empty()) {
     parts[part].extent = source.info.extent;
     source.note({"Showing part ", parts[part].id, " of ", parts.size(), " parts; --series picks another."});

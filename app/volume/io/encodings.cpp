@@ -47,11 +47,16 @@ class ChunkedStream : public Stream {
   size_t used_ = 0;
 };
 
+/// Takes one number off the front of `words`, which is usually all of it.
 template <class T>
-T parse_sample(std::string_view word, Stored type) {
+T take_sample(std::string_view& words, Stored type) {
   T value{};
-  const auto [stop, error] = std::from_chars(word.begin(), word.end(), value);
-  if (error == std::errc{} && stop == word.end()) return value;
+  const auto [stop, error] = std::from_chars(words.begin(), words.end(), value);
+  if (error == std::errc{} && stop == words.end()) {
+    words = {};
+    return value;
+  }
+  const std::string_view word = take_touching_number(words);
   const double real = real_of(word, "the data");
   if constexpr (std::is_integral_v<T>) {
     const double beyond = std::ldexp(1.0, std::numeric_limits<T>::digits);
@@ -94,9 +99,9 @@ class Numbers final : public ChunkedStream {
     chunk.resize(wanted + sizeof(T));
     size_t size = 0;
     for (; size < wanted; size += sizeof(T)) {
-      const std::string_view word = next_number();
-      if (word.empty()) break;
-      const T value = parse_sample<T>(word, type_);
+      if (unread_.empty()) unread_ = next_number();
+      if (unread_.empty()) break;
+      const T value = take_sample<T>(unread_, type_);
       memcpy(&chunk[size], &value, sizeof value);
     }
     chunk.resize(size);
@@ -104,6 +109,7 @@ class Numbers final : public ChunkedStream {
 
   void rewind() override {
     scanner_.seek(start_);
+    unread_ = {};
     ended_ = false;
   }
 
@@ -111,7 +117,33 @@ class Numbers final : public ChunkedStream {
   Scanner scanner_;
   uint64_t start_ = scanner_.offset();
   Stored type_;
+  /// What is left of the scanner's last word.
+  std::string_view unread_;
   bool ended_ = false;
+};
+
+class Fractions final : public ChunkedStream {
+ public:
+  explicit Fractions(BytesPointer floats) : floats_(std::move(floats)) {}
+
+  uint64_t capacity() const override { return floats_->capacity() / sizeof(float); }
+
+ private:
+  void decode(std::string& chunk, size_t wanted) override {
+    const std::string floats = floats_->read_text(consumed_, wanted * sizeof(float));
+    consumed_ += floats.size();
+    chunk.resize(floats.size() / sizeof(float));
+    for (size_t i = 0; i < chunk.size(); ++i) {
+      const auto fraction = value_at<float>(&floats[i * sizeof(float)]);
+      if (!(fraction >= 0 && fraction <= 1)) fail_damaged({"a colour is ", fraction, ", which is not from 0 to 1"});
+      chunk[i] = static_cast<char>(std::lround(fraction * 255));
+    }
+  }
+
+  void rewind() override { consumed_ = 0; }
+
+  BytesPointer floats_;
+  uint64_t consumed_ = 0;
 };
 
 constexpr int16_t kIgnored = -1, kPadding = -2, kForeign = -3;
@@ -200,6 +232,10 @@ class Digits final : public ChunkedStream {
 BytesPointer from_numbers(BytesPointer text, Stored type) {
   if (type == Stored::float16) fail_damaged({"float16 values cannot be stored as text"});
   return std::make_unique<Numbers>(std::move(text), type);
+}
+
+BytesPointer from_fractions(BytesPointer text) {
+  return std::make_unique<Fractions>(from_numbers(std::move(text), Stored::float32));
 }
 
 BytesPointer from_hex(BytesPointer text) { return std::make_unique<Digits<4>>(std::move(text), kHex); }

@@ -9,6 +9,9 @@ namespace inkvis::io {
 /// Numbers between white space, as little-endian values of `type`. One that does not fit the type is an error.
 BytesPointer from_numbers(BytesPointer text, Stored type);
 
+/// Numbers from 0 to 1, as the nearest bytes from 0 to 255.
+BytesPointer from_fractions(BytesPointer text);
+
 /// Two hexadecimal digits a byte, with any white space.
 BytesPointer from_hex(BytesPointer text);
 

@@ -17,6 +17,13 @@ void add_numbers(hid_t owner, const char* name, const std::vector<double>& value
   add_attribute(owner, name, H5T_NATIVE_DOUBLE, values.size(), values.data());
 }
 
+void add_type(hid_t root, const std::string& type) {
+  const hid_t text = H5Tcopy(H5T_C_S1);
+  H5Tset_size(text, type.size() + 1);
+  add_attribute(root, "Type", text, 1, type.c_str());
+  H5Tclose(text);
+}
+
 enum class Storage { plain, chunked, deflated };
 
 void add_data(hid_t root, const char* name, const std::vector<hsize_t>& shape, const std::vector<double>& values,
@@ -52,10 +59,7 @@ std::string write_hdf(const Folder& folder, int version, Storage storage) {
   if (version == 1) {
     add_data(root, "PointData/density", {extent.z, extent.y, extent.x}, grid.values, storage);
   } else {
-    const hid_t text = H5Tcopy(H5T_C_S1);
-    H5Tset_size(text, 10);
-    add_attribute(root, "Type", text, 1, "ImageData");
-    H5Tclose(text);
+    add_type(root, "ImageData");
     add_data(root, "Steps/Values", {2}, {0, 0.5}, Storage::plain);
     std::vector<double> steps(grid.values.size());
     steps.insert(steps.end(), grid.values.begin(), grid.values.end());
@@ -67,6 +71,29 @@ std::string write_hdf(const Folder& folder, int version, Storage storage) {
 }
 
 }  // namespace
+
+std::string write_rectilinear_hdf(const Folder& folder, Extent points,
+                                  const std::vector<std::pair<std::string, std::vector<double>>>& arrays) {
+  std::string path = folder / "a.vtkhdf";
+  const hid_t file = H5Fcreate(path.c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, H5P_DEFAULT);
+  const hid_t root = H5Gcreate2(file, "VTKHDF", H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT);
+  add_type(root, "RectilinearGrid");
+  add_numbers(root, "Version", {2, 8});
+  add_numbers(root, "Dimensions", list_of(points.as<double>()));
+  for (int axis = 0; axis < 3; ++axis) {
+    std::vector<double> coordinates = counting(points[axis]);
+    for (double& coordinate : coordinates) coordinate *= coordinate;
+    add_data(root, ("XYZ"[axis] + std::string("Coordinates")).c_str(), {coordinates.size()}, coordinates,
+             Storage::plain);
+  }
+  for (const auto& [name, values] : arrays) {
+    const auto size = (name.starts_with("Cell") ? points - Int3{1, 1, 1} : points).as<hsize_t>();
+    add_data(root, name.c_str(), {size.z, size.y, size.x}, values, Storage::deflated);
+  }
+  H5Gclose(root);
+  H5Fclose(file);
+  return path;
+}
 
 void add_hdf_samples(std::vector<Sample>& samples) {
   samples.push_back({"HdfVersion1", [](const Folder& f) { return write_hdf(f, 1, Storage::plain); }});

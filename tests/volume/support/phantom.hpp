@@ -44,6 +44,10 @@ void add_vtk_samples(std::vector<Sample>& samples);
 void add_hdf_samples(std::vector<Sample>& samples);
 void add_picture_samples(std::vector<Sample>& samples);
 
+/// Point i of each axis lies at i squared. `arrays` are named by their place, such as "PointData/density".
+std::string write_rectilinear_hdf(const Folder& folder, Extent points,
+                                  const std::vector<std::pair<std::string, std::vector<double>>>& arrays);
+
 /// Headers that tests go on to change. The samples follow as `datatype` or `mode`.
 std::string nifti_header(const Grid& grid, int datatype, bool big_endian = false);
 std::string mrc_header(const Grid& grid, int mode, bool big_endian = false);
