@@ -1,16 +1,19 @@
 add_library(inkvis_volume STATIC
-  assemble.cpp collections.cpp formats.cpp load.cpp mosaic.cpp packed.cpp placement.cpp selection.cpp source.cpp
-  io/bytes.cpp io/compression.cpp io/encodings.cpp io/parallel.cpp io/paths.cpp io/scanner.cpp io/stored_type.cpp
-  io/text.cpp
-  dicom/file.cpp dicom/jpeg_lossless.cpp dicom/pixels.cpp dicom/rle.cpp dicom/stacks.cpp
-  formats/cube.cpp formats/dicom.cpp formats/metaimage.cpp formats/mrc.cpp formats/nifti.cpp formats/npy.cpp
-  formats/nrrd.cpp formats/raw.cpp formats/text_header.cpp formats/vtk_grid.cpp formats/vtk_legacy.cpp)
+  assemble.cpp bit_grid.cpp collections.cpp foreign.cpp formats.cpp load.cpp mosaic.cpp packed.cpp placement.cpp
+  selection.cpp slices.cpp source.cpp
+  io/bytes.cpp io/compression.cpp io/encodings.cpp io/numbered.cpp io/parallel.cpp io/paths.cpp io/scanner.cpp
+  io/stored_type.cpp io/text.cpp
+  dicom/file.cpp dicom/frames.cpp dicom/jpeg_lossless.cpp dicom/pixels.cpp dicom/rle.cpp dicom/stacks.cpp
+  dicom/steps.cpp
+  formats/bmp.cpp formats/cube.cpp formats/dicom.cpp formats/file_series.cpp formats/metaimage.cpp formats/mrc.cpp
+  formats/nifti.cpp formats/npy.cpp formats/nrrd.cpp formats/raw.cpp formats/text_header.cpp formats/vtk_grid.cpp
+  formats/vtk_legacy.cpp)
 inkvis_configure(inkvis_volume)
 target_include_directories(inkvis_volume PUBLIC ${CMAKE_CURRENT_SOURCE_DIR}/..)
 
 find_package(Threads REQUIRED)
 find_package(ZLIB REQUIRED)
-target_link_libraries(inkvis_volume PUBLIC inkvis::core PRIVATE Threads::Threads ZLIB::ZLIB)
+target_link_libraries(inkvis_volume PUBLIC inkvis::core PRIVATE nlohmann_json::nlohmann_json Threads::Threads ZLIB::ZLIB)
 
 # inkvis_volume_feature(NAME WITHOUT text LIBRARIES target... [SOURCES file...])
 # Defines INKVIS_HAS_<NAME> as 1 if all the targets exist, and otherwise as 0, saying what is lost.
@@ -62,7 +65,8 @@ inkvis_volume_feature(VTK LIBRARIES VTK::CommonCore VTK::IOCore VTK::IOXMLParser
 inkvis_volume_feature(HDF5 LIBRARIES HDF5::HDF5
   SOURCES formats/vtk_hdf.cpp hdf/objects.cpp hdf/slabs.cpp WITHOUT "VTKHDF files cannot be read")
 inkvis_volume_feature(TIFF LIBRARIES TIFF::TIFF pugixml::pugixml
-  SOURCES formats/tiff.cpp tiff/ome.cpp tiff/pages.cpp WITHOUT "TIFF files cannot be read")
+  SOURCES formats/tiff.cpp tiff/hyperstack.cpp tiff/imagej.cpp tiff/ome.cpp tiff/pages.cpp tiff/shaped.cpp
+  WITHOUT "TIFF files cannot be read")
 inkvis_volume_feature(PNG LIBRARIES PNG::PNG SOURCES formats/png.cpp WITHOUT "PNG slices cannot be read")
 inkvis_volume_feature(JPEG LIBRARIES JPEG::JPEG
   SOURCES dicom/jpeg_8_bit.cpp WITHOUT "DICOM with 8-bit lossy JPEG cannot be read")

@@ -1,5 +1,7 @@
-// Volumes that span files: folders, stacks of pictures, and numbered time steps.
+// Volumes that span files: folders, stacks of pictures, and time steps that are numbered or listed.
 #pragma once
+
+#include <map>
 
 #include "volume/source.hpp"
 
@@ -8,7 +10,7 @@ namespace inkvis::io {
 /// Opens what the user named, be it a file or a folder.
 Source open_path(const Request& request);
 
-/// Stacks files that each hold one picture of the same size and type.
-Source open_slices(const Request& request, const std::vector<std::string>& files);
+/// For an index such as a .pvd, given the names that it lists by their times: opens the step asked for.
+Source open_listed_step(const Request& request, const std::multimap<double, std::string>& steps);
 
 }  // namespace inkvis::io

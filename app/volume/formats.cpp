@@ -1,5 +1,6 @@
 #include "volume/formats.hpp"
 
+#include "volume/foreign.hpp"
 #include "volume/io/compression.hpp"
 #include "volume/io/paths.hpp"
 
@@ -22,6 +23,13 @@ bool is_hdf(std::string_view head) { return head.starts_with("\x89HDF\r\n\x1A\n"
 bool is_nrrd(std::string_view head) { return without_bom(head).starts_with("NRRD0"); }
 bool is_mrc(std::string_view head) { return has_at(head, 208, "MAP ") || has_at(head, 208, "MAP\0"sv); }
 bool is_png(std::string_view head) { return head.starts_with("\x89PNG\r\n\x1A\n"); }
+/// Two letters say little, so the reserved bytes and the size of the second header count too.
+bool is_bmp(std::string_view head) {
+  return head.starts_with("BM") && has_at(head, 6, "\0\0\0\0"sv) && has_at(head, 15, "\0\0\0"sv) && head[14] >= 12;
+}
+bool is_file_series(std::string_view head) {
+  return trimmed(without_bom(head)).starts_with('{') && contains(head, "\"file-series-version\"");
+}
 bool is_npy(std::string_view head) { return head.starts_with("\x93NUMPY"); }
 
 /// Older files lack the preamble, and start with attributes of group 2 or 8 in rising order.
@@ -72,6 +80,7 @@ constexpr Format kFormats[] = {
     {"VTK XML", ".vti .pvti .vtr .pvtr .pvd", is_vtk_xml, INKVIS_HAS_VTK ? open_vtk_xml : nullptr, "VTK"},
     {"VTK legacy", ".vtk", is_vtk_legacy, open_vtk_legacy},
     {"VTKHDF", ".vtkhdf .hdf", is_hdf, INKVIS_HAS_HDF5 ? open_vtk_hdf : nullptr, "HDF5"},
+    {"ParaView series", ".series", is_file_series, open_file_series},
     {"NRRD", ".nrrd .nhdr", is_nrrd, open_nrrd},
     {"MetaImage", ".mha .mhd", is_metaimage, open_metaimage},
     {"NumPy", ".npy", is_npy, open_npy},
@@ -79,6 +88,8 @@ constexpr Format kFormats[] = {
     {"NIfTI", ".nii .nii.gz .hdr .hdr.gz .img .img.gz", is_nifti, open_nifti},
     {"MRC", ".mrc .mrc.gz .map .map.gz .ccp4 .ccp4.gz .rec .mrcs", is_mrc, open_mrc},
     {"TIFF", ".tif .tiff .btf .tf8", is_tiff, INKVIS_HAS_TIFF ? open_tiff : nullptr, "libtiff and pugixml"},
+    {"OME companion", ".ome", nullptr, INKVIS_HAS_TIFF ? open_ome_companion : nullptr, "libtiff and pugixml"},
+    {"BMP", ".bmp", is_bmp, open_bmp},
     {"PNG", ".png", is_png, INKVIS_HAS_PNG ? open_png : nullptr, "libpng"},
     {"Gaussian cube", ".cube .cube.gz .cub", is_cube, open_cube},
     {"raw", ".raw .raw.gz .bin .dat .vol", nullptr, open_raw},
@@ -115,6 +126,10 @@ const Format* identify(const std::string& path, const LoadOptions& options) {
 
 Source open_source(const Request& request, const Format* format) {
   if (format == nullptr) format = identify(request.path, request.options);
+  if (!request.options.dims && (format == nullptr || format == kRaw)) {
+    refuse_foreign_content(request.path);
+    if (format == nullptr) refuse_foreign_name(request.path);
+  }
   if (format == nullptr) format = kRaw;
   if (format->open == nullptr) {
     fail({"this build cannot read ", format->name, " files; install ", format->library, " and build again"});
@@ -122,7 +137,15 @@ Source open_source(const Request& request, const Format* format) {
   if (open_file(request.path)->capacity() == 0) fail_truncated({"it is empty"});
   Source source = format->open(request);
   if (source.info.format.empty()) source.info.format = format->name;
+  source.info.files.push_back(request.path);
   return source;
+}
+
+bool is_dicom_file(const std::string& path) try {
+  const Format* format = identify(path, {});
+  return format != nullptr && format->open == open_dicom;
+} catch (const Error&) {
+  return false;
 }
 
 }  // namespace inkvis::io

@@ -27,14 +27,20 @@ Source open_source(const Request& request, const Format* format = nullptr);
 /// Looks through subfolders too. Nothing if there is no DICOM file.
 std::optional<Source> open_dicom_folder(const Request& request);
 
-// One for each file in formats/.
+/// False for a file that cannot be read.
+bool is_dicom_file(const std::string& path);
+
+// The readers in formats/.
+Source open_bmp(const Request& request);
 Source open_cube(const Request& request);
 Source open_dicom(const Request& request);
+Source open_file_series(const Request& request);
 Source open_metaimage(const Request& request);
 Source open_mrc(const Request& request);
 Source open_nifti(const Request& request);
 Source open_npy(const Request& request);
 Source open_nrrd(const Request& request);
+Source open_ome_companion(const Request& request);
 Source open_png(const Request& request);
 Source open_raw(const Request& request);
 Source open_tiff(const Request& request);

@@ -40,6 +40,75 @@ TEST_F(Conventions, NrrdPlacesSamplesByTheirCentring) {
   expect_within(volume.info.geometry.unit, "µm");
 }
 
+TEST_F(Conventions, NrrdConvertsEachAxisToTheFirstUnit) {
+  const std::string sizes = "dimension: 3\nsizes: 2 2 2\n";
+  const Volume spaced = load(nrrd(sizes + "spacings: 500 500 2\nunits: \"nm\" \"nm\" \"um\"", 8));
+  expect_values(position_of(spaced, {1, 1, 1}), {500, 500, 2000});
+  EXPECT_EQ(spaced.info.geometry.unit, "nm");
+  const std::string turned = "space directions: (0,0,1) (2,0,0) (0,3,0)\nspace origin: (1,1,1)\n";
+  expect_values(position_of(load(nrrd(sizes + turned + "space units: \"mm\" \"cm\" \"m\"", 8)), {1, 1, 1}),
+                {3, 40, 2000});
+  expect_within(notes_of(load(nrrd(sizes + "spacings: 1 1 1\nunits: \"mm\" \"mm\" \"ppm\"", 8))),
+                "'ppm', which cannot be converted");
+}
+
+TEST_F(Conventions, NrrdKnowsEveryAnatomicalSpace) {
+  const std::pair<std::string, Values> spaces[] = {
+      {"RAS", {-1, -2, 3}}, {"right-anterior-superior-time", {-1, -2, 3}}, {"LAS", {1, -2, 3}},
+      {"LAST", {1, -2, 3}}, {"left-anterior-superior", {1, -2, 3}},        {"Left-Posterior-Superior", {1, 2, 3}}};
+  for (const auto& [name, in_lps] : spaces) {
+    Volume volume =
+        load(nrrd("dimension: 3\nsizes: 2 2 2\nspace directions: (1,0,0) (0,2,0) (0,0,3)\nspace: " + name, 8));
+    expect_values(position_of(volume, {1, 1, 1}), {1, 2, 3});
+    volume.info.geometry = volume.info.geometry.in_space(Space::lps);
+    expect_values(position_of(volume, {1, 1, 1}), in_lps);
+  }
+}
+
+TEST_F(Conventions, ScalesBeyondTheLimitsAreRefusedUnlessReplaced) {
+  for (const std::string spacings : {"1e-40 1e-40 1e-40", "1e160 1e160 1e160", "1 1 1e-300", "1e-6 1 1e6"}) {
+    const std::string path = nrrd("dimension: 3\nsizes: 2 2 2\nspacings: " + spacings, 8);
+    expect_within(refusal(path), "limit");
+    expect_values(position_of(load(path, {.spacing = Double3{1, 2, 3}}), {1, 1, 1}), {1, 2, 3});
+  }
+  expect_within(refusal(nrrd("dimension: 3\nsizes: 2 2 2\naxis mins: 1e30 0 0", 8)), "origin");
+}
+
+TEST_F(Conventions, ImodsOriginHasTheOtherSignUnlessItSaysNot) {
+  for (const auto [flags, version, x] : {std::array{0.0, 0.0, 20.0}, {4, 0, -20}, {0, 20140, -20}}) {
+    std::string header = mrc_header(pair, 0);
+    header.replace(152, 4, "IMOD");
+    put<int32_t>(header, 156, {flags});
+    put<int32_t>(header, 108, {version});
+    put<float>(header, 196, {-20, 0, 0});
+    expect_values(position_of(load(folder.write("a.rec", header + "ab")), {}), {x, 0, 0});
+  }
+}
+
+TEST_F(Conventions, CubeValuesMayTouch) {
+  const std::string head = "\n\n0 -100.000000-200.000000 0.0\n1 1.0 0.0 0.0\n1 0.0 1.0 0.0\n5 0.0 0.0 1.0\n";
+  const Volume volume = load(folder.write("a.cube", head + "-0.50000E+001-0.25000E+000 0.10000-100-0.20000+001-3.0\n"));
+  expect_values(values_of(volume), {-5, -0.25, 0, -2, -3});
+  expect_values(position_of(volume, {}), {-100, -200, 0});
+}
+
+TEST_F(Conventions, ARawFilesNameMayGiveItsByteOrderInWords) {
+  for (const char* name :
+       {"a_1x1x1_uint16_big_endian.raw", "Big-Endian 1x1x1 uint16.raw", "BigEndian_1x1x1_uint16.raw"})
+    expect_values(values_of(load(folder.write(name, "\1\2"))), {258});
+  for (const char* name : {"big_1x1x1_uint16.raw", "big_1x1x1_uint16_little_endian.raw"})
+    expect_values(values_of(load(folder.write(name, "\1\2"))), {513});
+}
+
+TEST_F(Conventions, LegacyColoursInTextAreBytesAgain) {
+  Values fractions = counting(256);
+  for (double& fraction : fractions) fraction = std::round(fraction / 255 * 1e6) / 1e6;
+  const Volume volume =
+      load(legacy("STRUCTURED_POINTS\nDIMENSIONS 256 1 1\nPOINT_DATA 256\nCOLOR_SCALARS c 1\n" + text_of(fractions)));
+  expect_values(values_of(volume), counting(256));
+  EXPECT_EQ(volume.info.type, SampleType::uint8);
+}
+
 TEST_F(Conventions, DetachedDataIsFoundAtTheEndOfItsFile) {
   folder.write("my data.RAW", "unknown header\1\2");
   expect_values(values_of(load(folder.write("a.nhdr",
@@ -166,6 +235,16 @@ TEST_F(Conventions, VtkPiecesMustCoverTheGrid) {
   const std::string end = "</ImageData></VTKFile>";
   expect_values(values_of(load(folder.write("a.vti", start + piece("1 2 1 2 0 0", "4") + end))), {1, 2, 3, 4});
   expect_within(refusal(folder.write("a.vti", start + end)), "leave part of the grid empty");
+}
+
+TEST_F(Conventions, AParallelImageTakesItsDirectionFromItsPieces) {
+  folder.write("p.vti",
+               R"(<VTKFile type="ImageData"><ImageData WholeExtent="0 1 0 0 0 0" Direction="0 -1 0 1 0 0 0 0 1">
+      <Piece Extent="0 1 0 0 0 0"><PointData><DataArray type="UInt8" Name="v" format="ascii">1 2</DataArray></PointData>
+      </Piece></ImageData></VTKFile>)");
+  const std::string path = folder.write("a.pvti", R"(<VTKFile type="PImageData">
+      <PImageData WholeExtent="0 1 0 0 0 0" Spacing="2 1 1"><Piece Source="p.vti"/></PImageData></VTKFile>)");
+  expect_values(position_of(load(path), {1, 0, 0}), {0, 2, 0});
 }
 
 TEST_F(Conventions, ACollectionGivesItsTimesAndCannotListItself) {

@@ -17,7 +17,10 @@ struct CountAndVector {
 
 CountAndVector read_line(Scanner& scanner, std::string_view field) {
   const std::string_view line = scanner.needed_line();
-  const auto words = split(line);
+  std::vector<std::string_view> words;
+  for (std::string_view word : split(line)) {
+    while (!word.empty()) words.push_back(take_touching_number(word));
+  }
   if (words.size() < 4) fail_damaged({field, " needs a count and three numbers but holds ", quote(line)});
   return {integer_of(words[0], field),
           {real_of(words[1], field), real_of(words[2], field), real_of(words[3], field)},

@@ -53,7 +53,8 @@ std::vector<std::string> data_files(std::string_view value, Scanner& scanner, co
   return numbered_files(header, {value.begin(), words[pattern_words - 1].end()}, first, last, step);
 }
 
-void attach_data(const Fields& fields, Scanner& scanner, const Request& request, Stored type, Packed& packed) {
+void attach_data(const Fields& fields, Scanner& scanner, const Request& request, Source& source, Packed& packed) {
+  const Stored type = source.type;
   const std::string_view where = fields.needed("ElementDataFile");
   const bool local = lowered(where) == "local";
   const bool text = !is_true(fields.find({"BinaryData"}).value_or("True"));
@@ -74,8 +75,8 @@ void attach_data(const Fields& fields, Scanner& scanner, const Request& request,
     return compressed ? decompressed(std::move(bytes), Compression::wrapped_deflate) : std::move(bytes);
   };
   packed.big_endian = !text && is_true(fields.find({"BinaryDataByteOrderMSB", "ElementByteOrderMSB"}));
-  packed.bytes = spread_over(local ? std::vector{request.path} : data_files(where, scanner, request.path, packed),
-                             product({packed.values(), size_of(type)}), decode);
+  source.info.files = local ? std::vector{request.path} : data_files(where, scanner, request.path, packed);
+  packed.bytes = spread_over(source.info.files, product({packed.values(), size_of(type)}), decode);
 }
 
 void place(const Fields& fields, size_t dimensions, const Request& request, Source& source) {
@@ -129,7 +130,7 @@ Source open_metaimage(const Request& request) {
   for (size_t i = 0; i < dimensions; ++i) {
     packed.axes.push_back({i < 3 ? Role::space : Role::time, count_of(sizes[i], "DimSize")});
   }
-  attach_data(fields, scanner, request, source.type, packed);
+  attach_data(fields, scanner, request, source, packed);
   attach_packed(source, packed, request);
   place(fields, dimensions, request, source);
   source.info.rescale = {real_of(fields.find({"ElementToIntensityFunctionSlope"}).value_or("1"), "the slope"),

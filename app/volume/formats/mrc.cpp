@@ -22,12 +22,16 @@ bool is_plausible(const BinaryHeader& header) {
          std::min({sizes.x, sizes.y, sizes.z}) > 0 && std::max({sizes.x, sizes.y, sizes.z}) <= kMaxAxis;
 }
 
+constexpr int kImodSignedBytes = 1, kImodStandardOrigin = 4;
+
+bool is_imod(const BinaryHeader& header) { return header.get<int32_t>(kImodStamp) == 0x444F4D49; }
+bool has_imod_flag(const BinaryHeader& header, int flag) { return (header.get<int32_t>(kImodFlags) & flag) != 0; }
+bool is_mrc2014(const BinaryHeader& header) { return header.get<int32_t>(kVersion) / 10000 == 2; }
+
 Stored byte_type(const BinaryHeader& header, Source& source) {
-  if (header.get<int32_t>(kImodStamp) == 0x444F4D49) {
-    return (header.get<int32_t>(kImodFlags) & 1) != 0 ? Stored::int8 : Stored::uint8;
-  }
-  const bool mrc2014 = header.get<int32_t>(kVersion) / 10000 == 2;
-  if (mrc2014 || header.get<float>(kMinimum) < 0 || !(header.get<float>(kMaximum) > 127)) return Stored::int8;
+  if (is_imod(header)) return has_imod_flag(header, kImodSignedBytes) ? Stored::int8 : Stored::uint8;
+  if (is_mrc2014(header) || header.get<float>(kMinimum) < 0 || !(header.get<float>(kMaximum) > 127))
+    return Stored::int8;
   source.note({"The bytes are read as unsigned, since the header gives a maximum above 127."});
   return Stored::uint8;
 }
@@ -85,7 +89,9 @@ void place(const BinaryHeader& header, Source& source) {
   }
   if (source.has_spacing) geometry.unit = "Å";
 
-  const Double3 origin = header.triple<float>(kOrigin).as<double>();
+  // IMOD's own origin is where zero lies as seen from the first sample, which is the other way round.
+  const bool reversed = is_imod(header) && !has_imod_flag(header, kImodStandardOrigin) && !is_mrc2014(header);
+  const Double3 origin = header.triple<float>(kOrigin).as<double>() * (reversed ? -1.0 : 1.0);
   const Double3 starts = header.triple<int32_t>(kStarts).as<double>();
   const bool has_origin = std::isnormal(length(origin));
   geometry.origin = has_origin ? origin : geometry.axes * starts;

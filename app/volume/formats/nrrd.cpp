@@ -174,8 +174,8 @@ void attach_data(const Fields& fields, Scanner& scanner, const Request& request,
     if (text) return from_numbers(std::move(bytes), type);
     return encoding == "hex" ? from_hex(std::move(bytes)) : std::move(bytes);
   };
-  packed.bytes = spread_over(detached ? data_files(*detached, scanner, request.path) : std::vector{request.path},
-                             product({packed.values(), size_of(source.type)}), decode);
+  source.info.files = detached ? data_files(*detached, scanner, request.path) : std::vector{request.path};
+  packed.bytes = spread_over(source.info.files, product({packed.values(), size_of(source.type)}), decode);
 }
 
 /// For an axis without a direction. Cell centring is the format's default.
@@ -202,15 +202,25 @@ void place(const Fields& fields, const std::vector<Axis>& axes, const Request& r
     }
     if (axis.role != Role::space) continue;
     Double3& column = geometry.axes.column[index];
-    column = axis.direction.empty() ? column * ruler.step : vector_at(axis.direction.data());
-    if (axis.direction.empty()) geometry.origin[index] = ruler.first;
     if (geometry.unit.empty()) geometry.unit = unit_named(axis.unit);
+    if (axis.direction.empty()) {
+      const double ratio = unit_ratio(axis.unit, source);
+      column = column * (ruler.step * ratio);
+      geometry.origin[index] = ruler.first * ratio;
+    } else {
+      column = vector_at(axis.direction.data());
+    }
     ++index;
   }
   if (index == 2) geometry.axes.column[2] = {};  // Completed later, at right angles to the picture.
   if (!origin.empty()) geometry.origin = vector_at(origin.data());
   if (const auto units = items_of(fields.find({"space units"}).value_or("")); !units.empty()) {
+    // These are the units of the world's axes, so of each vector's components.
     geometry.unit = unit_named(units[0]);
+    Double3 ratios{1, 1, 1};
+    for (int i = 1; i < std::min<int>(3, std::ssize(units)); ++i) ratios[i] = unit_ratio(units[i], source);
+    geometry.origin = geometry.origin * ratios;
+    for (Double3& column : geometry.axes.column) column = column * ratios;
   }
   source.info.value_unit = printable(fields.find({"sample units"}).value_or(""));
   std::erase(source.info.value_unit, '"');
@@ -220,7 +230,7 @@ void place(const Fields& fields, const std::vector<Axis>& axes, const Request& r
   if (space.starts_with("ras") || space.starts_with("right-anterior-superior")) geometry.space = Space::ras;
   if (space.starts_with("lps") || space.starts_with("left-posterior-superior")) geometry.space = Space::lps;
   if (space.starts_with("las") || space.starts_with("left-anterior-superior")) {
-    source.note({"Positions are in the file's left-anterior-superior space, which --space cannot convert."});
+    geometry.space = Space::las;
   }
 }
 

@@ -30,18 +30,21 @@ struct NamedType {
 NamedType type_in(std::string_view name) {
   NamedType found;
   std::string_view previous;
+  bool spelled_out = false;
   for (const std::string_view word : split(name, "_-. ,()[]")) {
+    spelled_out |= word == "bigendian" || (previous == "big" && word == "endian");
     const bool has_order =
         word.size() > 2 && (word.ends_with("be") || word.ends_with("le")) && is_digit(word.end()[-3]);
     const std::string_view bare = has_order ? word.substr(0, word.size() - 2) : word;
     // "half" is more often an ordinary word.
     if (const auto type = stored_named(join({previous == "unsigned" ? previous : "", bare})); type && word != "half") {
       found = {type, has_order && word.ends_with("be")};
-    } else if (found.type && is_one_of(word, {"be", "msb", "bigendian"})) {
+    } else if (found.type && is_one_of(word, {"be", "msb"})) {
       found.big_endian = true;
     }
     previous = word;
   }
+  found.big_endian |= spelled_out;
   return found;
 }
 

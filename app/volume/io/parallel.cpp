@@ -9,11 +9,18 @@
 #include <vector>
 
 namespace inkvis::io {
+namespace {
+
+std::atomic<size_t> core_limit{SIZE_MAX};
+
+}  // namespace
+
+void limit_cores(size_t most) { core_limit = most; }
 
 size_t usable_cores() {
   cpu_set_t cores;
   const size_t count = sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : SIZE_MAX;
-  return std::min<size_t>(count, 16);
+  return std::min<size_t>({count, 16, core_limit});
 }
 
 void run_tasks(size_t tasks, size_t workers, const std::function<void(size_t, size_t)>& run) {

@@ -6,8 +6,9 @@
 
 namespace inkvis::io {
 
-/// The cores that this process may use, up to 16.
+/// The cores that this process may use, up to 16 and to any limit that was set.
 size_t usable_cores();
+void limit_cores(size_t most);
 
 /// Calls `run(task, worker)` for each task below `tasks`. Each worker, numbered below `workers`, is one thread
 /// and takes its tasks in rising order. The first exception stops the rest, and is rethrown here.

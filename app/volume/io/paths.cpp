@@ -42,21 +42,19 @@ int natural_order(std::string_view a, std::string_view b) {
   return static_cast<int>(b.empty()) - static_cast<int>(a.empty());
 }
 
-/// The files in the folder that `keep` accepts by name, unsorted. None if it cannot be listed.
-std::vector<std::string> files_beside(const std::string& path, auto keep) {
-  std::vector<std::string> found;
-  std::error_code error;
-  for (fs::directory_iterator entry(folder_of(path), error); !error && entry != end(entry); entry.increment(error)) {
-    const std::string name = entry->path().filename().string();
-    if (keep(name)) found.push_back(fs::path(path).replace_filename(name).string());
-  }
-  return found;
+/// These hold deleted files or other copies. Any other name with a leading dot may come from a series' description.
+bool is_system_folder(std::string_view name) {
+  return name.starts_with(".Trash") ||
+         is_one_of(name, {".git", ".svn", ".hg", ".dvc", ".cache", ".snapshot", ".snapshots", ".zfs", ".AppleDouble",
+                          ".Spotlight-V100", ".fseventsd", ".TemporaryItems", ".ipynb_checkpoints"});
 }
 
 std::optional<std::string> in_any_case(const std::string& path) {
   if (exists(path)) return path;
-  const std::string wanted = lowered(file_name(path));
-  const auto found = files_beside(path, [&](const std::string& name) { return lowered(name) == wanted; });
+  auto found = files_beside(path);
+  std::erase_if(found, [wanted = lowered(file_name(path))](const std::string& other) {
+    return lowered(file_name(other)) != wanted;
+  });
   return found.size() == 1 ? std::optional(found[0]) : std::nullopt;
 }
 
@@ -124,14 +122,6 @@ std::string numbered_name(std::string_view pattern, int64_t number) {
   return name;
 }
 
-std::string name_pattern(const std::string& path) {
-  std::string pattern;
-  for (const char c : lowered(file_name(path))) {
-    if (!is_digit(c) || !pattern.ends_with('#')) pattern += is_digit(c) ? '#' : c;
-  }
-  return pattern;
-}
-
 bool natural_less(std::string_view a, std::string_view b) {
   const int order = natural_order(a, b);
   return order != 0 ? order < 0 : a < b;
@@ -145,32 +135,21 @@ std::vector<std::string> files_in(const std::string& folder, bool with_subfolder
   }
   for (fs::recursive_directory_iterator entry(folder, fs::directory_options::skip_permission_denied);
        entry != end(entry); ++entry) {
-    const bool hidden = entry->path().filename().string().starts_with('.');
-    if (hidden || !with_subfolders) entry.disable_recursion_pending();
-    if (!hidden && entry->is_regular_file(error)) files.push_back(entry->path().string());
+    const std::string name = entry->path().filename().string();
+    if (!with_subfolders || is_system_folder(name)) entry.disable_recursion_pending();
+    if (!name.starts_with('.') && entry->is_regular_file(error)) files.push_back(entry->path().string());
     if (files.size() > kMostFiles) fail({"it holds over ", kMostFiles, " files; open one of its subfolders"});
   }
   std::sort(files.begin(), files.end(), natural_less);
   return files;
 }
 
-std::vector<std::string> numbered_siblings(const std::string& path) {
-  const std::string name = file_name(path);
-  // Of several numbers in the name, the one that has the most siblings counts.
-  std::vector<std::string> most{path};
-  for (size_t last = name.find_last_of(kDigits); last != std::string::npos;) {
-    const size_t first = name.find_last_not_of(kDigits, last) + 1;
-    const std::string_view before = std::string_view(name).substr(0, first);
-    const std::string_view after = std::string_view(name).substr(last + 1);
-    auto found = files_beside(path, [&](std::string_view other) {
-      return other.size() > before.size() + after.size() && other.starts_with(before) && other.ends_with(after) &&
-             other.find_first_not_of(kDigits, first) >= other.size() - after.size();
-    });
-    if (found.size() > most.size()) most = std::move(found);
-    last = first == 0 ? std::string::npos : name.find_last_of(kDigits, first - 1);
-  }
-  std::sort(most.begin(), most.end(), natural_less);
-  return most;
+std::vector<std::string> files_beside(const std::string& path) {
+  std::vector<std::string> found;
+  std::error_code error;
+  for (fs::directory_iterator entry(folder_of(path), error); !error && entry != end(entry); entry.increment(error))
+    found.push_back(fs::path(path).replace_filename(entry->path().filename()).string());
+  return found;
 }
 
 }  // namespace inkvis::io

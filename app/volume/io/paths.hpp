@@ -25,14 +25,11 @@ std::optional<std::string> companion(const std::string& path, std::string_view e
 /// Fills the one %d, %03d or the like in `pattern`. Any other conversion is an error.
 std::string numbered_name(std::string_view pattern, int64_t number);
 
-/// The file's name with each number replaced by #, which the files of one set share.
-std::string name_pattern(const std::string& path);
-
 /// Compares runs of digits by value, and letters without case: s2 comes before S10.
 bool natural_less(std::string_view a, std::string_view b);
-/// Paths of ordinary files in natural order, leaving out hidden ones.
+/// Paths of ordinary files in natural order, leaving out hidden ones and the likes of the trash.
 std::vector<std::string> files_in(const std::string& folder, bool with_subfolders);
-/// `path` and the files beside it whose names differ only in one number, in order.
-std::vector<std::string> numbered_siblings(const std::string& path);
+/// All that is in the same folder as `path`, unsorted. Nothing if it cannot be listed.
+std::vector<std::string> files_beside(const std::string& path);
 
 }  // namespace inkvis::io

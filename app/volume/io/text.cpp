@@ -138,6 +138,19 @@ std::optional<double> to_real(std::string_view word) {
   return to_real(join({digits, "e", rest}));
 }
 
+std::string_view take_touching_number(std::string_view& word) {
+  size_t end = 1;
+  for (; end < word.size(); ++end) {
+    if ((word[end] != '-' && word[end] != '+') || !is_digit(word[end - 1])) continue;
+    // A sign without an E before it may also start an exponent, but that has no point.
+    const size_t after = word.find_first_not_of("0123456789", end + 1);
+    if (after != std::string_view::npos && word[after] == '.') break;
+  }
+  const std::string_view first = word.substr(0, end);
+  word.remove_prefix(first.size());
+  return first;
+}
+
 std::optional<int64_t> to_integer(std::string_view word) {
   word = without_plus(word);
   int64_t value = 0;

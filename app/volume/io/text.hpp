@@ -57,6 +57,9 @@ std::vector<std::string_view> split(std::string_view text, std::string_view sepa
 
 /// The whole of `word` as a number, also as Fortran writes them (1.5D+02, 1.5-102).
 std::optional<double> to_real(std::string_view word);
+/// Fortran's fixed fields leave no space before a minus sign that fills them: 1.5E+000-2.5E+000. Takes the first
+/// number off the front of such a word, or else all of it.
+std::string_view take_touching_number(std::string_view& word);
 /// Also takes a real that is whole, such as 3.0.
 std::optional<int64_t> to_integer(std::string_view word);
 
