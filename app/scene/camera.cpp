@@ -11,7 +11,7 @@ constexpr double kSpread = 0.25;
 
 /// Columns point right, up and towards the eye.
 Matrix3<double> orientation(const Camera& camera, Space space) {
-  const double azimuth = (camera.azimuth + (space == Space::ras ? 180 : 0)) * std::numbers::pi / 180;
+  const double azimuth = (camera.azimuth + (signs_to_lps(space).y < 0 ? 180 : 0)) * std::numbers::pi / 180;
   const double elevation = camera.elevation * std::numbers::pi / 180;
   const Double3 right{std::cos(azimuth), std::sin(azimuth), 0};
   const Double3 back = Double3{right.y, -right.x, 0} * std::cos(elevation) + Double3{0, 0, std::sin(elevation)};
@@ -81,16 +81,29 @@ std::string direction_name(Double3 direction, Space space) {
   const int axis = size.x >= size.y && size.x >= size.z ? 0 : size.y >= size.z ? 1 : 2;
   const bool positive = direction[axis] > 0;
   if (space == Space::none) return {positive ? '+' : '-', "xyz"[axis]};
-  return {(space == Space::lps ? (positive ? "LPS" : "RAI") : (positive ? "RAS" : "LPI"))[axis]};
+  return {(positive == (signs_to_lps(space)[axis] > 0) ? "LPS" : "RAI")[axis]};
 }
 
 std::array<SliceView, 3> slice_views(Space space) {
   if (space == Space::none)
     return {{{"xy", {1, 0, 0}, {0, 1, 0}}, {"xz", {1, 0, 0}, {0, 0, 1}}, {"yz", {0, 1, 0}, {0, 0, 1}}}};
-  const double sign = space == Space::lps ? 1 : -1;
-  const Double3 left{sign, 0, 0};
-  const Double3 posterior{0, sign, 0};
+  const Double3 left{signs_to_lps(space).x, 0, 0};
+  const Double3 posterior{0, signs_to_lps(space).y, 0};
   return {{{"Axial", left, -posterior}, {"Coronal", left, {0, 0, 1}}, {"Sagittal", posterior, {0, 0, 1}}}};
+}
+
+RayCamera slice_camera(const SliceView& slice, const BoxCorners& corners, Double3 crosshair, double width,
+                       double height) {
+  const Double3 forward = cross(slice.up, slice.right);
+  const Double3 centre = centre_of(corners);
+  double per_pixel = 0;
+  for (const Double3& corner : corners) {
+    per_pixel = std::max({per_pixel, std::abs(dot(corner - centre, slice.right)) / width,
+                          std::abs(dot(corner - centre, slice.up)) / height});
+  }
+  per_pixel = per_pixel > 0 ? 1.04 * per_pixel : 1;
+  return {centre + forward * dot(crosshair - centre, forward), forward, slice.right * (per_pixel * width),
+          slice.up * (per_pixel * height), true};
 }
 
 }  // namespace inkvis

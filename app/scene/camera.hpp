@@ -46,5 +46,8 @@ struct SliceView {
 
 /// Anatomical ones follow the radiological convention: the patient's right is on the left.
 std::array<SliceView, 3> slice_views(Space space);
+/// Through `crosshair`, with the box fitted into a picture of that size.
+RayCamera slice_camera(const SliceView& slice, const BoxCorners& corners, Double3 crosshair, double width,
+                       double height);
 
 }  // namespace inkvis

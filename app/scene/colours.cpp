@@ -109,13 +109,14 @@ std::vector<std::string> preset_names() {
 
 std::vector<TransferPoint> transfer_points(const Scene& scene, const Dataset& dataset) {
   if (!scene.look.transfer.empty()) return scene.look.transfer;
-  const Range bulk = dataset.bulk;
+  const Range bulk = scene.look.preset_range.value_or(dataset.bulk);
   const double given = scene.shape.surfaces[0].level.amount;
   const double level = std::clamp(given, bulk.at(0.01), bulk.at(0.99));
   std::string_view name = scene.look.preset;
   if (name == "auto") {
     const bool anatomical = dataset.info.geometry.space != Space::none;
-    name = dataset.is_ct() ? "ct-bone" : dataset.is_signed() ? "signed" : anatomical ? "mri" : "fire";
+    const bool is_signed = scene.look.preset_range ? bulk.is_about_zero() : dataset.is_signed();
+    name = dataset.is_ct() ? "ct-bone" : is_signed ? "signed" : anatomical ? "mri" : "fire";
   }
   if (name == "signed") return signed_points(given, std::max(-bulk.low, bulk.high));
   if (name == "colour-map")

@@ -27,7 +27,7 @@ class ColourMap {
 std::vector<std::string> preset_names();
 
 /// The scene's own points, or else its preset's. CT presets are in Hounsfield units where the data is; otherwise a
-/// preset is laid between the first surface's level, which must be a value, and the ends of the data.
+/// preset is laid between the first surface's level, which must be a value, and the ends of `preset_range` or the data.
 std::vector<TransferPoint> transfer_points(const Scene& scene, const Dataset& dataset);
 
 /// Linear between points, and constant beyond them.

@@ -29,11 +29,6 @@ Volume load_resident(Backend& backend, const Source& source, const LoadOptions& 
   return volume;
 }
 
-void replace_samples(Volume& volume, Buffer samples) {
-  volume.samples = std::move(samples);
-  hold_values(volume.info);
-}
-
 Volume load_derived(Backend& backend, const Source& source, Progress& progress, uint64_t room) {
   const VolumeInfo info = describe_source(source, progress);
   LoadOptions load = source.load;
@@ -52,7 +47,10 @@ Volume load_derived(Backend& backend, const Source& source, Progress& progress, 
   Volume u = component(0);
   const Volume v = component(1);
   const Volume w = component(2);
-  replace_samples(u, derive(backend, source.derive, {u.view(), v.view(), w.view()}, u.info.geometry));
+  u.samples = derive(backend, source.derive, {u.view(), v.view(), w.view()}, u.info.geometry);
+  u.info.type = SampleType::float32;
+  u.info.rescale = {};
+  u.info.padding.reset();
   u.info.value_unit.clear();
   return u;
 }
@@ -69,7 +67,9 @@ ColourArray load_colour_array(Backend& backend, const Source& source, const Volu
   }
   ColourArray colour{load_resident(backend, source, load, progress)};
   colour.shift = colour.volume.info.geometry.to_index(main.geometry.to_world({})).as<float>();
-  colour.bulk = bulk_of(measure_values(backend, colour.volume.view()));
+  const Statistics statistics = measure_values(backend, colour.volume.view());
+  colour.bulk = bulk_of(statistics);
+  colour.is_uniform = statistics.minimum == statistics.maximum;
   return colour;
 }
 
@@ -82,8 +82,7 @@ bool Dataset::is_ct() const {
 }
 
 bool Dataset::is_signed() const {
-  return !is_ct() && -bulk.low > bulk.high / 2 && bulk.high > -bulk.low / 2 &&
-         std::abs(statistics.mean) < statistics.deviation / 4;
+  return !is_ct() && bulk.is_about_zero() && std::abs(statistics.mean) < statistics.deviation / 4;
 }
 
 std::string Dataset::name() const {
@@ -96,8 +95,8 @@ TooLarge naming(const Source& source, const TooLarge& error) {
   return TooLarge{message.find(source.file) != std::string::npos ? message : source.file + ": " + message};
 }
 
-void hold_values(VolumeInfo& info) {
-  info.type = SampleType::float32;
+void describe_blurred(VolumeInfo& info) {
+  info.type = blurred_type(info.type, info.rescale);
   info.rescale = {};
 }
 
@@ -107,6 +106,11 @@ void apply_space(VolumeInfo& info, Space space) {
         "The file names no anatomical space, so its positions are taken to be in the one asked for.");
   }
   info.geometry = info.geometry.in_space(space);
+  if (info.geometry.space == Space::las) {
+    info.notes.emplace_back(
+        "The file's LAS space is left-handed, so 3D views and meshes are the body's mirror image; "
+        "--space lps or --space ras turns them round.");
+  }
 }
 
 VolumeInfo describe_source(const Source& source, Progress& progress) {
@@ -120,7 +124,7 @@ uint64_t working_bytes(const VolumeInfo& info, const Source& source) {
   const uint64_t samples = sample_count(info.extent);
   const uint64_t stored = size_of(info.type);
   const uint64_t derived = source.derive != Derived::none ? 2 * stored + sizeof(float) : 0;
-  const uint64_t blurred = source.denoise > 0 ? 2 * sizeof(float) : 0;
+  const uint64_t blurred = source.denoise > 0 ? 2 * size_of(blurred_type(info.type, info.rescale)) : 0;
   const uint64_t coloured = source.colour_by.empty() ? 0 : sizeof(double);
   return samples * (stored + derived + blurred + coloured) + samples / 3;
 }
@@ -138,7 +142,11 @@ std::shared_ptr<Dataset> load_dataset(Backend& backend, const Source& source, Pr
                                        : load_resident(backend, source, source.load, progress, room);
   dataset->source = source;
   VolumeInfo& info = dataset->info;
-  if (source.denoise > 0) replace_samples(*dataset, blur(backend, dataset->view(), denoising_sigmas(source, info)));
+  if (source.denoise > 0) {
+    dataset->samples = blur(backend, dataset->view(), denoising_sigmas(source, info));
+    describe_blurred(info);
+  }
+  if (info.hidden_cells) dataset->hidden_words = backend.upload(info.hidden_cells->words());
   if (!source.colour_by.empty()) dataset->colour = load_colour_array(backend, source, info, progress);
   apply_space(info, source.space);
   if (!Box::whole(info.extent).has_cells())
@@ -146,7 +154,6 @@ std::shared_ptr<Dataset> load_dataset(Backend& backend, const Source& source, Pr
   progress.report(1);
   dataset->index.emplace(backend, dataset->view());
   survey_values(backend, *dataset, VolumeParts(dataset->view()));
-  dataset->first_level = choose_first_level(backend, *dataset, VolumeParts(dataset->view()));
   return dataset;
 } catch (const TooLarge& error) {
   throw naming(source, error);

@@ -16,17 +16,29 @@ struct ColourArray {
   /// From the main volume's indices to this one's; half a sample between points and cells.
   Float3 shift;
   Range bulk;
+  /// Whether all its values are the same.
+  bool is_uniform = false;
+};
+
+/// What the values suggest, once padding, hot pixels and a mask's zeros are set aside.
+struct SuggestedLevels {
+  /// Shows the object in most data.
+  double first = 0;
+  double otsu = 0;
 };
 
 /// Never changes once loaded, so threads share it freely.
 struct Dataset : Volume {
   Source source;
   std::optional<BrickIndex> index;
+  /// The words of `info.hidden_cells`, in the back end's memory.
+  Buffer hidden_words;
+  /// Without padding and hidden samples.
   Statistics statistics;
   /// The values without their rarest extremes; never empty.
   Range bulk;
-  /// Shows the object in most data.
-  double first_level = 0;
+  /// Set for a dataset that is to be shown; the others work them out when asked.
+  std::optional<SuggestedLevels> levels;
   std::optional<ColourArray> colour;
   /// Above 1 where the window shows a binned stand-in for a volume that does not fit.
   int overview_bin = 1;
@@ -34,6 +46,8 @@ struct Dataset : Volume {
   std::optional<VolumeInfo> unbinned;
 
   const VolumeInfo& full_info() const { return unbinned ? *unbinned : info; }
+  /// Its words are null if no cell is hidden.
+  BitGridView hidden_cells() const { return {hidden_words.as<uint32_t>(), info.extent}; }
   bool is_ct() const;
   /// Whether values lie about evenly on both sides of zero, as an orbital's do.
   bool is_signed() const;
@@ -46,8 +60,8 @@ using SharedDataset = std::shared_ptr<const Dataset>;
 /// With the file's name in front, unless it is there already.
 TooLarge naming(const Source& source, const TooLarge& error);
 
-/// Describes the samples as a filter leaves them: float32, in rescaled units.
-void hold_values(VolumeInfo& info);
+/// Describes the samples as a blur leaves them.
+void describe_blurred(VolumeInfo& info);
 
 /// Moves the geometry into `space`, noting any assumption.
 void apply_space(VolumeInfo& info, Space space);

@@ -34,6 +34,7 @@ void Lab::follow(const Scene& scene, const SharedDataset& dataset, Workload work
   if (subject == subject_) return;
   if (dataset != subject_.dataset || workload != subject_.workload) snapshot_ = {};
   subject_ = subject;
+  snapshot_.error.clear();
   stale_ = snapshot_.provisional = true;
   changed_.notify_one();
 }
@@ -46,6 +47,7 @@ void Lab::start_sweep() {
 
 Lab::Snapshot Lab::snapshot() const {
   const std::lock_guard lock(mutex_);
+  if (device_error_) throw DeviceError(*device_error_);
   Snapshot snapshot = snapshot_;
   if (snapshot.sweep_share) snapshot.sweep_share = progress_.share();
   return snapshot;
@@ -55,28 +57,41 @@ bool Lab::superseded(const Subject& subject) const {
   return subject.dataset != subject_.dataset || subject.workload != subject_.workload;
 }
 
-void Lab::work(const Backend& parent) try {
-  const std::unique_ptr<Backend> backend = parent.sibling();
-  Race race(*backend, backend->on_gpu() ? 1280 : 320, backend->on_gpu() ? 960 : 240);
+void Lab::work(const Backend& parent) {
   for (std::unique_lock lock(mutex_);;) {
     changed_.wait(lock,
                   [&] { return progress_.cancelled() || (subject_.dataset && (stale_ || snapshot_.sweep_share)); });
-    progress_.report(0);
+    if (progress_.cancelled() || device_error_) break;
     const Subject subject = subject_;
     const bool sweeping = !std::exchange(stale_, false);
     lock.unlock();
-    const bool final = sweeping || measure(race, subject);
-    if (sweeping) sweep(race, subject);
-    wake_();
+    const bool final = attempt(parent, subject, sweeping);
+    if (!progress_.cancelled()) wake_();
     lock.lock();
     stale_ = stale_ || !final;
     // Pausing between rounds leaves the device to the drag.
     if (!final) changed_.wait_for(lock, std::chrono::milliseconds(40), [&] { return progress_.cancelled(); });
   }
+  race_.reset();
+  backend_.reset();
+}
+
+bool Lab::attempt(const Backend& parent, const Subject& subject, bool sweeping) try {
+  progress_.report(0);
+  if (!backend_) backend_ = parent.sibling();
+  if (!race_) race_.emplace(*backend_, backend_->on_gpu() ? 1280 : 320, backend_->on_gpu() ? 960 : 240);
+  if (!sweeping) return measure(*race_, subject);
+  sweep(*race_, subject);
+  return true;
 } catch (const std::exception& error) {
+  // Its memory may be what the window, or the next attempt, needs.
+  race_.reset();
+  backend_.reset();
   const std::lock_guard lock(mutex_);
-  snapshot_.error = error.what();
-  if (!progress_.cancelled()) wake_();
+  if (dynamic_cast<const DeviceError*>(&error) != nullptr) device_error_ = error.what();
+  if (subject == subject_) snapshot_.error = error.what();
+  snapshot_.sweep_share.reset();
+  return true;
 }
 
 bool Lab::measure(Race& race, const Subject& subject) {

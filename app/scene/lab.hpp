@@ -22,6 +22,7 @@ class Lab {
     bool provisional = true;
     /// From 0 to 1 while a sweep runs.
     std::optional<double> sweep_share;
+    /// Why there are no results for the present volume and level; the next change tries again.
     std::string error;
   };
 
@@ -35,6 +36,7 @@ class Lab {
   /// While this is set, the window's own work disturbs the timings.
   void set_disturbed(bool disturbed) { disturbed_ = disturbed; }
 
+  /// Throws DeviceError if the lab's thread met one, since the device is then lost to the window too.
   Snapshot snapshot() const;
 
  private:
@@ -46,6 +48,8 @@ class Lab {
   };
 
   void work(const Backend& parent);
+  /// Measures or sweeps once, and returns whether there is no more to do for this subject.
+  bool attempt(const Backend& parent, const Subject& subject, bool sweeping);
   /// Returns whether the figures are final.
   bool measure(Race& race, const Subject& subject);
   void sweep(Race& race, const Subject& subject);
@@ -59,6 +63,10 @@ class Lab {
   Subject subject_;
   bool stale_ = false;
   Snapshot snapshot_;
+  std::optional<std::string> device_error_;
+  /// These two belong to the lab's thread, which makes them anew after a failure.
+  std::unique_ptr<Backend> backend_;
+  std::optional<Race> race_;
   std::thread thread_;
 };
 

@@ -11,8 +11,8 @@ Range bulk_of(const Statistics& statistics);
 /// Sets the dataset's statistics and bulk, which the functions below need.
 void survey_values(Backend& backend, Dataset& dataset, const VolumeParts& samples);
 
-/// One that shows the object in most data.
-double choose_first_level(Backend& backend, const Dataset& dataset, const VolumeParts& samples);
+/// For a dataset that is to be shown: sets its suggested levels, and narrows its bulk if hot pixels had widened it.
+void suggest_levels(Backend& backend, Dataset& dataset);
 
 double level_value(Backend& backend, const Dataset& dataset, const VolumeParts& samples, Level level);
 

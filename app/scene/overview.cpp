@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "scene/levels.hpp"
+
 namespace inkvis {
 namespace {
 
@@ -44,15 +46,15 @@ int overview_bin_for(const Backend& backend, const Source& source, uint64_t memo
   throw TooLarge(source.file + ": there is no memory to show it in; close other programs, or raise --memory-limit");
 }
 
-SharedDataset load_dataset_or_overview(Backend& backend, const Source& source, uint64_t memory_limit,
-                                       Progress& progress) {
-  if (is_builtin(source.file)) return load_dataset(backend, source, progress);
-  try {
-    return load_dataset(backend, source, progress, room_to_show(backend, memory_limit));
-  } catch (const TooLarge&) {  // NOLINT(bugprone-empty-catch): it is binned below.
-  }
-  const int bin = std::max(2, overview_bin_for(backend, source, memory_limit, progress));
-  const std::shared_ptr<Dataset> dataset = load_dataset(backend, binned_by(source, bin), progress);
+bool has_room_for_next_step(const Backend& backend, const Dataset& dataset, uint64_t memory_limit) {
+  const uint64_t step = working_bytes(dataset.info, dataset.source);
+  return step <= room_to_show(backend, memory_limit - std::min(memory_limit, step));
+}
+
+SharedDataset load_overview(Backend& backend, const Source& source, int bin, Progress& progress, uint64_t room) {
+  const std::shared_ptr<Dataset> dataset = load_dataset(backend, binned_by(source, bin), progress, room);
+  suggest_levels(backend, *dataset);
+  if (bin == 1) return dataset;
   dataset->source = source;
   dataset->overview_bin = bin;
   dataset->info.notes = dataset->unbinned.emplace(describe_source(source, progress)).notes;
@@ -61,6 +63,17 @@ SharedDataset load_dataset_or_overview(Backend& backend, const Source& source, u
                   "use every sample.",
                   bin));
   return dataset;
+}
+
+SharedDataset load_dataset_or_overview(Backend& backend, const Source& source, uint64_t memory_limit,
+                                       Progress& progress, int least_bin) {
+  if (is_builtin(source.file)) return load_overview(backend, source, 1, progress);
+  try {
+    if (least_bin == 1) return load_overview(backend, source, 1, progress, room_to_show(backend, memory_limit));
+  } catch (const TooLarge&) {  // NOLINT(bugprone-empty-catch): it is binned below.
+  }
+  const int bin = std::max({2, least_bin, overview_bin_for(backend, source, memory_limit, progress)});
+  return load_overview(backend, source, bin, progress);
 }
 
 }  // namespace inkvis

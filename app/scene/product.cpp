@@ -7,6 +7,7 @@
 #include "inkvis/streaming/slab_extraction.hpp"
 #include "inkvis/surface/budgeted_buffers.hpp"
 #include "inkvis/surface/dressing.hpp"
+#include "inkvis/surface/hidden_cells.hpp"
 #include "mesh/simplify.hpp"
 #include "output/text.hpp"
 #include "scene/colours.hpp"
@@ -51,12 +52,12 @@ class Maker {
       progress_.report(0);
       SurfaceRequest request = surface_request(shape(), i, backend_, dataset);
       product_.strategy = request.strategy;
-      const SurfaceReport report = backend_.extract(dataset.view(), request, target);
+      const SurfaceReport report = extract_shown(backend_, dataset, request, target);
       product_.report += report;
       const std::vector<StrategyInfo> strategies = backend_.strategies();
       if (std::ranges::find(strategies, request.strategy, &StrategyInfo::name)->ordering != Ordering::kept) {
         request.strategy = kOrderedStrategy;
-        backend_.extract(dataset.view(), request, target);
+        extract_shown(backend_, dataset, request, target);
       }
       MeshSpan mesh = target.reserve({});
       mesh.size = report.size;
@@ -77,7 +78,8 @@ class Maker {
     product_.strategy = kOrderedStrategy;
     product_.box = shape().box.value_or(whole).within(whole);
     const std::unique_ptr<Backend> cpu = make_cpu_backend();
-    const bool gathers = cleans() || shape().surfaces.size() > 1;
+    const std::shared_ptr<const BitGrid> hidden = volume.info().hidden_cells;
+    const bool gathers = cleans() || hidden || shape().surfaces.size() > 1;
     for (size_t i = 0; i < shape().surfaces.size(); ++i) {
       const uint64_t workable = available_host_bytes() / kWorkPerMeshByte;
       auto spool =
@@ -86,6 +88,7 @@ class Maker {
       const MeshSpan mesh = spool->map();
       if (gathers) {
         HostMesh gathered = HostMesh::download(*cpu, mesh);
+        if (hidden) gathered.shrink(drop_hidden_cells(*cpu, gathered.span(), hidden->view(), product_.box));
         if (cleans()) gathered = clean(*cpu, gathered.span());
         measure(*cpu, gathered.span(), i);
         keep(std::move(gathered), i);
@@ -116,8 +119,9 @@ class Maker {
       product_.report += extract_in_slabs(feed, request, progress_, [&](const MeshSpan& part) {
         spool->append(part);
         if (spool->size().bytes() <= most_bytes) return;
-        throw TooLarge("cleaning, joining or measuring needs the whole mesh in host memory, and it is over the " +
-                       describe_bytes(most_bytes) + " that can be worked on there; try another level, --crop or --bin");
+        throw TooLarge(
+            "cleaning, hiding, joining or measuring needs the whole mesh in host memory, and it is over the " +
+            describe_bytes(most_bytes) + " that can be worked on there; try another level, --crop or --bin");
       });
     } catch (const TooLarge& error) {
       throw naming(product_.scene.source, error);
@@ -147,15 +151,12 @@ class Maker {
 
   void measure(Backend& backend, const MeshSpan& mesh, size_t surface) {
     if (!product_.measurements) return;
-    Piece& total = product_.measurements->total;
+    Measurements& measured = *product_.measurements;
+    Measurements::Sums& own = measured.surfaces.emplace_back();
     for (const Piece& piece : PieceFinder(backend).find(mesh, product_.info.geometry, product_.box, true)) {
-      product_.measurements->pieces.push_back({surface, piece});
-      total.triangles += piece.triangles;
-      total.area += piece.area;
-      total.cap_area += piece.cap_area;
-      total.volume += piece.volume;
-      total.open_edges += piece.open_edges;
-      total.non_manifold_edges += piece.non_manifold_edges;
+      measured.pieces.push_back({surface, piece});
+      measured.total.add(piece);
+      own.add(piece);
     }
   }
 
@@ -196,6 +197,16 @@ class Maker {
 };
 
 }  // namespace
+
+void Measurements::Sums::add(const Piece& piece) {
+  ++pieces;
+  triangles += piece.triangles;
+  area += piece.area;
+  cap_area += piece.cap_area;
+  volume += piece.volume;
+  open_edges += piece.open_edges;
+  non_manifold_edges += piece.non_manifold_edges;
+}
 
 double Product::region_volume() const {
   if (!box.has_cells()) return 0;

@@ -16,13 +16,19 @@ struct Measurements {
     Piece piece;
   };
 
+  struct Sums : Piece {
+    size_t pieces = 0;
+
+    void add(const Piece& piece);
+    /// Unset for a surface that is open.
+    std::optional<double> enclosed() const { return open_edges == 0 ? std::optional(volume) : std::nullopt; }
+  };
+
   /// Surface by surface, and then by falling area.
   std::vector<Entry> pieces;
-  /// The sums over them.
-  Piece total;
-
-  /// Unset for a surface that is open.
-  std::optional<double> volume() const { return total.open_edges == 0 ? std::optional(total.volume) : std::nullopt; }
+  /// The sums over all of them, and over each surface's own.
+  Sums total;
+  std::vector<Sums> surfaces;
 };
 
 struct Product {

@@ -33,6 +33,20 @@ const char* side_of(const SurfaceShape& surface) { return surface.inside == Insi
 
 Json volume_of(const Piece& piece) { return piece.open_edges == 0 ? Json(piece.volume) : Json(); }
 
+/// Each is null if `sums` is.
+void add_measurements(Json& json, const Product& product, const Measurements::Sums* sums) {
+  const Measurements::Sums measured = sums != nullptr ? *sums : Measurements::Sums{};
+  const auto set = [&](const char* key, const Json& value) { json[key] = sums != nullptr ? value : Json(); };
+  const bool has_fraction = measured.enclosed() && product.region_volume() > 0;
+  set("area", measured.area);
+  set("area_without_caps", measured.area - measured.cap_area);
+  set("volume", volume_of(measured));
+  set("volume_fraction", has_fraction ? Json(measured.volume / product.region_volume()) : Json());
+  set("components", measured.pieces);
+  set("open_edges", measured.open_edges);
+  set("non_manifold_edges", measured.non_manifold_edges);
+}
+
 }  // namespace
 
 std::string product_json(const Product& product, bool with_table) {
@@ -49,15 +63,7 @@ std::string product_json(const Product& product, bool with_table) {
             {"milliseconds",
              {{"classify", times.classify}, {"select", times.select}, {"emit", times.emit}, {"total", times.total()}}}};
   const Measurements measured = product.measurements.value_or(Measurements{});
-  const auto set = [&](const char* key, const Json& value) { json[key] = product.measurements ? value : Json(); };
-  const bool has_fraction = measured.volume() && product.region_volume() > 0;
-  set("area", measured.total.area);
-  set("area_without_caps", measured.total.area - measured.total.cap_area);
-  set("volume", volume_of(measured.total));
-  set("volume_fraction", has_fraction ? Json(*measured.volume() / product.region_volume()) : Json());
-  set("components", measured.pieces.size());
-  set("open_edges", measured.total.open_edges);
-  set("non_manifold_edges", measured.total.non_manifold_edges);
+  add_measurements(json, product, product.measurements ? &measured.total : nullptr);
   const Bounds bounds = product.world().bounds();
   json["bounds"] = product.mesh.size.vertices != 0 ? Json{{"low", bounds.low}, {"high", bounds.high}} : Json();
   json["unit"] = geometry.unit;
@@ -67,8 +73,12 @@ std::string product_json(const Product& product, bool with_table) {
   json["method"] = method_of(product);
   for (size_t i = 0; i < product.parts.size(); ++i) {
     const SurfaceShape& surface = product.scene.shape.surfaces[i];
-    json["surfaces"].push_back(
-        {{"level", surface.level.amount}, {"inside", side_of(surface)}, {"triangles", product.parts[i].triangles}});
+    Json entry{{"level", surface.level.amount},
+               {"inside", side_of(surface)},
+               {"vertices", product.parts[i].vertices},
+               {"triangles", product.parts[i].triangles}};
+    add_measurements(entry, product, product.measurements ? &measured.surfaces[i] : nullptr);
+    json["surfaces"].push_back(entry);
   }
   if (with_table) json["pieces"] = Json::array();
   for (size_t i = 0; with_table && i < measured.pieces.size(); ++i) {
@@ -123,16 +133,27 @@ std::vector<std::pair<std::string, std::string>> product_summary(const Product& 
   const Bounds bounds = product.world().bounds();
   const Double3 size = bounds.high - bounds.low;
   rows.emplace_back("Size", with_unit(fmt::format("{:.4g} × {:.4g} × {:.4g}", size.x, size.y, size.z), ""));
-  rows.emplace_back("Area", with_unit(amount(measured.total.area), "²"));
-  if (measured.total.cap_area > 0)
-    rows.emplace_back("Without caps", with_unit(amount(measured.total.area - measured.total.cap_area), "²"));
-  rows.emplace_back("Volume",
-                    measured.volume() ? with_unit(amount(*measured.volume()), "³") : "open; cap it to measure");
-  if (measured.volume())
-    rows.emplace_back("Volume fraction", fmt::format("{:.4g} %", 100 * *measured.volume() / product.region_volume()));
-  rows.emplace_back("Pieces", grouped(measured.pieces.size()));
+  const auto add_sums = [&](const Measurements::Sums& sums, const std::string& indent) {
+    rows.emplace_back(indent + "Area", with_unit(amount(sums.area), "²"));
+    if (sums.cap_area > 0)
+      rows.emplace_back(indent + "Without caps", with_unit(amount(sums.area - sums.cap_area), "²"));
+    const char* why_open =
+        product.scene.shape.cap && product.info.hidden_cells ? "open at hidden cells" : "open; cap it to measure";
+    rows.emplace_back(indent + "Volume", sums.enclosed() ? with_unit(amount(sums.volume), "³") : why_open);
+    if (sums.enclosed())
+      rows.emplace_back(indent + (indent.empty() ? "Volume fraction" : "Fraction"),
+                        fmt::format("{:.4g} %", 100 * sums.volume / product.region_volume()));
+    rows.emplace_back(indent + "Pieces", grouped(sums.pieces));
+  };
+  add_sums(measured.total, "");
   rows.emplace_back("Open edges", grouped(measured.total.open_edges));
   rows.emplace_back("Non-manifold", grouped(measured.total.non_manifold_edges));
+  for (size_t i = 0; i < measured.surfaces.size() && measured.surfaces.size() > 1; ++i) {
+    const SurfaceShape& surface = product.scene.shape.surfaces[i];
+    rows.emplace_back(fmt::format("Surface {}", i + 1),
+                      fmt::format("{} {:.6g}", side_of(surface), surface.level.amount));
+    add_sums(measured.surfaces[i], "  ");
+  }
   return rows;
 }
 

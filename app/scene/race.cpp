@@ -101,7 +101,7 @@ Lap Race::verify(const StrategyInfo& strategy) {
       lap.active = hits_;
       lap.scratch_bytes = report.queue_bytes;
       lap.launches = report.launches;
-      lap.host_waits = backend_.on_gpu() ? 1 : 0;
+      lap.host_waits = report.host_waits;
       lap.passes = report.passes;
     } else {
       if (!reference_mesh_) reference_mesh_ = fingerprint(backend_, mesh_.span(extract(kOrderedStrategy).size));

@@ -1,5 +1,6 @@
 #include "scene/requests.hpp"
 
+#include "inkvis/surface/hidden_cells.hpp"
 #include "scene/colours.hpp"
 
 namespace inkvis {
@@ -14,6 +15,7 @@ void settle(Scene& scene, Backend& backend, const Dataset& dataset) {
   Look& look = scene.look;
   if (!look.window) look.window = dataset.is_ct() ? Range{-450, 1050} : dataset.bulk;
   if (!look.colour_range && dataset.colour) look.colour_range = dataset.colour->bulk;
+  if (!look.preset_range && dataset.info.times.size() > 1) look.preset_range = dataset.bulk;
   if (!look.clip_point) look.clip_point = centre_of(corners);
   if (!look.crosshair) look.crosshair = centre_of(corners);
 }
@@ -28,7 +30,7 @@ void forget_choices(Scene& scene, bool grid, bool values, bool colours) {
   }
   if (values) {
     scene.shape.surfaces = {{}};
-    look.window.reset();
+    look.window = look.preset_range = std::nullopt;
     look.transfer.clear();
   }
   if (colours) look.colour_range.reset();
@@ -68,6 +70,16 @@ SurfaceRequest surface_request(const Shape& shape, size_t surface, const Backend
           .index = &*dataset.index};
 }
 
+SurfaceReport extract_shown(Backend& backend, const Dataset& dataset, const SurfaceRequest& request,
+                            MeshTarget& target) {
+  SurfaceReport report = backend.extract(dataset.view(), request, target);
+  if (!dataset.info.hidden_cells) return report;
+  MeshSpan mesh = target.reserve({});
+  mesh.size = report.size;
+  report.size = drop_hidden_cells(backend, mesh, dataset.hidden_cells(), request.box(dataset.info.extent));
+  return report;
+}
+
 RayCamera view_of(const Scene& scene, const Dataset& dataset, double aspect) {
   const Geometry& geometry = dataset.info.geometry;
   return view_of(scene.camera, corners_of(geometry, Box::whole(dataset.info.extent)), geometry.space, aspect);
@@ -79,7 +91,10 @@ std::optional<ClipPlane> clip_plane(const Look& look) {
 
 RayRequest ray_request(const Scene& scene, RayMode mode, const Backend& backend, const Dataset& dataset) {
   const Look& look = scene.look;
-  RayRequest request{.mode = mode, .crop = shown_box(scene.shape, dataset), .clip = clip_plane(look)};
+  RayRequest request{.mode = mode,
+                     .crop = shown_box(scene.shape, dataset),
+                     .clip = clip_plane(look),
+                     .hidden = dataset.hidden_cells()};
   for (size_t i = 0; i < scene.shape.surfaces.size(); ++i) {
     const SurfaceShape& surface = scene.shape.surfaces[i];
     if (look.opacity_of(i) > 0)

@@ -22,6 +22,9 @@ Box box_setting(Box shown, const Dataset& dataset);
 std::string_view strategy_on(const Backend& backend, std::string_view wanted);
 
 SurfaceRequest surface_request(const Shape& shape, size_t surface, const Backend& backend, const Dataset& dataset);
+/// Extracts, and leaves out the dataset's hidden cells.
+SurfaceReport extract_shown(Backend& backend, const Dataset& dataset, const SurfaceRequest& request,
+                            MeshTarget& target);
 
 RayCamera view_of(const Scene& scene, const Dataset& dataset, double aspect);
 std::optional<ClipPlane> clip_plane(const Look& look);

@@ -30,6 +30,8 @@ struct Range {
 
   double at(double share) const { return low + share * (high - low); }
   double share_of(double value) const { return (value - low) / (high - low); }
+  /// Whether it reaches about as far below zero as above.
+  bool is_about_zero() const { return -low > high / 2 && high > -low / 2; }
   bool operator==(const Range&) const = default;
 };
 
@@ -125,6 +127,8 @@ struct Look {
   bool occlusion = true;
 
   std::string preset = "auto";
+  /// The ends of the data, as presets take them. It is set for a time series, so that they hold from step to step.
+  std::optional<Range> preset_range;
   /// By rising value. Empty: the preset's.
   std::vector<TransferPoint> transfer;
   double density = 1;
@@ -146,6 +150,8 @@ struct Look {
   bool slices = false;
   std::optional<Double3> crosshair;
 
+  /// Whether the mode draws triangles. Only they can be cleaned, or coloured by an array.
+  bool shows_meshes() const { return mode == Mode::mesh || (mode != Mode::rays && with_surfaces); }
   Float3 colour_of(size_t surface) const;
   float opacity_of(size_t surface) const { return surface < opacities.size() ? opacities[surface] : 1; }
   bool operator==(const Look&) const = default;

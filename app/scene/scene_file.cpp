@@ -17,6 +17,40 @@ namespace fs = std::filesystem;
 
 constexpr const char* kVersionKey = "inkvis_scene";
 constexpr uintmax_t kMaxBytes = 1 << 20;
+/// The second counts keys, lists and objects together.
+constexpr int kMaxDepth = 16, kMaxEntries = 4096;
+
+/// Stops at the limits while parsing, since a deep or wide document is slow even to hold.
+Json parse_within_limits(std::istream& in) {
+  int entries = 0;
+  return Json::parse(in, [&](int depth, Json::parse_event_t event, const Json& /*parsed*/) {
+    if (depth > kMaxDepth)
+      throw Error(fmt::format("it is nested more than {} deep, which no scene is; save the scene again", kMaxDepth));
+    using Event = Json::parse_event_t;
+    if ((event == Event::key || event == Event::array_start || event == Event::object_start) && ++entries > kMaxEntries)
+      throw Error(fmt::format("it has over {} keys and lists, which no scene has; save the scene again", kMaxEntries));
+    return true;
+  });
+}
+
+/// JSON's strings hold only UTF-8, so any other name is stored as the list of its bytes.
+Json stored_name(const std::string& name) {
+  try {
+    static_cast<void>(Json(name).dump());
+    return name;
+  } catch (const Json::type_error&) {
+    return std::vector<uint8_t>(name.begin(), name.end());
+  }
+}
+
+std::string name_from(const Json& stored) {
+  if (stored.is_string()) return stored;
+  const auto is_byte = [](const Json& entry) { return entry.is_number_unsigned() && entry > 0 && entry < 256; };
+  if (!stored.is_array() || stored.empty() || !std::all_of(stored.begin(), stored.end(), is_byte))
+    throw Error("the scene names no volume; add a \"file\"");
+  const std::vector<uint8_t> bytes = stored;
+  return {bytes.begin(), bytes.end()};
+}
 
 Json stored(const Setting& setting, const std::string& text) {
   if (text.empty()) return nullptr;
@@ -58,8 +92,7 @@ Scene scene_from(const Json& json, const fs::path& path) {
     }
   }
   Scene scene;
-  if (!json.contains("file") || !json["file"].is_string()) throw Error("the scene names no volume; add a \"file\"");
-  const std::string file = json["file"];
+  const std::string file = name_from(json.value("file", Json()));
   scene.source.file = is_builtin(file) ? file : (folder_of(path) / file).lexically_normal().string();
   for (const Setting& setting : settings()) {
     try {
@@ -77,10 +110,15 @@ bool is_scene_file(const fs::path& path) { return lower_extension(path) == ".jso
 
 Scene read_scene(const fs::path& path) {
   try {
+    // Opening a pipe would wait for a writer.
+    if (fs::exists(path) && !fs::is_regular_file(path))
+      throw Error("this is not an ordinary file; save the scene to one and open that");
     std::ifstream in(path);
     if (!in) throw Error(fmt::format("{}; check the name", std::strerror(errno)));
-    if (fs::file_size(path) > kMaxBytes) throw Error("this is too large to be an inkvis scene");
-    return scene_from(Json::parse(in), path);
+    if (fs::file_size(path) > kMaxBytes)
+      throw Error("it is over " + describe_bytes(kMaxBytes) +
+                  ", which no scene is; open a volume, or a scene saved by inkvis");
+    return scene_from(parse_within_limits(in), path);
   } catch (const Json::parse_error& error) {
     throw Error(
         fmt::format("{}: the JSON is broken or cut short at byte {}; save the scene again", path.string(), error.byte));
@@ -94,9 +132,11 @@ void write_scene(const Scene& scene, const fs::path& path) {
   const fs::path volume = fs::absolute(file);
   const fs::path relative =
       (fs::weakly_canonical(volume.parent_path()) / volume.filename()).lexically_proximate(folder_of(path));
-  Json json{{kVersionKey, kSceneVersion}, {"file", is_builtin(file) ? file : relative.string()}};
+  Json json{{kVersionKey, kSceneVersion}, {"file", stored_name(is_builtin(file) ? file : relative.string())}};
   // Defaults are written too, so that the picture outlives any change to them.
   for (const Setting& setting : settings()) json[std::string(setting.name)] = stored(setting, setting.get(scene));
+  // The first release knows no such key, and can open any scene that does without it.
+  if (!scene.look.preset_range) json.erase("preset-range");
   write_text_file(path, json_text(json));
 }
 

@@ -3,6 +3,7 @@
 #include "scene/overview.hpp"
 #include "scene/requests.hpp"
 #include "scene/scene_file.hpp"
+#include "scene/time_survey.hpp"
 #include "volume/load_options.hpp"
 
 namespace inkvis {
@@ -74,14 +75,32 @@ void Session::open(const Scene& wanted, const std::string& opened_as) {
   }
   opening_ = opened_as.empty() ? file : opened_as;
   playing = false;
-  start_loading(loading_, wanted);
+  start_opening(wanted);
 }
 
-void Session::start_loading(Task<SharedDataset>& task, const Scene& wanted) {
-  start<SharedDataset>(task, wanted,
-                       [source = wanted.source, limit = memory_limit_](Backend& backend, Progress& progress) {
-                         return load_dataset_or_overview(backend, source, limit, progress);
-                       });
+void Session::start_opening(const Scene& wanted) {
+  survey_ = std::make_shared<Survey>(wanted);
+  start<SharedDataset>(
+      loading_, wanted, [survey = survey_, limit = memory_limit_](Backend& backend, Progress& progress) {
+        SharedDataset dataset = load_dataset_or_overview(backend, survey->scene.source, limit, progress);
+        try {
+          if (is_at_rest(*dataset)) survey->note = settle_over_time(survey->scene, backend, *dataset, limit, progress);
+        } catch (const DeviceError&) {
+          throw;
+        } catch (const Error& error) {
+          // A later step that cannot be read is no reason not to show this one.
+          if (progress.cancelled()) throw;
+          survey->note = error.what();
+        }
+        return dataset;
+      });
+}
+
+void Session::start_loading(Task<SharedDataset>& task, const Scene& wanted, int least_bin) {
+  start<SharedDataset>(
+      task, wanted, [source = wanted.source, limit = memory_limit_, least_bin](Backend& backend, Progress& progress) {
+        return load_dataset_or_overview(backend, source, limit, progress, least_bin);
+      });
 }
 
 void Session::update(bool dragging) {
@@ -133,7 +152,9 @@ void Session::update_dataset(bool dragging) {
       return;
     }
     if (!opened_as.empty()) {
-      scene = loading_.scene;
+      scene = survey_->scene;
+      if (!survey_->note.empty()) messages.push_back(survey_->note);
+      scene_file = is_scene_file(opened_as) ? opened_as : "";
       settle(scene, backend_, **loaded);
       history_ = History(scene);
       opened.push_back(opened_as);
@@ -141,8 +162,10 @@ void Session::update_dataset(bool dragging) {
       // Different values, or a different grid, make the old choices meaningless. An undo brings its own.
       const Source& old = dataset_->source;
       const LoadOptions& load = scene.source.load;
-      const bool new_grid = !((*loaded)->info.extent == dataset_->info.extent) || load.series != old.load.series ||
-                            load.spacing != old.load.spacing || scene.source.space != old.space;
+      // Another time step is of the same grid, even if it arrives binned or lacks a slice.
+      const bool new_size = load.time == old.load.time && (*loaded)->full_info().extent != dataset_->full_info().extent;
+      const bool new_grid = new_size || load.series != old.load.series || load.spacing != old.load.spacing ||
+                            scene.source.space != old.space;
       const bool new_values = load.array != old.load.array || load.component != old.load.component ||
                               load.series != old.load.series || scene.source.derive != old.derive;
       if (scene != history_.current())
@@ -168,7 +191,8 @@ void Session::update_playback() {
   if (scene.source != dataset_->source) return;
   Scene next = scene;
   next.source.load.time = (scene.source.load.time + 1) % static_cast<int>(dataset_->info.times.size());
-  if (!ahead_.job || ahead_.scene.source != next.source) start_loading(ahead_, next);
+  // Once a step has had to be binned, the later ones are too, or the picture would flicker between the two.
+  if (!ahead_.job || ahead_.scene.source != next.source) start_loading(ahead_, next, dataset_->overview_bin);
   const auto now = std::chrono::steady_clock::now();
   if (!ahead_.done() || now - last_step_ < std::chrono::duration<double>(1 / steps_per_second)) return;
   last_step_ = now;

@@ -48,6 +48,9 @@ class Session {
   /// Files that have opened, likewise.
   std::vector<std::string> opened;
 
+  /// The scene file that was opened last, if that was one.
+  std::string scene_file;
+
   Backend& backend() const { return backend_; }
   /// Null until the first volume has loaded.
   const SharedDataset& dataset() const { return dataset_; }
@@ -93,7 +96,8 @@ class Session {
   template <class Result>
   std::optional<Result> collect(Task<Result>& task);
 
-  void start_loading(Task<SharedDataset>& task, const Scene& wanted);
+  void start_loading(Task<SharedDataset>& task, const Scene& wanted, int least_bin = 1);
+  void start_opening(const Scene& wanted);
   void update_dataset(bool dragging);
   void show(SharedDataset dataset);
   void update_playback();
@@ -112,6 +116,12 @@ class Session {
   SharedProduct product_;
   std::string product_problem_;
   std::string opening_;
+  /// Written by the job that opens a file, and read once that is done.
+  struct Survey {
+    Scene scene;
+    std::string note;
+  };
+  std::shared_ptr<Survey> survey_;
   std::chrono::steady_clock::time_point last_step_;
   History history_;
 

@@ -231,6 +231,8 @@ std::vector<Setting> picture_settings() {
       plain({"occlusion", "Ambient occlusion", "", "Trace ambient occlusion rays"}, INKVIS_MEMBER(look.occlusion)),
       choice({"preset", "Preset", "", "Transfer function for volume rendering"}, INKVIS_MEMBER(look.preset),
              preset_names()),
+      plain({"preset-range", "Preset range", "LOW:HIGH", "The values that a preset spans; held through a time series"},
+            INKVIS_MEMBER(look.preset_range)),
       plain({"transfer", "Transfer function", "VALUE:OPACITY:#RRGGBB,...", "Points of your own; opacity is per voxel"},
             INKVIS_MEMBER(look.transfer),
             [](std::vector<TransferPoint>& points) {
@@ -256,7 +258,7 @@ std::vector<Setting> picture_settings() {
       plain({"outline", "Bounding box", "", "Draw the volume's edges"}, INKVIS_MEMBER(look.outline)),
       plain({"scale-bar", "Scale bar", "", "Draw a scale bar; in perspective it holds at the focus"},
             INKVIS_MEMBER(look.scale_bar)),
-      plain({"slices", "Slices", "", "Show three slices beside the window's 3D view"}, INKVIS_MEMBER(look.slices)),
+      plain({"slices", "Slices", "", "Show three slices beside the 3D view"}, INKVIS_MEMBER(look.slices)),
       plain({"crosshair", "Crosshair", "X,Y,Z", "The world position where the slices meet"},
             INKVIS_MEMBER(look.crosshair)),
       ranged({"azimuth", "Azimuth", "DEGREES", "Camera angle round the z axis"}, INKVIS_MEMBER(camera.azimuth),

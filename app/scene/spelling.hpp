@@ -7,15 +7,10 @@
 
 #include "inkvis/core/error.hpp"
 #include "output/text.hpp"
+#include "output/usage_error.hpp"
 #include "scene/scene.hpp"
 
 namespace inkvis {
-
-/// The user wrote something that cannot be understood; on the command line, that is wrong usage.
-class UsageError : public Error {
- public:
-  using Error::Error;
-};
 
 /// Throws UsageError, saying what was expected.
 template <class T>

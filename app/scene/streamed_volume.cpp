@@ -41,7 +41,7 @@ VolumeInfo StreamedVolume::info() const {
   if (!reader_) return dataset_->info;
   VolumeInfo info = reader_->info();
   apply_space(info, source_.space);
-  if (source_.denoise > 0) hold_values(info);
+  if (source_.denoise > 0) describe_blurred(info);
   return info;
 }
 
@@ -64,7 +64,6 @@ const Dataset& StreamedVolume::surveyed() {
 
 double StreamedVolume::level_value(Level level) {
   if (level.kind == Level::Kind::value) return level.amount;
-  if (level.kind == Level::Kind::automatic) return choose_first_level(backend_, surveyed(), parts());
   return inkvis::level_value(backend_, surveyed(), parts(), level);
 }
 

@@ -16,7 +16,7 @@ class StreamedVolume {
   VolumeInfo info() const;
   SlabFeed& feed() { return *feed_; }
 
-  /// The first call of either reads the volume twice, and a percentile a few times more.
+  /// The first call of either reads the volume twice, and a percentile, Otsu's or the first level a few times more.
   const Statistics& statistics() { return surveyed().statistics; }
   double level_value(Level level);
 
