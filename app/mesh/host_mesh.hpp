@@ -21,6 +21,10 @@ struct HostMesh {
   static HostMesh download(Backend& backend, const MeshSpan& mesh);
   MeshSpan upload(Backend& backend, MeshTarget& target) const;
   void append(const HostMesh& other);
+  void shrink(MeshSize to) {
+    vertices.resize(to.vertices);
+    indices.resize(3 * to.triangles);
+  }
 };
 
 /// Removes triangles with a repeated vertex, and then unused vertices. Order is kept.

@@ -56,7 +56,7 @@ bool WorldMesh::needs_doubles(Double3 origin) const {
 }
 
 std::string WorldMesh::space_tag() const {
-  return geometry_.space == Space::none ? "" : geometry_.space == Space::lps ? "SPACE=LPS" : "SPACE=RAS";
+  return geometry_.space == Space::none ? "" : "SPACE=" + std::string(name_of(geometry_.space));
 }
 
 void Encoder::chunks(uint64_t count, size_t max_bytes_each,

@@ -46,7 +46,7 @@ class WorldMesh {
   /// Whether float32 positions, taken from `origin`, could make different vertices coincide.
   bool needs_doubles(Double3 origin = {}) const;
 
-  /// "SPACE=LPS", "SPACE=RAS" or nothing.
+  /// Such as "SPACE=LPS"; or nothing.
   std::string space_tag() const;
 
  private:

@@ -139,6 +139,25 @@ uint16_t linear_from_srgb(uint8_t byte) {
       std::lround(65535 * (value <= 0.04045 ? value / 12.92 : std::pow((value + 0.055) / 1.055, 2.4))));
 }
 
+/// glTF is in metres, with y up and the front facing +z. The stored positions stay the file's, and the node converts.
+std::string node_transform(const Geometry& geometry, Double3 origin) {
+  const double scale = geometry.unit == "mm" ? 0.001 : geometry.unit == "cm" ? 0.01 : 1;
+  // Left, posterior and superior become +x, -z and +y. Columns are where the file's own axes go.
+  Matrix3<double> upright;
+  if (geometry.space != Space::none) {
+    const Double3 signs = signs_to_lps(geometry.space);
+    upright = {{{signs.x, 0, 0}, {0, 0, -signs.y}, {0, 1, 0}}};
+  }
+  const Double3 shift = upright * origin * scale + Double3{};
+  std::string fields = fmt::format(R"("translation":[{},{},{}])", shift.x, shift.y, shift.z);
+  // LAS is RAS mirrored in x, and a node is scaled before it is turned.
+  const double mirror = geometry.space == Space::las ? -1 : 1;
+  if (scale != 1 || mirror != 1) fields += fmt::format(R"(,"scale":[{},{},{}])", mirror * scale, scale, scale);
+  const double half = std::sqrt(0.5);
+  if (geometry.space == Space::lps) return fields + fmt::format(R"(,"rotation":[{},0,0,{}])", -half, half);
+  return geometry.space == Space::none ? fields : fields + fmt::format(R"(,"rotation":[0,{0},{0},0])", half);
+}
+
 void write_glb(const WorldMesh& mesh, Encoder& encoder) {
   const auto [vertices, triangles] = mesh.size();
   // A far mesh keeps its precision by carrying its offset in the node.
@@ -174,11 +193,12 @@ void write_glb(const WorldMesh& mesh, Encoder& encoder) {
                }});
     }
     json += fmt::format(
-        R"("scenes":[{{"nodes":[0]}}],"nodes":[{{"mesh":0,"translation":[{},{},{}]}}],)"
+        R"("scenes":[{{"nodes":[0]}}],"nodes":[{{"mesh":0,{}}}],)"
         R"("materials":[{{"doubleSided":true,"pbrMetallicRoughness":{{"metallicFactor":0,"roughnessFactor":0.6}}}}],)"
         R"("meshes":[{{"primitives":[{{"indices":0,"material":0,"attributes":{{"POSITION":1,"NORMAL":2{}}}}}]}}],)"
         R"("accessors":[{}],"bufferViews":[{}],"buffers":[{{"byteLength":{}}}]}})",
-        origin.x, origin.y, origin.z, mesh.colours().empty() ? "" : R"(,"COLOR_0":3)", accessors, views, bytes);
+        node_transform(mesh.geometry(), origin), mesh.colours().empty() ? "" : R"(,"COLOR_0":3)", accessors, views,
+        bytes);
   }
   json.resize(divide_up<size_t>(json.size(), 4) * 4, ' ');
   const uint64_t total = 20 + json.size() + (bytes != 0 ? 8 + bytes : 0);

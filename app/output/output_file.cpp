@@ -23,13 +23,22 @@ fs::path temporary_beside(const fs::path& target) {
 
 }  // namespace
 
-OutputFile::OutputFile(fs::path path) : path_(std::move(path)) {
-  // Writing through a link keeps the link.
+fs::path destination_of(const fs::path& path) {
+  constexpr int kMostLinks = 40;
   std::error_code error;
-  target_ = fs::weakly_canonical(fs::absolute(path_), error);
-  if (error) target_ = fs::absolute(path_);
+  fs::path target = fs::absolute(path);
+  // A link to a file that is not there yet has to be followed by hand.
+  for (int links = 0; links < kMostLinks && fs::is_symlink(target, error) && !fs::exists(target, error); ++links)
+    target = target.parent_path() / fs::read_symlink(target, error);
+  const fs::path canonical = fs::weakly_canonical(target, error);
+  return error ? target : canonical;
+}
+
+OutputFile::OutputFile(fs::path path) : path_(std::move(path)), target_(destination_of(path_)) {
+  std::error_code error;
   struct stat existing{};
   const bool exists = stat(target_.c_str(), &existing) == 0;
+  if (!exists && errno == ELOOP) fail();
   if (exists && access(target_.c_str(), W_OK) != 0) fail();
   // A device or a pipe cannot be replaced, only written to.
   in_place_ = exists && !S_ISREG(existing.st_mode);
@@ -62,6 +71,8 @@ void OutputFile::write(std::string_view bytes) {
 }
 
 void OutputFile::commit() {
+  // Otherwise a power cut could leave the new name on a file that is not all there. Not every file system can do it.
+  if (!in_place_ && fsync(descriptor_) != 0 && errno != EINVAL && errno != ENOTSUP) fail();
   if (!in_place_ && temporary_.empty()) {
     temporary_ = temporary_beside(target_);
     const std::string self = fmt::format("/proc/self/fd/{}", descriptor_);

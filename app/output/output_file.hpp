@@ -7,6 +7,9 @@
 
 namespace inkvis {
 
+/// The file that writing to `path` makes or replaces. Links are followed, and so kept.
+std::filesystem::path destination_of(const std::filesystem::path& path);
+
 /// Until `commit`, any older file of that name is untouched, even if the process is killed. Throws Error.
 class OutputFile {
  public:

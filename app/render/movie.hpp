@@ -22,22 +22,34 @@ class Movie {
   /// What was written, for telling the user.
   std::string description() const;
 
+  /// What users should be told of it.
+  const std::vector<std::string>& notes() const { return notes_; }
+
   static std::filesystem::path frame_path(const std::filesystem::path& path, int frame);
+  /// All the files that it would write.
+  static std::vector<std::string> outputs(const std::filesystem::path& path, const MovieOptions& options,
+                                          const Dataset& dataset);
 
  private:
   int step_of(int frame) const;
   Scene scene_of(int frame) const;
-  /// Starts loading the frame's time step, if that is another.
+  /// Settles on one bin for all steps, so that no frame is coarser than the others.
+  void choose_bin();
+  /// Starts loading the frame's time step, unless that is held or on its way.
   void fetch(int frame);
 
   Renderer& renderer_;
   Scene scene_;
+  /// Null while the next step needs its memory.
   SharedDataset dataset_;
   FigureOptions figure_options_;
   MovieOptions options_;
   std::filesystem::path path_;
   SharedProduct product_;
   int frames_;
+  int steps_;
+  int bin_;
+  std::vector<std::string> notes_;
   int next_ = 0;
   std::optional<Figure> figure_;
   std::optional<Video> video_;

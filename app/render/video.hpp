@@ -3,6 +3,7 @@
 
 #include <sys/types.h>
 
+#include "inkvis/core/vec.hpp"
 #include "output/output_file.hpp"
 #include "render/image.hpp"
 
@@ -12,22 +13,26 @@ namespace inkvis {
 /// command line. Throws Error.
 class Video {
  public:
-  Video(const std::filesystem::path& path, int width, int height, int per_second);
+  /// `background` fills the row or column that makes an odd side even.
+  Video(const std::filesystem::path& path, int width, int height, int per_second, Float3 background);
   Video(const Video&) = delete;
   Video& operator=(const Video&) = delete;
   ~Video();
 
-  void write(const Image& image) const;
+  void write(const Image& image);
   void finish();
 
  private:
   int wait();
-  [[noreturn]] void fail() const;
+  /// From the log of an ffmpeg that has ended; empty if it has none.
+  std::string first_error() const;
+  [[noreturn]] void fail(const std::string& error) const;
 
   std::string name_;
   OutputFile file_;
   pid_t child_ = 0;
   int input_ = -1;
+  int log_ = -1;
 };
 
 }  // namespace inkvis

@@ -2,12 +2,14 @@
 
 import json
 import os
+import resource
 import shutil
 import subprocess
 from pathlib import Path
 
 import numpy as np
 import pytest
+from PIL import Image
 from window import Window
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -15,8 +17,9 @@ PROGRAM = os.environ.get("INKVIS", str(ROOT / "build/inkvis"))
 HELPERS = Path(PROGRAM).parent / "tests/system"
 
 
-def run(*arguments, status=0, **options):
-    done = subprocess.run([PROGRAM, *map(str, arguments)], capture_output=True, text=True, timeout=300, **options)
+def run(*arguments, status=0, through=(), **options):
+    command = [*through, PROGRAM, *map(str, arguments)]
+    done = subprocess.run(command, capture_output=True, text=True, errors="replace", timeout=300, **options)
     assert done.returncode == status, done.stderr
     return done
 
@@ -30,7 +33,29 @@ def needs(*programs):
     return pytest.mark.skipif(bool(missing), reason=f"not installed: {' '.join(missing)}")
 
 
-needs_gpu = pytest.mark.skipif(not report("devices")["gpus"], reason="there is no usable GPU")
+def requires_gpu():
+    """As in tests/kernels/support.hpp: where there is a card, or a switch says so, GPU tests fail rather than skip."""
+    if "INKVIS_REQUIRE_GPU" in os.environ:
+        return os.environ["INKVIS_REQUIRE_GPU"] != "0"
+    has_card = any(Path("/dev").glob("nvidia[0-9]*")) or Path("/usr/lib/wsl/lib/libcuda.so.1").exists()
+    return has_card and (HELPERS / "libfailing_kernel.so").exists()
+
+
+needs_gpu = pytest.mark.skipif(not report("devices")["gpus"] and not requires_gpu(), reason="there is no usable GPU")
+
+
+def read_picture(path):
+    return np.array(Image.open(path).convert("RGBA")).astype(int)
+
+
+def within(memory):
+    """A machine with two cores, since each thread's stack counts, and that much memory."""
+
+    def limit():
+        os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:2])
+        resource.setrlimit(resource.RLIMIT_DATA, (memory, memory))
+
+    return limit
 
 
 def distances(shape, centre):
@@ -47,6 +72,15 @@ def write_nrrd(path, samples, *fields):
     )
 
 
+def write_vtk(path, **arrays):
+    """Point arrays of one shape, in z, y, x."""
+    shape = next(iter(arrays.values())).shape
+    head = "# vtk DataFile Version 3.0\n\nBINARY\nDATASET STRUCTURED_POINTS\nSPACING 1 1 1\n"
+    head += f"DIMENSIONS {shape[2]} {shape[1]} {shape[0]}\nPOINT_DATA {np.prod(shape)}\nFIELD f {len(arrays)}\n"
+    parts = [f"{name} 1 {a.size} float\n".encode() + a.astype(">f4").tobytes() + b"\n" for name, a in arrays.items()]
+    Path(path).write_bytes(head.encode() + b"".join(parts))
+
+
 @pytest.fixture(autouse=True)
 def scratch(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
@@ -59,7 +93,12 @@ def balls():
     shape = (32, 34, 52)
     samples = np.maximum(12 - distances(shape, (15.2, 16.3, 15.6)), 5 - distances(shape, (42.1, 10.4, 20.3)))
     write_nrrd(
-        "balls.nrrd", samples, "space: LPS", "space directions: (-2,0,0) (0,2,0) (0,0,2)", "space origin: (100,0,0)"
+        "balls.nrrd",
+        samples,
+        "space: LPS",
+        'space units: "mm" "mm" "mm"',
+        "space directions: (-2,0,0) (0,2,0) (0,0,2)",
+        "space origin: (100,0,0)",
     )
     return "balls.nrrd"
 
