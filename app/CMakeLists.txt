@@ -28,11 +28,15 @@ inkvis_layer(mesh inkvis_output inkvis::kernels TBB::tbb)
 # GCC 14 sees overruns that are not there where fmt 12 formats to a bare pointer.
 set_source_files_properties(mesh/writers.cpp PROPERTIES COMPILE_OPTIONS -Wno-array-bounds)
 find_package(meshoptimizer QUIET)
+# Its CMake package insists on the exact version asked for, and 0.17 lacks the options that we simplify with.
+if(meshoptimizer_FOUND AND meshoptimizer_VERSION VERSION_LESS 0.18)
+  set(meshoptimizer_FOUND OFF)
+endif()
 target_compile_definitions(inkvis_mesh PRIVATE INKVIS_WITH_MESHOPTIMIZER=$<BOOL:${meshoptimizer_FOUND}>)
 if(meshoptimizer_FOUND)
   target_link_libraries(inkvis_mesh PRIVATE meshoptimizer::meshoptimizer)
 else()
-  inkvis_left_out(meshoptimizer "meshes cannot be simplified")
+  inkvis_left_out("meshoptimizer 0.18 or later" "meshes cannot be simplified")
 endif()
 
 inkvis_layer(scene inkvis_mesh inkvis_volume)

@@ -1,17 +1,29 @@
 // From the command line to an Invocation. Scene options come from the table of settings.
+#include <tbb/global_control.h>
+
 #include <CLI/CLI.hpp>
 #include <csignal>
 #include <map>
 
+#include "cli/idle_options.hpp"
 #include "cli/terminal.hpp"
 #include "scene/camera.hpp"
 #include "scene/scene_file.hpp"
 #include "scene/settings.hpp"
+#include "volume/io/parallel.hpp"
 
 namespace inkvis {
 namespace {
 
 using Group = Setting::Group;
+
+/// For the rest of the process: of every CPU back end, the readers, and the work on meshes.
+void limit_threads(int threads) {
+  // It is never destroyed, since TBB starts the threads that it held back as soon as the limit is lifted.
+  [[maybe_unused]] static const auto* const kLimit =
+      new tbb::global_control(tbb::global_control::max_allowed_parallelism, threads);
+  io::limit_cores(threads);
+}
 
 class Parser {
  public:
@@ -68,6 +80,9 @@ class Parser {
       throw Error(file_ + ": its volume is no longer at " + volume +
                   "; correct \"file\" in the scene, or open the scene in the window to find it");
     }
+    for (const CLI::Option* option : chosen->parse_order()) invocation_.given.insert(option->get_single_name());
+    note_all(idle_options(invocation_, chosen == &app_ ? "" : chosen->get_name()));
+    if (invocation_.machine.threads > 0) limit_threads(invocation_.machine.threads);
     (chosen == &app_ ? run_view : runners_.at(chosen))(invocation_);
     return 0;
   }
@@ -144,7 +159,8 @@ class Parser {
          {choice(app, "--backend", "Where to compute", backends,
                  [&machine, backends](size_t i) { machine.backend = backends[i]; }),
           app.add_flag("--host-copy", machine.host_copy, "Pass results to OpenGL through host memory, not interop"),
-          app.add_option("--threads", machine.threads, "Threads of the CPU back end")->check(CLI::Range(1, 4096)),
+          app.add_option("--threads", machine.threads, "The most threads to compute, read and write with")
+              ->check(CLI::Range(1, 4096)),
           parsed(app, "--memory-limit", "SIZE", "Stream, or show an overview, rather than use more (2GiB, 500M)",
                  [&machine](const std::string& value) { machine.memory_limit = parse_bytes(value); })}) {
       option->group("Machine");

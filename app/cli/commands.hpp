@@ -1,6 +1,8 @@
 // The subcommands. Each prints its results, and throws Error or UsageError.
 #pragma once
 
+#include <set>
+
 #include "scene/figure_options.hpp"
 #include "scene/machine.hpp"
 #include "scene/race.hpp"
@@ -12,6 +14,8 @@ struct Invocation {
   Scene scene;
   /// Empty unless FILE was a scene.
   std::string scene_file;
+  /// The names of the options on the command line, without their dashes.
+  std::set<std::string> given;
   MachineOptions machine;
   std::string output;
   std::string save_scene;

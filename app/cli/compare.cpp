@@ -2,6 +2,7 @@
 
 #include "cli/terminal.hpp"
 #include "scene/race_report.hpp"
+#include "scene/requests.hpp"
 
 namespace inkvis {
 
@@ -10,7 +11,8 @@ void run_compare(const Invocation& invocation) {
   const auto [backend, reason] = choose_backend(invocation.machine);
   note_fallbacks(invocation, *backend, reason);
   Scene scene = invocation.scene;
-  const SharedDataset dataset = load_and_settle(*backend, scene, invocation.machine.memory_limit);
+  const SharedDataset dataset = load_to_show(*backend, scene.source, invocation.machine.memory_limit);
+  settle(scene, *backend, *dataset);
 
   const bool small = !invocation.size_given && !backend->on_gpu();
   Race race(*backend, small ? 480 : invocation.figure.width, small ? 360 : invocation.figure.height);

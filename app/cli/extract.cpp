@@ -8,9 +8,10 @@
 namespace inkvis {
 
 void run_extract(const Invocation& invocation) {
-  check_output(invocation.output, mesh_extensions(), invocation);
-  check_output(invocation.table, {".csv", ".json"}, invocation);
-  check_output(invocation.save_scene, {".json"}, invocation);
+  check_output(invocation.output, mesh_extensions());
+  check_output(invocation.table, {".csv", ".json"});
+  check_output(invocation.save_scene, {".json"});
+  check_clashes({invocation.output, invocation.table}, invocation, {invocation.scene.source.file});
   const auto [backend, reason] = choose_backend(invocation.machine);
   note_fallbacks(invocation, *backend, reason);
 
@@ -24,6 +25,7 @@ void run_extract(const Invocation& invocation) {
     TerminalProgress progress("Extracting");
     return make_product(*backend, invocation.scene, nullptr, options, progress);
   }();
+  check_clashes({invocation.output, invocation.table}, invocation, product.info.files);
   note_all(product.info.notes);
   note_all(product.notes);
   for (size_t i = 0; i < product.parts.size(); ++i) {

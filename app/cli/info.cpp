@@ -10,8 +10,8 @@
 namespace inkvis {
 namespace {
 
-std::string space_of(const Geometry& geometry) {
-  return geometry.space == Space::none ? "" : geometry.space == Space::lps ? "LPS" : "RAS";
+uint64_t count_not_finite(const VolumeInfo& info, const Statistics& values) {
+  return sample_count(info.extent) - values.finite - values.left_out - info.hidden_samples;
 }
 
 std::string as_json(const std::string& file, const VolumeInfo& info, const Statistics& values) {
@@ -24,7 +24,9 @@ std::string as_json(const std::string& file, const VolumeInfo& info, const Stati
             {"range", measured({values.minimum, values.maximum})},
             {"mean", measured(values.mean)},
             {"sigma", measured(values.deviation)},
-            {"not_finite", sample_count(info.extent) - values.finite},
+            {"not_finite", count_not_finite(info, values)},
+            {"hidden", info.hidden_samples},
+            {"padding", values.left_out},
             {"value_unit", info.value_unit},
             {"slope", info.rescale.slope},
             {"intercept", info.rescale.intercept},
@@ -32,7 +34,7 @@ std::string as_json(const std::string& file, const VolumeInfo& info, const Stati
             {"origin", geometry.to_world({})},
             {"axes", geometry.axes.column},
             {"coordinates", geometry.tables},
-            {"space", space_of(geometry)},
+            {"space", name_of(geometry.space)},
             {"unit", geometry.unit},
             {"array", info.array},
             {"arrays", Json::array()},
@@ -64,11 +66,14 @@ std::string as_text(const VolumeInfo& info, const Statistics& values) {
     row("Range", fmt::format("{:.6g} to {:.6g}{}{}; mean {:.6g}, sigma {:.6g}", values.minimum, values.maximum,
                              info.value_unit.empty() ? "" : " ", info.value_unit, values.mean, values.deviation));
   }
-  if (values.finite != sample_count(info.extent))
-    row("Not finite", grouped(sample_count(info.extent) - values.finite) + " samples");
+  for (const auto& [label, count] : {std::pair("Not finite", count_not_finite(info, values)),
+                                     {"Hidden", info.hidden_samples},
+                                     {"Padding", values.left_out}}) {
+    if (count != 0) row(label, grouped(count) + " samples");
+  }
   row("Spacing",
       three(geometry.spacing()) + " " + geometry.unit + (geometry.is_even() ? "" : " (uneven; these are means)"));
-  row("Origin", three(geometry.to_world({})) + " " + space_of(geometry));
+  row("Origin", three(geometry.to_world({})) + " " + std::string(name_of(geometry.space)));
   for (int axis = 0; axis < 3; ++axis) {
     const Double3 direction = normalized(geometry.axes.column[axis]);
     row(axis == 0 ? "Axes" : "",

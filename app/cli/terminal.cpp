@@ -7,6 +7,7 @@
 #include <cstdio>
 #include <cstring>
 
+#include "output/clashes.hpp"
 #include "output/output_file.hpp"
 #include "scene/overview.hpp"
 #include "scene/requests.hpp"
@@ -57,24 +58,28 @@ TerminalProgress::TerminalProgress(std::string label) {
   });
 }
 
-void check_output(const std::string& path, const std::vector<std::string>& extensions, const Invocation& invocation) {
+void check_output(const std::string& path, const std::vector<std::string>& extensions) {
   if (path.empty()) return;
   if (std::ranges::find(extensions, lower_extension(path)) == extensions.end()) {
     throw UsageError(path + ": the name must end in " + join(extensions, ", "));
   }
-  if (std::error_code error; std::filesystem::equivalent(path, invocation.scene.source.file, error)) {
-    throw UsageError(path + ": this is the input; choose another name");
-  }
   const OutputFile trial(path);
 }
 
-SharedDataset load_and_settle(Backend& backend, Scene& scene, uint64_t memory_limit) {
+void check_clashes(std::vector<std::string> outputs, const Invocation& invocation,
+                   const std::vector<std::string>& volume_files) {
+  refuse_replacing_inputs(outputs, {invocation.scene_file});
+  outputs.push_back(invocation.save_scene);
+  refuse_shared_outputs(outputs);
+  refuse_replacing_inputs(outputs, volume_files);
+}
+
+SharedDataset load_to_show(Backend& backend, const Source& source, uint64_t memory_limit) {
   SharedDataset dataset = [&] {
     TerminalProgress progress("Loading");
-    return load_dataset_or_overview(backend, scene.source, memory_limit, progress);
+    return load_dataset_or_overview(backend, source, memory_limit, progress);
   }();
   note_all(dataset->info.notes);
-  settle(scene, backend, *dataset);
   return dataset;
 }
 

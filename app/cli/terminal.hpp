@@ -29,11 +29,15 @@ class TerminalProgress : public Progress {
   std::jthread painter_;
 };
 
-/// Fails before any slow work if `path` has none of the extensions, is the input, or cannot be written. It may be
-/// empty.
-void check_output(const std::string& path, const std::vector<std::string>& extensions, const Invocation& invocation);
+/// Fails before any slow work if `path` has none of the extensions, or cannot be written. It may be empty.
+void check_output(const std::string& path, const std::vector<std::string>& extensions);
 
-/// Loads the scene's volume, tells of its notes, and settles `scene` on it.
-SharedDataset load_and_settle(Backend& backend, Scene& scene, uint64_t memory_limit);
+/// Fails if `outputs` and the saved scene would replace each other, the scene being read, or `volume_files`. Only the
+/// saved scene may replace the one that was read.
+void check_clashes(std::vector<std::string> outputs, const Invocation& invocation,
+                   const std::vector<std::string>& volume_files);
+
+/// Loads the scene's volume, and tells of its notes.
+SharedDataset load_to_show(Backend& backend, const Source& source, uint64_t memory_limit);
 
 }  // namespace inkvis

@@ -13,7 +13,7 @@ void draw_scale_bar(Canvas& canvas, const Camera& camera, const std::string& uni
   const auto pixels = static_cast<float>(bar / world_per_pixel);
   const float right = canvas.width - 1.5F * canvas.line;
   const float y = canvas.height - 1.5F * canvas.line;
-  canvas.rectangle(right - pixels, y, right, y + canvas.line / 4, ink);
+  canvas.rectangle(right - pixels, y, right, y + canvas.line / 4, ink, 1);
   canvas.text(right - pixels / 2, y - 0.75F * canvas.line, 0.5F,
               fmt::format("{:g}{}{}", bar, unit.empty() ? "" : " ", unit), ink);
 }
@@ -27,7 +27,7 @@ void draw_legend(Canvas& canvas, const ColourMap& map, const std::string& title,
   const float size = std::min(12 * canvas.line, canvas.height / 2);
   for (int i = 0; i < kSteps; ++i) {
     const auto edge = [&](int step) { return top + size * static_cast<float>(step) / kSteps; };
-    canvas.rectangle(left, edge(i), right, edge(i + 1), map(1 - (i + 0.5) / kSteps));
+    canvas.rectangle(left, edge(i), right, edge(i + 1), map(1 - (i + 0.5) / kSteps), 1);
   }
   canvas.text(right, top - 1.4F * canvas.line, 1, title, ink);
   for (int i = 0; i < 3; ++i)
@@ -41,17 +41,49 @@ double round_step_below(double value) {
   return power * (value >= 5 * power ? 5 : value >= 2 * power ? 2 : 1);
 }
 
+std::string label_in(Range range, double value) {
+  const double largest = std::max(std::abs(range.low), std::abs(range.high));
+  const double lost = std::floor(std::log10(largest / (range.high - range.low)));
+  const double digits = 3 + (lost > 0 ? std::min(lost, 14.0) : 0);
+  // A number that fits in about as much room is written out in full.
+  const double whole = largest >= 1 && largest < 1e7 ? std::floor(std::log10(largest)) + 1 : 0;
+  return fmt::format("{:.{}g}", value, static_cast<int>(std::max(digits, whole)));
+}
+
+void annotate_slice(Canvas& canvas, const SliceView& slice, const RayCamera& camera, Double3 crosshair, Space space) {
+  const Float3 seen = project(camera, crosshair).as<float>();
+  const float x = std::floor((1 + seen.x) / 2 * canvas.width), y = std::floor((1 - seen.y) / 2 * canvas.height);
+  const float gap = canvas.line / 2, stroke = std::max(1.0F, std::floor(canvas.line / 14));
+  const auto line = [&](float left, float top, float right, float bottom) {
+    canvas.rectangle(std::clamp(left, 0.0F, canvas.width), std::clamp(top, 0.0F, canvas.height),
+                     std::clamp(right, 0.0F, canvas.width), std::clamp(bottom, 0.0F, canvas.height),
+                     {0.37F, 0.81F, 0.6F}, 0.5F);
+  };
+  line(0, y, x - gap, y + stroke);
+  line(x + stroke + gap, y, canvas.width, y + stroke);
+  line(x, 0, x + stroke, y - gap);
+  line(x, y + stroke + gap, x + stroke, canvas.height);
+  for (const auto& [right, down] : {std::pair(1.0F, 0.0F), {-1, 0}, {0, 1}, {0, -1}}) {
+    const float across = canvas.width / 2 + right * (canvas.width / 2 - 0.8F * canvas.line);
+    const float along = canvas.height / 2 + down * (canvas.height / 2 - 0.7F * canvas.line);
+    canvas.rectangle(across - 0.6F * canvas.line, along - gap, across + 0.6F * canvas.line, along + gap, {}, 0.67F);
+    canvas.text(across, along, 0.5F, direction_name(slice.right * right - slice.up * down, space),
+                {0.9F, 0.91F, 0.94F});
+  }
+  canvas.text(gap, 0.8F * canvas.line, 0, std::string(slice.name), {0.6F, 0.64F, 0.7F});
+}
+
 void annotate(Canvas& canvas, const Scene& scene, const Dataset& dataset, bool clear) {
   const Look& look = scene.look;
   // Clear figures usually end up on white paper.
   const bool on_light = clear || dot(look.background, Float3{0.3F, 0.6F, 0.1F}) > 0.5F;
   const Float3 ink = on_light ? Float3{0.1F, 0.11F, 0.13F} : Float3{0.9F, 0.91F, 0.94F};
   if (look.scale_bar) draw_scale_bar(canvas, scene.camera, dataset.info.geometry.unit, ink);
-  if (look.mode == Mode::rays || (look.mode != Mode::mesh && !look.with_surfaces)) return;
+  if (!look.shows_meshes()) return;
   if (look.show_order) {
     draw_legend(canvas, ColourMap(look.colour_map), "Place in the list", {"first", "", "last"}, ink);
   } else if (dataset.colour) {
-    const auto label = [&](double share) { return fmt::format("{:.3g}", look.colour_range->at(share)); };
+    const auto label = [&](double share) { return label_in(*look.colour_range, look.colour_range->at(share)); };
     draw_legend(canvas, ColourMap(look.colour_map), scene.source.colour_by, {label(0), label(0.5), label(1)}, ink);
   }
 }

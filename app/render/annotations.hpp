@@ -1,6 +1,7 @@
-// The scale bar and the colour legend, laid out once for the window and for saved pictures.
+// The scale bar, the colour legend and the marks on slices, laid out once for the window and for saved pictures.
 #pragma once
 
+#include "scene/camera.hpp"
 #include "scene/dataset.hpp"
 
 namespace inkvis {
@@ -9,7 +10,7 @@ namespace inkvis {
 class Canvas {
  public:
   virtual ~Canvas() = default;
-  virtual void rectangle(float left, float top, float right, float bottom, Float3 colour) = 0;
+  virtual void rectangle(float left, float top, float right, float bottom, Float3 colour, float opacity) = 0;
   /// `align` is the share of the text's width that lies left of x. y is the middle of the line.
   virtual void text(float x, float y, float align, const std::string& text, Float3 colour) = 0;
 
@@ -21,6 +22,12 @@ class Canvas {
 
 /// `scene` is settled. `clear` says that the background is transparent.
 void annotate(Canvas& canvas, const Scene& scene, const Dataset& dataset, bool clear);
+
+/// The crosshair, the directions and the name, on a canvas that the slice fills.
+void annotate_slice(Canvas& canvas, const SliceView& slice, const RayCamera& camera, Double3 crosshair, Space space);
+
+/// With as many digits as tell the places along `range` apart.
+std::string label_in(Range range, double value);
 
 /// The greatest of 1, 2, 5, 10, 20 and so on, or their tenths, that is at most `value`.
 double round_step_below(double value);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "render/image_canvas.hpp"
+#include "render/slice_column.hpp"
 #include "scene/requests.hpp"
 
 namespace inkvis {
@@ -47,14 +48,16 @@ Figure::Figure(Renderer& renderer, Scene scene, SharedDataset dataset, const Fig
           (renderer.bridge().backend().on_gpu() || scene_.look.mode == Mode::mesh ? kTileSide : kCpuTracedTileSide) /
           block_),
       samples_(options.samples > 0 ? options.samples : finishing_samples(scene_.look, renderer.bridge().backend())),
-      image_{options.width, options.height, std::vector<uint32_t>(static_cast<size_t>(options.width) * options.height)},
-      columns_(divide_up(options.width, tile_side_)),
+      slices_width_(scene_.look.slices ? slice_column_width(options.width, options.height) : 0),
+      image_{options.width - slices_width_, options.height,
+             std::vector<uint32_t>(static_cast<size_t>(options.width - slices_width_) * options.height)},
+      columns_(divide_up(image_.width, tile_side_)),
       tiles_(columns_ * divide_up(options.height, tile_side_)),
-      frame_{.camera = view_of(scene_, *dataset_, static_cast<double>(options.width) / options.height),
+      frame_{.camera = view_of(scene_, *dataset_, static_cast<double>(image_.width) / options.height),
              .line_width = static_cast<float>(block_) *
                            std::max(1.0F, static_cast<float>(std::min(options.width, options.height)) / 900),
              .allow_transparent = true} {
-  if (scene_.shape.finish == Finish{} || dataset_->overview_bin > 1) return;
+  if (scene_.shape.finish == Finish{} || !scene_.look.shows_meshes() || dataset_->overview_bin > 1) return;
   if (product && product->is_of(scene_)) {
     frame_.product = product;
     return;
@@ -90,6 +93,8 @@ bool Figure::advance() {
   if (++tile_ < tiles_) return true;
   ImageCanvas canvas(image_);
   annotate(canvas, scene_, *dataset_, scene_.look.transparent);
+  if (slices_width_ > 0)
+    image_ = with_slice_column(image_, slices_width_, renderer_.bridge().backend(), scene_, *dataset_);
   return false;
 }
 

@@ -11,7 +11,8 @@ namespace inkvis {
 /// Enough samples for the picture to look finished on this back end.
 int finishing_samples(const Look& look, const Backend& backend);
 
-/// A picture with its scale bar and legend. It is drawn a little at a time, so that a window stays alive meanwhile.
+/// A picture with its slices, scale bar and legend. It is drawn a little at a time, so that a window stays alive
+/// meanwhile.
 class Figure {
  public:
   /// `scene` is settled. `product` saves smoothing and simplifying again, if it is of the scene.
@@ -33,6 +34,8 @@ class Figure {
   int block_;
   int tile_side_;
   int samples_;
+  int slices_width_;
+  /// Of the 3D view alone, until it is finished.
   Image image_;
   int columns_;
   int tiles_;

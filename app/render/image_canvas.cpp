@@ -18,10 +18,10 @@ ImageCanvas::ImageCanvas(Image& image) : image_(image) {
   line = std::max(12.0F, std::min(width, height) / 36);
 }
 
-void ImageCanvas::rectangle(float left, float top, float right, float bottom, Float3 colour) {
+void ImageCanvas::rectangle(float left, float top, float right, float bottom, Float3 colour, float opacity) {
   for (auto y = std::lround(top); y < std::lround(bottom); ++y) {
     for (auto x = std::lround(left); x < std::lround(right); ++x)
-      blend(static_cast<int>(x), static_cast<int>(y), colour, 1);
+      blend(static_cast<int>(x), static_cast<int>(y), colour, opacity);
   }
 }
 

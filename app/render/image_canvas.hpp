@@ -11,7 +11,7 @@ class ImageCanvas final : public Canvas {
  public:
   explicit ImageCanvas(Image& image);
 
-  void rectangle(float left, float top, float right, float bottom, Float3 colour) override;
+  void rectangle(float left, float top, float right, float bottom, Float3 colour, float opacity) override;
   void text(float x, float y, float align, const std::string& text, Float3 colour) override;
 
  private:

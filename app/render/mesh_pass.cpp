@@ -153,7 +153,14 @@ void MeshPass::draw_translucent(MeshStore& store, const Scene& scene, const Data
   prepare(store, scene, dataset, view, true);
   glVertexArrayElementBuffer(layout_, store.buffer(MeshStore::sorted_indices));
   glDepthMask(GL_FALSE);
-  glDrawElements(GL_TRIANGLES, static_cast<GLsizei>(3 * triangles), GL_UNSIGNED_INT, nullptr);
+  // One call's count is a signed 32-bit number.
+  constexpr uint64_t kMostIndices = 3 << 28;
+  for (uint64_t first = 0; first < 3 * triangles; first += kMostIndices) {
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): OpenGL takes the offset as a pointer.
+    const auto* offset = reinterpret_cast<const void*>(first * sizeof(uint32_t));
+    glDrawElements(GL_TRIANGLES, static_cast<GLsizei>(std::min(3 * triangles - first, kMostIndices)), GL_UNSIGNED_INT,
+                   offset);
+  }
   glDepthMask(GL_TRUE);
   glDisable(GL_CLIP_DISTANCE0);
 }

@@ -23,6 +23,17 @@ void MeshStore::release() {
   sorter_.emplace(bridge_.backend());
 }
 
+void MeshStore::while_mapped(const std::function<void()>& work) {
+  access_.emplace(buffers_);
+  try {
+    work();
+  } catch (...) {
+    access_.reset();
+    throw;
+  }
+  access_.reset();
+}
+
 MeshSpan MeshStore::span_at(MeshSize start, size_t surface) {
   const MeshSize room{buffers_.size(vertices) / sizeof(Vertex), buffers_.size(indices) / kTriangleBytes};
   return {access_->data<Vertex>(vertices) + start.vertices,
@@ -50,9 +61,15 @@ MeshSpan MeshStore::reserve(MeshSize size) {
 }
 
 void MeshStore::fill(size_t count, const Dataset& dataset, const std::function<SurfaceReport(size_t)>& write) try {
+  while_mapped([&] { fill_mapped(count, dataset, write); });
+} catch (...) {
+  surfaces_.clear();
+  throw;
+}
+
+void MeshStore::fill_mapped(size_t count, const Dataset& dataset, const std::function<SurfaceReport(size_t)>& write) {
   Backend& backend = bridge_.backend();
-  const SharedBuffers::Access access(buffers_);
-  access_ = &access;
+  const SharedBuffers::Access& access = *access_;
   surfaces_.clear();
   used_ = {};
   while (surfaces_.size() < count) {
@@ -79,15 +96,12 @@ void MeshStore::fill(size_t count, const Dataset& dataset, const std::function<S
   access.publish(vertices, used_.vertices * sizeof(Vertex));
   access.publish(indices, used_.triangles * kTriangleBytes);
   access.publish(commands, count * sizeof(DrawCommand));
-} catch (...) {
-  surfaces_.clear();
-  throw;
 }
 
 void MeshStore::extract(const Shape& shape, const Dataset& dataset) {
   Backend& backend = bridge_.backend();
   fill(shape.surfaces.size(), dataset, [&](size_t i) {
-    const SurfaceReport report = backend.extract(dataset.view(), surface_request(shape, i, backend, dataset), *this);
+    const SurfaceReport report = extract_shown(backend, dataset, surface_request(shape, i, backend, dataset), *this);
     MeshSpan mesh = reserve({});
     mesh.size = report.size;
     filter_pieces(*finder_, mesh, dataset.info.geometry, shown_box(shape, dataset), shape.pieces);
@@ -122,12 +136,12 @@ void MeshStore::sort(const std::vector<size_t>& which, const Geometry& geometry,
     throw TooLarge("there is no room to sort " + grouped(bytes / kTriangleBytes) + " translucent triangles");
   }
   if (bytes > buffers_.size(sorted_indices)) buffers_.reserve(sorted_indices, with_headroom(bytes));
-  const SharedBuffers::Access access(buffers_);
-  access_ = &access;
-  std::vector<MeshSpan> meshes;
-  for (const size_t i : which) meshes.emplace_back(span_at(surfaces_[i].start, i)).size = surfaces_[i].report.size;
-  sorter_->sort(meshes, access.data<Vertex>(vertices), geometry, forward, access.data<uint32_t>(sorted_indices));
-  access.publish(sorted_indices, bytes);
+  while_mapped([&] {
+    std::vector<MeshSpan> meshes;
+    for (const size_t i : which) meshes.emplace_back(span_at(surfaces_[i].start, i)).size = surfaces_[i].report.size;
+    sorter_->sort(meshes, access_->data<Vertex>(vertices), geometry, forward, access_->data<uint32_t>(sorted_indices));
+    access_->publish(sorted_indices, bytes);
+  });
 }
 
 }  // namespace inkvis

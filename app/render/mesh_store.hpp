@@ -36,14 +36,18 @@ class MeshStore : private MeshTarget {
 
  private:
   MeshSpan reserve(MeshSize size) override;
+  /// Runs `work` with `access_` set.
+  void while_mapped(const std::function<void()>& work);
   MeshSpan span_at(MeshSize start, size_t surface);
   /// `write(i)` fills the next surface through `reserve`.
   void fill(size_t count, const Dataset& dataset, const std::function<SurfaceReport(size_t)>& write);
+  void fill_mapped(size_t count, const Dataset& dataset, const std::function<SurfaceReport(size_t)>& write);
 
   Bridge& bridge_;
   uint64_t max_triangles_;
   SharedBuffers buffers_{bridge_, part_count};
-  const SharedBuffers::Access* access_ = nullptr;
+  /// Set while the buffers are mapped.
+  std::optional<SharedBuffers::Access> access_;
   std::vector<Surface> surfaces_;
   MeshSize used_;
   bool grew_ = false;

@@ -69,7 +69,7 @@ void Renderer::release_meshes() {
 void Renderer::draw_passes(const Scene& scene, const SharedDataset& dataset, const FrameOptions& options) {
   const Look& look = scene.look;
   const bool marched = look.mode == Mode::volume || look.mode == Mode::mip;
-  bool meshed = look.mode == Mode::mesh || (marched && look.with_surfaces);
+  bool meshed = look.shows_meshes();
   status_ = {};
   if (meshed) {
     update_meshes(scene.shape, dataset, options.product);

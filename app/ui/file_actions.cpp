@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "mesh/writers.hpp"
+#include "output/clashes.hpp"
 #include "scene/product_report.hpp"
 #include "scene/race_report.hpp"
 #include "scene/scene_file.hpp"
@@ -16,6 +17,11 @@ std::string stem_of(const Workspace& workspace) {
   std::string name = workspace.dataset().name();
   if (is_builtin(name)) name = name.substr(name.find(':') + 1);
   return name.substr(0, name.find_first_of(".:"));
+}
+
+void spare_inputs(const Workspace& workspace, const std::vector<std::string>& outputs) {
+  refuse_replacing_inputs(outputs, {workspace.session.scene_file});
+  refuse_replacing_inputs(outputs, workspace.dataset().info.files);
 }
 
 void picture_options(Workspace& workspace) {
@@ -65,7 +71,9 @@ void ask_to_open(Workspace& workspace) {
 
 void ask_to_save_scene(Workspace& workspace) {
   workspace.file_request = {"Save the scene", {".json"}, stem_of(workspace) + ".json", [&](const std::string& path) {
+                              refuse_replacing_inputs({path}, workspace.dataset().info.files);
                               write_scene(workspace.scene(), path);
+                              workspace.session.scene_file = path;
                               workspace.preferences.add_recent(path);
                               workspace.session.messages.push_back("Saved " + path);
                             }};
@@ -73,6 +81,7 @@ void ask_to_save_scene(Workspace& workspace) {
 
 void ask_to_export_mesh(Workspace& workspace) {
   const auto start = [&](const std::string& path) {
+    spare_inputs(workspace, {path});
     workspace.session.export_product(path, Measuring::none, [path](const Product& product, Progress& progress) {
       return write_mesh(product.world(), path, progress);
     });
@@ -82,6 +91,7 @@ void ask_to_export_mesh(Workspace& workspace) {
 
 void ask_to_export_table(Workspace& workspace) {
   const auto start = [&](const std::string& path) {
+    spare_inputs(workspace, {path});
     workspace.session.export_product(path, Measuring::needed, [path](const Product& product, Progress&) {
       write_pieces(product, path);
       return std::vector<std::string>{};
@@ -92,6 +102,7 @@ void ask_to_export_table(Workspace& workspace) {
 
 void ask_to_save_picture(Workspace& workspace) {
   const auto save = [&](const std::string& path) {
+    spare_inputs(workspace, {path});
     const auto [scene, dataset] = workspace.session.shown();
     const auto figure = std::make_shared<Figure>(workspace.renderer, scene, dataset, figure_options(workspace),
                                                  workspace.session.product());
@@ -109,8 +120,10 @@ void ask_to_save_movie(Workspace& workspace) {
   options.kind = workspace.dataset().info.times.size() > 1 ? MovieOptions::Kind::time : MovieOptions::Kind::turntable;
   const auto start = [&](const std::string& path) {
     const auto [scene, dataset] = workspace.session.shown();
+    spare_inputs(workspace, Movie::outputs(path, options, *dataset));
     const auto movie = std::make_shared<Movie>(workspace.renderer, scene, dataset, figure_options(workspace), options,
                                                path, workspace.session.product());
+    for (const std::string& note : movie->notes()) workspace.session.messages.push_back(note);
     start_saving(workspace, "Saving the movie", movie, [](const Movie& made) { return made.description(); });
   };
   const auto controls = [&] {
@@ -132,6 +145,7 @@ void ask_to_export_race(Workspace& workspace) {
                             {".csv", ".json"},
                             stem_of(workspace) + "-race.csv",
                             [&, results = workspace.lab->snapshot().results](const std::string& path) {
+                              spare_inputs(workspace, {path});
                               write_text_file(
                                   path, lower_extension(path) == ".json" ? race_json(results) : race_csv(results));
                               workspace.session.messages.push_back("Saved " + path);

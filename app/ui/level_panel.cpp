@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "render/annotations.hpp"
 #include "scene/requests.hpp"
 #include "scene/settings.hpp"
 #include "ui/workspace.hpp"
@@ -57,8 +58,8 @@ void histogram_with_levels(Workspace& workspace) {
 
   push_font(small_font());
   const float y = ImGui::GetItemRectMax().y + em(0.15F);
-  draw_text({plot.low.x, y}, {0, 0}, kMuted, fmt::format("{:.4g}", std::max(range.low, dataset.statistics.minimum)));
-  draw_text({plot.high.x, y}, {1, 0}, kMuted, fmt::format("{:.4g}", std::min(range.high, dataset.statistics.maximum)));
+  draw_text({plot.low.x, y}, {0, 0}, kMuted, label_in(range, std::max(range.low, dataset.statistics.minimum)));
+  draw_text({plot.high.x, y}, {1, 0}, kMuted, label_in(range, std::min(range.high, dataset.statistics.maximum)));
   draw_text({plot.at(0.5, 0).x, y}, {0.5F, 0}, kMuted, dataset.info.value_unit);
   ImGui::PopFont();
   ImGui::Dummy({0, em(0.6F)});

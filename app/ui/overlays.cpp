@@ -5,31 +5,11 @@
 
 #include "render/annotations.hpp"
 #include "scene/requests.hpp"
+#include "ui/window_canvas.hpp"
 #include "ui/workspace.hpp"
 
 namespace inkvis::ui {
 namespace {
-
-class WindowCanvas final : public Canvas {
- public:
-  explicit WindowCanvas(ImRect area) : corner_(area.Min) {
-    width = area.GetWidth();
-    height = area.GetHeight();
-    line = em();
-  }
-
-  void rectangle(float left, float top, float right, float bottom, Float3 colour) override {
-    ImGui::GetWindowDrawList()->AddRectFilled(corner_ + ImVec2{left, top}, corner_ + ImVec2{right, bottom},
-                                              colour_of(colour));
-  }
-
-  void text(float x, float y, float align, const std::string& words, Float3 colour) override {
-    draw_text(corner_ + ImVec2{x, y}, {align, 0.5F}, colour_of(colour), words);
-  }
-
- private:
-  ImVec2 corner_;
-};
 
 struct Screen {
   RayCamera view;

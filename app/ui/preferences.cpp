@@ -1,5 +1,7 @@
 #include "ui/preferences.hpp"
 
+#include <sys/stat.h>
+
 #include <fstream>
 
 #include "output/json.hpp"
@@ -13,9 +15,11 @@ std::string state_folder() {
   const char* home = std::getenv("HOME");
   const std::string base =
       state != nullptr && state[0] == '/' ? state : std::string(home != nullptr ? home : "/tmp") + "/.local/state";
-  std::error_code ignored;
-  std::filesystem::create_directories(base + "/inkvis", ignored);
-  return base + "/inkvis";
+  // It lists the files that were opened, so as XDG asks, only its owner may look in any folder that we make.
+  std::filesystem::path folder;
+  for (const auto& part : std::filesystem::path(base + "/inkvis")) mkdir((folder /= part).c_str(), S_IRWXU);
+  chmod(folder.c_str(), S_IRWXU);
+  return folder;
 }
 
 Preferences Preferences::load() try {

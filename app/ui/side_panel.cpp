@@ -43,6 +43,10 @@ void mode_controls(Workspace& workspace) {
   if (scene.look.mode == Mode::volume) transfer_panel(workspace);
   if (scene.look.mode == Mode::mip) setting(scene, "window");
   if (scene.look.mode == Mode::volume || scene.look.mode == Mode::mip) setting(scene, "with-surfaces");
+  if (scene.look.shows_meshes()) return;
+  if (scene.shape.pieces != PieceFilter{} || scene.shape.finish != Finish{})
+    caption("Cleaning shows only in the Mesh mode and in exports.", kWarning);
+  if (!scene.source.colour_by.empty()) caption("Colour by shows only in the Mesh mode and in exports.", kWarning);
 }
 
 void data_section(Workspace& workspace) {
@@ -128,9 +132,6 @@ void result_section(Workspace& workspace) {
     workspace.tool = workspace.tool == Tool::pick_piece ? Tool::orbit : Tool::pick_piece;
   }
   settings(scene, {"min-piece", "smooth", "triangles"});
-  if (scene.look.mode != Mode::mesh && (scene.shape.pieces != PieceFilter{} || scene.shape.finish != Finish{})) {
-    caption("Cleaning shows in the Mesh mode and in exports.", kWarning);
-  }
   if (const auto product = workspace.session.product()) {
     for (const auto& [name, value] : product_summary(*product)) {
       caption(name);

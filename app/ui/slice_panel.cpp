@@ -4,24 +4,11 @@
 #include <algorithm>
 
 #include "scene/requests.hpp"
+#include "ui/window_canvas.hpp"
 #include "ui/workspace.hpp"
 
 namespace inkvis::ui {
 namespace {
-
-/// Fits the box into a picture of that size.
-RayCamera camera_for(const SliceView& slice, const BoxCorners& corners, Double3 crosshair, ImVec2 size) {
-  const Double3 forward = cross(slice.up, slice.right);
-  const Double3 centre = centre_of(corners);
-  double per_pixel = 0;
-  for (const Double3& corner : corners) {
-    per_pixel = std::max({per_pixel, std::abs(dot(corner - centre, slice.right)) / size.x,
-                          std::abs(dot(corner - centre, slice.up)) / size.y});
-  }
-  per_pixel = per_pixel > 0 ? 1.04 * per_pixel : 1;
-  return {centre + forward * dot(crosshair - centre, forward), forward, slice.right * (per_pixel * size.x),
-          slice.up * (per_pixel * size.y), true};
-}
 
 void handle_mouse(Look& look, const RayCamera& camera, ImRect area, const Geometry& geometry) {
   const ImGuiIO& io = ImGui::GetIO();
@@ -42,28 +29,12 @@ void handle_mouse(Look& look, const RayCamera& camera, ImRect area, const Geomet
   }
 }
 
-void draw_marks(const SliceView& slice, const RayCamera& camera, Double3 crosshair, ImRect area, Space space) {
-  ImDrawList& draw = *ImGui::GetWindowDrawList();
-  const Float3 p = project(camera, crosshair).as<float>();
-  const ImVec2 at = area.GetCenter() + ImVec2{p.x, -p.y} * area.GetSize() * 0.5F;
-  draw.PushClipRect(area.Min, area.Max, true);
-  for (const ImVec2 way : {ImVec2{1, 0}, ImVec2{-1, 0}, ImVec2{0, 1}, ImVec2{0, -1}}) {
-    draw.AddLine(at + way * em(0.5F), at + way * (area.GetWidth() + area.GetHeight()), hex(0x5fcf98, 130));
-    const ImVec2 edge = area.GetCenter() + way * (area.GetSize() * 0.5F - ImVec2{em(0.8F), em(0.7F)});
-    draw.AddRectFilled(edge - ImVec2{em(0.6F), em(0.5F)}, edge + ImVec2{em(0.6F), em(0.5F)}, hex(0x000000, 170),
-                       em(0.2F));
-    draw_text(edge, {0.5F, 0.5F}, kText, direction_name(slice.right * way.x - slice.up * way.y, space));
-  }
-  draw_text(area.Min + ImVec2{em(0.5F), em(0.3F)}, {}, kMuted, slice.name);
-  draw.PopClipRect();
-}
-
 void slice(Workspace& workspace, int number, ImVec2 size) {
   const auto [scene, dataset] = workspace.session.shown();
   const Geometry& geometry = dataset->info.geometry;
   const SliceView view = slice_views(geometry.space)[number];
   const RayCamera camera =
-      camera_for(view, corners_of(geometry, shown_box(scene.shape, *dataset)), *scene.look.crosshair, size);
+      slice_camera(view, corners_of(geometry, shown_box(scene.shape, *dataset)), *scene.look.crosshair, size.x, size.y);
   ImGui::PushID(number);
   ImGui::InvisibleButton("slice", size, ImGuiButtonFlags_MouseButtonLeft | ImGuiButtonFlags_MouseButtonRight);
   ImGui::PopID();
@@ -92,7 +63,8 @@ void slice(Workspace& workspace, int number, ImVec2 size) {
   ImGui::GetWindowDrawList()->AddRectFilled(area.Min, area.Max, hex(0x0b0c0f));
   if (!drawn.problem.empty()) return draw_text(area.GetCenter(), {0.5F, 0.5F}, kBad, "Out of memory");
   ImGui::GetWindowDrawList()->AddImage(texture_id(pass->texture()), area.Min, area.Max, {0, 1}, {1, 0});
-  draw_marks(view, camera, *scene.look.crosshair, area, geometry.space);
+  WindowCanvas canvas(area);
+  annotate_slice(canvas, view, camera, *scene.look.crosshair, geometry.space);
 }
 
 std::string read_out(Workspace& workspace) {

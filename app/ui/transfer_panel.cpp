@@ -61,6 +61,7 @@ void transfer_panel(Workspace& workspace) {
   Scene& scene = workspace.scene();
   const Dataset& dataset = workspace.dataset();
   if (setting(scene, "preset")) scene.look.transfer.clear();
+  if (scene.look.preset_range && scene.look.transfer.empty()) setting(scene, "preset-range");
   if (scene.look.preset == "colour-map") setting(scene, "colour-map");
   const std::vector<TransferPoint> before = transfer_points(scene, dataset);
   std::vector<TransferPoint> points = before;

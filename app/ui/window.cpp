@@ -34,6 +34,30 @@ float content_scale(GLFWwindow* window) {
   return std::clamp(scale, 0.5F, 4.0F);
 }
 
+bool on_wayland() {
+#ifdef GLFW_PLATFORM_WAYLAND
+  return glfwGetPlatform() == GLFW_PLATFORM_WAYLAND;
+#else
+  // Before GLFW 3.4, a build serves only one platform.
+  return std::string_view(glfwGetVersionString()).find("Wayland") != std::string_view::npos;
+#endif
+}
+
+/// Most of the screen, in the units of window sizes. Zero if there is no monitor to go by.
+std::pair<int, int> first_size() {
+  GLFWmonitor* monitor = glfwGetPrimaryMonitor();
+  const GLFWvidmode* mode = monitor != nullptr ? glfwGetVideoMode(monitor) : nullptr;
+  if (mode == nullptr) return {};
+  // Wayland gives the mode in pixels, and sizes windows in scaled units.
+  float scale = 1;
+  if (on_wayland()) glfwGetMonitorContentScale(monitor, &scale, nullptr);
+  const auto most_of = [&](int pixels, int least) {
+    const auto side = static_cast<int>(static_cast<float>(pixels) / std::max(scale, 1.0F));
+    return std::max(side * 5 / 6, std::min(side, least));
+  };
+  return {most_of(mode->width, 1280), most_of(mode->height, 720)};
+}
+
 class Window {
  public:
   Window(int width, int height) {
@@ -43,12 +67,10 @@ class Window {
     glfwWindowHint(GLFW_OPENGL_PROFILE, GLFW_OPENGL_CORE_PROFILE);
     glfwWindowHintString(GLFW_X11_CLASS_NAME, "inkvis");
     glfwWindowHintString(GLFW_X11_INSTANCE_NAME, "inkvis");
-    GLFWmonitor* monitor = glfwGetPrimaryMonitor();
-    if (const GLFWvidmode* screen = monitor != nullptr ? glfwGetVideoMode(monitor) : nullptr;
-        width <= 0 && screen != nullptr) {
-      width = std::max(screen->width * 5 / 6, std::min(screen->width, 1280));
-      height = std::max(screen->height * 5 / 6, std::min(screen->height, 720));
-    }
+#ifdef GLFW_WAYLAND_APP_ID
+    glfwWindowHintString(GLFW_WAYLAND_APP_ID, "inkvis");
+#endif
+    if (width <= 0) std::tie(width, height) = first_size();
     window_ = glfwCreateWindow(width > 0 ? width : 1280, height > 0 ? height : 720, "inkvis", nullptr, nullptr);
     if (window_ == nullptr) {
       const char* reason = nullptr;
@@ -56,10 +78,12 @@ class Window {
       const std::string cause = reason != nullptr ? reason : "no reason given";
       glfwTerminate();
       throw Error("the window needs OpenGL 4.5, which this display does not offer (" + cause +
-                  "); update the graphics driver, or use `inkvis render`");
+                  "); start with LIBGL_ALWAYS_SOFTWARE=1 to draw with Mesa on the CPU, as WSL2 may need, update the "
+                  "graphics driver, or use `inkvis render`");
     }
     glfwMakeContextCurrent(window_);
-    glfwSwapInterval(1);
+    // Wayland does not say that a window is minimised, and a swap that waits for such a window's frame never returns.
+    glfwSwapInterval(on_wayland() ? 0 : 1);
   }
   Window(const Window&) = delete;
   Window& operator=(const Window&) = delete;

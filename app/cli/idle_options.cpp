@@ -1,0 +1,101 @@
+#include "cli/idle_options.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "output/output_file.hpp"
+#include "scene/settings.hpp"
+
+namespace inkvis {
+namespace {
+
+struct Rule {
+  bool is_idle;
+  std::vector<std::string> names;
+  std::string_view reason;
+};
+
+std::vector<std::string> names_in(Setting::Group group) {
+  std::vector<std::string> names;
+  for (const Setting& setting : settings()) {
+    if (setting.group == group) names.emplace_back(setting.name);
+  }
+  return names;
+}
+
+std::vector<Rule> picture_rules(const Invocation& invocation) {
+  const Look& look = invocation.scene.look;
+  const bool marched = look.mode == Mode::volume || look.mode == Mode::mip;
+  const bool is_video = invocation.movie && lower_extension(invocation.output) != ".png";
+  const bool is_mapped = !invocation.scene.source.colour_by.empty() || look.show_order || look.preset == "colour-map";
+  return {
+      {marched && !look.with_surfaces && !look.slices,
+       {"colour", "opacity", "cap", "inside"},
+       "no surface is shown; add --with-surfaces"},
+      {look.mode != Mode::rays, {"tracer", "shadows", "occlusion"}, "that is for --mode rays"},
+      {look.mode != Mode::volume,
+       {"preset", "preset-range", "transfer", "density", "lighting"},
+       "that is for --mode volume"},
+      {!look.transfer.empty(), {"preset", "preset-range"}, "--transfer replaces the preset"},
+      {!marched, {"step", "with-surfaces"}, "that is for --mode volume or mip"},
+      {look.mode == Mode::mesh, {"samples"}, "meshes are not traced; --supersample smooths their edges"},
+      {look.mode != Mode::mip && !look.slices, {"window"}, "that is for --mode mip and --slices"},
+      {!look.slices, {"crosshair"}, "add --slices"},
+      {!look.clip, {"clip-point", "clip-normal"}, "add --clip"},
+      {invocation.scene.source.colour_by.empty(), {"colour-range"}, "add --colour-by"},
+      {!is_mapped, {"colour-map"}, "add --colour-by, --show-order or --preset colour-map"},
+      {is_video, {"transparent"}, "videos are opaque; write .png frames"},
+      {!is_video, {"fps"}, "only a video has a frame rate"},
+      {invocation.movie && invocation.movie->kind != MovieOptions::Kind::level,
+       {"levels"},
+       "that is for --movie level"},
+  };
+}
+
+std::vector<Rule> rules_of(const Invocation& invocation, std::string_view subcommand) {
+  using Group = Setting::Group;
+  if (subcommand == "render") return picture_rules(invocation);
+  if (subcommand == "info") {
+    return {{true, names_in(Group::surface), "info makes no surface"},
+            {true, names_in(Group::picture), "info draws nothing"}};
+  }
+  if (subcommand == "compare") {
+    return {{true,
+             {"largest", "piece-at", "min-piece", "smooth", "triangles", "colour-by"},
+             "the race ends at the extracted surface"}};
+  }
+  if (subcommand != "extract" || !invocation.save_scene.empty()) return {};
+  return {{true, names_in(Group::picture), "extract draws nothing"},
+          {lower_extension(invocation.output) == ".stl", {"colour", "colour-by"}, "STL holds no colours"},
+          {invocation.scene.source.colour_by.empty(), {"colour-map", "colour-range"}, "add --colour-by"}};
+}
+
+}  // namespace
+
+std::vector<std::string> mesh_options_in_use(const Scene& scene) {
+  std::vector<std::string> names{"largest", "piece-at", "min-piece", "smooth", "triangles", "colour-by", "show-order"};
+  std::erase_if(names,
+                [&](const std::string& name) { return find_setting(name)->get(scene) == find_setting(name)->get({}); });
+  return names;
+}
+
+std::string idle_sentence(const std::vector<std::string>& names, std::string_view reason) {
+  return fmt::format("--{} {} not apply: {}", join(names, ", --"), names.size() == 1 ? "does" : "do", reason);
+}
+
+std::vector<std::string> idle_options(const Invocation& invocation, std::string_view subcommand) {
+  std::vector<std::string> sentences;
+  // These change what is seen so much that they are reported from a scene file too.
+  if (const auto names = mesh_options_in_use(invocation.scene);
+      (subcommand == "render" || subcommand.empty()) && !invocation.scene.look.shows_meshes() && !names.empty()) {
+    sentences.push_back(idle_sentence(names, "this mode draws no triangles; use --mode mesh"));
+  }
+  for (Rule& rule : rules_of(invocation, subcommand)) {
+    std::erase_if(rule.names, [&](const std::string& name) { return !invocation.given.contains(name); });
+    if (rule.is_idle && !rule.names.empty()) sentences.push_back(idle_sentence(rule.names, rule.reason));
+  }
+  return sentences;
+}
+
+}  // namespace inkvis

@@ -1,0 +1,62 @@
+#include "render/slice_column.hpp"
+
+#include <algorithm>
+
+#include "inkvis/rays/renderer.hpp"
+#include "render/image_canvas.hpp"
+#include "scene/requests.hpp"
+
+namespace inkvis {
+namespace {
+
+constexpr uint32_t kOpaque = 0xff000000;
+/// Behind the slices, and between them.
+constexpr uint32_t kBackdrop = kOpaque | 0x0f0c0b, kRule = kOpaque | 0x3a322e;
+
+Image draw_slice(const SliceView& view, int width, int height, Backend& backend, const Scene& scene,
+                 const Dataset& dataset) {
+  const Geometry& geometry = dataset.info.geometry;
+  RayRequest request = ray_request(scene, RayMode::slice, backend, dataset);
+  request.width = width;
+  request.height = height;
+  request.camera =
+      slice_camera(view, corners_of(geometry, shown_box(scene.shape, dataset)), *scene.look.crosshair, width, height);
+  const size_t pixels = static_cast<size_t>(width) * height;
+  const Buffer target(2 * pixels * sizeof(uint32_t), backend.memory());
+  RayRenderer(backend).render(dataset.view(), *dataset.index, geometry, request,
+                              {target.as<uint32_t>(), target.as<float>() + pixels});
+  const std::vector<uint32_t> traced = backend.download(target.as<uint32_t>(), pixels);
+
+  // Its rows run upward, and each pixel is opaque or else empty.
+  Image image{width, height, std::vector<uint32_t>(pixels)};
+  for (size_t i = 0; i < pixels; ++i)
+    image.pixels[(height - 1 - i / width) * width + i % width] = traced[i] >= kOpaque ? traced[i] : kBackdrop;
+  ImageCanvas canvas(image);
+  canvas.line = std::max(11.0F, static_cast<float>(height) / 18);
+  annotate_slice(canvas, view, request.camera, *scene.look.crosshair, geometry.space);
+  return image;
+}
+
+void paste(const Image& part, int left, int top, Image& whole) {
+  for (size_t y = 0; y < static_cast<size_t>(part.height); ++y)
+    std::copy_n(&part.pixels[y * part.width], part.width, &whole.pixels[(top + y) * whole.width + left]);
+}
+
+}  // namespace
+
+int slice_column_width(int width, int height) { return std::min(width, height) < 12 ? 0 : std::min(width, height) / 3; }
+
+Image with_slice_column(const Image& view, int width, Backend& backend, const Scene& scene, const Dataset& dataset) {
+  Image whole{view.width + width, view.height};
+  whole.pixels.assign(static_cast<size_t>(whole.width) * whole.height, kRule);
+  paste(view, 0, 0, whole);
+  const auto top_of = [&](int number) { return number * (view.height + 1) / 3; };
+  for (int number = 0; number < 3; ++number) {
+    const SliceView slice = slice_views(dataset.info.geometry.space)[number];
+    paste(draw_slice(slice, width - 1, top_of(number + 1) - top_of(number) - 1, backend, scene, dataset),
+          view.width + 1, top_of(number), whole);
+  }
+  return whole;
+}
+
+}  // namespace inkvis
