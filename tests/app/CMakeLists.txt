@@ -1,4 +1,5 @@
-inkvis_add_test(scene_tests SOURCES limits_test.cpp scene_test.cpp session_test.cpp LIBRARIES inkvis_scene)
+inkvis_add_test(scene_tests SOURCES levels_test.cpp limits_test.cpp scene_test.cpp session_test.cpp single_pass_test.cpp
+                LIBRARIES inkvis_scene)
 if(INKVIS_SANITIZE STREQUAL "thread")
   # ThreadSanitizer takes each reuse of a block in TBB's own allocator for a race. TBB loads that allocator from its
   # own folder, so a lone copy of TBB uses malloc.
@@ -8,7 +9,7 @@ if(INKVIS_SANITIZE STREQUAL "thread")
   set_target_properties(scene_tests PROPERTIES BUILD_RPATH $ORIGIN)
 endif()
 if(TARGET inkvis_render)
-  inkvis_add_test(render_tests SOURCES render_test.cpp LIBRARIES inkvis_render)
+  inkvis_add_test(render_tests SOURCES annotations_test.cpp render_test.cpp LIBRARIES inkvis_render)
 endif()
 
 find_package(VTK QUIET COMPONENTS CommonCore CommonDataModel FiltersCore IOXML)

@@ -4,6 +4,8 @@
 #include "app/with_files.hpp"
 #include "kernels/ration.hpp"
 #include "mesh/writers.hpp"
+#include "scene/lab.hpp"
+#include "scene/requests.hpp"
 
 namespace inkvis::test {
 namespace {
@@ -65,6 +67,48 @@ TEST_P(Shortage, ThatTheLastVolumeCausedEndsWithIt) {
   EXPECT_EQ(coarsest, 2);
   EXPECT_EQ(session.dataset()->overview_bin, 1);
   EXPECT_FALSE(session.failure);
+}
+
+TEST_P(Shortage, DuringPlaybackKeepsTheCameraAndTheBoxAndNeverGoesBackToFullSize) {
+  Scene scene = write_large(2048);
+  for (const char* name : {"s0.raw", "s1.raw", "s2.raw"}) fs::create_symlink(scene.source.file, path_of(name));
+  scene.source.file = path_of("s0.raw");
+  scene.source.load.sequence = true;
+  Session session(backend(), kNoLimit, [] {});
+  const Ration ration(backend(), 1400ULL << 20);
+  session.open(scene);
+  finish(session);
+  ASSERT_EQ(session.dataset()->overview_bin, 1);
+  session.scene.camera.azimuth = 77;
+  session.scene.shape.box = Box{{}, {9, 9, 9}};
+  session.playing = true;
+  for (const int step : {1, 2, 0}) {
+    run_until(session, [&] { return session.dataset()->source.load.time == step || session.failure; });
+    EXPECT_EQ(session.dataset()->overview_bin, 2) << step;
+  }
+  EXPECT_TRUE(session.scene.camera.azimuth == 77 && session.scene.shape.box);
+}
+
+TEST_P(Shortage, InTheLabIsReportedAndTheNextVolumeIsRacedAllTheSame) {
+  Progress progress;
+  Lab lab(backend(), [] {});
+  const auto race_on = [&](const SharedDataset& dataset) {
+    Scene scene{dataset->source};
+    settle(scene, backend(), *dataset);
+    lab.follow(scene, dataset, Workload::cells);
+    for (int i = 0; i < 60000 && lab.snapshot().provisional && lab.snapshot().error.empty(); ++i)
+      std::this_thread::sleep_for(std::chrono::milliseconds(1));
+    return lab.snapshot();
+  };
+  const SharedDataset small = load_dataset(backend(), {"builtin:sphere:16"}, progress);
+  ASSERT_EQ(race_on(small).error, "");
+  {
+    const SharedDataset large = load_dataset(backend(), {"builtin:noise:320", {.type = "uint8"}}, progress);
+    const Ration ration(backend(), 2 << 20);
+    EXPECT_THAT(race_on(large).error, HasSubstr("memory"));
+  }
+  const Lab::Snapshot after = race_on(small);
+  EXPECT_TRUE(after.error.empty() && !after.provisional && !after.results.heat.laps.empty()) << after.error;
 }
 
 TEST_P(Shortage, OfRoomToMeasureIsANoteAndNoDialog) {

@@ -13,24 +13,42 @@ namespace {
 
 using FlyingEdges = OnEachBackend;
 
-void expect_same_counts(Backend& backend, const TestVolume& volume, double level) {
-  const MeshSize expected = flying_edges({volume.values.data(), SampleType::float64, volume.view.extent, {}}, level);
-  const MeshSize got = extract(backend, volume.view, {.level = level}).report.size;
-  EXPECT_EQ(got.vertices, expected.vertices);
-  EXPECT_EQ(got.triangles, expected.triangles);
+/// The two may cut a cell's polygon into other triangles, so those are only counted. No sample may equal the level.
+void expect_same_surface(Backend& backend, const TestVolume& volume, double level) {
+  std::vector<OracleVertex> theirs;
+  const MeshSize expected =
+      flying_edges({volume.values.data(), SampleType::float64, volume.view.extent, {}}, level, &theirs);
+  const TestMesh got = extract(backend, volume.view, {.level = level});
+  ASSERT_EQ(got.report.size, expected);
+  // Twice the middle of its edge names a vertex.
+  const auto edge_of = [](Double3 p) {
+    return std::array{std::floor(p.x) + std::ceil(p.x), std::floor(p.y) + std::ceil(p.y),
+                      std::floor(p.z) + std::ceil(p.z)};
+  };
+  std::map<std::array<double, 3>, OracleVertex> by_edge;
+  for (const OracleVertex& vertex : theirs) by_edge[edge_of(vertex.position)] = vertex;
+  for (const Vertex& vertex : got.vertices) {
+    const auto twin = by_edge.extract(edge_of(vertex.position.as<double>()));
+    ASSERT_FALSE(twin.empty());
+    ASSERT_LT(length(vertex.position.as<double>() - twin.mapped().position), 1e-4);
+    ASSERT_GT(dot(normalized(unpack_normal(vertex.normal).as<double>()), twin.mapped().normal), 0.9999);
+  }
 }
 
 TEST_P(FlyingEdges, AgreesInAll256Cases) {
   for (int cell_case = 0; cell_case < 256; ++cell_case) {
     SCOPED_TRACE(cell_case);
     const auto corner = [&](Int3 p) { return cell_case >> (p.x + 2 * p.y + 4 * p.z) & 1; };
-    expect_same_counts(backend(), {backend(), {2, 2, 2}, SampleType::uint8, corner}, 0.5);
+    expect_same_surface(backend(), {backend(), {2, 2, 2}, SampleType::uint8, corner}, 0.5);
   }
 }
 
 TEST_P(FlyingEdges, AgreesOnNoise) {
-  for (const double level : {10.5, 50.0, 93.5})
-    expect_same_counts(backend(), noise_volume(backend(), {65, 31, 33}, SampleType::float32, 9), level);
+  const TestVolume volume = noise_volume(backend(), {65, 31, 33}, SampleType::float32, 9);
+  for (const double level : {10.5, 49.75, 93.5}) expect_same_surface(backend(), volume, level);
+  // Where samples equal the level, VTK's vertices coincide and ours keep their margin.
+  EXPECT_EQ(extract(backend(), volume.view, {.level = 50}).report.size,
+            flying_edges({volume.values.data(), SampleType::float64, volume.view.extent, {}}, 50));
 }
 
 TEST(Vtp, IsReadBackByVtk) {

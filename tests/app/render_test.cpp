@@ -69,6 +69,30 @@ TEST_P(Pictures, OfMeshesAndRaysAgreeOnShapeAndLight) {
   EXPECT_LT(differing_pixels(mesh, draw(renderer, "builtin:sphere:64", flags, {400, 300, 1, 1})), covered(mesh) / 10);
 }
 
+TEST_P(Pictures, PickThePointOfTheSurfaceUnderAPixel) {
+  Bridge bridge = make_bridge();
+  Renderer renderer(bridge);
+  Progress progress;
+  Scene scene{{"builtin:sphere:48"}};
+  const SharedDataset dataset = load_dataset(bridge.backend(), scene.source, progress);
+  settle(scene, bridge.backend(), *dataset);
+  const Geometry& geometry = dataset->info.geometry;
+  const Double3 centre = *scene.camera.focus;
+  const Vertex vertex =
+      extract(bridge.backend(), dataset->view(), {.level = scene.shape.surfaces[0].level.amount}).vertices[0];
+  const double radius = length(geometry.to_world(vertex.position.as<double>()) - centre);
+  for (const Mode mode : {Mode::mesh, Mode::rays}) {
+    scene.look.mode = mode;
+    renderer.draw(scene, dataset, {200, 100});
+    const Double3 picked = renderer.pick(108, 55).value();
+    const Double3 seen = project(view_of(scene, *dataset, 2), picked);
+    EXPECT_NEAR(length(picked - centre) / radius, 1, 0.02);
+    EXPECT_LT(seen.z, project(view_of(scene, *dataset, 2), centre).z);
+    EXPECT_NEAR(std::hypot(seen.x - 0.085, seen.y - 0.11), 0, 1e-6);
+    EXPECT_FALSE(renderer.pick(2, 2).has_value());
+  }
+}
+
 TEST_P(Pictures, AreWholeAfterTheBuffersGrowUnderSeveralSurfaces) {
   Bridge bridge = make_bridge();
   Renderer grown(bridge), fresh(bridge);

@@ -7,11 +7,34 @@
 namespace inkvis::test {
 namespace {
 
-TEST(Settings, EachReadsBackItsOwnDefault) {
-  Scene scene;
+/// Some value that the setting takes, other than its default.
+std::string another_value(const Setting& setting) {
+  const std::string usual = setting.get({});
+  std::vector<std::string> candidates = setting.choices;
+  candidates.insert(candidates.end(), {"true", "false", "below", "2", "0.5", "2:3", "2,3,4", "2x3x4", "1:2,3:4,5:6",
+                                       "#102030", "1:0.5:#102030,2:1:#ffffff"});
+  for (const std::string& candidate : candidates) {
+    try {
+      Scene scratch;
+      setting.set(scratch, candidate);
+      if (candidate != usual) return candidate;
+    } catch (const UsageError&) {  // NOLINT(bugprone-empty-catch): the next may suit.
+    }
+  }
+  return usual;
+}
+
+TEST(Settings, EachSetsItsOwnValueAndNoOtherAndReadsItBack) {
   for (const Setting& setting : settings()) {
-    setting.set(scene, setting.get(Scene{}));
-    EXPECT_TRUE(scene == Scene{}) << setting.name;
+    SCOPED_TRACE(setting.name);
+    Scene scene;
+    const std::string value = another_value(setting);
+    setting.set(scene, value);
+    EXPECT_FALSE(scene == Scene{});
+    for (const Setting& other : settings())
+      EXPECT_EQ(other.get(scene), &other == &setting ? value : other.get({})) << other.name;
+    setting.set(scene, setting.get({}));
+    EXPECT_TRUE(scene == Scene{});
   }
 }
 
@@ -59,6 +82,7 @@ TEST(Anatomy, ViewsAndSlicesAreLabelledAsRadiologistsExpect) {
   }
   EXPECT_EQ(direction_name({1, 0, 0}, Space::lps), "L");
   EXPECT_EQ(direction_name({0, 1, 0}, Space::ras), "A");
+  EXPECT_EQ(direction_name({1, 0, 0}, Space::las) + direction_name({0, 1, 0}, Space::las), "LA");
 }
 
 using Racing = OnEachBackend;
@@ -71,11 +95,12 @@ TEST_P(Racing, VerifiesAndTimesEveryStrategyOnBothWorkloads) {
   Race race(backend(), 96, 64);
   for (const Workload workload : {Workload::cells, Workload::rays}) {
     const Heat heat = race.run(dataset, scene, workload, 2, progress);
-    EXPECT_EQ(heat.laps.size(), (backend().on_gpu() ? 10 : 6) + (workload == Workload::rays ? 1 : 0));
+    EXPECT_EQ(heat.laps.size(), backend().strategies().size() + (workload == Workload::rays ? 1 : 0));
     for (const Lap& lap : heat.laps) {
       EXPECT_TRUE(lap.timed()) << lap.strategy.name;
       EXPECT_EQ(lap.active, heat.laps[0].active);
       EXPECT_GT(lap.active, 1000);
+      EXPECT_EQ(lap.host_waits > 0, backend().on_gpu()) << lap.strategy.name;
     }
   }
 }

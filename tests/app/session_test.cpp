@@ -78,6 +78,17 @@ TEST_P(Sessions, PlayWithTheLevelHeldAndStopAtAFileThatVanished) {
   EXPECT_EQ(session.scene.source.load.time, 1);
 }
 
+TEST_P(Sessions, ChooseTheLevelOfARunThatStartsAtRestFromLaterSteps) {
+  Session session(backend(), kNoLimit, [] {});
+  const Scene scene{{write_step(0, 0), {.sequence = true}}};
+  write_step(1, 20);
+  session.open(scene);
+  finish(session);
+  EXPECT_EQ(session.scene.shape.surfaces[0].level.amount, 50);
+  EXPECT_EQ(session.scene.look.preset_range, (Range{0, 100}));
+  EXPECT_EQ(session.messages.size(), 1);
+}
+
 TEST_P(Sessions, ShowAnOverviewButMeasureAndCropAtFullResolution) {
   Session session(backend(), 300 << 10, [] {});
   session.open(write_step(0, 9));

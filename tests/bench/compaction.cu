@@ -1,6 +1,7 @@
 // The compaction library beside CUB and Thrust. Usage: bench_compaction [RESULTS.json]
 #include <thrust/copy.h>
 #include <thrust/execution_policy.h>
+#include <thrust/iterator/transform_iterator.h>
 
 #include <cub/device/device_select.cuh>
 
@@ -46,11 +47,9 @@ __device__ uint32_t hash(uint32_t value) {
   return value ^ value >> 16;
 }
 
-__global__ void __launch_bounds__(256) produce(const uint4* input, uint4* output) {
-  const uint64_t i = blockIdx.x * 256ULL + threadIdx.x;
-  const uint4 four = input[i];
-  output[i] = {hash(four.x), hash(four.y), hash(four.z), hash(four.w)};
-}
+struct Hash {
+  __device__ uint32_t operator()(uint32_t value) const { return hash(value); }
+};
 
 __global__ void __launch_bounds__(Shape::kThreads)
     produce_and_compact(const uint32_t* input, uint64_t size, Keep keep, compaction::Sink<uint32_t, Order::kept> sink) {
@@ -107,12 +106,9 @@ class Race {
 
   void fuse(int percent) {
     const Keep keep(percent);
-    uint32_t* produced = input() + kHeadlineItems;
-    const double apart = time_on(*backend_, [&] {
-      backend_->queue()->launch("produce", produce, kHeadlineItems / 4 / 256, 256, input_.as<uint4>(),
-                                reinterpret_cast<uint4*>(produced));
-      cub_select(produced, kHeadlineItems, keep);
-    });
+    // CUB fuses too, given an iterator that hashes as it is read.
+    const auto hashed = thrust::transform_iterator<Hash, const uint32_t*, uint32_t, uint32_t>(input(), Hash{});
+    const double cub = time_on(*backend_, [&] { cub_select(hashed, kHeadlineItems, keep); });
     const Result expected = result(true);
     wipe();
     const double fused = time_on(*backend_, [&] {
@@ -122,8 +118,8 @@ class Race {
     require(result(true) == expected, "the fused kernel");
     report_.row({{"input", "2^28, " + std::to_string(percent) + "% kept"},
                  {"fused, ordered", fused},
-                 {"kernel + CUB", apart},
-                 {"speed-up", apart / fused}});
+                 {"CUB, transform iterator", cub},
+                 {"speed-up", cub / fused}});
   }
 
  private:
@@ -145,7 +141,8 @@ class Race {
     return {kept, sum_each(*backend_, "checksum", kept, Checksum{output(), ordered})};
   }
 
-  void cub_select(const uint32_t* values, uint64_t size, Keep keep) {
+  template <class Iterator>
+  void cub_select(Iterator values, uint64_t size, Keep keep) {
     size_t bytes = scratch_.size();
     cuda::check(cub::DeviceSelect::If(scratch_.data(), bytes, values, output(), count(), static_cast<int>(size), keep,
                                       stream()),

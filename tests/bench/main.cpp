@@ -5,6 +5,7 @@
 #include "bench/resample.hpp"
 #include "bench/sections.hpp"
 #include "inkvis/analysis/builtin.hpp"
+#include "scene/levels.hpp"
 #include "scene/spelling.hpp"
 
 namespace inkvis::bench {
@@ -31,10 +32,11 @@ Subject from_file(Backend& backend, const GivenFile& file, int side) {
     larger->source = dataset->source;
     larger->statistics = dataset->statistics;
     larger->bulk = dataset->bulk;
-    larger->first_level = dataset->first_level;
+    larger->levels = dataset->levels;
     dataset = larger;
   }
-  return {dataset->name() + " " + spell(dataset->info.extent), dataset, file.level.value_or(dataset->first_level)};
+  return {dataset->name() + " " + spell(dataset->info.extent), dataset,
+          file.level.value_or(level_value(backend, *dataset, Level{}))};
 }
 
 namespace {

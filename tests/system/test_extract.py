@@ -17,7 +17,9 @@ def read_mesh(name):
     """With readers that share no code with inkvis."""
     if name.endswith(".glb"):
         subprocess.run(["assimp", "export", name, "converted.stl", "-fstlb"], check=True, capture_output=True)
-        name = "converted.stl"
+        # Back from glTF's upright metres to the patient's millimetres.
+        points, faces = read_mesh("converted.stl")
+        return 1000 * points[:, [0, 2, 1]] * [1, -1, 1], faces
     mesh = meshio.read(name)
     return mesh.points[:, :3].astype(float), mesh.cells_dict["triangle"].astype(int)
 

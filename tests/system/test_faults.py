@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from conftest import HELPERS, PROGRAM, needs_gpu, report, run
+from conftest import HELPERS, PROGRAM, needs_gpu, report, run, within
 from window import wait_for
 
 
@@ -20,20 +20,27 @@ def obeying_permissions():
     ctypes.CDLL(None).prctl(drop_capability, override_permissions, 0, 0, 0)
 
 
-def within(memory):
-    """A machine with two cores, since each thread's stack counts, and that much memory."""
-
-    def limit():
-        os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:2])
-        resource.setrlimit(resource.RLIMIT_DATA, (memory, memory))
-
-    return limit
-
-
 def await_writing(child):
     while int(Path(f"/proc/{child.pid}/io").read_text().split()[3]) < 1 << 20:
         assert child.poll() is None
         time.sleep(0.002)
+
+
+@needs_gpu
+def test_a_card_that_is_there_is_used():
+    assert report("extract", "builtin:sphere:8", "--backend", "cuda")["backend"] == "cuda"
+
+
+def test_threads_limits_every_part_of_the_work():
+    np.save("v.npy", np.random.default_rng(1).integers(0, 100, (300, 128, 128), dtype=np.uint8))
+    options = ["--iso", "99", "--smooth", "5", "--backend", "cpu", "--threads", "1", "-o", "m.ply"]
+    # Streaming adds the one thread that reads ahead.
+    for more, allowed in (([], 1), (["--memory-limit", "4M"], 2)):
+        child = subprocess.Popen([PROGRAM, "extract", "v.npy", *options, *more], stdout=subprocess.DEVNULL)
+        most = 0
+        while child.poll() is None:
+            most = max(most, len(os.listdir(f"/proc/{child.pid}/task")))
+        assert child.returncode == 0 and most <= allowed
 
 
 def test_a_full_disk_leaves_the_old_file():

@@ -1,15 +1,19 @@
 """Runs every command of docs/guide.md, on small stand-ins for the files that it names."""
 
+import csv
+import json
 import os
 import re
 import shlex
 import shutil
 import struct
+import subprocess
 from pathlib import Path
 
+import meshio
 import numpy as np
 import pytest
-from conftest import ROOT, distances, run
+from conftest import ROOT, distances, read_picture, run
 
 COMMANDS = re.findall(r"^inkvis (.*)$", (ROOT / "docs/guide.md").read_text().replace("\\\n", " "), re.M)
 SHAPE = (24, 24, 24)
@@ -51,6 +55,43 @@ def write_map():
     Path("map.mrc").write_bytes((header.ljust(208, b"\0") + b"MAP \x44\x44\0\0").ljust(1024, b"\0") + density)
 
 
+def check_pictures(paths):
+    """Each shows something, and a movie moves."""
+    pictures = [read_picture(path) for path in paths]
+    assert all(picture.shape == (72, 96, 4) for picture in pictures)
+    middle = pictures[len(pictures) // 2]
+    bright = (middle[..., :3].max(axis=2) > 110) & (middle[..., 3] > 127)
+    assert 0.005 < bright.mean() < 0.7
+    assert len(pictures) == 1 or np.abs(pictures[0] - pictures[1]).max() > 30
+
+
+def check_result(words, printed):
+    def value(flag, default=None):
+        return words[words.index(flag) + 1] if flag in words else default
+
+    output = Path(value("-o", ""))
+    if output.suffix == ".mp4":
+        subprocess.run(["ffmpeg", "-v", "error", "-i", output, f"{output.stem}_%04d.png"], check=True)
+    if words[0] == "render":
+        paths = sorted(Path().glob(f"{output.stem}_*.png")) if "--movie" in words else [output]
+        assert len(paths) == int(value("--frames", 3 if "--movie" in words else 1))
+        check_pictures(paths)
+        return
+    if "--json" not in words:
+        triangles = int(re.search(r"Triangles +([\d,]+)", printed)[1].replace(",", ""))
+        assert f"element face {triangles}\n".encode() in output.read_bytes()[:400] and triangles > 100_000
+        return
+    # Both stand-ins hold a ball, whose radius follows from the level.
+    result = json.loads(printed)
+    voxels = 8 - (result["level"] / 400 if words[1] == "scan" else (result["level"] - 128) / 60)
+    assert result["volume"] == pytest.approx(4 / 3 * np.pi * (voxels * result["voxel_size"][0]) ** 3, rel=0.08)
+    if output.name:
+        assert len(meshio.read(output).cells_dict["triangle"]) == result["triangles"]
+    if "--table" in words:
+        (piece,) = csv.DictReader(Path(value("--table")).read_text().splitlines())
+        assert float(piece["volume"]) == pytest.approx(result["volume"])
+
+
 @pytest.mark.parametrize("command", COMMANDS)
 def test_command(command):
     if ".mp4" in command and not shutil.which("ffmpeg"):
@@ -60,8 +101,7 @@ def test_command(command):
     write_map()
     np.save("orbital.npy", np.gradient(np.exp(-((8 - BALL) ** 2) / 30))[0])
     np.save("sample.npy", np.clip(BALL * 60 + 128, 0, 255).astype(np.uint8))
-    before = set(os.listdir())
     words = shlex.split(re.sub(r"--size \S+", "", command))
     done = run(*words, *(["--size", "96x72"] if words[0] == "render" else []))
-    assert "empty" not in done.stderr
-    assert done.stdout and ("-o" not in words or set(os.listdir()) != before)
+    assert "empty" not in done.stderr and "apply" not in done.stderr
+    check_result(words, done.stdout)

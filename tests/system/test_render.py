@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from conftest import ROOT, distances, needs, report, run, write_nrrd
+from conftest import ROOT, distances, needs, read_picture, report, run, write_nrrd
 from PIL import Image
 
 SMALL = ["--size", "160x120", "--samples", "1"]
@@ -15,7 +15,7 @@ SMALL = ["--size", "160x120", "--samples", "1"]
 
 def picture(*arguments):
     run("render", *arguments, *SMALL, "-o", "p.png")
-    return np.array(Image.open("p.png").convert("RGBA")).astype(int)
+    return read_picture("p.png")
 
 
 @pytest.mark.parametrize("mode", ["mesh", "rays", "volume", "mip"])

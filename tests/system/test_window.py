@@ -10,6 +10,8 @@ from conftest import run
 from PIL import Image
 from window import wait_for
 
+ACCENT = (0x3D, 0x7F, 0xE0)
+
 
 def test_the_level_is_dragged_and_undone_and_then_nothing_runs(window):
     window.drag(1, (150, 170), (240, 170))
@@ -52,6 +54,28 @@ def test_exports_ask_before_overwriting(window):
     assert Path("old.stl").read_text() == "old"
 
 
+def test_a_picture_cannot_replace_a_slice_that_is_open(open_window):
+    os.mkdir("slices")
+    for z in range(3):
+        Image.new("L", (4, 4), 100 * z).save(f"slices/s{z}.png")
+    window = open_window("slices")
+    window.do("key", "ctrl+p")
+    window.do("type", "slices/s1.png")
+    window.do("key", "Return")
+    # Where "Replace it" is: the one button in the accent colour.
+    rows, columns = np.nonzero((window.screen()[300:420, 340:] == ACCENT).all(axis=2))
+    window.click(340 + int(columns.mean()), 300 + int(rows.mean()))
+    window.do("key", "Escape")
+    assert window.scene()["file"] == "slices" and Image.open("slices/s1.png").size == (4, 4)
+
+
+def test_only_its_owner_may_see_which_files_were_opened(open_window):
+    window = open_window("builtin:sphere:8")
+    window.do("key", "ctrl+q", wait=False)
+    assert window.process.wait(30) == 0
+    assert Path("state/inkvis/window.json").exists() and Path("state/inkvis").stat().st_mode & 0o777 == 0o700
+
+
 def test_keys_reach_the_lab_and_slices_and_a_tiny_window_survives(window):
     for key in ("l", "2", "x", "v", "v"):
         window.do("key", key)
@@ -78,14 +102,14 @@ def test_a_scene_whose_volume_has_moved_asks_for_it(window, balls):
     assert (scene["file"], scene["iso"]) == (balls, ["1.5"])
 
 
-def test_a_movie_can_be_cancelled(open_window):
-    window = open_window("builtin:sphere:24", "--backend", "cpu")  # A GPU's name would move the button.
+def test_a_movie_can_be_cancelled(window):
     # Frames that are pipes hold the movie up, however fast the machine is.
     for frame in (1, 2, 3):
         os.mkfifo(f"turn_000{frame}.png")
     window.answer("ctrl+m", "turn.png", wait=False)
-    for frame, step in enumerate((["mousemove", 445, 706], ["mousedown", 1], ["mouseup", 1]), 1):
-        wait_for(Path("turn_0000.png").exists)
+    wait_for(Path("turn_0000.png").exists)
+    wait_for(window.is_idle)
+    for frame, step in enumerate((["mousemove", *window.last_in_status_bar()], ["mousedown", 1], ["mouseup", 1]), 1):
         window.do(*step, "sleep", 0.5, wait=False)
         reader = subprocess.Popen(["cat", f"turn_000{frame}.png"], stdout=subprocess.DEVNULL)
         assert frame == 3 or reader.wait(60) == 0

@@ -14,7 +14,8 @@ def test_a_display_without_opengl_4_5_is_named(display, monkeypatch):
     monkeypatch.setenv("DISPLAY", display)
     monkeypatch.setenv("__GLX_VENDOR_LIBRARY_NAME", "mesa")
     monkeypatch.setenv("MESA_GL_VERSION_OVERRIDE", "3.3")
-    assert "OpenGL 4.5" in run("builtin:sphere:8", status=1).stderr
+    said = run("builtin:sphere:8", status=1).stderr
+    assert "OpenGL 4.5" in said and "LIBGL_ALWAYS_SOFTWARE=1" in said
 
 
 def test_a_minimised_window_finishes_its_picture_rests_and_comes_back(window):
@@ -37,9 +38,15 @@ def test_quitting_waits_for_an_export(open_window):
     assert f"element face {report('extract', *options)['triangles']}\n".encode() in Path("m.ply").read_bytes()[:400]
 
 
-def test_a_level_with_too_many_triangles_leaves_the_window_working(open_window):
+def test_a_level_with_too_many_triangles_is_shown_with_rays_and_the_window_works_on(open_window):
     np.save("v.npy", np.random.default_rng(1).integers(0, 100, (128, 128, 128), dtype=np.uint8))
-    window = open_window("v.npy", "--iso", 50, "--memory-limit", "20M", "--no-shadows", "--no-occlusion")
+    options = ["v.npy", "--iso", 50, "--memory-limit", "20M", "--no-shadows", "--no-occlusion"]
+    traced = open_window(*options, "--mode", "rays")
+    expected = traced.screen()[200:520, 600:1000]
+    traced.do("key", "ctrl+q", wait=False)
+    traced.process.wait(30)
+    window = open_window(*options)
+    assert expected.std() > 20 and np.abs(window.screen()[200:520, 600:1000] - expected).mean() < 1
     window.do("key", "Up")
     assert float(window.scene()["iso"][0]) > 50
 

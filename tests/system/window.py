@@ -2,9 +2,13 @@
 
 import ctypes
 import json
+import os
 import subprocess
 import time
 from pathlib import Path
+
+import numpy as np
+from PIL import ImageGrab
 
 
 def wait_for(condition):
@@ -46,6 +50,15 @@ class Window:
         subprocess.run(["xdotool", *map(str, words)], check=True)
         if wait:
             wait_for(self.is_idle)
+
+    @staticmethod
+    def screen():
+        return np.array(ImageGrab.grab(xdisplay=os.environ["DISPLAY"]).convert("RGB")).astype(int)[:720, :1280]
+
+    def last_in_status_bar(self):
+        """A point just within the rightmost thing that the status bar shows."""
+        row = self.screen()[706, :-4]
+        return np.flatnonzero((row != row[-1]).any(axis=1))[-1] - 10, 706
 
     def click(self, x, y):
         for step in (["mousemove", x, y], ["mousedown", 1], ["mouseup", 1]):

@@ -1,0 +1,126 @@
+// The levels, kinds and presets that inkvis finds in the data.
+#include "kernels/support.hpp"
+#include "scene/colours.hpp"
+#include "scene/requests.hpp"
+
+namespace inkvis::test {
+namespace {
+
+constexpr Extent kExtent{40, 40, 40};
+
+double radius_at(Int3 p) { return length(p.as<double>() - Double3{19.5, 19.5, 19.5}); }
+
+class Levels : public OnEachBackend {
+ protected:
+  template <class ValueAt>
+  Dataset dataset_of(SampleType type, ValueAt value_at, VolumeInfo info = {}) {
+    Dataset dataset;
+    dataset.info = std::move(info);
+    dataset.info.extent = kExtent;
+    dataset.info.type = type;
+    dataset.samples = std::move(TestVolume(backend(), kExtent, type, value_at).samples);
+    survey_values(backend(), dataset, VolumeParts(dataset.view()));
+    suggest_levels(backend(), dataset);
+    return dataset;
+  }
+
+  double noise(double deviation) { return std::normal_distribution(0.0, deviation)(random_); }
+
+  /// That the first level and Otsu's both lie between the two, whether kept or worked out when asked for.
+  void expect_levels_within(Dataset dataset, double low, double high) {
+    for (const Level::Kind kind : {Level::Kind::automatic, Level::Kind::otsu, Level::Kind::automatic}) {
+      const double level = level_value(backend(), dataset, {kind});
+      EXPECT_TRUE(level > low && level < high) << level;
+      if (kind == Level::Kind::otsu) dataset.levels.reset();
+    }
+  }
+
+ private:
+  std::mt19937 random_{1};
+};
+
+TEST_P(Levels, AreNotTakenByHotOrDeadPixels) {
+  const auto stack = [&](Int3 p) { return (radius_at(p) < 12 ? 100 : 25) + noise(3); };
+  const Dataset column =
+      dataset_of(SampleType::uint16, [&](Int3 p) { return p.x == 3 && p.y == 5 ? 65535 : stack(p); });
+  EXPECT_LT(column.bulk.high, 130);
+  EXPECT_EQ(column.statistics.maximum, 65535);
+  expect_levels_within(dataset_of(SampleType::uint16, [&](Int3 p) { return p.x == 3 && p.y == 5 ? 65535 : stack(p); }),
+                       45, 80);
+  expect_levels_within(
+      dataset_of(SampleType::float32,
+                 [&](Int3 p) {
+                   return p == Int3{1, 2, 3} ? 1e30 : p == Int3{9, 2, 3} ? 5000 : p == Int3{30, 2, 3} ? -1e6 : stack(p);
+                 }),
+      45, 80);
+}
+
+TEST_P(Levels, StillFindASmallObjectAndALoneVoxel) {
+  const Dataset bead =
+      dataset_of(SampleType::uint16, [&](Int3 p) { return (radius_at(p) < 2 ? 5000 : 100) + noise(5); });
+  EXPECT_GT(bead.levels->otsu, 200);
+  expect_levels_within(dataset_of(SampleType::uint8, [](Int3 p) { return p == Int3{4, 5, 6} ? 100 : 0; }), 49, 51);
+}
+
+TEST_P(Levels, AreNotTakenByDeclaredPadding) {
+  const auto scan = [&](Int3 p) { return p.x < 14 ? -3024 : (radius_at(p) < 6 ? 40 : -1000) + noise(10); };
+  Dataset dataset = dataset_of(SampleType::int16, scan, {.padding = Interval{-3024.5, -3023.5}});
+  EXPECT_GT(dataset.statistics.minimum, -1100);
+  EXPECT_EQ(dataset.statistics.left_out, 14 * 40 * 40);
+  EXPECT_GT(level_value(backend(), dataset, {Level::Kind::percent, 1}), -1100);
+  expect_levels_within(std::move(dataset), -900, -100);
+}
+
+TEST_P(Levels, AreNotTakenByTheZerosOfAMask) {
+  const auto masked = [&](double background, double object, double deviation) {
+    return dataset_of(SampleType::float32, [&](Int3 p) {
+      return radius_at(p) > 19 ? 0 : (radius_at(p) < 9 ? object : background) + noise(deviation);
+    });
+  };
+  expect_levels_within(masked(10000, 14000, 300), 11000, 13000);
+  expect_levels_within(masked(-1000, -600, 20), -900, -700);
+  expect_levels_within(masked(0, 1, 0.15), 0.35, 0.7);
+  // With one class within the mask, the zeros are the background.
+  expect_levels_within(masked(500, 500, 40), 100, 350);
+}
+
+TEST_P(Levels, TheFirstHoldsEveryLabelButARampIsNoLabelMap) {
+  for (const int spread : {1, 50}) {
+    const auto labels = [&](Int3 p) { return radius_at(p) < 18 ? 2 + spread * (p.x / 5 * 8 + p.y / 5) : 0; };
+    const Dataset dataset = dataset_of(SampleType::uint16, labels);
+    EXPECT_TRUE(dataset.levels->first > 0 && dataset.levels->first < 2 + 2 * spread) << dataset.levels->first;
+  }
+  EXPECT_EQ(dataset_of(SampleType::float32, [](Int3 p) { return p.x / 10; }).levels->first, 0.5);
+  const auto ramp = [](Int3 p) { return std::max(p.x / 2 + p.z - 20, 0); };
+  EXPECT_GT(dataset_of(SampleType::uint8, ramp).levels->first, 8);
+}
+
+TEST_P(Levels, AndPresetsSuitCtSignedAndOtherData) {
+  const auto points_of = [&](const Dataset& dataset) {
+    Scene scene;
+    settle(scene, backend(), dataset);
+    return transfer_points(scene, dataset);
+  };
+  const auto body = [&](Int3 p) { return (radius_at(p) < 6 ? 900 : radius_at(p) < 14 ? 40 : -1000) + noise(10); };
+  const Dataset ct = dataset_of(SampleType::int16, body, {.geometry = {.space = Space::lps}});
+  EXPECT_TRUE(ct.is_ct() && !ct.is_signed() && ct.levels->first == 300);
+  EXPECT_EQ(points_of(ct).front().value, 130);
+  EXPECT_FALSE(dataset_of(SampleType::int16, body).is_ct());
+
+  const Dataset orbital =
+      dataset_of(SampleType::float32, [](Int3 p) { return (p.x - 19.5) * std::exp(-radius_at(p) / 3); });
+  EXPECT_TRUE(orbital.is_signed() && orbital.levels->first > 0);
+  const std::vector<TransferPoint> both = points_of(orbital);
+  EXPECT_EQ(both.front().value, -both.back().value);
+  EXPECT_EQ(transfer_at(both, 0).opacity, 0);
+
+  const Dataset glow = dataset_of(SampleType::float32, [](Int3 p) { return 100 - radius_at(p); });
+  EXPECT_FALSE(glow.is_signed() || glow.is_ct());
+  EXPECT_EQ(transfer_at(points_of(glow), glow.bulk.low).opacity, 0);
+  EXPECT_DOUBLE_EQ(points_of(glow).back().value, glow.bulk.high);
+}
+
+INKVIS_ON_EACH_BACKEND(Levels);
+
+}  // namespace
+}  // namespace inkvis::test
