@@ -149,7 +149,7 @@ INKVIS_HD void intersect(const Grid& grid, const Bands& bands, const Ray& ray, c
   float exit = 0;
   bool continues = false;
   const auto enter_cell = [&]() INKVIS_INLINE {
-    corners = grid.unless_hidden(state.cell, grid.corners(state.cell));
+    corners = grid.corners(state.cell);
     next = state.cell;
     exit = state.t;
     continues = walker.leave(1, next, exit) && exit < state.end;
@@ -174,7 +174,7 @@ INKVIS_HD void intersect(const Grid& grid, const Bands& bands, const Ray& ray, c
       if (state.band == Bands::kUnknown || !corners.within(bands.edges[state.band], bands.edges[state.band + 1])) break;
       if (!move_on()) return;
     }
-    if (!corners.finite()) {
+    if (!grid.unless_hidden(state.cell, corners).finite()) {
       state.band = Bands::kUnknown;
       continue;
     }
