@@ -178,7 +178,7 @@ void run(Report& report) {
   for (const int percent : {1, 10, 50, 90}) race.select(28, percent);
   report.section("By size (ms)");
   for (int log_size = 16; log_size <= 30; log_size += 2) race.select(log_size, 10);
-  report.section("Fused into a kernel that hashes each value (ms). Target: speed-up >= 1.8");
+  report.section("Fused into a kernel that hashes each value (ms)");
   race.fuse(10);
 }
 
