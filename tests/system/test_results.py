@@ -8,7 +8,7 @@ from pathlib import Path
 import meshio
 import numpy as np
 import pytest
-from conftest import distances, read_picture, report, run, write_nrrd, write_vtk
+from conftest import ROOT, distances, read_picture, report, run, write_nrrd, write_vtk
 
 RADII = distances((40, 40, 40), (19.3, 19.6, 19.1))
 
@@ -117,3 +117,11 @@ def test_an_option_works_or_says_that_it_does_not_apply(command, idle):
         subcommand, "v.vtk", *options, *(["--size", "32x32", "-o", "p.png"] if subcommand == "render" else [])
     ).stderr
     assert idle in said if idle else "apply" not in said
+
+
+@pytest.mark.parametrize("path", sorted((ROOT / "data/samples").iterdir()), ids=lambda path: path.name)
+def test_each_sample_from_its_formats_own_library_holds_the_same_ball(path):
+    result = report("extract", path, "--iso", 99.5)
+    assert result["bounds"]["low"] == pytest.approx([1, 2, 3], abs=0.02)
+    assert result["bounds"]["high"] == pytest.approx([7, 8, 9], abs=0.02)
+    assert result["components"] == 1 and result["volume"] == pytest.approx(4 / 3 * math.pi * 27, rel=0.06)
