@@ -1,5 +1,6 @@
 """Drives the real window with xdotool. What it did is read from the scene that it saves."""
 
+import contextlib
 import ctypes
 import json
 import os
@@ -32,7 +33,10 @@ class Window:
 
     def activity(self):
         fields = Path(f"/proc/{self.process.pid}/stat").read_text().split()
-        states = [task.read_text().split()[2] for task in Path(f"/proc/{self.process.pid}/task").glob("*/stat")]
+        states = []
+        for task in Path(f"/proc/{self.process.pid}/task").glob("*/stat"):
+            with contextlib.suppress(FileNotFoundError, ProcessLookupError):  # The thread has just ended.
+                states.append(task.read_text().split()[2])
         return int(fields[13]) + int(fields[14]), "R" in states
 
     def is_idle(self):
