@@ -134,7 +134,9 @@ void result_section(Workspace& workspace) {
   settings(scene, {"min-piece", "smooth", "triangles"});
   if (const auto product = workspace.session.product()) {
     for (const auto& [name, value] : product_summary(*product)) {
-      caption(name);
+      const bool heading = name.starts_with("Surface ");
+      if (heading) ImGui::Spacing();
+      caption(name, heading ? kText : kMuted);
       ImGui::SameLine(em(7.7F));
       caption(value, kText);
       ImGui::SetCursorPosY(ImGui::GetCursorPosY() - em(0.2F));

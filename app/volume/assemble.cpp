@@ -52,7 +52,7 @@ class Worker {
       readers_.push_back(source_.open(source_.planar ? first + plane : 0));
     }
     first_value_ = static_cast<size_t>(selection_.low.x) * source_.lanes + source_.first_lane;
-    if (!source_.planar) first_value_ += first;
+    if (!source_.planar) first_value_ += static_cast<size_t>(first) * source_.lane_step;
     band_rows_ = static_cast<int>(std::clamp<size_t>(kBandBytes / (row_bytes_ * readers_.size()), 1, job.taken.y));
   }
 
@@ -145,8 +145,9 @@ class Worker {
     }
     if (selection_.component) return values_;
     for (double& value : values_) value *= value;
+    const size_t component_step = source_.planar ? plane_bytes() : value_size_ * source_.lane_step;
     for (int component = 1; component < source_.components; ++component) {
-      read_component(first + component * (source_.planar ? plane_bytes() : value_size_), z, other_values_);
+      read_component(first + component * component_step, z, other_values_);
       for (size_t i = 0; i < values_.size(); ++i) values_[i] += other_values_[i] * other_values_[i];
     }
     for (double& value : values_) value = std::sqrt(value);

@@ -93,9 +93,7 @@ void attach_packed(Source& source, const Packed& packed, const Request& request)
   // Axes that run faster than x lie within a sample, as lanes.
   source.lanes = checked_components(space[0].stride);
   const auto in_lanes = [&](Run run) { return run.size > 1 && run.stride < space[0].stride; };
-  if (in_lanes(component) && component.stride != 1) {
-    fail({"its time steps run faster than its components; reorder the axes and export it again"});
-  }
+  if (in_lanes(component)) source.lane_step = static_cast<int>(component.stride);
   source.planar = component.size > 1 && !in_lanes(component);
   const uint64_t step_start = time.stride * request.options.time;
   source.first_lane = in_lanes(time) ? static_cast<int>(step_start) : 0;

@@ -120,7 +120,9 @@ BitGrid selected(const BitGrid& marks, const Selection& selection, Int3 shift) {
   marks.for_each_set([&](Int3 at) {
     Int3 block = (at - selection.low) * 2 + shift;
     for (int axis = 0; axis < 3; ++axis) {
-      if (block[axis] < 0 || (block[axis] /= 2 * selection.bin[axis]) >= extent[axis]) return;
+      if (block[axis] < 0) return;
+      block[axis] /= 2 * selection.bin[axis];
+      if (block[axis] >= extent[axis]) return;
     }
     result.set(block);
   });

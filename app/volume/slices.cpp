@@ -30,7 +30,8 @@ bool has_same_pixels(const Geometry& a, const Geometry& b) {
 
 Source open_like(const Source& first, const Request& request, const std::string& path) {
   Source slice = open_slice(request, path);
-  if (describe_picture(slice) != describe_picture(first) || slice.lanes != first.lanes) {
+  if (describe_picture(slice) != describe_picture(first) || slice.lanes != first.lanes ||
+      slice.lane_step != first.lane_step) {
     fail({printable(file_name(path)), ": it is ", describe_picture(slice), ", but the first slice is ",
           describe_picture(first), "; move the pictures that are not slices out of the folder"});
   }

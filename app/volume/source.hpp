@@ -76,9 +76,9 @@ struct Source {
   int components = 1;
   /// Whether the components make a vector, which has a magnitude, or are separate channels.
   bool is_vector = false;
-  /// Each sample of a row has `lanes` values. Component c is lane `first_lane + c`; but if `planar`, it is lane
-  /// `first_lane` of the rows that `open(c)` gives.
-  int lanes = 1, first_lane = 0;
+  /// Each sample of a row has `lanes` values. Component c is lane `first_lane + c * lane_step`; but if `planar`, it
+  /// is lane `first_lane` of the rows that `open(c)` gives.
+  int lanes = 1, first_lane = 0, lane_step = 1;
   bool planar = false;
 
   /// May be called from several threads at once.

@@ -9,7 +9,7 @@ namespace {
 
 /// Some value that the setting takes, other than its default.
 std::string another_value(const Setting& setting) {
-  const std::string usual = setting.get({});
+  std::string usual = setting.get({});
   std::vector<std::string> candidates = setting.choices;
   candidates.insert(candidates.end(), {"true", "false", "below", "2", "0.5", "2:3", "2,3,4", "2x3x4", "1:2,3:4,5:6",
                                        "#102030", "1:0.5:#102030,2:1:#ffffff"});

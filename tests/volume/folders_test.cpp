@@ -92,9 +92,8 @@ TEST_F(Folders, FormatsThatAreNotReadAreRefusedByName) {
       {"a.lif", "p\0\0\0\x10\1\0\0*\x80\0\0\0<\0L\0M\0S\0"s, "LIF", "bfconvert"},
       {"a.nd2", "\xDA\xCE\xBE\x0A", "ND2", "bfconvert"}};
   for (const auto& [name, contents, format, remedy] : files) {
-    folder.write(format + "/" + name, "unlike any header");
-    for (const std::string& path :
-         {folder.write("renamed", contents), folder / (format + "/" + name), folder / format}) {
+    const std::string named = folder.write(std::string(format).append("/").append(name), "unlike any header");
+    for (const std::string& path : {folder.write("renamed", contents), named, folder / format}) {
       expect_within(refusal(path), format + " format");
       expect_within(refusal(path), remedy);
     }

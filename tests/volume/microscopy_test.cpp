@@ -65,11 +65,11 @@ std::string tiff_of(const std::string& description, const std::vector<Page>& pag
   return file;
 }
 
-/// Pages whose values count up from `first`.
+/// Pages whose values count up from `first`, modulo 251.
 std::vector<Page> counting_pages(int count, int width, int height, double first = 0) {
   std::vector<Page> pages(count, {width, height, 1, Values(width * height)});
   for (Page& page : pages) {
-    for (double& value : page.values) value = first++;
+    for (double& value : page.values) value = std::fmod(first++, 251);
   }
   return pages;
 }
@@ -139,8 +139,8 @@ TEST(OmeTiff, EveryUnitIsConvertedToTheFirstAxis) {
 
 TEST(Tifffile, AxesMayComeInAnyOrder) {
   const Folder folder;
-  const std::map<char, int> sizes{{'X', 2}, {'Y', 3}, {'Z', 4}, {'C', 5}};
-  std::string axes = "CXYZ";
+  const std::map<char, int> sizes{{'X', 2}, {'Y', 3}, {'Z', 4}, {'C', 5}, {'T', 6}};
+  std::string axes = "CTXYZ";
   do {
     SCOPED_TRACE(axes);
     Values shape;
@@ -151,14 +151,17 @@ TEST(Tifffile, AxesMayComeInAnyOrder) {
       shape.push_back(sizes.at(letter));
     }
     const std::string description = "{\"shape\": [" + text_of(shape, ", ") + R"(], "axes": ")" + axes + "\"}";
-    const auto pages = counting_pages(sizes.at(axes[0]) * sizes.at(axes[1]), sizes.at(axes[3]), sizes.at(axes[2]));
-    const Volume volume =
-        load(folder.write("a.tif", tiff_of(description, pages)), {.component = 2, .spacing = Double3{1, 10, 100}});
+    const int width = sizes.at(axes[4]), height = sizes.at(axes[3]);
+    const auto pages = counting_pages(720 / (width * height), width, height);
+    const Volume volume = load(folder.write("a.tif", tiff_of(description, pages)),
+                               {.component = 2, .time = 3, .spacing = Double3{1, 10, 100}});
     Values expected;
     for (uint64_t i = 0; i < 24; ++i) {
       const Values at = position_of(volume, inkvis::position_of(i, volume.info.extent).as<double>());
-      expected.push_back(2 * stride['C'] + at[0] * stride['X'] + at[1] / 10 * stride['Y'] + at[2] / 100 * stride['Z']);
+      expected.push_back(2 * stride['C'] + 3 * stride['T'] + at[0] * stride['X'] + at[1] / 10 * stride['Y'] +
+                         at[2] / 100 * stride['Z']);
     }
+    for (double& value : expected) value = std::fmod(value, 251);
     expect_values(values_of(volume), expected);
     expect_values(position_of(volume, (volume.info.extent - Int3{1, 1, 1}).as<double>()), {1, 20, 300});
   } while (std::next_permutation(axes.begin(), axes.end()));

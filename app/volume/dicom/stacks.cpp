@@ -124,6 +124,7 @@ std::vector<Stack> arrange(Pile pile) {
   }
   if (!stack.steps.are_separate_scans) return {std::move(stack)};
   std::vector<Stack> scans;
+  scans.reserve(stack.steps.frames.size());
   for (std::vector<Frame>& scan : stack.steps.frames)
     scans.push_back({stack.directions, stack.spacing, {{std::move(scan)}}, stack.notes});
   return scans;

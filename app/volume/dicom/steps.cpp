@@ -147,7 +147,7 @@ class Sorter {
     return names_steps ? parts : std::vector<Group>{group};
   }
 
-  void split_all(std::vector<Group>& groups, std::set<Kind> kinds) const {
+  void split_all(std::vector<Group>& groups, const std::set<Kind>& kinds) const {
     for (const size_t column : telling_) {
       if (!kinds.contains(kind(column))) continue;
       for (const Group& group : std::exchange(groups, {})) {

@@ -77,7 +77,7 @@ class FileSet {
   /// Of the file that a TiffData element is in; empty for the one that was opened, which may have been renamed since.
   std::string name_in(pugi::xml_node data) const {
     const pugi::xml_node uuid = child(data, "UUID");
-    const std::string name = uuid.attribute("FileName").value();
+    std::string name = uuid.attribute("FileName").value();
     if (!opened_) return name;
     if (!spans_files() || name == file_name(request_.path)) return "";
     return !own_uuid_.empty() && trimmed(uuid.child_value()) == own_uuid_ ? "" : name;

@@ -80,9 +80,11 @@ std::string letters_of(const std::vector<Axis>& axes) {
 }
 
 /// For a file that names none: the last are a picture's, as far as the pages and the sizes suggest.
-void name_picture_axes(std::vector<Axis>& axes, const PageShape& page) {
+void name_picture_axes(std::vector<Axis>& axes, const PageShape& page, Source& source) {
   // An array of three or four slices is written as one colour picture with separate planes, unless told otherwise.
   const bool has_samples = page.samples > 1 && !(page.separate && axes.size() == 3);
+  if (page.samples > 1 && !has_samples)
+    source.note({"Its one picture has ", page.samples, " colour planes, which are read as slices."});
   const bool ends_in_channels = axes.size() > 3 ? axes.back().size <= kMostChannels : axes.back().size == 1;
   const std::string_view letters = has_samples ? (page.separate ? "SYX" : "YXS") : ends_in_channels ? "YXC" : "YX";
   for (size_t i = 1; i <= std::min(letters.size(), axes.size()); ++i)
@@ -150,7 +152,7 @@ bool attach_shaped(const FilePointer& file, const Request& request, Source& sour
   if (pages > 1 && is_cut_from_stack(*file, request)) return false;
   if (!has(axes, 'X') || !has(axes, 'Y')) {
     for (Axis& axis : axes) axis.letter = '?';
-    name_picture_axes(axes, page);
+    name_picture_axes(axes, page, source);
   }
   name_other_axes(axes, source);
   const std::string letters = letters_of(axes);
