@@ -28,8 +28,10 @@ inline void push_font(ImFont* font) {
 inline void rebuild_fonts([[maybe_unused]] float density) {
 #if IMGUI_VERSION_NUM < 19200
   ImGui::GetIO().FontGlobalScale = 1 / density;
-  ImGui_ImplOpenGL3_DestroyDeviceObjects();
-  ImGui_ImplOpenGL3_CreateDeviceObjects();
+  // Only the texture is replaced: 1.86 remembers the sizes of buffers that it has destroyed, and then draws nothing.
+  ImGui_ImplOpenGL3_NewFrame();
+  ImGui_ImplOpenGL3_DestroyFontsTexture();
+  ImGui_ImplOpenGL3_CreateFontsTexture();
 #endif
 }
 

@@ -4,6 +4,7 @@
 #include <GLFW/glfw3.h>
 
 #include <algorithm>
+#include <atomic>
 #include <cstdio>
 
 #include "scene/scene_file.hpp"
@@ -17,6 +18,18 @@ using namespace ui;
 
 /// ImGui takes a few frames to settle after an event.
 constexpr int kFramesPerEvent = 3;
+
+/// Whether anything has happened that may change the picture. On Wayland, waiting also ends with the compositor's
+/// replies to the last frame, and to draw again for those would never stop.
+std::atomic<bool> stirred = false;
+
+constexpr auto kStir = [](GLFWwindow* /*window*/, auto... /*event*/) { stirred = true; };
+
+/// From any thread.
+void wake() {
+  stirred = true;
+  glfwPostEmptyEvent();
+}
 
 /// More would make each frame take long enough to freeze the window.
 uint64_t drawable_triangles() {
@@ -100,7 +113,18 @@ class ImGuiSession {
   /// Our own callbacks go first, so that ImGui's pass events on to them.
   ImGuiSession(GLFWwindow* window, Workspace& workspace) {
     glfwSetWindowUserPointer(window, &workspace);
+    glfwSetCharCallback(window, kStir);
+    glfwSetCursorEnterCallback(window, kStir);
+    glfwSetCursorPosCallback(window, kStir);
+    glfwSetFramebufferSizeCallback(window, kStir);
+    glfwSetMouseButtonCallback(window, kStir);
+    glfwSetScrollCallback(window, kStir);
+    glfwSetWindowContentScaleCallback(window, kStir);
+    glfwSetWindowFocusCallback(window, kStir);
+    glfwSetWindowIconifyCallback(window, kStir);
+    glfwSetWindowRefreshCallback(window, kStir);
     glfwSetKeyCallback(window, [](GLFWwindow* source, int key, int scancode, int action, int modifiers) {
+      stirred = true;
       // Shortcuts go by the letter on the key, whatever the layout.
       const char* name = key >= GLFW_KEY_A && key <= GLFW_KEY_Z ? glfwGetKeyName(key, scancode) : nullptr;
       if (name != nullptr && name[0] >= 'a' && name[0] <= 'z') key = GLFW_KEY_A + name[0] - 'a';
@@ -127,7 +151,11 @@ class ImGuiSession {
   }
 
  private:
-  static Workspace& of(GLFWwindow* window) { return *static_cast<Workspace*>(glfwGetWindowUserPointer(window)); }
+  /// For an event's callback, which is about to change it.
+  static Workspace& of(GLFWwindow* window) {
+    stirred = true;
+    return *static_cast<Workspace*>(glfwGetWindowUserPointer(window));
+  }
 };
 
 void run_loop(GLFWwindow* window, Workspace& workspace) {
@@ -165,7 +193,7 @@ void run_loop(GLFWwindow* window, Workspace& workspace) {
       glfwWaitEventsTimeout(0.004);
       if (workspace.animating) frames_due = kFramesPerEvent;
     } else {
-      glfwWaitEvents();
+      while (!stirred.exchange(false)) glfwWaitEvents();
       frames_due = kFramesPerEvent;
     }
   }
@@ -196,7 +224,7 @@ void run_window(const Scene& scene, const std::string& scene_file, const Machine
   Bridge bridge(machine);
   if (!bridge.fallback_reason().empty())
     std::fprintf(stderr, "inkvis: using the CPU back end: %s\n", bridge.fallback_reason().c_str());
-  Workspace workspace(bridge, glfwPostEmptyEvent, drawable_triangles());
+  Workspace workspace(bridge, wake, drawable_triangles());
   workspace.session.open(scene, scene_file);
   const ImGuiSession imgui(window, workspace);
   try {
