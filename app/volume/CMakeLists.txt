@@ -3,8 +3,8 @@ add_library(inkvis_volume STATIC
   selection.cpp slices.cpp source.cpp
   io/bytes.cpp io/compression.cpp io/encodings.cpp io/numbered.cpp io/parallel.cpp io/paths.cpp io/scanner.cpp
   io/stored_type.cpp io/text.cpp
-  dicom/file.cpp dicom/frames.cpp dicom/jpeg_lossless.cpp dicom/pixels.cpp dicom/rle.cpp dicom/stacks.cpp
-  dicom/steps.cpp
+  dicom/file.cpp dicom/frames.cpp dicom/jpeg_lossless.cpp dicom/keyed_frames.cpp dicom/pixels.cpp dicom/rle.cpp
+  dicom/stacks.cpp dicom/steps.cpp
   formats/bmp.cpp formats/cube.cpp formats/dicom.cpp formats/file_series.cpp formats/metaimage.cpp formats/mrc.cpp
   formats/nifti.cpp formats/npy.cpp formats/nrrd.cpp formats/raw.cpp formats/text_header.cpp formats/vtk_grid.cpp
   formats/vtk_legacy.cpp)

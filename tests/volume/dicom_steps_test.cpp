@@ -115,6 +115,50 @@ TEST_F(DicomSteps, ThatLackAnImageAndDoNotSayWhichAreRefused) {
   expect_within(refusal(path), "do not say which time step");
 }
 
+/// An Acquisition Time, that many seconds after midnight.
+DataSet& set_time(DataSet& set, double seconds) {
+  const auto whole = static_cast<int>(seconds) % 86400;
+  const std::string digits = std::to_string(1000000 + whole / 3600 * 10000 + whole / 60 % 60 * 100 + whole % 60);
+  return set.text(0x00080032, "TM", digits.substr(1) + std::to_string(std::fmod(seconds, 1)).substr(1));
+}
+
+TEST_F(DicomSteps, OfInterleavedSlicesAreNeverFilledFromAnother) {
+  for (int missing = 0; missing < 24; ++missing) {
+    std::vector<Place> places = grid(3, 8);
+    places.erase(places.begin() + missing);
+    std::ranges::shuffle(places, std::mt19937(missing));
+    const Change timed = [](DataSet& set, Place at) {
+      const int turn = at.z / 2 + at.z % 2 * 4;
+      set_time(set, 36000 + 2 * at.step + turn / 4.0);
+    };
+    expect_steps(write(places, timed), places, 3);
+  }
+}
+
+TEST_F(DicomSteps, ArePartedByPausesWhenEachLacksAnImageOrOneIsCutShort) {
+  const Change timed = [](DataSet& set, Place at) { set_time(set, 36000 + 30 * at.step + at.z); };
+  const std::vector<Place> both_short{{0, 0}, {0, 2}, {0, 3}, {1, 0}, {1, 1}, {1, 3}};
+  expect_steps(write(both_short, timed), both_short, 2);
+  std::vector<Place> aborted = grid(3, 6);
+  aborted.resize(14);
+  expect_steps(write(aborted, timed), aborted, 3);
+  const Change table_runs = [](DataSet& set, Place at) {
+    set_time(set, 36000 + 30 * at.step).decimals(kPosition, {0, 0, 2.0 * (at.z + 5 * at.step)});
+  };
+  EXPECT_EQ(describe(write(grid(2, 6), table_runs)).extent.z, 11);
+}
+
+TEST_F(DicomSteps, KeepTheirOrderOverMidnightAndDespiteTriggerJitterOrDrift) {
+  const Change gated = [](DataSet& set, Place at) {
+    set_time(set, 86398 + at.step + at.z / 8.0).decimals(0x00181060, {100.0 * at.z + at.step * 3 % 5});
+  };
+  expect_steps(write(grid(4, 3), gated), grid(4, 3), 4);
+  const Change drifting = [](DataSet& set, Place at) {
+    set.decimals(kTemporal, {at.step + 1.0}).decimals(kPosition, {0, 0, 2 * at.z + 0.5 * at.step});
+  };
+  expect_values(values_of(load(write(grid(3, 3), drifting), {.time = 1})), {100, 101, 102});
+}
+
 TEST_F(DicomSteps, KeepTheOrderOfTimeWhereBValuesRecur) {
   std::vector<Place> places = grid(4, 4);
   std::ranges::shuffle(places, std::mt19937(2));

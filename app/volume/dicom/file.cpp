@@ -33,6 +33,7 @@ constexpr Tag kTextTags[] = {Tag::transfer_syntax,
                              Tag::imager_pixel_spacing,
                              Tag::slice_location_vector,
                              Tag::frame_date_time,
+                             Tag::frame_reference_date_time,
                              Tag::series_uid,
                              Tag::series_number,
                              Tag::acquisition_number,
@@ -60,8 +61,8 @@ constexpr Tag kUint16Tags[] = {Tag::samples_per_pixel, Tag::planar_configuration
                                Tag::segment_number};
 constexpr Tag kUint32Tags[] = {Tag::temporal_index, Tag::dimension_indices};
 constexpr Tag kFloatTags[] = {Tag::cardiac_phase, Tag::respiratory_phase};
-constexpr Tag kDoubleTags[] = {Tag::effective_echo_time, Tag::b_value, Tag::gradient_direction, Tag::trigger_delay,
-                               Tag::time_offset};
+constexpr Tag kDoubleTags[] = {Tag::effective_echo_time, Tag::b_value,           Tag::gradient_direction,
+                               Tag::trigger_delay,       Tag::respiratory_delay, Tag::time_offset};
 /// Sequences whose attributes count as their parent's.
 constexpr uint32_t kFlattened[] = {
     0x00189076,  // Diffusion gradient direction
@@ -71,6 +72,8 @@ constexpr uint32_t kFlattened[] = {
     0x00209111,  // Frame content
     0x00209113,  // Plane position
     0x00209116,  // Plane orientation
+    0x00209170,  // Unassigned shared converted attributes
+    0x00209171,  // Unassigned per-frame converted attributes
     0x00209253,  // Respiratory synchronization
     0x00209310,  // Temporal position
     0x00289110,  // Pixel measures

@@ -18,7 +18,7 @@ double digits_at(std::string_view text, size_t start, size_t count) {
 double acquisition_moment(const Frame& frame) {
   const auto text = [&](Tag tag) { return frame.file().text(tag, frame.index); };
   std::string date(text(Tag::acquisition_date)), time(text(Tag::acquisition_time));
-  for (const Tag tag : {Tag::acquisition_date_time, Tag::frame_date_time}) {
+  for (const Tag tag : {Tag::acquisition_date_time, Tag::frame_reference_date_time, Tag::frame_date_time}) {
     const std::string_view both = text(tag).substr(0, text(tag).find_first_of("+-"));
     if (both.size() <= 8) continue;
     date = both.substr(0, 8);
@@ -72,15 +72,16 @@ std::vector<StepKey> Frame::step_keys() const {
   keys.reserve(dimensions.size());
   for (const double dimension : dimensions) keys.push_back({Kind::label, dimension});
   keys.insert(keys.end(), {{Kind::label, number(Tag::echo_number, 0)},
-                           {Kind::label, either(Tag::temporal_index, Tag::temporal_position)},
+                           {Kind::temporal_position, either(Tag::temporal_index, Tag::temporal_position)},
                            {Kind::label, energy_window},
                            {Kind::label, interval},
                            {Kind::label, time_slot},
                            {Kind::label, number(Tag::respiratory_phase, 0)},
                            {Kind::label, number(Tag::cardiac_phase, 0)},
-                           {Kind::clock, either(Tag::trigger_delay, Tag::trigger_time)},
+                           {Kind::clock, number(Tag::respiratory_delay, 0)},
+                           {Kind::trigger, either(Tag::trigger_delay, Tag::trigger_time)},
                            {Kind::clock, either(Tag::time_offset, Tag::frame_reference_time)},
-                           {Kind::clock, acquisition_moment(*this)},
+                           {Kind::moment, acquisition_moment(*this)},
                            {Kind::label, number(Tag::b_value, 0)},
                            {Kind::label, either(Tag::effective_echo_time, Tag::echo_time)},
                            {Kind::clock, number(Tag::inversion_time, 0)},

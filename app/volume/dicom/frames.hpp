@@ -10,10 +10,15 @@ struct StepKey {
   enum class Kind {
     /// The same for all slices of a step.
     label,
-    /// The same, but it says nothing of the steps' order.
+    /// The label that counts steps and nothing else.
+    temporal_position,
+    /// A label that says nothing of the steps' order.
     unordered_label,
     /// Rises from step to step, and may also differ from slice to slice.
     clock,
+    /// The clocks that give milliseconds from the heartbeat, and the time of acquisition in seconds.
+    trigger,
+    moment,
     /// The Acquisition Number, which may count steps, table runs or single rotations.
     acquisition,
   };

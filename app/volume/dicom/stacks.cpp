@@ -120,6 +120,10 @@ std::vector<Stack> arrange(Pile pile) {
   const bool placed = frames[0].position.has_value();
   stack.steps = sort_into_steps(frames, placed && stack.spacing ? std::ranges::min(*stack.spacing) : 0.1);
   if (placed && frames[0].file().text(Tag::modality) == "SEG") {
+    if (segmentation_step(stack.steps.frames[0]) > 1.5 * std::abs(frames[0].stated_gap())) {
+      stack.notes.emplace_back(
+          "The segmentation states no slice spacing, so its closest frames are taken for neighbours.");
+    }
     for (std::vector<Frame>& step : stack.steps.frames) restore_empty_frames(step, normal);
   }
   if (!stack.steps.are_separate_scans) return {std::move(stack)};

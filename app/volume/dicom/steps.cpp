@@ -5,82 +5,18 @@
 
 #include <set>
 
+#include "volume/dicom/keyed_frames.hpp"
+
 namespace inkvis::io::dicom {
 namespace {
 
 using Kind = StepKey::Kind;
 
-struct Item {
-  const Frame* frame;
-  std::vector<StepKey> keys;
-  /// Numbers the distinct heights, from the lowest.
-  size_t position = 0;
-
-  double key(size_t column) const { return keys[column].value; }
-};
-
-/// By rising position.
-using Group = std::vector<const Item*>;
-
-/// Numbers the positions of `items`, which are by rising height. Returns how far one position's frames lie apart.
-double number_positions(std::vector<Item>& items, double tolerance) {
-  double widest = 0;
-  for (size_t i = 1, first = 0; i < items.size(); ++i) {
-    if (items[i].frame->height - items[i - 1].frame->height > tolerance) first = i;
-    items[i].position = items[i - 1].position + (first == i ? 1 : 0);
-    widest = std::max(widest, items[i].frame->height - items[first].frame->height);
-  }
-  return widest;
-}
-
-/// Positions jitter from step to step. But thick slices may also be reconstructed at close intervals, and then a wide
-/// tolerance would chain them all together.
-void find_positions(std::vector<Item>& items, double pixel) {
-  const double gap = std::abs(items[0].frame->stated_gap());
-  const double wide = gap > 0 ? std::min(gap / 5, pixel) : pixel / 20;
-  if (number_positions(items, wide) > wide) number_positions(items, wide / 20);
-}
-
-/// By rising value of `key`.
-template <class Key>
-std::vector<Group> split_by(const Group& group, Key key) {
-  std::map<double, Group> parts;
-  for (const Item* item : group) parts[static_cast<double>(key(*item))].push_back(item);
-  std::vector<Group> result;
-  result.reserve(parts.size());
-  for (auto& part : parts) result.push_back(std::move(part.second));
-  return result;
-}
-
-std::vector<Group> by_position(const Group& group) {
-  return split_by(group, [](const Item& item) { return item.position; });
-}
-
-std::vector<Group> by_key(const Group& group, size_t column) {
-  return split_by(group, [column](const Item& item) { return item.key(column); });
-}
-
-bool repeats(const Group& group) { return std::ranges::adjacent_find(group, {}, &Item::position) != group.end(); }
-
-bool tells_apart(const Group& group, size_t column) {
-  return std::ranges::adjacent_find(group, [column](const Item* a, const Item* b) {
-           return a->position == b->position && a->key(column) != b->key(column);
-         }) != group.end();
-}
-
-size_t largest_size(const std::vector<Group>& groups) {
-  return std::ranges::max_element(groups, {}, &Group::size)->size();
-}
-
 class Sorter {
  public:
-  Sorter(const std::vector<Frame>& frames, double pixel) {
-    for (const Frame& frame : frames) items_.push_back({&frame, frame.step_keys()});
-    std::ranges::stable_sort(items_, {}, [](const Item& item) { return item.frame->height; });
-    find_positions(items_, pixel);
-    for (const Item& item : items_) all_.push_back(&item);
+  Sorter(const std::vector<Frame>& frames, double pixel)
+      : items_(keyed(frames, pixel)), all_(group_of(items_)), acquisition_(column_of(items_[0], Kind::acquisition)) {
     for (size_t column = 0; column < items_[0].keys.size(); ++column) {
-      if (kind(column) == Kind::acquisition) acquisition_ = column;
       if (!tells_apart(all_, column)) continue;
       telling_.push_back(column);
       if (kind(column) != Kind::unordered_label) ordering_.push_back(column);
@@ -89,14 +25,14 @@ class Sorter {
 
   Steps sort() && {
     std::vector<Group> groups{all_};
-    split_all(groups, {Kind::label, Kind::unordered_label});
+    split_all(groups, {Kind::label, Kind::temporal_position, Kind::unordered_label});
     const bool labelled = groups.size() > 1;
     for (Group& group : groups) join_table_runs(group);
     if (!labelled && are_separate_scans(groups[0])) {
       groups = by_key(groups[0], acquisition_);
       result_.are_separate_scans = true;
     }
-    split_all(groups, {Kind::clock, Kind::acquisition});
+    split_all(groups, {Kind::clock, Kind::trigger, Kind::moment, Kind::acquisition});
 
     std::vector<Group> steps;
     for (const Group& group : groups) {
@@ -141,7 +77,8 @@ class Sorter {
   std::vector<Group> split(const Group& group, size_t column) const {
     if (!tells_apart(group, column)) return {group};
     const std::vector<Group> parts = by_key(group, column), positions = by_position(group);
-    const bool is_label = kind(column) == Kind::label || kind(column) == Kind::unordered_label;
+    const bool is_label =
+        kind(column) == Kind::label || kind(column) == Kind::temporal_position || kind(column) == Kind::unordered_label;
     const bool names_steps =
         2 * group.size() > parts.size() * positions.size() && (is_label || parts.size() <= largest_size(positions));
     return names_steps ? parts : std::vector<Group>{group};
@@ -179,8 +116,10 @@ class Sorter {
     if (!tells_apart(group, acquisition_)) return false;
     const std::vector<Group> scans = by_key(group, acquisition_);
     const size_t positions = by_position(group).size();
-    return scans.size() * 4 <= group.size() && std::ranges::none_of(scans, repeats) &&
-           std::ranges::any_of(scans, [&](const Group& scan) { return 4 * scan.size() < 3 * positions; });
+    // But where most cover all, they are the steps of a run that was cut short.
+    const size_t partial =
+        std::ranges::count_if(scans, [&](const Group& scan) { return 4 * scan.size() < 3 * positions; });
+    return scans.size() * 4 <= group.size() && std::ranges::none_of(scans, repeats) && 2 * partial >= scans.size();
   }
 
   /// Step k takes the kth frame of each position that has the usual number of them.
@@ -209,42 +148,70 @@ class Sorter {
     return steps;
   }
 
-  /// For a position with too few or too many frames: each step's frame, or null. The two nearest usual positions
-  /// predict what a clock should read here at each step.
-  Group match(const Group& frames, std::vector<const Group*> usual) {
-    const auto distance = [&](const Group* other) { return (*other)[0]->frame->height - frames[0]->frame->height; };
-    std::ranges::stable_sort(usual, {}, [&](const Group* other) { return std::abs(distance(other)); });
-    const Group &near = *usual[0], &far = *usual[usual.size() > 1 ? 1 : 0];
-    const double weight = usual.size() > 1 ? distance(&near) / (distance(&near) - distance(&far)) : 0;
+  /// What a key reads at `height` in step k, going by two usual positions.
+  static double predicted(const Group& near, const Group& far, size_t k, size_t column, double height) {
+    const double span = far[0]->frame->height - near[0]->frame->height;
+    return std::lerp(near[k]->key(column), far[k]->key(column),
+                     &near != &far ? (height - near[0]->frame->height) / span : 0);
+  }
+
+  static double least_interval(const Group& frames, size_t column) {
+    double interval = HUGE_VAL;
+    for (size_t k = 1; k < frames.size(); ++k)
+      interval = std::min(interval, frames[k]->key(column) - frames[k - 1]->key(column));
+    return interval;
+  }
+
+  /// Each step's frame or null, if every frame or every step reads as predicted.
+  static std::optional<Group> fit(const Group& frames, const Group& near, const Group& far, size_t column,
+                                  double slack) {
+    const double tolerance = slack * least_interval(near, column);
     Group matched(near.size());
-    bool differs = false;
+    size_t found = 0;
+    for (size_t k = 0; k < near.size(); ++k) {
+      const double expected = predicted(near, far, k, column, frames[0]->frame->height);
+      const auto fits = std::ranges::find_if(
+          frames, [&](const Item* item) { return std::abs(item->key(column) - expected) < tolerance; });
+      matched[k] = fits != frames.end() ? *fits : nullptr;
+      found += fits != frames.end() ? 1 : 0;
+    }
+    return found == std::min(frames.size(), near.size()) ? std::optional(matched) : std::nullopt;
+  }
+
+  /// For a position with too few or too many frames: each step's frame, or null. Nearby usual positions predict what
+  /// a clock should read here at each step.
+  Group match(const Group& frames, std::vector<const Group*> usual) {
+    const auto distance = [&](const Group* other) {
+      return std::abs((*other)[0]->frame->height - frames[0]->frame->height);
+    };
+    std::ranges::stable_sort(usual, {}, distance);
+    // Scanners may take every second slice first, so a prediction counts for more if a third position bears it out.
+    std::vector<const Group*> alternate = usual;
+    std::erase_if(alternate, [&](const Group* other) { return (*other)[0]->position % 2 != frames[0]->position % 2; });
     for (const size_t column : ordering_) {
-      double interval = HUGE_VAL;
-      for (size_t k = 1; k < near.size(); ++k)
-        interval = std::min(interval, near[k]->key(column) - near[k - 1]->key(column));
-      differs |= tells_apart(near, column);
-      size_t found = 0;
-      for (size_t k = 0; k < near.size(); ++k) {
-        const double expected = std::lerp(near[k]->key(column), far[k]->key(column), weight);
-        const auto fits = std::ranges::find_if(
-            frames, [&](const Item* item) { return std::abs(item->key(column) - expected) < 0.4 * interval; });
-        matched[k] = fits != frames.end() ? *fits : nullptr;
-        found += fits != frames.end() ? 1 : 0;
+      for (const std::vector<const Group*>* others : {&usual, &alternate}) {
+        if (others->size() < 3) continue;
+        const Group &near = *(*others)[0], &far = *(*others)[1], &third = *(*others)[2];
+        if (fit(third, near, far, column, 0.1) != third) continue;
+        if (const auto matched = fit(frames, near, far, column, 0.4)) return *matched;
       }
-      if (found == std::min(frames.size(), near.size())) return matched;
+    }
+    const Group &near = *usual[0], &far = *usual[usual.size() > 1 ? 1 : 0];
+    for (const size_t column : ordering_) {
+      if (const auto matched = fit(frames, near, far, column, 0.4)) return *matched;
     }
     // Frames that agree in every key are copies of each other, so any will do.
-    result_.is_ambiguous |= differs;
-    matched = frames;
+    result_.is_ambiguous |= std::ranges::any_of(ordering_, [&](size_t column) { return tells_apart(near, column); });
+    Group matched = frames;
     matched.resize(near.size());
     return matched;
   }
 
   std::vector<Item> items_;
   Group all_;
+  size_t acquisition_;
   /// The keys that differ at some position, and those of them that give an order.
   std::vector<size_t> telling_, ordering_;
-  size_t acquisition_ = 0;
   Steps result_;
 };
 

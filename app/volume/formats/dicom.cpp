@@ -148,13 +148,13 @@ std::optional<Interval> padding_of(const Frame& frame) {
   return Interval{first, last};
 }
 
-/// The values that are padding in every slice.
+/// Covers each slice's own, which differ where their rescales do. Padding lies outside the range of real values.
 std::optional<Interval> common_padding(const std::vector<Frame>& frames) {
-  Interval common;
+  Interval common = Interval::empty();
   for (const Frame& frame : frames) {
     const std::optional<Interval> own = padding_of(frame);
     if (!own) return std::nullopt;
-    common = {std::max(common.low, own->low), std::min(common.high, own->high)};
+    common = {std::min(common.low, own->low), std::max(common.high, own->high)};
   }
   return common.low < common.high ? std::optional(common) : std::nullopt;
 }
