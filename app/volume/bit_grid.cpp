@@ -34,4 +34,23 @@ void BitGrid::set_touching(const BitGrid& samples) {
   }
 }
 
+BitGrid BitGrid::enclosed_samples() const {
+  BitGrid samples(extent_);
+  const Int3 last_cell = greater(extent_ - Int3{2, 2, 2}, Int3{});
+  for (int z = 0; z < extent_.z; ++z) {
+    for (int y = 0; y < extent_.y; ++y) {
+      std::vector<uint32_t> row(view().row_words(), ~0U);
+      for (int side = 0; side < 4; ++side) {
+        const Int3 start = lesser(greater(Int3{0, y - side % 2, z - side / 2}, Int3{}), last_cell);
+        for (size_t i = 0; i < row.size(); ++i) row[i] &= words_[view().word_of(start) + i];
+      }
+      const BitGridView cells{row.data(), extent_};
+      for (int x = 0; x < extent_.x; ++x) {
+        if (cells[{std::min(x, last_cell.x), 0, 0}] && cells[{std::max(x - 1, 0), 0, 0}]) samples.set({x, y, z});
+      }
+    }
+  }
+  return samples;
+}
+
 }  // namespace inkvis

@@ -23,6 +23,9 @@ class BitGrid {
   /// Taking this as a grid of cells, sets each one that has a corner among `samples`, whose extent is the same.
   void set_touching(const BitGrid& samples);
 
+  /// Taking this as a grid of cells: the samples all of whose cells are set.
+  BitGrid enclosed_samples() const;
+
   /// Calls `visit(at)` for each bit that is set.
   template <class Visit>
   void for_each_set(Visit visit) const {

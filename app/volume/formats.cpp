@@ -121,6 +121,8 @@ const Format* identify(const std::string& path, const LoadOptions& options) {
   }
   if (head.starts_with("version https://git-lfs"))
     fail({"it is only a Git LFS pointer; fetch the data with git lfs pull"});
+  // Other programs use .map and .rec for formats of their own.
+  if (!options.dims && by_name != nullptr && by_name != kRaw) refuse_foreign_content(path);
   return options.dims ? kRaw : by_name;
 }
 

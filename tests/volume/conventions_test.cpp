@@ -93,8 +93,8 @@ TEST_F(Conventions, CubeValuesMayTouch) {
 }
 
 TEST_F(Conventions, ARawFilesNameMayGiveItsByteOrderInWords) {
-  for (const char* name :
-       {"a_1x1x1_uint16_big_endian.raw", "Big-Endian 1x1x1 uint16.raw", "BigEndian_1x1x1_uint16.raw"})
+  for (const char* name : {"a_1x1x1_uint16_big_endian.raw", "Big-Endian 1x1x1 uint16.raw", "BigEndian_1x1x1_uint16.raw",
+                           "a_1x1x1_uint16_big.raw", "a_1x1x1_msb_uint16.raw", "a_1x1x1_uint16be_double_scan.raw"})
     expect_values(values_of(load(folder.write(name, "\1\2"))), {258});
   for (const char* name : {"big_1x1x1_uint16.raw", "big_1x1x1_uint16_little_endian.raw"})
     expect_values(values_of(load(folder.write(name, "\1\2"))), {513});

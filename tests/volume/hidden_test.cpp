@@ -104,6 +104,15 @@ TEST(Hidden, ABinnedBlockIsHiddenWithAnyOfItsSamples) {
     ASSERT_TRUE(!std::isnan(values[i]) || (*volume.info.hidden_cells)[inkvis::position_of(i, volume.info.extent)]);
 }
 
+TEST(Hidden, PointsWithinHiddenCellsAreHiddenToo) {
+  const Folder folder;
+  Flags flags(5);
+  std::ranges::fill(flags.points, 0);
+  for (uint64_t i = 0; i < flags.cells.size(); ++i) flags.cells[i] = inkvis::position_of(i, kCells).x >= 30 ? 32 : 0;
+  const Values values = values_of(load(folder.write("a.vtk", legacy_of(flags))));
+  for (uint64_t i = 0; i < values.size(); ++i) ASSERT_EQ(std::isnan(values[i]), inkvis::position_of(i, kPoints).x > 30);
+}
+
 TEST(Hidden, CopiesAloneChangeNothing) {
   const Folder folder;
   Flags flags(4);

@@ -96,6 +96,34 @@ TEST(OmeTiff, EachImageComesFromItsOwnFileAndTheOpenedOneIsTheDefault) {
   expect_values(values_of(load(b, {.series = "0"})), {0, 1});
 }
 
+TEST(OmeTiff, AFileMayBeKnownOnlyByItsUuid) {
+  const Folder folder;
+  const std::string image = ome_image(R"(SizeZ="2")", R"(<TiffData IFD="0"><UUID>urn:uuid:0</UUID></TiffData>
+      <TiffData IFD="0" FirstZ="1"><UUID>urn:uuid:1</UUID></TiffData>)");
+  const auto write = [&](const std::string& name, int z) {
+    return folder.write(name, tiff_of("<OME UUID=\"urn:uuid:" + std::to_string(z) + "\">" + image + "</OME>",
+                                      counting_pages(1, 1, 1, 7 + z)));
+  };
+  const std::string first = write("b.ome.tif", 0);
+  expect_within(refusal(first), "urn:uuid:1");
+  write("a.ome.tif", 1);
+  expect_values(values_of(load(first)), {7, 8});
+}
+
+TEST(OmeTiff, SinglePlanesLieWhereTheStageWas) {
+  const Folder folder;
+  for (int z = 0; z < 3; ++z) {
+    const std::string plane =
+        R"(<TiffData/><Plane PositionZUnit="nm" PositionZ=")" + std::to_string(9000 - 3000 * z) + "\"/>";
+    folder.write("z" + std::to_string(z) + ".ome.tif",
+                 tiff_of("<OME>" + ome_image(R"(PhysicalSizeX="1" PhysicalSizeY="1")", plane) + "</OME>",
+                         counting_pages(1, 1, 1, z)));
+  }
+  const Volume volume = load(folder.path());
+  expect_values(values_of(volume), {2, 1, 0});
+  expect_values(position_of(volume, {0, 0, 2}), {0, 0, 9});
+}
+
 TEST(OmeTiff, MetadataMayBeInACompanionOrInAnotherTiff) {
   const std::string xml =
       "<OME>" + ome_image(R"(SizeZ="4" PhysicalSizeZ="3")", in_file("a.ome.tif") + in_file("b.ome.tif", 2)) + "</OME>";

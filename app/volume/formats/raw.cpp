@@ -30,16 +30,18 @@ struct NamedType {
 NamedType type_in(std::string_view name) {
   NamedType found;
   std::string_view previous;
-  bool spelled_out = false;
+  bool spelled_out = false, has_sized_type = false;
   for (const std::string_view word : split(name, "_-. ,()[]")) {
     spelled_out |= word == "bigendian" || (previous == "big" && word == "endian");
     const bool has_order =
         word.size() > 2 && (word.ends_with("be") || word.ends_with("le")) && is_digit(word.end()[-3]);
     const std::string_view bare = has_order ? word.substr(0, word.size() - 2) : word;
-    // "half" is more often an ordinary word.
-    if (const auto type = stored_named(join({previous == "unsigned" ? previous : "", bare})); type && word != "half") {
-      found = {type, has_order && word.ends_with("be")};
-    } else if (found.type && is_one_of(word, {"be", "msb"})) {
+    // "half" is more often an ordinary word, and so is "short" or "double" beside a name such as uint16.
+    const bool is_ordinary = word == "half" || (has_sized_type && !is_digit(bare.back()));
+    if (const auto type = stored_named(join({previous == "unsigned" ? previous : "", bare})); type && !is_ordinary) {
+      found = {type, (has_order && word.ends_with("be")) || is_one_of(previous, {"be", "msb"})};
+      has_sized_type = is_digit(bare.back());
+    } else if (found.type && (is_one_of(word, {"be", "msb"}) || (word == "big" && stored_named(previous)))) {
       found.big_endian = true;
     }
     previous = word;

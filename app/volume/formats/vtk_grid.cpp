@@ -68,6 +68,11 @@ void Blanking::add(const ArrayInfo& array, const Source& flags, Int3 low) {
 
 void Blanking::apply(Source& source) {
   if (!shown_.on_cells) {
+    // Where a file hides only cells, the points within them hold nothing either.
+    if (hidden_cells_ && !hidden_points_) {
+      if (BitGrid enclosed = hidden_cells_->enclosed_samples(); enclosed.count() > 0)
+        hidden_points_ = std::move(enclosed);
+    }
     if (hidden_points_) source.hidden_samples = std::make_shared<const BitGrid>(std::move(*hidden_points_));
     if (hidden_cells_) source.hidden_cells = std::make_shared<const BitGrid>(std::move(*hidden_cells_));
     return;

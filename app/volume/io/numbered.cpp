@@ -58,16 +58,18 @@ Name parse_name(const std::string& path) {
   Name name;
   for (std::string_view rest = lower; !rest.empty();) {
     const bool dash = starts_with_digit_after(rest, "-");
-    if (!dash && !is_digit(rest[0])) {
+    const bool plus = starts_with_digit_after(rest, "+");
+    if (!dash && !plus && !is_digit(rest[0])) {
       name.pattern += rest[0];
       rest.remove_prefix(1);
       continue;
     }
-    rest.remove_prefix(dash ? 1 : 0);
+    rest.remove_prefix(dash || plus ? 1 : 0);
     Number& number = name.numbers.emplace_back(take_number(rest, !dash && name.pattern.ends_with("#.")));
     number.has_dash = dash;
     number.dash_joins =
         dash && !name.pattern.empty() && !contains("_-=( ", name.pattern.substr(name.pattern.size() - 1));
+    while (name.pattern.ends_with(' ')) name.pattern.pop_back();  // Numbers may be padded with spaces.
     name.pattern += '#';
   }
   return name;
@@ -87,10 +89,12 @@ std::vector<std::vector<Value>> columns_of(const std::vector<Name>& names, size_
   };
   // A dash that every name has after a word, as in slice-7, is no sign.
   const bool is_signed = any([](const Number& n) { return !n.dash_joins; });
-  // Decimals are written to one width, or else without zeros at the end. So 3.9, 3.10 is a counter after a point.
+  // Decimals are written to one width, or else without zeros at the end. So 3.9, 3.10 is a counter after a point,
+  // unless a 3.05 is among them.
   const size_t width = names[0].numbers[place].fraction.size();
   const bool is_counter = any([&](const Number& n) { return n.fraction.size() != width; }) &&
-                          any([](const Number& n) { return n.fraction.size() > 1 && n.fraction.ends_with('0'); });
+                          any([](const Number& n) { return n.fraction.size() > 1 && n.fraction.ends_with('0'); }) &&
+                          !any([](const Number& n) { return n.fraction.size() > 1 && n.fraction.starts_with('0'); });
   std::vector<std::vector<Value>> columns(is_counter ? 2 : 1);
   for (const Name& name : names) {
     const Number& number = name.numbers[place];

@@ -34,7 +34,7 @@ Extent extent_of(pugi::xml_node pixels) {
   return checked_extent(count_in(pixels, "SizeX", "1"), count_in(pixels, "SizeY", "1"), count_in(pixels, "SizeZ", "1"));
 }
 
-void place(pugi::xml_node pixels, Source& source) {
+void place(pugi::xml_node pixels, bool is_slice, Source& source) {
   Geometry& geometry = source.info.geometry;
   for (int axis = 0; axis < 3; ++axis) {
     const std::string name = join({"PhysicalSize", std::string(1, "XYZ"[axis])});
@@ -43,6 +43,11 @@ void place(pugi::xml_node pixels, Source& source) {
     if (geometry.unit.empty() && size != 0) geometry.unit = unit_named(unit);
     geometry.axes.column[axis][axis] = size != 0 ? size * unit_ratio(unit, source) : 0;
   }
+  // A folder of single planes is sorted and spaced by where the stage was.
+  const pugi::xml_node plane = child(pixels, "Plane");
+  if (!is_slice || plane.attribute("PositionZ").empty()) return;
+  geometry.origin.z = real_of(plane.attribute("PositionZ").value(), "PositionZ") *
+                      unit_ratio(unit_named(plane.attribute("PositionZUnit").value()), source);
 }
 
 std::string companion_text(const std::string& path) {
@@ -66,8 +71,7 @@ class FileSet {
       });
     }
     for (const pugi::xml_node image : images()) {
-      for (const pugi::xml_node data : children(child(image, "Pixels"), "TiffData"))
-        names_.insert(child(data, "UUID").attribute("FileName").value());
+      for (const pugi::xml_node data : children(child(image, "Pixels"), "TiffData")) names_.insert(file_of(data));
     }
   }
 
@@ -77,7 +81,7 @@ class FileSet {
   /// Of the file that a TiffData element is in; empty for the one that was opened, which may have been renamed since.
   std::string name_in(pugi::xml_node data) const {
     const pugi::xml_node uuid = child(data, "UUID");
-    std::string name = uuid.attribute("FileName").value();
+    std::string name = file_of(data);
     if (!opened_) return name;
     if (!spans_files() || name == file_name(request_.path)) return "";
     return !own_uuid_.empty() && trimmed(uuid.child_value()) == own_uuid_ ? "" : name;
@@ -88,13 +92,35 @@ class FileSet {
     if (name.empty()) return opened_;
     FilePointer& file = others_[name];
     if (!file) {
-      const Request other = request_.for_file(referred_file(request_.path, name));
+      const Request other =
+          request_.for_file(name.starts_with(kUuidStart) ? path_with(name) : referred_file(request_.path, name));
       naming_file(other.path, [&] { file = std::make_shared<const File>(other); });
     }
     return file;
   }
 
  private:
+  static constexpr std::string_view kUuidStart = "urn:uuid:";
+
+  /// Its name, which is optional, or else its UUID.
+  static std::string file_of(pugi::xml_node data) {
+    const pugi::xml_node uuid = child(data, "UUID");
+    return uuid.attribute("FileName").as_string(std::string(trimmed(uuid.child_value())).c_str());
+  }
+
+  std::string path_with(const std::string& uuid) {
+    if (paths_.empty()) {
+      for (const std::string& path : files_beside(request_.path)) {
+        if (!is_one_of(extension_of(path), {".tif", ".tiff", ".btf", ".tf8"})) continue;
+        pugi::xml_document other;
+        naming_file(path, [&] { other.load_string(File(request_.for_file(path)).description.c_str()); });
+        paths_[child(other, "OME").attribute("UUID").value()] = path;
+      }
+    }
+    if (!paths_.contains(uuid)) fail({"no file beside it has the UUID ", quote(uuid), "; copy the whole set of files"});
+    return paths_[uuid];
+  }
+
   void parse(const std::string& text) {
     if (!document_.load_string(text.c_str())) fail_damaged({"its OME-XML is not well formed"});
     root_ = child(document_, "OME");
@@ -106,6 +132,8 @@ class FileSet {
   pugi::xml_node root_;
   std::string own_uuid_;
   std::set<std::string> names_;
+  /// By UUID; filled when a file is first wanted that has no name.
+  std::map<std::string, std::string> paths_;
   std::map<std::string, FilePointer> others_;
 };
 
@@ -181,7 +209,7 @@ bool attach_ome(const FilePointer& file, const Request& request, Source& source)
   stack.plane = locate_planes(pixels, stack, files);
   source.info.format = "OME-TIFF";
   source.spans_files = files.spans_files();
-  place(pixels, source);
+  place(pixels, request.may_be_slice && stack.slices == 1, source);
   attach_hyperstack(std::move(stack), request, source);
   return true;
 }

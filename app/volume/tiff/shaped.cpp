@@ -148,6 +148,8 @@ bool attach_shaped(const FilePointer& file, const Request& request, Source& sour
   for (const Axis& axis : axes) values = product({values, axis.size});
   const uint64_t page_values = page.bytes() / size_of(page.type), pages = values / page_values;
   // More pages than that are further arrays, which were appended one by one.
+  if (pages > 1 && pages < file->pages.size())
+    source.note({"The file holds several arrays, which are stacked end to end; the first has ", pages, " pages."});
   if (axes.size() < 2 || values % page_values != 0 || pages < file->pages.size()) return false;
   if (pages > 1 && is_cut_from_stack(*file, request)) return false;
   if (!has(axes, 'X') || !has(axes, 'Y')) {
