@@ -142,13 +142,15 @@ std::shared_ptr<Dataset> load_dataset(Backend& backend, const Source& source, Pr
                                        : load_resident(backend, source, source.load, progress, room);
   dataset->source = source;
   VolumeInfo& info = dataset->info;
+  if (!source.colour_by.empty()) dataset->colour = load_colour_array(backend, source, info, progress);
+  apply_space(info, source.space);
   if (source.denoise > 0) {
+    dataset->levels = levels_before_filter(backend, *dataset);
+    dataset->was_surveyed_before_blur = true;
     dataset->samples = blur(backend, dataset->view(), denoising_sigmas(source, info));
     describe_blurred(info);
   }
   if (info.hidden_cells) dataset->hidden_words = backend.upload(info.hidden_cells->words());
-  if (!source.colour_by.empty()) dataset->colour = load_colour_array(backend, source, info, progress);
-  apply_space(info, source.space);
   if (!Box::whole(info.extent).has_cells())
     info.notes.emplace_back("An axis has only one sample, so there are no cells and no surface.");
   progress.report(1);

@@ -18,6 +18,9 @@ struct ColourArray {
   Range bulk;
   /// Whether all its values are the same.
   bool is_uniform = false;
+
+  /// Vertices hold their values less this, so that float32 resolves a narrow range far from zero.
+  double centre() const { return bulk.at(0.5); }
 };
 
 /// What the values suggest, once padding, hot pixels and a mask's zeros are set aside.
@@ -37,8 +40,9 @@ struct Dataset : Volume {
   Statistics statistics;
   /// The values without their rarest extremes; never empty.
   Range bulk;
-  /// Set for a dataset that is to be shown; the others work them out when asked.
+  /// Set for a dataset that is to be shown, or whose blur has smeared them; the others work them out when asked.
   std::optional<SuggestedLevels> levels;
+  bool was_surveyed_before_blur = false;
   std::optional<ColourArray> colour;
   /// Above 1 where the window shows a binned stand-in for a volume that does not fit.
   int overview_bin = 1;

@@ -1,149 +1,53 @@
 #include "scene/levels.hpp"
 
 #include <algorithm>
-#include <numeric>
 
-#include "inkvis/analysis/neighbours.hpp"
+#include "scene/level_suggestions.hpp"
+#include "volume/load.hpp"
 
 namespace inkvis {
 namespace {
 
-/// Of the values, to the nearest bin.
-double share_from(const Statistics& statistics, double value) {
-  const Histogram& histogram = statistics.histogram;
-  const double bin =
-      std::clamp<double>(std::round((value - histogram.low) / histogram.bin_width), 0, histogram.counts.size());
-  const uint64_t count = std::reduce(histogram.counts.begin() + static_cast<int>(bin), histogram.counts.end());
-  return static_cast<double>(count) / static_cast<double>(std::max<uint64_t>(statistics.finite, 1));
+/// Slices from all through the file, as they are stored, on the CPU. Nothing if there is no room for them.
+std::optional<Dataset> sample_unfiltered(const Source& source, Progress& progress) {
+  constexpr uint64_t kMostSamples = 32 << 20, kLeastSlices = 3;
+  LoadOptions load = source.load;
+  load.bin = 1;
+  VolumeReader reader(source.file, load, progress);
+  std::optional<Dataset> sample(std::in_place);
+  VolumeInfo& info = sample->info = reader.info();
+  apply_space(info, source.space);
+  const uint64_t slices = info.extent.z, area = sample_count({info.extent.x, info.extent.y, 1});
+  const uint64_t count = std::min(slices, std::max(kMostSamples / area, kLeastSlices));
+  const uint64_t slice_bytes = area * size_of(info.type);
+  if (count * slice_bytes > available_host_bytes() / 4) return std::nullopt;
+  info.extent.z = static_cast<int>(count);
+  sample->samples = Buffer(count * slice_bytes, host_memory());
+  for (uint64_t i = 0; i < count; ++i)
+    reader.read(static_cast<int>((2 * i + 1) * slices / (2 * count)), 1,
+                sample->samples.as<std::byte>() + i * slice_bytes);
+  return sample;
 }
 
-/// Of the values, in the bin that holds `value`.
-double share_at(const Statistics& statistics, double value) {
-  const Histogram& histogram = statistics.histogram;
-  if (value < statistics.minimum || value > statistics.maximum) return 0;
-  const double bin = std::clamp<double>((value - histogram.low) / histogram.bin_width, 0, histogram.counts.size() - 1);
-  return static_cast<double>(histogram.counts[static_cast<size_t>(bin)]) /
-         static_cast<double>(std::max<uint64_t>(statistics.finite, 1));
+/// Padding, masks and labels all leave many samples at one value, and that shows even after a filter.
+bool may_have_smeared_background(const Dataset& dataset) {
+  const Source& source = dataset.source;
+  if (is_builtin(source.file) || source.derive != Derived::none) return false;
+  if (source.load.bin == 1 && (source.denoise == 0 || dataset.was_surveyed_before_blur)) return false;
+  const Statistics& statistics = dataset.statistics;
+  return dataset.info.padding || std::max(statistics.share_at(0), statistics.share_at(statistics.minimum)) >= 0.01;
 }
 
-/// Whether Otsu's split explains more of the variance than it does of one bell curve, where it explains 64%.
-bool has_two_classes(const Statistics& statistics) {
-  constexpr double kExplained = 0.72;
-  const Histogram& histogram = statistics.histogram;
-  const double level = otsu_level(histogram), above = share_from(statistics, level);
-  double lift = 0;
-  for (size_t bin = 0; bin < histogram.counts.size(); ++bin) {
-    const double value = histogram.value_at(static_cast<double>(bin) + 0.5);
-    if (value > level)
-      lift += (value - statistics.mean) / statistics.deviation * static_cast<double>(histogram.counts[bin]);
+Suggestion suggest(Backend& backend, const Dataset& dataset, const VolumeParts& samples, Progress& progress) {
+  Suggestion suggestion = suggest_from(backend, dataset, samples);
+  std::optional<SuggestedLevels> unfiltered = dataset.levels;
+  if (may_have_smeared_background(dataset)) {
+    if (std::optional<Dataset> sample = sample_unfiltered(dataset.source, progress))
+      unfiltered = levels_before_filter(*make_cpu_backend(), *sample);
   }
-  lift /= static_cast<double>(statistics.finite);
-  return lift * lift > kExplained * above * (1 - above);
+  if (unfiltered) suggestion.levels = *unfiltered;
+  return suggestion;
 }
-
-VolumeParts without_padding(VolumeParts samples, const Dataset& dataset) {
-  if (dataset.statistics.left_out > 0) samples.without = *dataset.info.padding;
-  return samples;
-}
-
-/// Narrows the samples down to those that levels should be chosen from.
-class Suggester {
- public:
-  Suggester(Backend& backend, const Dataset& dataset, const VolumeParts& samples)
-      : backend_(backend),
-        dataset_(dataset),
-        samples_(without_padding(samples, dataset)),
-        statistics_(dataset.statistics) {
-    if (statistics_.minimum < statistics_.maximum && !is_builtin(dataset.source.file)) {
-      survey_ = survey_neighbours(backend, samples_, statistics_.minimum);
-      is_label_map_ = looks_like_labels();
-      if (!is_label_map_) leave_out_hot_pixels();
-    }
-    bulk_ = bulk_of(statistics_);
-    if (survey_.steps > 0 && !is_label_map_ && dataset.statistics.left_out == 0) leave_out_mask();
-  }
-
-  Range bulk() const { return bulk_; }
-  SuggestedLevels levels() const { return {first_level(), otsu_level(statistics_.histogram)}; }
-
- private:
-  /// Labels lie in flat patches on a background. So does a slow ramp of whole numbers, but that rises by ones.
-  bool looks_like_labels() const {
-    constexpr int kFewValues = 16;
-    const double background = share_at(statistics_, statistics_.minimum);
-    const bool few =
-        std::ranges::count_if(statistics_.histogram.counts, [](uint64_t n) { return n > 0; }) <= kFewValues;
-    const bool flat = 2 * survey_.clean_steps > survey_.steps;
-    // A hot pixel can squeeze all else into a few bins, but then the next value shares the first one's bin.
-    const bool coarse = survey_.above_floor < statistics_.histogram.value_at(1);
-    if (flat) return background >= 0.05 && (few || 2 * survey_.unit_steps < survey_.steps);
-    return few && !coarse && background >= 0.5;
-  }
-
-  /// These are rare, stand alone in their slices, and lie far beyond all that does not.
-  void leave_out_hot_pixels() {
-    const auto [low, high] = survey_.plateaus;
-    if (!(low < high)) return;
-    VolumeParts narrowed = samples_;
-    narrowed.within = {low - 2 * (high - low), high + 2 * (high - low)};
-    if (narrowed.within.holds(statistics_.minimum) && narrowed.within.holds(statistics_.maximum)) return;
-    const Statistics rest = measure_values(backend_, narrowed);
-    if (statistics_.finite - rest.finite > statistics_.finite / 100) return;
-    samples_ = narrowed;
-    statistics_ = rest;
-  }
-
-  /// Many exact zeros are a mask if other values lie on both sides of them. At one end of the values they may just be
-  /// the background, unless they take Otsu's level for themselves while the rest has two classes of its own.
-  void leave_out_mask() {
-    constexpr double kLeastShare = 0.05;
-    if (share_at(statistics_, 0) < kLeastShare) return;
-    VolumeParts narrowed = samples_;
-    const double rounding = 1e-9 * std::abs(dataset_.info.rescale.intercept);
-    narrowed.without = {-rounding, rounding};
-    const Statistics rest = measure_values(backend_, narrowed);
-    if (static_cast<double>(rest.finite) > (1 - kLeastShare) * static_cast<double>(statistics_.finite) ||
-        rest.minimum == rest.maximum)
-      return;
-    const auto is_lopsided = [&](double level) { return std::abs(share_from(rest, level) - 0.5) > 0.5 - kLeastShare; };
-    const bool at_an_end =
-        rest.minimum > 0 || rest.maximum < 0 || (is_lopsided(0) && std::abs(rest.mean) > rest.deviation);
-    const double otsu = otsu_level(statistics_.histogram);
-    const bool taken = is_lopsided(otsu) && std::abs(otsu) < std::abs(rest.mean);
-    if (at_an_end && !(taken && has_two_classes(rest))) return;
-    samples_ = narrowed;
-    statistics_ = rest;
-    is_masked_noise_ = !has_two_classes(rest) && std::abs(rest.mean) < rest.deviation;
-  }
-
-  double first_level() const {
-    constexpr double kBone = 300;
-    constexpr double kTooLittle = 0.0005;
-    if (is_builtin(dataset_.source.file)) {
-      const Builtin builtin(dataset_.source);
-      return builtin.field.level * full_scale(builtin.info.type);
-    }
-    if (dataset_.is_ct() && share_from(statistics_, kBone) > kTooLittle) return kBone;
-    const double above_noise = std::min(statistics_.mean + 2 * statistics_.deviation, bulk_.at(0.75));
-    if (dataset_.is_signed()) return above_noise;
-    if (is_label_map_) return std::midpoint(statistics_.minimum, survey_.above_floor);
-    const double otsu = otsu_level(statistics_.histogram);
-    if (is_masked_noise_) return std::max(otsu, above_noise);
-    // Where a few extreme values take Otsu's split for themselves, a high percentile shows more.
-    if (share_from(statistics_, otsu) > kTooLittle) return otsu;
-    const double percentile = value_at_share(backend_, samples_, statistics_, 0.97);
-    return percentile > statistics_.minimum ? percentile : otsu;
-  }
-
-  Backend& backend_;
-  const Dataset& dataset_;
-  VolumeParts samples_;
-  Statistics statistics_;
-  NeighbourSurvey survey_;
-  Range bulk_;
-  bool is_label_map_ = false;
-  bool is_masked_noise_ = false;
-};
 
 }  // namespace
 
@@ -171,16 +75,29 @@ void survey_values(Backend& backend, Dataset& dataset, const VolumeParts& sample
   dataset.bulk = bulk_of(dataset.statistics);
 }
 
-void suggest_levels(Backend& backend, Dataset& dataset) {
-  const Suggester suggester(backend, dataset, VolumeParts(dataset.view()));
-  dataset.levels = suggester.levels();
-  dataset.bulk = suggester.bulk();
+VolumeParts without_padding(VolumeParts samples, const Dataset& dataset) {
+  if (dataset.statistics.left_out > 0) samples.without = *dataset.info.padding;
+  return samples;
+}
+
+std::optional<SuggestedLevels> levels_before_filter(Backend& backend, Dataset& dataset) {
+  const VolumeParts samples(dataset.view());
+  survey_values(backend, dataset, samples);
+  const Suggestion suggestion = suggest_from(backend, dataset, samples);
+  return suggestion.needs_unfiltered_samples ? std::optional(suggestion.levels) : std::nullopt;
+}
+
+void suggest_levels(Backend& backend, Dataset& dataset, Progress& progress) {
+  const Suggestion suggestion = suggest(backend, dataset, VolumeParts(dataset.view()), progress);
+  dataset.levels = suggestion.levels;
+  dataset.bulk = suggestion.bulk;
 }
 
 double level_value(Backend& backend, const Dataset& dataset, const VolumeParts& samples, Level level) {
   const Statistics& statistics = dataset.statistics;
   const auto suggested = [&] {
-    return dataset.levels ? *dataset.levels : Suggester(backend, dataset, samples).levels();
+    Progress progress;
+    return dataset.levels ? *dataset.levels : suggest(backend, dataset, samples, progress).levels;
   };
   switch (level.kind) {
     case Level::Kind::automatic: return suggested().first;

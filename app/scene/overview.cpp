@@ -53,7 +53,7 @@ bool has_room_for_next_step(const Backend& backend, const Dataset& dataset, uint
 
 SharedDataset load_overview(Backend& backend, const Source& source, int bin, Progress& progress, uint64_t room) {
   const std::shared_ptr<Dataset> dataset = load_dataset(backend, binned_by(source, bin), progress, room);
-  suggest_levels(backend, *dataset);
+  suggest_levels(backend, *dataset, progress);
   if (bin == 1) return dataset;
   dataset->source = source;
   dataset->overview_bin = bin;

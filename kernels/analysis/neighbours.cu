@@ -27,7 +27,7 @@ struct SurveyRun {
         start.y + 1 < samples.extent.y ? row + samples.extent.x : row - (start.y > 0 ? samples.extent.x : 0);
     const int last = samples.extent.x - 1;
     R low = INFINITY, high = -INFINITY, above_floor = INFINITY;
-    uint32_t steps = 0, clean_steps = 0, unit_steps = 0;
+    uint32_t steps = 0, clean_steps = 0, unit_steps = 0, floor_steps = 0, floor_jumps = 0;
     for (int x = start.x * kRun; x <= lesser(start.x * kRun + kRun - 1, last); ++x) {
       const int right = x < last ? x + 1 : greater(x - 1, 0);
       const R a = sign * row[x], b = sign * row[right], c = sign * next_row[x], d = sign * next_row[right];
@@ -38,9 +38,12 @@ struct SurveyRun {
       if (a == b || x == last) continue;
       ++steps;
       clean_steps += row[greater(x - 1, 0)] == row[x] && row[lesser(x + 2, last)] == row[right] ? 1 : 0;
-      unit_steps += std::fabs(a - b) == 1 ? 1 : 0;
+      const bool is_unit = std::fabs(a - b) == 1, at_floor = lesser(a, b) <= floor;
+      unit_steps += is_unit ? 1 : 0;
+      floor_steps += at_floor ? 1 : 0;
+      floor_jumps += at_floor && !is_unit ? 1 : 0;
     }
-    return {{low, high}, steps, clean_steps, unit_steps, above_floor};
+    return {{low, high}, steps, clean_steps, unit_steps, floor_steps, floor_jumps, above_floor};
   }
 };
 

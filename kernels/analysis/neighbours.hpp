@@ -14,6 +14,9 @@ struct NeighbourSurvey {
   /// Of those, the ones between two runs of equal samples, and the ones of one stored unit.
   uint64_t clean_steps = 0;
   uint64_t unit_steps = 0;
+  /// Of the steps, the ones where the value leaves or reaches the `floor`, and those where it does so by over one unit.
+  uint64_t floor_steps = 0;
+  uint64_t floor_jumps = 0;
   /// The least value above the `floor` that was given; DBL_MAX if there is none.
   double above_floor = DBL_MAX;
 
@@ -22,6 +25,8 @@ struct NeighbourSurvey {
             a.steps + b.steps,
             a.clean_steps + b.clean_steps,
             a.unit_steps + b.unit_steps,
+            a.floor_steps + b.floor_steps,
+            a.floor_jumps + b.floor_jumps,
             lesser(a.above_floor, b.above_floor)};
   }
 };

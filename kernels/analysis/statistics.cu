@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cfloat>
+#include <numeric>
 
 #include "inkvis/backend/for_each.hpp"
 
@@ -156,6 +157,20 @@ struct Overall {
 };
 
 }  // namespace
+
+double Statistics::share_from(double value) const {
+  const double bin =
+      std::clamp<double>(std::round((value - histogram.low) / histogram.bin_width), 0, histogram.counts.size());
+  const uint64_t count = std::reduce(histogram.counts.begin() + static_cast<int64_t>(bin), histogram.counts.end());
+  return static_cast<double>(count) / static_cast<double>(std::max<uint64_t>(finite, 1));
+}
+
+double Statistics::share_at(double value) const {
+  if (value < minimum || value > maximum) return 0;
+  const double bin = std::clamp<double>((value - histogram.low) / histogram.bin_width, 0, histogram.counts.size() - 1);
+  return static_cast<double>(histogram.counts[static_cast<size_t>(bin)]) /
+         static_cast<double>(std::max<uint64_t>(finite, 1));
+}
 
 Statistics measure_values(Backend& backend, const VolumeView& volume) {
   return measure_values(backend, VolumeParts(volume));

@@ -28,6 +28,11 @@ struct Statistics {
   Histogram histogram;
   /// How many finite samples were left out by `VolumeParts::within` and `without`. All the above is of the others.
   uint64_t left_out = 0;
+
+  /// Of the values, to the nearest bin.
+  double share_from(double value) const;
+  /// Of the values, in the bin that holds `value`.
+  double share_at(double value) const;
 };
 
 inline constexpr int kHistogramBins = 1024;

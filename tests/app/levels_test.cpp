@@ -20,7 +20,8 @@ class Levels : public OnEachBackend {
     dataset.info.type = type;
     dataset.samples = std::move(TestVolume(backend(), kExtent, type, value_at).samples);
     survey_values(backend(), dataset, VolumeParts(dataset.view()));
-    suggest_levels(backend(), dataset);
+    Progress progress;
+    suggest_levels(backend(), dataset, progress);
     return dataset;
   }
 
@@ -80,6 +81,9 @@ TEST_P(Levels, AreNotTakenByTheZerosOfAMask) {
   expect_levels_within(masked(10000, 14000, 300), 11000, 13000);
   expect_levels_within(masked(-1000, -600, 20), -900, -700);
   expect_levels_within(masked(0, 1, 0.15), 0.35, 0.7);
+  const auto inclusion = [&](Int3 p) { return (radius_at(p) < 4.5 ? 1200 : 1000) + noise(20); };
+  expect_levels_within(dataset_of(SampleType::uint16, [&](Int3 p) { return p.x < 9 ? 0 : inclusion(p); }), 1050, 1150);
+  expect_levels_within(dataset_of(SampleType::uint16, [&](Int3 p) { return p.x < 1 ? 0 : inclusion(p); }), 1050, 1150);
   // With one class within the mask, the zeros are the background.
   expect_levels_within(masked(500, 500, 40), 100, 350);
 }
@@ -91,6 +95,11 @@ TEST_P(Levels, TheFirstHoldsEveryLabelButARampIsNoLabelMap) {
     EXPECT_TRUE(dataset.levels->first > 0 && dataset.levels->first < 2 + 2 * spread) << dataset.levels->first;
   }
   EXPECT_EQ(dataset_of(SampleType::float32, [](Int3 p) { return p.x / 10; }).levels->first, 0.5);
+  const auto first_of = [&](auto label) { return dataset_of(SampleType::int16, label).levels->first; };
+  EXPECT_EQ(first_of([](Int3 p) { return p.x < 2 || p.x > 37 ? 0 : p.x / 2; }), 0.5);
+  EXPECT_EQ(first_of([](Int3 p) { return p.x % 4 != 2 || p.y % 4 != 2 ? 0 : 1 + p.x / 4 + p.y / 4 * 10; }), 0.5);
+  EXPECT_EQ(first_of([](Int3 p) { return p.z == 0 ? 0 : 1 + p.z / 8 + p.y / 8 * 5 + p.x / 8 * 25; }), 0.5);
+  EXPECT_EQ(first_of([](Int3 p) { return p.z > 9 ? 0 : p.x / 4 - 1; }), 0.5);
   const auto ramp = [](Int3 p) { return std::max(p.x / 2 + p.z - 20, 0); };
   EXPECT_GT(dataset_of(SampleType::uint8, ramp).levels->first, 8);
 }
