@@ -31,7 +31,7 @@ void run_extract(const Invocation& invocation) {
   for (size_t i = 0; i < product.parts.size(); ++i) {
     const double level = product.scene.shape.surfaces[i].level.amount;
     if (invocation.scene.shape.surfaces[i].level.kind != Level::Kind::value)
-      note(fmt::format("the level is {:.7g}", level));
+      note(fmt::format("the level is {:.{}g}", level, product.info.type == SampleType::float64 ? 15 : 7));
     if (product.parts[i].triangles == 0)
       note(fmt::format("the surface at level {:g} is empty; `inkvis info` shows the range of values", level));
   }

@@ -63,8 +63,10 @@ std::string as_text(const VolumeInfo& info, const Statistics& values) {
   row("Size", fmt::format("{} {}, {}", spell(info.extent), name_of(info.type),
                           describe_bytes(sample_count(info.extent) * size_of(info.type))));
   if (values.finite != 0) {
-    row("Range", fmt::format("{:.6g} to {:.6g}{}{}; mean {:.6g}, sigma {:.6g}", values.minimum, values.maximum,
-                             info.value_unit.empty() ? "" : " ", info.value_unit, values.mean, values.deviation));
+    const auto spelled = [&](double value) { return spelled_within(value, values.maximum - values.minimum); };
+    row("Range",
+        fmt::format("{} to {}{}{}; mean {}, sigma {:.6g}", spelled(values.minimum), spelled(values.maximum),
+                    info.value_unit.empty() ? "" : " ", info.value_unit, spelled(values.mean), values.deviation));
   }
   for (const auto& [label, count] : {std::pair("Not finite", count_not_finite(info, values)),
                                      {"Hidden", info.hidden_samples},

@@ -1,5 +1,10 @@
 #include "output/text.hpp"
 
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
 namespace inkvis {
 
 std::string_view trimmed(std::string_view text) {
@@ -26,6 +31,11 @@ std::string grouped(uint64_t count) {
   std::string digits = std::to_string(count);
   for (auto place = std::ssize(digits) - 3; place > 0; place -= 3) digits.insert(place, ",");
   return digits;
+}
+
+std::string spelled_within(double value, double spread) {
+  const double shared = spread > 0 ? std::floor(std::log10(std::abs(value) / spread)) : 0;
+  return fmt::format("{:.{}g}", value, shared > 2 ? static_cast<int>(std::min(shared + 4, 17.0)) : 6);
 }
 
 std::string csv_field(std::string_view text) {

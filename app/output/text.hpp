@@ -16,6 +16,9 @@ std::string join(const std::vector<std::string>& parts, std::string_view separat
 /// For people: 1,234,567.
 std::string grouped(uint64_t count);
 
+/// With six digits, or with more where fewer than three of those would tell apart values that lie within `spread`.
+std::string spelled_within(double value, double spread);
+
 /// Quoted where it must be, and never a formula to a spreadsheet.
 std::string csv_field(std::string_view text);
 

@@ -10,9 +10,9 @@ constexpr int kMapSize = 256;
 enum Attribute : GLuint { position, normal, value };
 enum Binding : GLuint { vertices, values };
 
-void set_map_range(const gl::Program& program, Range range) {
+void set_map_range(const gl::Program& program, Range range, double centre = 0) {
   glUniform2f(program["map_scale_and_offset"], static_cast<float>(1 / (range.high - range.low)),
-              static_cast<float>(range.share_of(0)));
+              static_cast<float>(range.share_of(centre)));
 }
 
 }  // namespace
@@ -86,7 +86,7 @@ void MeshPass::set_colours(const gl::Program& program, const MeshStore& store, c
     glTextureSubImage1D(colour_map_, 0, 0, kMapSize, GL_RGB, GL_FLOAT, texels.data());
   }
   glBindTextureUnit(1, colour_map_);
-  if (dataset.colour) set_map_range(program, *look.colour_range);
+  if (dataset.colour) set_map_range(program, *look.colour_range, dataset.colour->centre());
   glVertexArrayVertexBuffer(layout_, values, dataset.colour ? store.buffer(MeshStore::values) : 0, 0, sizeof(float));
   (dataset.colour ? glEnableVertexArrayAttrib : glDisableVertexArrayAttrib)(layout_, value);
 }

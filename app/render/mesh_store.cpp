@@ -90,7 +90,7 @@ void MeshStore::fill_mapped(size_t count, const Dataset& dataset, const std::fun
     if (used_.vertices * sizeof(float) > buffers_.size(values))
       buffers_.reserve(values, with_headroom(used_.vertices) * sizeof(float));
     sample_at_vertices(backend, {access.data<Vertex>(vertices), nullptr, used_}, dataset.colour->volume.view(),
-                       dataset.colour->shift, access.data<float>(values));
+                       dataset.colour->shift, dataset.colour->centre(), access.data<float>(values));
     access.publish(values, used_.vertices * sizeof(float));
   }
   access.publish(vertices, used_.vertices * sizeof(Vertex));

@@ -162,11 +162,11 @@ class Maker {
 
   void colour_by_array(const MeshSpan& mesh, const ColourArray& array) {
     const Buffer values(mesh.size.vertices * sizeof(float), backend_.memory());
-    sample_at_vertices(backend_, mesh, array.volume.view(), array.shift, values.as<float>());
+    sample_at_vertices(backend_, mesh, array.volume.view(), array.shift, array.centre(), values.as<float>());
     const Look& look = product_.scene.look;
     const ColourMap map(look.colour_map);
     for (const float value : backend_.download(values.as<float>(), mesh.size.vertices)) {
-      product_.colours.push_back(bytes_of(map(look.colour_range->share_of(value))));
+      product_.colours.push_back(bytes_of(map(look.colour_range->share_of(array.centre() + value))));
     }
   }
 

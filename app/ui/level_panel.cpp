@@ -78,6 +78,7 @@ double percent_below(const Statistics& statistics, double value) {
 /// The level as a value, in sigmas and as a percentile; each can be typed.
 void level_fields(Workspace& workspace) {
   const Statistics& statistics = workspace.dataset().statistics;
+  const auto& bulk = workspace.dataset().bulk;
   Level& level = workspace.scene().shape.surfaces[workspace.surface].level;
   struct Field {
     const char* id;
@@ -86,11 +87,11 @@ void level_fields(Workspace& workspace) {
     const char* help;
   };
   const double sigmas = statistics.deviation > 0 ? (level.amount - statistics.mean) / statistics.deviation : 0;
-  Field fields[] = {
-      {"##value", fmt::format("{:.6g}", level.amount), "", "The level. Type a number, 3sigma, 99% or otsu."},
-      {"##sigma", fmt::format("{:.2f} σ", sigmas), "sigma", "Standard deviations above the mean"},
-      {"##percent", fmt::format("{:.2f} %", percent_below(statistics, level.amount)), "%",
-       "The share of samples below the level"}};
+  Field fields[] = {{"##value", spelled_within(level.amount, bulk.high - bulk.low), "",
+                     "The level. Type a number, 3sigma, 99% or otsu."},
+                    {"##sigma", fmt::format("{:.2f} σ", sigmas), "sigma", "Standard deviations above the mean"},
+                    {"##percent", fmt::format("{:.2f} %", percent_below(statistics, level.amount)), "%",
+                     "The share of samples below the level"}};
   const float width = (ImGui::GetContentRegionAvail().x - 2 * em(0.3F)) / 3;
   for (Field& field : fields) {
     if (&field != fields) ImGui::SameLine(0, em(0.3F));

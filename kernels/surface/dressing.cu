@@ -11,10 +11,11 @@ struct SampleVertex {
   const Vertex* vertices;
   VolumeView volume;
   Float3 shift;
+  double centre;
   float* values;
 
   INKVIS_HD void operator()(uint64_t i) const {
-    values[i] = static_cast<float>(value_between(volume, vertices[i].position + shift));
+    values[i] = static_cast<float>(value_between(volume, vertices[i].position + shift) - centre);
   }
 };
 
@@ -60,8 +61,10 @@ struct GatherCorner {
 
 }  // namespace
 
-void sample_at_vertices(Backend& backend, const MeshSpan& mesh, const VolumeView& volume, Float3 shift, float* values) {
-  for_each(backend, "sample at vertices", mesh.size.vertices, SampleVertex{mesh.vertices, volume, shift, values});
+void sample_at_vertices(Backend& backend, const MeshSpan& mesh, const VolumeView& volume, Float3 shift, double centre,
+                        float* values) {
+  for_each(backend, "sample at vertices", mesh.size.vertices,
+           SampleVertex{mesh.vertices, volume, shift, centre, values});
   backend.wait();
 }
 

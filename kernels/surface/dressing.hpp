@@ -8,8 +8,10 @@
 
 namespace inkvis {
 
-/// Writes the rescaled value of `volume` at each vertex, for colouring. Its indices are `shift` from the mesh's.
-void sample_at_vertices(Backend& backend, const MeshSpan& mesh, const VolumeView& volume, Float3 shift, float* values);
+/// Writes the rescaled value of `volume` at each vertex, less `centre`, for colouring. Its indices are `shift` from the
+/// mesh's.
+void sample_at_vertices(Backend& backend, const MeshSpan& mesh, const VolumeView& volume, Float3 shift, double centre,
+                        float* values);
 
 /// Sorts the triangles of several meshes together from far to near, for blending.
 class DepthSorter {

@@ -55,6 +55,7 @@ TEST_P(Analysis, TellsPlateausFromSpecksAndCleanStepsFromOthers) {
     const NeighbourSurvey survey = survey_neighbours(backend(), VolumeParts(volume.view), 10);
     EXPECT_EQ(std::tuple(survey.plateaus.low, survey.plateaus.high, survey.above_floor), std::tuple(10, 14, 13.5));
     EXPECT_EQ(std::tuple(survey.steps, survey.clean_steps, survey.unit_steps), std::tuple(26, 24, 12));
+    EXPECT_EQ(std::tuple(survey.floor_steps, survey.floor_jumps), std::tuple(12, 12));
   }
 }
 
@@ -63,7 +64,7 @@ TEST_P(Analysis, SamplesAnotherArrayAtVerticesWithItsShiftAndRescale) {
   ramp.view.rescale = {2, -1};
   const Buffer vertices = backend().upload(std::vector<Vertex>{{{1.5F, 1, 0.5F}}, {{4.5F, 3.25F, 2}}});
   const Buffer values(2 * sizeof(float), backend().memory());
-  sample_at_vertices(backend(), {vertices.as<Vertex>(), nullptr, {2, 0}}, ramp.view, {-0.5F, -0.5F, -0.5F},
+  sample_at_vertices(backend(), {vertices.as<Vertex>(), nullptr, {2, 0}}, ramp.view, {-0.5F, -0.5F, -0.5F}, 0,
                      values.as<float>());
   EXPECT_EQ(backend().download(values.as<float>(), 2), (std::vector<float>{2 * 6 - 1, 2 * (4 + 27.5F + 75) - 1}));
 }
