@@ -28,11 +28,23 @@ std::vector<Rule> picture_rules(const Invocation& invocation) {
   const Look& look = invocation.scene.look;
   const bool marched = look.mode == Mode::volume || look.mode == Mode::mip;
   const bool is_video = invocation.movie && lower_extension(invocation.output) != ".png";
-  const bool is_mapped = !invocation.scene.source.colour_by.empty() || look.show_order || look.preset == "colour-map";
+  const bool is_coloured = !invocation.scene.source.colour_by.empty() || look.show_order;
+  const bool is_level_unused =
+      marched && !look.with_surfaces && !look.slices && (look.mode == Mode::mip || !look.transfer.empty());
+  const bool is_mapped = is_coloured || look.preset == "colour-map";
   return {
       {marched && !look.with_surfaces && !look.slices,
-       {"colour", "opacity", "cap", "inside"},
+       {"colour", "inside"},
        "no surface is shown; add --with-surfaces"},
+      {marched && !look.with_surfaces, {"opacity", "cap"}, "no surface is shown; add --with-surfaces"},
+      {is_level_unused, {"iso"}, "no surface is shown, and no preset starts from the level; add --with-surfaces"},
+      {marched && !look.with_surfaces && !look.slices, {"pair"}, "no surface is shown; add --with-surfaces"},
+      {look.shows_meshes() && is_coloured && !look.slices, {"colour"}, "--colour-by and --show-order replace it"},
+      {look.show_order, {"colour-by"}, "--show-order replaces it"},
+      {look.transparent && !is_video, {"background"}, "the background is transparent"},
+      {invocation.movie && invocation.movie->kind == MovieOptions::Kind::time,
+       {"time"},
+       "a time movie shows every step"},
       {look.mode != Mode::rays, {"tracer", "shadows", "occlusion"}, "that is for --mode rays"},
       {look.mode != Mode::volume,
        {"preset", "preset-range", "transfer", "density", "lighting"},
@@ -91,6 +103,8 @@ std::vector<std::string> idle_options(const Invocation& invocation, std::string_
       (subcommand == "render" || subcommand.empty()) && !invocation.scene.look.shows_meshes() && !names.empty()) {
     sentences.push_back(idle_sentence(names, "this mode draws no triangles; use --mode mesh"));
   }
+  if (invocation.given.contains("largest") && invocation.given.contains("piece-at"))
+    sentences.push_back(idle_sentence({"largest"}, "--piece-at chooses the piece"));
   for (Rule& rule : rules_of(invocation, subcommand)) {
     std::erase_if(rule.names, [&](const std::string& name) { return !invocation.given.contains(name); });
     if (rule.is_idle && !rule.names.empty()) sentences.push_back(idle_sentence(rule.names, rule.reason));

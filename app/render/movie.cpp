@@ -87,8 +87,16 @@ Scene Movie::scene_of(int frame) const {
   Scene scene = scene_;
   scene.source = dataset_->source;
   if (options_.kind == MovieOptions::Kind::turntable) scene.camera.azimuth += 360.0 * frame / frames_;
-  if (options_.kind == MovieOptions::Kind::level)
-    scene.shape.surfaces[0].level = Level::of(options_.levels->at(frame / std::max(frames_ - 1.0, 1.0)));
+  if (options_.kind != MovieOptions::Kind::level) return scene;
+  const double level = options_.levels->at(frame / std::max(frames_ - 1.0, 1.0));
+  const SurfaceShape first = scene.shape.surfaces[0];
+  for (SurfaceShape& surface : scene.shape.surfaces) {
+    // A pair stays one. Levels in sigmas are opposite about the mean, which is only near zero.
+    const bool is_opposite = surface.inside != first.inside &&
+                             std::abs(surface.level.amount + first.level.amount) < 0.1 * std::abs(first.level.amount);
+    if (is_opposite) surface.level = Level::of(-level);
+  }
+  scene.shape.surfaces[0].level = Level::of(level);
   return scene;
 }
 

@@ -76,7 +76,7 @@ std::string text_of(const Json& value) {
 }
 
 /// With links resolved, since ".." from a linked folder leads to its real parent.
-fs::path folder_of(const fs::path& file) { return fs::weakly_canonical(fs::absolute(file)).parent_path(); }
+fs::path folder_of(const fs::path& file) { return destination_of(file).parent_path(); }
 
 Scene scene_from(const Json& json, const fs::path& path) {
   if (!json.is_object() || !json.contains(kVersionKey) || !json[kVersionKey].is_number_integer()) {

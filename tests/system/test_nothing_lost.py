@@ -145,3 +145,11 @@ def test_denoising_does_not_depend_on_an_offset(kind, limit):
         results.append(report("extract", "v.npy", "--denoise", 1, "--iso", offset + 20.25, "--memory-limit", limit))
     assert results[0]["triangles"] == results[1]["triangles"] and results[0]["streamed"] == (limit != "1G")
     assert results[0]["volume"] == pytest.approx(results[1]["volume"], rel=1e-6)
+
+
+def test_a_scene_saved_through_a_link_to_another_folder_reloads():
+    np.save("v.npy", distances((4, 4, 4), (1, 1, 1)))
+    os.makedirs("far/away")
+    os.symlink("far/away/scene.json", "near.json")
+    made = run("extract", "v.npy", "--iso", 1.5, "--save-scene", "near.json").stdout
+    assert run("extract", "near.json").stdout == run("extract", "far/away/scene.json").stdout == made

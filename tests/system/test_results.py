@@ -55,6 +55,31 @@ def test_hidden_points_leave_no_skin_whole_or_streamed_and_nan_still_does():
     assert report("extract", "v.vtk", "--iso", 308)["components"] == 2
 
 
+@pytest.mark.parametrize("options", ["--denoise 1", "--bin 2", "--denoise 1 --memory-limit 600K"])
+def test_a_filter_does_not_hand_the_level_to_a_mask_or_take_labels_away(options):
+    grey = 1000 + 200 * (RADII < 9) + np.random.default_rng(1).normal(0, 20, RADII.shape)
+    np.save("masked.npy", np.where(RADII < 19, grey, 0).astype(np.uint16))
+    assert 1050 < report("extract", "masked.npy", "--iso", "otsu", *options.split())["level"] < 1150
+    np.save("labels.npy", np.select([RADII < 6, RADII < 12], [14175, 2]).astype(np.uint16))
+    assert report("extract", "labels.npy", "--iso", "auto", *options.split())["level"] == 1
+
+
+def test_denoising_does_not_hand_the_level_to_a_hot_pixel():
+    stack = (25 + 75 * (RADII < 12) + np.random.default_rng(1).normal(0, 3, RADII.shape)).astype(np.uint16)
+    stack[3, 4, 5] = 65535
+    np.save("v.npy", stack)
+    assert 40 < report("extract", "v.npy", "--iso", "otsu", "--denoise", 1)["level"] < 85
+
+
+def test_a_narrow_range_far_from_zero_keeps_its_colours_and_digits():
+    for offset in (0, 1e9):
+        np.save("v.npy", offset - RADII)
+        options = [f"--iso={offset - 12}", "--colour-by", "values", f"--colour-range={offset - 15}:{offset - 5}"]
+        run("extract", "v.npy", *options, "--colour-map", "grey", "-o", "m.ply")
+        assert set(meshio.read("m.ply").point_data["red"].astype(np.uint8)) <= {76, 77}
+    assert "to 999999999.49" in run("info", "v.npy").stdout
+
+
 def test_colour_by_gives_each_vertex_its_value():
     write_vtk("v.vtk", ball=-RADII, height=np.indices(RADII.shape)[0] * 2.0 + 100)
     grey = ["--colour-map", "grey", "--colour-range", "120:160"]
@@ -98,6 +123,8 @@ def test_space_puts_a_left_handed_file_right():
     [
         ("render --mode rays --largest --colour-by b", "--largest, --colour-by do not apply"),
         ("render --mode volume --smooth 3", "--smooth does not apply"),
+        ("render --mode mip --iso 3", "--iso does not apply"),
+        ("render --colour #ff0000 --colour-by b", "--colour does not apply"),
         ("render --preset fire", "--preset does not apply"),
         ("render --no-shadows", "--shadows does not apply"),
         ("render --clip-normal 1,0,0", "--clip-normal does not apply"),
