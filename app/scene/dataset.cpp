@@ -145,8 +145,6 @@ std::shared_ptr<Dataset> load_dataset(Backend& backend, const Source& source, Pr
   if (!source.colour_by.empty()) dataset->colour = load_colour_array(backend, source, info, progress);
   apply_space(info, source.space);
   if (source.denoise > 0) {
-    dataset->levels = levels_before_filter(backend, *dataset);
-    dataset->was_surveyed_before_blur = true;
     dataset->samples = blur(backend, dataset->view(), denoising_sigmas(source, info));
     describe_blurred(info);
   }

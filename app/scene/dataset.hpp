@@ -40,9 +40,8 @@ struct Dataset : Volume {
   Statistics statistics;
   /// The values without their rarest extremes; never empty.
   Range bulk;
-  /// Set for a dataset that is to be shown, or whose blur has smeared them; the others work them out when asked.
+  /// Set for a dataset that is to be shown; the others work them out when asked.
   std::optional<SuggestedLevels> levels;
-  bool was_surveyed_before_blur = false;
   std::optional<ColourArray> colour;
   /// Above 1 where the window shows a binned stand-in for a volume that does not fit.
   int overview_bin = 1;

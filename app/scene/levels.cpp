@@ -29,23 +29,25 @@ std::optional<Dataset> sample_unfiltered(const Source& source, Progress& progres
   return sample;
 }
 
-/// Padding, masks and labels all leave many samples at one value, and that shows even after a filter.
-bool may_have_smeared_background(const Dataset& dataset) {
+/// Padding, masks and labels all leave many samples at one value, and that shows even after binning.
+bool may_be_smeared(const Dataset& dataset) {
   const Source& source = dataset.source;
   if (is_builtin(source.file) || source.derive != Derived::none) return false;
-  if (source.load.bin == 1 && (source.denoise == 0 || dataset.was_surveyed_before_blur)) return false;
   const Statistics& statistics = dataset.statistics;
-  return dataset.info.padding || std::max(statistics.share_at(0), statistics.share_at(statistics.minimum)) >= 0.01;
+  const bool has_background =
+      dataset.info.padding || std::max(statistics.share_at(0), statistics.share_at(statistics.minimum)) >= 0.01;
+  return source.denoise > 0 || (source.load.bin > 1 && has_background);
 }
 
+/// It takes the same slices from the file whether the volume is held or streamed, so both get the same levels.
 Suggestion suggest(Backend& backend, const Dataset& dataset, const VolumeParts& samples, Progress& progress) {
   Suggestion suggestion = suggest_from(backend, dataset, samples);
-  std::optional<SuggestedLevels> unfiltered = dataset.levels;
-  if (may_have_smeared_background(dataset)) {
-    if (std::optional<Dataset> sample = sample_unfiltered(dataset.source, progress))
-      unfiltered = levels_before_filter(*make_cpu_backend(), *sample);
-  }
-  if (unfiltered) suggestion.levels = *unfiltered;
+  std::optional<Dataset> sample = may_be_smeared(dataset) ? sample_unfiltered(dataset.source, progress) : std::nullopt;
+  if (!sample) return suggestion;
+  const std::unique_ptr<Backend> cpu = make_cpu_backend();
+  survey_values(*cpu, *sample, VolumeParts(sample->view()));
+  const Suggestion unfiltered = suggest_from(*cpu, *sample, VolumeParts(sample->view()));
+  if (unfiltered.needs_unfiltered_samples) suggestion.levels = unfiltered.levels;
   return suggestion;
 }
 
@@ -78,13 +80,6 @@ void survey_values(Backend& backend, Dataset& dataset, const VolumeParts& sample
 VolumeParts without_padding(VolumeParts samples, const Dataset& dataset) {
   if (dataset.statistics.left_out > 0) samples.without = *dataset.info.padding;
   return samples;
-}
-
-std::optional<SuggestedLevels> levels_before_filter(Backend& backend, Dataset& dataset) {
-  const VolumeParts samples(dataset.view());
-  survey_values(backend, dataset, samples);
-  const Suggestion suggestion = suggest_from(backend, dataset, samples);
-  return suggestion.needs_unfiltered_samples ? std::optional(suggestion.levels) : std::nullopt;
 }
 
 void suggest_levels(Backend& backend, Dataset& dataset, Progress& progress) {

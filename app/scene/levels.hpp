@@ -14,9 +14,6 @@ void survey_values(Backend& backend, Dataset& dataset, const VolumeParts& sample
 /// `samples`, set to leave out the padding that the dataset's statistics left out.
 VolumeParts without_padding(VolumeParts samples, const Dataset& dataset);
 
-/// Surveys a dataset that is about to be blurred or binned. Returns its levels if they could not be found afterwards.
-std::optional<SuggestedLevels> levels_before_filter(Backend& backend, Dataset& dataset);
-
 /// For a dataset that is to be shown: sets its suggested levels, and narrows its bulk if hot pixels had widened it.
 void suggest_levels(Backend& backend, Dataset& dataset, Progress& progress);
 

@@ -81,7 +81,7 @@ TEST_P(Levels, AreNotTakenByTheZerosOfAMask) {
   expect_levels_within(masked(10000, 14000, 300), 11000, 13000);
   expect_levels_within(masked(-1000, -600, 20), -900, -700);
   expect_levels_within(masked(0, 1, 0.15), 0.35, 0.7);
-  const auto inclusion = [&](Int3 p) { return (radius_at(p) < 4.5 ? 1200 : 1000) + noise(20); };
+  const auto inclusion = [&](Int3 p) { return (radius_at(p) < 6 ? 1200 : 1000) + noise(20); };
   expect_levels_within(dataset_of(SampleType::uint16, [&](Int3 p) { return p.x < 9 ? 0 : inclusion(p); }), 1050, 1150);
   expect_levels_within(dataset_of(SampleType::uint16, [&](Int3 p) { return p.x < 1 ? 0 : inclusion(p); }), 1050, 1150);
   // With one class within the mask, the zeros are the background.

@@ -33,24 +33,12 @@ def test_a_run_that_starts_at_rest_takes_its_level_and_colours_from_later_steps(
 @pytest.mark.parametrize("heights", [[0, 2, 2] + [0] * 10, [1e-7] * 6 + [2] * 3])
 def test_a_short_pulse_is_found_and_round_off_is_rest_and_a_pair_stays_symmetric(heights):
     for step, height in enumerate(heights):
-        write_vtk(f"s{step}.vtk", wave=BLOB * height * (np.indices(BLOB.shape)[0] - 9) * (1 + step / 100))
-    run(
-        "render",
-        "s0.vtk",
-        "--sequence",
-        "--pair",
-        "--movie",
-        "time",
-        "--frames",
-        1,
-        *SMALL,
-        "-o",
-        "f.png",
-        "--save-scene",
-        "s.json",
-    )
+        odd = BLOB - BLOB[::-1]
+        write_vtk(f"s{step}.vtk", wave=20 * odd * height * (1 + step / 10))
+    movie = ["--movie", "time", "--frames", 1, *SMALL, "-o", "f.png"]
+    run("render", "s0.vtk", "--sequence", "--pair", *movie, "--save-scene", "s.json")
     above, below = map(float, json.loads(Path("s.json").read_text())["iso"])
-    assert above > 1 and below == pytest.approx(-above, rel=0.01)
+    assert above > 1 and below == pytest.approx(-above, rel=1e-4)
 
 
 @pytest.mark.parametrize("mode", ["volume", "mip"])
