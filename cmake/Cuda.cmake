@@ -137,7 +137,7 @@ else()
   message(NOTICE "inkvis: CUDA is turned off, so this build is CPU-only")
 endif()
 
-# Adds .cu files that use backend/for_each.hpp: CUDA where there is any, and plain C++ otherwise.
+# Adds .cu files that use device/for_each.hpp: CUDA where there is any, and plain C++ otherwise.
 function(inkvis_portable_sources target)
   target_sources(${target} PRIVATE ${ARGN})
   if(NOT INKVIS_WITH_CUDA)

@@ -18,41 +18,42 @@ add_library(inkvis_compaction INTERFACE)
 target_include_directories(inkvis_compaction INTERFACE ${includes})
 target_compile_features(inkvis_compaction INTERFACE cuda_std_17)
 
-add_library(inkvis_core STATIC core/buffer.cpp core/free_memory.cpp core/geometry.cpp core/level.cpp)
+add_library(inkvis_core STATIC core/budget.cpp core/buffer.cpp core/free_memory.cpp core/geometry.cpp core/level.cpp)
 inkvis_configure(inkvis_core)
 target_include_directories(inkvis_core PUBLIC ${includes})
 
-add_library(inkvis_kernels STATIC
-  backend/left_out.cpp compaction/strategy.cpp rays/renderer.cpp surface/bit_plane.cpp surface/request.cpp
-  streaming/slab_feed.cpp)
-inkvis_configure(inkvis_kernels)
+# All that the product computes with.
+add_library(inkvis_compute STATIC
+  compaction/strategy.cpp device/device.cpp rays/lister.cpp rays/renderer.cpp streaming/slab_feed.cpp
+  surface/bit_plane.cpp surface/extractor.cpp surface/request.cpp)
+inkvis_configure(inkvis_compute)
 find_package(Threads REQUIRED)
-target_link_libraries(inkvis_kernels PUBLIC inkvis_core Threads::Threads)
-inkvis_portable_sources(inkvis_kernels
-  analysis/brick_index.cu analysis/builtin.cu analysis/filters.cu analysis/neighbours.cu analysis/pieces.cu
-  analysis/statistics.cu rays/surfaces.cu rays/volume.cu streaming/slab_extraction.cu surface/dressing.cu
-  surface/hidden_cells.cu surface/verify.cu)
+target_link_libraries(inkvis_compute PUBLIC inkvis_core Threads::Threads)
+inkvis_portable_sources(inkvis_compute
+  analysis/brick_index.cu analysis/builtin.cu analysis/filters.cu analysis/neighbours.cu analysis/pack.cu
+  analysis/statistics.cu mesh/attributes.cu mesh/depth_sort.cu mesh/hidden_cells.cu mesh/pieces.cu rays/surfaces.cu
+  rays/volume.cu streaming/slab_extraction.cu)
 
 if(INKVIS_WITH_CUDA)
-  file(GLOB strategies CONFIGURE_DEPENDS compaction/strategies/*.cu)
-  target_sources(inkvis_kernels PRIVATE ${strategies}
-    backend/cuda_backend.cu compaction/radix_sort.cu core/cuda.cpp rays/flags.cu
-    surface/cuda/caps.cu surface/cuda/classify.cu surface/cuda/emit.cu surface/cuda/extractor.cu surface/cuda/select.cu)
-  target_link_libraries(inkvis_kernels PUBLIC CUDA::cudart_static)
+  target_sources(inkvis_compute PRIVATE
+    compaction/radix_sort.cu core/cuda.cpp device/cuda_device.cu rays/cuda_lister.cu surface/cuda/caps.cu
+    surface/cuda/chain.cu surface/cuda/classify.cu surface/cuda/emit.cu surface/cuda/select.cu)
+  target_link_libraries(inkvis_compute PUBLIC CUDA::cudart_static)
 endif()
 
 find_package(TBB QUIET)
 find_package(hwy QUIET)
 if(TBB_FOUND AND hwy_FOUND)
   set(INKVIS_WITH_CPU ON)
-  target_sources(inkvis_kernels PRIVATE
-    backend/cpu_backend.cpp compaction/cpu/strategies.cpp surface/cpu/extractor.cpp surface/cpu/stages.cpp)
-  target_link_libraries(inkvis_kernels PRIVATE TBB::tbb hwy::hwy)
+  target_sources(inkvis_compute PRIVATE
+    compaction/cpu/list.cpp compaction/cpu/single_pass.cpp device/cpu_device.cpp rays/cpu_lister.cpp
+    surface/cpu/chain.cpp surface/cpu/stages.cpp)
+  target_link_libraries(inkvis_compute PRIVATE TBB::tbb hwy::hwy)
   # Each instruction set costs compile time, and these add little over their neighbours.
-  set_source_files_properties(surface/cpu/stages.cpp PROPERTIES
-    COMPILE_OPTIONS -fno-trapping-math # Lets choices between floats vectorise; results are the same.
-    COMPILE_DEFINITIONS
+  set_source_files_properties(device/cpu_device.cpp surface/cpu/stages.cpp PROPERTIES COMPILE_DEFINITIONS
     "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_AVX3_DL|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128)")
+  # Lets choices between floats vectorise; results are the same.
+  set_source_files_properties(surface/cpu/stages.cpp PROPERTIES COMPILE_OPTIONS -fno-trapping-math)
 else()
   set(INKVIS_WITH_CPU OFF)
   inkvis_left_out("TBB or Highway" "the CPU back end is left out")
@@ -60,18 +61,37 @@ endif()
 if(NOT kernels_alone)
   set(INKVIS_WITH_CPU ${INKVIS_WITH_CPU} PARENT_SCOPE)
 endif()
-target_compile_definitions(inkvis_kernels PUBLIC
+target_compile_definitions(inkvis_compute PUBLIC
   INKVIS_WITH_CUDA=$<BOOL:${INKVIS_WITH_CUDA}> INKVIS_WITH_CPU=$<BOOL:${INKVIS_WITH_CPU}>)
+set(libraries core compute)
 
-foreach(name compaction core kernels)
+# The lab's rival strategies, and the released Backend, which offers them all.
+if(INKVIS_LAB)
+  add_library(inkvis_kernels STATIC backend/backend.cpp lab/cuda/strategies.cpp lab/rivals.cpp)
+  inkvis_configure(inkvis_kernels)
+  target_link_libraries(inkvis_kernels PUBLIC inkvis_compute)
+  inkvis_portable_sources(inkvis_kernels lab/verify.cu)
+  if(INKVIS_WITH_CUDA)
+    file(GLOB rivals CONFIGURE_DEPENDS lab/cuda/*.cu)
+    target_sources(inkvis_kernels PRIVATE ${rivals})
+  endif()
+  if(INKVIS_WITH_CPU)
+    target_sources(inkvis_kernels PRIVATE lab/cpu/rivals.cpp lab/cpu/strategies.cpp)
+    target_link_libraries(inkvis_kernels PRIVATE TBB::tbb)
+  endif()
+  list(APPEND libraries kernels)
+endif()
+
+foreach(name compaction ${libraries})
   add_library(inkvis::${name} ALIAS inkvis_${name})
   set_target_properties(inkvis_${name} PROPERTIES EXPORT_NAME ${name} POSITION_INDEPENDENT_CODE ON)
 endforeach()
 
+list(TRANSFORM libraries PREPEND inkvis_)
 if(PROJECT_IS_TOP_LEVEL)
   include(../cmake/InstallKernels.cmake)
 else() # Whoever wants only the header library need not wait for these.
-  set_target_properties(inkvis_core inkvis_kernels PROPERTIES EXCLUDE_FROM_ALL ON)
+  set_target_properties(${libraries} PROPERTIES EXCLUDE_FROM_ALL ON)
 endif()
 
 if(kernels_alone AND INKVIS_TESTS)

@@ -6,6 +6,7 @@
 #include <map>
 
 #include "cli/idle_options.hpp"
+#include "cli/remedies.hpp"
 #include "cli/terminal.hpp"
 #include "scene/camera.hpp"
 #include "scene/scene_file.hpp"
@@ -243,11 +244,8 @@ int run_command_line(int argc, char** argv) try {
 } catch (const UsageError& error) {
   note(std::string(error.what()) + "\nRun with --help for the options.");
   return 2;
-} catch (const std::bad_alloc&) {
-  note("out of host memory; try --crop, --bin or --memory-limit");
-  return 1;
 } catch (const std::exception& error) {
-  note(error.what());
+  note(with_flags_to_try(error));
   return 1;
 }
 

@@ -1,5 +1,6 @@
 #include "render/mesh_store.hpp"
 
+#include "inkvis/mesh/attributes.hpp"
 #include "output/text.hpp"
 #include "scene/requests.hpp"
 

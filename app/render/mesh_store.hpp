@@ -1,7 +1,7 @@
 // A scene's surfaces in OpenGL's buffers, one after another, as the back end writes them.
 #pragma once
 
-#include "inkvis/surface/dressing.hpp"
+#include "inkvis/mesh/depth_sort.hpp"
 #include "render/bridge.hpp"
 #include "scene/product.hpp"
 

@@ -3,6 +3,7 @@
 
 #include <map>
 
+#include "inkvis/lab/rivals.hpp"
 #include "inkvis/rays/renderer.hpp"
 #include "render/mesh_store.hpp"
 #include "render/view.hpp"
@@ -47,7 +48,7 @@ class OutlinePass {
 /// A picture that the back end traces, and the textures that it reaches the screen through.
 class RayPass {
  public:
-  explicit RayPass(Bridge& bridge) : buffers_(bridge, 2), renderer_(bridge.backend()) {}
+  explicit RayPass(Bridge& bridge) : buffers_(bridge, 2), renderer_(bridge.backend(), lab::make_ray_lister) {}
 
   /// Volume rendering stops at the depths in `limits`, which has the request's size or is null.
   RayReport trace(const RayRequest& request, const Dataset& dataset, const gl::Framebuffer* limits = nullptr);

@@ -92,7 +92,8 @@ std::string Dataset::name() const {
 
 TooLarge naming(const Source& source, const TooLarge& error) {
   const std::string message = error.what();
-  return TooLarge{message.find(source.file) != std::string::npos ? message : source.file + ": " + message};
+  return TooLarge{message.find(source.file) != std::string::npos ? message : source.file + ": " + message,
+                  error.shortage()};
 }
 
 void describe_blurred(VolumeInfo& info) {

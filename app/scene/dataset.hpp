@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "inkvis/analysis/statistics.hpp"
+#include "inkvis/backend/backend.hpp"
 #include "inkvis/core/progress.hpp"
 #include "scene/builtin.hpp"
 #include "volume/volume.hpp"

@@ -4,10 +4,10 @@
 
 #include <algorithm>
 
+#include "inkvis/mesh/attributes.hpp"
+#include "inkvis/mesh/hidden_cells.hpp"
 #include "inkvis/streaming/slab_extraction.hpp"
 #include "inkvis/surface/budgeted_buffers.hpp"
-#include "inkvis/surface/dressing.hpp"
-#include "inkvis/surface/hidden_cells.hpp"
 #include "mesh/simplify.hpp"
 #include "output/text.hpp"
 #include "scene/colours.hpp"

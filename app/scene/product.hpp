@@ -1,7 +1,7 @@
 // A scene's finished surfaces at full resolution: what is measured and exported.
 #pragma once
 
-#include "inkvis/analysis/pieces.hpp"
+#include "inkvis/mesh/pieces.hpp"
 #include "mesh/host_mesh.hpp"
 #include "mesh/spool.hpp"
 #include "mesh/world_mesh.hpp"

@@ -1,6 +1,6 @@
 #include "scene/race.hpp"
 
-#include "inkvis/analysis/copy_rate.hpp"
+#include "inkvis/lab/copy_rate.hpp"
 #include "scene/requests.hpp"
 
 namespace inkvis {

@@ -1,8 +1,9 @@
 // Times the compaction strategies against each other. Nothing is timed before its result has been verified.
 #pragma once
 
+#include "inkvis/lab/rivals.hpp"
+#include "inkvis/lab/verify.hpp"
 #include "inkvis/rays/renderer.hpp"
-#include "inkvis/surface/verify.hpp"
 #include "scene/dataset.hpp"
 
 namespace inkvis {
@@ -100,7 +101,7 @@ class Race {
   std::optional<uint64_t> reference_mesh_;
 
   RayRequest rays_;
-  RayRenderer renderer_{backend_};
+  RayRenderer renderer_{backend_, lab::make_ray_lister};
   Buffer image_{backend_.memory()};
   std::vector<uint32_t> reference_picture_;
   uint64_t hits_ = 0;

@@ -1,6 +1,6 @@
 #include "scene/requests.hpp"
 
-#include "inkvis/surface/hidden_cells.hpp"
+#include "inkvis/mesh/hidden_cells.hpp"
 #include "scene/colours.hpp"
 
 namespace inkvis {

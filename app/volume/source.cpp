@@ -102,7 +102,7 @@ void naming_file(const std::string& path, const std::function<void()>& work) {
   } catch (const NeedsRawLayout& error) {
     throw NeedsRawLayout(named(error.what()));
   } catch (const TooLarge& error) {
-    throw TooLarge(named(error.what()));
+    throw TooLarge(named(error.what()), error.shortage());
   } catch (const Error& error) {
     throw Error(named(error.what()));
   } catch (const std::bad_alloc&) {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "inkvis/backend/for_each.hpp"
+#include "inkvis/device/for_each.hpp"
 
 namespace inkvis {
 namespace {
@@ -91,20 +91,20 @@ struct SampleRun {
 RangeTest::RangeTest(const StoredLevel& level)
     : cut_up_(rounded_up(level.cut)), cut_down_(rounded_down(level.cut)), inside_is_high_(level.inside_is_high) {}
 
-BrickIndex::BrickIndex(Backend& backend, const VolumeView& volume)
+BrickIndex::BrickIndex(Device& device, const VolumeView& volume)
     : brick_extent_(groups_of(volume.extent, kBrickSide)),
       block_extent_(groups_of(brick_extent_, kBlockBricks)),
-      bricks_(sample_count(brick_extent_) * sizeof(ValueRange), backend.memory()),
-      blocks_(sample_count(block_extent_) * sizeof(ValueRange), backend.memory()) {
+      bricks_(sample_count(brick_extent_) * sizeof(ValueRange), device.memory()),
+      blocks_(sample_count(block_extent_) * sizeof(ValueRange), device.memory()) {
   visit_type(volume.type, [&]<class T>(T) {
-    for_each(backend, "index bricks", sample_count(brick_extent_),
+    for_each(device, "index bricks", sample_count(brick_extent_),
              MeasureBrick<T>{Samples<T>(volume), brick_extent_, bricks_.as<ValueRange>()});
   });
-  for_each(backend, "index blocks", sample_count(block_extent_),
+  for_each(device, "index blocks", sample_count(block_extent_),
            MeasureBlock{bricks(), block_extent_, blocks_.as<ValueRange>()});
-  const Buffer runs(kSampledRuns * sizeof(ValueRange), backend.memory());
-  for_each(backend, "sample bricks", kSampledRuns, SampleRun{bricks(), runs.as<ValueRange>()});
-  sampled_runs_ = backend.download(runs.as<ValueRange>(), kSampledRuns);
+  const Buffer runs(kSampledRuns * sizeof(ValueRange), device.memory());
+  for_each(device, "sample bricks", kSampledRuns, SampleRun{bricks(), runs.as<ValueRange>()});
+  sampled_runs_ = device.download(runs.as<ValueRange>(), kSampledRuns);
 }
 
 double BrickIndex::mixed_share(const RangeTest& test) const {

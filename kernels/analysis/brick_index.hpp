@@ -9,6 +9,7 @@
 namespace inkvis {
 
 class Backend;
+class Device;
 
 /// Cells along a brick's side. Its range covers all their corners, so it reaches one sample into the next brick.
 inline constexpr int kBrickSide = 8;
@@ -49,7 +50,7 @@ class RangeTest {
   bool inside_is_high_ = true;
 };
 
-/// One level of the hierarchy, in the back end's memory.
+/// One level of the hierarchy, in the device's memory.
 struct RangeGrid {
   const ValueRange* ranges = nullptr;
   Extent extent;
@@ -70,7 +71,7 @@ struct RangeGrid {
 
 class BrickIndex {
  public:
-  BrickIndex(Backend& backend, const VolumeView& volume);
+  BrickIndex(Device& device, const VolumeView& volume);
 
   RangeGrid bricks() const { return {bricks_.as<ValueRange>(), brick_extent_}; }
   RangeGrid blocks() const { return {blocks_.as<ValueRange>(), block_extent_}; }

@@ -3,7 +3,7 @@
 #include <numbers>
 #include <vector>
 
-#include "inkvis/backend/for_each.hpp"
+#include "inkvis/device/for_each.hpp"
 
 namespace inkvis {
 namespace {
@@ -91,7 +91,7 @@ double full_scale(SampleType type) {
                     []<class T>(T) { return std::is_integral_v<T> ? double{std::numeric_limits<T>::max()} : 1.0; });
 }
 
-Buffer generate_field(Backend& backend, Field field, Extent extent, SampleType type, double periods) {
+Buffer generate_field(Device& device, Field field, Extent extent, SampleType type, double periods) {
   std::vector<Wave> waves;
   for (int axis = 0; axis < 3; ++axis) {
     for (int i = 0; i < extent[axis]; ++i) {
@@ -99,13 +99,13 @@ Buffer generate_field(Backend& backend, Field field, Extent extent, SampleType t
       waves.push_back({std::sin(angle), std::cos(angle)});
     }
   }
-  const Buffer resident_waves = backend.upload(waves);
-  Buffer samples(sample_count(extent) * size_of(type), backend.memory());
+  const Buffer resident_waves = device.upload(waves);
+  Buffer samples(sample_count(extent) * size_of(type), device.memory());
   visit_type(type, [&]<class T>(T) {
-    for_each(backend, "generate field", sample_count(extent),
+    for_each(device, "generate field", sample_count(extent),
              Generate<T>{field, extent, full_scale(type), resident_waves.as<Wave>(), samples.as<T>()});
   });
-  backend.wait();
+  device.wait();
   return samples;
 }
 

@@ -1,4 +1,4 @@
-// Fields that inkvis makes itself, in the back end's memory and at any size.
+// Fields that inkvis makes itself, in the device's memory and at any size.
 #pragma once
 
 #include <span>
@@ -10,6 +10,7 @@
 namespace inkvis {
 
 class Backend;
+class Device;
 
 enum class Field { vortex, gyroid, sphere, marschner_lobb, noise };
 
@@ -27,6 +28,6 @@ std::span<const FieldInfo> builtin_fields();
 double full_scale(SampleType type);
 
 /// `periods` is how often the gyroid repeats along each axis.
-Buffer generate_field(Backend& backend, Field field, Extent extent, SampleType type, double periods = 1);
+Buffer generate_field(Device& device, Field field, Extent extent, SampleType type, double periods = 1);
 
 }  // namespace inkvis

@@ -2,7 +2,8 @@
 
 #include "inkvis/analysis/any_sample.hpp"
 #include "inkvis/analysis/placement.hpp"
-#include "inkvis/backend/for_each.hpp"
+#include "inkvis/core/level.hpp"
+#include "inkvis/device/for_each.hpp"
 
 namespace inkvis {
 namespace {
@@ -95,47 +96,47 @@ struct BlurAlong {
   }
 };
 
-void blur_along(Backend& backend, const VolumeView& volume, int axis, double sigma, const Buffer& result) {
+void blur_along(Device& device, const VolumeView& volume, int axis, double sigma, const Buffer& result) {
   const bool wide = result.size() == sample_count(volume.extent) * sizeof(double);
   std::vector<float> weights{1};
   for (int i = 1; i <= blur_reach(sigma, volume.extent[axis]); ++i) {
     weights.push_back(static_cast<float>(std::exp(-i * (i / (2 * sigma * sigma)))));
   }
-  const Buffer resident = backend.upload(weights);
+  const Buffer resident = device.upload(weights);
   visit_type(volume.type, [&]<class T>(T) {
     const Extent runs{divide_up(volume.extent.x, BlurAlong<T>::kRun), volume.extent.y, volume.extent.z};
     for_each(
-        backend, "blur", sample_count(runs),
+        device, "blur", sample_count(runs),
         BlurAlong<T>{Samples<T>(volume), volume.rescale, axis, static_cast<int>(weights.size()) - 1,
                      resident.as<float>(), wide ? nullptr : result.as<float>(), wide ? result.as<double>() : nullptr});
   });
-  backend.wait();
+  device.wait();
 }
 
 }  // namespace
 
-Buffer derive(Backend& backend, Derived field, const std::array<VolumeView, 3>& velocity, const Geometry& geometry) {
+Buffer derive(Device& device, Derived field, const std::array<VolumeView, 3>& velocity, const Geometry& geometry) {
   const uint64_t size = sample_count(velocity[0].extent);
-  const ResidentPlacement placement(backend, geometry);
-  Buffer result(size * sizeof(float), backend.memory());
-  for_each(backend, "derive", size,
+  const ResidentPlacement placement(device, geometry);
+  Buffer result(size * sizeof(float), device.memory());
+  for_each(device, "derive", size,
            Derive{field,
                   {velocity[0], velocity[1], velocity[2]},
                   placement.view(),
                   geometry.axes.inverse_transposed(),
                   result.as<float>()});
-  backend.wait();
+  device.wait();
   return result;
 }
 
-Buffer blur(Backend& backend, const VolumeView& volume, Double3 sigma) {
+Buffer blur(Device& device, const VolumeView& volume, Double3 sigma) {
   const SampleType type = blurred_type(volume.type, volume.rescale);
-  Buffer result(sample_count(volume.extent) * size_of(type), backend.memory());
-  const Buffer between(result.size(), backend.memory());
+  Buffer result(sample_count(volume.extent) * size_of(type), device.memory());
+  const Buffer between(result.size(), device.memory());
   const auto view = [&](const Buffer& samples) { return VolumeView{samples.data(), type, volume.extent, {}}; };
-  blur_along(backend, volume, 0, sigma.x, result);
-  blur_along(backend, view(result), 1, sigma.y, between);
-  blur_along(backend, view(between), 2, sigma.z, result);
+  blur_along(device, volume, 0, sigma.x, result);
+  blur_along(device, view(result), 1, sigma.y, between);
+  blur_along(device, view(between), 2, sigma.z, result);
   return result;
 }
 

@@ -1,7 +1,7 @@
 #include "inkvis/analysis/neighbours.hpp"
 
-#include "inkvis/backend/for_each.hpp"
 #include "inkvis/core/level.hpp"
+#include "inkvis/device/for_each.hpp"
 
 namespace inkvis {
 namespace {
@@ -49,7 +49,7 @@ struct SurveyRun {
 
 }  // namespace
 
-NeighbourSurvey survey_neighbours(Backend& backend, const VolumeParts& volume, double floor) {
+NeighbourSurvey survey_neighbours(Device& device, const VolumeParts& volume, double floor) {
   NeighbourSurvey survey;
   Rescale rising;
   volume.visit([&](const VolumeView& part) {
@@ -60,7 +60,7 @@ NeighbourSurvey survey_neighbours(Backend& backend, const VolumeParts& volume, d
     const double stored_floor = sign > 0 ? level.below_cut : -level.cut;
     visit_type(part.type, [&]<class T>(T) {
       const Extent runs = runs_of(part.extent);
-      survey = survey + sum_each(backend, "survey neighbours", sample_count(runs),
+      survey = survey + sum_each(device, "survey neighbours", sample_count(runs),
                                  SurveyRun<T>{Samples<T>(part), runs, static_cast<Real<T>>(sign),
                                               static_cast<Real<T>>(stored_floor)});
     });

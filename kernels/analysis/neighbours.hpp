@@ -32,6 +32,6 @@ struct NeighbourSurvey {
 };
 
 /// One pass over the volume. Samples that are not finite count for nothing.
-NeighbourSurvey survey_neighbours(Backend& backend, const VolumeParts& volume, double floor);
+NeighbourSurvey survey_neighbours(Device& device, const VolumeParts& volume, double floor);
 
 }  // namespace inkvis

@@ -1,8 +1,8 @@
 // A volume's geometry, for kernels.
 #pragma once
 
-#include "inkvis/backend/backend.hpp"
 #include "inkvis/core/geometry.hpp"
+#include "inkvis/device/device.hpp"
 
 namespace inkvis {
 
@@ -24,13 +24,13 @@ struct Placement {
   }
 };
 
-/// Holds the tables in a back end's memory.
+/// Holds the tables in a device's memory.
 class ResidentPlacement {
  public:
-  ResidentPlacement(Backend& backend, const Geometry& geometry) : view_{geometry.axes, {}, {}} {
+  ResidentPlacement(Device& device, const Geometry& geometry) : view_{geometry.axes, {}, {}} {
     for (int axis = 0; axis < 3; ++axis) {
       if (geometry.tables[axis].size() < 2) continue;
-      tables_[axis] = backend.upload(geometry.tables[axis]);
+      tables_[axis] = device.upload(geometry.tables[axis]);
       view_.tables[axis] = tables_[axis].as<double>();
       view_.table_sizes[axis] = static_cast<int>(geometry.tables[axis].size());
     }

@@ -5,12 +5,12 @@
 #include <cfloat>
 #include <numeric>
 
-#include "inkvis/backend/for_each.hpp"
+#include "inkvis/device/for_each.hpp"
 
 namespace inkvis {
 namespace {
 
-/// Of the finite stored samples in a window.
+/// Of the finite stored samples in a filter.
 struct Summary {
   uint64_t count = 0;
   double low = DBL_MAX;
@@ -47,7 +47,7 @@ Interval stored(Interval values, Rescale rescale) {
 }
 
 /// The stored samples that count.
-struct Window {
+struct SampleFilter {
   Interval within;
   Interval without;
 
@@ -57,7 +57,7 @@ struct Window {
 template <class T>
 struct Summarise {
   const T* samples;
-  Window window;
+  SampleFilter filter;
   /// Only this bin counts.
   Binning binning;
   int bin;
@@ -66,16 +66,17 @@ struct Summarise {
 
   INKVIS_HD Summary operator()(uint64_t i) const {
     const double sample = samples[i];
-    if (!window.holds(sample)) return {.left_out = Interval{}.holds(sample) ? 1U : 0U};
+    if (!filter.holds(sample)) return {.left_out = Interval{}.holds(sample) ? 1U : 0U};
     if (binning.bins > 1 && binning(sample) != bin) return {};
     return {1, sample, sample, sample - centre, (sample - centre) * (sample - centre)};
   }
 };
 
-Summary summarise(Backend& backend, const VolumeView& volume, Window window, Binning binning, int bin, double centre) {
+Summary summarise(Device& device, const VolumeView& volume, SampleFilter filter, Binning binning, int bin,
+                  double centre) {
   return visit_type(volume.type, [&]<class T>(T) {
-    return sum_each(backend, "summarise values", sample_count(volume.extent),
-                    Summarise<T>{Samples<T>(volume).data, window, binning, bin, centre});
+    return sum_each(device, "summarise values", sample_count(volume.extent),
+                    Summarise<T>{Samples<T>(volume).data, filter, binning, bin, centre});
   });
 }
 
@@ -84,12 +85,12 @@ constexpr int kThreads = 256;
 
 template <class T>
 __global__ void __launch_bounds__(kThreads)
-    count_bins(const T* samples, uint64_t size, Window window, Binning binning, uint64_t* counts) {
+    count_bins(const T* samples, uint64_t size, SampleFilter filter, Binning binning, uint64_t* counts) {
   __shared__ uint32_t block_counts[kHistogramBins];
   for (uint32_t bin = threadIdx.x; bin < kHistogramBins; bin += kThreads) block_counts[bin] = 0;
   __syncthreads();
   for (uint64_t i = blockIdx.x * kThreads + threadIdx.x; i < size; i += gridDim.x * kThreads) {
-    if (const double sample = samples[i]; window.holds(sample)) atomicAdd(&block_counts[binning(sample)], 1);
+    if (const double sample = samples[i]; filter.holds(sample)) atomicAdd(&block_counts[binning(sample)], 1);
   }
   __syncthreads();
   for (uint32_t bin = threadIdx.x; bin < kHistogramBins; bin += kThreads) {
@@ -99,42 +100,42 @@ __global__ void __launch_bounds__(kThreads)
 #endif
 
 template <class T>
-void count_as(Backend& backend, const T* samples, uint64_t size, Window window, Binning binning, uint64_t* counts) {
+void count_as(Device& device, const T* samples, uint64_t size, SampleFilter filter, Binning binning, uint64_t* counts) {
 #ifdef __CUDACC__
-  if (cuda::Queue* queue = backend.queue()) {
-    return queue->launch("histogram", count_bins<T>, queue->multiprocessors() * 8, kThreads, samples, size, window,
+  if (cuda::Queue* queue = device.queue()) {
+    return queue->launch("histogram", count_bins<T>, queue->multiprocessors() * 8, kThreads, samples, size, filter,
                          binning, counts);
   }
 #endif
-  backend.parallel_for(size, [=](uint64_t begin, uint64_t end) {
+  device.parallel_for(size, [=](uint64_t begin, uint64_t end) {
     std::array<uint64_t, kHistogramBins> own{};
     for (uint64_t i = begin; i < end; ++i) {
-      if (const double sample = samples[i]; window.holds(sample)) ++own[binning(sample)];
+      if (const double sample = samples[i]; filter.holds(sample)) ++own[binning(sample)];
     }
     for (int bin = 0; bin < binning.bins; ++bin) atomic_add(counts + bin, own[bin]);
   });
 }
 
-std::vector<uint64_t> count(Backend& backend, const VolumeParts& volume, Window window, Binning binning) {
-  const Buffer counts = backend.upload(std::vector<uint64_t>(kHistogramBins));
+std::vector<uint64_t> count(Device& device, const VolumeParts& volume, SampleFilter filter, Binning binning) {
+  const Buffer counts = device.upload(std::vector<uint64_t>(kHistogramBins));
   volume.visit([&](const VolumeView& part) {
     visit_type(part.type, [&]<class T>(T) {
-      count_as(backend, Samples<T>(part).data, sample_count(part.extent), window, binning, counts.as<uint64_t>());
+      count_as(device, Samples<T>(part).data, sample_count(part.extent), filter, binning, counts.as<uint64_t>());
     });
-    backend.wait();
+    device.wait();
   });
-  return backend.download(counts.as<uint64_t>(), binning.bins);
+  return device.download(counts.as<uint64_t>(), binning.bins);
 }
 
 Binning spread_over(Interval range) {
   return {range.low / 2, lesser(kHistogramBins / (range.high / 2 - range.low / 2), DBL_MAX), kHistogramBins};
 }
 
-double middle_sample(Backend& backend, const VolumeView& volume, const Window& window) {
+double middle_sample(Device& device, const VolumeView& volume, const SampleFilter& filter) {
   const double sample = visit_type(volume.type, [&]<class T>(T) -> double {
-    return backend.download(Samples<T>(volume).address(volume.extent / 2), 1)[0];
+    return device.download(Samples<T>(volume).address(volume.extent / 2), 1)[0];
   });
-  return window.holds(sample) ? sample : 0;
+  return filter.holds(sample) ? sample : 0;
 }
 
 /// The first pass over a volume, which also learns how its samples are stored.
@@ -143,15 +144,15 @@ struct Overall {
   double centre = 0;
   SampleType type{};
   Rescale rescale;
-  Window window;
+  SampleFilter filter;
 
-  Overall(Backend& backend, const VolumeParts& volume) {
+  Overall(Device& device, const VolumeParts& volume) {
     volume.visit([&](const VolumeView& part) {
       type = part.type;
       rescale = part.rescale;
-      window = {stored(volume.within, rescale), stored(volume.without, rescale)};
-      if (summary.count == 0) centre = middle_sample(backend, part, window);
-      summary = summary + summarise(backend, part, window, {0, 0, 1}, 0, centre);
+      filter = {stored(volume.within, rescale), stored(volume.without, rescale)};
+      if (summary.count == 0) centre = middle_sample(device, part, filter);
+      summary = summary + summarise(device, part, filter, {0, 0, 1}, 0, centre);
     });
   }
 };
@@ -172,12 +173,12 @@ double Statistics::share_at(double value) const {
          static_cast<double>(std::max<uint64_t>(finite, 1));
 }
 
-Statistics measure_values(Backend& backend, const VolumeView& volume) {
-  return measure_values(backend, VolumeParts(volume));
+Statistics measure_values(Device& device, const VolumeView& volume) {
+  return measure_values(device, VolumeParts(volume));
 }
 
-Statistics measure_values(Backend& backend, const VolumeParts& volume) {
-  const auto [all, centre, type, rescale, window] = Overall(backend, volume);
+Statistics measure_values(Device& device, const VolumeParts& volume) {
+  const auto [all, centre, type, rescale, filter] = Overall(device, volume);
   if (all.count == 0) return {.histogram = {0, 1, {0}}, .left_out = all.left_out};
 
   const auto size = static_cast<double>(all.count);
@@ -194,7 +195,7 @@ Statistics measure_values(Backend& backend, const VolumeParts& volume) {
   }
   Histogram& histogram = result.histogram;
   histogram = {rescale.to_value(binning.half_low * 2), 2 / binning.bins_per_half * rescale.slope,
-               count(backend, volume, window, binning)};
+               count(device, volume, filter, binning)};
   if (rescale.slope < 0) {
     std::swap(result.minimum, result.maximum);
     std::reverse(histogram.counts.begin(), histogram.counts.end());
@@ -204,28 +205,28 @@ Statistics measure_values(Backend& backend, const VolumeParts& volume) {
   return result;
 }
 
-double value_at_share(Backend& backend, const VolumeView& volume, const Statistics& statistics, double share) {
-  return value_at_share(backend, VolumeParts(volume), statistics, share);
+double value_at_share(Device& device, const VolumeView& volume, const Statistics& statistics, double share) {
+  return value_at_share(device, VolumeParts(volume), statistics, share);
 }
 
-double value_at_share(Backend& backend, const VolumeParts& volume, const Statistics& statistics, double share) {
+double value_at_share(Device& device, const VolumeParts& volume, const Statistics& statistics, double share) {
   if (statistics.finite == 0) return 0;
   const auto wanted = static_cast<uint64_t>(std::ceil(share * static_cast<double>(statistics.finite) - 1e-6));
   uint64_t rank = std::clamp<uint64_t>(wanted, 1, statistics.finite) - 1;
-  const Overall overall(backend, volume);
+  const Overall overall(device, volume);
   if (overall.rescale.slope < 0) rank = statistics.finite - 1 - rank;
 
   // Narrows to the bin that holds the rank, until that bin holds one value.
   Summary range = overall.summary;
   while (range.low < range.high) {
-    const Window window{{range.low, range.high}, overall.window.without};
-    const Binning binning = spread_over(window.within);
-    const std::vector<uint64_t> counts = count(backend, volume, window, binning);
+    const SampleFilter filter{{range.low, range.high}, overall.filter.without};
+    const Binning binning = spread_over(filter.within);
+    const std::vector<uint64_t> counts = count(device, volume, filter, binning);
     int bin = 0;
     for (; rank >= counts[bin]; ++bin) rank -= counts[bin];
     if (counts[bin] == range.count) break;  // Subnormals too close for bins to separate.
     range = {};
-    volume.visit([&](const VolumeView& part) { range = range + summarise(backend, part, window, binning, bin, 0); });
+    volume.visit([&](const VolumeView& part) { range = range + summarise(device, part, filter, binning, bin, 0); });
   }
   return overall.rescale.to_value(range.low);
 }

@@ -3,8 +3,9 @@
 
 #include <vector>
 
-#include "inkvis/backend/backend.hpp"
 #include "inkvis/core/interval.hpp"
+#include "inkvis/core/volume_view.hpp"
+#include "inkvis/device/device.hpp"
 
 namespace inkvis {
 
@@ -37,7 +38,7 @@ struct Statistics {
 
 inline constexpr int kHistogramBins = 1024;
 
-/// A volume, whole or in parts. Each call of `visit` passes every sample to `use` once, in the back end's memory.
+/// A volume, whole or in parts. Each call of `visit` passes every sample to `use` once, in the device's memory.
 struct VolumeParts {
   using Use = std::function<void(const VolumeView&)>;
 
@@ -50,12 +51,12 @@ struct VolumeParts {
   Interval without = Interval::empty();
 };
 
-Statistics measure_values(Backend& backend, const VolumeView& volume);
-Statistics measure_values(Backend& backend, const VolumeParts& volume);
+Statistics measure_values(Device& device, const VolumeView& volume);
+Statistics measure_values(Device& device, const VolumeParts& volume);
 
 /// The least finite value with at least `share` of them at or below it.
-double value_at_share(Backend& backend, const VolumeView& volume, const Statistics& statistics, double share);
-double value_at_share(Backend& backend, const VolumeParts& volume, const Statistics& statistics, double share);
+double value_at_share(Device& device, const VolumeView& volume, const Statistics& statistics, double share);
+double value_at_share(Device& device, const VolumeParts& volume, const Statistics& statistics, double share);
 
 /// The edge between bins that best splits the values in two classes, after Otsu, 1979.
 double otsu_level(const Histogram& histogram);

@@ -22,9 +22,27 @@ struct StrategyInfo {
 inline constexpr std::string_view kDefaultStrategy = "ink-collate";
 inline constexpr std::string_view kOrderedStrategy = "ink-compact";
 
+/// The two that the product has. The lab has the others.
+inline constexpr StrategyInfo kInkStrategies[] = {
+    {kDefaultStrategy, "A block scans its own counts and takes its range with one atomic add.", true,
+     Ordering::within_block},
+    {kOrderedStrategy, "A block scans its own counts and looks back at earlier blocks for its offset.", true,
+     Ordering::kept}};
+
+constexpr bool is_ink(std::string_view strategy) {
+  return strategy == kDefaultStrategy || strategy == kOrderedStrategy;
+}
+constexpr Ordering ink_ordering(std::string_view strategy) {
+  return strategy == kOrderedStrategy ? Ordering::kept : Ordering::within_block;
+}
+
+/// Throws Error, listing the `known` ones.
+[[noreturn]] void refuse_strategy(std::string_view name, std::span<const StrategyInfo> known);
+
 /// Throws TooLarge, naming the strategy, if its scratch memory would not fit.
 void require_scratch(std::string_view strategy, uint64_t needed, uint64_t available);
 
+// The lab's table for CUDA, which lab/cuda/strategies.cpp defines. It was released in this header.
 namespace cuda {
 
 struct StrategyKernels;
@@ -40,7 +58,7 @@ std::span<const Strategy> strategies();
 /// Throws Error for an unknown name.
 const Strategy& strategy_named(std::string_view name);
 
-/// Instantiated by the file in strategies/ that defines `Method`.
+/// Instantiated by the file in lab/cuda/ that defines `Method`.
 template <class Method>
 const StrategyKernels* kernels_of();
 

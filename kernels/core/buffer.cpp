@@ -36,7 +36,7 @@ void* allocate_host(size_t bytes) {
     data = nullptr;
   }
   if (data == nullptr) {
-    throw TooLarge("out of host memory: " + describe_bytes(bytes) + " more is needed; try --crop or --bin");
+    throw TooLarge("out of host memory: " + describe_bytes(bytes) + " more is needed", {Shortage::Kind::memory, bytes});
   }
   return data;
 }
@@ -52,8 +52,54 @@ void release_host(void* data, size_t bytes) noexcept {
 }  // namespace
 
 const Memory& host_memory() {
-  static constexpr Memory kHost{allocate_host, release_host};
-  return kHost;
+  static constexpr Memory kHostMemory{allocate_host, release_host};
+  return kHostMemory;
+}
+
+Buffer::Buffer(size_t bytes, const Memory& memory) : memory_(memory), share_(memory.budget, memory.use) {
+  reserve(bytes);
+}
+
+Buffer::Buffer(Buffer&& other) noexcept
+    : memory_(other.memory_),
+      share_(std::move(other.share_)),
+      data_(std::exchange(other.data_, nullptr)),
+      size_(std::exchange(other.size_, 0)) {}
+
+Buffer& Buffer::operator=(Buffer&& other) noexcept {
+  std::swap(memory_, other.memory_);
+  std::swap(share_, other.share_);
+  std::swap(data_, other.data_);
+  std::swap(size_, other.size_);
+  return *this;
+}
+
+Buffer::~Buffer() { clear(); }
+
+void Buffer::reserve(size_t bytes) {
+  if (bytes <= size_) return;
+  clear();
+  share_.reset(bytes);
+  try {
+    if (memory_.enter != nullptr) memory_.enter(memory_.ordinal);
+    data_ = memory_.allocate(bytes);
+  } catch (...) {
+    share_.clear();
+    throw;
+  }
+  size_ = bytes;
+}
+
+void Buffer::count_against(MemoryBudget& budget) {
+  share_ = BudgetShare(&budget);
+  share_.reset(size_);
+}
+
+void Buffer::clear() noexcept {
+  if (data_ != nullptr) memory_.release(data_, size_);
+  share_.clear();
+  data_ = nullptr;
+  size_ = 0;
 }
 
 std::string describe_bytes(uint64_t bytes) {

@@ -6,12 +6,20 @@
 #include <string>
 #include <utility>
 
+#include "inkvis/core/budget.hpp"
+
 namespace inkvis {
 
 /// A kind of memory. `allocate` aligns to at least 64 bytes and throws TooLarge.
 struct Memory {
   void* (*allocate)(size_t bytes);
   void (*release)(void* data, size_t bytes) noexcept;
+  /// What buffers in it count against, if anything, and as what.
+  MemoryBudget* budget = nullptr;
+  MemoryBudget::Use use = MemoryBudget::Use::data;
+  /// For one GPU's memory: buffers call `enter(ordinal)` before they allocate.
+  void (*enter)(int ordinal) = nullptr;
+  int ordinal = -1;
 };
 
 /// Large blocks come straight from the system, in huge pages where it has them, and only if that much is free.
@@ -23,28 +31,19 @@ uint64_t available_host_bytes();
 /// "1.5 GiB"
 std::string describe_bytes(uint64_t bytes);
 
-/// New contents are unspecified.
+/// New contents are unspecified. It may outlive the device whose memory it is in.
 class Buffer {
  public:
-  explicit Buffer(size_t bytes = 0, const Memory& memory = host_memory()) : memory_(&memory) { reserve(bytes); }
-  explicit Buffer(const Memory& memory) : memory_(&memory) {}
-  Buffer(Buffer&& other) noexcept
-      : memory_(other.memory_), data_(std::exchange(other.data_, nullptr)), size_(std::exchange(other.size_, 0)) {}
-  Buffer& operator=(Buffer&& other) noexcept {
-    std::swap(memory_, other.memory_);
-    std::swap(data_, other.data_);
-    std::swap(size_, other.size_);
-    return *this;
-  }
-  ~Buffer() { clear(); }
+  explicit Buffer(size_t bytes = 0, const Memory& memory = host_memory());
+  explicit Buffer(const Memory& memory) : Buffer(0, memory) {}
+  Buffer(Buffer&& other) noexcept;
+  Buffer& operator=(Buffer&& other) noexcept;
+  ~Buffer();
 
   /// Makes room for `bytes`. Growing drops the contents, and frees the old block first to keep the peak low.
-  void reserve(size_t bytes) {
-    if (bytes <= size_) return;
-    clear();
-    data_ = memory_->allocate(bytes);
-    size_ = bytes;
-  }
+  void reserve(size_t bytes);
+  /// Counts it as data of that budget from now on. Throws TooLarge.
+  void count_against(MemoryBudget& budget);
 
   template <class T>
   T* reserve_for(size_t count) {
@@ -52,11 +51,7 @@ class Buffer {
     return as<T>();
   }
 
-  void clear() noexcept {
-    if (data_ != nullptr) memory_->release(data_, size_);
-    data_ = nullptr;
-    size_ = 0;
-  }
+  void clear() noexcept;
 
   template <class T>
   T* as() const {
@@ -66,7 +61,8 @@ class Buffer {
   size_t size() const { return size_; }
 
  private:
-  const Memory* memory_;
+  Memory memory_;
+  BudgetShare share_;
   void* data_ = nullptr;
   size_t size_ = 0;
 };

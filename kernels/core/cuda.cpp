@@ -14,7 +14,7 @@ void* allocate_on_device(size_t bytes) {
   const cudaError_t status = cudaMalloc(&data, bytes);
   if (status == cudaErrorMemoryAllocation) {
     cudaGetLastError();
-    throw TooLarge("out of GPU memory: " + describe_bytes(bytes) + " more is needed; try --crop or --bin");
+    throw TooLarge("out of GPU memory: " + describe_bytes(bytes) + " more is needed", {Shortage::Kind::memory, bytes});
   }
   check(status, "allocating memory");
   return data;
@@ -73,14 +73,23 @@ void* allocate_pinned(size_t bytes, const PinningCalls& calls) {
 void check(cudaError_t status, const char* what) {
   if (succeeded(status)) return;
   const std::string cause = std::string(what) + ": " + cudaGetErrorString(status);
-  if (status == cudaErrorMemoryAllocation) throw TooLarge(cause + " on the GPU; try --crop or --bin");
-  throw DeviceError("CUDA failed in " + cause + "; start again, or use --backend cpu");
+  if (status == cudaErrorMemoryAllocation) throw TooLarge(cause + " on the GPU", {Shortage::Kind::memory});
+  throw DeviceError("CUDA failed in " + cause);
 }
 
 const Memory& device_memory() {
   static constexpr Memory kDevice{allocate_on_device, [](void* data, size_t) noexcept { succeeded(cudaFree(data)); }};
   return kDevice;
 }
+
+Memory device_memory(int ordinal) {
+  Memory memory = device_memory();
+  memory.enter = enter_device;
+  memory.ordinal = ordinal;
+  return memory;
+}
+
+void enter_device(int ordinal) { check(cudaSetDevice(ordinal), "choosing the device"); }
 
 const Memory& pinned_memory() {
   static constexpr Memory kPinned{[](size_t bytes) { return allocate_pinned(bytes, {}); }, release_pinned};
@@ -94,17 +103,19 @@ uint64_t available_device_bytes() {
   return free;
 }
 
-Queue::Queue(bool background) {
+Queue::Queue(cudaStream_t borrowed) : stream_(borrowed) {
   int device = 0;
   check(cudaGetDevice(&device), "finding the device");
   check(cudaDeviceGetAttribute(&multiprocessors_, cudaDevAttrMultiProcessorCount, device), "finding the device");
+}
+
+Queue::Queue(bool background) : Queue(cudaStream_t{}) {
   int lowest = 0;
   int highest = 0;
   check(cudaDeviceGetStreamPriorityRange(&lowest, &highest), "creating a stream");
-  cudaStream_t stream = nullptr;
-  check(cudaStreamCreateWithPriority(&stream, cudaStreamNonBlocking, background ? lowest : highest),
+  check(cudaStreamCreateWithPriority(&stream_, cudaStreamNonBlocking, background ? lowest : highest),
         "creating a stream");
-  stream_.reset(stream);
+  owned_.reset(stream_);
 }
 
 void Queue::launched(const char* name, int kernels) {

@@ -16,9 +16,15 @@ namespace inkvis::cuda {
 
 /// Throws TooLarge when memory ran out, and DeviceError on any other failure. `what` names the work.
 void check(cudaError_t status, const char* what);
+/// For a Compactor.
+inline void check_compactor(cudaError_t status) { check(status, "making room to compact"); }
 
 /// Of the calling thread's current device.
 const Memory& device_memory();
+/// Of that device, whichever is current.
+Memory device_memory(int ordinal);
+/// Makes it the calling thread's current device.
+void enter_device(int ordinal);
 /// Falls back to pageable memory, which is only slower, where the system cannot pin any more, as under WSL2.
 const Memory& pinned_memory();
 
@@ -48,8 +54,10 @@ class Queue {
  public:
   /// Work on a background queue yields to that on others.
   explicit Queue(bool background = false);
+  /// Works on the caller's stream, which is one of the current device's.
+  explicit Queue(cudaStream_t borrowed);
 
-  cudaStream_t stream() const { return stream_.get(); }
+  cudaStream_t stream() const { return stream_; }
   int multiprocessors() const { return multiprocessors_; }
 
 #ifdef __CUDACC__
@@ -93,11 +101,10 @@ class Queue {
 
   int launches() const { return launches_; }
   int waits() const { return waits_; }
-  void restart_counts() { launches_ = waits_ = 0; }
 
  private:
-  std::unique_ptr<std::remove_pointer_t<cudaStream_t>, decltype(&cudaStreamDestroy)> stream_{nullptr,
-                                                                                             cudaStreamDestroy};
+  cudaStream_t stream_;
+  std::unique_ptr<std::remove_pointer_t<cudaStream_t>, decltype(&cudaStreamDestroy)> owned_{nullptr, cudaStreamDestroy};
   int multiprocessors_ = 0;
   std::optional<bool> overlaps_;
   int launches_ = 0;

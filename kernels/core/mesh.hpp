@@ -1,4 +1,4 @@
-// Indexed triangle meshes in a back end's memory.
+// Indexed triangle meshes in a device's memory.
 #pragma once
 
 #include "inkvis/core/buffer.hpp"
@@ -69,8 +69,16 @@ struct MeshSpan {
 class MeshTarget {
  public:
   virtual ~MeshTarget() = default;
-  /// Room for at least `size`, in the back end's memory. Growing drops the contents. Throws TooLarge.
+  /// Room for at least `size`, in the device's memory. Growing drops the contents. Throws TooLarge.
   virtual MeshSpan reserve(MeshSize size) = 0;
+  /// All the room that it has now.
+  MeshSpan room() { return reserve({}); }
+  /// The mesh of that size which was written at its start.
+  MeshSpan written(MeshSize size) {
+    MeshSpan mesh = room();
+    mesh.size = size;
+    return mesh;
+  }
 };
 
 /// Leaves some slack, so that a dragged level does not grow buffers at every step.

@@ -1,4 +1,4 @@
-// The kernels of the multi-kernel tracer that hand on a list of rays. Each is a producer; see list_job.cuh.
+// The kernels of the multi-kernel tracer that hand on a list of rays. Each is a producer; see compaction/list.cuh.
 #pragma once
 
 #include "inkvis/rays/surface_scene.hpp"
@@ -30,7 +30,7 @@ struct alignas(16) StoredState {
   }
 };
 
-/// Ray numbers in the back end's memory. Without `items` it stands for every ray, whatever its state.
+/// Ray numbers in the device's memory. Without `items` it stands for every ray, whatever its state.
 struct RayList {
   uint64_t* items = nullptr;
   uint64_t* count = nullptr;
@@ -53,7 +53,7 @@ struct PassContext {
   INKVIS_HD Ray ray_of(uint32_t id) const { return scene.ray_of(kind, id, pixels[id]); }
 };
 
-enum class Stage {
+enum class PassKind {
   /// Starts rays, and keeps those that meet the volume.
   generate,
   /// Keeps the rays that reach a brick which may hold their hit.
@@ -66,7 +66,7 @@ enum class Stage {
   gather_opaque
 };
 
-template <Stage kStage>
+template <PassKind kPass>
 struct Pass : PassContext {
   static constexpr int kItems = 1;
   /// Cells that one `intersect` pass tests before it lets the other rays catch up.
@@ -78,10 +78,10 @@ struct Pass : PassContext {
 
   INKVIS_HD uint32_t operator()(uint64_t slot) const {
     const uint32_t id = ray_in(slot);
-    if constexpr (kStage == Stage::gather_opaque) return pixels[id].surface != PixelState::kNothing ? 1 : 0;
-    if constexpr (kStage == Stage::gather_hits) return states[id].restore().is_hit() ? 1 : 0;
+    if constexpr (kPass == PassKind::gather_opaque) return pixels[id].surface != PixelState::kNothing ? 1 : 0;
+    if constexpr (kPass == PassKind::gather_hits) return states[id].restore().is_hit() ? 1 : 0;
     RayState state;
-    if constexpr (kStage == Stage::generate) {
+    if constexpr (kPass == PassKind::generate) {
       if (kind == RayKind::camera && layer > 0) return states[id].restore().status == Status::live ? 1 : 0;
       if (kind == RayKind::camera) pixels[id] = {};
       const bool wanted = kind == RayKind::camera ? scene.frame.shows(scene.frame.pixel_of(id))
@@ -93,7 +93,7 @@ struct Pass : PassContext {
       const Ray ray = ray_of(id);
       scene.grid.specialise([&](const Grid& grid) INKVIS_INLINE {
         const Walker walker(grid, ray);
-        if constexpr (kStage == Stage::traverse) {
+        if constexpr (kPass == PassKind::traverse) {
           traverse(grid, scene.bands, walker, state);
         } else {
           intersect(grid, scene.bands, ray, walker, kCellBudget, state);
@@ -105,21 +105,21 @@ struct Pass : PassContext {
   }
 };
 
-/// Carries a pass through the back ends' interface.
+/// Carries a pass through a Lister.
 struct AnyPass {
-  Stage stage;
+  PassKind which;
   PassContext context;
   RayList output;
 
   template <class Visitor>
   void visit(Visitor visitor) const {
     const uint64_t rays = context.scene.frame.rays;
-    switch (stage) {
-      case Stage::generate: return visitor(Pass<Stage::generate>{context, rays});
-      case Stage::traverse: return visitor(Pass<Stage::traverse>{context, rays});
-      case Stage::intersect: return visitor(Pass<Stage::intersect>{context, rays});
-      case Stage::gather_hits: return visitor(Pass<Stage::gather_hits>{context, rays});
-      case Stage::gather_opaque: return visitor(Pass<Stage::gather_opaque>{context, rays});
+    switch (which) {
+      case PassKind::generate: return visitor(Pass<PassKind::generate>{context, rays});
+      case PassKind::traverse: return visitor(Pass<PassKind::traverse>{context, rays});
+      case PassKind::intersect: return visitor(Pass<PassKind::intersect>{context, rays});
+      case PassKind::gather_hits: return visitor(Pass<PassKind::gather_hits>{context, rays});
+      case PassKind::gather_opaque: return visitor(Pass<PassKind::gather_opaque>{context, rays});
     }
   }
 };

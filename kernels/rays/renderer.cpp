@@ -67,17 +67,17 @@ RayReport RayRenderer::render(const VolumeView& volume, const BrickIndex& index,
   const Box whole = Box::whole(volume.extent);
   const Box box = request.crop ? request.crop->within(whole) : whole;
   if (!box.has_cells() || pixels == 0) {
-    backend_.fill(image.colours, 0, pixels * sizeof(uint32_t));
-    backend_.copy(image.depths, std::vector<float>(pixels, INFINITY).data(), pixels * sizeof(float));
+    device_.fill(image.colours, 0, pixels * sizeof(uint32_t));
+    device_.copy(image.depths, std::vector<float>(pixels, INFINITY).data(), pixels * sizeof(float));
     return {};
   }
 
-  const int waits_before = backend_.host_waits();
+  const int waits_before = device_.host_waits();
   const GridSpace space(geometry);
   Grid grid{volume, centre_of(volume, request)};
   if (!space.tables.empty()) {
     float* table = tables_.reserve_for<float>(space.tables.size());
-    backend_.copy(table, space.tables.data(), space.tables.size() * sizeof(float));
+    device_.copy(table, space.tables.data(), space.tables.size() * sizeof(float));
     for (int axis = 0; axis < 3; table += geometry.tables[axis++].size()) {
       if (!geometry.tables[axis].empty()) grid.tables[axis] = table;
     }
@@ -106,7 +106,7 @@ RayReport RayRenderer::render(const VolumeView& volume, const BrickIndex& index,
   } else {
     march_volume(grid, frame, request, report);
   }
-  report.host_waits = backend_.host_waits() - waits_before;
+  report.host_waits = device_.host_waits() - waits_before;
   return report;
 }
 

@@ -1,7 +1,8 @@
 // Makes pictures straight from the samples, on either back end.
 #pragma once
 
-#include "inkvis/backend/backend.hpp"
+#include "inkvis/analysis/brick_index.hpp"
+#include "inkvis/rays/lister.hpp"
 #include "inkvis/rays/request.hpp"
 
 namespace inkvis {
@@ -14,7 +15,8 @@ struct Frame;
 /// Owns the ray queues and the running mean of one picture.
 class RayRenderer {
  public:
-  explicit RayRenderer(Backend& backend) : backend_(backend) {}
+  /// Without `rivals`, the multi-kernel tracer has only the two ink strategies.
+  explicit RayRenderer(Device& device, rays::MakeLister rivals = nullptr) : device_(device), rivals_(rivals) {}
 
   /// Writes every pixel of `image`, and returns when that is done.
   RayReport render(const VolumeView& volume, const BrickIndex& index, const Geometry& geometry,
@@ -24,14 +26,17 @@ class RayRenderer {
   void trace_surfaces(const rays::Grid& grid, const rays::Frame& frame, const RayRequest& request, RayReport& report);
   void march_volume(const rays::Grid& grid, const rays::Frame& frame, const RayRequest& request, RayReport& report);
 
-  Backend& backend_;
-  Buffer tables_{backend_.memory()};
-  Buffer transfer_{backend_.memory()};
-  Buffer means_{backend_.memory()};
-  Buffer states_{backend_.memory()};
-  Buffer pixels_{backend_.memory()};
-  Buffer lists_{backend_.memory()};
-  Buffer counts_{backend_.memory()};
+  Device& device_;
+  rays::MakeLister rivals_;
+  std::unique_ptr<rays::Lister> lister_;
+  std::string lister_name_;
+  Buffer tables_{device_.overhead_memory()};
+  Buffer transfer_{device_.overhead_memory()};
+  Buffer means_{device_.overhead_memory()};
+  Buffer states_{device_.overhead_memory()};
+  Buffer pixels_{device_.overhead_memory()};
+  Buffer lists_{device_.overhead_memory()};
+  Buffer counts_{device_.overhead_memory()};
 };
 
 /// How many pixels of two equally large pictures differ by more than rounding in some channel.

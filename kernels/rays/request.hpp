@@ -67,7 +67,7 @@ struct RayRequest {
   RayCamera camera;
   std::optional<Box> crop;
   std::optional<ClipPlane> clip;
-  /// Cells that show nothing, in the back end's memory. Its words are null if there are none.
+  /// Cells that show nothing, in the device's memory. Its words are null if there are none.
   BitGridView hidden;
   /// Traced, or drawn as contours on a slice.
   std::vector<RaySurface> surfaces;
@@ -85,7 +85,7 @@ struct RayRequest {
   std::string_view strategy;
 };
 
-/// In the back end's memory; rows run from the bottom up.
+/// In the device's memory; rows run from the bottom up.
 struct RayImage {
   /// sRGB with premultiplied alpha; red is the lowest byte.
   uint32_t* colours = nullptr;

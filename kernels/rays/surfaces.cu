@@ -3,7 +3,7 @@
 // The chain is after Hughes, Lim, Jones, Knoll and Spencer, "InK-Compact", 2013.
 #include <algorithm>
 
-#include "inkvis/backend/for_each.hpp"
+#include "inkvis/device/for_each.hpp"
 #include "inkvis/rays/pass.hpp"
 #include "inkvis/rays/renderer.hpp"
 
@@ -116,11 +116,11 @@ struct ForEachListed : PassContext {
   }
 };
 
-/// Enqueues one picture's kernels. Counts never leave the back end's memory on the way.
-class Chain {
+/// Enqueues one picture's kernels. Counts never leave the device's memory on the way.
+class PassChain {
  public:
-  Chain(Backend& backend, std::string_view strategy, const PassContext& context, uint64_t* lists, uint64_t* counts)
-      : backend_(backend), strategy_(strategy), context_(context), lists_(lists), counts_(counts) {}
+  PassChain(Device& device, Lister& lister, const PassContext& context, uint64_t* lists, uint64_t* counts)
+      : device_(device), lister_(lister), context_(context), lists_(lists), counts_(counts) {}
 
   /// Returns the name of each list whose length is in the counts.
   std::vector<std::string_view> run() {
@@ -128,10 +128,10 @@ class Chain {
     RayList hits;
     for (context_.layer = 0; context_.layer < scene.layers; ++context_.layer) {
       trace(RayKind::camera, "generate", hits);
-      hits = pass(Stage::gather_hits, "hits", {}, hit);
+      hits = pass(PassKind::gather_hits, "hits", {}, hit);
       step<Step::shade>("shade", hits);
     }
-    if (scene.layers > 1 && (scene.shadows || scene.occlusion)) hits = pass(Stage::gather_opaque, "opaque", {}, hit);
+    if (scene.layers > 1 && (scene.shadows || scene.occlusion)) hits = pass(PassKind::gather_opaque, "opaque", {}, hit);
     if (scene.shadows) light(RayKind::shadow, "shadow", hits);
     if (scene.occlusion) light(RayKind::occlusion, "occlusion", hits);
     step<Step::resolve>("resolve", {});
@@ -143,10 +143,10 @@ class Chain {
 
   void trace(RayKind kind, const char* name, RayList from) {
     context_.kind = kind;
-    RayList live = pass(Stage::generate, name, from, travelling);
+    RayList live = pass(PassKind::generate, name, from, travelling);
     for (int round = 0; round < kRounds; ++round) {
-      live = pass(Stage::traverse, "traverse", live, arrived);
-      live = pass(Stage::intersect, "intersect", live, travelling);
+      live = pass(PassKind::traverse, "traverse", live, arrived);
+      live = pass(PassKind::intersect, "intersect", live, travelling);
     }
     step<Step::finish>("finish", live);
   }
@@ -156,10 +156,10 @@ class Chain {
     step<Step::note>("light", hits);
   }
 
-  RayList pass(Stage stage, const char* name, RayList input, List into) {
+  RayList pass(PassKind which, const char* name, RayList input, List into) {
     context_.input = input;
     const RayList output{lists_ + uint64_t{context_.scene.frame.rays} * into, counts_ + names_.size()};
-    if (!backend_.compact_rays({stage, context_, output}, strategy_)) return {};
+    if (!lister_.run({which, context_, output})) return {};
     names_.emplace_back(name);
     return output;
   }
@@ -167,11 +167,11 @@ class Chain {
   template <Step kStep>
   void step(const char* name, RayList input) {
     context_.input = input;
-    for_each(backend_, name, context_.scene.frame.rays, ForEachListed<kStep>{context_});
+    for_each(device_, name, context_.scene.frame.rays, ForEachListed<kStep>{context_});
   }
 
-  Backend& backend_;
-  std::string_view strategy_;
+  Device& device_;
+  Lister& lister_;
   PassContext context_;
   uint64_t* lists_;
   uint64_t* counts_;
@@ -184,25 +184,29 @@ void RayRenderer::trace_surfaces(const Grid& grid, const Frame& frame, const Ray
   const SurfaceScene scene = make_scene(grid, frame, request);
   if (request.strategy.empty()) {
     report.launches = 1;
-    report.milliseconds = backend_.milliseconds([&] {
+    report.milliseconds = device_.milliseconds([&] {
       if (scene.shadows || scene.occlusion)
-        return for_each(backend_, "trace and light", frame.rays, TracePixel<true>{scene});
-      for_each(backend_, "trace", frame.rays, TracePixel<false>{scene});
+        return for_each(device_, "trace and light", frame.rays, TracePixel<true>{scene});
+      for_each(device_, "trace", frame.rays, TracePixel<false>{scene});
     });
     return;
   }
 
+  if (!lister_ || lister_name_ != request.strategy) {
+    lister_ = make_lister(device_, request.strategy, rivals_);
+    lister_name_ = request.strategy;
+  }
   const PassContext context{scene, states_.reserve_for<StoredState>(frame.rays),
                             pixels_.reserve_for<PixelState>(frame.rays)};
-  Chain chain(backend_, request.strategy, context, lists_.reserve_for<uint64_t>(3ULL * frame.rays),
-              counts_.reserve_for<uint64_t>(kMaxPasses));
-  report.queue_bytes += frame.rays * (sizeof(StoredState) + sizeof(PixelState) + 3 * sizeof(uint64_t)) +
-                        backend_.prepare_rays(frame.rays, request.strategy);
+  PassChain chain(device_, *lister_, context, lists_.reserve_for<uint64_t>(3ULL * frame.rays),
+                  counts_.reserve_for<uint64_t>(kMaxPasses));
+  report.queue_bytes +=
+      frame.rays * (sizeof(StoredState) + sizeof(PixelState) + 3 * sizeof(uint64_t)) + lister_->prepare(frame.rays);
   std::vector<std::string_view> names;
-  const int launches_before = backend_.launches();
-  report.milliseconds = backend_.milliseconds([&] { names = chain.run(); });
-  report.launches = backend_.launches() - launches_before;
-  const std::vector<uint64_t> counts = backend_.download(counts_.as<uint64_t>(), names.size());
+  const int launches_before = device_.launches();
+  report.milliseconds = device_.milliseconds([&] { names = chain.run(); });
+  report.launches = device_.launches() - launches_before;
+  const std::vector<uint64_t> counts = device_.download(counts_.as<uint64_t>(), names.size());
   for (size_t i = 0; i < names.size(); ++i) report.passes.push_back({names[i], counts[i]});
 }
 

@@ -1,8 +1,8 @@
 // The modes that map values through a transfer table: direct volume rendering, maximum intensity and slices.
 #include <algorithm>
 
-#include "inkvis/backend/for_each.hpp"
 #include "inkvis/core/error.hpp"
+#include "inkvis/device/for_each.hpp"
 #include "inkvis/rays/frame.hpp"
 #include "inkvis/rays/renderer.hpp"
 
@@ -265,7 +265,7 @@ void RayRenderer::march_volume(const Grid& grid, const Frame& frame, const RayRe
   const Rescale rescale = grid.volume.rescale;
   const std::vector<Colour> table = tabulate(given.bins, rescale.slope < 0);
   auto* resident = transfer_.reserve_for<Colour>(table.size());
-  backend_.copy(resident, table.data(), table.size() * sizeof(Colour));
+  device_.copy(resident, table.data(), table.size() * sizeof(Colour));
   const auto size = static_cast<int>(given.bins.size());
   const double low = rescale.to_sample(rescale.slope < 0 ? given.high : given.low);
   const Transfer transfer{resident,
@@ -276,26 +276,26 @@ void RayRenderer::march_volume(const Grid& grid, const Frame& frame, const RayRe
                           static_cast<float>(grid.centre)};
 
   report.launches = 1;
-  report.milliseconds = backend_.milliseconds([&] {
+  report.milliseconds = device_.milliseconds([&] {
     if (request.mode == RayMode::slice) {
       SlicePixel slice{grid, frame, transfer, 0};
       for (const RaySurface& surface : request.surfaces) {
         slice.levels[slice.contours] = static_cast<float>(rescale.to_sample(surface.level) - grid.centre);
         slice.colours[slice.contours++] = surface.colour;
       }
-      return for_each(backend_, "slice", frame.rays, slice);
+      return for_each(device_, "slice", frame.rays, slice);
     }
     visit_type(grid.volume.type, [&]<class T>(T) {
       const Marcher<T, false> marcher{grid, frame, transfer, request.step};
       const float voxel = std::cbrt(std::fabs(grid.to_world.determinant()));
       if (request.mode == RayMode::mip) {
-        for_each(backend_, "maximum intensity", frame.rays,
+        for_each(device_, "maximum intensity", frame.rays,
                  BrightestPixel<T>{marcher, rescale.slope < 0 ? -1.0F : 1.0F});
       } else if (grid.is_plain()) {
-        for_each(backend_, "composite", frame.rays,
+        for_each(device_, "composite", frame.rays,
                  CompositePixel<T, true>{{grid, frame, transfer, request.step}, request.lit, voxel});
       } else {
-        for_each(backend_, "composite", frame.rays, CompositePixel<T, false>{marcher, request.lit, voxel});
+        for_each(device_, "composite", frame.rays, CompositePixel<T, false>{marcher, request.lit, voxel});
       }
     });
   });

@@ -4,8 +4,9 @@
 
 #include <algorithm>
 
-#include "inkvis/backend/for_each.hpp"
+#include "inkvis/device/for_each.hpp"
 #include "inkvis/surface/budgeted_buffers.hpp"
+#include "inkvis/surface/extractor.hpp"
 
 namespace inkvis {
 namespace {
@@ -23,8 +24,8 @@ struct Run {
   uint64_t size() const { return end - begin; }
 };
 
-enum Part { cells, vertices, cap_vertices, triangles, cap_triangles, part_count };
-using Runs = std::array<Run, part_count>;
+enum Section { cells, vertices, cap_vertices, triangles, cap_triangles, section_count };
+using Runs = std::array<Run, section_count>;
 
 /// Narrows each part's run to what lies between two heights. An item is one end of one run.
 struct FindSeams {
@@ -69,12 +70,12 @@ class Stitcher {
  public:
   Stitcher(const SlabFeed& feed, const SurfaceRequest& request, Box box,
            const std::function<void(const MeshSpan&)>& take)
-      : backend_(feed.backend()),
+      : device_(feed.device()),
         request_(request),
         box_(box),
         take_(take),
-        mesh_(backend_.memory(), feed.budget() / 3, kGrowth),
-        staging_(backend_.on_gpu() ? kPartBytes : 0, backend_.staging_memory()) {
+        mesh_(device_.memory(), feed.budget() / 3, kGrowth),
+        staging_(device_.on_gpu() ? kPartBytes : 0, device_.staging_memory()) {
     request_.strategy = kOrderedStrategy;
     request_.index = nullptr;
   }
@@ -88,9 +89,10 @@ class Stitcher {
     request_.offset.z = slab.first;
     SurfaceReport report;
     try {
-      report = backend_.extract(slab.view, request_, mesh_);
+      report = extractor_.extract(slab.view, request_, mesh_);
     } catch (const TooLarge& error) {
-      if (slab.high - slab.low == 1) throw TooLarge(std::string("even for one layer, ") + error.what());
+      if (slab.high - slab.low == 1)
+        throw TooLarge(std::string("even for one layer, ") + error.what(), error.shortage());
       const int middle = (slab.low + slab.high) / 2;
       add({slab.view, slab.first, slab.low, middle});
       return add({slab.view, slab.first, middle, slab.high});
@@ -115,7 +117,7 @@ class Stitcher {
     const uint64_t layer_cells = divide_up<uint64_t>(slab.view.extent.x, 32) * 32 * slab.view.extent.y;
     const MeshSize all = report.size;
     const MeshSize own{all.vertices - report.caps.vertices, all.triangles - report.caps.triangles};
-    const FindSeams find{mesh_.reserve({}),
+    const FindSeams find{mesh_.room(),
                          report.cells,
                          {(slab.low - slab.first) * layer_cells, (slab.high - slab.first) * layer_cells},
                          {slab.low == box_.low.z ? -INFINITY : static_cast<float>(slab.low),
@@ -125,19 +127,19 @@ class Stitcher {
                            {own.vertices, all.vertices},
                            {0, own.triangles},
                            {own.triangles, all.triangles}}},
-                         backend_.temporary().reserve_for<Run>(part_count)};
-    for_each(backend_, "find seams", uint64_t{2} * part_count, find);
+                         device_.temporary().reserve_for<Run>(section_count)};
+    for_each(device_, "find seams", uint64_t{2} * section_count, find);
     Runs kept{};
-    backend_.copy(kept.data(), find.kept, sizeof kept);
+    device_.copy(kept.data(), find.kept, sizeof kept);
     return kept;
   }
 
   void keep(const Runs& kept, uint64_t first_cap_vertex) {
-    const MeshSpan mesh = mesh_.reserve({});
+    const MeshSpan mesh = mesh_.room();
     const auto shift = static_cast<uint32_t>(total_.size.vertices - kept[vertices].begin);
     const auto cap_shift = static_cast<uint32_t>(kCapVertex + cap_vertices_.size() - kept[cap_vertices].begin);
     for (const Run run : {kept[triangles], kept[cap_triangles]}) {
-      for_each(backend_, "renumber", 3 * run.size(),
+      for_each(device_, "renumber", 3 * run.size(),
                Renumber{mesh.indices + 3 * run.begin, first_cap_vertex, shift, cap_shift});
     }
     total_.active_cells += kept[cells].size();
@@ -156,10 +158,10 @@ class Stitcher {
   /// Calls `use(first, size)` with the items in host memory.
   template <class T, class Use>
   void in_parts(T* items, uint64_t count, Use use) {
-    if (!backend_.on_gpu()) return use(items, count);
+    if (!device_.on_gpu()) return use(items, count);
     for (uint64_t done = 0; done < count; done += kPartBytes / sizeof(T)) {
       const uint64_t size = std::min<uint64_t>(count - done, kPartBytes / sizeof(T));
-      backend_.copy(staging_.data(), items + done, size * sizeof(T));
+      device_.copy(staging_.data(), items + done, size * sizeof(T));
       use(staging_.as<T>(), size);
     }
   }
@@ -169,7 +171,8 @@ class Stitcher {
     surface::require_addressable(total_.size);
   }
 
-  Backend& backend_;
+  Device& device_;
+  SurfaceExtractor extractor_{device_};
   SurfaceRequest request_;
   Box box_;
   const std::function<void(const MeshSpan&)>& take_;

@@ -36,7 +36,7 @@ VolumeView Slab::layers(int begin, int end) const {
   return {layer_of(view, begin - first), view.type, {view.extent.x, view.extent.y, end - begin}, view.rescale};
 }
 
-SlabSource pageable_source(const VolumeView& volume, Backend& cpu) {
+SlabSource pageable_source(const VolumeView& volume, Device& cpu) {
   return {volume, [volume, &cpu](int first, int count, std::byte* out) {
             cpu.copy(out, layer_of(volume, first), count * layer_bytes_of(volume));
           }};
@@ -134,8 +134,8 @@ class SlabFeed::Sender {
   std::jthread thread_;
 };
 
-SlabFeed::SlabFeed(Backend& backend, SlabSource source, uint64_t budget)
-    : backend_(backend),
+SlabFeed::SlabFeed(Device& device, SlabSource source, uint64_t budget)
+    : device_(device),
       source_(std::move(source)),
       budget_(budget),
       layer_bytes_(layer_bytes_of(source_.volume)),
@@ -147,21 +147,21 @@ SlabFeed::SlabFeed(Backend& backend, SlabSource source, uint64_t budget)
   const int extra = 2 * halo_ + 1;
   const auto allowed = static_cast<int>(std::min<uint64_t>(budget / 2 / per_layer, 4 * kMaxAxis));
   if (const int least = std::min(extra + 1, extent().z); allowed < least) {
-    throw TooLarge("the memory allowed holds too few layers of this volume; raise --memory-limit to " +
-                   describe_bytes(2 * per_layer * (least + 1)) + ", or try --crop or --bin");
+    throw TooLarge("the memory allowed holds too few layers of this volume",
+                   {Shortage::Kind::budget, 2 * per_layer * (least + 1), budget});
   }
   const int wanted = std::max(
       {static_cast<int>(std::min<uint64_t>(kSlabBytes / layer_bytes_, extent().z / 8)), kUsefulDepth, 2 * halo_});
   depth_ = allowed >= extent().z ? wanted : std::min(wanted, allowed - extra);
-  if (!backend.on_gpu() && source_.volume.samples != nullptr) return;
+  if (!device.on_gpu() && source_.volume.samples != nullptr) return;
 
-  copier_ = backend.sibling();
-  for (Buffer& slot : slots_) slot = Buffer(std::min(depth_ + extra, extent().z) * layer_bytes_, backend.memory());
-  if (!backend.on_gpu() || !source_.read) return;
+  copier_ = device.sibling();
+  for (Buffer& slot : slots_) slot = Buffer(std::min(depth_ + extra, extent().z) * layer_bytes_, device.memory());
+  if (!device.on_gpu() || !source_.read) return;
   const uint64_t bytes = std::clamp<uint64_t>(std::max<uint64_t>(source_.grain, extent().z / kChunks) * layer_bytes_,
                                               kLeastChunkBytes, kMostChunkBytes);
   chunk_ = static_cast<int>(std::clamp<uint64_t>(bytes / layer_bytes_, 1, depth_));
-  for (Buffer& buffer : staging_) buffer = Buffer(chunk_ * layer_bytes_, backend.staging_memory());
+  for (Buffer& buffer : staging_) buffer = Buffer(chunk_ * layer_bytes_, device.staging_memory());
 }
 
 Slab SlabFeed::slab_at(int low, int last) const {
@@ -172,7 +172,7 @@ Slab SlabFeed::slab_at(int low, int last) const {
 
 void SlabFeed::use_blurred(Slab slab, const std::function<void(const Slab&)>& use) const {
   if (!source_.blur) return use(slab);
-  const Buffer blurred = blur(backend_, slab.view, *source_.blur);
+  const Buffer blurred = blur(device_, slab.view, *source_.blur);
   slab.view = {blurred.data(), blurred_type(slab.view.type, slab.view.rescale), slab.view.extent, {}};
   use(slab);
 }
@@ -194,7 +194,7 @@ void SlabFeed::run(int low, int high, Progress& progress, const std::function<vo
   Sender sender(*this, slabs, progress);
   for (size_t number = 0; number < slabs.size(); ++number) {
     use_blurred(sender.await(number), use);
-    backend_.wait();
+    device_.wait();
   }
 }
 

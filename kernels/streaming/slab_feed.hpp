@@ -1,11 +1,12 @@
-// Passes a volume that does not fit through a back end's memory, a slab of layers at a time.
+// Passes a volume that does not fit through a device's memory, a slab of layers at a time.
 #pragma once
 
 #include <array>
 #include <functional>
 
-#include "inkvis/backend/backend.hpp"
 #include "inkvis/core/progress.hpp"
+#include "inkvis/core/volume_view.hpp"
+#include "inkvis/device/device.hpp"
 
 namespace inkvis {
 
@@ -22,10 +23,10 @@ struct SlabSource {
 };
 
 /// For a volume in ordinary host memory. The threads of `cpu`, which must outlive it, copy it on its way to a GPU.
-SlabSource pageable_source(const VolumeView& volume, Backend& cpu);
+SlabSource pageable_source(const VolumeView& volume, Device& cpu);
 
 struct Slab {
-  /// In the back end's memory. It reaches `kSlabHalo` layers beyond `low` and `high`, where the volume does.
+  /// In the device's memory. It reaches `kSlabHalo` layers beyond `low` and `high`, where the volume does.
   VolumeView view;
   /// The volume's layer that the view starts with.
   int first;
@@ -43,12 +44,12 @@ class SlabFeed {
  public:
   /// The slabs, with extraction's scratch for them, take at most half of `budget`. Throws TooLarge if not even a few
   /// layers fit.
-  SlabFeed(Backend& backend, SlabSource source, uint64_t budget);
+  SlabFeed(Device& device, SlabSource source, uint64_t budget);
 
   /// Covers the layers from `low` to `high`. The next slab is read and sent while `use` has one.
   void run(int low, int high, Progress& progress, const std::function<void(const Slab&)>& use);
 
-  Backend& backend() const { return backend_; }
+  Device& device() const { return device_; }
   Extent extent() const { return source_.volume.extent; }
   uint64_t budget() const { return budget_; }
 
@@ -59,7 +60,7 @@ class SlabFeed {
   Slab slab_at(int low, int last) const;
   void use_blurred(Slab slab, const std::function<void(const Slab&)>& use) const;
 
-  Backend& backend_;
+  Device& device_;
   SlabSource source_;
   uint64_t budget_;
   size_t layer_bytes_;
@@ -68,7 +69,7 @@ class SlabFeed {
   /// Layers that are read into one staging buffer.
   int chunk_ = 0;
   /// Null where the back end works on the source's own samples.
-  std::unique_ptr<Backend> copier_;
+  std::unique_ptr<Device> copier_;
   std::array<Buffer, 2> slots_;
   std::array<Buffer, 2> staging_;
 };

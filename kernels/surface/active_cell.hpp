@@ -105,6 +105,24 @@ INKVIS_HD uint32_t count_bits_of_three(uint32_t a, uint32_t b, uint32_t c) {
 #endif
 }
 
+/// A cell's case, and the index of the vertex on each of its edges, from bit counts alone.
+///
+/// Each word knows the index of the first vertex that its samples own. A sample's vertices follow each other in the
+/// order y, z, x, and then come those of the next sample along the row:
+///
+///     ... | y  z  x | y  z  x | ...       only crossed edges take a number
+///                 ^   ^
+///            x_edge   next_sample
+///
+/// So `x_edge`, the number that the x edge of the cell's near sample has or would have, is the word's first vertex plus
+/// the crossed x edges before that sample, plus the crossed y and z edges up to and including it. Every other edge is a
+/// step or two from one of these marks, in one of the cell's four rows:
+///
+///     row   offset    x edge    y edges, near and far    z edges, near and far
+///      0    none        0             4    5                   8    9
+///      1    y + 1       2                                     10   11
+///      2    z + 1       1             6    7
+///      3    both        3
 struct CellEdges {
   uint32_t cell_case;
   /// Entries of edges that are not crossed mean nothing.
@@ -117,6 +135,7 @@ struct CellEdges {
     const uint32_t above_z[4] = {row[2], row[3], rows.beyond_z[0], rows.beyond_z[1]};
     const uint32_t before = bits_below(bit) & ~0U << greater(rows.box_start, 0);
     const uint32_t through = before | 1U << bit;
+    // The low two bits of `pair` are a row's near and far samples.
     uint32_t x_edge[4], pair[4], next_sample[3];
     INKVIS_UNROLL
     for (int r = 0; r < 4; ++r) {
@@ -134,10 +153,12 @@ struct CellEdges {
     vertex[1] = x_edge[2];
     vertex[2] = x_edge[1];
     vertex[3] = x_edge[3];
+    // A near y edge comes just before the z edge, if that is crossed; a far one is the next sample's first.
     vertex[4] = x_edge[0] - 1 - ((pair[0] ^ pair[2]) & 1);
     vertex[5] = next_sample[0];
     vertex[6] = x_edge[2] - 1 - ((pair[2] ^ above_z[2] >> bit) & 1);
     vertex[7] = next_sample[2];
+    // A near z edge comes just before the x edge; a far one follows the next sample's y edge, if that is crossed.
     vertex[8] = x_edge[0] - 1;
     vertex[9] = next_sample[0] + ((pair[0] ^ pair[1]) >> 1 & 1);
     vertex[10] = x_edge[1] - 1;

@@ -8,7 +8,7 @@ BitPlane::BitPlane(Extent volume, Box limits) : extent(volume), box(limits), row
   // Leaves 32-bit word numbers room to look two slices ahead.
   const uint64_t reach = sample_count({static_cast<int>(row_words), volume.y, volume.z + 2});
   if (reach > 0xff000000 || greater(greater(volume.x, volume.y), volume.z) > kMaxAxis) {
-    throw TooLarge("the volume has too many samples for one piece; try --crop or --bin");
+    throw TooLarge("the volume has too many samples for one piece", {Shortage::Kind::memory});
   }
   slice_words = row_words * volume.y;
   words = slice_words * volume.z;

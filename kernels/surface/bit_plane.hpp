@@ -184,7 +184,7 @@ INKVIS_HD uint32_t vertex_on_edge(const BitPlane& plane, Int3 at, int axis) {
 /// entries starts among them, and emission works out the rest.
 inline constexpr uint32_t kGroupCells = 32;
 
-/// What selection hands to emission, in the back end's memory.
+/// What selection hands to emission, in the device's memory.
 struct CellList {
   CellId* cells = nullptr;
   uint32_t* first_triangle = nullptr;

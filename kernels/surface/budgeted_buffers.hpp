@@ -13,10 +13,11 @@ class BudgetedBuffers final : public MeshTarget {
       : buffers_(memory), budget_(budget), growth_(growth) {}
 
   MeshSpan reserve(MeshSize size) override {
-    if (buffers_.reserve({}).size.holds(size)) return buffers_.reserve(size);
+    if (buffers_.room().size.holds(size)) return buffers_.reserve(size);
     if (size.bytes() > budget_) {
-      throw TooLarge("the mesh needs " + describe_bytes(size.bytes()) + ", and " + describe_bytes(budget_) +
-                     " is left for it; raise --memory-limit, or try another level, --crop or --bin");
+      throw TooLarge(
+          "the mesh needs " + describe_bytes(size.bytes()) + ", and " + describe_bytes(budget_) + " is left for it",
+          {Shortage::Kind::mesh, size.bytes(), budget_});
     }
     const double factor = lesser(growth_, static_cast<double>(budget_) / static_cast<double>(size.bytes()));
     const auto grown = [&](uint64_t count) { return static_cast<uint64_t>(factor * static_cast<double>(count)); };

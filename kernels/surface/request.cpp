@@ -16,7 +16,8 @@ void require_aligned(const VolumeView& volume) {
 void require_addressable(MeshSize size) {
   if (kMaxMeshSize.holds(size)) return;
   throw TooLarge("this level gives " + std::to_string(size.triangles) + " triangles, more than one mesh can hold (" +
-                 std::to_string(kMaxMeshSize.triangles) + "); try another level, --crop or --bin");
+                     std::to_string(kMaxMeshSize.triangles) + ")",
+                 {Shortage::Kind::mesh, size.bytes()});
 }
 
 bool index_pays(const SurfaceRequest& request, const StoredLevel& level) {

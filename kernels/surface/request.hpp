@@ -52,7 +52,7 @@ struct SurfaceReport {
   int host_waits = 0;
   uint64_t scratch_bytes = 0;
   bool used_index = false;
-  /// The list of active cells in the back end's memory, until its next extraction. Null if the strategy makes none.
+  /// The list of active cells in the device's memory, until its next extraction. Null if the strategy makes none.
   const uint64_t* cells = nullptr;
 
   /// Adds counts and times, as for several surfaces.

@@ -104,7 +104,7 @@ TEST_P(Shortage, InTheLabIsReportedAndTheNextVolumeIsRacedAllTheSame) {
   ASSERT_EQ(race_on(small).error, "");
   {
     const SharedDataset large = load_dataset(backend(), {"builtin:noise:320", {.type = "uint8"}}, progress);
-    const Ration ration(backend(), 2 << 20);
+    const Ration ration(backend(), 16 << 20);
     EXPECT_THAT(race_on(large).error, HasSubstr("memory"));
   }
   const Lab::Snapshot after = race_on(small);
@@ -117,7 +117,7 @@ TEST_P(Shortage, OfRoomToMeasureIsANoteAndNoDialog) {
   session.open(write_step(0, 9));
   finish(session);
   EXPECT_FALSE(session.failure);
-  EXPECT_THAT(session.product_problem(), HasSubstr("--memory-limit"));
+  EXPECT_THAT(session.product_problem(), HasSubstr("too few layers"));
 }
 
 TEST(Formats, ThatCannotHoldAMeshNameThoseThatCan) {

@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <thread>
 
-#include "inkvis/compaction/cpu/strategies.hpp"
+#include "inkvis/compaction/cpu/single_pass.hpp"
 
 namespace inkvis::test {
 namespace {

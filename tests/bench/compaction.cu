@@ -6,10 +6,10 @@
 #include <cub/device/device_select.cuh>
 
 #include "bench/report.hpp"
-#include "inkvis/analysis/copy_rate.hpp"
-#include "inkvis/backend/for_each.hpp"
 #include "inkvis/compaction.cuh"
-#include "inkvis/compaction/thrust_scratch.cuh"
+#include "inkvis/device/for_each.hpp"
+#include "inkvis/lab/copy_rate.hpp"
+#include "inkvis/lab/cuda/thrust_scratch.cuh"
 
 namespace inkvis::bench {
 namespace {

@@ -1,8 +1,8 @@
 // Extraction on the GPU, beside the floor and the textbook chain.
 #include "bench/sections.hpp"
 #include "bench/textbook.hpp"
-#include "inkvis/analysis/copy_rate.hpp"
-#include "inkvis/surface/verify.hpp"
+#include "inkvis/lab/copy_rate.hpp"
+#include "inkvis/lab/verify.hpp"
 
 namespace inkvis::bench {
 namespace {

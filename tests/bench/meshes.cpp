@@ -1,6 +1,6 @@
 // Measuring and writing.
 #include "bench/sections.hpp"
-#include "inkvis/analysis/pieces.hpp"
+#include "inkvis/mesh/pieces.hpp"
 #include "mesh/host_mesh.hpp"
 #include "mesh/writers.hpp"
 

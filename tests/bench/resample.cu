@@ -1,7 +1,7 @@
 #include "bench/resample.hpp"
 
 #include "inkvis/analysis/any_sample.hpp"
-#include "inkvis/backend/for_each.hpp"
+#include "inkvis/device/for_each.hpp"
 
 namespace inkvis::bench {
 namespace {

@@ -4,9 +4,9 @@
 #include <thrust/scan.h>
 
 #include "bench/report.hpp"
-#include "inkvis/compaction/thrust_scratch.cuh"
 #include "inkvis/core/cuda.hpp"
 #include "inkvis/core/divider.hpp"
+#include "inkvis/lab/cuda/thrust_scratch.cuh"
 #include "inkvis/surface/case_table.hpp"
 
 namespace inkvis::bench {

@@ -4,9 +4,10 @@
 #include "inkvis/analysis/builtin.hpp"
 #include "inkvis/analysis/filters.hpp"
 #include "inkvis/analysis/neighbours.hpp"
-#include "inkvis/analysis/pieces.hpp"
 #include "inkvis/analysis/statistics.hpp"
-#include "inkvis/surface/dressing.hpp"
+#include "inkvis/mesh/attributes.hpp"
+#include "inkvis/mesh/depth_sort.hpp"
+#include "inkvis/mesh/pieces.hpp"
 #include "kernels/support.hpp"
 
 namespace inkvis::test {

@@ -5,18 +5,18 @@
 
 #include <fstream>
 
-#include "inkvis/backend/backend.hpp"
+#include "inkvis/device/device.hpp"
 
 namespace inkvis::test {
 
-/// While it lives, about `bytes` of the back end's memory are free: on a GPU it takes the rest, and on the CPU it
+/// While it lives, about `bytes` of the device's memory are free: on a GPU it takes the rest, and on the CPU it
 /// limits the process.
 class Ration {
  public:
-  Ration(Backend& backend, uint64_t bytes) : taken_(backend.memory()) {
+  Ration(Device& device, uint64_t bytes) : taken_(device.memory()) {
     getrlimit(RLIMIT_DATA, &before_);
-    if (backend.on_gpu()) {
-      taken_.reserve(backend.available_bytes() - bytes);
+    if (device.on_gpu()) {
+      taken_.reserve(device.available_bytes() - bytes);
       return;
     }
     std::ifstream status("/proc/self/status");

@@ -1,4 +1,5 @@
 #include "inkvis/analysis/builtin.hpp"
+#include "inkvis/lab/rivals.hpp"
 #include "inkvis/rays/renderer.hpp"
 #include "kernels/support.hpp"
 
@@ -18,7 +19,7 @@ class Rays : public OnEachBackend {
     const Buffer colours(pixels * sizeof(uint32_t), backend().memory());
     const Buffer depths(pixels * sizeof(float), backend().memory());
     const BrickIndex index(backend(), volume);
-    RayRenderer renderer(backend());
+    RayRenderer renderer(device(), lab::make_ray_lister);
     RayReport report;
     for (; request.sample < samples; ++request.sample) {
       report = renderer.render(volume, index, geometry, request, {colours.as<uint32_t>(), depths.as<float>()});

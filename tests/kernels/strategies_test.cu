@@ -1,8 +1,9 @@
 // Every strategy, on plain arrays of flags.
 #include <algorithm>
 
-#include "inkvis/backend/for_each.hpp"
-#include "inkvis/compaction/strategy_kernels.cuh"
+#include "inkvis/device/for_each.hpp"
+#include "inkvis/lab/cuda/strategy_kernels.cuh"
+#include "inkvis/lab/rivals.hpp"
 #include "kernels/support.hpp"
 
 namespace inkvis::test {
@@ -33,7 +34,7 @@ class Strategies : public OnGpu {
   /// The count comes first in `output`, and its last `unused` entries are not offered.
   void enqueue(const Strategy& strategy, const Buffer& flags, const Buffer& output, size_t unused = 0) {
     const StoredFlags stored{flags.as<uint32_t>(), flags.size() / sizeof(uint32_t)};
-    reserve_strategy_scratch(scratch_, strategy.info.name, strategy.kernels->scratch_bytes(stored.items()));
+    lab::reserve_scratch(device(), scratch_, strategy.info.name, strategy.kernels->scratch_bytes(stored.items()));
     const ItemList list{output.as<uint64_t>() + 1, output.size() / sizeof(uint64_t) - 1 - unused,
                         output.as<uint64_t>()};
     strategy.kernels->list_flags(stored, {*backend().queue(), *compactor_, scratch_, list});

@@ -41,6 +41,11 @@ class WithBackend : public ::testing::Test {
     }
   }
   Backend& backend() { return *owner_; }
+  Device& device() { return *owner_; }
+  /// Another of the same kind, with a memory limit.
+  std::unique_ptr<Device> device_within(uint64_t limit) {
+    return device().on_gpu() ? make_cuda_device(0, limit) : make_cpu_device(0, limit);
+  }
 
  private:
   std::unique_ptr<Backend> owner_;
@@ -67,12 +72,12 @@ struct TestVolume {
   VolumeView view;
 
   template <class ValueAt>
-  TestVolume(Backend& backend, Extent extent, SampleType type, ValueAt value_at) {
+  TestVolume(Device& device, Extent extent, SampleType type, ValueAt value_at) {
     visit_type(type, [&]<class T>(T) {
       std::vector<T> stored(sample_count(extent));
       for (size_t i = 0; i < stored.size(); ++i) stored[i] = static_cast<T>(value_at(position_of(i, extent)));
       values.assign(stored.begin(), stored.end());
-      samples = backend.upload(stored);
+      samples = device.upload(stored);
     });
     view = {samples.data(), type, extent, {}};
   }
@@ -83,14 +88,14 @@ struct TestVolume {
 };
 
 /// Whole numbers from 0 to 99.
-inline TestVolume noise_volume(Backend& backend, Extent extent, SampleType type, uint32_t seed) {
+inline TestVolume noise_volume(Device& device, Extent extent, SampleType type, uint32_t seed) {
   std::mt19937 random(seed);
-  return {backend, extent, type, [&](Int3) { return random() % 100; }};
+  return {device, extent, type, [&](Int3) { return random() % 100; }};
 }
 
 /// Positive inside a ball.
-inline TestVolume ball_volume(Backend& backend, Extent extent, Double3 centre, double radius) {
-  return {backend, extent, SampleType::float32, [=](Int3 p) { return radius - length(p.as<double>() - centre); }};
+inline TestVolume ball_volume(Device& device, Extent extent, Double3 centre, double radius) {
+  return {device, extent, SampleType::float32, [=](Int3 p) { return radius - length(p.as<double>() - centre); }};
 }
 
 struct TestMesh {

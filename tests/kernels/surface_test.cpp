@@ -3,9 +3,9 @@
 #include <set>
 
 #include "inkvis/analysis/builtin.hpp"
+#include "inkvis/lab/verify.hpp"
+#include "inkvis/mesh/hidden_cells.hpp"
 #include "inkvis/surface/case_table.hpp"
-#include "inkvis/surface/hidden_cells.hpp"
-#include "inkvis/surface/verify.hpp"
 #include "kernels/support.hpp"
 
 namespace inkvis::test {

@@ -353,7 +353,7 @@ void emit(const VolumeView& volume, const StoredLevel& level, Int3 offset, const
 
 }  // namespace
 
-Stages make_stages() { return {classify, find_words, write_words, count_triangles, emit, hwy::TargetName(HWY_TARGET)}; }
+Stages make_stages() { return {classify, find_words, write_words, count_triangles, emit}; }
 
 }  // namespace inkvis::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();

@@ -40,7 +40,6 @@ struct Stages {
   /// Writes the outputs of up to kCpuEmitCells cells, whose triangles start at `first_triangle`.
   void (*emit)(const VolumeView&, const StoredLevel&, Int3 offset, const surface::BitPlane&,
                const surface::CellId* cells, uint32_t count, uint32_t first_triangle, const MeshSpan&);
-  const char* instruction_set;
 };
 
 /// For the best instruction set that this processor has.

@@ -53,8 +53,8 @@ __global__ void __launch_bounds__(kThreads)
                     uint32_t tile_words, SurfaceCounts* counts) {
   begin_stage(Stage::classify, counts);
   constexpr int kRun = Run<T>::kSize;
-  using Piece = std::conditional_t<kRun == 16, uint16_t, uint8_t>;
-  constexpr int kLanesPerPiece = 8 * sizeof(Piece) / kRun;
+  using Bits = std::conditional_t<kRun == 16, uint16_t, uint8_t>;
+  constexpr int kLanesPerStore = 8 * sizeof(Bits) / kRun;
   __shared__ uint32_t stream[kTileWords<T> + 1];
 
   const uint32_t first_word = blockIdx.x * tile_words;
@@ -75,10 +75,10 @@ __global__ void __launch_bounds__(kThreads)
   for (int i = 0; i < kLoads; ++i) {
     uint32_t bits = classify_run(bytes[i], threshold);
 #pragma unroll
-    for (int step = 1; step < kLanesPerPiece; step *= 2)
+    for (int step = 1; step < kLanesPerStore; step *= 2)
       bits |= __shfl_down_sync(kAllLanes, bits, step) << (step * kRun);
-    if (threadIdx.x % kLanesPerPiece == 0) {
-      reinterpret_cast<Piece*>(stream)[(i * kThreads + threadIdx.x) / kLanesPerPiece] = static_cast<Piece>(bits);
+    if (threadIdx.x % kLanesPerStore == 0) {
+      reinterpret_cast<Bits*>(stream)[(i * kThreads + threadIdx.x) / kLanesPerStore] = static_cast<Bits>(bits);
     }
   }
   __syncthreads();  // Publishes `stream`.

@@ -3,7 +3,7 @@
 
 #include "inkvis/compaction.cuh"
 #include "inkvis/core/cuda.hpp"
-#include "inkvis/surface/cuda/active_cells.cuh"
+#include "inkvis/surface/cuda/selection.cuh"
 #include "inkvis/surface/request.hpp"
 
 namespace inkvis::cuda {
@@ -22,15 +22,7 @@ uint32_t selection_overhang(const surface::BitPlane& plane);
 void select_in_kernel(const Selection& selection, compaction::Order order, Queue& queue,
                       compaction::Compactor& compactor);
 
-/// The counting pass of the other strategies, first half: first vertices, counts and any flags. Where there is no
-/// list, also each word's first triangle.
-void count_words(const Selection& selection, Queue& queue, compaction::Compactor& compactor);
-
-/// Second half, once the list is made: its groups' first triangles. `cases` is in device memory, as below.
-void count_groups(const Selection& selection, const surface::CaseTable* cases, Queue& queue,
-                  compaction::Compactor& compactor);
-
-/// Writes nothing unless both the list and the mesh fit.
+/// Writes nothing unless both the list and the mesh fit. `cases` is in device memory.
 void emit(const VolumeView& volume, const StoredLevel& level, Int3 offset, const Selection& selection,
           const surface::CaseTable* cases, const MeshSpan& mesh, Queue& queue);
 

@@ -1,0 +1,145 @@
+// Runs one functor on either back end, so that per-item math is written once.
+//
+// Files that include this are compiled by nvcc in a CUDA build, and as plain C++ otherwise.
+#pragma once
+
+#include <atomic>
+
+#include "inkvis/core/portable.hpp"
+#include "inkvis/device/device.hpp"
+
+#ifdef __CUDACC__
+#include "inkvis/core/cuda.hpp"
+#elif INKVIS_WITH_CUDA
+#error "In a .cpp file, the functor would run on the host with a GPU's pointers. Name the file .cu."
+#endif
+
+namespace inkvis {
+
+#ifdef __CUDACC__
+inline constexpr int kForEachThreads = 128;
+/// Limits registers to 80, which suits volume rendering best.
+inline constexpr int kForEachBlocks = 6;
+
+template <class Body>
+__global__ void __launch_bounds__(kForEachThreads, kForEachBlocks)
+    for_each_kernel(uint64_t count, const __grid_constant__ Body body) {
+  const uint64_t item = static_cast<uint64_t>(blockIdx.x) * kForEachThreads + threadIdx.x;
+  if (item < count) body(item);
+}
+#endif
+
+/// Calls `body(i)` for each i below `count`, in any order. On CUDA it only enqueues that.
+template <class Body>
+void for_each(Device& device, [[maybe_unused]] const char* name, uint64_t count, const Body& body) {
+#ifdef __CUDACC__
+  if (cuda::Queue* queue = device.queue()) {
+    queue->launch(name, for_each_kernel<Body>, divide_up<uint64_t>(count, kForEachThreads), kForEachThreads, count,
+                  body);
+    return;
+  }
+#endif
+  device.parallel_for(count, [&body](uint64_t begin, uint64_t end) {
+    const Body local = body;
+    for (uint64_t item = begin; item < end; ++item) local(item);
+  });
+}
+
+namespace detail {
+
+/// One of the fixed shares of a reduction. Neighbouring GPU threads take neighbouring items; a CPU task takes a run.
+template <class Result, class Body>
+struct ReduceShare {
+  Body body;
+  uint64_t count;
+  uint64_t shares;
+  Result* results;
+
+  INKVIS_HD void operator()(uint64_t share) const {
+    Result result{};
+#ifdef __CUDA_ARCH__
+    for (uint64_t item = share; item < count; item += shares) result = result + body(item);
+#else
+    const uint64_t run = divide_up(count, shares);
+    for (uint64_t item = share * run; item < lesser(count, (share + 1) * run); ++item) result = result + body(item);
+#endif
+    results[share] = result;
+  }
+};
+
+template <class Result>
+struct Entry {
+  const Result* results;
+  INKVIS_HD Result operator()(uint64_t i) const { return results[i]; }
+};
+
+}  // namespace detail
+
+/// The sum of `body(i)` for each i below `count`, by the result's `+`, starting from its default value. It waits, and
+/// adds in the same order on every run.
+template <class Body>
+auto sum_each(Device& device, const char* name, uint64_t count, const Body& body) {
+  using Result = decltype(body(0));
+  constexpr uint64_t kLastShares = 256;
+  const uint64_t shares = device.on_gpu() ? kLastShares * 1024 : kLastShares;
+  auto* results = device.temporary().template reserve_for<Result>(shares + kLastShares);
+  for_each(device, name, shares, detail::ReduceShare<Result, Body>{body, count, shares, results});
+  using Second = detail::ReduceShare<Result, detail::Entry<Result>>;
+  for_each(device, name, kLastShares, Second{{results}, shares, kLastShares, results + shares});
+  Result sum{};
+  for (const Result& result : device.download(results + shares, kLastShares)) sum = sum + result;
+  return sum;
+}
+
+// Relaxed atomics for bodies. Those that change a value return the earlier one.
+
+#ifdef __CUDA_ARCH__
+/// CUDA's atomics know 64-bit integers only by this name.
+template <class T>
+using AtomicType = std::conditional_t<std::is_same_v<T, uint64_t>, unsigned long long, T>;
+#endif
+
+template <class T>
+INKVIS_HD T atomic_add(T* place, T value) {
+#ifdef __CUDA_ARCH__
+  return atomicAdd(reinterpret_cast<AtomicType<T>*>(place), value);
+#else
+  return std::atomic_ref(*place).fetch_add(value, std::memory_order_relaxed);
+#endif
+}
+
+INKVIS_HD uint32_t atomic_and(uint32_t* place, uint32_t mask) {
+#ifdef __CUDA_ARCH__
+  return atomicAnd(place, mask);
+#else
+  return std::atomic_ref(*place).fetch_and(mask, std::memory_order_relaxed);
+#endif
+}
+
+template <class T>
+INKVIS_HD T atomic_swap_if(T* place, T expected, T value) {
+#ifdef __CUDA_ARCH__
+  return atomicCAS(reinterpret_cast<AtomicType<T>*>(place), expected, value);
+#else
+  std::atomic_ref(*place).compare_exchange_strong(expected, value, std::memory_order_relaxed);
+  return expected;
+#endif
+}
+
+INKVIS_HD uint32_t atomic_load(uint32_t* place) {
+#ifdef __CUDA_ARCH__
+  return *static_cast<volatile uint32_t*>(place);
+#else
+  return std::atomic_ref(*place).load(std::memory_order_relaxed);
+#endif
+}
+
+INKVIS_HD void atomic_store(uint32_t* place, uint32_t value) {
+#ifdef __CUDA_ARCH__
+  *static_cast<volatile uint32_t*>(place) = value;
+#else
+  std::atomic_ref(*place).store(value, std::memory_order_relaxed);
+#endif
+}
+
+}  // namespace inkvis

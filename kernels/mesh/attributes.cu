@@ -1,0 +1,30 @@
+#include "inkvis/mesh/attributes.hpp"
+
+#include "inkvis/analysis/any_sample.hpp"
+#include "inkvis/device/for_each.hpp"
+
+namespace inkvis {
+namespace {
+
+struct SampleVertex {
+  const Vertex* vertices;
+  VolumeView volume;
+  Float3 shift;
+  double centre;
+  float* values;
+
+  INKVIS_HD void operator()(uint64_t i) const {
+    values[i] = static_cast<float>(value_between(volume, vertices[i].position + shift) - centre);
+  }
+};
+
+}  // namespace
+
+void sample_at_vertices(Device& device, const MeshSpan& mesh, const VolumeView& volume, Float3 shift, double centre,
+                        float* values) {
+  for_each(device, "sample at vertices", mesh.size.vertices,
+           SampleVertex{mesh.vertices, volume, shift, centre, values});
+  device.wait();
+}
+
+}  // namespace inkvis

@@ -1,0 +1,15 @@
+// Values at a mesh's vertices, made in the device's memory. The function returns when they are there.
+#pragma once
+
+#include "inkvis/core/mesh.hpp"
+#include "inkvis/core/volume_view.hpp"
+#include "inkvis/device/device.hpp"
+
+namespace inkvis {
+
+/// Writes the rescaled value of `volume` at each vertex, less `centre`, for colouring. Its indices are `shift` from the
+/// mesh's.
+void sample_at_vertices(Device& device, const MeshSpan& mesh, const VolumeView& volume, Float3 shift, double centre,
+                        float* values);
+
+}  // namespace inkvis

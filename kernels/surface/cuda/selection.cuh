@@ -1,0 +1,52 @@
+// Selection's input and output on the device.
+#pragma once
+
+#include "inkvis/core/cuda.hpp"
+#include "inkvis/surface/bit_plane.hpp"
+
+namespace inkvis::cuda {
+
+enum class Stage { classify, select, emit };
+
+/// The true sizes, whatever fitted. They stay on the device until the chain has run.
+struct SurfaceCounts {
+  uint64_t cells;
+  uint64_t vertices;
+  uint64_t triangles;
+  uint64_t cap_vertices;
+  uint64_t cap_triangles;
+  /// Written by a strategy that only makes the list.
+  uint64_t listed;
+  /// Emission's place in the list, which selection resets.
+  uint32_t runs_taken;
+  /// By stage, in nanoseconds of the device's clock. Events between the stages would keep them from overlapping.
+  uint64_t started[3];
+};
+
+/// Each stage's first kernel begins with this, in every thread.
+__device__ __forceinline__ void begin_stage(Stage stage, SurfaceCounts* counts) {
+  if (stage != Stage::classify) await_earlier_kernel();
+  if (blockIdx.x != 0 || threadIdx.x != 0) return;
+  uint64_t now = 0;
+  asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(now));
+  counts->started[static_cast<int>(stage)] = now;
+}
+
+struct Selection {
+  surface::BitPlane plane;
+  surface::CellList list;
+  SurfaceCounts* counts;
+};
+
+/// The second argument of __launch_bounds__, limited to the threads that the target's multiprocessors hold.
+constexpr int resident_blocks(int resident_threads, int threads) {
+#if __CUDA_ARCH__ == 750
+  return lesser(resident_threads, 1024) / threads;
+#elif __CUDA_ARCH__ == 800 || __CUDA_ARCH__ == 900 || __CUDA_ARCH__ == 1000
+  return resident_threads / threads;
+#else
+  return lesser(resident_threads, 1536) / threads;
+#endif
+}
+
+}  // namespace inkvis::cuda
