@@ -24,6 +24,7 @@ dependencies:
   - meshoptimizer
   - nlohmann_json
   - tbb-devel
+  - utfcpp
   # Pictures and the window.
   - font-ttf-ubuntu
   - glfw

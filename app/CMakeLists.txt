@@ -20,11 +20,13 @@ function(inkvis_layer name)
   endif()
 endfunction()
 
+inkvis_layer(base inkvis::core fmt::fmt nlohmann_json::nlohmann_json)
+find_path(INKVIS_UTFCPP_INCLUDE_DIR utf8.h PATH_SUFFIXES utf8cpp REQUIRED)
+target_include_directories(inkvis_base SYSTEM PRIVATE ${INKVIS_UTFCPP_INCLUDE_DIR})
+
 add_subdirectory(volume)
 
-inkvis_layer(output inkvis::core fmt::fmt nlohmann_json::nlohmann_json)
-
-inkvis_layer(mesh inkvis_output inkvis::kernels TBB::tbb)
+inkvis_layer(mesh inkvis_base inkvis::kernels TBB::tbb)
 # GCC 14 sees overruns that are not there where fmt 12 formats to a bare pointer.
 set_source_files_properties(mesh/writers.cpp PROPERTIES COMPILE_OPTIONS -Wno-array-bounds)
 find_package(meshoptimizer QUIET)

@@ -61,6 +61,16 @@ function(inkvis_add_test name)
   target_compile_options(${name} PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:-O1>")
   target_include_directories(${name} PRIVATE ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/../tests)
   target_link_libraries(${name} PRIVATE ${ARG_LIBRARIES} GTest::gmock GTest::gtest_main)
+  if(INKVIS_SANITIZE STREQUAL "thread")
+    # ThreadSanitizer takes each reuse of a block in TBB's own allocator for a race. TBB loads that allocator from its
+    # own folder, so a lone copy of TBB uses malloc.
+    find_package(TBB REQUIRED)
+    target_sources(${name} PRIVATE ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/../tests/under_thread_sanitizer.cpp)
+    target_link_libraries(${name} PRIVATE TBB::tbb)
+    add_custom_command(TARGET ${name} POST_BUILD COMMAND ${CMAKE_COMMAND} -E copy $<TARGET_FILE:TBB::tbb>
+                       $<TARGET_FILE_DIR:${name}>/$<TARGET_SONAME_FILE_NAME:TBB::tbb>)
+    set_target_properties(${name} PROPERTIES BUILD_RPATH $ORIGIN)
+  endif()
   set(options DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES PROPERTIES TIMEOUT 600)
   # Some tests take nearly all of a GPU's memory, and others measure it.
   set(on_gpu "*/cuda:OnGpu.*")

@@ -11,7 +11,6 @@
 #include "scene/camera.hpp"
 #include "scene/scene_file.hpp"
 #include "scene/settings.hpp"
-#include "volume/io/parallel.hpp"
 
 namespace inkvis {
 namespace {
@@ -23,7 +22,6 @@ void limit_threads(int threads) {
   // It is never destroyed, since TBB starts the threads that it held back as soon as the limit is lifted.
   [[maybe_unused]] static const auto* const kLimit =
       new tbb::global_control(tbb::global_control::max_allowed_parallelism, threads);
-  io::limit_cores(threads);
 }
 
 class Parser {

@@ -24,7 +24,9 @@ void run_compare(const Invocation& invocation) {
       results.sweep =
           race.sweep(dataset, scene, invocation.workload, kSweepLevels, std::min(invocation.repeats, 3), progress);
   }
-  print(invocation.json ? race_json(results) : invocation.csv ? race_csv(results) : printable(race_table(results)));
+  print(invocation.json  ? race_json(results)
+        : invocation.csv ? race_csv(results)
+                         : printable(race_table(results), "\n"));
 
   results.sweep.push_back(results.heat);
   for (const Heat& heat : results.sweep) {

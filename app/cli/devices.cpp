@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
+#include "base/json.hpp"
 #include "cli/terminal.hpp"
-#include "output/json.hpp"
 
 #if INKVIS_WITH_OPENGL
 #include "render/bridge.hpp"

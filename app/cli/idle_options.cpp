@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "output/output_file.hpp"
+#include "base/output_file.hpp"
 #include "scene/settings.hpp"
 
 namespace inkvis {

@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
+#include "base/json.hpp"
 #include "cli/terminal.hpp"
-#include "output/json.hpp"
 #include "scene/camera.hpp"
 #include "scene/overview.hpp"
 #include "scene/spelling.hpp"

@@ -7,8 +7,8 @@
 #include <cstdio>
 #include <cstring>
 
-#include "output/clashes.hpp"
-#include "output/output_file.hpp"
+#include "base/clashes.hpp"
+#include "base/output_file.hpp"
 #include "scene/overview.hpp"
 #include "scene/requests.hpp"
 #include "scene/spelling.hpp"
@@ -21,15 +21,7 @@ void print(std::string_view text) {
   }
 }
 
-std::string printable(std::string_view text) {
-  std::string result(text);
-  for (char& letter : result) {
-    if ((static_cast<unsigned char>(letter) < ' ' && letter != '\n') || letter == 0x7f) letter = ' ';
-  }
-  return result;
-}
-
-void note(std::string_view text) { std::fprintf(stderr, "inkvis: %s\n", printable(text).c_str()); }
+void note(std::string_view text) { std::fprintf(stderr, "inkvis: %s\n", printable(text, "\n").c_str()); }
 
 void note_all(const std::vector<std::string>& lines) {
   for (const std::string& line : lines) note(line);

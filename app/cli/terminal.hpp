@@ -3,6 +3,7 @@
 
 #include <thread>
 
+#include "base/text.hpp"
 #include "cli/commands.hpp"
 
 namespace inkvis {
@@ -13,9 +14,6 @@ void print(std::string_view text);
 /// One line to stderr.
 void note(std::string_view text);
 void note_all(const std::vector<std::string>& lines);
-
-/// Text from a file, with nothing left in it that a terminal would act on.
-std::string printable(std::string_view text);
 
 /// Says so where the back end or strategy is not the one wanted.
 void note_fallbacks(const Invocation& invocation, const Backend& backend, const std::string& reason);

@@ -1,8 +1,8 @@
 // A mesh that grows on disk, so that it may be larger than memory.
 #pragma once
 
+#include "base/output_file.hpp"
 #include "inkvis/core/mesh.hpp"
-#include "output/output_file.hpp"
 
 namespace inkvis {
 

@@ -5,10 +5,10 @@
 #include <functional>
 #include <span>
 
+#include "base/output_file.hpp"
 #include "inkvis/core/geometry.hpp"
 #include "inkvis/core/mesh.hpp"
 #include "inkvis/core/progress.hpp"
-#include "output/output_file.hpp"
 
 namespace inkvis {
 

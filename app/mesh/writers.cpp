@@ -6,19 +6,14 @@
 
 #include <algorithm>
 
+#include "mesh/flat_arrays.hpp"
+#include "mesh/glb.hpp"
+
 namespace inkvis {
 namespace {
 
-constexpr const char* kMergeWarning =
-    "The mesh lies so far from the origin that this format's float32 may merge vertices; .ply, .obj and .vtp keep them "
-    "apart.";
-
 char* put_position(char* out, Double3 position, bool doubles) {
   return doubles ? put(out, position) : put(out, position.as<float>());
-}
-
-std::string title_of(const WorldMesh& mesh) {
-  return mesh.space_tag().empty() ? "inkvis" : "inkvis " + mesh.space_tag();
 }
 
 void write_ply(const WorldMesh& mesh, Encoder& encoder) {
@@ -70,29 +65,12 @@ void write_obj(const WorldMesh& mesh, Encoder& encoder) {
   });
 }
 
-/// One flat array of a format that lists its arrays first.
-struct Array {
-  uint64_t count;
-  size_t bytes_each;
-  std::function<char*(uint64_t, char*)> encode;
-
-  uint64_t bytes() const { return count * bytes_each; }
-};
-
-Array normals_of(const WorldMesh& mesh) {
-  return {mesh.size().vertices, 12, [&](uint64_t i, char* out) { return put(out, mesh.normal(i)); }};
-}
-
-Array triangles_of(const WorldMesh& mesh) {
-  return {mesh.size().triangles, 12, [&](uint64_t i, char* out) { return put(out, mesh.triangle(i)); }};
-}
-
 void write_vtp(const WorldMesh& mesh, Encoder& encoder) {
   const auto [vertices, triangles] = mesh.size();
   const bool doubles = mesh.needs_doubles();
-  std::vector<Array> arrays;
+  std::vector<FlatArray> arrays;
   uint64_t offset = 0;
-  const auto declare = [&](std::string_view type, std::string_view name, int components, Array array) {
+  const auto declare = [&](std::string_view type, std::string_view name, int components, FlatArray array) {
     const uint64_t start = std::exchange(offset, offset + sizeof(uint64_t) + array.bytes());
     arrays.push_back(std::move(array));
     return fmt::format(R"(<DataArray type="{}" Name="{}" NumberOfComponents="{}" format="appended" offset="{}"/>)"
@@ -124,96 +102,12 @@ void write_vtp(const WorldMesh& mesh, Encoder& encoder) {
   xml += declare("Int32", "connectivity", 1, triangles_of(mesh));
   xml += declare("Int64", "offsets", 1, {triangles, 8, [](uint64_t i, char* out) { return put(out, 3 * (i + 1)); }});
   encoder.file.write(xml + "</Polys>\n</Piece>\n</PolyData>\n<AppendedData encoding=\"raw\">\n_");
-  for (const Array& array : arrays) {
+  for (const FlatArray& array : arrays) {
     const uint64_t bytes = array.bytes();
     encoder.file.write(&bytes, sizeof bytes);
     encoder.items(array.count, array.bytes_each, array.encode);
   }
   encoder.file.write("\n</AppendedData>\n</VTKFile>\n");
-}
-
-/// glTF wants linear colours.
-uint16_t linear_from_srgb(uint8_t byte) {
-  const double value = byte / 255.0;
-  return static_cast<uint16_t>(
-      std::lround(65535 * (value <= 0.04045 ? value / 12.92 : std::pow((value + 0.055) / 1.055, 2.4))));
-}
-
-/// glTF is in metres, with y up and the front facing +z. The stored positions stay the file's, and the node converts.
-std::string node_transform(const Geometry& geometry, Double3 origin) {
-  const double scale = geometry.unit == "mm" ? 0.001 : geometry.unit == "cm" ? 0.01 : 1;
-  // Left, posterior and superior become +x, -z and +y. Columns are where the file's own axes go.
-  Matrix3<double> upright;
-  if (geometry.space != Space::none) {
-    const Double3 signs = signs_to_lps(geometry.space);
-    upright = {{{signs.x, 0, 0}, {0, 0, -signs.y}, {0, 1, 0}}};
-  }
-  const Double3 shift = upright * origin * scale + Double3{};
-  std::string fields = fmt::format(R"("translation":[{},{},{}])", shift.x, shift.y, shift.z);
-  // LAS is RAS mirrored in x, and a node is scaled before it is turned.
-  const double mirror = geometry.space == Space::las ? -1 : 1;
-  if (scale != 1 || mirror != 1) fields += fmt::format(R"(,"scale":[{},{},{}])", mirror * scale, scale, scale);
-  const double half = std::sqrt(0.5);
-  if (geometry.space == Space::lps) return fields + fmt::format(R"(,"rotation":[{},0,0,{}])", -half, half);
-  return geometry.space == Space::none ? fields : fields + fmt::format(R"(,"rotation":[0,{0},{0},0])", half);
-}
-
-void write_glb(const WorldMesh& mesh, Encoder& encoder) {
-  const auto [vertices, triangles] = mesh.size();
-  // A far mesh keeps its precision by carrying its offset in the node.
-  const Double3 origin = mesh.needs_doubles() ? (mesh.bounds().low + mesh.bounds().high) / 2 : Double3{};
-  if (mesh.needs_doubles(origin)) encoder.notes.emplace_back(kMergeWarning);
-  std::vector<Array> arrays;
-  std::string views, accessors;
-  uint64_t bytes = 0;
-  const auto declare = [&](std::string_view fields, uint64_t count, Array array) {
-    const char* comma = arrays.empty() ? "" : ",";
-    views += fmt::format(R"({}{{"buffer":0,"byteOffset":{},"byteLength":{}}})", comma, bytes, array.bytes());
-    accessors += fmt::format(R"({}{{"bufferView":{},"count":{},{}}})", comma, arrays.size(), count, fields);
-    bytes += array.bytes();
-    arrays.push_back(std::move(array));
-  };
-  std::string json = fmt::format(R"({{"asset":{{"version":"2.0","generator":"{}"}},"scene":0,)", title_of(mesh));
-  if (triangles == 0) {
-    json += R"("scenes":[{}]})";
-  } else {
-    const Double3 low = (mesh.bounds().low - origin).as<float>().as<double>();
-    const Double3 high = (mesh.bounds().high - origin).as<float>().as<double>();
-    declare(R"("componentType":5125,"type":"SCALAR")", 3 * triangles, triangles_of(mesh));
-    declare(fmt::format(R"("componentType":5126,"type":"VEC3","min":[{},{},{}],"max":[{},{},{}])", low.x, low.y, low.z,
-                        high.x, high.y, high.z),
-            vertices,
-            {vertices, 12, [&](uint64_t i, char* out) { return put(out, (mesh.position(i) - origin).as<float>()); }});
-    declare(R"("componentType":5126,"type":"VEC3")", vertices, normals_of(mesh));
-    if (!mesh.colours().empty()) {
-      declare(R"("componentType":5123,"normalized":true,"type":"VEC4")", vertices,
-              {vertices, 8, [&](uint64_t i, char* out) {
-                 for (const uint8_t channel : mesh.colours()[i]) out = put(out, linear_from_srgb(channel));
-                 return put(out, uint16_t{65535});
-               }});
-    }
-    json += fmt::format(
-        R"("scenes":[{{"nodes":[0]}}],"nodes":[{{"mesh":0,{}}}],)"
-        R"("materials":[{{"doubleSided":true,"pbrMetallicRoughness":{{"metallicFactor":0,"roughnessFactor":0.6}}}}],)"
-        R"("meshes":[{{"primitives":[{{"indices":0,"material":0,"attributes":{{"POSITION":1,"NORMAL":2{}}}}}]}}],)"
-        R"("accessors":[{}],"bufferViews":[{}],"buffers":[{{"byteLength":{}}}]}})",
-        node_transform(mesh.geometry(), origin), mesh.colours().empty() ? "" : R"(,"COLOR_0":3)", accessors, views,
-        bytes);
-  }
-  json.resize(divide_up<size_t>(json.size(), 4) * 4, ' ');
-  const uint64_t total = 20 + json.size() + (bytes != 0 ? 8 + bytes : 0);
-  if (total > UINT32_MAX) {
-    throw TooLarge("a GLB file ends at 4 GiB, and this mesh needs " + describe_bytes(total) +
-                   "; write .ply or .vtp, or use --triangles");
-  }
-  const auto words = [&](std::initializer_list<uint32_t> values) {
-    encoder.file.write(values.begin(), 4 * values.size());
-  };
-  constexpr uint32_t kMagic = 0x46546c67, kJsonChunk = 0x4e4f534a, kBinaryChunk = 0x004e4942;
-  words({kMagic, 2, static_cast<uint32_t>(total), static_cast<uint32_t>(json.size()), kJsonChunk});
-  encoder.file.write(json);
-  if (bytes != 0) words({static_cast<uint32_t>(bytes), kBinaryChunk});
-  for (const Array& array : arrays) encoder.items(array.count, array.bytes_each, array.encode);
 }
 
 struct Format {

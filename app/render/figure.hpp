@@ -1,10 +1,10 @@
 // Finished pictures of any size.
 #pragma once
 
+#include "base/job.hpp"
 #include "render/image.hpp"
 #include "render/renderer.hpp"
 #include "scene/figure_options.hpp"
-#include "scene/job.hpp"
 
 namespace inkvis {
 

@@ -2,9 +2,9 @@
 
 #include <png.h>
 
+#include "base/output_file.hpp"
 #include "inkvis/core/buffer.hpp"
 #include "inkvis/core/error.hpp"
-#include "output/output_file.hpp"
 
 namespace inkvis {
 

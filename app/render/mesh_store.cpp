@@ -1,7 +1,7 @@
 #include "render/mesh_store.hpp"
 
+#include "base/text.hpp"
 #include "inkvis/mesh/attributes.hpp"
-#include "output/text.hpp"
 #include "scene/requests.hpp"
 
 namespace inkvis {

@@ -10,8 +10,8 @@
 #include <csignal>
 #include <utility>
 
+#include "base/text.hpp"
 #include "inkvis/core/error.hpp"
-#include "output/text.hpp"
 
 namespace inkvis {
 namespace {

@@ -3,8 +3,8 @@
 
 #include <sys/types.h>
 
+#include "base/output_file.hpp"
 #include "inkvis/core/vec.hpp"
-#include "output/output_file.hpp"
 #include "render/image.hpp"
 
 namespace inkvis {

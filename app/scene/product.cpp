@@ -4,12 +4,12 @@
 
 #include <algorithm>
 
+#include "base/text.hpp"
 #include "inkvis/mesh/attributes.hpp"
 #include "inkvis/mesh/hidden_cells.hpp"
 #include "inkvis/streaming/slab_extraction.hpp"
 #include "inkvis/surface/budgeted_buffers.hpp"
 #include "mesh/simplify.hpp"
-#include "output/text.hpp"
 #include "scene/colours.hpp"
 #include "scene/overview.hpp"
 #include "scene/requests.hpp"

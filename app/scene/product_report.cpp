@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "output/json.hpp"
+#include "base/json.hpp"
 #include "scene/settings.hpp"
 
 namespace inkvis {

@@ -5,8 +5,8 @@
 #include <cstring>
 #include <fstream>
 
-#include "output/json.hpp"
-#include "output/output_file.hpp"
+#include "base/json.hpp"
+#include "base/output_file.hpp"
 #include "scene/dataset.hpp"
 #include "scene/settings.hpp"
 

@@ -3,8 +3,8 @@
 
 #include <list>
 
+#include "base/job.hpp"
 #include "scene/history.hpp"
-#include "scene/job.hpp"
 #include "scene/product.hpp"
 
 namespace inkvis {

@@ -5,9 +5,9 @@
 #include <string_view>
 #include <vector>
 
+#include "base/text.hpp"
+#include "base/usage_error.hpp"
 #include "inkvis/core/error.hpp"
-#include "output/text.hpp"
-#include "output/usage_error.hpp"
 #include "scene/scene.hpp"
 
 namespace inkvis {

@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "output/text.hpp"
+#include "base/text.hpp"
 #include "ui/workspace.hpp"
 
 namespace inkvis::ui {

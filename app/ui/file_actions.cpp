@@ -1,8 +1,8 @@
 // Opening, saving and exporting. Each asks for a name through dialogs.cpp.
 #include <algorithm>
 
+#include "base/clashes.hpp"
 #include "mesh/writers.hpp"
-#include "output/clashes.hpp"
 #include "scene/product_report.hpp"
 #include "scene/race_report.hpp"
 #include "scene/scene_file.hpp"

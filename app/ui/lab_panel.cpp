@@ -3,8 +3,8 @@
 
 #include <algorithm>
 
+#include "base/text.hpp"
 #include "inkvis/core/stopwatch.hpp"
-#include "output/text.hpp"
 #include "scene/race_report.hpp"
 #include "scene/requests.hpp"
 #include "ui/workspace.hpp"

@@ -4,8 +4,8 @@
 
 #include <fstream>
 
-#include "output/json.hpp"
-#include "output/output_file.hpp"
+#include "base/json.hpp"
+#include "base/output_file.hpp"
 #include "scene/dataset.hpp"
 
 namespace inkvis::ui {

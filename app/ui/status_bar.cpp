@@ -1,6 +1,6 @@
 #include <fmt/format.h>
 
-#include "output/text.hpp"
+#include "base/text.hpp"
 #include "scene/requests.hpp"
 #include "ui/workspace.hpp"
 

@@ -1,6 +1,6 @@
 // What the window does between frames: the session's work, and any picture or movie that is being saved.
+#include "base/text.hpp"
 #include "inkvis/core/stopwatch.hpp"
-#include "output/text.hpp"
 #include "ui/workspace.hpp"
 
 namespace inkvis::ui {

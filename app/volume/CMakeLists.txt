@@ -1,19 +1,18 @@
 add_library(inkvis_volume STATIC
   assemble.cpp bit_grid.cpp collections.cpp foreign.cpp formats.cpp load.cpp mosaic.cpp packed.cpp placement.cpp
-  selection.cpp slices.cpp source.cpp
+  row_source.cpp slices.cpp subset.cpp
   io/bytes.cpp io/compression.cpp io/encodings.cpp io/numbered.cpp io/parallel.cpp io/paths.cpp io/scanner.cpp
-  io/stored_type.cpp io/text.cpp
-  dicom/file.cpp dicom/frames.cpp dicom/jpeg_lossless.cpp dicom/keyed_frames.cpp dicom/pixels.cpp dicom/rle.cpp
-  dicom/stacks.cpp dicom/steps.cpp
+  io/stored_type.cpp io/numbers.cpp
+  dicom/character_sets.cpp dicom/file.cpp dicom/frames.cpp dicom/jpeg_frame.cpp dicom/keyed_frames.cpp dicom/pixels.cpp
+  dicom/rle.cpp dicom/stacks.cpp dicom/steps.cpp
   formats/bmp.cpp formats/cube.cpp formats/dicom.cpp formats/file_series.cpp formats/metaimage.cpp formats/mrc.cpp
   formats/nifti.cpp formats/npy.cpp formats/nrrd.cpp formats/raw.cpp formats/text_header.cpp formats/vtk_grid.cpp
   formats/vtk_legacy.cpp)
 inkvis_configure(inkvis_volume)
 target_include_directories(inkvis_volume PUBLIC ${CMAKE_CURRENT_SOURCE_DIR}/..)
 
-find_package(Threads REQUIRED)
 find_package(ZLIB REQUIRED)
-target_link_libraries(inkvis_volume PUBLIC inkvis::core PRIVATE nlohmann_json::nlohmann_json Threads::Threads ZLIB::ZLIB)
+target_link_libraries(inkvis_volume PUBLIC inkvis_base PRIVATE TBB::tbb ZLIB::ZLIB)
 
 # inkvis_volume_feature(NAME WITHOUT text LIBRARIES target... [SOURCES file...])
 # Defines INKVIS_HAS_<NAME> as 1 if all the targets exist, and otherwise as 0, saying what is lost.
@@ -49,14 +48,16 @@ find_package(pugixml QUIET)
 find_package(TIFF 4.5 QUIET)
 find_package(VTK QUIET COMPONENTS CommonCore IOCore IOXMLParser)
 
-# GDCM's CMake package insists on all of its tools being installed, and we want only one small library.
+# GDCM's CMake package insists on all of its tools being installed, and we want only two small libraries.
 find_path(INKVIS_GDCM_INCLUDE_DIR gdcmjpeg/12/jpeglib.h PATH_SUFFIXES gdcm-3.0 gdcm-3.1 gdcm-3.2 gdcm)
-find_library(INKVIS_GDCM_JPEG12_LIBRARY gdcmjpeg12)
-if(INKVIS_GDCM_JPEG12_LIBRARY AND INKVIS_GDCM_INCLUDE_DIR)
-  add_library(GDCM::jpeg12 UNKNOWN IMPORTED)
-  set_target_properties(GDCM::jpeg12 PROPERTIES
-    IMPORTED_LOCATION ${INKVIS_GDCM_JPEG12_LIBRARY} INTERFACE_INCLUDE_DIRECTORIES ${INKVIS_GDCM_INCLUDE_DIR})
-endif()
+foreach(bits 12 16)
+  find_library(INKVIS_GDCM_JPEG${bits}_LIBRARY gdcmjpeg${bits})
+  if(INKVIS_GDCM_JPEG${bits}_LIBRARY AND INKVIS_GDCM_INCLUDE_DIR)
+    add_library(GDCM::jpeg${bits} UNKNOWN IMPORTED)
+    set_target_properties(GDCM::jpeg${bits} PROPERTIES
+      IMPORTED_LOCATION ${INKVIS_GDCM_JPEG${bits}_LIBRARY} INTERFACE_INCLUDE_DIRECTORIES ${INKVIS_GDCM_INCLUDE_DIR})
+  endif()
+endforeach()
 
 inkvis_volume_feature(ISAL LIBRARIES PkgConfig::isal WITHOUT "gzip data is read by zlib, which is slower")
 inkvis_volume_feature(BZIP2 LIBRARIES BZip2::BZip2 WITHOUT "bzip2 data cannot be read")
@@ -70,8 +71,8 @@ inkvis_volume_feature(TIFF LIBRARIES TIFF::TIFF pugixml::pugixml
 inkvis_volume_feature(PNG LIBRARIES PNG::PNG SOURCES formats/png.cpp WITHOUT "PNG slices cannot be read")
 inkvis_volume_feature(JPEG LIBRARIES JPEG::JPEG
   SOURCES dicom/jpeg_8_bit.cpp WITHOUT "DICOM with 8-bit lossy JPEG cannot be read")
-inkvis_volume_feature(GDCM LIBRARIES GDCM::jpeg12
-  SOURCES dicom/jpeg_12_bit.cpp WITHOUT "DICOM with 12-bit lossy JPEG cannot be read")
+inkvis_volume_feature(GDCM LIBRARIES GDCM::jpeg12 GDCM::jpeg16
+  SOURCES dicom/jpeg_12_bit.cpp dicom/jpeg_lossless.cpp WITHOUT "DICOM with lossless or 12-bit JPEG cannot be read")
 inkvis_volume_feature(CHARLS LIBRARIES PkgConfig::charls
   SOURCES dicom/jpeg_ls.cpp WITHOUT "DICOM with JPEG-LS cannot be read")
 inkvis_volume_feature(OPENJPEG LIBRARIES PkgConfig::openjpeg

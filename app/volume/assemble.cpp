@@ -32,12 +32,12 @@ void store(std::span<const double> values, double divisor, SampleType type, std:
 }
 
 /// What the threads share.
-struct Job {
-  const Source& source;
-  const Selection& selection;
+struct SharedState {
+  const RowSource& source;
+  const Subset& subset;
   Progress& progress;
   /// The source's samples that are used.
-  Extent taken = selection.info.extent * selection.bin;
+  Extent taken = subset.info.extent * subset.bin;
   std::atomic<uint64_t> rows_done{0};
   std::atomic<bool> rounded{false};
 };
@@ -45,23 +45,23 @@ struct Job {
 /// One thread's readers and scratch memory.
 class Worker {
  public:
-  explicit Worker(Job& job) : job_(job), source_(job.source), selection_(job.selection) {
-    const int first = selection_.component.value_or(0);
-    const int count = selection_.component ? 1 : source_.components;
+  explicit Worker(SharedState& shared) : shared_(shared), source_(shared.source), subset_(shared.subset) {
+    const int first = subset_.component.value_or(0);
+    const int count = subset_.component ? 1 : source_.components;
     for (int plane = 0; plane < (source_.planar ? count : 1); ++plane) {
       readers_.push_back(source_.open(source_.planar ? first + plane : 0));
     }
-    first_value_ = static_cast<size_t>(selection_.low.x) * source_.lanes + source_.first_lane;
+    first_value_ = static_cast<size_t>(subset_.low.x) * source_.lanes + source_.first_lane;
     if (!source_.planar) first_value_ += static_cast<size_t>(first) * source_.lane_step;
-    band_rows_ = static_cast<int>(std::clamp<size_t>(kBandBytes / (row_bytes_ * readers_.size()), 1, job.taken.y));
+    band_rows_ = static_cast<int>(std::clamp<size_t>(kBandBytes / (row_bytes_ * readers_.size()), 1, shared.taken.y));
   }
 
   /// Writes slice `z` of the result.
   void fill(int z, std::byte* out) {
-    const bool same_type = static_cast<int>(source_.type) == static_cast<int>(selection_.info.type);
-    if (selection_.bin != Int3{1, 1, 1}) {
+    const bool same_type = static_cast<int>(source_.type) == static_cast<int>(subset_.info.type);
+    if (subset_.bin != Int3{1, 1, 1}) {
       average(z, out);
-    } else if (selection_.applies_rescale || source_.hidden_samples || !same_type) {
+    } else if (subset_.applies_rescale || source_.hidden_samples || !same_type) {
       convert(z, out);
     } else {
       copy(z, out);
@@ -76,11 +76,11 @@ class Worker {
   /// Calls `use(rows, y)` for each band of the taken slice `z`, where `y` counts taken rows.
   template <class Use>
   void for_bands(int z, Use use) {
-    for (int y = 0; y < job_.taken.y; y += band_rows_) {
-      const Rows rows{selection_.low.z + z, selection_.low.y + y, std::min(band_rows_, job_.taken.y - y)};
+    for (int y = 0; y < shared_.taken.y; y += band_rows_) {
+      const Rows rows{subset_.low.z + z, subset_.low.y + y, std::min(band_rows_, shared_.taken.y - y)};
       use(rows, y);
-      const uint64_t done = job_.rows_done += rows.count;
-      job_.progress.report(static_cast<double>(done) / job_.taken.y / job_.taken.z);
+      const uint64_t done = shared_.rows_done += rows.count;
+      shared_.progress.report(static_cast<double>(done) / shared_.taken.y / shared_.taken.z);
     }
   }
 
@@ -109,21 +109,21 @@ class Worker {
       if (source_.lanes == 1) {
         memcpy(out + y * out_row_bytes_, first, out_row_bytes_);
       } else {
-        copy_values(first, source_.lanes, job_.taken.x, out + y * out_row_bytes_);
+        copy_values(first, source_.lanes, shared_.taken.x, out + y * out_row_bytes_);
       }
     });
   }
 
   void convert(int z, std::byte* out) {
     for_rows(z, [&](const std::byte* first, int y) {
-      store(values_of(first, y, z), 1, selection_.info.type, out + y * out_row_bytes_);
+      store(values_of(first, y, z), 1, subset_.info.type, out + y * out_row_bytes_);
     });
   }
 
   void average(int z, std::byte* out) {
-    const Int3 bin = selection_.bin;
-    const size_t width = selection_.info.extent.x;
-    sums_.assign(width * selection_.info.extent.y, 0);
+    const Int3 bin = subset_.bin;
+    const size_t width = subset_.info.extent.x;
+    sums_.assign(width * subset_.info.extent.y, 0);
     for (int slice = z * bin.z; slice < (z + 1) * bin.z; ++slice) {
       for_rows(slice, [&](const std::byte* first, int y) {
         const double* value = values_of(first, y, slice).data();
@@ -132,18 +132,18 @@ class Worker {
         }
       });
     }
-    store(sums_, static_cast<double>(sample_count(bin)), selection_.info.type, out);
+    store(sums_, static_cast<double>(sample_count(bin)), subset_.info.type, out);
   }
 
   /// One row of the chosen component, or of the magnitude. Hidden samples become NaN.
   std::span<const double> values_of(const std::byte* first, int y, int z) {
     read_component(first, z, values_);
     if (const BitGrid* hidden = source_.hidden_samples.get()) {
-      for (int x = 0; x < job_.taken.x; ++x) {
-        if ((*hidden)[selection_.low + Int3{x, y, z}]) values_[x] = NAN;
+      for (int x = 0; x < shared_.taken.x; ++x) {
+        if ((*hidden)[subset_.low + Int3{x, y, z}]) values_[x] = NAN;
       }
     }
-    if (selection_.component) return values_;
+    if (subset_.component) return values_;
     for (double& value : values_) value *= value;
     const size_t component_step = source_.planar ? plane_bytes() : value_size_ * source_.lane_step;
     for (int component = 1; component < source_.components; ++component) {
@@ -155,20 +155,20 @@ class Worker {
   }
 
   void read_component(const std::byte* first, int z, std::vector<double>& values) {
-    values.resize(job_.taken.x);
-    if (!to_doubles(source_.type, first, source_.lanes, values)) job_.rounded = true;
-    if (!selection_.applies_rescale) return;
+    values.resize(shared_.taken.x);
+    if (!to_doubles(source_.type, first, source_.lanes, values)) shared_.rounded = true;
+    if (!subset_.applies_rescale) return;
     const auto& slices = source_.slice_rescales;
-    const Rescale rescale = slices.empty() ? source_.info.rescale : slices[selection_.low.z + z];
+    const Rescale rescale = slices.empty() ? source_.info.rescale : slices[subset_.low.z + z];
     for (double& value : values) value = rescale.to_value(value);
   }
 
-  Job& job_;
-  const Source& source_;
-  const Selection& selection_;
+  SharedState& shared_;
+  const RowSource& source_;
+  const Subset& subset_;
   size_t value_size_ = size_of(source_.type);
   size_t row_bytes_ = source_.row_bytes();
-  size_t out_row_bytes_ = size_of(selection_.info.type) * selection_.info.extent.x;
+  size_t out_row_bytes_ = size_of(subset_.info.type) * subset_.info.extent.x;
   size_t first_value_ = 0;
   int band_rows_ = 1;
   std::vector<std::unique_ptr<RowReader>> readers_;
@@ -179,34 +179,34 @@ class Worker {
 }  // namespace
 
 struct Assembler::State {
-  Job job;
+  SharedState shared;
   std::vector<std::optional<Worker>> workers;
   int next = 0;
 };
 
-Assembler::Assembler(const Source& source, const Selection& selection, Progress& progress)
-    : state_(new State{{source, selection, progress}}) {}
+Assembler::Assembler(const RowSource& source, const Subset& subset, Progress& progress)
+    : state_(new State{{source, subset, progress}}) {}
 
 Assembler::~Assembler() = default;
 
 void Assembler::read(int first, int count, std::byte* out) {
-  auto& [job, workers, next] = *state_;
-  const VolumeInfo& result = job.selection.info;
-  const size_t slice_rows = static_cast<size_t>(job.taken.y) * job.selection.bin.z;
-  const size_t slice_bytes = product({job.source.row_bytes(), slice_rows});
+  auto& [shared, workers, next] = *state_;
+  const VolumeInfo& result = shared.subset.info;
+  const size_t slice_rows = static_cast<size_t>(shared.taken.y) * shared.subset.bin.z;
+  const size_t slice_bytes = product({shared.source.row_bytes(), slice_rows});
   const size_t out_bytes = sample_count({result.extent.x, result.extent.y, 1}) * size_of(result.type);
   const size_t slices = count;
-  const size_t cores = slice_bytes < kSmallBytes / slices ? 1 : std::min(usable_cores(), job.source.most_readers);
+  const size_t cores = slice_bytes < kSmallBytes / slices ? 1 : std::min(usable_cores(), shared.source.most_readers);
   const size_t per_task = std::max<size_t>(1, std::min(kTaskBytes / slice_bytes, slices / (4 * cores)));
 
   // Readers only go forward. They also start again after a call that failed.
   if (first < std::exchange(next, kMaxAxis + 1)) workers.clear();
   if (workers.empty()) workers = std::vector<std::optional<Worker>>(usable_cores());
-  job.rows_done = first * slice_rows;
-  job.progress.report(static_cast<double>(first) / result.extent.z);
+  shared.rows_done = first * slice_rows;
+  shared.progress.report(static_cast<double>(first) / result.extent.z);
   run_tasks(divide_up(slices, per_task), std::min(cores, workers.size()), [&](size_t task, size_t index) {
     std::optional<Worker>& worker = state_->workers[index];
-    if (!worker) worker.emplace(state_->job);
+    if (!worker) worker.emplace(state_->shared);
     for (size_t z = task * per_task; z < std::min(slices, (task + 1) * per_task); ++z)
       worker->fill(first + static_cast<int>(z), out + z * out_bytes);
   });
@@ -217,8 +217,8 @@ void Assembler::read(int first, int count, std::byte* out) {
 }
 
 VolumeInfo Assembler::info() const {
-  VolumeInfo info = state_->job.selection.info;
-  if (state_->job.rounded) info.notes.emplace_back("Some 64-bit integers were rounded to the nearest float64.");
+  VolumeInfo info = state_->shared.subset.info;
+  if (state_->shared.rounded) info.notes.emplace_back("Some 64-bit integers were rounded to the nearest float64.");
   return info;
 }
 

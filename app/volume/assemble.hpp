@@ -1,7 +1,7 @@
 // Reads the selected samples of any source, on all cores, with little memory beyond the result's.
 #pragma once
 
-#include "volume/selection.hpp"
+#include "volume/subset.hpp"
 
 namespace inkvis::io {
 
@@ -9,12 +9,12 @@ namespace inkvis::io {
 class Assembler {
  public:
   /// All three must outlive it.
-  Assembler(const Source& source, const Selection& selection, Progress& progress);
+  Assembler(const RowSource& source, const Subset& subset, Progress& progress);
   ~Assembler();
 
-  /// Writes `count` layers of the selection, from `first`. Reading the last layer also checks what follows it.
+  /// Writes `count` layers of the subset, from `first`. Reading the last layer also checks what follows it.
   void read(int first, int count, std::byte* out);
-  /// Of the selection, with notes on what has been read so far.
+  /// Of the subset, with notes on what has been read so far.
   VolumeInfo info() const;
 
  private:

@@ -9,28 +9,28 @@
 namespace inkvis::io {
 namespace {
 
-Source open_steps(const Request& request, const std::vector<std::string>& files) {
+RowSource open_steps(const Request& request, const std::vector<std::string>& files) {
   check_step(files.size(), request.options.time);
   const std::string& path = files[request.options.time];
-  Source source;
+  RowSource source;
   naming_file(file_name(path), [&] { source = open_source(request.for_file(path)); });
-  if (source.info.times.size() > 1) source.note({"Each file has several time steps, of which the first is shown."});
+  if (source.info.times.size() > 1) source.note("Each file has several time steps, of which the first is shown.");
   set_steps(source, files.size(), request.options.time);
   source.info.files.insert(source.info.files.end(), files.begin(), files.end());
   return source;
 }
 
-bool is_picture(const Source& source) { return source.info.extent.z == 1 && source.info.times.size() == 1; }
+bool is_picture(const RowSource& source) { return source.info.extent.z == 1 && source.info.times.size() == 1; }
 
 /// Pictures make the slices of a volume; volumes make the steps of a series.
-Source open_numbered(const Request& request, std::vector<std::string> files) {
+RowSource open_numbered(const Request& request, std::vector<std::string> files) {
   std::ranges::sort(files, natural_less);
   if (files.size() == 1) return open_source({files[0], request.options, request.progress});
-  const Source first = open_slice(request, files[0]);
+  const RowSource first = open_slice(request, files[0]);
   if (first.spans_files) return open_source({files[0], request.options, request.progress});
   const std::string gap = sort_by_number(files);
-  Source source = is_picture(first) ? open_slices(request, files) : open_steps(request, files);
-  if (!gap.empty()) source.note({gap});
+  RowSource source = is_picture(first) ? open_slices(request, files) : open_steps(request, files);
+  if (!gap.empty()) source.note("{}", gap);
   return source;
 }
 
@@ -49,7 +49,7 @@ std::vector<std::string> largest_set(const std::vector<std::string>& files, cons
     for (const std::string& file : files) {
       const std::string extension = extension_of(file);
       const auto has_it = [&](const Format& format) {
-        return contains(join({format.extensions, " "}), extension + " ");
+        return contains(fmt::format("{} ", format.extensions), extension + " ");
       };
       if (extension.empty() || std::none_of(formats().begin(), formats().end(), has_it)) continue;
       if (is_one_of(extension, {".raw", ".bin", ".dat", ".vol", ".img"}) != (data_files != options.dims.has_value()))
@@ -74,7 +74,7 @@ bool has_dicom_beside(const std::vector<std::string>& set, const std::vector<std
       all, [&](const std::string& file) { return name_pattern(file) != pattern && is_dicom_file(file); });
 }
 
-Source open_folder(const Request& request) {
+RowSource open_folder(const Request& request) {
   size_t candidates = 0;
   const std::vector<std::string> all = files_in(request.path, false);
   const auto files = largest_set(all, request.options, candidates);
@@ -86,56 +86,56 @@ Source open_folder(const Request& request) {
   } else if (has_dicom_beside(files, all)) {
     // Numbered files beside a whole series are its masks or previews.
     if (auto dicom = open_dicom_folder(request); dicom && dicom->info.extent.z > 1) {
-      dicom->note({"Took the DICOM series, and left out the ", files.size(), " files named like ",
-                   quote(file_name(files[0])), "; name one of those to open them."});
+      dicom->note("Took the DICOM series, and left out the {} files named like {}; name one of those to open them.",
+                  files.size(), quote(file_name(files[0])));
       return std::move(*dicom);
     }
   }
   if (files.empty()) {
     for (const std::string& file : all) naming_file(file, [&] { refuse_foreign_name(file); });
-    fail({"the folder holds no DICOM images, slices or volumes; name a file, or another folder"});
+    fail("the folder holds no DICOM images, slices or volumes; name a file, or another folder");
   }
   const bool indexed = index_rank(files[0]) > 0;
   if (files.size() == 1 && candidates > 1 && !indexed) {
-    fail({"the folder holds ", candidates, " files that are not numbered alike; name the one to open"});
+    fail("the folder holds {} files that are not numbered alike; name the one to open", candidates);
   }
-  Source source = open_numbered(request, files);
+  RowSource source = open_numbered(request, files);
   if (candidates > files.size() && !indexed) {
-    source.note({"Took the ", files.size(), " files named like ", quote(file_name(files[0])), ", and left out ",
-                 candidates - files.size(), " named otherwise."});
+    source.note("Took the {} files named like {}, and left out {} named otherwise.", files.size(),
+                quote(file_name(files[0])), candidates - files.size());
   }
   return source;
 }
 
 }  // namespace
 
-Source open_listed_step(const Request& request, const std::multimap<double, std::string>& steps) {
+RowSource open_listed_step(const Request& request, const std::multimap<double, std::string>& steps) {
   if (request.is_listed)
-    fail({"a 'Collection' or a series cannot be a step of another, or of itself; list volumes instead"});
-  if (steps.empty()) fail({"it lists no files; export it again"});
+    fail("a 'Collection' or a series cannot be a step of another, or of itself; list volumes instead");
+  if (steps.empty()) fail("it lists no files; export it again");
   check_step(steps.size(), request.options.time);
   Request step = request.for_file(referred_file(request.path, std::next(steps.begin(), request.options.time)->second));
   step.is_listed = true;
-  Source source;
+  RowSource source;
   naming_file(step.path, [&] { source = open_source(step); });
   source.info.times.clear();
   for (const auto& [time, name] : steps) {
     source.info.times.push_back(time);
-    source.info.files.push_back(name.starts_with('/') ? name : join({folder_of(request.path), "/", name}));
+    source.info.files.push_back(name.starts_with('/') ? name : fmt::format("{}/{}", folder_of(request.path), name));
   }
   return source;
 }
 
-Source open_path(const Request& request) {
+RowSource open_path(const Request& request) {
   if (is_folder(request.path)) return open_folder(request);
   const Format* format = identify(request.path, request.options);
   if (format != nullptr && format->open == open_dicom && !request.options.sequence) return open_source(request, format);
   const auto siblings = numbered_siblings(request.path);
   if (request.options.sequence) return open_numbered(request, siblings);
-  Source source = open_source(request, format);
+  RowSource source = open_source(request, format);
   if (siblings.size() > 1 && !source.spans_files) {
-    source.note({"This is one of ", siblings.size(), " numbered files; --sequence ",
-                 is_picture(source) ? "stacks them as slices." : "plays them as time steps."});
+    source.note("This is one of {} numbered files; --sequence {}", siblings.size(),
+                is_picture(source) ? "stacks them as slices." : "plays them as time steps.");
   }
   return source;
 }

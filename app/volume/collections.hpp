@@ -3,14 +3,14 @@
 
 #include <map>
 
-#include "volume/source.hpp"
+#include "volume/row_source.hpp"
 
 namespace inkvis::io {
 
 /// Opens what the user named, be it a file or a folder.
-Source open_path(const Request& request);
+RowSource open_path(const Request& request);
 
 /// For an index such as a .pvd, given the names that it lists by their times: opens the step asked for.
-Source open_listed_step(const Request& request, const std::multimap<double, std::string>& steps);
+RowSource open_listed_step(const Request& request, const std::multimap<double, std::string>& steps);
 
 }  // namespace inkvis::io

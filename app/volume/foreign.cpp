@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "volume/io/compression.hpp"
+#include "volume/io/numbers.hpp"
 #include "volume/io/paths.hpp"
-#include "volume/io/text.hpp"
 
 namespace inkvis::io {
 namespace {
@@ -21,9 +21,9 @@ struct Foreign {
 
 /// A comment, a scale, three lattice vectors, and then the elements or their counts.
 bool is_vasp(std::string_view head) {
-  const auto lines = split(head.substr(std::min(head.find('\n'), head.size())), "\n");
+  const auto lines = words_of(head.substr(std::min(head.find('\n'), head.size())), "\n");
   const auto holds_numbers = [&](size_t line, size_t count) {
-    const auto words = split(lines[line]);
+    const auto words = words_of(lines[line]);
     return words.size() == count && std::ranges::all_of(words, [](auto word) { return to_real(word).has_value(); });
   };
   return lines.size() > 5 && holds_numbers(0, 1) && holds_numbers(1, 3) && holds_numbers(2, 3) && holds_numbers(3, 3);
@@ -49,7 +49,7 @@ constexpr Foreign kForeign[] = {
 };
 
 [[noreturn]] void refuse(const Foreign& format) {
-  fail({"it is in the ", format.name, " format, which inkvis does not read; ", format.remedy});
+  fail("it is in the {} format, which inkvis does not read; {}", format.name, format.remedy);
 }
 
 }  // namespace
@@ -63,7 +63,7 @@ void refuse_foreign_content(const std::string& path) {
 
 void refuse_foreign_name(const std::string& path) {
   for (const Foreign& format : kForeign) {
-    for (const std::string_view name : split(format.names)) {
+    for (const std::string_view name : words_of(format.names)) {
       if (name.starts_with('.') ? extension_of(path) == name : lowered(file_name(path)).starts_with(name))
         refuse(format);
     }

@@ -53,7 +53,7 @@ bool is_nifti(std::string_view head) {
 }
 
 bool is_metaimage(std::string_view head) {
-  const auto words = split(without_bom(head).substr(0, 32), " \t\r\n=");
+  const auto words = words_of(without_bom(head).substr(0, 32), " \t\r\n=");
   return !words.empty() && is_one_of(words[0], {"ObjectType", "NDims", "Comment"}) && contains(head, "NDims");
 }
 
@@ -66,7 +66,7 @@ bool is_cube(std::string_view head) {
   for (int line = 0; line < 6; ++line) {
     const size_t end = head.find('\n');
     if (end == std::string_view::npos) return false;
-    const auto words = split(head.substr(0, end));
+    const auto words = words_of(head.substr(0, end));
     if (line >= 2 && (words.size() < 4 || words.size() > 5 || !to_integer(words[0]) || !contains(words[3], "."))) {
       return false;
     }
@@ -101,7 +101,7 @@ const Format* named_for(const std::string& path) {
   // Many programs call their raw files .img; only one with a header beside it is NIfTI's or Analyze's.
   if (extension == ".img" && !companion(path, ".hdr")) return kRaw;
   for (const Format& format : kFormats) {
-    for (const std::string_view known : split(format.extensions)) {
+    for (const std::string_view known : words_of(format.extensions)) {
       if (known == extension) return &format;
     }
   }
@@ -120,13 +120,13 @@ const Format* identify(const std::string& path, const LoadOptions& options) {
     if (format.recognises != nullptr && format.recognises(head)) return &format;
   }
   if (head.starts_with("version https://git-lfs"))
-    fail({"it is only a Git LFS pointer; fetch the data with git lfs pull"});
+    fail("it is only a Git LFS pointer; fetch the data with git lfs pull");
   // Other programs use .map and .rec for formats of their own.
   if (!options.dims && by_name != nullptr && by_name != kRaw) refuse_foreign_content(path);
   return options.dims ? kRaw : by_name;
 }
 
-Source open_source(const Request& request, const Format* format) {
+RowSource open_source(const Request& request, const Format* format) {
   if (format == nullptr) format = identify(request.path, request.options);
   if (!request.options.dims && (format == nullptr || format == kRaw)) {
     refuse_foreign_content(request.path);
@@ -134,10 +134,10 @@ Source open_source(const Request& request, const Format* format) {
   }
   if (format == nullptr) format = kRaw;
   if (format->open == nullptr) {
-    fail({"this build cannot read ", format->name, " files; install ", format->library, " and build again"});
+    fail("this build cannot read {} files; install {} and build again", format->name, format->library);
   }
-  if (open_file(request.path)->capacity() == 0) fail_truncated({"it is empty"});
-  Source source = format->open(request);
+  if (open_file(request.path)->capacity() == 0) fail_truncated("it is empty");
+  RowSource source = format->open(request);
   if (source.info.format.empty()) source.info.format = format->name;
   source.info.files.push_back(request.path);
   return source;

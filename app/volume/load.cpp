@@ -8,7 +8,6 @@ namespace inkvis {
 namespace {
 
 using io::describe;
-using io::join;
 using io::product;
 
 /// Below this, a look at free memory does not pay.
@@ -17,8 +16,8 @@ constexpr uint64_t kSmallBytes = 256 << 10;
 Buffer allocate_samples(const VolumeInfo& info) {
   const uint64_t bytes = product({sample_count(info.extent), size_of(info.type)});
   if (const uint64_t available = bytes > kSmallBytes ? available_host_bytes() : bytes; bytes > available) {
-    throw TooLarge(join({"it is too large: its ", describe(info.extent), " samples need ", describe_bytes(bytes),
-                         " of memory, and ", describe_bytes(available), " is free; try --crop or --bin"}));
+    throw TooLarge(fmt::format("it is too large: its {} samples need {} of memory, and {} is free; try --crop or --bin",
+                               describe(info.extent), describe_bytes(bytes), describe_bytes(available)));
   }
   return Buffer(bytes);
 }
@@ -26,14 +25,14 @@ Buffer allocate_samples(const VolumeInfo& info) {
 }  // namespace
 
 struct VolumeReader::Opened {
-  io::Source source;
-  io::Selection selection;
+  io::RowSource source;
+  io::Subset subset;
   io::Assembler assembler;
 
   explicit Opened(const io::Request& request)
       : source(io::open_path(request)),
-        selection(io::select(source, request.options)),
-        assembler(source, selection, request.progress) {}
+        subset(io::select(source, request.options)),
+        assembler(source, subset, request.progress) {}
 };
 
 VolumeReader::VolumeReader(const std::filesystem::path& path, const LoadOptions& options, Progress& progress)
@@ -51,8 +50,8 @@ void VolumeReader::read(int first, int count, std::byte* out) {
 
 Volume VolumeReader::read_all() {
   Buffer samples;
-  io::naming_file(path_, [&] { samples = allocate_samples(opened_->selection.info); });
-  read(0, opened_->selection.info.extent.z, samples.data());
+  io::naming_file(path_, [&] { samples = allocate_samples(opened_->subset.info); });
+  read(0, opened_->subset.info.extent.z, samples.data());
   return {info(), std::move(samples)};
 }
 
@@ -66,7 +65,7 @@ std::vector<std::string> known_extensions() {
   std::vector<std::string> extensions;
   for (const io::Format& format : io::formats()) {
     if (format.open == nullptr) continue;
-    for (const std::string_view extension : io::split(format.extensions)) extensions.emplace_back(extension);
+    for (const std::string_view extension : words_of(format.extensions)) extensions.emplace_back(extension);
   }
   return extensions;
 }

@@ -3,7 +3,7 @@
 namespace inkvis::io {
 namespace {
 
-Box box_of(const Piece& piece) { return {piece.low, piece.low + piece.source.info.extent - Int3{1, 1, 1}}; }
+Box box_of(const PlacedSource& piece) { return {piece.low, piece.low + piece.source.info.extent - Int3{1, 1, 1}}; }
 
 /// Cuts `box` along each axis at the faces of the pieces within it. Each part must lie in some piece.
 bool is_covered(Box box, const std::vector<Box>& pieces, int axis = 2) {
@@ -23,12 +23,12 @@ bool is_covered(Box box, const std::vector<Box>& pieces, int axis = 2) {
 
 class MosaicRows final : public RowReader {
  public:
-  MosaicRows(std::shared_ptr<const std::vector<Piece>> pieces, size_t row_bytes, size_t sample_bytes)
+  MosaicRows(std::shared_ptr<const std::vector<PlacedSource>> pieces, size_t row_bytes, size_t sample_bytes)
       : pieces_(std::move(pieces)), readers_(pieces_->size()), row_bytes_(row_bytes), sample_bytes_(sample_bytes) {}
 
   void read(Rows rows, std::byte* out) override {
     for (size_t i = 0; i < readers_.size(); ++i) {
-      const Piece& piece = (*pieces_)[i];
+      const PlacedSource& piece = (*pieces_)[i];
       const Box box = box_of(piece);
       const int first = std::max(rows.y, box.low.y), last = std::min(rows.y + rows.count - 1, box.high.y);
       if (rows.z > box.high.z) close(i);
@@ -69,7 +69,7 @@ class MosaicRows final : public RowReader {
     --open_;
   }
 
-  std::shared_ptr<const std::vector<Piece>> pieces_;
+  std::shared_ptr<const std::vector<PlacedSource>> pieces_;
   std::vector<std::unique_ptr<RowReader>> readers_;
   size_t open_ = 0;
   size_t row_bytes_, sample_bytes_;
@@ -78,18 +78,18 @@ class MosaicRows final : public RowReader {
 
 }  // namespace
 
-void attach_pieces(Source& whole, std::vector<Piece> pieces) {
+void attach_pieces(RowSource& whole, std::vector<PlacedSource> pieces) {
   const Box box = Box::whole(whole.info.extent);
   std::vector<Box> boxes;
-  for (const Piece& piece : pieces) {
+  for (const PlacedSource& piece : pieces) {
     boxes.push_back(box_of(piece));
-    if (boxes.back().within(box) != boxes.back()) fail_damaged({"a piece reaches outside the whole grid"});
+    if (boxes.back().within(box) != boxes.back()) fail_damaged("a piece reaches outside the whole grid");
     if (piece.source.type != pieces[0].source.type || piece.source.lanes != pieces[0].source.lanes) {
-      fail_damaged({"its pieces differ in type or components"});
+      fail_damaged("its pieces differ in type or components");
     }
   }
-  if (!is_covered(box, boxes)) fail({"its pieces leave part of the grid empty; check that all of them are listed"});
-  const Source& first = pieces[0].source;
+  if (!is_covered(box, boxes)) fail("its pieces leave part of the grid empty; check that all of them are listed");
+  const RowSource& first = pieces[0].source;
   whole.type = first.type;
   whole.components = whole.lanes = first.lanes;
   if (pieces.size() == 1) {
@@ -97,8 +97,8 @@ void attach_pieces(Source& whole, std::vector<Piece> pieces) {
     whole.most_readers = first.most_readers;
     return;
   }
-  whole.open = [shared = std::make_shared<const std::vector<Piece>>(std::move(pieces)), row_bytes = whole.row_bytes(),
-                width = whole.info.extent.x](int) {
+  whole.open = [shared = std::make_shared<const std::vector<PlacedSource>>(std::move(pieces)),
+                row_bytes = whole.row_bytes(), width = whole.info.extent.x](int) {
     return std::make_unique<MosaicRows>(shared, row_bytes, row_bytes / width);
   };
 }

@@ -1,20 +1,20 @@
 // A grid that is stored as pieces, which may overlap.
 #pragma once
 
-#include "volume/source.hpp"
+#include "volume/row_source.hpp"
 
 namespace inkvis::io {
 
-struct Piece {
+struct PlacedSource {
   /// Where its first sample lies in the whole.
   Int3 low;
-  Source source;
+  RowSource source;
   /// For messages. Empty if it is in the file that was opened.
   std::string file;
 };
 
 /// Given the whole's extent, gives it a reader, and the pieces' type and components. Reports pieces that differ in
 /// those, reach outside, or leave a gap.
-void attach_pieces(Source& whole, std::vector<Piece> pieces);
+void attach_pieces(RowSource& whole, std::vector<PlacedSource> pieces);
 
 }  // namespace inkvis::io

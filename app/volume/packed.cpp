@@ -64,7 +64,7 @@ std::vector<PackedAxis> grid_axes(Extent extent, uint64_t components) {
   return {{Role::component, components}, {Role::space, sizes.x}, {Role::space, sizes.y}, {Role::space, sizes.z}};
 }
 
-void attach_packed(Source& source, const Packed& packed, const Request& request) {
+void attach_packed(RowSource& source, const Packed& packed, const Request& request) {
   std::vector<Run> space;
   Run component, time;
   uint64_t stride = 1;
@@ -76,11 +76,11 @@ void attach_packed(Source& source, const Packed& packed, const Request& request)
     } else if (size == 1 || run.stride * run.size == stride) {
       run.size = product({run.size, size});
     } else {
-      fail({"it has more axes than space, time and components account for; export one volume from it"});
+      fail("it has more axes than space, time and components account for; export one volume from it");
     }
     stride = product({stride, size});
   }
-  if (space.empty() || space.size() > 3) fail({"it has ", space.size(), " axes in space; export a 3D volume from it"});
+  if (space.empty() || space.size() > 3) fail("it has {} axes in space; export a 3D volume from it", space.size());
   space.resize(3);
 
   source.info.extent = checked_extent(space[0].size, space[1].size, space[2].size);

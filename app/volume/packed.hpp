@@ -1,7 +1,7 @@
 // Samples that lie back to back in a run of bytes, as most formats store them.
 #pragma once
 
-#include "volume/source.hpp"
+#include "volume/row_source.hpp"
 
 namespace inkvis::io {
 
@@ -29,6 +29,6 @@ std::vector<PackedAxis> grid_axes(Extent extent, uint64_t components = 1);
 
 /// Given `source.type`, fills in its extent, components, steps and reader. Reports bytes that cannot hold all
 /// that the axes claim, without reading any.
-void attach_packed(Source& source, const Packed& packed, const Request& request);
+void attach_packed(RowSource& source, const Packed& packed, const Request& request);
 
 }  // namespace inkvis::io

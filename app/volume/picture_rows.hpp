@@ -1,7 +1,7 @@
 // Serves rows from slices that can only be decoded whole.
 #pragma once
 
-#include "volume/source.hpp"
+#include "volume/row_source.hpp"
 
 namespace inkvis::io {
 

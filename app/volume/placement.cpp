@@ -11,15 +11,15 @@ struct Unit {
   std::string_view aliases;
 };
 
-/// All those of OME's schema.
+/// All those of OME's schema. ImageJ and older headers spell µ and Å as one byte.
 constexpr Unit kUnits[] = {
     {"m", 1, "meter metre"},
     {"dm", 1e-1, "decimeter decimetre"},
     {"cm", 1e-2, "centimeter centimetre"},
     {"mm", 1e-3, "millimeter millimetre"},
-    {"µm", 1e-6, "um μm micron micrometer micrometre \\u00b5m"},
+    {"µm", 1e-6, "um μm \xB5m micron micrometer micrometre \\u00b5m"},
     {"nm", 1e-9, "nanometer nanometre"},
-    {"Å", 1e-10, "a å \u212B angstrom ångström \\u00c5"},
+    {"Å", 1e-10, "a å \xC5 \u212B angstrom ångström \\u00c5"},
     {"pm", 1e-12, "picometer picometre"},
     {"fm", 1e-15, "femtometer femtometre"},
     {"am", 1e-18},
@@ -49,12 +49,12 @@ constexpr Unit kUnits[] = {
 
 const Unit* find_unit(std::string_view name) {
   // Letter case tells Mm from mm, so it is overlooked only where nothing matches with it.
-  const std::string spelling = printable(trimmed(name)), key = lowered(spelling);
+  const std::string spelling(trimmed(name)), key = lowered(spelling);
   if (const auto* exact = std::ranges::find(kUnits, spelling, &Unit::name); exact != std::end(kUnits)) return exact;
   for (const Unit& unit : kUnits) {
     if (key == unit.name) return &unit;
-    for (const std::string_view alias : split(unit.aliases)) {
-      if (key == alias || key == join({alias, "s"})) return &unit;
+    for (const std::string_view alias : words_of(unit.aliases)) {
+      if (key == alias || key == fmt::format("{}s", alias)) return &unit;
     }
   }
   return nullptr;
@@ -84,8 +84,7 @@ void set_positions(Geometry& geometry, int axis, std::vector<double> positions, 
   for (size_t i = 0; i < positions.size(); ++i) {
     positions[i] = sign * (positions[i] - first);
     if (!std::isfinite(positions[i]) || (i > 0 && positions[i] <= positions[i - 1])) {
-      fail({"the coordinates of axis ", axis, " repeat or turn back at sample ", i,
-            "; sort the grid and export it again"});
+      fail("the coordinates of axis {} repeat or turn back at sample {}; sort the grid and export it again", axis, i);
     }
     even &= std::abs(positions[i] - step * static_cast<double>(i)) <= tolerance * step;
   }
@@ -101,7 +100,7 @@ void set_spacing(Geometry& geometry, int axis, double step) {
   geometry.axes.column[axis] = direction_of(geometry.axes.column[axis]) * step;
 }
 
-void place_slices(const std::vector<Double3>& positions, Double3 normal, Source& source) {
+void place_slices(const std::vector<Double3>& positions, Double3 normal, RowSource& source) {
   // Positions are often decimal text of few digits.
   constexpr double kEvenSteps = 0.01;
   Geometry& geometry = source.info.geometry;
@@ -121,20 +120,21 @@ void place_slices(const std::vector<Double3>& positions, Double3 normal, Source&
   }
   const double pixel = std::min(length(geometry.axes.column[0]), length(geometry.axes.column[1]));
   if (stray > 2 * pixel) {
-    fail({"its slices stray up to ", stray, unit,
-          " from a straight line, so they make no grid; put each scan in its own folder"});
+    fail("its slices stray up to {:g}{} from a straight line, so they make no grid; put each scan in its own folder",
+         stray, unit);
   }
   if (stray > 0.25 * pixel)
-    source.note({"Slices are moved by up to ", stray, unit, " within their planes to line them up."});
+    source.note("Slices are moved by up to {:g}{} within their planes to line them up.", stray, unit);
   if (const double tilt = std::acos(std::min(dot(direction, normal), 1.0)) * 180 / std::numbers::pi; tilt > 0.05) {
-    source.note({"The stack is tilted by ", std::round(tilt * 10) / 10, " degrees, so the grid is sheared."});
+    source.note("The stack is tilted by {:g} degrees, so the grid is sheared.", std::round(tilt * 10) / 10);
   }
   geometry.origin = positions[0];
   geometry.axes.column[2] = direction;
   set_positions(geometry, 2, distances, kEvenSteps);
   if (!geometry.tables[2].empty()) {
-    source.note({"The slices are unevenly spaced, from ", least_gap, " to ", most_gap, unit,
-                 ", or some are missing; each lies where its file says."});
+    source.note(
+        "The slices are unevenly spaced, from {:g} to {:g}{}, or some are missing; each lies where its file says.",
+        least_gap, most_gap, unit);
   }
 }
 
@@ -158,7 +158,7 @@ bool spans_volume(const Matrix3<double>& axes) {
   return std::abs(dot(direction_of(a), cross(direction_of(b), direction_of(c)))) > 1e-6;
 }
 
-void complete_geometry(Source& source) {
+void complete_geometry(RowSource& source) {
   Geometry& geometry = source.info.geometry;
   auto& column = geometry.axes.column;
   for (int axis = 0; axis < 3; ++axis) {
@@ -167,10 +167,10 @@ void complete_geometry(Source& source) {
     column[axis] = is_step(normal) ? direction_of(normal) : Matrix3<double>{}.column[axis];
     if (source.info.extent[axis] > 1) source.has_spacing = false;
   }
-  if (!spans_volume(geometry.axes)) fail_damaged({"its three axes lie in one plane"});
+  if (!spans_volume(geometry.axes)) fail_damaged("its three axes lie in one plane");
   if (!std::isfinite(length(geometry.origin))) {
     geometry.origin = {};
-    source.note({"The file's origin is not a number, so 0, 0, 0 is assumed."});
+    source.note("The file's origin is not a number, so 0, 0, 0 is assumed.");
   }
 }
 
@@ -181,14 +181,13 @@ std::string unit_named(std::string_view name) {
              : printable(trimmed(name));
 }
 
-double unit_ratio(std::string_view unit, Source& source) {
+double unit_ratio(std::string_view unit, RowSource& source) {
   const std::string& target = source.info.geometry.unit;
   if (trimmed(unit).empty() || unit_named(unit) == target) return 1;
   const Unit* from = find_unit(unit);
   const Unit* to = find_unit(target);
   if (from != nullptr && to != nullptr) return from->metres / to->metres;
-  source.note(
-      {"One axis is in ", quote(unit), ", which cannot be converted to the first one's unit; --spacing sets all."});
+  source.note("One axis is in {}, which cannot be converted to the first one's unit; --spacing sets all.", quote(unit));
   return 1;
 }
 

@@ -1,7 +1,7 @@
 // The steps that readers share in building a Geometry.
 #pragma once
 
-#include "volume/source.hpp"
+#include "volume/row_source.hpp"
 
 namespace inkvis::io {
 
@@ -27,7 +27,7 @@ void set_spacing(Geometry& geometry, int axis, double step);
 
 /// Given the first two axes, sets the origin and the third from the first sample of each slice. There are at least
 /// two, and they rise along `normal`. Notes tilt and gaps, and reports slices that do not lie on a line.
-void place_slices(const std::vector<Double3>& positions, Double3 normal, Source& source);
+void place_slices(const std::vector<Double3>& positions, Double3 normal, RowSource& source);
 
 /// The cells between `points`. As in VTK, an axis of one point has one layer of cells.
 Extent cells_of(Extent points);
@@ -35,12 +35,12 @@ Extent cells_of(Extent points);
 void move_to_cell_centres(Geometry& geometry, Extent points);
 
 /// Replaces axes that are zero or not finite by unit steps, with a note. Reports axes that still span no volume.
-void complete_geometry(Source& source);
+void complete_geometry(RowSource& source);
 bool spans_volume(const Matrix3<double>& axes);
 
 /// One spelling for each unit of length ("micron" and "um" give "µm"), and none for "pixel".
 std::string unit_named(std::string_view name);
 /// How many of the source's unit make one of `unit`. 1 for none, or with a note if either is unknown.
-double unit_ratio(std::string_view unit, Source& source);
+double unit_ratio(std::string_view unit, RowSource& source);
 
 }  // namespace inkvis::io

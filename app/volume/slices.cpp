@@ -16,8 +16,8 @@ struct Slice {
   std::vector<std::string> files;
 };
 
-std::string describe_picture(const Source& source) {
-  return join({describe(source.info.extent), " ", name_of(source.type), " with ", source.components, " channels"});
+std::string describe_picture(const RowSource& source) {
+  return fmt::format("{} {} with {} channels", describe(source.info.extent), name_of(source.type), source.components);
 }
 
 bool has_same_pixels(const Geometry& a, const Geometry& b) {
@@ -28,17 +28,16 @@ bool has_same_pixels(const Geometry& a, const Geometry& b) {
   return agree(0) && agree(1);
 }
 
-Source open_like(const Source& first, const Request& request, const std::string& path) {
-  Source slice = open_slice(request, path);
+RowSource open_like(const RowSource& first, const Request& request, const std::string& path) {
+  RowSource slice = open_slice(request, path);
   if (describe_picture(slice) != describe_picture(first) || slice.lanes != first.lanes ||
       slice.lane_step != first.lane_step) {
-    fail({printable(file_name(path)), ": it is ", describe_picture(slice), ", but the first slice is ",
-          describe_picture(first), "; move the pictures that are not slices out of the folder"});
+    fail("{}: it is {}, but the first slice is {}; move the pictures that are not slices out of the folder",
+         printable(file_name(path)), describe_picture(slice), describe_picture(first));
   }
   if (!request.options.spacing && !has_same_pixels(slice.info.geometry, first.info.geometry)) {
-    fail({printable(file_name(path)),
-          ": its spacing or orientation is not the first slice's; move it out of the "
-          "folder, or give --spacing"});
+    fail("{}: its spacing or orientation is not the first slice's; move it out of the folder, or give --spacing",
+         printable(file_name(path)));
   }
   return slice;
 }
@@ -49,7 +48,7 @@ class SliceRows final : public RowReader {
   struct Stack {
     Request request;
     std::vector<Slice> slices;
-    Source first;
+    RowSource first;
   };
 
   SliceRows(std::shared_ptr<const Stack> stack, int plane) : stack_(std::move(stack)), plane_(plane) {}
@@ -78,7 +77,7 @@ class SliceRows final : public RowReader {
 };
 
 /// Sorts the slices by where they lie, if they say.
-void place(std::vector<Slice>& slices, Source& source) {
+void place(std::vector<Slice>& slices, RowSource& source) {
   const auto is_like_first = [&](const Slice& slice) { return !(length(slice.origin - slices[0].origin) > 0); };
   if (std::ranges::all_of(slices, is_like_first)) return;
   complete_geometry(source);
@@ -86,18 +85,17 @@ void place(std::vector<Slice>& slices, Source& source) {
   const Double3 normal = normalized(cross(axes[0], axes[1]));
   const auto height = [&](const Slice& slice) { return dot(slice.origin, normal); };
   for (const Slice& slice : slices) {
-    if (!std::isfinite(height(slice)))
-      fail_damaged({"the origin of ", quote(file_name(slice.path)), " is not a number"});
+    if (!std::isfinite(height(slice))) fail_damaged("the origin of {} is not a number", quote(file_name(slice.path)));
   }
   std::vector<Slice> sorted = slices;
   std::ranges::stable_sort(sorted, {}, height);
   if (height(sorted.back()) - height(sorted[0]) < 1e-4 * length(axes[0])) {
-    source.note({"The files' origins differ only within their plane, so the first is used for all."});
+    source.note("The files' origins differ only within their plane, so the first is used for all.");
     return;
   }
   if (const auto twin = std::ranges::adjacent_find(sorted, {}, height); twin != sorted.end()) {
-    fail({quote(file_name(twin[0].path)), " and ", quote(file_name(twin[1].path)),
-          " say that they lie at the same place; put each stack in its own folder"});
+    fail("{} and {} say that they lie at the same place; put each stack in its own folder",
+         quote(file_name(twin[0].path)), quote(file_name(twin[1].path)));
   }
   slices = std::move(sorted);
   std::vector<Double3> origins(slices.size());
@@ -107,24 +105,24 @@ void place(std::vector<Slice>& slices, Source& source) {
 
 }  // namespace
 
-Source open_slice(const Request& request, const std::string& path) {
+RowSource open_slice(const Request& request, const std::string& path) {
   Request own = request.for_file(path);
   own.may_be_slice = true;
-  Source source;
+  RowSource source;
   naming_file(file_name(path), [&] { source = open_source(own); });
   return source;
 }
 
-Source open_slices(const Request& request, const std::vector<std::string>& files) {
+RowSource open_slices(const Request& request, const std::vector<std::string>& files) {
   auto stack =
       std::make_shared<SliceRows::Stack>(request, std::vector<Slice>(files.size()), open_slice(request, files[0]));
-  Source source = stack->first;
+  RowSource source = stack->first;
   const Extent extent = checked_extent(source.info.extent.x, source.info.extent.y, files.size());
   run_tasks(files.size(), usable_cores(), [&](size_t i, size_t /*worker*/) {
     request.check_cancelled();
-    Source slice = open_like(stack->first, request, files[i]);
+    RowSource slice = open_like(stack->first, request, files[i]);
     if (slice.hidden_samples || slice.hidden_cells)
-      fail({quote(file_name(files[i])), " hides some of its points or cells; save the slices as one volume"});
+      fail("{} hides some of its points or cells; save the slices as one volume", quote(file_name(files[i])));
     const Rescale rescale = slice.slice_rescales.empty() ? slice.info.rescale : slice.slice_rescales[0];
     stack->slices[i] = {files[i], slice.info.geometry.origin, rescale, std::move(slice.info.files)};
   });

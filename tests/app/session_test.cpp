@@ -1,21 +1,11 @@
 #include "scene/session.hpp"
 
-#include <tbb/global_control.h>
-
 #include "app/with_files.hpp"
 #include "mesh/writers.hpp"
 #include "scene/lab.hpp"
 
 namespace inkvis::test {
 namespace {
-
-#ifdef __SANITIZE_THREAD__
-/// ThreadSanitizer cannot see how the system's TBB hands work to its pool, so each of our threads does its own.
-const tbb::global_control kNoPool(tbb::global_control::max_allowed_parallelism, 1);
-
-/// Nor how TBB decides which thread frees an arena. This hides only the library's own calls to malloc and the like.
-extern "C" const char* __tsan_default_suppressions() { return "called_from_lib:libtbb.so\n"; }
-#endif
 
 using Sessions = WithFiles;
 

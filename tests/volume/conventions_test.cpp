@@ -42,6 +42,7 @@ TEST_F(Conventions, NrrdPlacesSamplesByTheirCentring) {
 
 TEST_F(Conventions, NrrdConvertsEachAxisToTheFirstUnit) {
   const std::string sizes = "dimension: 3\nsizes: 2 2 2\n";
+  EXPECT_EQ(load(nrrd(sizes + "spacings: 1 1 1\nunits: \"\xB5m\" \"\xB5m\" \"\xB5m\"", 8)).info.geometry.unit, "µm");
   const Volume spaced = load(nrrd(sizes + "spacings: 500 500 2\nunits: \"nm\" \"nm\" \"um\"", 8));
   expect_values(position_of(spaced, {1, 1, 1}), {500, 500, 2000});
   EXPECT_EQ(spaced.info.geometry.unit, "nm");
@@ -123,7 +124,7 @@ TEST_F(Conventions, DetachedDataIsFoundAtTheEndOfItsFile) {
 
 TEST_F(Conventions, HeadersAreNeverFormatStrings) {
   expect_within(refusal(nrrd("dimension: 3\nsizes: 1 1 2\ndata file: %s%n 0 1 1", 0)), "exactly one %d");
-  expect_within(refusal(nrrd("dimension: 3\nsizes: 1 1 {}%s\x1B\xE9", 0)), "'{}%s?é'");
+  expect_within(refusal(nrrd("dimension: 3\nsizes: 1 1 {}%s\x1B\xE9", 0)), "'{}%s?\uFFFD'");
 }
 
 TEST_F(Conventions, UnreadableTextIsRefusedWithItsCause) {

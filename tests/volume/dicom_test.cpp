@@ -27,7 +27,7 @@ TEST_F(Dicom, TakesTheLargestSeriesOfADiscAndListsTheRest) {
   write(
       5,
       [](DataSet& slice, double z) {
-        slice.text(0x0008103E, "LO", "T\xEAte");
+        slice.text(0x00080005, "CS", "ISO_IR 100").text(0x0008103E, "LO", "T\xEAte");
         if (z == 0) slice.decimals(0x00200037, {0, 1, 0, 0, 0, -1});
       },
       7);
@@ -105,6 +105,18 @@ TEST_F(Dicom, RefusesWhatItWouldGetWrong) {
   expect_within(refusal(folder.path()), "IM2: the file is truncated");
 }
 
+TEST_F(Dicom, ReadsDescriptionsInTheCharacterSetThatIsDeclared) {
+  const auto description = [&](const std::string& set, const std::string& stored) {
+    DataSet slice = dicom_slice({{2, 2, 1}, Values(4)}, 0).text(0x00080005, "CS", set).text(0x0008103E, "LO", stored);
+    return load(folder.write("a", slice.file())).info.series.at(0).description;
+  };
+  EXPECT_EQ(description("ISO_IR 100", "K\xF6rper"), "CT Körper");
+  EXPECT_EQ(description("ISO_IR 144", "\xBA\xC2"), "CT КТ");
+  EXPECT_EQ(description("ISO_IR 192", "Körper"), "CT Körper");
+  EXPECT_EQ(description("", "K\xF6rper"), "CT K\uFFFDrper");
+}
+
+#if INKVIS_HAS_GDCM
 /// A 2x4 lossless JPEG frame that restarts after two rows. Its Huffman codes are 0 for no difference, and 1 for
 /// a difference of 4 to 7 in the three bits that follow. Each run codes 0, +4, +7, 0 from the mid-range of 128.
 std::string lossless_frame(double predictor) {
@@ -131,6 +143,7 @@ TEST_F(Dicom, DecodesEveryLosslessPredictorFromSplitFrames) {
   const std::string file = set.file("1.2.840.10008.1.2.4.57") + pixels + bytes_of<uint16_t>({0xFFFE, 0xE0DD, 0, 0});
   expect_values(values_of(load(folder.write("a", file))), expected);
 }
+#endif
 
 #if INKVIS_TEST_HAS_GDCM && INKVIS_HAS_JPEG
 TEST_F(Dicom, DecodesLossyJpegOfEitherDepth) {

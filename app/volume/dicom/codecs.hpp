@@ -2,7 +2,7 @@
 // does not have the expected shape, and prints nothing.
 #pragma once
 
-#include "volume/source.hpp"
+#include "volume/row_source.hpp"
 
 namespace inkvis::io::dicom {
 
@@ -13,8 +13,8 @@ struct FrameShape {
   /// Reports a frame whose own header gives another size.
   void expect(size_t found_columns, size_t found_rows, size_t found_samples, size_t found_bits) const {
     if (found_columns != columns || found_rows != rows || found_samples != samples || found_bits > 32) {
-      fail_damaged({"a compressed frame is ", found_columns, "x", found_rows, "x", found_samples,
-                    ", but the attributes say ", columns, "x", rows, "x", samples});
+      fail_damaged("a compressed frame is {}x{}x{}, but the attributes say {}x{}x{}", found_columns, found_rows,
+                   found_samples, columns, rows, samples);
     }
   }
   void store(std::span<std::byte> out, size_t index, int64_t value) const {

@@ -16,6 +16,7 @@ constexpr uint32_t kLongestValue = 1 << 22;
 constexpr int kDeepest = 32;
 
 constexpr Tag kTextTags[] = {Tag::transfer_syntax,
+                             Tag::character_set,
                              Tag::image_type,
                              Tag::class_uid,
                              Tag::instance_uid,
@@ -144,7 +145,7 @@ class Parser {
 
   std::string_view needed(size_t count) {
     const std::string_view bytes = peek(count);
-    if (bytes.size() < count) fail_truncated({"it ends within an attribute"});
+    if (bytes.size() < count) fail_truncated("it ends within an attribute");
     return bytes;
   }
 
@@ -195,7 +196,7 @@ class Parser {
   }
 
   std::string_view value_of(const Element& element) {
-    if (element.length > kLongestValue) fail_damaged({"an attribute claims ", element.length, " bytes"});
+    if (element.length > kLongestValue) fail_damaged("an attribute claims {} bytes", element.length);
     return needed(element.length);
   }
 
@@ -204,7 +205,9 @@ class Parser {
   std::string spelled(const Element& element) {
     std::string text;
     for (std::string_view bytes = value_of(element); bytes.size() >= sizeof(T); bytes.remove_prefix(sizeof(T))) {
-      text += join({text.empty() ? "" : "\\", value_at<T>(bytes.data(), element.inner.big_endian)});
+      if (!text.empty()) text += '\\';
+      // Six digits, so that round-off does not tell the images of one step apart.
+      text += fmt::format(std::is_integral_v<T> ? "{}" : "{:g}", value_at<T>(bytes.data(), element.inner.big_endian));
     }
     return text;
   }
@@ -224,13 +227,13 @@ class Parser {
   }
 
   void read_items(const Element& sequence, Attributes* into, int depth) {
-    if (depth > kDeepest) fail_damaged({"its sequences nest more than ", kDeepest, " deep"});
+    if (depth > kDeepest) fail_damaged("its sequences nest more than {} deep", kDeepest);
     for (const uint64_t end = end_of(sequence); offset_ < end;) {
       const Element item = next_element(sequence.inner);
       if (item.tag == kSequenceEnd) return;
-      if (item.tag != kItem) fail_damaged({"a sequence holds something that is not an item"});
+      if (item.tag != kItem) fail_damaged("a sequence holds something that is not an item");
       if (depth == 1 && sequence.tag == kFrameGroups) {
-        if (file_.per_frame.size() == kMaxAxis) fail_damaged({"it has more than ", kMaxAxis, " frames"});
+        if (file_.per_frame.size() == kMaxAxis) fail_damaged("it has more than {} frames", kMaxAxis);
         into = &file_.per_frame.emplace_back();
       }
       if (into == nullptr && item.length != kUndefinedLength) {
@@ -254,7 +257,7 @@ class Parser {
       return;
     }
     for (Element item = next_element({}); item.tag != kSequenceEnd; item = next_element({})) {
-      if (item.tag != kItem) fail_damaged({"its compressed pixels are not a list of fragments"});
+      if (item.tag != kItem) fail_damaged("its compressed pixels are not a list of fragments");
       file_.fragments.push_back({offset_, item.length});
       skip(item.length);
     }
@@ -281,7 +284,7 @@ std::vector<double> File::numbers(Tag tag, size_t count, size_t frame) const {
   std::string pointed(text(tag, frame));
   std::replace(pointed.begin(), pointed.end(), ',', '.');
   std::vector<double> values;
-  for (const std::string_view word : split(pointed, "\\ ")) {
+  for (const std::string_view word : words_of(pointed, "\\ ")) {
     const auto value = to_real(word);
     if (!value || !(std::abs(*value) < 1e100)) return {};
     values.push_back(*value);

@@ -4,13 +4,14 @@
 
 #include <map>
 
-#include "volume/source.hpp"
+#include "volume/row_source.hpp"
 
 namespace inkvis::io::dicom {
 
 /// The attributes that we use. No others are kept.
 enum class Tag : uint32_t {
   transfer_syntax = 0x00020010,
+  character_set = 0x00080005,
   image_type = 0x00080008,
   class_uid = 0x00080016,
   instance_uid = 0x00080018,

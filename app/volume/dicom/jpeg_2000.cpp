@@ -60,16 +60,16 @@ void decode_jpeg_2000(std::span<const uint8_t> in, const FrameShape& shape, std:
   };
   if (opened) check_shape();
   if (!opened || !opj_decode(codec.get(), stream.get(), image.get()) || image->numcomps == 0) {
-    fail_damaged({"a JPEG 2000 frame is corrupt or ends early"});
+    fail_damaged("a JPEG 2000 frame is corrupt or ends early");
   }
   check_shape();
   for (size_t sample = 0; sample < shape.samples; ++sample) {
     const int32_t* values = image->comps[sample].data;
-    if (values == nullptr) fail_damaged({"a JPEG 2000 frame lacks a component"});
+    if (values == nullptr) fail_damaged("a JPEG 2000 frame lacks a component");
     const int64_t beyond = int64_t{1} << (8 * std::min<size_t>(shape.value_size, 4));
     for (size_t i = 0; i < shape.columns * shape.rows; ++i) {
       if (values[i] >= beyond || values[i] < -beyond / 2)
-        fail_damaged({"a JPEG 2000 frame holds ", values[i], ", which does not fit its Bits Allocated"});
+        fail_damaged("a JPEG 2000 frame holds {}, which does not fit its Bits Allocated", values[i]);
       shape.store(out, i * shape.samples + sample, values[i]);
     }
   }

@@ -7,12 +7,12 @@ extern "C" {
 }
 // clang-format on
 
-#include "volume/dicom/jpeg_dct.hpp"
+#include "volume/dicom/jpeg_decoder.hpp"
 
 namespace inkvis::io::dicom {
 
 void decode_jpeg_8_bit(std::span<const uint8_t> in, const FrameShape& shape, std::span<std::byte> out) {
-  DctDecoder<JSAMPLE>(in, shape).decode(out);
+  JpegDecoder<JSAMPLE>(in, shape).decode(out);
 }
 
 }  // namespace inkvis::io::dicom

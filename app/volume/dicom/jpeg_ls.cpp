@@ -26,7 +26,7 @@ void decode_jpeg_ls(std::span<const uint8_t> in, const FrameShape& shape, std::s
                   value_size == 1 ? values[i] : value_at<uint16_t>(&values[2 * i]));
     }
   } catch (const charls::jpegls_error&) {
-    fail_damaged({"a JPEG-LS frame is corrupt or ends early"});
+    fail_damaged("a JPEG-LS frame is corrupt or ends early");
   }
 }
 

@@ -7,13 +7,12 @@ constexpr std::string_view kRleSyntax = "1.2.840.10008.1.2.5", kJpegSyntaxes = "
 
 size_t whole_number(const File& file, Tag tag, double fallback, double most, std::string_view name) {
   const double value = file.number(tag, fallback);
-  if (!(value >= 1 && value <= most))
-    fail_damaged({"its ", name, " is ", value, ", outside the limits of 1 and ", most});
+  if (!(value >= 1 && value <= most)) fail_damaged("its {} is {}, outside the limits of 1 and {}", name, value, most);
   return static_cast<size_t>(value);
 }
 
 Codec* available(Codec* codec, std::string_view name, std::string_view library) {
-  if (codec == nullptr) fail({"this build cannot read ", name, " frames; install ", library, " and build again"});
+  if (codec == nullptr) fail("this build cannot read {} frames; install {} and build again", name, library);
   return codec;
 }
 
@@ -35,11 +34,11 @@ Codec* codec_for(std::string_view syntax, std::span<const uint8_t> frame) {
     return available(INKVIS_HAS_OPENJPEG ? decode_jpeg_2000 : nullptr, "JPEG 2000", "OpenJPEG");
   }
   const auto [marker, precision] = jpeg_frame_of(frame);
-  if (marker == 0xC3) return decode_jpeg_lossless;
+  if (marker == 0xC3) return available(INKVIS_HAS_GDCM ? decode_jpeg_lossless : nullptr, "lossless JPEG", "GDCM");
   if (marker == 0xF7) return available(INKVIS_HAS_CHARLS ? decode_jpeg_ls : nullptr, "JPEG-LS", "CharLS");
   if (precision == 8) return available(INKVIS_HAS_JPEG ? decode_jpeg_8_bit : nullptr, "JPEG", "libjpeg");
   if (precision == 12) return available(INKVIS_HAS_GDCM ? decode_jpeg_12_bit : nullptr, "12-bit JPEG", "GDCM");
-  fail({"its lossy JPEG of ", precision, " bits is outside the standard; decompress it with gdcmconv --raw"});
+  fail("its lossy JPEG of {} bits is outside the standard; decompress it with gdcmconv --raw", precision);
 }
 
 bool is_supported(std::string_view syntax) {
@@ -72,7 +71,7 @@ Image::Image(File file) : file_(std::move(file)) {
                                                                                              : 'u';
   const auto type = stored_sized(kind, shape_.value_size);
   if (!type || (bits_allocated_ % 8 != 0 && bits_allocated_ != 1)) {
-    fail({"its pixels of ", bits_allocated_, " bits are not supported; convert them with gdcmconv --raw"});
+    fail("its pixels of {} bits are not supported; convert them with gdcmconv --raw", bits_allocated_);
   }
   type_ = *type;
   const auto allocated = static_cast<double>(bits_allocated_);
@@ -90,15 +89,15 @@ void Image::check_pixels() {
   if (!file_.native_pixels) {
     const std::string_view syntax = file_.text(Tag::transfer_syntax);
     if (!is_supported(syntax)) {
-      fail({"its transfer syntax ", quote(syntax), " is not supported; export it again uncompressed"});
+      fail("its transfer syntax {} is not supported; export it again uncompressed", quote(syntax));
     }
     find_frames();
     return;
   }
-  if (file_.text(Tag::photometric).ends_with("_422")) fail({"its colour is subsampled; convert it to RGB"});
+  if (file_.text(Tag::photometric).ends_with("_422")) fail("its colour is subsampled; convert it to RGB");
   const uint64_t needed = divide_up<uint64_t>(product({shape_.values(), frames_, bits_allocated_}), 8);
   if (file_.native_pixels->size < needed) {
-    fail_truncated({needed, " bytes of pixels are expected, and it holds ", file_.native_pixels->size});
+    fail_truncated("{} bytes of pixels are expected, and it holds {}", needed, file_.native_pixels->size);
   }
 }
 
@@ -120,7 +119,7 @@ void Image::find_frames() {
     if (starts_frame(i)) first_fragments_.push_back(i);
   }
   if (first_fragments_.size() != frames_) {
-    fail_truncated({frames_, " frames are expected, and it holds ", first_fragments_.size()});
+    fail_truncated("{} frames are expected, and it holds {}", frames_, first_fragments_.size());
   }
   first_fragments_.push_back(fragments.size());
 }

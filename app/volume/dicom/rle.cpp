@@ -7,14 +7,14 @@ void decode_rle(std::span<const uint8_t> in, const FrameShape& shape, std::span<
   constexpr size_t kHeaderSize = 64, kMostSegments = 15;
   const size_t segments = shape.samples * shape.value_size;
   if (in.size() < kHeaderSize || segments > kMostSegments || value_at<uint32_t>(in.data()) != segments) {
-    fail_damaged({"a run-length frame does not have ", segments, " segments"});
+    fail_damaged("a run-length frame does not have {} segments", segments);
   }
   for (size_t segment = 0; segment < segments; ++segment) {
     size_t from = value_at<uint32_t>(&in[4 + 4 * segment]);
     const size_t end =
         segment + 1 < segments ? std::min<size_t>(value_at<uint32_t>(&in[8 + 4 * segment]), in.size()) : in.size();
     const auto next = [&] {
-      if (from >= end) fail_damaged({"a run-length segment ends early"});
+      if (from >= end) fail_damaged("a run-length segment ends early");
       return in[from++];
     };
     const size_t significance = segment % shape.value_size;

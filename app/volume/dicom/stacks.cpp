@@ -42,10 +42,10 @@ std::string kind_of(const Frame& frame) {
   const FrameShape& shape = frame.image->shape();
   // A multi-frame file without positions of its own, such as a dose or a cine loop, stands alone.
   const bool alone = frame.image->frames() > 1 && (file.per_frame.empty() || !frame.position);
-  return join({file.text(Tag::series_uid), "/", file.text(Tag::series_number), "/", shape.columns, "/", shape.rows, "/",
-               shape.samples, name_of(frame.image->type()), frame.position ? "+" : "-",
-               contains(file.text(Tag::image_type), "LOCALIZER") ? "scout" : "",
-               file.text(Tag::segment_number, frame.index), "/", alone ? file.path : ""});
+  return fmt::format("{}/{}/{}/{}/{}{}{}{}{}/{}", file.text(Tag::series_uid), file.text(Tag::series_number),
+                     shape.columns, shape.rows, shape.samples, name_of(frame.image->type()), frame.position ? "+" : "-",
+                     contains(file.text(Tag::image_type), "LOCALIZER") ? "scout" : "",
+                     file.text(Tag::segment_number, frame.index), alone ? file.path : "");
 }
 
 /// For frames that all have the first one's position, or none, but different Slice Locations.
@@ -84,7 +84,7 @@ void restore_empty_frames(std::vector<Frame>& frames, Double3 normal) {
   const double step = segmentation_step(frames);
   if (!(step > 0)) return;
   const Double3 span = *frames.back().position - *frames[0].position;
-  if (dot(span, normal) / step >= kMaxAxis) fail_damaged({"its frames lie more than ", kMaxAxis, " slices apart"});
+  if (dot(span, normal) / step >= kMaxAxis) fail_damaged("its frames lie more than {} slices apart", kMaxAxis);
   const Double3 stride = (frames.size() > 1 ? span / dot(span, normal) : normal) * step;
   std::vector<Frame> restored;
   const auto add_empty = [&](Double3 position) {
@@ -148,8 +148,8 @@ std::vector<Stack> stacks_of(const std::vector<std::shared_ptr<const Image>>& im
   for (const auto& image : images) {
     const File& file = image->file();
     // Copies of a file are dropped; anonymisers may give all files one UID, so that alone proves nothing.
-    const std::string identity = join({file.text(Tag::series_uid), "/", file.text(Tag::instance_uid), "/",
-                                       file.text(Tag::instance_number), "/", file.text(Tag::position)});
+    const std::string identity = fmt::format("{}/{}/{}/{}", file.text(Tag::series_uid), file.text(Tag::instance_uid),
+                                             file.text(Tag::instance_number), file.text(Tag::position));
     if (!file.text(Tag::instance_uid).empty() && !file.text(Tag::position).empty() && !seen.insert(identity).second)
       continue;
     for (Frame& frame : frames_of(image)) {
@@ -169,7 +169,7 @@ std::vector<Stack> stacks_of(const std::vector<std::shared_ptr<const Image>>& im
   return stacks;
 }
 
-void place(const Stack& stack, size_t step, Source& source) {
+void place(const Stack& stack, size_t step, RowSource& source) {
   Geometry& geometry = source.info.geometry;
   const std::vector<Frame>& frames = stack.steps.frames[step];
   const Frame& first = frames[0];
@@ -190,13 +190,12 @@ void place(const Stack& stack, size_t step, Source& source) {
     scale_axes(geometry, {1, 1, std::abs(first.stated_gap())});
   }
   source.info.notes.insert(source.info.notes.end(), stack.notes.begin(), stack.notes.end());
-  if (!first.position)
-    source.note({"The slices have no positions, so they are stacked in the order of their numbers."});
-  if (!stack.directions) source.note({"The slices have no orientation, so left and right are unknown."});
+  if (!first.position) source.note("The slices have no positions, so they are stacked in the order of their numbers.");
+  if (!stack.directions) source.note("The slices have no orientation, so left and right are unknown.");
   if (stack.steps.left_out > 0)
-    source.note({"Left out ", stack.steps.left_out, " images that repeat or overlap the positions of others."});
+    source.note("Left out {} images that repeat or overlap the positions of others.", stack.steps.left_out);
   if (const size_t fullest = stack.extent().z; frames.size() < fullest)
-    source.note({"This time step has only ", frames.size(), " of the ", fullest, " slices."});
+    source.note("This time step has only {} of the {} slices.", frames.size(), fullest);
 }
 
 }  // namespace inkvis::io::dicom

@@ -23,6 +23,6 @@ struct Stack {
 std::vector<Stack> stacks_of(const std::vector<std::shared_ptr<const Image>>& images);
 
 /// Sets the source's geometry for one step, with notes on tilt, gaps and what is assumed.
-void place(const Stack& stack, size_t step, Source& source);
+void place(const Stack& stack, size_t step, RowSource& source);
 
 }  // namespace inkvis::io::dicom

@@ -3,7 +3,7 @@
 
 #include <cassert>
 
-#include "volume/source.hpp"
+#include "volume/row_source.hpp"
 
 namespace inkvis::io {
 
@@ -13,7 +13,7 @@ struct BinaryHeader {
 
   /// Reports a truncated file unless there are `size` bytes.
   void require(size_t size) const {
-    if (bytes.size() < size) fail_truncated({"it ends within its header of ", size, " bytes"});
+    if (bytes.size() < size) fail_truncated("it ends within its header of {} bytes", size);
   }
 
   /// Element `index` of the array at `offset`.

@@ -64,18 +64,18 @@ void read_palette(Bytes& bytes, const BinaryHeader& header, Bitmap& bitmap) {
 
 }  // namespace
 
-Source open_bmp(const Request& request) {
+RowSource open_bmp(const Request& request) {
   const BytesPointer bytes = open_contents(request.path);
   const BinaryHeader header{bytes->read_text(0, kMasks + 12)};
   header.require(kMasks);
-  if (!header.bytes.starts_with("BM")) fail_damaged({"it does not start as a BMP file does"});
+  if (!header.bytes.starts_with("BM")) fail_damaged("it does not start as a BMP file does");
   const size_t bits = header.get<uint16_t>(kBits);
   const auto compression = header.get<uint32_t>(kCompression);
   const bool usual_fields = compression == kBitFields && bits == 32 && header.bytes.size() == kMasks + 12 &&
                             header.triple<uint32_t>(kMasks) == Vec3<uint32_t>{0xFF0000, 0xFF00, 0xFF};
   if (header.get<uint32_t>(kInfoSize) < kLeastInfoSize || (compression != kPlain && !usual_fields) ||
       (bits != 1 && bits != 4 && bits != 8 && bits != 24 && bits != 32)) {
-    fail({"its kind of BMP is not supported; save it again uncompressed with 8 or 24 bits, or as PNG"});
+    fail("its kind of BMP is not supported; save it again uncompressed with 8 or 24 bits, or as PNG");
   }
   const int64_t height = header.get<int32_t>(kHeight);
   Bitmap bitmap{request.path, checked_extent(header.get<uint32_t>(kWidth), std::abs(height), 1),
@@ -83,7 +83,7 @@ Source open_bmp(const Request& request) {
   bytes->require(bitmap.start + bitmap.stored_row_bytes() * bitmap.extent.y);
   if (bits <= 8) read_palette(*bytes, header, bitmap);
 
-  Source source;
+  RowSource source;
   source.info.extent = bitmap.extent;
   source.components = source.lanes = bitmap.channels();
   source.has_spacing = false;

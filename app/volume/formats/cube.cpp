@@ -18,10 +18,10 @@ struct CountAndVector {
 CountAndVector read_line(Scanner& scanner, std::string_view field) {
   const std::string_view line = scanner.needed_line();
   std::vector<std::string_view> words;
-  for (std::string_view word : split(line)) {
+  for (std::string_view word : words_of(line)) {
     while (!word.empty()) words.push_back(take_touching_number(word));
   }
-  if (words.size() < 4) fail_damaged({field, " needs a count and three numbers but holds ", quote(line)});
+  if (words.size() < 4) fail_damaged("{} needs a count and three numbers but holds {}", field, quote(line));
   return {integer_of(words[0], field),
           {real_of(words[1], field), real_of(words[2], field), real_of(words[3], field)},
           words.size() > 4 ? std::max<uint64_t>(count_of(words[4], field), 1) : 1};
@@ -29,16 +29,16 @@ CountAndVector read_line(Scanner& scanner, std::string_view field) {
 
 }  // namespace
 
-Source open_cube(const Request& request) {
+RowSource open_cube(const Request& request) {
   const BytesPointer bytes = open_contents(request.path);
   Scanner scanner(*bytes);
   scanner.needed_line();
   scanner.needed_line();
   if (contains(bytes->read_text(0, 1024), "LUT_3D_SIZE")) {
-    fail({"it is a colour table, not a Gaussian cube; open a volume instead"});
+    fail("it is a colour table, not a Gaussian cube; open a volume instead");
   }
 
-  Source source;
+  RowSource source;
   source.type = Stored::float32;
   source.axis_order = {2, 1, 0};
   Geometry& geometry = source.info.geometry;

@@ -1,5 +1,6 @@
 // DICOM images: one file, or a folder as it comes off a disc.
 #include "inkvis/core/progress.hpp"
+#include "volume/dicom/character_sets.hpp"
 #include "volume/dicom/stacks.hpp"
 #include "volume/formats.hpp"
 #include "volume/io/numbered.hpp"
@@ -35,7 +36,7 @@ Entry read_entry(const std::string& path) {
     dicom::parse(file);
     if (!file.has_pixels()) {
       entry.pixelless_class = file.text(Tag::class_uid);
-      fail({"it holds no pixels, so it is truncated or is not an image; open an image series"});
+      fail("it holds no pixels, so it is truncated or is not an image; open an image series");
     }
     entry.image = std::make_shared<const Image>(file);
   } catch (const Error& error) {
@@ -103,10 +104,11 @@ std::vector<SeriesInfo> describe_stacks(const std::vector<Stack>& stacks) {
   std::map<std::string, int> uses;
   for (const Stack& stack : stacks) {
     const dicom::File& file = stack.first().file();
-    const std::string number = join({to_integer(file.text(Tag::series_number)).value_or(0)});
+    const std::string number = fmt::format("{}", to_integer(file.text(Tag::series_number)).value_or(0));
     const int use = ++uses[number];
-    series.push_back({use == 1 ? number : join({number, ".", use}),
-                      printable(trimmed(join({file.text(Tag::modality), " ", file.text(Tag::series_description)}))),
+    series.push_back({use == 1 ? number : fmt::format("{}.{}", number, use),
+                      printable(trimmed(fmt::format("{} {}", file.text(Tag::modality),
+                                                    dicom::shown_text(file, Tag::series_description)))),
                       stack.extent()});
   }
   return series;
@@ -159,23 +161,23 @@ std::optional<Interval> common_padding(const std::vector<Frame>& frames) {
   return common.low < common.high ? std::optional(common) : std::nullopt;
 }
 
-void attach_stack(const Stack& stack, const Request& request, Source& source) {
+void attach_stack(const Stack& stack, const Request& request, RowSource& source) {
   const Image& image = *stack.first().image;
   const dicom::File& file = image.file();
   // Newer scanners leave the word on enhanced files, whose frames are ordinary slices.
   if (contains(file.text(Tag::image_type), "MOSAIC") && file.per_frame.empty()) {
-    fail({"it is a Siemens mosaic, whose slices are tiled in one picture; convert it to NIfTI with dcm2niix"});
+    fail("it is a Siemens mosaic, whose slices are tiled in one picture; convert it to NIfTI with dcm2niix");
   }
   if (stack.steps.is_ambiguous) {
     fail(
-        {"some of its images are missing, and the others do not say which time step they are of; export the whole "
-         "series again, or put one step's files in a folder of their own"});
+        "some of its images are missing, and the others do not say which time step they are of; export the whole "
+        "series again, or put one step's files in a folder of their own");
   }
   if (!file.text(Tag::modality_lut).empty())
-    source.note({"The modality lookup table is not applied, so stored values are shown."});
+    source.note("The modality lookup table is not applied, so stored values are shown.");
   const size_t steps = stack.steps.frames.size();
   set_steps(source, steps, request.options.time);
-  if (steps > 1) source.note({"Each position has ", steps, " images, which are shown as time steps."});
+  if (steps > 1) source.note("Each position has {} images, which are shown as time steps.", steps);
   const auto frames = std::make_shared<const std::vector<Frame>>(stack.steps.frames[request.options.time]);
   source.info.format = "DICOM";
   source.info.extent = checked_extent(image.shape().columns, image.shape().rows, frames->size());
@@ -192,23 +194,23 @@ void attach_stack(const Stack& stack, const Request& request, Source& source) {
 }
 
 /// Without --series, takes the stack that holds the file `named`, or else the largest.
-Source open_entries(const std::vector<Entry>& entries, const Request& request, const std::string& named = {}) {
+RowSource open_entries(const std::vector<Entry>& entries, const Request& request, const std::string& named = {}) {
   std::vector<std::shared_ptr<const Image>> images;
   for (const Entry& entry : entries) {
     if (entry.image) images.push_back(entry.image);
   }
   const auto report_problems = [&](auto matters) {
     for (const Entry& entry : entries) {
-      if (!entry.problem.empty() && matters(entry)) naming_file(entry.path, [&] { fail({entry.problem}); });
+      if (!entry.problem.empty() && matters(entry)) naming_file(entry.path, [&] { fail("{}", entry.problem); });
     }
   };
   if (images.empty()) {
     report_problems([](const Entry& entry) { return entry.is_dicom; });
-    fail({"it holds no DICOM images; open a folder of images"});
+    fail("it holds no DICOM images; open a folder of images");
   }
 
   const std::vector<Stack> stacks = dicom::stacks_of(images);
-  Source source;
+  RowSource source;
   source.info.series = describe_stacks(stacks);
   for (const auto& image : images) source.info.files.push_back(image->file().path);
   const std::string& wanted = request.options.series;
@@ -223,8 +225,7 @@ Source open_entries(const std::vector<Entry>& entries, const Request& request, c
   source.info.chosen_series = chosen;
   report_problems([&](const Entry& entry) { return may_belong(entry, stacks[chosen].first().file()); });
   if (stacks.size() > 1 && wanted.empty()) {
-    source.note(
-        {"Showing series ", source.info.series[chosen].id, ", one of ", stacks.size(), "; --series picks another."});
+    source.note("Showing series {}, one of {}; --series picks another.", source.info.series[chosen].id, stacks.size());
   }
   attach_stack(stacks[chosen], request, source);
   return source;
@@ -232,14 +233,14 @@ Source open_entries(const std::vector<Entry>& entries, const Request& request, c
 
 }  // namespace
 
-std::optional<Source> open_dicom_folder(const Request& request) {
+std::optional<RowSource> open_dicom_folder(const Request& request) {
   const auto entries = read_entries(files_in(request.path, true), request);
   const auto is_dicom = [](const Entry& entry) { return entry.is_dicom; };
   if (std::none_of(entries.begin(), entries.end(), is_dicom)) return std::nullopt;
   return open_entries(entries, request);
 }
 
-Source open_dicom(const Request& request) {
+RowSource open_dicom(const Request& request) {
   if (is_index(request.path))
     return open_entries(read_entries(files_in(folder_of(request.path), true), request), request);
   const Entry given = read_entry(request.path);
@@ -252,9 +253,9 @@ Source open_dicom(const Request& request) {
            (entry.image ? entry.series_uid != given.series_uid : !may_belong(entry, given.image->file()));
   });
   if (given.series_uid.empty() || entries.size() < 2) return open_entries({given}, request);
-  Source source = open_entries(entries, request, file_name(request.path));
+  RowSource source = open_entries(entries, request, file_name(request.path));
   source.spans_files = true;
-  source.note({"The other slices of its series were read from the same folder."});
+  source.note("The other slices of its series were read from the same folder.");
   return source;
 }
 

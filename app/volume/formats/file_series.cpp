@@ -7,22 +7,22 @@
 
 namespace inkvis::io {
 
-Source open_file_series(const Request& request) {
+RowSource open_file_series(const Request& request) {
   constexpr size_t kMostBytes = size_t{64} << 20;
   const BytesPointer bytes = open_contents(request.path);
   const uint64_t size = bytes->measure();
-  if (size > kMostBytes) fail({"the list is over the limit of ", describe_bytes(kMostBytes), "; split it"});
+  if (size > kMostBytes) fail("the list is over the limit of {}; split it", describe_bytes(kMostBytes));
   std::multimap<double, std::string> steps;
   try {
     const auto json = nlohmann::json::parse(bytes->read_text(0, size));
     for (const nlohmann::json& entry : json.at("files"))
       steps.emplace(entry.value("time", static_cast<double>(steps.size())), entry.at("name").get<std::string>());
   } catch (const nlohmann::json::parse_error& error) {
-    fail({"its JSON is broken or truncated at byte ", error.byte, "; correct it, or export it again"});
+    fail("its JSON is broken or truncated at byte {}; correct it, or export it again", error.byte);
   } catch (const nlohmann::json::exception&) {
-    fail({R"(it needs "files": a list in which each entry has a "name", and a number as its "time"; correct it)"});
+    fail("{}", R"(it needs "files": a list in which each entry has a "name", and a number as its "time"; correct it)");
   }
-  Source source = open_listed_step(request, steps);
+  RowSource source = open_listed_step(request, steps);
   source.info.format = "ParaView series of " + source.info.format;
   return source;
 }

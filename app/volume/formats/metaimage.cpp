@@ -29,14 +29,14 @@ Stored type_of(std::string_view name) {
   if (bare.ends_with("_array")) bare.resize(bare.size() - 6);
   // MetaIO's long has 32 bits on every system.
   const auto type = stored_named(bare == "long" ? "int32" : bare == "ulong" ? "uint32" : bare);
-  if (!type) fail({"its ElementType ", quote(name), " is not a number; convert it to MET_FLOAT"});
+  if (!type) fail("its ElementType {} is not a number; convert it to MET_FLOAT", quote(name));
   return *type;
 }
 
 std::vector<std::string> data_files(std::string_view value, Scanner& scanner, const std::string& header,
                                     const Packed& packed) {
-  const auto words = split(value);
-  if (words.empty()) fail_truncated({"ElementDataFile names no file"});
+  const auto words = words_of(value);
+  if (words.empty()) fail_truncated("ElementDataFile names no file");
   if (words[0] == "LIST") return listed_files(scanner, header);
   if (!contains(value, "%") || exists(referred_file(header, value))) return {referred_file(header, value)};
 
@@ -53,7 +53,7 @@ std::vector<std::string> data_files(std::string_view value, Scanner& scanner, co
   return numbered_files(header, {value.begin(), words[pattern_words - 1].end()}, first, last, step);
 }
 
-void attach_data(const Fields& fields, Scanner& scanner, const Request& request, Source& source, Packed& packed) {
+void attach_data(const Fields& fields, Scanner& scanner, const Request& request, RowSource& source, Packed& packed) {
   const Stored type = source.type;
   const std::string_view where = fields.needed("ElementDataFile");
   const bool local = lowered(where) == "local";
@@ -79,7 +79,7 @@ void attach_data(const Fields& fields, Scanner& scanner, const Request& request,
   packed.bytes = spread_over(source.info.files, product({packed.values(), size_of(type)}), decode);
 }
 
-void place(const Fields& fields, size_t dimensions, const Request& request, Source& source) {
+void place(const Fields& fields, size_t dimensions, const Request& request, RowSource& source) {
   const auto values = [&](std::initializer_list<std::string_view> names, size_t count, double missing) {
     const auto text = fields.find(names);
     auto numbers = text ? reals_of(*text, count, *names.begin()) : std::vector<double>();
@@ -109,20 +109,19 @@ void place(const Fields& fields, size_t dimensions, const Request& request, Sour
 
 }  // namespace
 
-Source open_metaimage(const Request& request) {
+RowSource open_metaimage(const Request& request) {
   const BytesPointer bytes = open_contents(request.path);
   Scanner scanner(*bytes);
   const Fields fields = read_fields(scanner);
   if (const auto object = fields.find({"ObjectType"}); object && lowered(*object) != "image") {
-    fail({"it holds a ", quote(*object), " object, not an image; export an image instead"});
+    fail("it holds a {} object, not an image; export an image instead", quote(*object));
   }
   const uint64_t dimensions = count_of(fields.needed("NDims"), "NDims");
-  const auto sizes = split(fields.needed("DimSize"));
-  if (dimensions < 2 || dimensions > 4) fail({"it has ", dimensions, " dimensions; export an image with 2, 3 or 4"});
-  if (sizes.size() != dimensions)
-    fail_damaged({"NDims is ", dimensions, " but DimSize holds ", sizes.size(), " sizes"});
+  const auto sizes = words_of(fields.needed("DimSize"));
+  if (dimensions < 2 || dimensions > 4) fail("it has {} dimensions; export an image with 2, 3 or 4", dimensions);
+  if (sizes.size() != dimensions) fail_damaged("NDims is {} but DimSize holds {} sizes", dimensions, sizes.size());
 
-  Source source;
+  RowSource source;
   source.type = type_of(fields.needed("ElementType"));
   const uint64_t channels = count_of(fields.find({"ElementNumberOfChannels"}).value_or("1"), "ElementNumberOfChannels");
   source.is_vector = source.type == Stored::float32 || source.type == Stored::float64;

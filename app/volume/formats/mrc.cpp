@@ -28,16 +28,16 @@ bool is_imod(const BinaryHeader& header) { return header.get<int32_t>(kImodStamp
 bool has_imod_flag(const BinaryHeader& header, int flag) { return (header.get<int32_t>(kImodFlags) & flag) != 0; }
 bool is_mrc2014(const BinaryHeader& header) { return header.get<int32_t>(kVersion) / 10000 == 2; }
 
-Stored byte_type(const BinaryHeader& header, Source& source) {
+Stored byte_type(const BinaryHeader& header, RowSource& source) {
   if (is_imod(header)) return has_imod_flag(header, kImodSignedBytes) ? Stored::int8 : Stored::uint8;
   if (is_mrc2014(header) || header.get<float>(kMinimum) < 0 || !(header.get<float>(kMaximum) > 127))
     return Stored::int8;
-  source.note({"The bytes are read as unsigned, since the header gives a maximum above 127."});
+  source.note("The bytes are read as unsigned, since the header gives a maximum above 127.");
   return Stored::uint8;
 }
 
 /// Returns the values in a sample.
-int set_type(const BinaryHeader& header, Source& source) {
+int set_type(const BinaryHeader& header, RowSource& source) {
   const auto mode = header.get<int32_t>(kMode);
   switch (mode) {
     case 0: source.type = byte_type(header, source); break;
@@ -48,14 +48,14 @@ int set_type(const BinaryHeader& header, Source& source) {
     case 6: source.type = Stored::uint16; break;
     case 12: source.type = Stored::float16; break;
     case 16: source.type = Stored::uint8; break;
-    default: fail({"its mode ", mode, " is not supported; convert it to mode 0, 1, 2, 6 or 12"});
+    default: fail("its mode {} is not supported; convert it to mode 0, 1, 2, 6 or 12", mode);
   }
   source.is_vector = mode == 3 || mode == 4;
   return source.is_vector ? 2 : mode == 16 ? 3 : 1;
 }
 
 /// Unit vectors along the cell's edges: a along x, and b in the xy plane.
-Matrix3<double> cell_directions(Double3 degrees, Source& source) {
+Matrix3<double> cell_directions(Double3 degrees, RowSource& source) {
   if (degrees == Double3{90, 90, 90} || degrees == Double3{}) return {};
   const auto cosine = [](double angle) { return angle == 90 ? 0 : std::cos(angle * std::numbers::pi / 180); };
   const double alpha = cosine(degrees.x), beta = cosine(degrees.y), gamma = cosine(degrees.z);
@@ -63,17 +63,17 @@ Matrix3<double> cell_directions(Double3 degrees, Source& source) {
   const double y = (alpha - beta * gamma) / sine;
   const Matrix3<double> directions{{{1, 0, 0}, {gamma, sine, 0}, {beta, y, std::sqrt(1 - beta * beta - y * y)}}};
   if (spans_volume(directions)) return directions;
-  source.note({"The cell's angles are impossible, so right angles are assumed."});
+  source.note("The cell's angles are impossible, so right angles are assumed.");
   return {};
 }
 
-void place(const BinaryHeader& header, Source& source) {
+void place(const BinaryHeader& header, RowSource& source) {
   const Int3 stored_order = header.triple<int32_t>(kAxisOrder);
   const std::array order{stored_order.x, stored_order.y, stored_order.z};
   if (std::is_permutation(order.begin(), order.end(), std::array{1, 2, 3}.begin())) {
     source.axis_order = stored_order - Int3{1, 1, 1};
   } else {
-    source.note({"The header gives no valid axis order, so x, y, z is assumed."});
+    source.note("The header gives no valid axis order, so x, y, z is assumed.");
   }
 
   Geometry& geometry = source.info.geometry;
@@ -96,20 +96,20 @@ void place(const BinaryHeader& header, Source& source) {
   const bool has_origin = std::isnormal(length(origin));
   geometry.origin = has_origin ? origin : geometry.axes * starts;
   if (has_origin && starts != Double3{})
-    source.note({"The header has both an origin and start indices; the origin is used."});
+    source.note("The header has both an origin and start indices; the origin is used.");
 }
 
 }  // namespace
 
-Source open_mrc(const Request& request) {
+RowSource open_mrc(const Request& request) {
   BinaryHeader header{open_contents(request.path)->read_text(0, kHeaderSize)};
   header.require(kHeaderSize);
   header.big_endian = !is_plausible(header);
-  if (!is_plausible(header)) fail_damaged({"the MRC header's sizes, mode or axis order are beyond their limits"});
+  if (!is_plausible(header)) fail_damaged("the MRC header's sizes, mode or axis order are beyond their limits");
   const auto extended = header.get<int32_t>(kExtendedSize);
-  if (extended < 0) fail_damaged({"its extended header has the size ", extended});
+  if (extended < 0) fail_damaged("its extended header has the size {}", extended);
 
-  Source source;
+  RowSource source;
   const int values = set_type(header, source);
   Extent extent = header.triple<int32_t>(kSizes);
   // Space groups from 401 mark a stack of volumes, each as deep as the sampling along z.

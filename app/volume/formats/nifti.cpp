@@ -78,7 +78,7 @@ Header read_header(const std::string& path) {
     header.big_endian = big_endian;
     return header;
   }
-  fail({"it has no NIfTI or Analyze header; if the samples are raw, give --dims and --type"});
+  fail("it has no NIfTI or Analyze header; if the samples are raw, give --dims and --type");
 }
 
 struct Datatype {
@@ -97,10 +97,10 @@ Datatype datatype_of(int code) {
   for (const Datatype& datatype : kDatatypes) {
     if (datatype.code == code) return datatype;
   }
-  fail({"its datatype ", code, " is not supported; convert it to an integer type, float32 or float64"});
+  fail("its datatype {} is not supported; convert it to an integer type, float32 or float64", code);
 }
 
-Double3 spacing_of(const Header& header, Source& source) {
+Double3 spacing_of(const Header& header, RowSource& source) {
   Double3 spacing;
   for (int axis = 0; axis < 3; ++axis) {
     const double step = std::abs(header.pixdim[axis + 1]);
@@ -120,7 +120,7 @@ Matrix3<double> rotation_of(Double3 quaternion) {
            {2 * (b * d + a * c), 2 * (c * d - a * b), a * a + d * d - b * b - c * c}}};
 }
 
-void place(const Header& header, Source& source) {
+void place(const Header& header, RowSource& source) {
   Geometry& geometry = source.info.geometry;
   const int length_unit = header.units & 7;
   geometry.unit = length_unit == 1 ? "m" : length_unit == 2 ? "mm" : length_unit == 3 ? "µm" : "";
@@ -133,7 +133,7 @@ void place(const Header& header, Source& source) {
       geometry.origin = vector_at(rows + 3, 4);
       return;
     }
-    source.note({"The sform is singular, so it is not used."});
+    source.note("The sform is singular, so it is not used.");
   }
   Double3 spacing = spacing_of(header, source);
   if (header.qform_code > 0) {
@@ -142,35 +142,35 @@ void place(const Header& header, Source& source) {
     if (header.pixdim[0] < 0) spacing.z = -spacing.z;
   } else {
     geometry.space = Space::none;
-    source.note({"The file gives no position or orientation, so left and right are unknown."});
+    source.note("The file gives no position or orientation, so left and right are unknown.");
   }
   scale_axes(geometry, spacing);
 }
 
 std::string other_half(const std::string& path, std::string_view extension) {
   const auto found = companion(path, extension);
-  if (!found) fail({"its ", extension, " file is missing; put the two files side by side, under the same name"});
+  if (!found) fail("its {} file is missing; put the two files side by side, under the same name", extension);
   return *found;
 }
 
 }  // namespace
 
-Source open_nifti(const Request& request) {
+RowSource open_nifti(const Request& request) {
   const bool given_data = extension_of(request.path) == ".img" && companion(request.path, ".hdr");
   const std::string header_path = given_data ? other_half(request.path, ".hdr") : request.path;
   const Header header = read_header(header_path);
   if (header.intent >= 3000 && header.intent < 3100) {
-    fail({"it is a CIFTI matrix, not a volume; extract one with wb_command -cifti-separate"});
+    fail("it is a CIFTI matrix, not a volume; extract one with wb_command -cifti-separate");
   }
-  if (header.dim[0] < 1 || header.dim[0] > 7) fail_damaged({"it claims ", header.dim[0], " dimensions"});
-  if (!(header.vox_offset >= 0 && header.vox_offset < 0x1p53)) fail_damaged({"vox_offset is ", header.vox_offset});
+  if (header.dim[0] < 1 || header.dim[0] > 7) fail_damaged("it claims {} dimensions", header.dim[0]);
+  if (!(header.vox_offset >= 0 && header.vox_offset < 0x1p53)) fail_damaged("vox_offset is {:g}", header.vox_offset);
 
   const Datatype datatype = datatype_of(header.datatype);
   Packed packed{.axes = {{Role::component, datatype.values}},
                 .offset = static_cast<uint64_t>(header.vox_offset),
                 .big_endian = header.big_endian};
   for (int i = 1; i <= header.dim[0]; ++i) {
-    if (header.dim[i] < 0) fail_damaged({"dimension ", i, " has the size ", header.dim[i]});
+    if (header.dim[i] < 0) fail_damaged("dimension {} has the size {}", i, header.dim[i]);
     // Some writers leave 0 in the dimensions that they do not use.
     const uint64_t size = i > 3 ? std::max<int64_t>(header.dim[i], 1) : header.dim[i];
     packed.axes.push_back({i <= 3 ? Role::space : i == 4 ? Role::time : Role::component, size});
@@ -184,8 +184,8 @@ Source open_nifti(const Request& request) {
     };
   }
 
-  Source source;
-  source.info.format = header.version == 0 ? "Analyze 7.5" : join({"NIfTI-", header.version});
+  RowSource source;
+  source.info.format = header.version == 0 ? "Analyze 7.5" : fmt::format("NIfTI-{}", header.version);
   source.type = datatype.type;
   attach_packed(source, packed, request);
   source.is_vector = datatype.values == 2 || header.intent == 1006 || header.intent == 1007;

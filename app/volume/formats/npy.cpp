@@ -14,13 +14,13 @@ constexpr uint64_t kMostComponents = 4;
 /// The header is a Python dictionary; this is its text from the value of `key` on.
 std::string_view value_of(std::string_view dictionary, std::string_view key) {
   const size_t colon = dictionary.find(':', dictionary.find(key));
-  if (colon == std::string_view::npos) fail_damaged({"its header has no ", key});
+  if (colon == std::string_view::npos) fail_damaged("its header has no {}", key);
   return trimmed(dictionary.substr(colon + 1));
 }
 
 /// Returns the values in a sample: 2 for complex numbers.
-uint64_t set_type(std::string_view value, Source& source, Packed& packed) {
-  const auto words = split(value, "'\"");
+uint64_t set_type(std::string_view value, RowSource& source, Packed& packed) {
+  const auto words = words_of(value, "'\"");
   std::string_view code = words.empty() || value.starts_with('[') ? "" : words[0];
   packed.big_endian = code.starts_with('>');
   if (code.find_first_of("<>|=") == 0) code.remove_prefix(1);
@@ -33,17 +33,16 @@ uint64_t set_type(std::string_view value, Source& source, Packed& packed) {
       return source.is_vector ? 2 : 1;
     }
   }
-  fail({"its dtype is not a plain number; save array.astype('float32') instead"});
+  fail("its dtype is not a plain number; save array.astype('float32') instead");
 }
 
 /// Slowest first, as in the shape.
-std::vector<PackedAxis> axes_of(std::string_view value, const LoadOptions& options, Source& source) {
+std::vector<PackedAxis> axes_of(std::string_view value, const LoadOptions& options, RowSource& source) {
   std::vector<PackedAxis> axes;
-  for (const std::string_view size : split(value.substr(0, value.find(')')), "(, L")) {
+  for (const std::string_view size : words_of(value.substr(0, value.find(')')), "(, L")) {
     axes.push_back({Role::space, count_of(size, "the shape")});
   }
-  if (axes.size() < 2 || axes.size() > 5)
-    fail({"it has ", axes.size(), " dimensions; save an array of shape (z, y, x)"});
+  if (axes.size() < 2 || axes.size() > 5) fail("it has {} dimensions; save an array of shape (z, y, x)", axes.size());
   const bool has_components = axes.size() == 5 || (axes.size() == 4 && axes.back().size <= kMostComponents);
   if (has_components) {
     axes.back().role = Role::component;
@@ -54,30 +53,30 @@ std::vector<PackedAxis> axes_of(std::string_view value, const LoadOptions& optio
     axes.front().role = wants_components ? Role::component : Role::time;
   }
   if (axes.size() > 3) {
-    source.note({"The shape is read as (",
-                 axes.front().role == Role::time        ? "time, "
-                 : axes.front().role == Role::component ? "component, "
-                                                        : "",
-                 "z, y, x", has_components ? ", component)." : ")."});
+    source.note("The shape is read as ({}z, y, x{}",
+                axes.front().role == Role::time        ? "time, "
+                : axes.front().role == Role::component ? "component, "
+                                                       : "",
+                has_components ? ", component)." : ").");
   }
   return axes;
 }
 
 }  // namespace
 
-Source open_npy(const Request& request) {
+RowSource open_npy(const Request& request) {
   const BytesPointer bytes = open_contents(request.path);
   const BinaryHeader start{bytes->read_text(0, 12)};
   start.require(12);
-  if (!start.bytes.starts_with("\x93NUMPY")) fail({"it is not a NumPy array; write it with numpy.save"});
+  if (!start.bytes.starts_with("\x93NUMPY")) fail("it is not a NumPy array; write it with numpy.save");
   const bool version1 = start.bytes[6] == 1;
   const size_t length = version1 ? start.get<uint16_t>(8) : start.get<uint32_t>(8);
-  if (length > kLongestHeader) fail_damaged({"its header claims ", length, " bytes"});
+  if (length > kLongestHeader) fail_damaged("its header claims {} bytes", length);
   const size_t header_start = version1 ? 10 : 12;
   const BinaryHeader header{bytes->read_text(header_start, length)};
   header.require(length);
 
-  Source source;
+  RowSource source;
   source.has_spacing = false;
   Packed packed{.bytes = [path = request.path] { return open_contents(path); }, .offset = header_start + length};
   const uint64_t values = set_type(value_of(header.bytes, "descr"), source, packed);

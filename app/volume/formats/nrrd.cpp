@@ -27,14 +27,14 @@ struct Axis {
 
 /// Reads up to the blank line, or the list of files, that ends the header.
 Fields read_fields(Scanner& scanner) {
-  if (!scanner.needed_line().starts_with("NRRD0")) fail_damaged({"it does not start with NRRD000"});
+  if (!scanner.needed_line().starts_with("NRRD0")) fail_damaged("it does not start with NRRD000");
   Fields fields;
   for (auto line = scanner.line(); line && !trimmed(*line).empty(); line = scanner.line()) {
     if (trimmed(*line).starts_with('#')) continue;
     const size_t colon = line->find(':');
     if (colon == std::string_view::npos) {
-      fail({"the header line ", quote(*line),
-            " is no field; the file is truncated, or lacks a blank line before its data"});
+      fail("the header line {} is no field; the file is truncated, or lacks a blank line before its data",
+           quote(*line));
     }
     if (line->substr(colon).starts_with(":=") || line->find(":=") < line->find(": ")) continue;
     fields.set(line->substr(0, colon), line->substr(colon + 1));
@@ -59,8 +59,8 @@ std::vector<std::string_view> items_of(std::string_view text) {
 std::vector<double> vector_of(std::string_view item, std::string_view field) {
   std::vector<double> values;
   if (lowered(item) == "none") return values;
-  for (const std::string_view word : split(item, "(), \t")) values.push_back(real_of(word, field));
-  if (values.empty() || values.size() > 4) fail_damaged({field, " holds ", quote(item), ", which is not a vector"});
+  for (const std::string_view word : words_of(item, "(), \t")) values.push_back(real_of(word, field));
+  if (values.empty() || values.size() > 4) fail_damaged("{} holds {}, which is not a vector", field, quote(item));
   if (std::isnan(values[0])) return {};
   values.resize(4);
   return values;
@@ -68,14 +68,14 @@ std::vector<double> vector_of(std::string_view item, std::string_view field) {
 
 std::vector<Axis> read_axes(const Fields& fields) {
   const uint64_t dimension = count_of(fields.needed("dimension"), "dimension");
-  if (dimension < 1 || dimension > kMostAxes) fail_damaged({"it claims ", dimension, " dimensions"});
+  if (dimension < 1 || dimension > kMostAxes) fail_damaged("it claims {} dimensions", dimension);
   std::vector<Axis> axes(dimension);
   const auto each = [&](std::string_view name, bool vital, auto read) {
     const auto items = items_of(fields.find({name}).value_or(""));
     if (items.size() == dimension) {
       for (size_t i = 0; i < dimension; ++i) read(axes[i], items[i]);
     } else if (vital && !items.empty()) {
-      fail_damaged({"it has ", dimension, " dimensions, but '", name, "' has ", items.size(), " entries"});
+      fail_damaged("it has {} dimensions, but '{}' has {} entries", dimension, name, items.size());
     }
   };
   fields.needed("sizes");
@@ -94,7 +94,7 @@ std::vector<Axis> read_axes(const Fields& fields) {
 }
 
 /// Decides which axes are space, time and components: by direction, then kind, then spacing, then size.
-void assign_roles(std::vector<Axis>& axes, const LoadOptions& options, Source& source) {
+void assign_roles(std::vector<Axis>& axes, const LoadOptions& options, RowSource& source) {
   const bool directed = std::any_of(axes.begin(), axes.end(), [](const Axis& axis) { return !axis.direction.empty(); });
   std::vector<Axis*> space;
   for (Axis& axis : axes) {
@@ -112,8 +112,8 @@ void assign_roles(std::vector<Axis>& axes, const LoadOptions& options, Source& s
     if (leading) space.erase(space.begin());
     space.resize(3);
     if (!directed)
-      source.note({"The header does not say which axes are space, so the ",
-                   leading ? "first is taken as components." : "first three are."});
+      source.note("The header does not say which axes are space, so the {}",
+                  leading ? "first is taken as components." : "first three are.");
   }
 
   const bool has_time = std::any_of(axes.begin(), axes.end(), [](const Axis& axis) { return axis.kind == "time"; });
@@ -131,25 +131,25 @@ void assign_roles(std::vector<Axis>& axes, const LoadOptions& options, Source& s
 }
 
 std::vector<std::string> data_files(std::string_view value, Scanner& scanner, const std::string& header) {
-  const auto words = split(value);
-  if (words.empty()) fail_truncated({"'data file' names no file"});
+  const auto words = words_of(value);
+  if (words.empty()) fail_truncated("'data file' names no file");
   if (words[0] == "LIST") return listed_files(scanner, header);
   if (words.size() < 4 || !contains(words[0], "%")) return {referred_file(header, value)};
   return numbered_files(header, words[0], integer_of(words[1], "data file"), integer_of(words[2], "data file"),
                         integer_of(words[3], "data file"));
 }
 
-void attach_data(const Fields& fields, Scanner& scanner, const Request& request, Source& source, Packed& packed) {
+void attach_data(const Fields& fields, Scanner& scanner, const Request& request, RowSource& source, Packed& packed) {
   const std::string encoding = lowered(fields.needed("encoding"));
   const bool text = is_one_of(encoding, {"ascii", "text", "txt"});
   const bool gzip = is_one_of(encoding, {"gzip", "gz"}), bzip2 = is_one_of(encoding, {"bzip2", "bz2"});
   if (!text && !gzip && !bzip2 && !is_one_of(encoding, {"raw", "hex"})) {
-    fail({"its encoding ", quote(encoding), " is not supported; save it as raw, gzip, bzip2, ascii or hex"});
+    fail("its encoding {} is not supported; save it as raw, gzip, bzip2, ascii or hex", quote(encoding));
   }
   if (!text && size_of(source.type) > 1) {
     const std::string endian = lowered(fields.find({"endian"}).value_or(""));
-    if (endian.empty()) source.note({"The header gives no byte order, so little-endian is assumed."});
-    if (!is_one_of(endian, {"", "little", "big"})) fail_damaged({"its byte order is ", quote(endian)});
+    if (endian.empty()) source.note("The header gives no byte order, so little-endian is assumed.");
+    if (!is_one_of(endian, {"", "little", "big"})) fail_damaged("its byte order is {}", quote(endian));
     packed.big_endian = endian == "big";
   }
 
@@ -157,7 +157,7 @@ void attach_data(const Fields& fields, Scanner& scanner, const Request& request,
   const uint64_t start = detached ? 0 : scanner.offset();
   const uint64_t lines = count_of(fields.find({"line skip"}).value_or("0"), "line skip");
   const int64_t skip = integer_of(fields.find({"byte skip"}).value_or("0"), "byte skip");
-  if (skip < -1 || (skip == -1 && (text || encoding == "hex"))) fail_damaged({"its byte skip is ", skip});
+  if (skip < -1 || (skip == -1 && (text || encoding == "hex"))) fail_damaged("its byte skip is {}", skip);
 
   // Lines are skipped in the file, and bytes in the decompressed data.
   const auto decode = [=, type = source.type, attached = !detached](const std::string& path, uint64_t size) {
@@ -165,7 +165,7 @@ void attach_data(const Fields& fields, Scanner& scanner, const Request& request,
     if (lines > 0) {
       Scanner skipper(*bytes);
       for (uint64_t i = 0; i < lines; ++i) {
-        if (!skipper.line()) fail_truncated({"it ends within the lines to skip"});
+        if (!skipper.line()) fail_truncated("it ends within the lines to skip");
       }
       bytes = part_of(std::move(bytes), skipper.offset());
     }
@@ -189,7 +189,7 @@ struct Ruler {
   }
 };
 
-void place(const Fields& fields, const std::vector<Axis>& axes, const Request& request, Source& source) {
+void place(const Fields& fields, const std::vector<Axis>& axes, const Request& request, RowSource& source) {
   Geometry& geometry = source.info.geometry;
   const auto origin = vector_of(fields.find({"space origin"}).value_or("none"), "space origin");
   int index = 0;
@@ -236,14 +236,14 @@ void place(const Fields& fields, const std::vector<Axis>& axes, const Request& r
 
 }  // namespace
 
-Source open_nrrd(const Request& request) {
+RowSource open_nrrd(const Request& request) {
   const BytesPointer bytes = open_contents(request.path);
   Scanner scanner(*bytes);
   const Fields fields = read_fields(scanner);
 
-  Source source;
+  RowSource source;
   const auto type = stored_named(fields.needed("type"));
-  if (!type) fail({"its type ", quote(fields.needed("type")), " is not a number; convert it to float"});
+  if (!type) fail("its type {} is not a number; convert it to float", quote(fields.needed("type")));
   source.type = *type;
   std::vector<Axis> axes = read_axes(fields);
   assign_roles(axes, request.options, source);

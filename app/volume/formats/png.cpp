@@ -28,7 +28,7 @@ class Png {
     png_set_swap(png);
     passes_ = png_set_interlace_handling(png);
     png_read_update_info(png, handles_.info);
-    if (stored_bytes_ / kDeflateRatio > bytes_->capacity()) fail_truncated({"it is too small for its size in pixels"});
+    if (stored_bytes_ / kDeflateRatio > bytes_->capacity()) fail_truncated("it is too small for its size in pixels");
   }
 
   uint32_t width() const { return png_get_image_width(handles_.png, handles_.info); }
@@ -39,7 +39,7 @@ class Png {
   void decode(std::span<std::byte> picture) {
     png_structp png = handles_.png;
     const size_t row_bytes = png_get_rowbytes(png, handles_.info);
-    if (row_bytes * height() != picture.size()) fail({"it changed while being read; try again"});
+    if (row_bytes * height() != picture.size()) fail("it changed while being read; try again");
     if (setjmp(png_jmpbuf(png)) != 0) report();
     for (int pass = 0; pass < passes_; ++pass) {
       for (size_t y = 0; y < height(); ++y)
@@ -77,7 +77,7 @@ class Png {
 
   [[noreturn]] void report() const {
     if (failure_) std::rethrow_exception(failure_);
-    fail_damaged({"the PNG data is corrupt"});
+    fail_damaged("the PNG data is corrupt");
   }
 
   struct Handles {
@@ -107,9 +107,9 @@ class PngRows final : public PictureRows {
 
 }  // namespace
 
-Source open_png(const Request& request) {
+RowSource open_png(const Request& request) {
   const Png png(request.path);
-  Source source;
+  RowSource source;
   source.info.extent = checked_extent(png.width(), png.height(), 1);
   source.type = png.type();
   source.components = source.lanes = png.channels();

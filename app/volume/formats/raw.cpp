@@ -7,14 +7,17 @@
 namespace inkvis::io {
 namespace {
 
-[[noreturn]] void ask(std::initializer_list<Part> message) { throw NeedsRawLayout(join(message)); }
+template <class... Parts>
+[[noreturn]] void ask(fmt::format_string<Parts...> message, Parts&&... parts) {
+  throw NeedsRawLayout(fmt::format(message, std::forward<Parts>(parts)...));
+}
 
 /// The first three numbers that are joined by x.
 std::optional<Extent> extent_in(std::string_view name) {
   std::string spaced(name);
   std::replace_if(spaced.begin(), spaced.end(), [](char c) { return !is_digit(c) && c != 'x'; }, ' ');
-  for (const std::string_view run : split(spaced)) {
-    const auto sizes = split(run, "x");
+  for (const std::string_view run : words_of(spaced)) {
+    const auto sizes = words_of(run, "x");
     if (sizes.size() < 3) continue;
     return checked_extent(count_of(sizes[0], "the name"), count_of(sizes[1], "the name"),
                           count_of(sizes[2], "the name"));
@@ -31,14 +34,15 @@ NamedType type_in(std::string_view name) {
   NamedType found;
   std::string_view previous;
   bool spelled_out = false, has_sized_type = false;
-  for (const std::string_view word : split(name, "_-. ,()[]")) {
+  for (const std::string_view word : words_of(name, "_-. ,()[]")) {
     spelled_out |= word == "bigendian" || (previous == "big" && word == "endian");
     const bool has_order =
         word.size() > 2 && (word.ends_with("be") || word.ends_with("le")) && is_digit(word.end()[-3]);
     const std::string_view bare = has_order ? word.substr(0, word.size() - 2) : word;
     // "half" is more often an ordinary word, and so is "short" or "double" beside a name such as uint16.
     const bool is_ordinary = word == "half" || (has_sized_type && !is_digit(bare.back()));
-    if (const auto type = stored_named(join({previous == "unsigned" ? previous : "", bare})); type && !is_ordinary) {
+    if (const auto type = stored_named(fmt::format("{}{}", previous == "unsigned" ? previous : "", bare));
+        type && !is_ordinary) {
       found = {type, (has_order && word.ends_with("be")) || is_one_of(previous, {"be", "msb"})};
       has_sized_type = is_digit(bare.back());
     } else if (found.type && (is_one_of(word, {"be", "msb"}) || (word == "big" && stored_named(previous)))) {
@@ -53,12 +57,11 @@ NamedType type_in(std::string_view name) {
 [[noreturn]] void ask_for_extent(const std::string& path) {
   for (const char* extension : {".mhd", ".nhdr"}) {
     if (const auto header = companion(path, extension)) {
-      ask({"it has no header of its own; open ", quote(file_name(*header)), ", or give --dims XxYxZ and --type"});
+      ask("it has no header of its own; open {}, or give --dims XxYxZ and --type", quote(file_name(*header)));
     }
   }
-  ask(
-      {"its format is not one that inkvis knows; if it holds raw samples, give --dims XxYxZ and --type, or name it "
-       "like scan_256x256x128_uint16.raw"});
+  ask("its format is not one that inkvis knows; if it holds raw samples, give --dims XxYxZ and --type, or name it like "
+      "scan_256x256x128_uint16.raw");
 }
 
 /// What types would fill `bytes`, as advice.
@@ -74,37 +77,37 @@ std::string fitting_types(uint64_t bytes, uint64_t samples) {
 
 }  // namespace
 
-Source open_raw(const Request& request) {
+RowSource open_raw(const Request& request) {
   const LoadOptions& options = request.options;
   const std::string name = lowered(file_name(request.path));
   const auto extent = options.dims ? options.dims : extent_in(name);
   if (!extent) ask_for_extent(request.path);
-  if (std::min({extent->x, extent->y, extent->z}) < 1) ask({describe(*extent), " is no size; give --dims above 0"});
+  if (std::min({extent->x, extent->y, extent->z}) < 1) ask("{} is no size; give --dims above 0", describe(*extent));
   const uint64_t samples = sample_count(checked_extent(extent->x, extent->y, extent->z));
 
   const NamedType named = type_in(name);
   auto type = options.type.empty() ? named.type : stored_named(options.type);
   if (!type && !options.type.empty()) {
-    ask({quote(options.type),
-         " is no type; give --type uint8, int8, uint16, int16, uint32, int32, uint64, int64, "
-         "float16, float32 or float64"});
+    ask("{} is no type; give --type uint8, int8, uint16, int16, uint32, int32, uint64, int64, float16, float32 or "
+        "float64",
+        quote(options.type));
   }
 
-  Source source;
+  RowSource source;
   const uint64_t size = open_headerless(request.path)->measure();
   const uint64_t held = size - std::min(size, options.offset);
   if (!type) {
-    if (held != samples) ask({"the type of its samples is unknown; give --type", fitting_types(held, samples)});
+    if (held != samples) ask("the type of its samples is unknown; give --type{}", fitting_types(held, samples));
     type = Stored::uint8;
-    source.note({"No type is given, so uint8 is assumed; --type sets it."});
+    source.note("No type is given, so uint8 is assumed; --type sets it.");
   }
   const uint64_t needed = product({samples, size_of(*type)});
   if (held < needed || (held > needed && options.offset == 0)) {
-    ask({describe(*extent), " samples of ", name_of(*type), " take ", needed, " bytes, but it holds ", held,
-         held < needed ? ", so it is truncated or has another layout" : "", "; check --dims, --offset and --type",
-         fitting_types(held, samples)});
+    ask("{} samples of {} take {} bytes, but it holds {}{}; check --dims, --offset and --type{}", describe(*extent),
+        name_of(*type), needed, held, held < needed ? ", so it is truncated or has another layout" : "",
+        fitting_types(held, samples));
   }
-  if (held > needed) source.note({"The last ", held - needed, " bytes of the file are not used."});
+  if (held > needed) source.note("The last {} bytes of the file are not used.", held - needed);
 
   source.type = *type;
   source.has_spacing = false;

@@ -24,7 +24,7 @@ std::optional<std::string_view> Fields::find(std::initializer_list<std::string_v
 
 std::string_view Fields::needed(std::string_view name) const {
   const auto value = find({name});
-  if (!value) fail({"its header has no '", name, "' field, so it is truncated or incomplete; get a fresh copy"});
+  if (!value) fail("its header has no '{}' field, so it is truncated or incomplete; get a fresh copy", name);
   return *value;
 }
 
@@ -42,7 +42,7 @@ std::vector<std::string> numbered_files(const std::string& header, std::string_v
                                         int64_t last, int64_t step) {
   const int64_t steps = step == 0 ? -1 : (last - first) / step;
   if (steps < 0 || steps >= kMaxAxis)
-    fail_damaged({"its data files run from ", first, " to ", last, " in steps of ", step});
+    fail_damaged("its data files run from {} to {} in steps of {}", first, last, step);
   std::vector<std::string> files;
   for (int64_t i = 0; i <= steps; ++i) {
     files.push_back(referred_file(header, numbered_name(pattern, first + i * step)));
@@ -53,7 +53,7 @@ std::vector<std::string> numbered_files(const std::string& header, std::string_v
 
 BytesOpener spread_over(std::vector<std::string> files, uint64_t size, const DataDecoder& decode) {
   if (files.empty() || size % files.size() != 0) {
-    fail({"it names ", files.size(), " data files, which does not fit its size; check that the list is whole"});
+    fail("it names {} data files, which does not fit its size; check that the list is whole", files.size());
   }
   if (files.size() == 1) return [path = files[0], size, decode] { return decode(path, size); };
   const uint64_t count = files.size();

@@ -4,7 +4,7 @@
 #include <map>
 
 #include "volume/io/scanner.hpp"
-#include "volume/source.hpp"
+#include "volume/row_source.hpp"
 
 namespace inkvis::io {
 

@@ -12,7 +12,7 @@ using tiff::Hyperstack;
 using tiff::Page;
 using tiff::Plane;
 
-Hyperstack read_plain(const FilePointer& file, Source& source) {
+Hyperstack read_plain(const FilePointer& file, RowSource& source) {
   // Previews are not always marked as such, so the kind of page that holds the most data is the stack.
   std::map<std::tuple<uint32_t, uint32_t, uint64_t>, double> totals;
   Page typical = file->pages[0];
@@ -29,26 +29,25 @@ Hyperstack read_plain(const FilePointer& file, Source& source) {
     return page.shape != typical.shape || page.is_thumbnail != typical.is_thumbnail;
   });
   if (pages.size() < file->pages.size()) {
-    source.note(
-        {"Left out ", file->pages.size() - pages.size(), " pages that are thumbnails or differ in size or type."});
+    source.note("Left out {} pages that are thumbnails or differ in size or type.", file->pages.size() - pages.size());
   }
   return {.slices = pages.size(), .plane = [file, pages](uint64_t index) { return Plane{file, pages[index]}; }};
 }
 
 }  // namespace
 
-Source open_tiff(const Request& request) {
+RowSource open_tiff(const Request& request) {
   const auto file = std::make_shared<const tiff::File>(request);
-  Source source;
+  RowSource source;
   if (attach_ome(file, request, source) || attach_imagej(file, request, source)) return source;
   source.has_spacing = false;
   if (!attach_shaped(file, request, source)) attach_hyperstack(read_plain(file, source), request, source);
   return source;
 }
 
-Source open_ome_companion(const Request& request) {
-  Source source;
-  if (!tiff::attach_ome(nullptr, request, source)) fail({"it describes no OME image; open one of the TIFF files"});
+RowSource open_ome_companion(const Request& request) {
+  RowSource source;
+  if (!tiff::attach_ome(nullptr, request, source)) fail("it describes no OME image; open one of the TIFF files");
   return source;
 }
 

@@ -64,7 +64,7 @@ uint64_t after(Bytes& bytes, uint64_t start, char mark) {
   for (std::string text; !(text = bytes.read_text(start, 4096)).empty(); start += text.size()) {
     if (const size_t found = text.find(mark); found != std::string::npos) return start + found + 1;
   }
-  fail_truncated({"it ends before its data"});
+  fail_truncated("it ends before its data");
 }
 
 /// Where an array's compressed blocks lie in its decoded bytes.
@@ -133,7 +133,7 @@ class Blocks final : public Bytes {
       plain->verify();
     } else if (size == 0 || compressor_->Uncompress(input_.as<uint8_t>(), size, reinterpret_cast<uint8_t*>(out.data()),
                                                     out.size()) != out.size()) {
-      fail_damaged({"compressed block ", block, " is corrupt"});
+      fail_damaged("compressed block {} is corrupt", block);
     }
   }
 
@@ -178,7 +178,7 @@ class SizeReader {
 std::shared_ptr<const BlockTable> read_block_table(Bytes& bytes, const XmlElement& root, uint64_t expected) {
   BlockTable table{std::string(root.get("compressor"))};
   if (!is_one_of(table.compressor, {"vtkZLibDataCompressor", "vtkLZ4DataCompressor", "vtkLZMADataCompressor"})) {
-    fail({"its compressor ", quote(table.compressor), " is not supported; save it with zlib, LZ4 or LZMA"});
+    fail("its compressor {} is not supported; save it with zlib, LZ4 or LZMA", quote(table.compressor));
   }
   SizeReader sizes(bytes, root);
   const auto header = sizes.next(3);
@@ -186,7 +186,7 @@ std::shared_ptr<const BlockTable> read_block_table(Bytes& bytes, const XmlElemen
   table.block_size = header[1];
   table.total = blocks == 0 ? 0 : sum({product({blocks - 1, table.block_size}), last});
   if (last > table.block_size || table.total < expected) {
-    fail_damaged({"an array holds ", table.total, " bytes where ", expected, " are expected"});
+    fail_damaged("an array holds {} bytes where {} are expected", table.total, expected);
   }
   const auto packed_sizes = sizes.next(blocks);
   table.starts = {sizes.offset()};
@@ -194,8 +194,7 @@ std::shared_ptr<const BlockTable> read_block_table(Bytes& bytes, const XmlElemen
   bytes.require(table.starts.back());
   constexpr uint64_t kLzmaRatio = 8192;
   const uint64_t ratio = contains(table.compressor, "LZMA") ? kLzmaRatio : kDeflateRatio;
-  if (table.total / ratio > table.starts.back())
-    fail_damaged({"its blocks are too small for the size that they claim"});
+  if (table.total / ratio > table.starts.back()) fail_damaged("its blocks are too small for the size that they claim");
   return std::make_shared<const BlockTable>(std::move(table));
 }
 
@@ -216,7 +215,7 @@ std::vector<const XmlElement*> XmlElement::all(std::string_view child) const {
 
 const XmlElement& XmlElement::needed(std::string_view child) const {
   const auto found = all(child);
-  if (found.empty()) fail_damaged({"it has no ", quote(child), " element"});
+  if (found.empty()) fail_damaged("it has no {} element", quote(child));
   return *found[0];
 }
 
@@ -236,8 +235,8 @@ VtkDocument::VtkDocument(const Request& request) : path(request.path) {
   }
   builder->CleanupParser();
   request.check_cancelled();
-  if (!builder->finished && well_formed) fail_truncated({"its XML ends early"});
-  if (!builder->finished) fail_damaged({"its XML is not well formed"});
+  if (!builder->finished && well_formed) fail_truncated("its XML ends early");
+  if (!builder->finished) fail_damaged("its XML is not well formed");
   builder->top.needed("VTKFile");
   root = std::move(builder->top.children[0]);
   if (const auto data = root.all("AppendedData"); !data.empty()) {
@@ -247,7 +246,7 @@ VtkDocument::VtkDocument(const Request& request) : path(request.path) {
 
 VtkValues values_of(const VtkDocument& document, const XmlElement& array, Stored type, uint64_t count) {
   const std::string_view format = array.get("format");
-  if (!is_one_of(format, {"ascii", "binary", "appended"})) fail_damaged({"an array has the format ", quote(format)});
+  if (!is_one_of(format, {"ascii", "binary", "appended"})) fail_damaged("an array has the format {}", quote(format));
   const bool appended = format == "appended";
   const bool base64 = !appended || document.root.needed("AppendedData").get("encoding") == "base64";
   const uint64_t start = appended ? sum({document.appended, count_of(array.get("offset"), "an array's offset")})
@@ -266,7 +265,7 @@ VtkValues values_of(const VtkDocument& document, const XmlElement& array, Stored
   SizeReader sizes(*bytes, document.root);
   // A 32-bit size wraps round for a large array, and some writers leave it so.
   if (const uint64_t size = sizes.next(1)[0]; size < expected && size != static_cast<uint32_t>(expected)) {
-    fail_damaged({"an array holds ", size, " bytes where ", expected, " are expected"});
+    fail_damaged("an array holds {} bytes where {} are expected", size, expected);
   }
   return {[=, skip = sizes.offset()] { return part_of(decoded(), skip); }, big_endian};
 }

@@ -15,7 +15,7 @@ bool holds_flags(const ArrayInfo& array) { return array.name == kGhosts || array
 
 VtkExtent VtkExtent::from(std::span<const double> bounds) {
   for (const double bound : bounds) {
-    if (!(std::abs(bound) < 0x1p31) || bound != std::trunc(bound)) fail_damaged({"its extent holds ", bound});
+    if (!(std::abs(bound) < 0x1p31) || bound != std::trunc(bound)) fail_damaged("its extent holds {:g}", bound);
   }
   const auto low = vector_at(bounds.data(), 2).as<int64_t>();
   const auto sizes = greater(vector_at(&bounds[1], 2).as<int64_t>() - low + Vec3<int64_t>{1, 1, 1}, Vec3<int64_t>{});
@@ -42,7 +42,7 @@ bool Blanking::wants(const ArrayInfo& array) const {
   return holds_flags(array) && !holds_flags(shown_) && array.components == 1;
 }
 
-void Blanking::add(const ArrayInfo& array, const Source& flags, Int3 low) {
+void Blanking::add(const ArrayInfo& array, const RowSource& flags, Int3 low) {
   std::optional<BitGrid>& hidden = array.on_cells ? hidden_cells_ : hidden_points_;
   const bool is_mask = array.name == kValidPoints;
   const uint8_t bit = array.on_cells ? kHiddenCell : kHiddenPoint;
@@ -66,7 +66,7 @@ void Blanking::add(const ArrayInfo& array, const Source& flags, Int3 low) {
   reader->finish();
 }
 
-void Blanking::apply(Source& source) {
+void Blanking::apply(RowSource& source) {
   if (!shown_.on_cells) {
     // Where a file hides only cells, the points within them hold nothing either.
     if (hidden_cells_ && !hidden_points_) {
@@ -88,7 +88,7 @@ void Blanking::apply(Source& source) {
   source.hidden_samples = std::make_shared<const BitGrid>(std::move(samples));
 }
 
-Extent use_array(Source& source, int index, Extent points) {
+Extent use_array(RowSource& source, int index, Extent points) {
   const ArrayInfo& array = source.info.arrays[index];
   source.info.array = index;
   source.type = *stored_named(array.type);
@@ -96,7 +96,7 @@ Extent use_array(Source& source, int index, Extent points) {
   source.is_vector = source.type != Stored::uint8;
   if (!array.on_cells) return points;
   move_to_cell_centres(source.info.geometry, points);
-  source.note({"The array ", quote(array.name), " is cell data, so its samples lie at the centres of the cells."});
+  source.note("The array {} is cell data, so its samples lie at the centres of the cells.", quote(array.name));
   return cells_of(points);
 }
 
@@ -104,18 +104,19 @@ void refuse_data_set(std::string_view kind) {
   std::string key = lowered(kind);
   std::erase(key, '_');
   if (contains(key, "polydata"))
-    fail({"it holds a surface (polygonal data), not a volume; open the volume that it came from"});
+    fail("it holds a surface (polygonal data), not a volume; open the volume that it came from");
   if (contains(key, "multiblock") || contains(key, "partitioned")) {
-    fail({"it is a multi-block data set; open one of its image blocks, or apply Resample To Image in ParaView"});
+    fail("it is a multi-block data set; open one of its image blocks, or apply Resample To Image in ParaView");
   }
   const std::string name = contains(key, "unstructured")     ? "an unstructured grid"
                            : contains(key, "structuredgrid") ? "a curvilinear (structured) grid"
                            : contains(key, "amr") || contains(key, "hierarchical")
                                ? "AMR data"
                                : "a data set of type " + quote(kind);
-  fail({"it holds ", name,
-        ", and only regular and rectilinear grids are supported; apply Resample To Image in "
-        "ParaView and save the result as .vti"});
+  fail(
+      "it holds {}, and only regular and rectilinear grids are supported; apply Resample To Image in ParaView and save "
+      "the result as .vti",
+      name);
 }
 
 }  // namespace inkvis::io

@@ -1,7 +1,7 @@
 // What VTK's legacy, XML and HDF formats share.
 #pragma once
 
-#include "volume/source.hpp"
+#include "volume/row_source.hpp"
 
 namespace inkvis::io {
 
@@ -30,9 +30,9 @@ class Blanking {
   /// Whether `add` has a use for it.
   bool wants(const ArrayInfo& array) const;
   /// Reads the flags of the whole grid, or of a piece that starts at `low`.
-  void add(const ArrayInfo& array, const Source& flags, Int3 low = {});
+  void add(const ArrayInfo& array, const RowSource& flags, Int3 low = {});
   /// Marks the source's samples and cells.
-  void apply(Source& source);
+  void apply(RowSource& source);
 
  private:
   Extent points_;
@@ -44,7 +44,7 @@ class Blanking {
 
 /// Records which array is shown. Given the geometry of `points`, moves it to the cells if the array is on them.
 /// Returns the extent of the array's samples.
-Extent use_array(Source& source, int index, Extent points);
+Extent use_array(RowSource& source, int index, Extent points);
 
 /// Names the kind of data set, as any of the formats spells it, and says what to do instead.
 [[noreturn]] void refuse_data_set(std::string_view kind);

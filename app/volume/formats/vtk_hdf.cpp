@@ -12,7 +12,7 @@ namespace {
 std::vector<double> numbers_in(const hdf::Object& root, const char* name, std::vector<double> fallback) {
   auto values = root.numbers(name);
   if (values.empty()) return fallback;
-  if (values.size() != fallback.size()) fail_damaged({"its ", name, " holds ", values.size(), " numbers"});
+  if (values.size() != fallback.size()) fail_damaged("its {} holds {} numbers", name, values.size());
   return values;
 }
 
@@ -37,7 +37,7 @@ std::optional<hdf::Array> as_array(const hdf::Object& data, Extent extent, bool 
       if (Vec3<uint64_t>{array.shape[3], array.shape[2], array.shape[1]} == grid) return array;
     }
   }
-  fail_damaged({"the shape of an array does not match the size of the grid"});
+  fail_damaged("the shape of an array does not match the size of the grid");
 }
 
 /// Which entry along the array's time axis holds `step`.
@@ -47,12 +47,12 @@ uint64_t stored_step(const hdf::Object& steps, const hdf::Array& array, bool on_
   const auto offsets = values_in(steps.child(on_cells ? "CellDataOffsets" : "PointDataOffsets"), name);
   const double index = step < std::ssize(offsets) ? offsets[step] : step;
   if (!(index >= 0 && index < static_cast<double>(std::min(array.shape[0], kMaxSteps)))) {
-    fail_truncated({"the array has no data for step ", step});
+    fail_truncated("the array has no data for step {}", step);
   }
   return static_cast<uint64_t>(index);
 }
 
-void attach_array(const hdf::Array& array, uint64_t step, const Request& request, Source& source) {
+void attach_array(const hdf::Array& array, uint64_t step, const Request& request, RowSource& source) {
   if (const auto start = array.data.plain_start(request.path)) {
     Packed packed{[path = request.path] { return open_file(path); }, grid_axes(source.info.extent, array.shape[4]), 0,
                   array.data.is_big_endian()};
@@ -66,7 +66,7 @@ void attach_array(const hdf::Array& array, uint64_t step, const Request& request
 }
 
 /// Each returns the extent of the grid's points.
-Extent place_image(const hdf::Object& root, Source& source) {
+Extent place_image(const hdf::Object& root, RowSource& source) {
   const VtkExtent extent = VtkExtent::from(numbers_in(root, "WholeExtent", {0, -1, 0, -1, 0, -1}));
   source.has_spacing = !root.numbers("Spacing").empty();
   source.info.geometry = image_geometry(extent, vector_at(numbers_in(root, "Origin", {0, 0, 0}).data()),
@@ -76,7 +76,8 @@ Extent place_image(const hdf::Object& root, Source& source) {
 }
 
 /// The coordinates of all steps follow each other, and a table says where each step's start.
-Extent place_rectilinear(const hdf::Object& root, const std::optional<hdf::Object>& steps, int step, Source& source) {
+Extent place_rectilinear(const hdf::Object& root, const std::optional<hdf::Object>& steps, int step,
+                         RowSource& source) {
   const auto sizes = numbers_in(root, "Dimensions", {0, 0, 0});
   const Extent points = VtkExtent::from(std::array{0.0, sizes[0] - 1, 0.0, sizes[1] - 1, 0.0, sizes[2] - 1}).points;
   for (int axis = 0; axis < 3; ++axis) {
@@ -84,7 +85,7 @@ Extent place_rectilinear(const hdf::Object& root, const std::optional<hdf::Objec
     const auto offsets = values_in(steps, name + "Offsets"), all = values_in(root, name);
     const double first = step < std::ssize(offsets) ? offsets[step] : 0;
     if (!(first >= 0 && first + points[axis] <= static_cast<double>(all.size())))
-      fail_damaged({"its ", name, " are too few for its Dimensions"});
+      fail_damaged("its {} are too few for its Dimensions", name);
     const auto begin = all.begin() + static_cast<int64_t>(first);
     set_positions(source.info.geometry, axis, {begin, begin + points[axis]});
   }
@@ -93,23 +94,23 @@ Extent place_rectilinear(const hdf::Object& root, const std::optional<hdf::Objec
 
 }  // namespace
 
-Source open_vtk_hdf(const Request& request) {
+RowSource open_vtk_hdf(const Request& request) {
   const auto root = hdf::Object::open_file(request.path).child("VTKHDF");
-  if (!root) fail({"it is an HDF5 file, but not VTKHDF; read the data set with h5py and save it with numpy.save"});
+  if (!root) fail("it is an HDF5 file, but not VTKHDF; read the data set with h5py and save it with numpy.save");
   const std::string kind = root->text("Type");
   const bool rectilinear = kind == "RectilinearGrid";
   if (!rectilinear && kind != "ImageData" && (!kind.empty() || root->numbers("WholeExtent").empty())) {
     refuse_data_set(kind.empty() ? "UnstructuredGrid" : kind);
   }
   const auto version = numbers_in(*root, "Version", {1, 0});
-  if (version[0] > 2) fail({"its VTKHDF version ", version[0], " is newer than inkvis knows; save it as .vti"});
+  if (version[0] > 2) fail("its VTKHDF version {} is newer than inkvis knows; save it as .vti", version[0]);
 
-  Source source;
+  RowSource source;
   const int step = request.options.time;
   const auto steps = root->child("Steps");
   const auto times = values_in(steps, "Values");
   const double count = steps ? numbers_in(*steps, "NSteps", {static_cast<double>(times.size())})[0] : 1;
-  if (!(count >= 1 && count <= kMaxSteps)) fail_damaged({"it claims ", count, " time steps"});
+  if (!(count >= 1 && count <= kMaxSteps)) fail_damaged("it claims {} time steps", count);
   check_step(static_cast<size_t>(count), step);
   const Extent points = rectilinear ? place_rectilinear(*root, steps, step, source) : place_image(*root, source);
 
@@ -130,7 +131,7 @@ Source open_vtk_hdf(const Request& request) {
     }
   }
   const std::vector<ArrayInfo>& arrays = source.info.arrays;
-  const auto attach = [&](size_t i, Source& target) {
+  const auto attach = [&](size_t i, RowSource& target) {
     const auto& [data, name] = data_sets[i];
     target.type = *data.type();
     target.info.extent = arrays[i].on_cells ? cells_of(points) : points;
@@ -143,7 +144,7 @@ Source open_vtk_hdf(const Request& request) {
   Blanking blanking(points, arrays[index], request);
   for (size_t i = 0; i < arrays.size(); ++i) {
     if (!blanking.wants(arrays[i])) continue;
-    Source flags;
+    RowSource flags;
     attach(i, flags);
     blanking.add(arrays[i], flags);
   }

@@ -30,7 +30,7 @@ Stored type_of(const std::string& name) {
   if (name == "vtkidtype") return Stored::int32;
   if (name == "long" || name == "unsigned_long") return name == "long" ? Stored::int64 : Stored::uint64;
   const auto type = stored_named(name.starts_with("vtktype") ? name.substr(7) : name);
-  if (!type) fail({"it has an array of the unsupported type ", quote(name), "; save it as .vti instead"});
+  if (!type) fail("it has an array of the unsupported type {}; save it as .vti instead", quote(name));
   return *type;
 }
 
@@ -43,16 +43,17 @@ class Parser {
  public:
   explicit Parser(const Request& request) : request_(request), bytes_(open_contents(request.path)), scanner_(*bytes_) {}
 
-  Source parse() {
+  RowSource parse() {
     read_preamble();
     for (std::string key = keyword(); !key.empty(); key = keyword()) {
       if (!read_grid_line(key) && !read_attribute(key)) {
-        fail({"it holds ", quote(key),
-              " where a keyword should be, so it is truncated or an array's size is wrong; "
-              "get a fresh copy or export it again"});
+        fail(
+            "it holds {} where a keyword should be, so it is truncated or an array's size is wrong; get a fresh copy "
+            "or export it again",
+            quote(key));
       }
     }
-    if (!extent_) fail_truncated({"it ends before giving its DIMENSIONS"});
+    if (!extent_) fail_truncated("it ends before giving its DIMENSIONS");
     place();
     const std::vector<ArrayInfo>& arrays = source_.info.arrays;
     const int index = choose_vtk_array(arrays, request_.options.array, active_);
@@ -61,7 +62,7 @@ class Parser {
     Blanking blanking(extent_->points, arrays[index], request_);
     for (size_t i = 0; i < arrays.size(); ++i) {
       if (!blanking.wants(arrays[i])) continue;
-      Source flags;
+      RowSource flags;
       attach_array(i, flags);
       blanking.add(arrays[i], flags);
     }
@@ -76,7 +77,7 @@ class Parser {
     bool in_fractions = false;
   };
 
-  void attach_array(size_t index, Source& source) const {
+  void attach_array(size_t index, RowSource& source) const {
     const ArrayInfo& array = source_.info.arrays[index];
     source.type = *stored_named(array.type);
     const auto open = [path = request_.path, at = locations_[index], binary = binary_, type = source.type] {
@@ -106,12 +107,12 @@ class Parser {
   }
 
   void read_preamble() {
-    if (!contains(lowered(scanner_.needed_word()), "#")) fail_damaged({"it does not start with '# vtk DataFile'"});
+    if (!contains(lowered(scanner_.needed_word()), "#")) fail_damaged("it does not start with '# vtk DataFile'");
     scanner_.needed_line();
     scanner_.needed_line();
     const std::string encoding = lowered(word());
     if (!is_one_of(encoding, {"ascii", "binary"}))
-      fail_damaged({"its third line is ", quote(encoding), ", not ASCII or BINARY"});
+      fail_damaged("its third line is {}, not ASCII or BINARY", quote(encoding));
     binary_ = encoding == "binary";
     const std::string first = word();
     const std::string kind = lowered(first) == "dataset" ? word() : first;
@@ -121,7 +122,7 @@ class Parser {
 
   bool read_grid_line(const std::string& key) {
     if (key == "dimensions" || key == "extent") {
-      if (extent_) fail_damaged({"it gives its size twice"});
+      if (extent_) fail_damaged("it gives its size twice");
       const auto given = reals(key == "extent" ? 6 : 3, "DIMENSIONS");
       extent_ = VtkExtent::from(
           key == "extent" ? given : std::vector<double>{0, given[0] - 1, 0, given[1] - 1, 0, given[2] - 1});
@@ -137,7 +138,7 @@ class Parser {
       on_cells_ = key == "cell_data";
       tuples_ = count("the count of samples");
       if (!extent_ || tuples_ != sample_count(on_cells_ ? cells_of(extent_->points) : extent_->points)) {
-        fail_damaged({"its count of ", tuples_, on_cells_ ? " cells" : " points", " does not match its DIMENSIONS"});
+        fail_damaged("its count of {}{} does not match its DIMENSIONS", tuples_, on_cells_ ? " cells" : " points");
       }
     } else {
       return false;
@@ -197,7 +198,7 @@ class Parser {
   void read_scalars() {
     const std::string name = word();
     const std::string type = word();
-    const auto rest = split(scanner_.needed_line());
+    const auto rest = words_of(scanner_.needed_line());
     const uint64_t components = rest.empty() ? 1 : count_of(rest[0], "SCALARS");
     // The table's line is required, but hand-written files leave it out.
     const uint64_t next_line = scanner_.offset();
@@ -269,7 +270,7 @@ class Parser {
     }
     const std::string prefix = bytes_->read_text(scanner_.offset(), 8);
     const size_t size = prefix.empty() ? 1 : 8 >> (static_cast<uint8_t>(prefix[0]) >> 6);
-    if (prefix.size() < size) fail_truncated({"it ends within an array of strings"});
+    if (prefix.size() < size) fail_truncated("it ends within an array of strings");
     uint64_t length = prefix[0] & 0x3F;
     for (size_t i = 1; i < size; ++i) length = length << 8 | static_cast<uint8_t>(prefix[i]);
     pass_bytes(sum({size, length}));
@@ -284,8 +285,8 @@ class Parser {
     }
     for (int axis = 0; axis < 3; ++axis) {
       if (std::ssize(coordinates_[axis]) != extent_->points[axis]) {
-        fail_damaged(
-            {"axis ", axis, " has ", coordinates_[axis].size(), " coordinates for ", extent_->points[axis], " points"});
+        fail_damaged("axis {} has {} coordinates for {} points", axis, coordinates_[axis].size(),
+                     extent_->points[axis]);
       }
       set_positions(geometry, axis, coordinates_[axis]);
     }
@@ -307,7 +308,7 @@ class Parser {
   bool on_cells_ = false;
   uint64_t last_components_ = 1;
 
-  Source source_;
+  RowSource source_;
   /// One for each of the source's arrays.
   std::vector<Location> locations_;
   std::string active_;
@@ -316,6 +317,6 @@ class Parser {
 
 }  // namespace
 
-Source open_vtk_legacy(const Request& request) { return Parser(request).parse(); }
+RowSource open_vtk_legacy(const Request& request) { return Parser(request).parse(); }
 
 }  // namespace inkvis::io

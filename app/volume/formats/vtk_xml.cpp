@@ -25,7 +25,7 @@ bool is_empty(const XmlElement& piece) {
 
 /// Whether the element belongs to `step`, in a file that holds several.
 bool is_at_step(const XmlElement& array, int step) {
-  const auto steps = split(array.get("TimeStep"));
+  const auto steps = words_of(array.get("TimeStep"));
   return steps.empty() || std::any_of(steps.begin(), steps.end(), [&](auto word) { return to_integer(word) == step; });
 }
 
@@ -57,7 +57,7 @@ class Grid {
  public:
   Grid(const Request& request, const XmlElement& grid, bool rectilinear)
       : request_(request), grid_(grid), whole_(extent_in(grid, "WholeExtent")), rectilinear_(rectilinear) {
-    const auto times = split(grid.get("TimeValues"));
+    const auto times = words_of(grid.get("TimeValues"));
     set_steps(source_, std::max<size_t>(times.size(), 1), request.options.time);
     for (size_t i = 0; i < times.size(); ++i) source_.info.times[i] = real_of(times[i], "TimeValues");
   }
@@ -71,8 +71,8 @@ class Grid {
     }
   }
 
-  Source finish() {
-    if (pieces_.empty()) fail({"it holds no samples; export it again"});
+  RowSource finish() {
+    if (pieces_.empty()) fail("it holds no samples; export it again");
     for (int axis = 0; axis < 3 && rectilinear_; ++axis) set_positions(source_.info.geometry, axis, coordinates_[axis]);
     source_.info.extent = use_array(source_, source_.info.array, whole_.points);
     attach_pieces(source_, std::move(pieces_));
@@ -93,9 +93,9 @@ class Grid {
         reals_of(get("Direction", "").empty() ? "1 0 0 0 1 0 0 0 1" : get("Direction", ""), 9, "Direction"));
   }
 
-  Source open_array(const VtkDocument& document, const Arrays& arrays, size_t index, Extent points) const {
+  RowSource open_array(const VtkDocument& document, const Arrays& arrays, size_t index, Extent points) const {
     const ArrayInfo& array = arrays.infos[index];
-    Source source;
+    RowSource source;
     source.type = *stored_named(array.type);
     Packed packed{.axes = grid_axes(array.on_cells ? cells_of(points) : points, array.components)};
     const VtkValues values = values_of(document, *arrays.elements[index], source.type, packed.values());
@@ -111,7 +111,7 @@ class Grid {
     const auto low = extent.low - whole_.low;
     for (int axis = 0; axis < 3; ++axis) {
       if (low[axis] < 0 || low[axis] + extent.points[axis] > whole_.points[axis]) {
-        fail_damaged({"a piece's Extent reaches outside the WholeExtent"});
+        fail_damaged("a piece's Extent reaches outside the WholeExtent");
       }
     }
     const Arrays arrays = arrays_in(element, request_.options.time);
@@ -125,9 +125,10 @@ class Grid {
     const auto found = std::find_if(arrays.infos.begin(), arrays.infos.end(), [&](const ArrayInfo& array) {
       return array.name == chosen.name && array.on_cells == chosen.on_cells;
     });
-    if (found == arrays.infos.end()) fail_damaged({"a piece lacks the array ", quote(chosen.name)});
+    if (found == arrays.infos.end()) fail_damaged("a piece lacks the array {}", quote(chosen.name));
 
-    Piece piece{low.as<int32_t>(), open_array(document, arrays, found - arrays.infos.begin(), extent.points), file};
+    PlacedSource piece{low.as<int32_t>(), open_array(document, arrays, found - arrays.infos.begin(), extent.points),
+                       file};
     for (size_t i = 0; i < arrays.infos.size(); ++i) {
       if (blanking_->wants(arrays.infos[i]))
         blanking_->add(arrays.infos[i], open_array(document, arrays, i, extent.points), piece.low);
@@ -139,7 +140,7 @@ class Grid {
   void read_coordinates(const VtkDocument& document, const XmlElement& element, Int3 low, Extent points) {
     for (int axis = 0; axis < 3; ++axis) {
       const auto type = element.children.size() == 3 ? stored_named(element.children[axis].get("type")) : std::nullopt;
-      if (!type) fail_damaged({"its Coordinates are not three arrays of numbers"});
+      if (!type) fail_damaged("its Coordinates are not three arrays of numbers");
       const VtkValues values = values_of(document, element.children[axis], *type, points[axis]);
       std::vector<std::byte> bytes(points[axis] * size_of(*type));
       values.bytes()->read(0, bytes);
@@ -153,13 +154,13 @@ class Grid {
   const XmlElement& grid_;
   VtkExtent whole_;
   bool rectilinear_;
-  Source source_;
+  RowSource source_;
   std::array<std::vector<double>, 3> coordinates_;
-  std::vector<Piece> pieces_;
+  std::vector<PlacedSource> pieces_;
   std::optional<Blanking> blanking_;
 };
 
-Source open_grid(const Request& request, const VtkDocument& document) {
+RowSource open_grid(const Request& request, const VtkDocument& document) {
   const std::string_view type = document.root.get("type");
   if (!is_one_of(type, {"ImageData", "RectilinearGrid", "PImageData", "PRectilinearGrid"})) refuse_data_set(type);
   const XmlElement& element = document.root.needed(type);
@@ -173,15 +174,15 @@ Source open_grid(const Request& request, const VtkDocument& document) {
   } else {
     grid.add_pieces(document, "");
   }
-  Source source = grid.finish();
-  source.info.format = join({"VTK XML ", type});
+  RowSource source = grid.finish();
+  source.info.format = fmt::format("VTK XML {}", type);
   return source;
 }
 
 /// The parts of a collection, which may be unrelated grids, are its series.
-Source open_collection(const Request& request, const XmlElement& collection) {
+RowSource open_collection(const Request& request, const XmlElement& collection) {
   const auto data_sets = collection.all("DataSet");
-  if (data_sets.empty()) fail({"the collection lists no files; export it again"});
+  if (data_sets.empty()) fail("the collection lists no files; export it again");
   std::vector<SeriesInfo> parts;
   const auto part_id = [](const XmlElement* data_set) { return printable(data_set->get("part", "0")); };
   for (const XmlElement* data_set : data_sets) {
@@ -197,16 +198,16 @@ Source open_collection(const Request& request, const XmlElement& collection) {
     if (part_id(data_set) != parts[part].id) continue;
     const std::string_view given = data_set->get("timestep");
     const double time = given.empty() ? static_cast<double>(steps.size()) : real_of(given, "a timestep");
-    if (!std::isfinite(time)) fail_damaged({"a timestep is ", time});
+    if (!std::isfinite(time)) fail_damaged("a timestep is {:g}", time);
     steps.emplace(time, data_set->get("file"));
   }
   Request of_part = request;
   of_part.options.series.clear();
-  Source source = open_listed_step(of_part, steps);
+  RowSource source = open_listed_step(of_part, steps);
   source.info.format = "ParaView collection of " + source.info.format;
   if (parts.size() > 1 || !request.options.series.empty()) {
     parts[part].extent = source.info.extent;
-    source.note({"Showing part ", parts[part].id, " of ", parts.size(), " parts; --series picks another."});
+    source.note("Showing part {} of {} parts; --series picks another.", parts[part].id, parts.size());
     source.info.series = parts;
     source.info.chosen_series = part;
   }
@@ -215,7 +216,7 @@ Source open_collection(const Request& request, const XmlElement& collection) {
 
 }  // namespace
 
-Source open_vtk_xml(const Request& request) {
+RowSource open_vtk_xml(const Request& request) {
   const VtkDocument document(request);
   if (document.root.get("type") == "Collection") return open_collection(request, document.root.needed("Collection"));
   return open_grid(request, document);

@@ -16,7 +16,7 @@ std::unique_lock<std::recursive_mutex> enter() {
   return lock;
 }
 
-[[noreturn]] void fail_hdf() { fail_damaged({"its HDF5 structure cannot be read"}); }
+[[noreturn]] void fail_hdf() { fail_damaged("its HDF5 structure cannot be read"); }
 
 /// Owns an identifier of any kind, under the lock.
 class Id {
@@ -57,7 +57,7 @@ Object Object::open_file(const std::string& path) {
   const Id access(H5Pcreate(H5P_FILE_ACCESS));
   H5Pset_file_locking(access, false, true);
   const hid_t file = H5Fopen(path.c_str(), H5F_ACC_RDONLY, access);
-  if (file < 0) fail({"HDF5 cannot open it, so it is truncated, damaged or still being written; get a fresh copy"});
+  if (file < 0) fail("HDF5 cannot open it, so it is truncated, damaged or still being written; get a fresh copy");
   return Object(file);
 }
 
@@ -164,7 +164,7 @@ Object::Chunking Object::chunking() const {
   for (int i = 0; i < H5Pget_nfilters(creation); ++i) {
     filters.push_back(H5Pget_filter2(creation, i, nullptr, nullptr, nullptr, 0, nullptr, nullptr));
     if (H5Zfilter_avail(filters.back()) <= 0) {
-      fail({"it needs HDF5 filter ", filters.back(), "; set HDF5_PLUGIN_PATH, or run h5repack -f GZIP=4 on it"});
+      fail("it needs HDF5 filter {}; set HDF5_PLUGIN_PATH, or run h5repack -f GZIP=4 on it", filters.back());
     }
   }
   const bool shuffled = filters == std::vector{H5Z_FILTER_SHUFFLE, H5Z_FILTER_DEFLATE};
@@ -197,7 +197,7 @@ void Object::read(std::span<const uint64_t> start, std::span<const uint64_t> cou
   const Id in_memory(H5Screate_simple(static_cast<int>(sizes.size()), sizes.data(), nullptr));
   if (H5Sselect_hyperslab(in_file, H5S_SELECT_SET, corner.data(), nullptr, sizes.data(), nullptr) < 0 ||
       H5Dread(id(), Id(H5Dget_type(id())), in_memory, in_file, H5P_DEFAULT, out) < 0) {
-    fail_damaged({"its HDF5 data is corrupt"});
+    fail_damaged("its HDF5 data is corrupt");
   }
 }
 

@@ -1,7 +1,7 @@
 // The little of HDF5 that VTKHDF needs. The library is seldom built for threads, so each call here takes one lock.
 #pragma once
 
-#include "volume/source.hpp"
+#include "volume/row_source.hpp"
 
 namespace inkvis::io::hdf {
 

@@ -9,7 +9,7 @@
 #include <system_error>
 #include <vector>
 
-#include "volume/io/text.hpp"
+#include "volume/io/numbers.hpp"
 
 namespace inkvis::io {
 namespace {
@@ -22,12 +22,12 @@ class File final : public Bytes {
   explicit File(const std::string& path) : descriptor_(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK)) {
     if (descriptor_ < 0) {
       const std::string reason = lowered(std::generic_category().message(errno));
-      fail({"cannot open ", printable(path), ": ", reason, "; check that it is there and that you may read it"});
+      fail("cannot open {}: {}; check that it is there and that you may read it", printable(path), reason);
     }
     struct stat status = {};
     if (fstat(descriptor_, &status) != 0 || !S_ISREG(status.st_mode)) {
       close(descriptor_);
-      fail({printable(path), " is not an ordinary file; save the data to one and open that"});
+      fail("{} is not an ordinary file; save the data to one and open that", printable(path));
     }
     size_ = status.st_size;
   }
@@ -43,7 +43,7 @@ class File final : public Bytes {
       if (got > 0) {
         done += got;
       } else if (errno != EINTR) {
-        fail({"reading failed: ", lowered(std::generic_category().message(errno)), "; check the disk and try again"});
+        fail("reading failed: {}; check the disk and try again", lowered(std::generic_category().message(errno)));
       }
     }
     return done;
@@ -127,7 +127,7 @@ class Concatenation final : public Bytes {
 }  // namespace
 
 void Bytes::read(uint64_t offset, std::span<std::byte> out) {
-  if (read_some(offset, out) != out.size()) fail_truncated({"its data ends before byte ", offset + out.size()});
+  if (read_some(offset, out) != out.size()) fail_truncated("its data ends before byte {}", offset + out.size());
 }
 
 std::string Bytes::read_text(uint64_t offset, size_t count) {
@@ -138,7 +138,7 @@ std::string Bytes::read_text(uint64_t offset, size_t count) {
 
 void Bytes::require(uint64_t count) const {
   if (count <= capacity()) return;
-  fail_truncated({count, " bytes are expected, and it holds ", seeks() ? "" : "at most ", capacity()});
+  fail_truncated("{} bytes are expected, and it holds {}{}", count, seeks() ? "" : "at most ", capacity());
 }
 
 uint64_t Bytes::measure() {

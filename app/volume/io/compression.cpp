@@ -13,7 +13,7 @@
 #include <utility>
 #include <vector>
 
-#include "volume/io/text.hpp"
+#include "volume/io/numbers.hpp"
 
 namespace inkvis::io {
 namespace {
@@ -42,7 +42,7 @@ class Decoder {
     state.avail_in = in.size();
     state.next_out = reinterpret_cast<decltype(state.next_out)>(out.data());
     state.avail_out = out.size();
-    if (!decode()) fail_damaged({"the compressed data is corrupt"});
+    if (!decode()) fail_damaged("the compressed data is corrupt");
     in = in.last(state.avail_in);
     out = out.last(state.avail_out);
   }
@@ -110,7 +110,7 @@ std::unique_ptr<Decoder> make_bzip2_decoder() {
 #if INKVIS_HAS_BZIP2
   return std::make_unique<Bzip2Decoder>();
 #else
-  fail({"this build cannot read bzip2 data; install libbz2 and build again"});
+  fail("this build cannot read bzip2 data; install libbz2 and build again");
 #endif
 }
 
@@ -167,7 +167,7 @@ class Decompression final : public Stream {
       if (decoder_->step(pending_, room)) {
         decoder_.reset();
       } else if (room.size() == had_room && pending_.size() == had_input) {
-        fail_truncated({"its compressed data ends early"});
+        fail_truncated("its compressed data ends early");
       }
       done += had_room - room.size();
     }

@@ -4,8 +4,8 @@
 #include <limits>
 #include <utility>
 
+#include "volume/io/numbers.hpp"
 #include "volume/io/scanner.hpp"
-#include "volume/io/text.hpp"
 
 namespace inkvis::io {
 namespace {
@@ -61,7 +61,7 @@ T take_sample(std::string_view& words, Stored type) {
   if constexpr (std::is_integral_v<T>) {
     const double beyond = std::ldexp(1.0, std::numeric_limits<T>::digits);
     if (real != std::trunc(real) || real < static_cast<double>(std::numeric_limits<T>::min()) || real >= beyond) {
-      fail({"the value ", quote(word), " does not fit the type ", name_of(type), "; correct the type in the header"});
+      fail("the value {} does not fit the type {}; correct the type in the header", quote(word), name_of(type));
     }
   }
   return static_cast<T>(real);
@@ -135,7 +135,7 @@ class Fractions final : public ChunkedStream {
     chunk.resize(floats.size() / sizeof(float));
     for (size_t i = 0; i < chunk.size(); ++i) {
       const auto fraction = value_at<float>(&floats[i * sizeof(float)]);
-      if (!(fraction >= 0 && fraction <= 1)) fail_damaged({"a colour is ", fraction, ", which is not from 0 to 1"});
+      if (!(fraction >= 0 && fraction <= 1)) fail_damaged("a colour is {:g}, which is not from 0 to 1", fraction);
       chunk[i] = static_cast<char>(std::lround(fraction * 255));
     }
   }
@@ -230,7 +230,7 @@ class Digits final : public ChunkedStream {
 }  // namespace
 
 BytesPointer from_numbers(BytesPointer text, Stored type) {
-  if (type == Stored::float16) fail_damaged({"float16 values cannot be stored as text"});
+  if (type == Stored::float16) fail_damaged("float16 values cannot be stored as text");
   return std::make_unique<Numbers>(std::move(text), type);
 }
 

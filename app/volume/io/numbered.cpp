@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <numeric>
 
+#include "volume/io/numbers.hpp"
 #include "volume/io/paths.hpp"
-#include "volume/io/text.hpp"
 
 namespace inkvis::io {
 namespace {
@@ -100,7 +100,7 @@ std::vector<std::vector<Value>> columns_of(const std::vector<Name>& names, size_
     const Number& number = name.numbers[place];
     const bool is_whole = is_counter || (number.fraction.empty() && number.exponent.empty());
     const Value value = is_whole ? value_of_digits(number.whole)
-                                 : *to_real(join({number.whole, ".", number.fraction, "0", number.exponent}));
+                                 : *to_real(fmt::format("{}.{}0{}", number.whole, number.fraction, number.exponent));
     columns[0].push_back(number.has_dash && is_signed ? -value : value);
     if (is_counter) columns[1].push_back(value_of_digits(number.fraction));
   }
@@ -161,14 +161,14 @@ std::string sort_by_number(std::vector<std::string>& files) {
       if (order.is_distinct && (!best || (order.gaps.empty() && !best->gaps.empty()))) best = std::move(order);
     }
   }
-  if (!best) fail({"its files are numbered along more than one axis; name one of them and add --sequence"});
+  if (!best) fail("its files are numbered along more than one axis; name one of them and add --sequence");
   const std::vector<std::string> unsorted = files;
   std::ranges::transform(best->files, files.begin(), [&](size_t file) { return unsorted[file]; });
   if (best->gaps.empty()) return {};
   const size_t gap = best->gaps[0], more = best->gaps.size() - 1;
-  return join({"The numbers in the names have a gap between ", quote(file_name(files[gap - 1])), " and ",
-               quote(file_name(files[gap])), more > 0 ? join({", and ", more, " more"}) : "",
-               "; check that no file is missing."});
+  return fmt::format("The numbers in the names have a gap between {} and {}{}; check that no file is missing.",
+                     quote(file_name(files[gap - 1])), quote(file_name(files[gap])),
+                     more > 0 ? fmt::format(", and {} more", more) : "");
 }
 
 }  // namespace inkvis::io

@@ -1,45 +1,30 @@
 #include "volume/io/parallel.hpp"
 
-#include <sched.h>
+#include <tbb/global_control.h>
+#include <tbb/parallel_for.h>
 
 #include <algorithm>
 #include <atomic>
-#include <exception>
-#include <thread>
-#include <vector>
 
 namespace inkvis::io {
-namespace {
-
-std::atomic<size_t> core_limit{SIZE_MAX};
-
-}  // namespace
-
-void limit_cores(size_t most) { core_limit = most; }
 
 size_t usable_cores() {
-  cpu_set_t cores;
-  const size_t count = sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : SIZE_MAX;
-  return std::min<size_t>({count, 16, core_limit});
+  return std::min<size_t>({16, static_cast<size_t>(tbb::this_task_arena::max_concurrency()),
+                           tbb::global_control::active_value(tbb::global_control::max_allowed_parallelism)});
 }
 
 void run_tasks(size_t tasks, size_t workers, const std::function<void(size_t, size_t)>& run) {
+  // Tasks are drawn from a counter, where TBB would steal them, since a worker's readers only go forward.
   std::atomic<size_t> next{0};
-  std::atomic<bool> failed{false};
-  std::exception_ptr failure;
-  const auto work = [&](size_t worker) {
-    try {
-      for (size_t task = next++; task < tasks && !failed; task = next++) run(task, worker);
-    } catch (...) {
-      if (!failed.exchange(true)) failure = std::current_exception();
-    }
-  };
-  {
-    std::vector<std::jthread> threads;
-    for (size_t worker = 1; worker < std::min(workers, tasks); ++worker) threads.emplace_back(work, worker);
-    work(0);
-  }
-  if (failure) std::rethrow_exception(failure);
+  // A task may hold a library's lock while it runs tasks of its own, and must not take up another outer one meanwhile.
+  tbb::this_task_arena::isolate([&] {
+    tbb::task_group_context context(tbb::task_group_context::isolated);
+    const auto work = [&](size_t worker) {
+      for (size_t task = next++; task < tasks && !context.is_group_execution_cancelled(); task = next++)
+        run(task, worker);
+    };
+    tbb::parallel_for(size_t{0}, std::min(workers, tasks), work, tbb::simple_partitioner(), context);
+  });
 }
 
 }  // namespace inkvis::io

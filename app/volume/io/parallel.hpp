@@ -1,4 +1,4 @@
-// Spreads numbered tasks over the cores.
+// Spreads numbered tasks over TBB's threads.
 #pragma once
 
 #include <cstddef>
@@ -6,9 +6,8 @@
 
 namespace inkvis::io {
 
-/// The cores that this process may use, up to 16 and to any limit that was set.
+/// The cores that this process may use, up to 16 and to any limit on TBB's threads.
 size_t usable_cores();
-void limit_cores(size_t most);
 
 /// Calls `run(task, worker)` for each task below `tasks`. Each worker, numbered below `workers`, is one thread
 /// and takes its tasks in rising order. The first exception stops the rest, and is rethrown here.

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "volume/io/text.hpp"
+#include "volume/io/numbers.hpp"
 
 namespace inkvis::io {
 namespace {
@@ -118,7 +118,7 @@ std::string numbered_name(std::string_view pattern, int64_t number) {
     name += digits;
     ++filled;
   }
-  if (filled != 1) fail_damaged({"the file name pattern ", quote(pattern), " needs exactly one %d"});
+  if (filled != 1) fail_damaged("the file name pattern {} needs exactly one %d", quote(pattern));
   return name;
 }
 
@@ -131,14 +131,14 @@ std::vector<std::string> files_in(const std::string& folder, bool with_subfolder
   std::vector<std::string> files;
   std::error_code error;
   if (const fs::directory_iterator probe(folder, error); error) {
-    fail({"cannot list the folder: ", lowered(error.message()), "; check that you may read it"});
+    fail("cannot list the folder: {}; check that you may read it", lowered(error.message()));
   }
   for (fs::recursive_directory_iterator entry(folder, fs::directory_options::skip_permission_denied);
        entry != end(entry); ++entry) {
     const std::string name = entry->path().filename().string();
     if (!with_subfolders || is_system_folder(name)) entry.disable_recursion_pending();
     if (!name.starts_with('.') && entry->is_regular_file(error)) files.push_back(entry->path().string());
-    if (files.size() > kMostFiles) fail({"it holds over ", kMostFiles, " files; open one of its subfolders"});
+    if (files.size() > kMostFiles) fail("it holds over {} files; open one of its subfolders", kMostFiles);
   }
   std::sort(files.begin(), files.end(), natural_less);
   return files;

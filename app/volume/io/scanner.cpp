@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "volume/io/text.hpp"
+#include "volume/io/numbers.hpp"
 
 namespace inkvis::io {
 namespace {
@@ -21,7 +21,7 @@ bool Scanner::refill() {
   buffer_start_ += next_;
   next_ = 0;
   const size_t kept = buffer_.size();
-  if (kept > kLongestLine) fail_damaged({"a line of text is longer than the limit of ", kLongestLine, " bytes"});
+  if (kept > kLongestLine) fail_damaged("a line of text is longer than the limit of {} bytes", kLongestLine);
   buffer_.resize(kept + std::max(kChunkBytes, kept));
   const size_t got = bytes_.read_some(buffer_start_ + kept, std::as_writable_bytes(std::span(buffer_)).subspan(kept));
   buffer_.resize(kept + got);
@@ -54,16 +54,16 @@ std::string_view Scanner::word() {
 
 std::string_view Scanner::needed_line() {
   const auto text = line();
-  if (!text) fail_truncated({"it ends within its header"});
+  if (!text) fail_truncated("it ends within its header");
   if (std::count(text->begin(), text->end(), '\r') > 2) {
-    fail({"its lines end in carriage returns alone; save it with Unix or Windows line endings"});
+    fail("its lines end in carriage returns alone; save it with Unix or Windows line endings");
   }
   return *text;
 }
 
 std::string_view Scanner::needed_word() {
   const std::string_view text = word();
-  if (text.empty()) fail_truncated({"it ends where more values are expected"});
+  if (text.empty()) fail_truncated("it ends where more values are expected");
   return text;
 }
 

@@ -2,7 +2,7 @@
 
 #include <limits>
 
-#include "volume/io/text.hpp"
+#include "volume/io/numbers.hpp"
 
 namespace inkvis::io {
 namespace {
@@ -63,7 +63,7 @@ std::optional<Stored> stored_named(std::string_view name) {
   std::string key = lowered(name);
   std::erase_if(key, [](char c) { return c == ' ' || c == '_'; });
   for (size_t i = 0; i < std::size(kNames); ++i) {
-    const auto aliases = split(kNames[i].aliases);
+    const auto aliases = words_of(kNames[i].aliases);
     if (key == kNames[i].name || std::find(aliases.begin(), aliases.end(), key) != aliases.end()) {
       return static_cast<Stored>(i);
     }
@@ -72,7 +72,7 @@ std::optional<Stored> stored_named(std::string_view name) {
 }
 
 std::optional<Stored> stored_sized(char kind, size_t bytes) {
-  return stored_named(join({std::string(1, kind), bytes * 8}));
+  return stored_named(fmt::format("{}{}", std::string(1, kind), bytes * 8));
 }
 
 void swap_bytes(std::span<std::byte> values, size_t value_size) {

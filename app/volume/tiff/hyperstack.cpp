@@ -4,10 +4,10 @@ namespace inkvis::io::tiff {
 namespace {
 
 /// Stacks are often saved with their slices labelled as frames or channels.
-void find_slices(Hyperstack& stack, Source& source) {
+void find_slices(Hyperstack& stack, RowSource& source) {
   const char letter = stack.slices > 1 ? 'Z' : stack.steps > 1 ? 'T' : stack.channels > kMostChannels ? 'C' : 'Z';
   if (letter == 'Z') return;
-  source.note({"The file has no slices, so its ", letter == 'T' ? "frames" : "channels", " are stacked instead."});
+  source.note("The file has no slices, so its {} are stacked instead.", letter == 'T' ? "frames" : "channels");
   std::swap(stack.slices, letter == 'T' ? stack.steps : stack.channels);
   for (char& c : stack.order) c = c == letter ? 'Z' : c == 'Z' ? letter : c;
 }
@@ -18,12 +18,13 @@ std::function<Plane(uint64_t)> planes_of(const FilePointer& file, uint64_t count
   const Page first = file->pages[0];
   if (file->pages.size() >= count) return [file](uint64_t index) { return Plane{file, file->pages[index]}; };
   if (file->pages.size() > 1 || first.plain_start == 0) {
-    fail_truncated({count, " pages are expected, and it has ", file->pages.size()});
+    fail_truncated("{} pages are expected, and it has {}", count, file->pages.size());
   }
   if (file->size < sum({first.plain_start, product({count, first.shape.bytes()})})) {
-    fail({"it describes ", count,
-          " planes and holds fewer; if it is one slice of them, open its folder or add "
-          "--sequence, and otherwise it is truncated, so copy it again"});
+    fail(
+        "it describes {} planes and holds fewer; if it is one slice of them, open its folder or add --sequence, and "
+        "otherwise it is truncated, so copy it again",
+        count);
   }
   return [file, first](uint64_t index) {
     Plane plane{file, first};
@@ -38,7 +39,7 @@ bool is_cut_from_stack(const File& file, const Request& request) {
          (page.plain_start == 0 || file.size < sum({page.plain_start, product({2, page.shape.bytes()})}));
 }
 
-void attach_hyperstack(Hyperstack stack, const Request& request, Source& source) {
+void attach_hyperstack(Hyperstack stack, const Request& request, RowSource& source) {
   find_slices(stack, source);
   set_steps(source, stack.steps, request.options.time, 0, stack.interval);
   const PageShape shape = stack.plane(stack.index_of(0, 0, request.options.time)).page.shape;
@@ -49,14 +50,14 @@ void attach_hyperstack(Hyperstack stack, const Request& request, Source& source)
   source.lanes = shape.lanes();
   source.planar = paged_channels || shape.separate;
   if (!paged_channels && stack.channels > 1)
-    source.note({"Of its ", stack.channels, " colour images, only the first is read."});
+    source.note("Of its {} colour images, only the first is read.", stack.channels);
 
   std::vector<std::shared_ptr<const std::vector<Plane>>> channels;
   for (int channel = 0; channel < (paged_channels ? source.components : 1); ++channel) {
     std::vector<Plane> planes;
     for (uint64_t slice = 0; slice < stack.slices; ++slice) {
       planes.push_back(stack.plane(stack.index_of(slice, channel, request.options.time)));
-      if (planes.back().page.shape != shape) fail_damaged({"its pages differ in size or type"});
+      if (planes.back().page.shape != shape) fail_damaged("its pages differ in size or type");
     }
     channels.push_back(std::make_shared<const std::vector<Plane>>(std::move(planes)));
   }

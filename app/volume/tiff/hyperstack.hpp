@@ -38,14 +38,14 @@ std::function<Plane(uint64_t)> planes_of(const FilePointer& file, uint64_t count
 bool is_cut_from_stack(const File& file, const Request& request);
 
 /// Gives the source its size, steps and reader.
-void attach_hyperstack(Hyperstack stack, const Request& request, Source& source);
+void attach_hyperstack(Hyperstack stack, const Request& request, RowSource& source);
 
 // Each convention returns false, having attached nothing, for a file that does not follow it.
 
 /// `file` is null where the request names a companion file, which holds only the XML.
-bool attach_ome(const FilePointer& file, const Request& request, Source& source);
-bool attach_imagej(const FilePointer& file, const Request& request, Source& source);
+bool attach_ome(const FilePointer& file, const Request& request, RowSource& source);
+bool attach_imagej(const FilePointer& file, const Request& request, RowSource& source);
 /// tifffile's record of an array's shape and axes.
-bool attach_shaped(const FilePointer& file, const Request& request, Source& source);
+bool attach_shaped(const FilePointer& file, const Request& request, RowSource& source);
 
 }  // namespace inkvis::io::tiff

@@ -6,7 +6,7 @@
 namespace inkvis::io::tiff {
 namespace {
 
-void calibrate_imagej(const Fields& fields, const File& file, Source& source) {
+void calibrate_imagej(const Fields& fields, const File& file, RowSource& source) {
   const auto number = [&](std::string_view name, std::string_view fallback) {
     return real_of(fields.find({name}).value_or(fallback), name);
   };
@@ -28,16 +28,16 @@ void calibrate_imagej(const Fields& fields, const File& file, Source& source) {
     source.info.rescale = {number("c1", "1"), number("c0", "0")};
     source.info.value_unit = printable(fields.find({"vunit"}).value_or(""));
   } else if (function) {
-    source.note({"ImageJ's calibration curve is not applied, so stored values are shown."});
+    source.note("ImageJ's calibration curve is not applied, so stored values are shown.");
   }
 }
 
 }  // namespace
 
-bool attach_imagej(const FilePointer& file, const Request& request, Source& source) {
+bool attach_imagej(const FilePointer& file, const Request& request, RowSource& source) {
   if (!file->description.starts_with("ImageJ=") && !file->description.starts_with("SCIFIO=")) return false;
   Fields fields;
-  for (const std::string_view line : split(file->description, "\r\n")) {
+  for (const std::string_view line : words_of(file->description, "\r\n")) {
     if (const size_t equals = line.find('='); equals != std::string_view::npos) {
       fields.set(line.substr(0, equals), line.substr(equals + 1));
     }

@@ -34,10 +34,10 @@ Extent extent_of(pugi::xml_node pixels) {
   return checked_extent(count_in(pixels, "SizeX", "1"), count_in(pixels, "SizeY", "1"), count_in(pixels, "SizeZ", "1"));
 }
 
-void place(pugi::xml_node pixels, bool is_slice, Source& source) {
+void place(pugi::xml_node pixels, bool is_slice, RowSource& source) {
   Geometry& geometry = source.info.geometry;
   for (int axis = 0; axis < 3; ++axis) {
-    const std::string name = join({"PhysicalSize", std::string(1, "XYZ"[axis])});
+    const std::string name = fmt::format("PhysicalSize{}", std::string(1, "XYZ"[axis]));
     const double size = real_of(pixels.attribute(name.c_str()).as_string("0"), name);
     const std::string_view unit = pixels.attribute((name + "Unit").c_str()).as_string("µm");
     if (geometry.unit.empty() && size != 0) geometry.unit = unit_named(unit);
@@ -88,7 +88,7 @@ class FileSet {
   }
 
   FilePointer open(const std::string& name) {
-    if (name.empty() && !opened_) fail_damaged({"its OME-XML does not say which file a plane is in"});
+    if (name.empty() && !opened_) fail_damaged("its OME-XML does not say which file a plane is in");
     if (name.empty()) return opened_;
     FilePointer& file = others_[name];
     if (!file) {
@@ -117,12 +117,12 @@ class FileSet {
         paths_[child(other, "OME").attribute("UUID").value()] = path;
       }
     }
-    if (!paths_.contains(uuid)) fail({"no file beside it has the UUID ", quote(uuid), "; copy the whole set of files"});
+    if (!paths_.contains(uuid)) fail("no file beside it has the UUID {}; copy the whole set of files", quote(uuid));
     return paths_[uuid];
   }
 
   void parse(const std::string& text) {
-    if (!document_.load_string(text.c_str())) fail_damaged({"its OME-XML is not well formed"});
+    if (!document_.load_string(text.c_str())) fail_damaged("its OME-XML is not well formed");
     root_ = child(document_, "OME");
   }
 
@@ -158,23 +158,23 @@ std::function<Plane(uint64_t)> locate_planes(pugi::xml_node pixels, const Hypers
   return [runs = std::move(runs), &files](uint64_t index) {
     const auto run = std::make_reverse_iterator(runs.upper_bound(index));
     if (run == runs.rend() || index - run->first >= run->second.count) {
-      fail_damaged({"its OME-XML does not say where plane ", index, " is"});
+      fail_damaged("its OME-XML does not say where plane {} is", index);
     }
     const FilePointer file = files.open(run->second.file_name);
     const uint64_t page = run->second.page + (index - run->first);
-    if (page >= file->pages.size()) fail_truncated({"page ", page, " is expected, and it has ", file->pages.size()});
+    if (page >= file->pages.size()) fail_truncated("page {} is expected, and it has {}", page, file->pages.size());
     return Plane{file, file->pages[page]};
   };
 }
 
 /// Without --series: of the images in the file that was opened, the first that has slices.
-pugi::xml_node choose_image(const FileSet& files, const Request& request, Source& source) {
+pugi::xml_node choose_image(const FileSet& files, const Request& request, RowSource& source) {
   const std::vector<pugi::xml_node> images = files.images();
   std::vector<SeriesInfo> series;
   std::vector<std::pair<bool, bool>> merits;
   for (const pugi::xml_node image : images) {
     const pugi::xml_node pixels = child(image, "Pixels");
-    series.push_back({join({series.size()}), printable(image.attribute("Name").value()), extent_of(pixels)});
+    series.push_back({fmt::format("{}", series.size()), printable(image.attribute("Name").value()), extent_of(pixels)});
     const auto is_own = [&](pugi::xml_node data) { return files.name_in(data).empty(); };
     merits.emplace_back(std::ranges::any_of(children(pixels, "TiffData"), is_own), series.back().extent.z > 1);
   }
@@ -183,21 +183,21 @@ pugi::xml_node choose_image(const FileSet& files, const Request& request, Source
   if (series.size() > 1 || !request.options.series.empty()) {
     source.info.series = series;
     source.info.chosen_series = chosen;
-    source.note({"Showing image ", chosen, " of ", series.size(), " images; --series picks another."});
+    source.note("Showing image {} of {} images; --series picks another.", chosen, series.size());
   }
   return images[chosen];
 }
 
 }  // namespace
 
-bool attach_ome(const FilePointer& file, const Request& request, Source& source) {
+bool attach_ome(const FilePointer& file, const Request& request, RowSource& source) {
   if (file && (!trimmed(file->description).starts_with('<') || !contains(file->description, "OME"))) return false;
   FileSet files(file, request);
   if (files.images().empty()) return false;
   const pugi::xml_node pixels = child(choose_image(files, request, source), "Pixels");
   const std::string order = pixels.attribute("DimensionOrder").as_string("XYZCT");
   if (!is_one_of(order, {"XYZCT", "XYZTC", "XYCZT", "XYCTZ", "XYTZC", "XYTCZ"})) {
-    fail_damaged({"its DimensionOrder is ", quote(order)});
+    fail_damaged("its DimensionOrder is {}", quote(order));
   }
   Hyperstack stack{count_in(pixels, "SizeZ", "1"), std::max<uint64_t>(count_in(pixels, "SizeC", "1"), 1),
                    count_in(pixels, "SizeT", "1"), order.substr(2),

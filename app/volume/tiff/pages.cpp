@@ -20,14 +20,14 @@ class Handle {
     TIFFOpenOptionsSetMaxSingleMemAlloc(options.get(), kMaxPieceBytes);
     // No memory mapping, which would turn a vanishing file into a signal, and no chopping of strips.
     tiff_.reset(TIFFOpenExt(path.c_str(), "rmc", options.get()));
-    if (!tiff_) fail_damaged({"its first TIFF directory is truncated or invalid"});
+    if (!tiff_) fail_damaged("its first TIFF directory is truncated or invalid");
   }
 
   TIFF* get() const { return tiff_.get(); }
 
   void turn_to(uint64_t directory) const {
     if (TIFFCurrentDirOffset(get()) != directory && TIFFSetSubDirectory(get(), directory) == 0) {
-      fail_damaged({"its TIFF directory at byte ", directory, " is truncated or invalid"});
+      fail_damaged("its TIFF directory at byte {} is truncated or invalid", directory);
     }
   }
 
@@ -53,11 +53,11 @@ std::vector<uint64_t> directories_of(Bytes& bytes, bool big_endian) {
   std::vector<uint64_t> directories;
   std::set<uint64_t> seen;
   for (uint64_t next = number_at(link_size, link_size); next != 0;) {
-    if (!seen.insert(next).second || seen.size() > kMaxAxis) fail_damaged({"its chain of pages does not end"});
+    if (!seen.insert(next).second || seen.size() > kMaxAxis) fail_damaged("its chain of pages does not end");
     directories.push_back(next);
     next = number_at(sum({next, count_size, product({number_at(next, count_size), entry_size})}), link_size);
   }
-  if (directories.empty()) fail_truncated({"it has no pages"});
+  if (directories.empty()) fail_truncated("it has no pages");
   return directories;
 }
 
@@ -72,8 +72,7 @@ PageShape shape_of(const Handle& handle) {
   const auto type = stored_sized(kind, divide_up<size_t>(shape.bits, 8));
   if (!type || format > SAMPLEFORMAT_VOID || (shape.bits % 8 != 0 && (kind != 'u' || shape.bits > 32)) ||
       handle.field<uint32_t>(TIFFTAG_IMAGEDEPTH, 1) > 1) {
-    fail(
-        {"its ", shape.bits, "-bit samples or their layout are not supported; save it again as 8, 16 or 32-bit pages"});
+    fail("its {}-bit samples or their layout are not supported; save it again as 8, 16 or 32-bit pages", shape.bits);
   }
   shape.type = *type;
   return shape;
@@ -86,7 +85,7 @@ Page read_page(const Handle& handle, uint64_t directory, const Bytes& bytes) {
   page.is_thumbnail = (handle.field<uint32_t>(TIFFTAG_SUBFILETYPE) & (FILETYPE_REDUCEDIMAGE | FILETYPE_MASK)) != 0;
   const auto compression = handle.field<uint16_t>(TIFFTAG_COMPRESSION, COMPRESSION_NONE);
   if (TIFFIsCODECConfigured(compression) == 0) {
-    fail({"its TIFF compression ", compression, " is not supported; save it again with LZW or deflate"});
+    fail("its TIFF compression {} is not supported; save it again with LZW or deflate", compression);
   }
   const uint64_t start = TIFFGetStrileOffset(tiff, 0);
   uint64_t end = start;
@@ -95,7 +94,7 @@ Page read_page(const Handle& handle, uint64_t directory, const Bytes& bytes) {
   for (uint32_t i = 0, count = TIFFIsTiled(tiff) != 0 ? TIFFNumberOfTiles(tiff) : TIFFNumberOfStrips(tiff); i < count;
        ++i) {
     const uint64_t offset = TIFFGetStrileOffset(tiff, i), size = TIFFGetStrileByteCount(tiff, i);
-    if (size == 0) fail_damaged({"a strip or tile is missing"});
+    if (size == 0) fail_damaged("a strip or tile is missing");
     plain &= offset == end;
     end = sum({offset, size});
     bytes.require(end);
@@ -159,14 +158,14 @@ class PlaneRows final : public RowReader {
   void turn_to(const Page& page) {
     const Handle& handle = handle_ ? *handle_ : handle_.emplace(file_->path);
     handle.turn_to(page.directory);
-    if (shape_of(handle) != page.shape) fail({"it changed while being read; try again"});
+    if (shape_of(handle) != page.shape) fail("it changed while being read; try again");
     if (handle.field<uint16_t>(TIFFTAG_COMPRESSION) == COMPRESSION_JPEG) {
       TIFFSetField(handle.get(), TIFFTAG_JPEGCOLORMODE, JPEGCOLORMODE_RGB);
     }
     tiled_ = TIFFIsTiled(handle.get()) != 0;
     block_width_ = tiled_ ? handle.field<uint32_t>(TIFFTAG_TILEWIDTH) : page.shape.width;
     band_height_ = handle.field<uint32_t>(tiled_ ? TIFFTAG_TILELENGTH : TIFFTAG_ROWSPERSTRIP, page.shape.height);
-    if (block_width_ == 0 || band_height_ == 0) fail_damaged({"its strips or tiles have no size"});
+    if (block_width_ == 0 || band_height_ == 0) fail_damaged("its strips or tiles have no size");
     band_top_.reset();
   }
 
@@ -181,7 +180,7 @@ class PlaneRows final : public RowReader {
     for (uint64_t x = 0; x < shape.width; x += block_width_) {
       const tmsize_t got = tiled_ ? TIFFReadEncodedTile(tiff, TIFFComputeTile(tiff, x, top, 0, sample_), block, size)
                                   : TIFFReadEncodedStrip(tiff, TIFFComputeStrip(tiff, top, sample_), block, size);
-      if (got != size) fail_damaged({"the strip or tile at row ", top, " cannot be decoded"});
+      if (got != size) fail_damaged("the strip or tile at row {} cannot be decoded", top);
       const size_t pixels = std::min<size_t>(block_width_, shape.width - x);
       for (size_t y = 0; y < count && !direct; ++y) {
         std::byte* target = out + y * shape.row_bytes() + x * pixel_size;
@@ -216,7 +215,7 @@ File::File(const Request& request) : path(request.path) {
   size = bytes->capacity();
   const std::string order = bytes->read_text(0, 2);
   if (!is_one_of(order, {"II", "MM"}))
-    fail({"it does not start as a TIFF file does; if it is compressed, unpack it first"});
+    fail("it does not start as a TIFF file does; if it is compressed, unpack it first");
   big_endian = order == "MM";
   const auto directories = directories_of(*bytes, big_endian);
   const Handle handle(path);

@@ -1,7 +1,7 @@
 // The pages of a TIFF or BigTIFF file, through libtiff, which is kept from printing.
 #pragma once
 
-#include "volume/source.hpp"
+#include "volume/row_source.hpp"
 
 namespace inkvis::io::tiff {
 

@@ -80,11 +80,11 @@ std::string letters_of(const std::vector<Axis>& axes) {
 }
 
 /// For a file that names none: the last are a picture's, as far as the pages and the sizes suggest.
-void name_picture_axes(std::vector<Axis>& axes, const PageShape& page, Source& source) {
+void name_picture_axes(std::vector<Axis>& axes, const PageShape& page, RowSource& source) {
   // An array of three or four slices is written as one colour picture with separate planes, unless told otherwise.
   const bool has_samples = page.samples > 1 && !(page.separate && axes.size() == 3);
   if (page.samples > 1 && !has_samples)
-    source.note({"Its one picture has ", page.samples, " colour planes, which are read as slices."});
+    source.note("Its one picture has {} colour planes, which are read as slices.", page.samples);
   const bool ends_in_channels = axes.size() > 3 ? axes.back().size <= kMostChannels : axes.back().size == 1;
   const std::string_view letters = has_samples ? (page.separate ? "SYX" : "YXS") : ends_in_channels ? "YXC" : "YX";
   for (size_t i = 1; i <= std::min(letters.size(), axes.size()); ++i)
@@ -92,7 +92,7 @@ void name_picture_axes(std::vector<Axis>& axes, const PageShape& page, Source& s
 }
 
 /// Gives the axes that are still without a meaning those that are free: slices first, and then time or channels.
-void name_other_axes(std::vector<Axis>& axes, Source& source) {
+void name_other_axes(std::vector<Axis>& axes, RowSource& source) {
   std::erase_if(axes, [](const Axis& axis) { return axis.size == 1 && axis.letter != 'X' && axis.letter != 'Y'; });
   std::vector<Axis*> open;
   for (Axis& axis : axes) {
@@ -107,15 +107,15 @@ void name_other_axes(std::vector<Axis>& axes, Source& source) {
     open.back()->letter = letter;
     open.pop_back();
   }
-  if (!open.empty()) fail({"it has more axes than space, time and channels account for; export one volume from it"});
-  if (!plain) source.note({"The file does not say what all its axes are, so they are read as ", letters_of(axes), "."});
+  if (!open.empty()) fail("it has more axes than space, time and channels account for; export one volume from it");
+  if (!plain) source.note("The file does not say what all its axes are, so they are read as {}.", letters_of(axes));
 }
 
 /// For pages that are not pictures of y by x.
 void attach_array(std::vector<Axis> axes, const FilePointer& file, uint64_t pages, const Request& request,
-                  Source& source) {
+                  RowSource& source) {
   if (!has(axes, 'Z') && has(axes, 'T')) {
-    source.note({"The file has no slices, so its frames are stacked instead."});
+    source.note("The file has no slices, so its frames are stacked instead.");
     std::ranges::find(axes, 'T', &Axis::letter)->letter = 'Z';
   }
   if (!has(axes, 'Z')) axes.insert(axes.begin(), {'Z', 1});
@@ -123,7 +123,7 @@ void attach_array(std::vector<Axis> axes, const FilePointer& file, uint64_t page
   const auto plane = planes_of(file, pages);
   for (uint64_t page = 0; page < pages; ++page) {
     planes->push_back(plane(page));
-    if (planes->back().page.shape != file->pages[0].shape) fail_damaged({"its pages differ in size or type"});
+    if (planes->back().page.shape != file->pages[0].shape) fail_damaged("its pages differ in size or type");
   }
   Packed packed{[planes] { return std::make_unique<PageBytes>(planes); }};
   int grid_axis = 0;
@@ -141,7 +141,7 @@ void attach_array(std::vector<Axis> axes, const FilePointer& file, uint64_t page
 
 }  // namespace
 
-bool attach_shaped(const FilePointer& file, const Request& request, Source& source) {
+bool attach_shaped(const FilePointer& file, const Request& request, RowSource& source) {
   std::vector<Axis> axes = read_axes(file->description);
   const PageShape& page = file->pages[0].shape;
   uint64_t values = 1;
@@ -149,7 +149,7 @@ bool attach_shaped(const FilePointer& file, const Request& request, Source& sour
   const uint64_t page_values = page.bytes() / size_of(page.type), pages = values / page_values;
   // More pages than that are further arrays, which were appended one by one.
   if (pages > 1 && pages < file->pages.size())
-    source.note({"The file holds several arrays, which are stacked end to end; the first has ", pages, " pages."});
+    source.note("The file holds several arrays, which are stacked end to end; the first has {} pages.", pages);
   if (axes.size() < 2 || values % page_values != 0 || pages < file->pages.size()) return false;
   if (pages > 1 && is_cut_from_stack(*file, request)) return false;
   if (!has(axes, 'X') || !has(axes, 'Y')) {
@@ -159,7 +159,7 @@ bool attach_shaped(const FilePointer& file, const Request& request, Source& sour
   name_other_axes(axes, source);
   const std::string letters = letters_of(axes);
   for (const char letter : letters) {
-    if (std::ranges::count(letters, letter) > 1) fail_damaged({"its axes ", quote(letters), " repeat a letter"});
+    if (std::ranges::count(letters, letter) > 1) fail_damaged("its axes {} repeat a letter", quote(letters));
   }
 
   const std::string_view picture = page.samples == 1 ? "YX" : page.separate ? "SYX" : "YXS";
@@ -173,7 +173,7 @@ bool attach_shaped(const FilePointer& file, const Request& request, Source& sour
                    .plane = planes_of(file, pages)};
   for (const auto [letter, size] : std::span(axes).first(outer))
     (letter == 'Z' ? stack.slices : letter == 'C' ? stack.channels : stack.steps) = size;
-  if (stack.planes() != pages) fail_damaged({"its shape does not match its pages"});
+  if (stack.planes() != pages) fail_damaged("its shape does not match its pages");
   attach_hyperstack(std::move(stack), request, source);
   return true;
 }

@@ -6,8 +6,8 @@
 #include <memory>
 
 #include "volume/io/bytes.hpp"
+#include "volume/io/numbers.hpp"
 #include "volume/io/stored_type.hpp"
-#include "volume/io/text.hpp"
 #include "volume/load_options.hpp"
 #include "volume/volume.hpp"
 
@@ -51,13 +51,13 @@ struct Rows {
 class RowReader {
  public:
   virtual ~RowReader() = default;
-  /// Writes `rows.count * Source::row_bytes()` bytes, in this computer's byte order.
+  /// Writes `rows.count * RowSource::row_bytes()` bytes, in this computer's byte order.
   virtual void read(Rows rows, std::byte* out) = 0;
   /// Called after the last rows, to check what follows them.
   virtual void finish() {}
 };
 
-struct Source {
+struct RowSource {
   /// Describes the whole grid. `type` is filled in later, and so are `arrays` if there is one nameless array.
   VolumeInfo info;
   Stored type = Stored::uint8;
@@ -87,7 +87,11 @@ struct Source {
   size_t most_readers = SIZE_MAX;
 
   size_t row_bytes() const { return size_of(type) * lanes * info.extent.x; }
-  void note(std::initializer_list<Part> sentence) { info.notes.push_back(join(sentence)); }
+
+  template <class... Parts>
+  void note(fmt::format_string<Parts...> sentence, Parts&&... parts) {
+    info.notes.push_back(fmt::format(sentence, std::forward<Parts>(parts)...));
+  }
 };
 
 /// Checks the sizes against the limits.
@@ -97,7 +101,7 @@ int checked_components(uint64_t count);
 size_t checked_piece(uint64_t bytes);
 
 /// Gives the source `count` steps at times start, start + interval, ..., and checks that `step` is among them.
-void set_steps(Source& source, uint64_t count, int step, double start = 0, double interval = 1);
+void set_steps(RowSource& source, uint64_t count, int step, double start = 0, double interval = 1);
 /// Reports a `--time` that is not below `count`.
 void check_step(size_t count, int step);
 

@@ -1,4 +1,4 @@
-#include "output/output_file.hpp"
+#include "base/output_file.hpp"
 
 #include <fcntl.h>
 #include <fmt/format.h>
@@ -9,6 +9,7 @@
 #include <cstring>
 #include <utility>
 
+#include "base/text.hpp"
 #include "inkvis/core/error.hpp"
 
 namespace inkvis {
@@ -98,10 +99,6 @@ void write_text_file(const fs::path& path, std::string_view text) {
   file.commit();
 }
 
-std::string lower_extension(const fs::path& path) {
-  std::string extension = path.extension().string();
-  for (char& letter : extension) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
-  return extension;
-}
+std::string lower_extension(const fs::path& path) { return lowered(path.extension().string()); }
 
 }  // namespace inkvis

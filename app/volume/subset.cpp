@@ -1,4 +1,4 @@
-#include "volume/selection.hpp"
+#include "volume/subset.hpp"
 
 #include <numeric>
 
@@ -7,17 +7,16 @@
 namespace inkvis::io {
 namespace {
 
-void apply_spacing(Source& source, const std::optional<Double3>& spacing) {
+void apply_spacing(RowSource& source, const std::optional<Double3>& spacing) {
   Geometry& geometry = source.info.geometry;
   if (!spacing) {
     if (!source.has_spacing)
-      source.note({"The file gives no spacing, or not for every axis, so 1 is assumed; --spacing sets it."});
+      source.note("The file gives no spacing, or not for every axis, so 1 is assumed; --spacing sets it.");
     return;
   }
   for (int axis = 0; axis < 3; ++axis) {
     const double step = (*spacing)[source.axis_order[axis]];
-    if (!std::isfinite(step) || step <= 0)
-      fail({"the spacing ", step, " is no length; give --spacing numbers above 0"});
+    if (!std::isfinite(step) || step <= 0) fail("the spacing {:g} is no length; give --spacing numbers above 0", step);
     set_spacing(geometry, axis, step);
   }
 }
@@ -32,43 +31,44 @@ void check_scale(const VolumeInfo& info) {
     const double step = std::hypot(column.x, column.y, column.z) *
                         (table.size() > 1 ? (table.back() - table[0]) / static_cast<double>(table.size() - 1) : 1);
     if (!(step >= kMinSpacing && step <= kMaxSpacing)) {
-      fail({"its spacing of ", step, " is outside the limits of ", kMinSpacing, " and ", kMaxSpacing,
-            "; give --spacing in another unit"});
+      fail("its spacing of {:g} is outside the limits of {:g} and {:g}; give --spacing in another unit", step,
+           kMinSpacing, kMaxSpacing);
     }
     if (info.extent[axis] == 1) continue;
     shortest = std::min(shortest, step);
     longest = std::max(longest, step);
   }
   if (longest > kMaxSpacingRatio * shortest) {
-    fail({"its spacings of ", shortest, " and ", longest, " differ by more than the limit of ", kMaxSpacingRatio,
-          " times; give --spacing in one unit for all axes"});
+    fail(
+        "its spacings of {:g} and {:g} differ by more than the limit of {:g} times; give --spacing in one unit for all "
+        "axes",
+        shortest, longest, kMaxSpacingRatio);
   }
   if (length(geometry.origin) > kMaxOriginSteps * shortest) {
-    fail({"its origin is more than the limit of ", kMaxOriginSteps,
-          " samples from zero; correct it, or give --spacing"});
+    fail("its origin is more than the limit of {:g} samples from zero; correct it, or give --spacing", kMaxOriginSteps);
   }
 }
 
-std::optional<int> choose_component(Source& source, const LoadOptions& options) {
+std::optional<int> choose_component(RowSource& source, const LoadOptions& options) {
   const int count = source.components;
   if (options.magnitude) return std::nullopt;
   if (options.component) {
     if (*options.component >= 0 && *options.component < count) return options.component;
-    fail({"it has no component ", *options.component, "; give --component from 0 to ", count - 1});
+    fail("it has no component {}; give --component from 0 to {}", *options.component, count - 1);
   }
   if (count == 1) return 0;
   if (source.is_vector) {
-    source.note({"Showing the magnitude of ", count, " components; --component picks one."});
+    source.note("Showing the magnitude of {} components; --component picks one.", count);
     return std::nullopt;
   }
-  source.note({"Showing the first of ", count, " channels; --component picks another."});
+  source.note("Showing the first of {} channels; --component picks another.", count);
   return 0;
 }
 
 bool is_usable(Rescale rescale) { return std::isnormal(rescale.slope) && std::isfinite(rescale.intercept); }
 
 /// Leaves `slice_rescales` empty unless they differ.
-void settle_rescale(Source& source) {
+void settle_rescale(RowSource& source) {
   auto& slices = source.slice_rescales;
   const auto like_first = [&](Rescale r) { return r.slope == slices[0].slope && r.intercept == slices[0].intercept; };
   if (!slices.empty() && std::all_of(slices.begin(), slices.end(), like_first)) {
@@ -77,23 +77,23 @@ void settle_rescale(Source& source) {
   }
   if (!is_usable(source.info.rescale)) {
     source.info.rescale = {};
-    source.note({"The file's slope or intercept is unusable, so stored values are shown."});
+    source.note("The file's slope or intercept is unusable, so stored values are shown.");
   }
 }
 
-void crop_and_bin(Selection& selection, const LoadOptions& options) {
-  VolumeInfo& info = selection.info;
+void crop_and_bin(Subset& subset, const LoadOptions& options) {
+  VolumeInfo& info = subset.info;
   const Box box = options.crop.value_or(Box::whole(info.extent)).within(Box::whole(info.extent));
   if (box.high.x < box.low.x || box.high.y < box.low.y || box.high.z < box.low.z) {
-    fail({"the crop box holds none of its ", describe(info.extent), " samples; give --crop indices within that size"});
+    fail("the crop box holds none of its {} samples; give --crop indices within that size", describe(info.extent));
   }
-  if (options.bin < 1) fail({"blocks of ", options.bin, " samples cannot be averaged; give --bin 1 or more"});
-  selection.low = box.low;
-  selection.bin = lesser(box.extent(), Int3{options.bin, options.bin, options.bin});
+  if (options.bin < 1) fail("blocks of {} samples cannot be averaged; give --bin 1 or more", options.bin);
+  subset.low = box.low;
+  subset.bin = lesser(box.extent(), Int3{options.bin, options.bin, options.bin});
 
   Geometry& geometry = info.geometry;
   for (int axis = 0; axis < 3; ++axis) {
-    const int bin = selection.bin[axis];
+    const int bin = subset.bin[axis];
     info.extent[axis] = box.extent()[axis] / bin;
     if (std::vector<double>& table = geometry.tables[axis]; table.empty()) {
       geometry.origin = geometry.origin + geometry.axes.column[axis] * (box.low[axis] + (bin - 1) / 2.0);
@@ -106,22 +106,22 @@ void crop_and_bin(Selection& selection, const LoadOptions& options) {
       table.resize(info.extent[axis]);
     }
   }
-  if (selection.bin == Int3{1, 1, 1}) return;
-  const bool whole = info.extent * selection.bin == box.extent();
-  info.notes.push_back(join({"Blocks of ", describe(selection.bin), " samples are averaged",
-                             whole ? "." : "; the last samples, which fill no block, are left out."}));
+  if (subset.bin == Int3{1, 1, 1}) return;
+  const bool whole = info.extent * subset.bin == box.extent();
+  info.notes.push_back(fmt::format("Blocks of {} samples are averaged{}", describe(subset.bin),
+                                   whole ? "." : "; the last samples, which fill no block, are left out."));
 }
 
-/// `marks` on the selection's grid. A block is marked if any part of it is. `shift` is in half samples.
-BitGrid selected(const BitGrid& marks, const Selection& selection, Int3 shift) {
-  const Extent extent = selection.info.extent;
+/// `marks` on the subset's grid. A block is marked if any part of it is. `shift` is in half samples.
+BitGrid selected(const BitGrid& marks, const Subset& subset, Int3 shift) {
+  const Extent extent = subset.info.extent;
   if (extent == marks.extent()) return marks;
   BitGrid result(extent);
   marks.for_each_set([&](Int3 at) {
-    Int3 block = (at - selection.low) * 2 + shift;
+    Int3 block = (at - subset.low) * 2 + shift;
     for (int axis = 0; axis < 3; ++axis) {
       if (block[axis] < 0) return;
-      block[axis] /= 2 * selection.bin[axis];
+      block[axis] /= 2 * subset.bin[axis];
       if (block[axis] >= extent[axis]) return;
     }
     result.set(block);
@@ -129,14 +129,14 @@ BitGrid selected(const BitGrid& marks, const Selection& selection, Int3 shift) {
   return result;
 }
 
-void select_hidden(const Source& source, Selection& selection) {
+void select_hidden(const RowSource& source, Subset& subset) {
   if (!source.hidden_samples && !source.hidden_cells) return;
-  VolumeInfo& info = selection.info;
+  VolumeInfo& info = subset.info;
   // A cell goes to the binned cell that holds its centre.
-  BitGrid cells = source.hidden_cells ? selected(*source.hidden_cells, selection, Int3{2, 2, 2} - selection.bin)
-                                      : BitGrid(info.extent);
+  BitGrid cells =
+      source.hidden_cells ? selected(*source.hidden_cells, subset, Int3{2, 2, 2} - subset.bin) : BitGrid(info.extent);
   if (source.hidden_samples) {
-    const BitGrid samples = selected(*source.hidden_samples, selection, {});
+    const BitGrid samples = selected(*source.hidden_samples, subset, {});
     info.hidden_samples = samples.count();
     cells.set_touching(samples);
     if (is_integer(info.type)) info.type = size_of(info.type) <= 2 ? SampleType::float32 : SampleType::float64;
@@ -148,7 +148,7 @@ void select_hidden(const Source& source, Selection& selection) {
 
 }  // namespace
 
-Selection select(Source& source, const LoadOptions& options) {
+Subset select(RowSource& source, const LoadOptions& options) {
   VolumeInfo& info = source.info;
   check_step(info.times.size(), options.time);
   checked_piece(source.row_bytes());
@@ -156,27 +156,27 @@ Selection select(Source& source, const LoadOptions& options) {
     info.arrays = {{"values", std::string(name_of(source.type)), source.components}};
     choose_array(info.arrays, options.array);
   }
-  if (info.series.empty() && !options.series.empty()) fail({"it holds no series to choose from; leave out --series"});
+  if (info.series.empty() && !options.series.empty()) fail("it holds no series to choose from; leave out --series");
   if ((options.dims || !options.type.empty() || options.offset != 0 || options.big_endian) &&
       !info.format.starts_with("raw"))
-    source.note({"--dims, --type, --offset and --big-endian do not apply, since the file has a header."});
+    source.note("--dims, --type, --offset and --big-endian do not apply, since the file has a header.");
   complete_geometry(source);
   apply_spacing(source, options.spacing);
   check_scale(info);
   settle_rescale(source);
 
-  Selection selection;
-  selection.component = choose_component(source, options);
-  selection.applies_rescale = !selection.component || !source.slice_rescales.empty();
-  selection.info = info;
-  selection.info.type = widened(source.type);
-  if (selection.applies_rescale) {
-    selection.info.rescale = {};
-    if (selection.info.type != SampleType::float64) selection.info.type = SampleType::float32;
+  Subset subset;
+  subset.component = choose_component(source, options);
+  subset.applies_rescale = !subset.component || !source.slice_rescales.empty();
+  subset.info = info;
+  subset.info.type = widened(source.type);
+  if (subset.applies_rescale) {
+    subset.info.rescale = {};
+    if (subset.info.type != SampleType::float64) subset.info.type = SampleType::float32;
   }
-  crop_and_bin(selection, options);
-  select_hidden(source, selection);
-  return selection;
+  crop_and_bin(subset, options);
+  select_hidden(source, subset);
+  return subset;
 }
 
 }  // namespace inkvis::io

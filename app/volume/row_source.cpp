@@ -1,4 +1,4 @@
-#include "volume/source.hpp"
+#include "volume/row_source.hpp"
 
 #include <system_error>
 
@@ -18,39 +18,40 @@ void Request::check_cancelled() const {
 }
 
 Extent checked_extent(uint64_t x, uint64_t y, uint64_t z) {
-  if (x == 0 || y == 0 || z == 0) fail({"its size is ", x, "x", y, "x", z, ", so it has no samples; export it again"});
+  if (x == 0 || y == 0 || z == 0) fail("its size is {}x{}x{}, so it has no samples; export it again", x, y, z);
   if (std::max({x, y, z}) > kMaxAxis) {
-    throw TooLarge(join({"its size of ", x, "x", y, "x", z, " is over the limit of ", kMaxAxis,
-                         " samples an axis; check the header, or split the volume"}));
+    throw TooLarge(fmt::format(
+        "its size of {}x{}x{} is over the limit of {} samples an axis; check the header, or split the volume", x, y, z,
+        kMaxAxis));
   }
   return Vec3<uint64_t>{x, y, z}.as<int32_t>();
 }
 
 int checked_components(uint64_t count) {
   if (count == 0 || count > kMaxComponents) {
-    fail({"it has ", count, " values a sample, and the limits are 1 and ", kMaxComponents, "; check the header"});
+    fail("it has {} values a sample, and the limits are 1 and {}; check the header", count, kMaxComponents);
   }
   return static_cast<int>(count);
 }
 
 size_t checked_piece(uint64_t bytes) {
   if (bytes > kMaxPieceBytes) {
-    throw TooLarge(join({"it has a row, picture or block of ", describe_bytes(bytes), ", over the limit of ",
-                         describe_bytes(kMaxPieceBytes), "; check the header, or export it in smaller pieces"}));
+    throw TooLarge(fmt::format(
+        "it has a row, picture or block of {}, over the limit of {}; check the header, or export it in smaller pieces",
+        describe_bytes(bytes), describe_bytes(kMaxPieceBytes)));
   }
   return bytes;
 }
 
 void check_step(size_t count, int step) {
   if (step >= 0 && static_cast<size_t>(step) < count) return;
-  if (count == 1)
-    fail({"it has only one time step; leave out --time ", step, ", or add --sequence for numbered files"});
-  fail({"it has no time step ", step, "; give --time from 0 to ", count - 1});
+  if (count == 1) fail("it has only one time step; leave out --time {}, or add --sequence for numbered files", step);
+  fail("it has no time step {}; give --time from 0 to {}", step, count - 1);
 }
 
-void set_steps(Source& source, uint64_t count, int step, double start, double interval) {
+void set_steps(RowSource& source, uint64_t count, int step, double start, double interval) {
   if (count == 0 || count > kMaxSteps) {
-    fail({"it has ", count, " time steps, and the limits are 1 and ", kMaxSteps, "; check the header"});
+    fail("it has {} time steps, and the limits are 1 and {}; check the header", count, kMaxSteps);
   }
   check_step(count, step);
   const bool timed = interval > 0 && std::isfinite(start + interval * static_cast<double>(count));
@@ -61,18 +62,26 @@ void set_steps(Source& source, uint64_t count, int step, double start, double in
 }
 
 int choose_array(const std::vector<ArrayInfo>& arrays, const std::string& wanted, std::string_view active) {
-  if (arrays.empty()) fail({"it holds a grid but no array of numbers; export it again with point or cell data"});
+  if (arrays.empty()) fail("it holds a grid but no array of numbers; export it again with point or cell data");
   const auto find = [&](auto matches) {
     return static_cast<size_t>(std::find_if(arrays.begin(), arrays.end(), matches) - arrays.begin());
   };
   const std::string name = wanted.empty() ? printable(active) : wanted;
   size_t index = find([&](const ArrayInfo& array) { return array.name == name && !array.on_cells; });
   if (index == arrays.size()) index = find([&](const ArrayInfo& array) { return array.name == name; });
+  // Scenes of the first release spell a name that is not UTF-8 with other letters than U+FFFD.
+  const auto ascii_of = [](std::string text) {
+    return std::erase_if(text, [](char c) { return (c & 0x80) != 0; }), text;
+  };
+  if (index == arrays.size())
+    index = find([&](const ArrayInfo& array) {
+      return contains(array.name, "\uFFFD") && ascii_of(array.name) == ascii_of(name);
+    });
   if (index < arrays.size()) return static_cast<int>(index);
   if (wanted.empty()) return static_cast<int>(find([](const ArrayInfo& array) { return !array.on_cells; }) % index);
   std::vector<std::string> names(arrays.size());
   std::transform(arrays.begin(), arrays.end(), names.begin(), [](const ArrayInfo& array) { return quote(array.name); });
-  fail({"it has no array ", quote(wanted), "; give --array one of ", listed(names)});
+  fail("it has no array {}; give --array one of {}", quote(wanted), listed(names));
 }
 
 int choose_series(const std::vector<SeriesInfo>& series, const std::string& wanted, int fallback) {
@@ -80,12 +89,12 @@ int choose_series(const std::vector<SeriesInfo>& series, const std::string& want
   std::vector<std::string> choices;
   for (const SeriesInfo& one : series) {
     if (one.id == wanted) return static_cast<int>(choices.size());
-    choices.push_back(one.description.empty() ? one.id : join({one.id, " (", one.description, ")"}));
+    choices.push_back(one.description.empty() ? one.id : fmt::format("{} ({})", one.id, one.description));
   }
-  fail({"it has no series ", quote(wanted), "; give --series one of ", listed(choices)});
+  fail("it has no series {}; give --series one of {}", quote(wanted), listed(choices));
 }
 
-std::string describe(Extent extent) { return join({extent.x, "x", extent.y, "x", extent.z}); }
+std::string describe(Extent extent) { return fmt::format("{}x{}x{}", extent.x, extent.y, extent.z); }
 
 void naming_file(const std::string& path, const std::function<void()>& work) {
   const auto named = [&](std::string_view message) {
@@ -93,7 +102,7 @@ void naming_file(const std::string& path, const std::function<void()>& work) {
     return message.starts_with("cannot open " + name + ":") || message.starts_with(name + " ") ||
                    message.starts_with(name + ":") || message.starts_with(name + "/")
                ? std::string(message)
-               : join({name, ": ", message});
+               : fmt::format("{}: {}", name, message);
   };
   try {
     work();

@@ -1,4 +1,4 @@
-// Lossy JPEG through the IJG interface. Such a library is built for one sample width, so this is included once after
+// JPEG through the IJG interface. Such a library is built for one sample width, so this is included once after
 // the jpeglib.h of each.
 #pragma once
 
@@ -10,9 +10,9 @@ namespace inkvis::io::dicom {
 
 /// `Sample` is the library's JSAMPLE, which also keeps the instances apart.
 template <class Sample>
-class DctDecoder {
+class JpegDecoder {
  public:
-  DctDecoder(std::span<const uint8_t> in, const FrameShape& shape)
+  JpegDecoder(std::span<const uint8_t> in, const FrameShape& shape)
       : shape_(shape), row_(shape.columns * shape.samples) {
     state_.err = jpeg_std_error(&errors_);
     state_.client_data = this;
@@ -33,12 +33,12 @@ class DctDecoder {
     };
     source_.resync_to_restart = jpeg_resync_to_restart;
   }
-  DctDecoder(const DctDecoder&) = delete;
-  DctDecoder& operator=(const DctDecoder&) = delete;
-  ~DctDecoder() { jpeg_destroy_decompress(&state_); }
+  JpegDecoder(const JpegDecoder&) = delete;
+  JpegDecoder& operator=(const JpegDecoder&) = delete;
+  ~JpegDecoder() { jpeg_destroy_decompress(&state_); }
 
   void decode(std::span<std::byte> out) {
-    if (setjmp(escape_) != 0) fail_damaged({"a JPEG frame is corrupt or ends early"});
+    if (setjmp(escape_) != 0) fail_damaged("a JPEG frame is corrupt or ends early");
     jpeg_create_decompress(&state_);
     state_.src = &source_;
     jpeg_read_header(&state_, TRUE);
@@ -53,7 +53,7 @@ class DctDecoder {
   }
 
  private:
-  [[noreturn]] static void give_up(void* self) { longjmp(static_cast<DctDecoder*>(self)->escape_, 1); }
+  [[noreturn]] static void give_up(void* self) { longjmp(static_cast<JpegDecoder*>(self)->escape_, 1); }
 
   const FrameShape& shape_;
   std::vector<Sample> row_;

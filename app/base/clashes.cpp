@@ -1,12 +1,12 @@
-#include "output/clashes.hpp"
+#include "base/clashes.hpp"
 
 #include <sys/stat.h>
 
 #include <map>
 #include <optional>
 
-#include "output/output_file.hpp"
-#include "output/usage_error.hpp"
+#include "base/output_file.hpp"
+#include "base/usage_error.hpp"
 
 namespace inkvis {
 namespace {

@@ -1,12 +1,12 @@
 // Applies the options that are the same for every format to a source's description.
 #pragma once
 
-#include "volume/source.hpp"
+#include "volume/row_source.hpp"
 
 namespace inkvis::io {
 
 /// Which of a source's samples make the volume.
-struct Selection {
+struct Subset {
   /// Of the result.
   VolumeInfo info;
   /// The first sample taken, and how many along each axis make one sample of the result.
@@ -18,6 +18,6 @@ struct Selection {
 };
 
 /// Reports options that do not fit the source.
-Selection select(Source& source, const LoadOptions& options);
+Subset select(RowSource& source, const LoadOptions& options);
 
 }  // namespace inkvis::io

@@ -1,0 +1,98 @@
+#include "base/text.hpp"
+
+#include <fmt/core.h>
+#include <utf8.h>
+
+#include <algorithm>
+#include <cmath>
+
+namespace inkvis {
+
+std::string_view trimmed(std::string_view text) {
+  while (!text.empty() && (is_space(text.front()) || text.front() == '\0')) text.remove_prefix(1);
+  while (!text.empty() && (is_space(text.back()) || text.back() == '\0')) text.remove_suffix(1);
+  return text;
+}
+
+std::string_view without_bom(std::string_view text) { return text.starts_with("\xEF\xBB\xBF") ? text.substr(3) : text; }
+
+std::string lowered(std::string_view text) {
+  std::string result(text);
+  for (char& c : result) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
+  return result;
+}
+
+bool contains(std::string_view text, std::string_view part) { return text.find(part) != std::string_view::npos; }
+
+bool is_one_of(std::string_view word, std::initializer_list<std::string_view> choices) {
+  return std::find(choices.begin(), choices.end(), word) != choices.end();
+}
+
+std::vector<std::string_view> words_of(std::string_view text, std::string_view spaces) {
+  std::vector<std::string_view> words;
+  for (size_t start = text.find_first_not_of(spaces); start != std::string_view::npos;) {
+    const size_t end = std::min(text.find_first_of(spaces, start), text.size());
+    words.push_back(text.substr(start, end - start));
+    start = text.find_first_not_of(spaces, end);
+  }
+  return words;
+}
+
+std::vector<std::string_view> split(std::string_view text, char separator) {
+  std::vector<std::string_view> parts;
+  for (size_t end = 0; (end = text.find(separator)) != std::string_view::npos; text.remove_prefix(end + 1)) {
+    parts.push_back(trimmed(text.substr(0, end)));
+  }
+  parts.push_back(trimmed(text));
+  return parts;
+}
+
+std::string join(const std::vector<std::string>& parts, std::string_view separator) {
+  std::string joined;
+  for (size_t i = 0; i < parts.size(); ++i) joined.append(i == 0 ? "" : separator).append(parts[i]);
+  return joined;
+}
+
+std::string listed(const std::vector<std::string>& items) {
+  constexpr int kMostShown = 12;
+  if (items.size() <= kMostShown) return join(items, ", ");
+  return fmt::format("{} and {} more", join({items.begin(), items.begin() + kMostShown}, ", "),
+                     items.size() - kMostShown);
+}
+
+std::string printable(std::string_view bytes, std::string_view kept) {
+  // With something after it, a character that is cut short is replaced like any other mistake.
+  std::u32string letters = utf8::utf8to32(utf8::replace_invalid(std::string(bytes) + ' '));
+  letters.pop_back();
+  for (char32_t& letter : letters) {
+    const bool is_control = letter < ' ' || (letter >= 0x7F && letter < 0xA0);
+    if (is_control && kept.find(static_cast<char>(letter)) == std::string_view::npos) letter = '?';
+  }
+  return utf8::utf32to8(letters);
+}
+
+std::string quote(std::string_view text) {
+  constexpr size_t kLongest = 120;
+  return fmt::format("'{}{}'", printable(text.substr(0, kLongest)), text.size() > kLongest ? "..." : "");
+}
+
+std::string grouped(uint64_t count) {
+  std::string digits = std::to_string(count);
+  for (auto place = std::ssize(digits) - 3; place > 0; place -= 3) digits.insert(place, ",");
+  return digits;
+}
+
+std::string spelled_within(double value, double spread) {
+  const double shared = spread > 0 ? std::floor(std::log10(std::abs(value) / spread)) : 0;
+  return fmt::format("{:.{}g}", value, shared > 2 ? static_cast<int>(std::min(shared + 4, 17.0)) : 6);
+}
+
+std::string csv_field(std::string_view text) {
+  const bool formula = text.find_first_of("=+-@\t\r") == 0;
+  if (!formula && text.find_first_of(",\"\r\n") == std::string_view::npos) return std::string(text);
+  std::string quoted = formula ? "\"'" : "\"";
+  for (const char letter : text) quoted.append(letter == '"' ? 2 : 1, letter);
+  return quoted + '"';
+}
+
+}  // namespace inkvis

@@ -1,0 +1,11 @@
+// Binary glTF 2.0.
+#pragma once
+
+#include "mesh/world_mesh.hpp"
+
+namespace inkvis {
+
+/// Throws TooLarge beyond the format's 4 GiB.
+void write_glb(const WorldMesh& mesh, Encoder& encoder);
+
+}  // namespace inkvis
