@@ -15,6 +15,7 @@ function(inkvis_layer name)
   inkvis_configure(inkvis_${name})
   target_include_directories(inkvis_${name} PUBLIC .)
   target_link_libraries(inkvis_${name} PUBLIC ${ARGN})
+  set_target_properties(inkvis_${name} PROPERTIES POSITION_INDEPENDENT_CODE ON)
   if(NOT name STREQUAL "mesh" AND NOT INKVIS_SANITIZE) # Only that one has hot loops, and this builds much sooner.
     target_compile_options(inkvis_${name} PRIVATE $<$<CONFIG:Release>:-O1>)
   endif()
@@ -26,7 +27,7 @@ target_include_directories(inkvis_base SYSTEM PRIVATE ${INKVIS_UTFCPP_INCLUDE_DI
 
 add_subdirectory(volume)
 
-inkvis_layer(mesh inkvis_base inkvis::kernels TBB::tbb)
+inkvis_layer(mesh inkvis_base inkvis::compute TBB::tbb)
 # GCC 14 sees overruns that are not there where fmt 12 formats to a bare pointer.
 set_source_files_properties(mesh/writers.cpp PROPERTIES COMPILE_OPTIONS -Wno-array-bounds)
 find_package(meshoptimizer QUIET)
@@ -41,10 +42,16 @@ else()
   inkvis_left_out("meshoptimizer 0.18 or later" "meshes cannot be simplified")
 endif()
 
-inkvis_layer(scene inkvis_mesh inkvis_volume)
+inkvis_layer(engine inkvis_mesh inkvis_volume)
+inkvis_layer(scene inkvis_engine $<TARGET_NAME_IF_EXISTS:inkvis_kernels>)
+target_compile_definitions(inkvis_scene PUBLIC INKVIS_WITH_LAB=$<BOOL:${INKVIS_LAB}>)
+inkvis_layer(session inkvis_scene)
+if(INKVIS_LAB)
+  inkvis_layer(lab inkvis_session)
+endif()
 
 if(INKVIS_WITH_OPENGL)
-  inkvis_layer(render inkvis_scene inkvis_glad OpenGL::EGL PNG::PNG)
+  inkvis_layer(render inkvis_session inkvis_glad OpenGL::EGL PNG::PNG)
   file(GLOB shaders CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/shaders/*)
   foreach(shader IN LISTS shaders)
     cmake_path(GET shader FILENAME name)
@@ -63,11 +70,12 @@ if(INKVIS_WITH_OPENGL)
 endif()
 
 if(INKVIS_WITH_WINDOW)
-  inkvis_layer(ui inkvis_render inkvis_imgui glfw ${CMAKE_DL_LIBS})
+  inkvis_layer(ui $<TARGET_NAME_IF_EXISTS:inkvis_lab> inkvis_render inkvis_imgui glfw ${CMAKE_DL_LIBS})
   target_compile_definitions(inkvis_ui PRIVATE GLFW_INCLUDE_NONE)
 endif()
 
-inkvis_layer(cli $<TARGET_NAME_IF_EXISTS:inkvis_ui> $<TARGET_NAME_IF_EXISTS:inkvis_render> inkvis_scene CLI11::CLI11)
+inkvis_layer(cli $<TARGET_NAME_IF_EXISTS:inkvis_ui> $<TARGET_NAME_IF_EXISTS:inkvis_render>
+  $<TARGET_NAME_IF_EXISTS:inkvis_lab> inkvis_session CLI11::CLI11)
 target_compile_definitions(inkvis_cli PRIVATE INKVIS_VERSION="${PROJECT_VERSION}"
   INKVIS_WITH_OPENGL=$<BOOL:${INKVIS_WITH_OPENGL}> INKVIS_WITH_WINDOW=$<BOOL:${INKVIS_WITH_WINDOW}>)
 

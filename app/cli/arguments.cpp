@@ -74,7 +74,7 @@ class Parser {
     }
     const CLI::App* chosen = app_.get_subcommands().empty() ? &app_ : app_.get_subcommands()[0];
     build_scene(chosen->get_name() == "extract");
-    if (const std::string& volume = invocation_.scene.source.file;
+    if (const std::string& volume = invocation_.scene.first().input.file;
         chosen != &app_ && is_scene_file(file_) && !is_builtin(volume) && !std::filesystem::exists(volume)) {
       throw Error(file_ + ": its volume is no longer at " + volume +
                   "; correct \"file\" in the scene, or open the scene in the window to find it");
@@ -126,7 +126,7 @@ class Parser {
       figure.width = sides.size() == 2 ? parse<int>(sides[0]) : 0;
       figure.height = sides.size() == 2 ? parse<int>(sides[1]) : 0;
       if (std::min(figure.width, figure.height) < 1 || std::max(figure.width, figure.height) > kMaxFigureSide) {
-        throw UsageError("give a size such as 1920x1080, with sides from 1 to " + spell(kMaxFigureSide));
+        throw UsageError("give a size such as 1920x1080, with sides from 1 to " + to_text(kMaxFigureSide));
       }
       invocation_.size_given = true;
     });
@@ -157,6 +157,9 @@ class Parser {
     for (CLI::Option* option :
          {choice(app, "--backend", "Where to compute", backends,
                  [&machine, backends](size_t i) { machine.backend = backends[i]; }),
+          app.add_option("--device", machine.device, "Which GPU to compute on, as `inkvis devices` numbers them")
+              ->type_name("N")
+              ->check(CLI::Range(0, 1023)),
           app.add_flag("--host-copy", machine.host_copy, "Pass results to OpenGL through host memory, not interop"),
           app.add_option("--threads", machine.threads, "The most threads to compute, read and write with")
               ->check(CLI::Range(1, 4096)),
@@ -177,8 +180,8 @@ class Parser {
       CLI::Option* option = nullptr;
       if (setting.kind == Setting::Kind::flag) {
         option = app.add_flag_function(
-            join({"--" + name, "!--no-" + name}, ","), [this, name](int64_t count) { given_[name] = spell(count > 0); },
-            help);
+            join({"--" + name, "!--no-" + name}, ","),
+            [this, name](int64_t count) { given_[name] = to_text(count > 0); }, help);
       } else {
         const std::string placeholder =
             setting.choices.empty() ? std::string(setting.placeholder) : join(setting.choices, "|");
@@ -203,15 +206,17 @@ class Parser {
     if (is_scene_file(file_)) {
       scene = read_scene(invocation_.scene_file = file_);
     } else {
-      scene.source.file = file_.empty() ? "builtin:vortex" : file_;
+      scene.first().input.file = file_.empty() ? "builtin:vortex" : file_;
       // Written meshes are in its order anyway, so any other would mean extracting twice.
-      if (exporting) scene.shape.strategy = kOrderedStrategy;
+      if (exporting) scene.view.strategy = kOrderedStrategy;
     }
     if (view_ != nullptr) {
-      scene.camera.azimuth = view_->azimuth;
-      scene.camera.elevation = view_->elevation;
+      scene.view.camera.azimuth = view_->azimuth;
+      scene.view.camera.elevation = view_->elevation;
     }
     for (const Setting& setting : settings()) {
+      // The pair is made once the levels and sides are known, so that it can be given a colour and an opacity.
+      if (pair_ && setting.name == "colour") add_opposite_surface(scene.first());
       try {
         if (const auto found = given_.find(std::string(setting.name)); found != given_.end())
           setting.set(scene, found->second);
@@ -219,7 +224,6 @@ class Parser {
         throw UsageError("--" + std::string(setting.name) + ": " + error.what());
       }
     }
-    if (pair_) add_opposite_surface(scene.shape);
     if (movie_kind_) invocation_.movie.emplace(movie_).kind = *movie_kind_;
   }
 

@@ -3,9 +3,9 @@
 
 #include <set>
 
-#include "scene/figure_options.hpp"
-#include "scene/machine.hpp"
-#include "scene/race.hpp"
+#include "session/figure_options.hpp"
+#include "session/machine.hpp"
+#include "session/workload.hpp"
 
 namespace inkvis {
 

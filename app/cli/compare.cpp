@@ -1,39 +1,46 @@
+#include "cli/terminal.hpp"
+
+#if INKVIS_WITH_LAB
 #include <algorithm>
 
-#include "cli/terminal.hpp"
-#include "scene/race_report.hpp"
-#include "scene/requests.hpp"
+#include "lab/race_report.hpp"
+#include "session/defaults.hpp"
 
 namespace inkvis {
 
 void run_compare(const Invocation& invocation) {
   constexpr int kSweepLevels = 16;
-  const auto [backend, reason] = choose_backend(invocation.machine);
-  note_fallbacks(invocation, *backend, reason);
+  const auto [device, reason] = choose_device(invocation.machine);
+  note_fallbacks(invocation, *device, reason);
   Scene scene = invocation.scene;
-  const SharedDataset dataset = load_to_show(*backend, scene.source, invocation.machine.memory_limit);
-  settle(scene, *backend, *dataset);
+  const SharedVolume volume = load_with_notes(*device, scene.first().input);
+  resolve_defaults(scene, *device, *volume);
 
-  const bool small = !invocation.size_given && !backend->on_gpu();
-  Race race(*backend, small ? 480 : invocation.figure.width, small ? 360 : invocation.figure.height);
-  RaceResults results = race.describe(*dataset, invocation.workload);
+  const bool small = !invocation.size_given && !device->on_gpu();
+  Race race(*device, small ? 480 : invocation.figure.width, small ? 360 : invocation.figure.height);
+  RaceResults results = race.describe(*volume, invocation.workload);
   {
     TerminalProgress progress("Racing");
-    results.heat = race.run(dataset, scene, invocation.workload, invocation.repeats, progress);
+    results.at_level = race.run(volume, scene, invocation.workload, invocation.repeats, progress);
     if (invocation.sweep)
       results.sweep =
-          race.sweep(dataset, scene, invocation.workload, kSweepLevels, std::min(invocation.repeats, 3), progress);
+          race.sweep(volume, scene, invocation.workload, kSweepLevels, std::min(invocation.repeats, 3), progress);
   }
   print(invocation.json  ? race_json(results)
         : invocation.csv ? race_csv(results)
                          : printable(race_table(results), "\n"));
 
-  results.sweep.push_back(results.heat);
-  for (const Heat& heat : results.sweep) {
-    const auto wrong = std::ranges::find(heat.laps, Lap::Outcome::wrong, &Lap::outcome);
-    if (wrong != heat.laps.end())
+  results.sweep.push_back(results.at_level);
+  for (const LevelResults& at_level : results.sweep) {
+    const auto wrong = std::ranges::find(at_level.entries, StrategyResult::Outcome::wrong, &StrategyResult::outcome);
+    if (wrong != at_level.entries.end())
       throw Error("strategy '" + std::string(wrong->strategy.name) + "' gave a wrong result; please report this");
   }
 }
 
 }  // namespace inkvis
+#else
+void inkvis::run_compare(const Invocation& /*invocation*/) {
+  throw Error("this build has no strategy lab; build again with -DINKVIS_LAB=ON");
+}
+#endif

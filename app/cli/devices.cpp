@@ -4,7 +4,7 @@
 #include "cli/terminal.hpp"
 
 #if INKVIS_WITH_OPENGL
-#include "render/bridge.hpp"
+#include "render/gl_interop.hpp"
 #include "render/headless_context.hpp"
 #endif
 
@@ -17,8 +17,8 @@ std::string try_interop([[maybe_unused]] const MachineOptions& machine, [[maybe_
   try {
     const HeadlessContext context;
     renderer = gl::renderer_name();
-    const Bridge bridge(machine);
-    return bridge.fallback_reason().empty() ? bridge.copy_reason() : bridge.fallback_reason();
+    const GlInterop interop(machine);
+    return interop.fallback_reason().empty() ? interop.copy_reason() : interop.fallback_reason();
   } catch (const Error& error) {
     return error.what();
   }
@@ -30,7 +30,7 @@ std::string try_interop([[maybe_unused]] const MachineOptions& machine, [[maybe_
 }  // namespace
 
 void run_devices(const Invocation& invocation) {
-  Json json{{"cpu", make_cpu_backend(invocation.machine.threads)->device().name},
+  Json json{{"cpu", make_cpu_device(invocation.machine.threads)->info().name},
             {"gpus", Json::array()},
             {"cuda_problem", nullptr},
             {"opengl", nullptr},

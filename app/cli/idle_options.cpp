@@ -25,23 +25,24 @@ std::vector<std::string> names_in(Setting::Group group) {
 }
 
 std::vector<Rule> picture_rules(const Invocation& invocation) {
-  const Look& look = invocation.scene.look;
+  const Look& look = invocation.scene.first().look;
+  const View& view = invocation.scene.view;
   const bool marched = look.mode == Mode::volume || look.mode == Mode::mip;
   const bool is_video = invocation.movie && lower_extension(invocation.output) != ".png";
-  const bool is_coloured = !invocation.scene.source.colour_by.empty() || look.show_order;
+  const bool is_coloured = !invocation.scene.first().input.colour_by.empty() || look.show_order;
   const bool is_level_unused =
-      marched && !look.with_surfaces && !look.slices && (look.mode == Mode::mip || !look.transfer.empty());
+      marched && !look.with_surfaces && !view.slices && (look.mode == Mode::mip || !look.transfer.empty());
   const bool is_mapped = is_coloured || look.preset == "colour-map";
   return {
-      {marched && !look.with_surfaces && !look.slices,
+      {marched && !look.with_surfaces && !view.slices,
        {"colour", "inside"},
        "no surface is shown; add --with-surfaces"},
       {marched && !look.with_surfaces, {"opacity", "cap"}, "no surface is shown; add --with-surfaces"},
       {is_level_unused, {"iso"}, "no surface is shown, and no preset starts from the level; add --with-surfaces"},
-      {marched && !look.with_surfaces && !look.slices, {"pair"}, "no surface is shown; add --with-surfaces"},
-      {look.shows_meshes() && is_coloured && !look.slices, {"colour"}, "--colour-by and --show-order replace it"},
+      {marched && !look.with_surfaces && !view.slices, {"pair"}, "no surface is shown; add --with-surfaces"},
+      {look.shows_meshes() && is_coloured && !view.slices, {"colour"}, "--colour-by and --show-order replace it"},
       {look.show_order, {"colour-by"}, "--show-order replaces it"},
-      {look.transparent && !is_video, {"background"}, "the background is transparent"},
+      {view.transparent && !is_video, {"background"}, "the background is transparent"},
       {invocation.movie && invocation.movie->kind == MovieOptions::Kind::time,
        {"time"},
        "a time movie shows every step"},
@@ -52,10 +53,10 @@ std::vector<Rule> picture_rules(const Invocation& invocation) {
       {!look.transfer.empty(), {"preset", "preset-range"}, "--transfer replaces the preset"},
       {!marched, {"step", "with-surfaces"}, "that is for --mode volume or mip"},
       {look.mode == Mode::mesh, {"samples"}, "meshes are not traced; --supersample smooths their edges"},
-      {look.mode != Mode::mip && !look.slices, {"window"}, "that is for --mode mip and --slices"},
-      {!look.slices, {"crosshair"}, "add --slices"},
-      {!look.clip, {"clip-point", "clip-normal"}, "add --clip"},
-      {invocation.scene.source.colour_by.empty(), {"colour-range"}, "add --colour-by"},
+      {look.mode != Mode::mip && !view.slices, {"window"}, "that is for --mode mip and --slices"},
+      {!view.slices, {"crosshair"}, "add --slices"},
+      {!view.clip, {"clip-point", "clip-normal"}, "add --clip"},
+      {invocation.scene.first().input.colour_by.empty(), {"colour-range"}, "add --colour-by"},
       {!is_mapped, {"colour-map"}, "add --colour-by, --show-order or --preset colour-map"},
       {is_video, {"transparent"}, "videos are opaque; write .png frames"},
       {!is_video, {"fps"}, "only a video has a frame rate"},
@@ -80,7 +81,7 @@ std::vector<Rule> rules_of(const Invocation& invocation, std::string_view subcom
   if (subcommand != "extract" || !invocation.save_scene.empty()) return {};
   return {{true, names_in(Group::picture), "extract draws nothing"},
           {lower_extension(invocation.output) == ".stl", {"colour", "colour-by"}, "STL holds no colours"},
-          {invocation.scene.source.colour_by.empty(), {"colour-map", "colour-range"}, "add --colour-by"}};
+          {invocation.scene.first().input.colour_by.empty(), {"colour-map", "colour-range"}, "add --colour-by"}};
 }
 
 }  // namespace
@@ -99,12 +100,15 @@ std::string idle_sentence(const std::vector<std::string>& names, std::string_vie
 std::vector<std::string> idle_options(const Invocation& invocation, std::string_view subcommand) {
   std::vector<std::string> sentences;
   // These change what is seen so much that they are reported from a scene file too.
-  if (const auto names = mesh_options_in_use(invocation.scene);
-      (subcommand == "render" || subcommand.empty()) && !invocation.scene.look.shows_meshes() && !names.empty()) {
+  if (const auto names = mesh_options_in_use(invocation.scene); (subcommand == "render" || subcommand.empty()) &&
+                                                                !invocation.scene.first().look.shows_meshes() &&
+                                                                !names.empty()) {
     sentences.push_back(idle_sentence(names, "this mode draws no triangles; use --mode mesh"));
   }
   if (invocation.given.contains("largest") && invocation.given.contains("piece-at"))
     sentences.push_back(idle_sentence({"largest"}, "--piece-at chooses the piece"));
+  if (invocation.machine.device && invocation.machine.backend == "cpu")
+    sentences.push_back(idle_sentence({"device"}, "the CPU back end was asked for"));
   for (Rule& rule : rules_of(invocation, subcommand)) {
     std::erase_if(rule.names, [&](const std::string& name) { return !invocation.given.contains(name); });
     if (rule.is_idle && !rule.names.empty()) sentences.push_back(idle_sentence(rule.names, rule.reason));

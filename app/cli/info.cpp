@@ -2,10 +2,10 @@
 
 #include "base/json.hpp"
 #include "cli/terminal.hpp"
+#include "engine/load.hpp"
+#include "engine/streamed_volume.hpp"
 #include "scene/camera.hpp"
-#include "scene/overview.hpp"
-#include "scene/spelling.hpp"
-#include "scene/streamed_volume.hpp"
+#include "scene/value_text.hpp"
 
 namespace inkvis {
 namespace {
@@ -60,7 +60,7 @@ std::string as_text(const VolumeInfo& info, const Statistics& values) {
   };
   const auto three = [](Double3 v) { return fmt::format("{:.6g}, {:.6g}, {:.6g}", v.x + 0.0, v.y + 0.0, v.z + 0.0); };
   row("Format", info.format);
-  row("Size", fmt::format("{} {}, {}", spell(info.extent), name_of(info.type),
+  row("Size", fmt::format("{} {}, {}", to_text(info.extent), name_of(info.type),
                           describe_bytes(sample_count(info.extent) * size_of(info.type))));
   if (values.finite != 0) {
     const auto spelled = [&](double value) { return spelled_within(value, values.maximum - values.minimum); };
@@ -93,7 +93,7 @@ std::string as_text(const VolumeInfo& info, const Statistics& values) {
                         : "1");
   for (int i = 0; i < std::ssize(info.series); ++i) {
     const SeriesInfo& series = info.series[i];
-    row(i == 0 ? "Series" : "", fmt::format("{}: {} {}{}", series.id, spell(series.extent), series.description,
+    row(i == 0 ? "Series" : "", fmt::format("{}: {} {}{}", series.id, to_text(series.extent), series.description,
                                             i == info.chosen_series ? " (shown)" : ""));
   }
   return text;
@@ -102,21 +102,23 @@ std::string as_text(const VolumeInfo& info, const Statistics& values) {
 }  // namespace
 
 void run_info(const Invocation& invocation) {
-  const Source& source = invocation.scene.source;
-  const MachineOptions& machine = invocation.machine;
+  const Input& input = invocation.scene.first().input;
+  MachineOptions machine = invocation.machine;
   // One pass over the samples is done on the CPU before a GPU would have started.
-  const auto backend = machine.backend == "cuda" ? choose_backend(machine).backend : make_cpu_backend(machine.threads);
+  if (!machine.needs_cuda()) machine.backend = "cpu";
+  const std::unique_ptr<Device> device = choose_device(machine).device;
   const auto [info, values] = [&] {
     TerminalProgress progress("Loading");
-    if (const SharedDataset dataset = load_dataset_if_it_fits(*backend, source, machine.memory_limit, progress)) {
-      return std::pair(dataset->info, dataset->statistics);
-    }
-    StreamedVolume volume(*backend, source, nullptr, machine.memory_limit, progress);
-    const Statistics statistics = volume.statistics();
-    return std::pair(volume.info(), statistics);
+    const Opened opened = open_input(input, progress);
+    if (const SharedVolume volume = load_if_it_fits(*device, opened, progress))
+      return std::pair(volume->info, volume->statistics(*device));
+    StreamedVolume volume(*device, opened, progress);
+    const Statistics& statistics = volume.statistics(*device);
+    volume.describe();
+    return std::pair(volume.info, statistics);
   }();
   note_all(info.notes);
-  print(invocation.json ? as_json(source.file, info, values) : as_text(info, values));
+  print(invocation.json ? as_json(input.file, info, values) : as_text(info, values));
 }
 
 }  // namespace inkvis

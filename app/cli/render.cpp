@@ -4,47 +4,46 @@
 #if INKVIS_WITH_OPENGL
 #include "render/headless_context.hpp"
 #include "render/movie.hpp"
-#include "scene/requests.hpp"
 #include "scene/scene_file.hpp"
-#include "scene/time_survey.hpp"
+#include "session/defaults.hpp"
+#include "session/time_survey.hpp"
 
 namespace inkvis {
 
 void run_render(const Invocation& invocation) {
   check_output(invocation.output, invocation.movie ? movie_extensions() : std::vector<std::string>{".png"});
   check_output(invocation.save_scene, {".json"});
-  if (!invocation.movie) check_clashes({invocation.output}, invocation, {invocation.scene.source.file});
+  if (!invocation.movie) check_clashes({invocation.output}, invocation, {invocation.scene.first().input.file});
   const HeadlessContext context;
-  Bridge bridge(invocation.machine);
-  Backend& backend = bridge.backend();
-  note_fallbacks(invocation, backend, bridge.fallback_reason());
-  if (backend.on_gpu() && !bridge.interop()) note("copying through the host: " + bridge.copy_reason());
+  GlInterop interop(invocation.machine);
+  Device& device = interop.device();
+  note_fallbacks(invocation, device, interop.fallback_reason());
+  if (device.on_gpu() && !interop.is_direct()) note("copying through the host: " + interop.copy_reason());
 
   Scene scene = invocation.scene;
-  const uint64_t memory_limit = invocation.machine.memory_limit;
-  SharedDataset dataset = load_to_show(backend, scene.source, memory_limit);
-  check_clashes(invocation.movie ? Movie::outputs(invocation.output, *invocation.movie, *dataset)
-                                 : std::vector{invocation.output},
-                invocation, dataset->info.files);
+  SharedVolume volume = load_with_notes(device, scene.first().input);
+  check_clashes(
+      invocation.movie ? Movie::outputs(invocation.output, *invocation.movie, *volume) : std::vector{invocation.output},
+      invocation, volume->files());
   if (invocation.movie && invocation.movie->kind == MovieOptions::Kind::time) {
     const std::string said = [&] {
       TerminalProgress progress("Surveying the steps");
-      return settle_over_time(scene, backend, *dataset, memory_limit, progress);
+      return resolve_over_time(scene, device, *volume, progress);
     }();
     if (!said.empty()) note(said);
   }
-  settle(scene, backend, *dataset);
-  if (dataset->overview_bin > 1 && scene.shape.finish != Finish{})
+  resolve_defaults(scene, device, *volume);
+  if (volume->overview_bin > 1 && scene.first().finish != Finish{})
     note("--smooth and --triangles do not apply to an overview");
-  Renderer renderer(bridge);
+  Renderer renderer(interop);
   if (invocation.movie) {
     // The movie may need this step's memory for the next.
-    Movie movie(renderer, scene, std::move(dataset), invocation.figure, *invocation.movie, invocation.output);
+    Movie movie(renderer, scene, std::move(volume), invocation.figure, *invocation.movie, invocation.output);
     note_all(movie.notes());
     for (TerminalProgress progress("Rendering"); movie.advance();) progress.report(movie.share());
     print(movie.description() + "\n");
   } else {
-    Figure figure(renderer, scene, dataset, invocation.figure);
+    Figure figure(renderer, scene, volume, invocation.figure);
     for (TerminalProgress progress("Rendering"); figure.advance();) progress.report(figure.share());
     write_png(figure.image(), invocation.output);
     print(invocation.output + "\n");

@@ -9,9 +9,9 @@
 
 #include "base/clashes.hpp"
 #include "base/output_file.hpp"
-#include "scene/overview.hpp"
-#include "scene/requests.hpp"
-#include "scene/spelling.hpp"
+#include "engine/load.hpp"
+#include "scene/value_text.hpp"
+#include "session/requests.hpp"
 
 namespace inkvis {
 
@@ -27,11 +27,11 @@ void note_all(const std::vector<std::string>& lines) {
   for (const std::string& line : lines) note(line);
 }
 
-void note_fallbacks(const Invocation& invocation, const Backend& backend, const std::string& reason) {
+void note_fallbacks(const Invocation& invocation, const Device& device, const std::string& reason) {
   if (!reason.empty()) note("using the CPU back end: " + reason);
-  const std::string& wanted = invocation.scene.shape.strategy;
-  if (const std::string used(strategy_on(backend, wanted)); used != wanted) {
-    note("the " + backend.device().backend + " back end has no strategy '" + wanted + "', so it uses '" + used + "'");
+  const std::string& wanted = invocation.scene.view.strategy;
+  if (const std::string used(strategy_on(device, wanted).name); used != wanted) {
+    note("the " + device.info().backend + " back end has no strategy '" + wanted + "', so it uses '" + used + "'");
   }
 }
 
@@ -66,13 +66,13 @@ void check_clashes(std::vector<std::string> outputs, const Invocation& invocatio
   refuse_replacing_inputs(outputs, volume_files);
 }
 
-SharedDataset load_to_show(Backend& backend, const Source& source, uint64_t memory_limit) {
-  SharedDataset dataset = [&] {
+SharedVolume load_with_notes(Device& device, const Input& input) {
+  SharedVolume volume = [&] {
     TerminalProgress progress("Loading");
-    return load_dataset_or_overview(backend, source, memory_limit, progress);
+    return load_to_show(device, open_input(input, progress), progress);
   }();
-  note_all(dataset->info.notes);
-  return dataset;
+  note_all(volume->info.notes);
+  return volume;
 }
 
 }  // namespace inkvis

@@ -5,6 +5,7 @@
 
 #include "base/text.hpp"
 #include "cli/commands.hpp"
+#include "engine/volume.hpp"
 
 namespace inkvis {
 
@@ -16,7 +17,7 @@ void note(std::string_view text);
 void note_all(const std::vector<std::string>& lines);
 
 /// Says so where the back end or strategy is not the one wanted.
-void note_fallbacks(const Invocation& invocation, const Backend& backend, const std::string& reason);
+void note_fallbacks(const Invocation& invocation, const Device& device, const std::string& reason);
 
 /// While it lives, slow work shows its share done on a terminal.
 class TerminalProgress : public Progress {
@@ -36,6 +37,6 @@ void check_clashes(std::vector<std::string> outputs, const Invocation& invocatio
                    const std::vector<std::string>& volume_files);
 
 /// Loads the scene's volume, and tells of its notes.
-SharedDataset load_to_show(Backend& backend, const Source& source, uint64_t memory_limit);
+SharedVolume load_with_notes(Device& device, const Input& input);
 
 }  // namespace inkvis

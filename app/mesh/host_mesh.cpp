@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <numeric>
 
+#include "inkvis/surface/request.hpp"
+
 namespace inkvis {
 namespace {
 
@@ -47,15 +49,15 @@ void renew_normals(HostMesh& mesh, const Corners& corners) {
 
 }  // namespace
 
-HostMesh HostMesh::download(Backend& backend, const MeshSpan& mesh) {
-  return {backend.download(mesh.vertices, mesh.size.vertices), backend.download(mesh.indices, 3 * mesh.size.triangles)};
+HostMesh HostMesh::download(Device& device, const MeshSpan& mesh) {
+  return {device.download(mesh.vertices, mesh.size.vertices), device.download(mesh.indices, 3 * mesh.size.triangles)};
 }
 
-MeshSpan HostMesh::upload(Backend& backend, MeshTarget& target) const {
+MeshSpan HostMesh::upload(Device& device, MeshTarget& target) const {
   MeshSpan mesh = target.reserve(size());
   mesh.size = size();
-  backend.copy(mesh.vertices, vertices.data(), vertices.size() * sizeof(Vertex));
-  backend.copy(mesh.indices, indices.data(), indices.size() * sizeof(uint32_t));
+  device.copy(mesh.vertices, vertices.data(), vertices.size() * sizeof(Vertex));
+  device.copy(mesh.indices, indices.data(), indices.size() * sizeof(uint32_t));
   return mesh;
 }
 

@@ -3,8 +3,10 @@
 
 #include <vector>
 
-#include "inkvis/backend/backend.hpp"
+#include "inkvis/core/mesh.hpp"
 #include "inkvis/core/progress.hpp"
+#include "inkvis/core/volume_view.hpp"
+#include "inkvis/device/device.hpp"
 
 namespace inkvis {
 
@@ -18,8 +20,8 @@ struct HostMesh {
     return {const_cast<Vertex*>(vertices.data()), const_cast<uint32_t*>(indices.data()), size()};
   }
 
-  static HostMesh download(Backend& backend, const MeshSpan& mesh);
-  MeshSpan upload(Backend& backend, MeshTarget& target) const;
+  static HostMesh download(Device& device, const MeshSpan& mesh);
+  MeshSpan upload(Device& device, MeshTarget& target) const;
   void append(const HostMesh& other);
   void shrink(MeshSize to) {
     vertices.resize(to.vertices);

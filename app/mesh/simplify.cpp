@@ -62,6 +62,6 @@ void simplify(HostMesh& mesh, uint64_t triangles, const Geometry& geometry, Prog
 #else
 void inkvis::simplify(HostMesh& /*mesh*/, uint64_t /*triangles*/, const Geometry& /*geometry*/,
                       Progress& /*progress*/) {
-  throw Error("this build cannot simplify meshes; install meshoptimizer and build again, or leave out --triangles");
+  throw Error("this build cannot simplify meshes; install meshoptimizer and build again, or set no triangle budget");
 }
 #endif

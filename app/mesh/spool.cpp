@@ -14,7 +14,7 @@ void* map_file(const OutputFile& file, size_t bytes) {
   if (bytes == 0) return nullptr;
   void* data = mmap(nullptr, bytes, PROT_READ, MAP_SHARED, file.descriptor(), 0);
   if (data == MAP_FAILED)
-    throw TooLarge("the mesh cannot be read back from disk; write it to a regular file, or try --crop or --bin");
+    throw TooLarge("the mesh cannot be read back from disk; write it to a regular file, or crop or bin the volume");
   return data;
 }
 

@@ -73,18 +73,19 @@ void annotate_slice(Canvas& canvas, const SliceView& slice, const RayCamera& cam
   canvas.text(gap, 0.8F * canvas.line, 0, std::string(slice.name), {0.6F, 0.64F, 0.7F});
 }
 
-void annotate(Canvas& canvas, const Scene& scene, const Dataset& dataset, bool clear) {
-  const Look& look = scene.look;
+void annotate(Canvas& canvas, const Scene& scene, const Volume& volume, bool clear) {
+  const Look& look = scene.first().look;
   // Clear figures usually end up on white paper.
-  const bool on_light = clear || dot(look.background, Float3{0.3F, 0.6F, 0.1F}) > 0.5F;
+  const bool on_light = clear || dot(scene.view.background, Float3{0.3F, 0.6F, 0.1F}) > 0.5F;
   const Float3 ink = on_light ? Float3{0.1F, 0.11F, 0.13F} : Float3{0.9F, 0.91F, 0.94F};
-  if (look.scale_bar) draw_scale_bar(canvas, scene.camera, dataset.info.geometry.unit, ink);
+  if (scene.view.scale_bar) draw_scale_bar(canvas, scene.view.camera, volume.info.geometry.unit, ink);
   if (!look.shows_meshes()) return;
   if (look.show_order) {
     draw_legend(canvas, ColourMap(look.colour_map), "Place in the list", {"first", "", "last"}, ink);
-  } else if (dataset.colour) {
+  } else if (volume.colour) {
     const auto label = [&](double share) { return label_in(*look.colour_range, look.colour_range->at(share)); };
-    draw_legend(canvas, ColourMap(look.colour_map), scene.source.colour_by, {label(0), label(0.5), label(1)}, ink);
+    draw_legend(canvas, ColourMap(look.colour_map), scene.first().input.colour_by, {label(0), label(0.5), label(1)},
+                ink);
   }
 }
 

@@ -1,8 +1,8 @@
 // The scale bar, the colour legend and the marks on slices, laid out once for the window and for saved pictures.
 #pragma once
 
+#include "engine/volume.hpp"
 #include "scene/camera.hpp"
-#include "scene/dataset.hpp"
 
 namespace inkvis {
 
@@ -20,8 +20,8 @@ class Canvas {
   float line = 0;
 };
 
-/// `scene` is settled. `clear` says that the background is transparent.
-void annotate(Canvas& canvas, const Scene& scene, const Dataset& dataset, bool clear);
+/// `scene` has its defaults resolved. `clear` says that the background is transparent.
+void annotate(Canvas& canvas, const Scene& scene, const Volume& volume, bool clear);
 
 /// The crosshair, the directions and the name, on a canvas that the slice fills.
 void annotate_slice(Canvas& canvas, const SliceView& slice, const RayCamera& camera, Double3 crosshair, Space space);

@@ -4,7 +4,7 @@
 
 #include "render/image_canvas.hpp"
 #include "render/slice_column.hpp"
-#include "scene/requests.hpp"
+#include "session/requests.hpp"
 
 namespace inkvis {
 namespace {
@@ -33,46 +33,47 @@ void place_tile(const std::vector<uint32_t>& tile, int block, int left, int bott
 
 }  // namespace
 
-int finishing_samples(const Look& look, const Backend& backend) {
-  const bool noisy = look.mode != Mode::volume && look.mode != Mode::mip && (look.shadows || look.occlusion);
-  return backend.on_gpu() ? (noisy ? 96 : 12) : (noisy ? 12 : 1);
+int finishing_samples(const Scene& scene, const Device& device) {
+  const Look& look = scene.first().look;
+  const bool noisy =
+      look.mode != Mode::volume && look.mode != Mode::mip && (scene.view.shadows || scene.view.occlusion);
+  return device.on_gpu() ? (noisy ? 96 : 12) : (noisy ? 12 : 1);
 }
 
-Figure::Figure(Renderer& renderer, Scene scene, SharedDataset dataset, const FigureOptions& options,
-               const SharedProduct& product)
+Figure::Figure(Renderer& renderer, Scene scene, SharedVolume volume, const FigureOptions& options,
+               const SharedSurfaceSet& surface_set)
     : renderer_(renderer),
       scene_(std::move(scene)),
-      dataset_(std::move(dataset)),
+      volume_(std::move(volume)),
       block_(options.supersample),
-      tile_side_(
-          (renderer.bridge().backend().on_gpu() || scene_.look.mode == Mode::mesh ? kTileSide : kCpuTracedTileSide) /
-          block_),
-      samples_(options.samples > 0 ? options.samples : finishing_samples(scene_.look, renderer.bridge().backend())),
-      slices_width_(scene_.look.slices ? slice_column_width(options.width, options.height) : 0),
+      tile_side_((renderer.interop().device().on_gpu() || scene_.first().look.mode == Mode::mesh ? kTileSide
+                                                                                                 : kCpuTracedTileSide) /
+                 block_),
+      samples_(options.samples > 0 ? options.samples : finishing_samples(scene_, renderer.interop().device())),
+      slices_width_(scene_.view.slices ? slice_column_width(options.width, options.height) : 0),
       image_{options.width - slices_width_, options.height,
              std::vector<uint32_t>(static_cast<size_t>(options.width - slices_width_) * options.height)},
       columns_(divide_up(image_.width, tile_side_)),
       tiles_(columns_ * divide_up(options.height, tile_side_)),
-      frame_{.camera = view_of(scene_, *dataset_, static_cast<double>(image_.width) / options.height),
+      frame_{.camera = view_of(scene_, *volume_, static_cast<double>(image_.width) / options.height),
              .line_width = static_cast<float>(block_) *
                            std::max(1.0F, static_cast<float>(std::min(options.width, options.height)) / 900),
              .allow_transparent = true} {
-  if (scene_.shape.finish == Finish{} || !scene_.look.shows_meshes() || dataset_->overview_bin > 1) return;
-  if (product && product->is_of(scene_)) {
-    frame_.product = product;
+  if (scene_.first().finish == Finish{} || !scene_.first().look.shows_meshes() || volume_->overview_bin > 1) return;
+  if (surface_set && is_of(*surface_set, scene_.first())) {
+    frame_.surface_set = surface_set;
     return;
   }
-  finishing_ = std::make_unique<Job<SharedProduct>>([this](Progress& progress) {
-    const Bridge& bridge = renderer_.bridge();
-    return std::make_shared<const Product>(
-        make_product(*bridge.backend().sibling(), scene_, dataset_,
-                     {.measuring = Measuring::none, .memory_limit = bridge.memory_limit()}, progress));
+  finishing_ = std::make_unique<Job<SharedSurfaceSet>>([this](Progress& progress) {
+    const std::unique_ptr<Device> device = renderer_.interop().device().sibling();
+    return std::make_shared<const SurfaceSet>(
+        make_surfaces(*device, volume_, scene_.first().extraction(), {Measuring::none}, progress));
   });
 }
 
 bool Figure::advance() {
   if (finishing_) {
-    if (finishing_->ready(kMoment)) frame_.product = std::exchange(finishing_, nullptr)->take();
+    if (finishing_->ready(kMoment)) frame_.surface_set = std::exchange(finishing_, nullptr)->take();
     return true;
   }
   const int left = tile_ % columns_ * tile_side_;
@@ -85,16 +86,16 @@ bool Figure::advance() {
   frame_.camera->part_size[1] = static_cast<double>(up) / image_.height;
   frame_.camera->part_centre[0] = (2.0 * left + across) / image_.width - 1;
   frame_.camera->part_centre[1] = (2.0 * bottom + up) / image_.height - 1;
-  renderer_.draw(scene_, dataset_, frame_);
+  renderer_.draw(scene_, volume_, frame_);
   if (++frame_.sample < samples_ && renderer_.status().rays) return true;
 
   place_tile(renderer_.picture().read_colours(), block_, left, bottom, across, up, image_);
   frame_.sample = 0;
   if (++tile_ < tiles_) return true;
   ImageCanvas canvas(image_);
-  annotate(canvas, scene_, *dataset_, scene_.look.transparent);
+  annotate(canvas, scene_, *volume_, scene_.view.transparent);
   if (slices_width_ > 0)
-    image_ = with_slice_column(image_, slices_width_, renderer_.bridge().backend(), scene_, *dataset_);
+    image_ = with_slice_column(image_, slices_width_, renderer_.interop().device(), scene_, *volume_);
   return false;
 }
 

@@ -4,20 +4,20 @@
 #include "base/job.hpp"
 #include "render/image.hpp"
 #include "render/renderer.hpp"
-#include "scene/figure_options.hpp"
+#include "session/figure_options.hpp"
 
 namespace inkvis {
 
 /// Enough samples for the picture to look finished on this back end.
-int finishing_samples(const Look& look, const Backend& backend);
+int finishing_samples(const Scene& scene, const Device& device);
 
 /// A picture with its slices, scale bar and legend. It is drawn a little at a time, so that a window stays alive
 /// meanwhile.
 class Figure {
  public:
-  /// `scene` is settled. `product` saves smoothing and simplifying again, if it is of the scene.
-  Figure(Renderer& renderer, Scene scene, SharedDataset dataset, const FigureOptions& options,
-         const SharedProduct& product = nullptr);
+  /// `scene` has its defaults resolved. `surface_set` saves smoothing and simplifying again, if it is of the scene.
+  Figure(Renderer& renderer, Scene scene, SharedVolume volume, const FigureOptions& options,
+         const SharedSurfaceSet& surface_set = nullptr);
 
   /// Draws one sample of one tile, or waits a moment for the finished mesh. Returns whether there is more to do.
   bool advance();
@@ -25,12 +25,12 @@ class Figure {
 
   /// These two hold once there is nothing more to do.
   const Image& image() const { return image_; }
-  const SharedProduct& product() const { return frame_.product; }
+  const SharedSurfaceSet& surface_set() const { return frame_.surface_set; }
 
  private:
   Renderer& renderer_;
   Scene scene_;
-  SharedDataset dataset_;
+  SharedVolume volume_;
   int block_;
   int tile_side_;
   int samples_;
@@ -41,7 +41,7 @@ class Figure {
   int tiles_;
   int tile_ = 0;
   FrameOptions frame_;
-  std::unique_ptr<Job<SharedProduct>> finishing_;
+  std::unique_ptr<Job<SharedSurfaceSet>> finishing_;
 };
 
 }  // namespace inkvis

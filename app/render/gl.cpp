@@ -110,7 +110,7 @@ void check(const char* what) {
   const GLenum error = glGetError();
   for (int kinds = 0; error != GL_NO_ERROR && kinds < 8; ++kinds) glGetError();
   if (error == GL_OUT_OF_MEMORY)
-    throw TooLarge(fmt::format("OpenGL ran out of memory {}; try --crop, --bin or a smaller picture", what));
+    throw TooLarge(fmt::format("OpenGL ran out of memory {}; try a smaller picture or volume", what));
   if (error != GL_NO_ERROR)
     throw Error(fmt::format("OpenGL failed {} (error {:#x}); try --host-copy, or update the driver", what, error));
 }

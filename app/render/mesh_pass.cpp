@@ -1,7 +1,7 @@
 #include "inkvis/rays/grid_space.hpp"
 #include "render/passes.hpp"
 #include "scene/colours.hpp"
-#include "scene/requests.hpp"
+#include "session/requests.hpp"
 
 namespace inkvis {
 namespace {
@@ -31,7 +31,7 @@ MeshPass::MeshPass() {
   glTextureParameteri(colour_map_, GL_TEXTURE_WRAP_S, GL_CLAMP_TO_EDGE);
 }
 
-void MeshPass::set_geometry(const gl::Program& program, const Geometry& geometry, const View& view) {
+void MeshPass::set_geometry(const gl::Program& program, const Geometry& geometry, const Projection& view) {
   const GridSpace space(geometry);
   Matrix3<double> to_view;
   std::array<float, 16> matrix{};
@@ -65,13 +65,14 @@ void MeshPass::set_geometry(const gl::Program& program, const Geometry& geometry
   glBindTextureUnit(0, table_texture_);
 }
 
-void MeshPass::set_colours(const gl::Program& program, const MeshStore& store, const Look& look,
-                           const Dataset& dataset) {
+void MeshPass::set_colours(const gl::Program& program, const MeshStore& store, const Layer& layer,
+                           const Volume& volume) {
+  const Look& look = layer.look;
   std::vector<GLint> starts;
   std::vector<float> colours;
-  for (const MeshStore::Surface& surface : store.surfaces()) {
-    const Float3 colour = look.colour_of(starts.size());
-    colours.insert(colours.end(), {colour.x, colour.y, colour.z, look.opacity_of(starts.size())});
+  for (const MeshStore::Stored& surface : store.surfaces()) {
+    const Float3 colour = layer.colour_of(starts.size());
+    colours.insert(colours.end(), {colour.x, colour.y, colour.z, layer.opacity_of(starts.size())});
     starts.push_back(static_cast<GLint>(surface.start.vertices));
   }
   const auto count = static_cast<GLsizei>(starts.size());
@@ -86,32 +87,32 @@ void MeshPass::set_colours(const gl::Program& program, const MeshStore& store, c
     glTextureSubImage1D(colour_map_, 0, 0, kMapSize, GL_RGB, GL_FLOAT, texels.data());
   }
   glBindTextureUnit(1, colour_map_);
-  if (dataset.colour) set_map_range(program, *look.colour_range, dataset.colour->centre());
-  glVertexArrayVertexBuffer(layout_, values, dataset.colour ? store.buffer(MeshStore::values) : 0, 0, sizeof(float));
-  (dataset.colour ? glEnableVertexArrayAttrib : glDisableVertexArrayAttrib)(layout_, value);
+  if (volume.colour) set_map_range(program, *look.colour_range, volume.colour->centre());
+  glVertexArrayVertexBuffer(layout_, values, volume.colour ? store.buffer(MeshStore::values) : 0, 0, sizeof(float));
+  (volume.colour ? glEnableVertexArrayAttrib : glDisableVertexArrayAttrib)(layout_, value);
 }
 
-const gl::Program& MeshPass::prepare(const MeshStore& store, const Scene& scene, const Dataset& dataset,
-                                     const View& view, bool sorted) {
-  const bool by_order = scene.look.show_order && !sorted;  // Sorting has lost that order.
+const gl::Program& MeshPass::prepare(const MeshStore& store, const Scene& scene, const Volume& volume,
+                                     const Projection& view, bool sorted) {
+  const bool by_order = scene.first().look.show_order && !sorted;  // Sorting has lost that order.
   std::string defines;
-  for (const auto& [name, wanted] : {std::pair("UNEVEN", !dataset.info.geometry.is_even()),
-                                     {"CLIPPED", scene.look.clip},
-                                     {"CAPPED", scene.shape.cap},
+  for (const auto& [name, wanted] : {std::pair("UNEVEN", !volume.info.geometry.is_even()),
+                                     {"CLIPPED", scene.view.clip},
+                                     {"CAPPED", scene.first().cap},
                                      {"SORTED", sorted},
                                      {"BY_ORDER", by_order},
-                                     {"BY_VALUE", dataset.colour && !by_order}}) {
+                                     {"BY_VALUE", volume.colour && !by_order}}) {
     if (wanted) defines.append("#define ").append(name).append("\n");
   }
   const gl::Program& program = programs_.try_emplace(defines, "mesh.vert", "mesh.frag", defines).first->second;
   program.use();
-  set_geometry(program, dataset.info.geometry, view);
-  set_colours(program, store, scene.look, dataset);
+  set_geometry(program, volume.info.geometry, view);
+  set_colours(program, store, scene.first(), volume);
 
-  const Box box = shown_box(scene.shape, dataset);
+  const Box box = shown_box(scene.first(), volume);
   gl::set(program["box_low"], box.low.as<float>());
   gl::set(program["box_high"], box.high.as<float>());
-  if (const std::optional<ClipPlane> plane = clip_plane(scene.look)) {
+  if (const std::optional<ClipPlane> plane = clip_plane(scene.view)) {
     const Double3 kept = -(view.rotation() * plane->normal);
     const Float3 normal = kept.as<float>();
     glUniform4f(program["clip_plane"], normal.x, normal.y, normal.z,
@@ -123,16 +124,16 @@ const gl::Program& MeshPass::prepare(const MeshStore& store, const Scene& scene,
   return program;
 }
 
-void MeshPass::draw_opaque(const MeshStore& store, const Scene& scene, const Dataset& dataset, const View& view) {
-  const gl::Program& program = prepare(store, scene, dataset, view, false);
+void MeshPass::draw_opaque(const MeshStore& store, const Scene& scene, const Volume& volume, const Projection& view) {
+  const gl::Program& program = prepare(store, scene, volume, view, false);
   glVertexArrayElementBuffer(layout_, store.buffer(MeshStore::indices));
   glBindBuffer(GL_DRAW_INDIRECT_BUFFER, store.buffer(MeshStore::commands));
   glDisable(GL_BLEND);
   for (size_t i = 0; i < store.surfaces().size(); ++i) {
     const uint64_t triangles = store.surfaces()[i].report.size.triangles;
-    if (scene.look.opacity_of(i) < 1 || triangles == 0) continue;
+    if (scene.first().opacity_of(i) < 1 || triangles == 0) continue;
     glUniform1i(program["surface"], static_cast<GLint>(i));
-    if (scene.look.show_order) set_map_range(program, {0, static_cast<double>(triangles)});
+    if (scene.first().look.show_order) set_map_range(program, {0, static_cast<double>(triangles)});
     // NOLINTNEXTLINE(performance-no-int-to-ptr): OpenGL takes the offset as a pointer.
     glDrawElementsIndirect(GL_TRIANGLES, GL_UNSIGNED_INT, reinterpret_cast<const void*>(i * sizeof(DrawCommand)));
   }
@@ -140,17 +141,17 @@ void MeshPass::draw_opaque(const MeshStore& store, const Scene& scene, const Dat
   glDisable(GL_CLIP_DISTANCE0);
 }
 
-void MeshPass::draw_translucent(MeshStore& store, const Scene& scene, const Dataset& dataset, const View& view) {
+void MeshPass::draw_translucent(MeshStore& store, const Scene& scene, const Volume& volume, const Projection& view) {
   std::vector<size_t> which;
   uint64_t triangles = 0;
   for (size_t i = 0; i < store.surfaces().size(); ++i) {
-    if (scene.look.opacity_of(i) == 0 || scene.look.opacity_of(i) == 1) continue;
+    if (scene.first().opacity_of(i) == 0 || scene.first().opacity_of(i) == 1) continue;
     which.push_back(i);
     triangles += store.surfaces()[i].report.size.triangles;
   }
   if (triangles == 0) return;
-  store.sort(which, dataset.info.geometry, view.camera.forward);
-  prepare(store, scene, dataset, view, true);
+  store.sort(which, volume.info.geometry, view.camera.forward);
+  prepare(store, scene, volume, view, true);
   glVertexArrayElementBuffer(layout_, store.buffer(MeshStore::sorted_indices));
   glDepthMask(GL_FALSE);
   // One call's count is a signed 32-bit number.

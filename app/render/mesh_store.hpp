@@ -2,28 +2,28 @@
 #pragma once
 
 #include "inkvis/mesh/depth_sort.hpp"
-#include "render/bridge.hpp"
-#include "scene/product.hpp"
+#include "render/gl_interop.hpp"
+#include "session/export.hpp"
 
 namespace inkvis {
 
 class MeshStore : private MeshTarget {
  public:
-  enum Part { vertices, indices, commands, values, sorted_indices, part_count };
+  enum Slot { vertices, indices, commands, values, sorted_indices, slot_count };
 
-  struct Surface {
+  struct Stored {
     /// Where it starts in the buffers.
     MeshSize start;
     SurfaceReport report;
   };
 
   /// Meshes of more than `max_triangles` are refused.
-  MeshStore(Bridge& bridge, uint64_t max_triangles);
+  MeshStore(GlInterop& interop, uint64_t max_triangles);
 
-  /// Extracts a settled shape's surfaces, and filters their pieces. Throws TooLarge, and then holds none.
-  void extract(const Shape& shape, const Dataset& dataset);
-  /// Replaces them with the finished ones, which are in the dataset's own index space.
-  void show(const Product& product, const Dataset& dataset);
+  /// Extracts a resolved scene's surfaces, and filters their pieces. Throws TooLarge, and then holds none.
+  void extract(const Scene& scene, const Volume& volume);
+  /// Replaces them with the finished ones, which are in the volume's own index space.
+  void show(const SurfaceSet& surface_set, const Volume& volume);
   /// Fills `sorted_indices` with the triangles of these surfaces, from far to near.
   void sort(const std::vector<size_t>& which, const Geometry& geometry, Double3 forward);
 
@@ -31,8 +31,8 @@ class MeshStore : private MeshTarget {
   void release();
   bool is_released() const { return buffers_.size(vertices) == 0; }
 
-  const std::vector<Surface>& surfaces() const { return surfaces_; }
-  GLuint buffer(Part part) const { return buffers_.id(part); }
+  const std::vector<Stored>& surfaces() const { return surfaces_; }
+  GLuint buffer(Slot slot) const { return buffers_.id(slot); }
 
  private:
   MeshSpan reserve(MeshSize size) override;
@@ -40,17 +40,21 @@ class MeshStore : private MeshTarget {
   void while_mapped(const std::function<void()>& work);
   MeshSpan span_at(MeshSize start, size_t surface);
   /// `write(i)` fills the next surface through `reserve`.
-  void fill(size_t count, const Dataset& dataset, const std::function<SurfaceReport(size_t)>& write);
-  void fill_mapped(size_t count, const Dataset& dataset, const std::function<SurfaceReport(size_t)>& write);
+  void fill(size_t count, const Volume& volume, const std::function<SurfaceReport(size_t)>& write);
+  void fill_mapped(size_t count, const Volume& volume, const std::function<SurfaceReport(size_t)>& write);
 
-  Bridge& bridge_;
+  GlInterop& interop_;
   uint64_t max_triangles_;
-  SharedBuffers buffers_{bridge_, part_count};
+  SharedBuffers buffers_{interop_, slot_count, interop_.device().memory()};
   /// Set while the buffers are mapped.
   std::optional<SharedBuffers::Access> access_;
-  std::vector<Surface> surfaces_;
+  std::vector<Stored> surfaces_;
   MeshSize used_;
   bool grew_ = false;
+  /// What sorting holds of the budget.
+  uint64_t sort_bytes_ = 0;
+  /// Made anew to give their memory back.
+  std::optional<SurfaceExtractor> extractor_;
   std::optional<PieceFinder> finder_;
   std::optional<DepthSorter> sorter_;
 };

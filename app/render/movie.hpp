@@ -12,9 +12,9 @@ std::vector<std::string> movie_extensions();
 /// Made a little at a time, as a Figure is. A video appears only once it is whole.
 class Movie {
  public:
-  /// `scene` is settled. flow.png becomes flow_0000.png and so on. Throws Error.
-  Movie(Renderer& renderer, Scene scene, SharedDataset dataset, const FigureOptions& figure,
-        const MovieOptions& options, std::filesystem::path path, SharedProduct product = nullptr);
+  /// `scene` has its defaults resolved. flow.png becomes flow_0000.png and so on. Throws Error.
+  Movie(Renderer& renderer, Scene scene, SharedVolume volume, const FigureOptions& figure, const MovieOptions& options,
+        std::filesystem::path path, SharedSurfaceSet surface_set = nullptr);
 
   /// Returns whether there is more to do.
   bool advance();
@@ -28,7 +28,7 @@ class Movie {
   static std::filesystem::path frame_path(const std::filesystem::path& path, int frame);
   /// All the files that it would write.
   static std::vector<std::string> outputs(const std::filesystem::path& path, const MovieOptions& options,
-                                          const Dataset& dataset);
+                                          const Volume& volume);
 
  private:
   int step_of(int frame) const;
@@ -41,11 +41,12 @@ class Movie {
   Renderer& renderer_;
   Scene scene_;
   /// Null while the next step needs its memory.
-  SharedDataset dataset_;
+  SharedVolume volume_;
+  SharedSource source_;
   FigureOptions figure_options_;
   MovieOptions options_;
   std::filesystem::path path_;
-  SharedProduct product_;
+  SharedSurfaceSet surface_set_;
   int frames_;
   int steps_;
   int bin_;
@@ -53,7 +54,7 @@ class Movie {
   int next_ = 0;
   std::optional<Figure> figure_;
   std::optional<Video> video_;
-  std::unique_ptr<Job<SharedDataset>> prefetch_;
+  std::unique_ptr<Job<SharedVolume>> prefetch_;
 };
 
 }  // namespace inkvis

@@ -3,7 +3,7 @@
 namespace inkvis {
 
 void OutlinePass::draw(const BoxCorners& corners, Edges which, Float3 colour, float opacity, float width,
-                       const View& view) const {
+                       const Projection& view) const {
   program_.use();
   glBindVertexArray(layout_);
   glUniformMatrix4fv(program_["projection"], 1, GL_FALSE, view.projection().data());

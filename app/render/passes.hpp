@@ -3,10 +3,10 @@
 
 #include <map>
 
-#include "inkvis/lab/rivals.hpp"
 #include "inkvis/rays/renderer.hpp"
 #include "render/mesh_store.hpp"
-#include "render/view.hpp"
+#include "render/projection.hpp"
+#include "scene/strategies.hpp"
 
 namespace inkvis {
 
@@ -14,15 +14,15 @@ class MeshPass {
  public:
   MeshPass();
 
-  void draw_opaque(const MeshStore& store, const Scene& scene, const Dataset& dataset, const View& view);
+  void draw_opaque(const MeshStore& store, const Scene& scene, const Volume& volume, const Projection& view);
   /// Sorts first. Does nothing if all surfaces are opaque.
-  void draw_translucent(MeshStore& store, const Scene& scene, const Dataset& dataset, const View& view);
+  void draw_translucent(MeshStore& store, const Scene& scene, const Volume& volume, const Projection& view);
 
  private:
-  const gl::Program& prepare(const MeshStore& store, const Scene& scene, const Dataset& dataset, const View& view,
+  const gl::Program& prepare(const MeshStore& store, const Scene& scene, const Volume& volume, const Projection& view,
                              bool sorted);
-  void set_geometry(const gl::Program& program, const Geometry& geometry, const View& view);
-  void set_colours(const gl::Program& program, const MeshStore& store, const Look& look, const Dataset& dataset);
+  void set_geometry(const gl::Program& program, const Geometry& geometry, const Projection& view);
+  void set_colours(const gl::Program& program, const MeshStore& store, const Layer& layer, const Volume& volume);
 
   /// By their defines. Data-centre cards have little raster hardware, so each holds only what its scene needs.
   std::map<std::string, gl::Program> programs_;
@@ -38,7 +38,8 @@ class OutlinePass {
   enum class Edges { behind, in_front };
 
   /// `width` is in pixels.
-  void draw(const BoxCorners& corners, Edges which, Float3 colour, float opacity, float width, const View& view) const;
+  void draw(const BoxCorners& corners, Edges which, Float3 colour, float opacity, float width,
+            const Projection& view) const;
 
  private:
   gl::Program program_{"line.vert", "line.frag"};
@@ -48,15 +49,19 @@ class OutlinePass {
 /// A picture that the back end traces, and the textures that it reaches the screen through.
 class RayPass {
  public:
-  explicit RayPass(Bridge& bridge) : buffers_(bridge, 2), renderer_(bridge.backend(), lab::make_ray_lister) {}
+  explicit RayPass(GlInterop& interop)
+      : device_(interop.device()),
+        buffers_(interop, 2, device_.overhead_memory()),
+        renderer_(device_, rival_listers()) {}
 
   /// Volume rendering stops at the depths in `limits`, which has the request's size or is null.
-  RayReport trace(const RayRequest& request, const Dataset& dataset, const gl::Framebuffer* limits = nullptr);
+  RayReport trace(const RayRequest& request, const Volume& volume, const gl::Framebuffer* limits = nullptr);
   /// Over whatever is there.
-  void draw(bool write_depth, const View& view);
+  void draw(bool write_depth, const Projection& view);
   GLuint texture() const { return colours_; }
 
  private:
+  Device& device_;
   SharedBuffers buffers_;
   RayRenderer renderer_;
   int width_ = 0;

@@ -4,11 +4,11 @@ namespace inkvis {
 namespace {
 
 /// The image holds all colours, and then all depths.
-enum Part { image, limits };
+enum Slot { image, limits };
 
 }  // namespace
 
-RayReport RayPass::trace(const RayRequest& request, const Dataset& dataset, const gl::Framebuffer* limit_depths) {
+RayReport RayPass::trace(const RayRequest& request, const Volume& volume, const gl::Framebuffer* limit_depths) {
   const size_t pixels = static_cast<size_t>(request.width) * request.height;
   const size_t bytes = pixels * sizeof(float);
   if (request.width != width_ || request.height != height_) {
@@ -34,7 +34,7 @@ RayReport RayPass::trace(const RayRequest& request, const Dataset& dataset, cons
     if (limit_depths != nullptr) access.receive(limits, bytes);
     const RayImage target{access.data<uint32_t>(image), access.data<float>(image) + pixels,
                           limit_depths != nullptr ? access.data<float>(limits) : nullptr};
-    report = renderer_.render(dataset.view(), *dataset.index, dataset.info.geometry, request, target);
+    report = renderer_.render(volume.view(), volume.index(device_), volume.info.geometry, request, target);
     access.publish(image, 2 * bytes);
   }
   glBindBuffer(GL_PIXEL_UNPACK_BUFFER, buffers_.id(image));
@@ -45,7 +45,7 @@ RayReport RayPass::trace(const RayRequest& request, const Dataset& dataset, cons
   return report;
 }
 
-void RayPass::draw(bool write_depth, const View& view) {
+void RayPass::draw(bool write_depth, const Projection& view) {
   if (!program_) program_.emplace("screen.vert", "rays.frag");
   program_->use();
   glBindVertexArray(layout_);

@@ -18,8 +18,8 @@ struct FrameOptions {
   float line_width = 1;
   /// Whether the scene's transparent background applies.
   bool allow_transparent = false;
-  /// Shown in place of the raw surfaces, if it was made from this shape.
-  SharedProduct product;
+  /// Shown in place of the raw surfaces, if it was made from this layer.
+  SharedSurfaceSet surface_set;
 };
 
 /// Of the last frame.
@@ -33,14 +33,14 @@ struct FrameStatus {
 
 class Renderer {
  public:
-  /// Needs the bridge's OpenGL context to be current. Meshes of more than `max_triangles` are traced instead.
-  explicit Renderer(Bridge& bridge, uint64_t max_triangles = 0x7fffffff / 3)
-      : bridge_(bridge), store_(bridge, max_triangles) {}
+  /// Needs the interop's OpenGL context to be current. Meshes of more than `max_triangles` are traced instead.
+  explicit Renderer(GlInterop& interop, uint64_t max_triangles = 0x7fffffff / 3)
+      : interop_(interop), store_(interop, max_triangles) {}
 
-  /// `scene` is settled. Throws TooLarge only if there is no room for rays either.
-  void draw(const Scene& scene, const SharedDataset& dataset, const FrameOptions& options);
+  /// `scene` has its defaults resolved. Throws TooLarge only if there is no room for rays either.
+  void draw(const Scene& scene, const SharedVolume& volume, const FrameOptions& options);
 
-  Bridge& bridge() const { return bridge_; }
+  GlInterop& interop() const { return interop_; }
   const FrameStatus& status() const { return status_; }
   /// Premultiplied.
   const gl::Framebuffer& picture() const { return resolved_; }
@@ -52,32 +52,33 @@ class Renderer {
 
   /// Only triangles need multisampling.
   const gl::Framebuffer& canvas() const { return has_meshes_ ? multisampled_ : resolved_; }
-  void draw_passes(const Scene& scene, const SharedDataset& dataset, const FrameOptions& options);
+  void draw_passes(const Scene& scene, const SharedVolume& volume, const FrameOptions& options);
   void release_meshes();
-  void update_meshes(const Shape& shape, const SharedDataset& dataset, const SharedProduct& product);
-  void draw_rays(const Scene& scene, RayMode mode, const Dataset& dataset, const FrameOptions& options,
+  void update_meshes(const Scene& scene, const SharedVolume& volume, const SharedSurfaceSet& surface_set);
+  void draw_rays(const Scene& scene, RayMode mode, const Volume& volume, const FrameOptions& options,
                  bool behind_meshes);
 
-  Bridge& bridge_;
+  GlInterop& interop_;
   MeshStore store_;
   MeshPass meshes_;
   OutlinePass outline_;
-  RayPass rays_{bridge_};
+  RayPass rays_{interop_};
   gl::Framebuffer multisampled_{kMultisamples};
   gl::Framebuffer resolved_;
   gl::Framebuffer limits_;
   bool has_meshes_ = false;
-  View view_{};
+  Projection view_{};
   FrameStatus status_;
 
   /// What the store holds. Weak, so that an old volume is freed as soon as its other users let go.
-  std::weak_ptr<const Dataset> stored_dataset_;
+  std::weak_ptr<const Volume> stored_volume_;
   std::string stored_file_;
-  std::optional<Shape> stored_shape_;
+  std::optional<Extraction> stored_extraction_;
+  std::string stored_strategy_;
   bool stored_finished_ = false;
   std::string refusal_;
   /// Set where the meshes fitted, but drawing them with these opacities did not.
-  std::optional<std::vector<float>> crowded_with_;
+  std::optional<std::vector<float>> opacities_without_room_;
 };
 
 }  // namespace inkvis

@@ -4,7 +4,7 @@
 
 #include "inkvis/rays/renderer.hpp"
 #include "render/image_canvas.hpp"
-#include "scene/requests.hpp"
+#include "session/requests.hpp"
 
 namespace inkvis {
 namespace {
@@ -13,19 +13,19 @@ constexpr uint32_t kOpaque = 0xff000000;
 /// Behind the slices, and between them.
 constexpr uint32_t kBackdrop = kOpaque | 0x0f0c0b, kRule = kOpaque | 0x3a322e;
 
-Image draw_slice(const SliceView& view, int width, int height, Backend& backend, const Scene& scene,
-                 const Dataset& dataset) {
-  const Geometry& geometry = dataset.info.geometry;
-  RayRequest request = ray_request(scene, RayMode::slice, backend, dataset);
+Image draw_slice(const SliceView& view, int width, int height, Device& device, const Scene& scene,
+                 const Volume& volume) {
+  const Geometry& geometry = volume.info.geometry;
+  RayRequest request = ray_request(scene, RayMode::slice, device, volume);
   request.width = width;
   request.height = height;
   request.camera =
-      slice_camera(view, corners_of(geometry, shown_box(scene.shape, dataset)), *scene.look.crosshair, width, height);
+      slice_camera(view, corners_of(geometry, shown_box(scene.first(), volume)), *scene.view.crosshair, width, height);
   const size_t pixels = static_cast<size_t>(width) * height;
-  const Buffer target(2 * pixels * sizeof(uint32_t), backend.memory());
-  RayRenderer(backend).render(dataset.view(), *dataset.index, geometry, request,
-                              {target.as<uint32_t>(), target.as<float>() + pixels});
-  const std::vector<uint32_t> traced = backend.download(target.as<uint32_t>(), pixels);
+  const Buffer target(2 * pixels * sizeof(uint32_t), device.overhead_memory());
+  RayRenderer(device).render(volume.view(), volume.index(device), geometry, request,
+                             {target.as<uint32_t>(), target.as<float>() + pixels});
+  const std::vector<uint32_t> traced = device.download(target.as<uint32_t>(), pixels);
 
   // Its rows run upward, and each pixel is opaque or else empty.
   Image image{width, height, std::vector<uint32_t>(pixels)};
@@ -33,7 +33,7 @@ Image draw_slice(const SliceView& view, int width, int height, Backend& backend,
     image.pixels[(height - 1 - i / width) * width + i % width] = traced[i] >= kOpaque ? traced[i] : kBackdrop;
   ImageCanvas canvas(image);
   canvas.line = std::max(11.0F, static_cast<float>(height) / 18);
-  annotate_slice(canvas, view, request.camera, *scene.look.crosshair, geometry.space);
+  annotate_slice(canvas, view, request.camera, *scene.view.crosshair, geometry.space);
   return image;
 }
 
@@ -46,15 +46,15 @@ void paste(const Image& part, int left, int top, Image& whole) {
 
 int slice_column_width(int width, int height) { return std::min(width, height) < 12 ? 0 : std::min(width, height) / 3; }
 
-Image with_slice_column(const Image& view, int width, Backend& backend, const Scene& scene, const Dataset& dataset) {
+Image with_slice_column(const Image& view, int width, Device& device, const Scene& scene, const Volume& volume) {
   Image whole{view.width + width, view.height};
   whole.pixels.assign(static_cast<size_t>(whole.width) * whole.height, kRule);
   paste(view, 0, 0, whole);
   const auto top_of = [&](int number) { return number * (view.height + 1) / 3; };
   for (int number = 0; number < 3; ++number) {
-    const SliceView slice = slice_views(dataset.info.geometry.space)[number];
-    paste(draw_slice(slice, width - 1, top_of(number + 1) - top_of(number) - 1, backend, scene, dataset),
-          view.width + 1, top_of(number), whole);
+    const SliceView slice = slice_views(volume.info.geometry.space)[number];
+    paste(draw_slice(slice, width - 1, top_of(number + 1) - top_of(number) - 1, device, scene, volume), view.width + 1,
+          top_of(number), whole);
   }
   return whole;
 }

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "scene/dataset.hpp"
+#include "engine/volume.hpp"
 
 namespace inkvis {
 namespace {
@@ -77,10 +77,10 @@ std::vector<TransferPoint> map_points(const ColourMap& map, Range range) {
 
 }  // namespace
 
-Float3 Look::colour_of(size_t surface) const {
+Srgb Layer::colour_of(size_t surface) const {
   constexpr uint32_t kDefaults[kMaxSurfaces] = {0xf0c98f, 0x5aa9f0, 0xf0716b, 0x6fd0a0,
                                                 0xb794f0, 0xf0e070, 0x6fd8e0, 0xd8d8d8};
-  return surface < colours.size() ? colours[surface] : rgb(kDefaults[surface % kMaxSurfaces]);
+  return surfaces[surface].colour.value_or(rgb(kDefaults[surface % kMaxSurfaces]));
 }
 
 std::vector<std::string> colour_map_names() {
@@ -107,26 +107,26 @@ std::vector<std::string> preset_names() {
   return names;
 }
 
-std::vector<TransferPoint> transfer_points(const Scene& scene, const Dataset& dataset) {
-  if (!scene.look.transfer.empty()) return scene.look.transfer;
-  const Range bulk = scene.look.preset_range.value_or(dataset.bulk);
-  const double given = scene.shape.surfaces[0].level.amount;
+std::vector<TransferPoint> transfer_points(const Layer& layer, const Volume& volume) {
+  if (!layer.look.transfer.empty()) return layer.look.transfer;
+  const Range bulk = layer.look.preset_range.value_or(volume.survey().bulk);
+  const double given = layer.surfaces[0].level.amount;
   const double level = std::clamp(given, bulk.at(0.01), bulk.at(0.99));
-  std::string_view name = scene.look.preset;
+  std::string_view name = layer.look.preset;
   if (name == "auto") {
-    const bool anatomical = dataset.info.geometry.space != Space::none;
-    const bool is_signed = scene.look.preset_range ? bulk.is_about_zero() : dataset.is_signed();
-    name = dataset.is_ct() ? "ct-bone" : is_signed ? "signed" : anatomical ? "mri" : "fire";
+    const bool anatomical = volume.info.geometry.space != Space::none;
+    const bool is_signed = layer.look.preset_range ? bulk.is_about_zero() : volume.survey().is_signed;
+    name = volume.survey().is_ct ? "ct-bone" : is_signed ? "signed" : anatomical ? "mri" : "fire";
   }
   if (name == "signed") return signed_points(given, std::max(-bulk.low, bulk.high));
   if (name == "colour-map")
-    return map_points(ColourMap(scene.look.colour_map), {Range{bulk.low, level}.at(0.4), bulk.high});
+    return map_points(ColourMap(layer.look.colour_map), {Range{bulk.low, level}.at(0.4), bulk.high});
 
   const Preset& preset = *std::ranges::find(kPresets, name, &Preset::name);
   std::vector<TransferPoint> points;
   for (const auto& [place, hounsfield, opacity, colour] : preset.points) {
     const double relative = level + place * (place < 0 ? level - bulk.low : bulk.high - level);
-    points.push_back({preset.for_ct && dataset.is_ct() ? hounsfield : relative, opacity, rgb(colour)});
+    points.push_back({preset.for_ct && volume.survey().is_ct ? hounsfield : relative, opacity, rgb(colour)});
   }
   return points;
 }

@@ -9,7 +9,7 @@
 
 namespace inkvis {
 
-struct Dataset;
+class Volume;
 
 std::vector<std::string> colour_map_names();
 
@@ -26,9 +26,9 @@ class ColourMap {
 
 std::vector<std::string> preset_names();
 
-/// The scene's own points, or else its preset's. CT presets are in Hounsfield units where the data is; otherwise a
+/// The layer's own points, or else its preset's. CT presets are in Hounsfield units where the data is; otherwise a
 /// preset is laid between the first surface's level, which must be a value, and the ends of `preset_range` or the data.
-std::vector<TransferPoint> transfer_points(const Scene& scene, const Dataset& dataset);
+std::vector<TransferPoint> transfer_points(const Layer& layer, const Volume& volume);
 
 /// Linear between points, and constant beyond them.
 TransferPoint transfer_at(const std::vector<TransferPoint>& points, double value);

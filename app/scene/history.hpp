@@ -22,7 +22,6 @@ class History {
 
   void undo(Scene& scene) { step(scene, undo_, redo_); }
   void redo(Scene& scene) { step(scene, redo_, undo_); }
-  bool can_undo() const { return !undo_.empty(); }
   /// As last recorded or restored.
   const Scene& current() const { return current_; }
 
@@ -30,9 +29,10 @@ class History {
   static constexpr size_t kSteps = 200;
 
   static Scene with_viewpoint(Scene scene, const Scene& from) {
-    scene.camera = from.camera;
-    scene.source.load.time = from.source.load.time;
-    scene.look.crosshair = from.look.crosshair;
+    scene.view.camera = from.view.camera;
+    for (size_t i = 0; i < std::min(scene.layers.size(), from.layers.size()); ++i)
+      scene.layers[i].input.load.time = from.layers[i].input.load.time;
+    scene.view.crosshair = from.view.crosshair;
     return scene;
   }
 

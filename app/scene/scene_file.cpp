@@ -7,7 +7,6 @@
 
 #include "base/json.hpp"
 #include "base/output_file.hpp"
-#include "scene/dataset.hpp"
 #include "scene/settings.hpp"
 
 namespace inkvis {
@@ -93,7 +92,7 @@ Scene scene_from(const Json& json, const fs::path& path) {
   }
   Scene scene;
   const std::string file = name_from(json.value("file", Json()));
-  scene.source.file = is_builtin(file) ? file : (folder_of(path) / file).lexically_normal().string();
+  scene.first().input.file = is_builtin(file) ? file : (folder_of(path) / file).lexically_normal().string();
   for (const Setting& setting : settings()) {
     try {
       if (const auto found = json.find(setting.name); found != json.end()) setting.set(scene, text_of(*found));
@@ -128,7 +127,7 @@ Scene read_scene(const fs::path& path) {
 }
 
 void write_scene(const Scene& scene, const fs::path& path) {
-  const std::string& file = scene.source.file;
+  const std::string& file = scene.first().input.file;
   const fs::path volume = fs::absolute(file);
   const fs::path relative =
       (fs::weakly_canonical(volume.parent_path()) / volume.filename()).lexically_proximate(folder_of(path));
@@ -136,7 +135,7 @@ void write_scene(const Scene& scene, const fs::path& path) {
   // Defaults are written too, so that the picture outlives any change to them.
   for (const Setting& setting : settings()) json[std::string(setting.name)] = stored(setting, setting.get(scene));
   // The first release knows no such key, and can open any scene that does without it.
-  if (!scene.look.preset_range) json.erase("preset-range");
+  if (!scene.first().look.preset_range) json.erase("preset-range");
   write_text_file(path, json_text(json));
 }
 

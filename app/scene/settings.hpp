@@ -4,13 +4,15 @@
 #include <functional>
 #include <span>
 
-#include "scene/spelling.hpp"
+#include "scene/value_text.hpp"
 
 namespace inkvis {
 
 struct Setting {
   enum class Kind { flag, integer, number, choice, colour, text, list };
   enum class Group { data, surface, picture };
+  /// What holds the value. A surface's setting is a list, with an entry for each of the layer's surfaces.
+  enum class Scope { view, layer, surface };
 
   /// The flag, without its dashes, and the key in scene files.
   std::string_view name;
@@ -19,14 +21,18 @@ struct Setting {
   std::string_view placeholder;
   std::string_view help;
   Group group = Group::data;
+  Scope scope = Scope::layer;
   Kind kind = Kind::text;
   /// For integers and numbers.
   Range range;
   std::vector<std::string> choices;
+  std::function<std::string(const Scene&, size_t layer)> to_text;
+  std::function<void(Scene&, size_t layer, std::string_view)> from_text;
+
   /// Empty text means unset. Lists are separated by commas.
-  std::function<std::string(const Scene&)> get;
+  std::string get(const Scene& scene, size_t layer = 0) const { return to_text(scene, layer); }
   /// Throws UsageError.
-  std::function<void(Scene&, std::string_view)> set;
+  void set(Scene& scene, std::string_view text, size_t layer = 0) const { from_text(scene, layer, text); }
 };
 
 /// In the order in which they must be applied.
@@ -36,6 +42,6 @@ std::span<const Setting> settings();
 const Setting* find_setting(std::string_view name);
 
 /// Adds the first surface's mirror image: the opposite level, with the other side inside.
-void add_opposite_surface(Shape& shape);
+void add_opposite_surface(Layer& layer);
 
 }  // namespace inkvis

@@ -4,7 +4,7 @@
 #include <algorithm>
 
 #include "inkvis/analysis/builtin.hpp"
-#include "scene/requests.hpp"
+#include "session/requests.hpp"
 #include "ui/workspace.hpp"
 
 namespace inkvis::ui {
@@ -22,22 +22,22 @@ struct Command {
 void toggle(bool& flag) { flag = !flag; }
 
 void step_strategy(Workspace& workspace, int step) {
-  const Backend& backend = workspace.bridge.backend();
-  const std::vector<StrategyInfo> all = backend.strategies();
-  std::string& name = workspace.scene().shape.strategy;
-  const auto current = std::ranges::find(all, strategy_on(backend, name), &StrategyInfo::name) - all.begin();
+  const Device& device = workspace.interop.device();
+  const std::vector<StrategyInfo> all = strategies_on(device);
+  std::string& name = workspace.scene().view.strategy;
+  const auto current = std::ranges::find(all, strategy_on(device, name).name, &StrategyInfo::name) - all.begin();
   name = all[(current + std::ssize(all) + step) % std::ssize(all)].name;
 }
 
 void step_time(Workspace& workspace, int step) {
-  const auto steps = static_cast<int>(workspace.dataset().info.times.size());
-  int& time = workspace.scene().source.load.time;
+  const auto steps = static_cast<int>(workspace.volume().info.times.size());
+  int& time = workspace.scene().first().input.load.time;
   time = (time + steps + step) % steps;
 }
 
 void step_level(Workspace& workspace, double share) {
-  const Range bulk = workspace.dataset().bulk;
-  std::vector<SurfaceShape>& surfaces = workspace.scene().shape.surfaces;
+  const Range bulk = workspace.volume().survey().bulk;
+  std::vector<Surface>& surfaces = workspace.scene().first().surfaces;
   surfaces[std::min(workspace.surface, surfaces.size() - 1)].level.amount += share * (bulk.high - bulk.low);
 }
 
@@ -59,29 +59,31 @@ constexpr Command kCommands[] = {
      "Reset the camera",
      "R",
      {GLFW_KEY_R},
-     [](Workspace& w) { w.scene().camera = {.orthographic = w.scene().camera.orthographic}; }},
+     [](Workspace& w) { w.scene().view.camera = {.orthographic = w.scene().view.camera.orthographic}; }},
     {"View",
      "Next mode",
      "V",
      {GLFW_KEY_V},
-     [](Workspace& w) { w.scene().look.mode = static_cast<Mode>((static_cast<int>(w.scene().look.mode) + 1) % 4); }},
-    {"View", "Orthographic", "O", {GLFW_KEY_O}, [](Workspace& w) { toggle(w.scene().camera.orthographic); }},
-    {"View", "Slices", "X", {GLFW_KEY_X}, [](Workspace& w) { toggle(w.scene().look.slices); }},
-    {"View", "Clip plane", "C", {GLFW_KEY_C}, [](Workspace& w) { toggle(w.scene().look.clip); }},
+     [](Workspace& w) {
+       w.scene().first().look.mode = static_cast<Mode>((static_cast<int>(w.scene().first().look.mode) + 1) % 4);
+     }},
+    {"View", "Orthographic", "O", {GLFW_KEY_O}, [](Workspace& w) { toggle(w.scene().view.camera.orthographic); }},
+    {"View", "Slices", "X", {GLFW_KEY_X}, [](Workspace& w) { toggle(w.scene().view.slices); }},
+    {"View", "Clip plane", "C", {GLFW_KEY_C}, [](Workspace& w) { toggle(w.scene().view.clip); }},
     {"View", "Ruler", "M", {GLFW_KEY_M}, [](Workspace& w) { w.tool = Tool::ruler; }},
     {"View", "Strategy lab", "L", {GLFW_KEY_L}, [](Workspace& w) { toggle(w.preferences.show_lab); }},
     {"View",
      "Play or pause",
      "Space",
      {GLFW_KEY_SPACE},
-     [](Workspace& w) { w.session.playing = !w.session.playing && w.dataset().info.times.size() > 1; }},
+     [](Workspace& w) { w.session.playing = !w.session.playing && w.volume().info.times.size() > 1; }},
     {"View", "Next time step", "Right", {GLFW_KEY_RIGHT}, [](Workspace& w) { step_time(w, 1); }},
     {"View", "Previous time step", "Left", {GLFW_KEY_LEFT}, [](Workspace& w) { step_time(w, -1); }},
     {"Help", "Shortcuts", "F1", {GLFW_KEY_F1}, [](Workspace& w) { w.show_help = true; }, false},
 };
 
 bool available(const Command& command, const Workspace& workspace) {
-  return !command.needs_volume || workspace.session.dataset();
+  return !command.needs_volume || workspace.session.volume();
 }
 
 void open_menus(Workspace& workspace) {
@@ -121,7 +123,7 @@ void menu_bar(Workspace& workspace) {
       if (ImGui::MenuItem(command.label, command.shortcut, false, available(command, workspace)))
         command.act(workspace);
       if (command.act == ask_to_open) open_menus(workspace);
-      if (command.key.key == GLFW_KEY_R) views_menu(workspace.scene().camera);
+      if (command.key.key == GLFW_KEY_R) views_menu(workspace.scene().view.camera);
     }
     ImGui::EndMenu();
   }
@@ -130,7 +132,7 @@ void menu_bar(Workspace& workspace) {
 void handle_keys(Workspace& workspace) {
   if (ImGui::GetIO().WantTextInput || workspace.file_request || workspace.session.failure || workspace.show_help)
     return;
-  const std::vector<StrategyInfo> strategies = workspace.bridge.backend().strategies();
+  const std::vector<StrategyInfo> strategies = strategies_on(workspace.interop.device());
   for (const KeyPress& press : workspace.keys) {
     for (const Command& command : kCommands) {
       const bool matches =
@@ -144,7 +146,7 @@ void handle_keys(Workspace& workspace) {
     }
     const int digit = press.key == GLFW_KEY_0 ? 9 : press.key - GLFW_KEY_1;
     if (digit >= 0 && digit < std::min<int>(10, strategies.size()))
-      workspace.scene().shape.strategy = strategies[digit].name;
+      workspace.scene().view.strategy = strategies[digit].name;
   }
   workspace.keys.clear();
 }

@@ -107,9 +107,10 @@ bool choose_file(Workspace& workspace, FileRequest& request, std::string& path) 
   const bool saving = !request.suggested_name.empty();
   const bool first_frame = request.listing.empty();
   if (first_frame) {
-    const bool beside_volume = !saving && workspace.session.dataset() && !is_builtin(workspace.scene().source.file);
+    const bool beside_volume =
+        !saving && workspace.session.volume() && !is_builtin(workspace.scene().first().input.file);
     enter_folder(request,
-                 beside_volume ? fs::absolute(workspace.scene().source.file).parent_path() : fs::current_path());
+                 beside_volume ? fs::absolute(workspace.scene().first().input.file).parent_path() : fs::current_path());
   }
   if (request.confirming) {
     text(first_written(request) + " already exists.");
@@ -176,7 +177,7 @@ void failure_dialog(Workspace& workspace) {
   ask_to_open(workspace);
   workspace.file_request->then = [&workspace, scene = closed.scene](const std::string& path) {
     Scene found = scene;
-    found.source.file = path;
+    found.first().input.file = path;
     workspace.session.open(found);
   };
 }

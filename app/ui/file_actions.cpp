@@ -3,26 +3,13 @@
 
 #include "base/clashes.hpp"
 #include "mesh/writers.hpp"
-#include "scene/product_report.hpp"
-#include "scene/race_report.hpp"
 #include "scene/scene_file.hpp"
+#include "session/surface_report.hpp"
 #include "ui/workspace.hpp"
-#include "volume/load.hpp"
+#include "volume/file_source.hpp"
 
 namespace inkvis::ui {
 namespace {
-
-/// The volume's name without its endings.
-std::string stem_of(const Workspace& workspace) {
-  std::string name = workspace.dataset().name();
-  if (is_builtin(name)) name = name.substr(name.find(':') + 1);
-  return name.substr(0, name.find_first_of(".:"));
-}
-
-void spare_inputs(const Workspace& workspace, const std::vector<std::string>& outputs) {
-  refuse_replacing_inputs(outputs, {workspace.session.scene_file});
-  refuse_replacing_inputs(outputs, workspace.dataset().info.files);
-}
 
 void picture_options(Workspace& workspace) {
   FigureOptions& figure = workspace.figure;
@@ -38,7 +25,7 @@ void picture_options(Workspace& workspace) {
 
 FigureOptions figure_options(Workspace& workspace) {
   FigureOptions figure = workspace.figure;
-  if (!workspace.bridge.backend().on_gpu() && workspace.scene().look.mode != Mode::mesh) figure.supersample = 1;
+  if (!workspace.interop.device().on_gpu() && workspace.scene().first().look.mode != Mode::mesh) figure.supersample = 1;
   return figure;
 }
 
@@ -62,6 +49,17 @@ void start_saving(Workspace& workspace, const char* label, const std::shared_ptr
 
 }  // namespace
 
+std::string stem_of(const Workspace& workspace) {
+  std::string name = workspace.volume().name();
+  if (is_builtin(name)) name = name.substr(name.find(':') + 1);
+  return name.substr(0, name.find_first_of(".:"));
+}
+
+void spare_inputs(const Workspace& workspace, const std::vector<std::string>& outputs) {
+  refuse_replacing_inputs(outputs, {workspace.session.scene_file});
+  refuse_replacing_inputs(outputs, workspace.volume().files());
+}
+
 void ask_to_open(Workspace& workspace) {
   std::vector<std::string> extensions = known_extensions();
   extensions.emplace_back(".json");
@@ -71,7 +69,7 @@ void ask_to_open(Workspace& workspace) {
 
 void ask_to_save_scene(Workspace& workspace) {
   workspace.file_request = {"Save the scene", {".json"}, stem_of(workspace) + ".json", [&](const std::string& path) {
-                              refuse_replacing_inputs({path}, workspace.dataset().info.files);
+                              refuse_replacing_inputs({path}, workspace.volume().files());
                               write_scene(workspace.scene(), path);
                               workspace.session.scene_file = path;
                               workspace.preferences.add_recent(path);
@@ -82,9 +80,10 @@ void ask_to_save_scene(Workspace& workspace) {
 void ask_to_export_mesh(Workspace& workspace) {
   const auto start = [&](const std::string& path) {
     spare_inputs(workspace, {path});
-    workspace.session.export_product(path, Measuring::none, [path](const Product& product, Progress& progress) {
-      return write_mesh(product.world(), path, progress);
-    });
+    workspace.session.export_surfaces(path, Measuring::none,
+                                      [path](const SurfaceSet& surface_set, const Layer& layer, Progress& progress) {
+                                        return write_surfaces(surface_set, layer, path, progress);
+                                      });
   };
   workspace.file_request = {"Export the mesh", mesh_extensions(), stem_of(workspace) + ".stl", start};
 }
@@ -92,10 +91,11 @@ void ask_to_export_mesh(Workspace& workspace) {
 void ask_to_export_table(Workspace& workspace) {
   const auto start = [&](const std::string& path) {
     spare_inputs(workspace, {path});
-    workspace.session.export_product(path, Measuring::needed, [path](const Product& product, Progress&) {
-      write_pieces(product, path);
-      return std::vector<std::string>{};
-    });
+    workspace.session.export_surfaces(path, Measuring::needed,
+                                      [path](const SurfaceSet& surface_set, const Layer&, Progress&) {
+                                        write_pieces(surface_set, path);
+                                        return std::vector<std::string>{};
+                                      });
   };
   workspace.file_request = {"Export the table of pieces", {".csv", ".json"}, stem_of(workspace) + "-pieces.csv", start};
 }
@@ -103,9 +103,9 @@ void ask_to_export_table(Workspace& workspace) {
 void ask_to_save_picture(Workspace& workspace) {
   const auto save = [&](const std::string& path) {
     spare_inputs(workspace, {path});
-    const auto [scene, dataset] = workspace.session.shown();
-    const auto figure = std::make_shared<Figure>(workspace.renderer, scene, dataset, figure_options(workspace),
-                                                 workspace.session.product());
+    const auto [scene, volume] = workspace.session.shown();
+    const auto figure = std::make_shared<Figure>(workspace.renderer, scene, volume, figure_options(workspace),
+                                                 workspace.session.surface_set());
     start_saving(workspace, "Saving the picture", figure, [path](const Figure& drawn) {
       write_png(drawn.image(), path);
       return path;
@@ -117,12 +117,12 @@ void ask_to_save_picture(Workspace& workspace) {
 
 void ask_to_save_movie(Workspace& workspace) {
   MovieOptions& options = workspace.movie_options;
-  options.kind = workspace.dataset().info.times.size() > 1 ? MovieOptions::Kind::time : MovieOptions::Kind::turntable;
+  options.kind = workspace.volume().info.times.size() > 1 ? MovieOptions::Kind::time : MovieOptions::Kind::turntable;
   const auto start = [&](const std::string& path) {
-    const auto [scene, dataset] = workspace.session.shown();
-    spare_inputs(workspace, Movie::outputs(path, options, *dataset));
-    const auto movie = std::make_shared<Movie>(workspace.renderer, scene, dataset, figure_options(workspace), options,
-                                               path, workspace.session.product());
+    const auto [scene, volume] = workspace.session.shown();
+    spare_inputs(workspace, Movie::outputs(path, options, *volume));
+    const auto movie = std::make_shared<Movie>(workspace.renderer, scene, volume, figure_options(workspace), options,
+                                               path, workspace.session.surface_set());
     for (const std::string& note : movie->notes()) workspace.session.messages.push_back(note);
     start_saving(workspace, "Saving the movie", movie, [](const Movie& made) { return made.description(); });
   };
@@ -138,18 +138,6 @@ void ask_to_save_movie(Workspace& workspace) {
   };
   workspace.file_request = {"Save a movie", movie_extensions(), stem_of(workspace) + ".mp4",
                             start,          controls,           first_file};
-}
-
-void ask_to_export_race(Workspace& workspace) {
-  workspace.file_request = {"Export the race",
-                            {".csv", ".json"},
-                            stem_of(workspace) + "-race.csv",
-                            [&, results = workspace.lab->snapshot().results](const std::string& path) {
-                              spare_inputs(workspace, {path});
-                              write_text_file(
-                                  path, lower_extension(path) == ".json" ? race_json(results) : race_csv(results));
-                              workspace.session.messages.push_back("Saved " + path);
-                            }};
 }
 
 }  // namespace inkvis::ui

@@ -45,7 +45,7 @@ void welcome(Workspace& workspace) {
 
 void draw_frame(Workspace& workspace) {
   workspace.animating = false;
-  if (workspace.lab) workspace.lab->set_disturbed(ImGui::IsAnyItemActive());
+  disturb_lab(workspace, ImGui::IsAnyItemActive());
   handle_keys(workspace);
   advance_work(workspace);
 
@@ -58,12 +58,12 @@ void draw_frame(Workspace& workspace) {
   rest.Max.y -= std::floor(em(1.7F));
   const ImRect bottom({0, rest.Max.y}, ImGui::GetIO().DisplaySize);
   const ImVec2 padding = ImGui::GetStyle().WindowPadding;
-  if (!workspace.preferences.show_lab) workspace.lab.reset();
-  if (workspace.session.dataset()) {
+  if (!workspace.preferences.show_lab) stop_lab(workspace);
+  if (workspace.session.volume()) {
     pane("side", cut_left(rest, em(19.5F)), padding, true, [&] { side_panel(workspace); });
     if (workspace.preferences.show_lab)
       pane("lab", cut_right(rest, em(25)), padding, true, [&] { lab_panel(workspace); });
-    if (workspace.scene().look.slices) {
+    if (workspace.scene().view.slices) {
       pane("slices", cut_right(rest, std::min(rest.GetHeight() * 0.42F, rest.GetWidth() / 2)), {}, false,
            [&] { slice_panel(workspace); });
     }

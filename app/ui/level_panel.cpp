@@ -5,17 +5,17 @@
 #include <numeric>
 
 #include "render/annotations.hpp"
-#include "scene/requests.hpp"
 #include "scene/settings.hpp"
+#include "session/requests.hpp"
 #include "ui/workspace.hpp"
 
 namespace inkvis::ui {
 namespace {
 
 /// The whole range, unless rare extremes would squeeze everything else into a corner.
-Range shown_range(const Dataset& dataset) {
-  const Range whole{dataset.statistics.histogram.low, dataset.statistics.histogram.high()};
-  return {std::max(whole.low, dataset.bulk.at(-0.5)), std::min(whole.high, dataset.bulk.at(1.5))};
+Range shown_range(const Volume& volume) {
+  const Range whole{volume.survey().statistics.histogram.low, volume.survey().statistics.histogram.high()};
+  return {std::max(whole.low, volume.survey().bulk.at(-0.5)), std::min(whole.high, volume.survey().bulk.at(1.5))};
 }
 
 /// To as few digits as the drag can tell apart.
@@ -25,12 +25,12 @@ double tidy(double value, double resolution) {
 }
 
 void histogram_with_levels(Workspace& workspace) {
-  const Dataset& dataset = workspace.dataset();
-  std::vector<SurfaceShape>& surfaces = workspace.scene().shape.surfaces;
-  const Range range = shown_range(dataset);
+  const Volume& volume = workspace.volume();
+  std::vector<Surface>& surfaces = workspace.scene().first().surfaces;
+  const Range range = shown_range(volume);
   const Plot plot("histogram", em(6));
   tooltip("Drag to move the level; hold Shift for fine steps. Counts are on a log scale.");
-  const auto distance = [&](const SurfaceShape& surface) {
+  const auto distance = [&](const Surface& surface) {
     return std::abs(range.share_of(surface.level.amount) - plot.mouse().x);
   };
   if (ImGui::IsItemActivated()) workspace.surface = std::ranges::min_element(surfaces, {}, distance) - surfaces.begin();
@@ -42,14 +42,14 @@ void histogram_with_levels(Workspace& workspace) {
                                   : tidy(range.at(plot.mouse().x), per_pixel));
   }
 
-  draw_histogram(plot, dataset.statistics.histogram, range, hex(0x4a5366));
+  draw_histogram(plot, volume.survey().statistics.histogram, range, hex(0x4a5366));
   for (size_t i = 0; i < surfaces.size(); ++i) {
-    const Float3 colour = workspace.scene().look.colour_of(i);
+    const Float3 colour = workspace.scene().first().colour_of(i);
     const double x = std::clamp(range.share_of(surfaces[i].level.amount), 0.0, 1.0);
     if (i == workspace.surface) {
       const bool above = surfaces[i].inside == Inside::above;
       plot.draw.PushClipRect(plot.at(above ? x : 0, 1), plot.at(above ? 1 : x, 0), true);
-      draw_histogram(plot, dataset.statistics.histogram, range, colour_of(colour * 0.62F));
+      draw_histogram(plot, volume.survey().statistics.histogram, range, colour_of(colour * 0.62F));
       plot.draw.PopClipRect();
     }
     plot.draw.AddLine(plot.at(x, 0), plot.at(x, 1), colour_of(colour), em(0.12F));
@@ -58,9 +58,10 @@ void histogram_with_levels(Workspace& workspace) {
 
   push_font(small_font());
   const float y = ImGui::GetItemRectMax().y + em(0.15F);
-  draw_text({plot.low.x, y}, {0, 0}, kMuted, label_in(range, std::max(range.low, dataset.statistics.minimum)));
-  draw_text({plot.high.x, y}, {1, 0}, kMuted, label_in(range, std::min(range.high, dataset.statistics.maximum)));
-  draw_text({plot.at(0.5, 0).x, y}, {0.5F, 0}, kMuted, dataset.info.value_unit);
+  draw_text({plot.low.x, y}, {0, 0}, kMuted, label_in(range, std::max(range.low, volume.survey().statistics.minimum)));
+  draw_text({plot.high.x, y}, {1, 0}, kMuted,
+            label_in(range, std::min(range.high, volume.survey().statistics.maximum)));
+  draw_text({plot.at(0.5, 0).x, y}, {0.5F, 0}, kMuted, volume.info.value_unit);
   ImGui::PopFont();
   ImGui::Dummy({0, em(0.6F)});
 }
@@ -77,9 +78,9 @@ double percent_below(const Statistics& statistics, double value) {
 
 /// The level as a value, in sigmas and as a percentile; each can be typed.
 void level_fields(Workspace& workspace) {
-  const Statistics& statistics = workspace.dataset().statistics;
-  const auto& bulk = workspace.dataset().bulk;
-  Level& level = workspace.scene().shape.surfaces[workspace.surface].level;
+  const Statistics& statistics = workspace.volume().survey().statistics;
+  const auto& bulk = workspace.volume().survey().bulk;
+  Level& level = workspace.scene().first().surfaces[workspace.surface].level;
   struct Field {
     const char* id;
     std::string shown;
@@ -98,11 +99,12 @@ void level_fields(Workspace& workspace) {
     ImGui::SetNextItemWidth(width);
     if (text_field(field.id, field.shown)) {
       Scene typed;
-      typed.shape.surfaces[0].level = level;
+      typed.first().surfaces[0].level = level;
       try_set(typed, "iso",
               &field == fields ? field.shown : field.shown.substr(0, field.shown.find_first_of(" %s")) + field.suffix);
-      if (typed.shape.surfaces.size() == 1)
-        level = Level::of(level_value(workspace.bridge.backend(), workspace.dataset(), typed.shape.surfaces[0].level));
+      if (Progress progress; typed.first().surfaces.size() == 1)
+        level = Level::of(
+            workspace.volume().value_of(typed.first().surfaces[0].level, workspace.interop.device(), progress));
     }
     tooltip(field.help);
   }
@@ -111,35 +113,26 @@ void level_fields(Workspace& workspace) {
 /// Returns whether the surface is to go.
 bool surface_row(Workspace& workspace, size_t i) {
   Scene& scene = workspace.scene();
-  Look& look = scene.look;
-  const auto spell_out_lists = [&] {
-    while (look.colours.size() <= i) look.colours.push_back(look.colour_of(look.colours.size()));
-    look.opacities.resize(std::max(look.opacities.size(), i + 1), 1);
-  };
-  Float3 colour = look.colour_of(i);
-  if (ImGui::ColorEdit3("##colour", &colour.x, ImGuiColorEditFlags_NoInputs)) {
-    spell_out_lists();
-    look.colours[i] = parse<Float3>(spell(colour));
-  }
+  Layer& layer = scene.first();
+  if (Srgb colour = layer.colour_of(i); ImGui::ColorEdit3("##colour", &colour.x, ImGuiColorEditFlags_NoInputs))
+    layer.surfaces[i].colour = parse<Srgb>(to_text(colour));
   ImGui::SameLine(0, em(0.3F));
-  Inside& inside = scene.shape.surfaces[i].inside;
+  Inside& inside = scene.first().surfaces[i].inside;
   if (ImGui::Button(inside == Inside::above ? "above" : "below", {em(3.8F), 0}))
     inside = inside == Inside::above ? Inside::below : Inside::above;
   tooltip("Which side of the level is inside");
   ImGui::SameLine(0, em(0.3F));
-  const bool removable = scene.shape.surfaces.size() > 1;
+  const bool removable = scene.first().surfaces.size() > 1;
   ImGui::SetNextItemWidth(removable ? -em(1.9F) : -FLT_MIN);
-  if (float opacity = 100 * look.opacity_of(i);
+  if (float opacity = 100 * layer.opacity_of(i);
       ImGui::SliderFloat("##opacity", &opacity, 0, 100, "%.0f %% opaque", ImGuiSliderFlags_AlwaysClamp)) {
-    spell_out_lists();
-    look.opacities[i] = opacity / 100;
+    layer.surfaces[i].opacity = opacity / 100;
   }
   if (!removable) return false;
   ImGui::SameLine(0, em(0.3F));
   if (!ImGui::Button("×", {-FLT_MIN, 0})) return false;
-  spell_out_lists();
-  look.colours.erase(look.colours.begin() + static_cast<int>(i));
-  look.opacities.erase(look.opacities.begin() + static_cast<int>(i));
+  // Default colours go by place, and the surfaces that stay should keep theirs.
+  for (size_t other = 0; other < layer.surfaces.size(); ++other) layer.surfaces[other].colour = layer.colour_of(other);
   return true;
 }
 
@@ -163,27 +156,27 @@ void draw_histogram(const Plot& plot, const Histogram& histogram, Range range, I
 }
 
 void level_panel(Workspace& workspace) {
-  Shape& shape = workspace.scene().shape;
-  workspace.surface = std::min(workspace.surface, shape.surfaces.size() - 1);
+  Layer& layer = workspace.scene().first();
+  workspace.surface = std::min(workspace.surface, layer.surfaces.size() - 1);
   histogram_with_levels(workspace);
   level_fields(workspace);
-  const Look& look = workspace.scene().look;
+  const Look& look = workspace.scene().first().look;
   if ((look.mode == Mode::volume || look.mode == Mode::mip) && !look.with_surfaces) return;
 
-  for (size_t i = 0; i < shape.surfaces.size(); ++i) {
+  for (size_t i = 0; i < layer.surfaces.size(); ++i) {
     ImGui::PushID(static_cast<int>(i));
-    if (surface_row(workspace, i)) shape.surfaces.erase(shape.surfaces.begin() + static_cast<int>(i));
+    if (surface_row(workspace, i)) layer.surfaces.erase(layer.surfaces.begin() + static_cast<int>(i));
     ImGui::PopID();
   }
-  workspace.surface = std::min(workspace.surface, shape.surfaces.size() - 1);
-  ImGui::BeginDisabled(shape.surfaces.size() == kMaxSurfaces);
+  workspace.surface = std::min(workspace.surface, layer.surfaces.size() - 1);
+  ImGui::BeginDisabled(layer.surfaces.size() == kMaxSurfaces);
   if (ImGui::Button("Add surface")) {
-    shape.surfaces.push_back(
-        {Level::of(std::midpoint(shape.surfaces.back().level.amount, workspace.dataset().bulk.high))});
-    workspace.surface = shape.surfaces.size() - 1;
+    layer.surfaces.push_back(
+        {Level::of(std::midpoint(layer.surfaces.back().level.amount, workspace.volume().survey().bulk.high))});
+    workspace.surface = layer.surfaces.size() - 1;
   }
   ImGui::SameLine(0, em(0.3F));
-  if (ImGui::Button("± pair") && shape.surfaces.size() < kMaxSurfaces) add_opposite_surface(shape);
+  if (ImGui::Button("± pair") && layer.surfaces.size() < kMaxSurfaces) add_opposite_surface(layer);
   tooltip("Add the opposite surface, at minus the level (--pair)");
   ImGui::EndDisabled();
   ImGui::SameLine(0, em(1));

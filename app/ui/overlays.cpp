@@ -4,7 +4,7 @@
 #include <algorithm>
 
 #include "render/annotations.hpp"
-#include "scene/requests.hpp"
+#include "session/requests.hpp"
 #include "ui/window_canvas.hpp"
 #include "ui/workspace.hpp"
 
@@ -67,9 +67,9 @@ void axes(const Screen& screen, Space space) {
 }
 
 void crop_handles(Workspace& workspace, const Screen& screen) {
-  const Dataset& dataset = workspace.dataset();
-  const Geometry& geometry = dataset.info.geometry;
-  Box box = shown_box(workspace.scene().shape, dataset);
+  const Volume& volume = workspace.volume();
+  const Geometry& geometry = volume.info.geometry;
+  Box box = shown_box(workspace.scene().first(), volume);
   for (int face = 0; face < 6 && box.has_cells(); ++face) {
     const int axis = face / 2;
     int& index = face % 2 == 0 ? box.low[axis] : box.high[axis];
@@ -80,21 +80,21 @@ void crop_handles(Workspace& workspace, const Screen& screen) {
     if (!target) continue;
     const double moved = std::round(geometry.to_index(screen.slide(world, geometry.axes.column[axis], *target))[axis]);
     index = static_cast<int>(face % 2 == 0 ? std::clamp(moved, 0.0, box.high[axis] - 1.0)
-                                           : std::clamp(moved, box.low[axis] + 1.0, dataset.info.extent[axis] - 1.0));
-    workspace.scene().shape.box = box_setting(box, dataset);
+                                           : std::clamp(moved, box.low[axis] + 1.0, volume.info.extent[axis] - 1.0));
+    workspace.scene().first().box = box_setting(box, volume);
   }
 }
 
-void clip_handles(Look& look, const Screen& screen, double size) {
-  const Double3 point = *look.clip_point;
-  const Double3 normal = normalized(look.clip_normal);
+void clip_handles(View& view, const Screen& screen, double size) {
+  const Double3 point = *view.clip_point;
+  const Double3 normal = normalized(view.clip_normal);
   const Double3 tip = point + normal * size;
   if (screen.sees(point) && screen.sees(tip))
     ImGui::GetWindowDrawList()->AddLine(screen.at(point), screen.at(tip), kWarning, em(0.1F));
   if (const auto target = screen.handle(6, tip, kText, "Drag to turn the clip plane"))
-    look.clip_normal = normalized(*target - point + normal * (size * 1e-6));
+    view.clip_normal = normalized(*target - point + normal * (size * 1e-6));
   if (const auto target = screen.handle(7, point, kWarning, "Drag to move the clip plane"))
-    look.clip_point = screen.slide(point, normal, *target);
+    view.clip_point = screen.slide(point, normal, *target);
 }
 
 void badge(ImVec2 centre, ImU32 colour, const std::string& words) {
@@ -119,7 +119,7 @@ void notices(Workspace& workspace, ImRect area) {
     place.y += em(2);
   };
   const FrameStatus& status = workspace.renderer.status();
-  const SharedDataset shown = workspace.drawn.dataset.lock();
+  const SharedVolume shown = workspace.drawn.volume.lock();
   if (shown && shown->overview_bin > 1)
     show(kWarning, fmt::format("Overview, binned by {}. Crop to see every sample.", shown->overview_bin));
   if (workspace.quitting) show(kText, "Closing once the file is written. Esc keeps the window open.");
@@ -137,18 +137,19 @@ void notices(Workspace& workspace, ImRect area) {
 }  // namespace
 
 void overlays(Workspace& workspace, const Scene& shown, ImRect area) {
-  const Dataset& dataset = workspace.dataset();
-  const Screen screen{view_of(shown, dataset, area.GetWidth() / area.GetHeight()), area};
+  const Volume& volume = workspace.volume();
+  const Screen screen{view_of(shown, volume, area.GetWidth() / area.GetHeight()), area};
   WindowCanvas canvas(area);
-  annotate(canvas, shown, dataset, false);
-  axes(screen, dataset.info.geometry.space);
-  ruler(workspace.ruler, screen, dataset.info.geometry.unit);
-  if (shown.look.slices && screen.sees(*shown.look.crosshair)) {
-    ImGui::GetWindowDrawList()->AddCircle(screen.at(*shown.look.crosshair), em(0.3F), kGood, 0, em(0.1F));
+  annotate(canvas, shown, volume, false);
+  axes(screen, volume.info.geometry.space);
+  ruler(workspace.ruler, screen, volume.info.geometry.unit);
+  if (shown.view.slices && screen.sees(*shown.view.crosshair)) {
+    ImGui::GetWindowDrawList()->AddCircle(screen.at(*shown.view.crosshair), em(0.3F), kGood, 0, em(0.1F));
   }
   if (workspace.show_crop_handles) crop_handles(workspace, screen);
-  Look& look = workspace.scene().look;
-  if (look.clip && look.clip_point) clip_handles(look, screen, 0.35 * shown.camera.radius / shown.camera.zoom);
+  View& view = workspace.scene().view;
+  if (view.clip && view.clip_point)
+    clip_handles(view, screen, 0.35 * shown.view.camera.radius / shown.view.camera.zoom);
   notices(workspace, area);
 }
 

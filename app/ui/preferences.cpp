@@ -6,7 +6,7 @@
 
 #include "base/json.hpp"
 #include "base/output_file.hpp"
-#include "scene/dataset.hpp"
+#include "engine/input.hpp"
 
 namespace inkvis::ui {
 

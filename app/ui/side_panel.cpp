@@ -3,9 +3,9 @@
 
 #include <algorithm>
 
-#include "scene/product_report.hpp"
-#include "scene/requests.hpp"
-#include "scene/spelling.hpp"
+#include "scene/value_text.hpp"
+#include "session/requests.hpp"
+#include "session/surface_report.hpp"
 #include "ui/workspace.hpp"
 
 namespace inkvis::ui {
@@ -15,20 +15,20 @@ void settings(Scene& scene, std::initializer_list<std::string_view> names) {
   for (const std::string_view name : names) setting(scene, name);
 }
 
-void heading(const Dataset& dataset) {
-  const VolumeInfo& info = dataset.full_info();
+void heading(const Volume& volume) {
+  const VolumeInfo& info = volume.full_info();
   const Double3 spacing = info.geometry.spacing();
-  text(dataset.name(), kText, bold_font());
+  text(volume.name(), kText, bold_font());
   ImGui::SetCursorPosY(ImGui::GetCursorPosY() - em(0.3F));
   caption(fmt::format("{} × {} × {} {}  ·  {:.3g} × {:.3g} × {:.3g} {}", info.extent.x, info.extent.y, info.extent.z,
                       name_of(info.type), spacing.x, spacing.y, spacing.z, info.geometry.unit));
-  for (const std::string& note : dataset.info.notes) caption(note, kWarning);
+  for (const std::string& note : volume.info.notes) caption(note, kWarning);
 }
 
 void time_controls(Workspace& workspace) {
   Session& session = workspace.session;
-  const std::vector<double>& times = workspace.dataset().info.times;
-  int& step = session.scene.source.load.time;
+  const std::vector<double>& times = workspace.volume().info.times;
+  int& step = session.scene.first().input.load.time;
   if (ImGui::Button(session.playing ? "Pause" : "Play", {em(3.8F), 0})) session.playing = !session.playing;
   ImGui::SameLine(0, em(0.3F));
   ImGui::SetNextItemWidth(-FLT_MIN);
@@ -39,27 +39,28 @@ void time_controls(Workspace& workspace) {
 
 void mode_controls(Workspace& workspace) {
   Scene& scene = workspace.scene();
-  if (scene.look.mode == Mode::rays) settings(scene, {"shadows", "occlusion", "tracer"});
-  if (scene.look.mode == Mode::volume) transfer_panel(workspace);
-  if (scene.look.mode == Mode::mip) setting(scene, "window");
-  if (scene.look.mode == Mode::volume || scene.look.mode == Mode::mip) setting(scene, "with-surfaces");
-  if (scene.look.shows_meshes()) return;
-  if (scene.shape.pieces != PieceFilter{} || scene.shape.finish != Finish{})
+  if (scene.first().look.mode == Mode::rays) settings(scene, {"shadows", "occlusion", "tracer"});
+  if (scene.first().look.mode == Mode::volume) transfer_panel(workspace);
+  if (scene.first().look.mode == Mode::mip) setting(scene, "window");
+  if (scene.first().look.mode == Mode::volume || scene.first().look.mode == Mode::mip) setting(scene, "with-surfaces");
+  if (scene.first().look.shows_meshes()) return;
+  if (scene.first().pieces != PieceFilter{} || scene.first().finish != Finish{})
     caption("Cleaning shows only in the Mesh mode and in exports.", kWarning);
-  if (!scene.source.colour_by.empty()) caption("Colour by shows only in the Mesh mode and in exports.", kWarning);
+  if (!scene.first().input.colour_by.empty())
+    caption("Colour by shows only in the Mesh mode and in exports.", kWarning);
 }
 
 void data_section(Workspace& workspace) {
   Scene& scene = workspace.scene();
-  LoadOptions& load = scene.source.load;
-  const VolumeInfo& info = workspace.dataset().info;
+  LoadOptions& load = scene.first().input.load;
+  const VolumeInfo& info = workspace.volume().info;
   const auto pick = [](const char* title, const std::vector<std::string>& names, int chosen) {
     label(title);
     return combo((std::string("##") + title).c_str(), names, chosen) ? chosen : -1;
   };
   std::vector<std::string> series, arrays;
   for (const SeriesInfo& one : info.series)
-    series.push_back(fmt::format("{}: {} ({})", one.id, one.description, spell(one.extent)));
+    series.push_back(fmt::format("{}: {} ({})", one.id, one.description, to_text(one.extent)));
   for (const ArrayInfo& one : info.arrays) arrays.push_back(one.name);
   if (const int chosen = series.size() > 1 ? pick("Series", series, info.chosen_series) : -1; chosen >= 0) {
     load = {.series = info.series[chosen].id};
@@ -67,7 +68,7 @@ void data_section(Workspace& workspace) {
   if (const int chosen = arrays.size() > 1 ? pick("Array", arrays, info.array) : -1; chosen >= 0) {
     load.array = arrays[chosen];
     load.component.reset();
-    scene.source.derive = Derived::none;
+    scene.first().input.derive = Derived::none;
   }
   if (info.arrays[info.array].components > 1) {
     std::vector<std::string> components{"default"};
@@ -84,25 +85,26 @@ void data_section(Workspace& workspace) {
   std::vector<std::string> colours{"none"};
   colours.insert(colours.end(), arrays.begin(), arrays.end());
   const auto current =
-      std::ranges::find(colours, scene.source.colour_by.empty() ? "none" : scene.source.colour_by) - colours.begin();
-  if (current == std::ssize(colours)) colours.push_back(scene.source.colour_by);
+      std::ranges::find(colours, scene.first().input.colour_by.empty() ? "none" : scene.first().input.colour_by) -
+      colours.begin();
+  if (current == std::ssize(colours)) colours.push_back(scene.first().input.colour_by);
   if (const int chosen = arrays.size() > 1 || info.arrays[0].components > 1
                              ? pick("Colour by", colours, static_cast<int>(current))
                              : -1;
       chosen >= 0) {
-    scene.source.colour_by = chosen == 0 ? "" : colours[chosen];
+    scene.first().input.colour_by = chosen == 0 ? "" : colours[chosen];
   }
-  if (!scene.source.colour_by.empty()) settings(scene, {"colour-map", "colour-range"});
+  if (!scene.first().input.colour_by.empty()) settings(scene, {"colour-map", "colour-range"});
   settings(scene, {"denoise", "spacing"});
-  if (!is_builtin(scene.source.file)) settings(scene, {"bin", "sequence"});
+  if (!is_builtin(scene.first().input.file)) settings(scene, {"bin", "sequence"});
   if (info.geometry.space != Space::none) setting(scene, "space");
 }
 
 void crop_section(Workspace& workspace) {
   Scene& scene = workspace.scene();
-  const Dataset& dataset = workspace.dataset();
-  const Box whole = Box::whole(dataset.full_info().extent);
-  Box box = scene.shape.box.value_or(whole).within(whole);
+  const Volume& volume = workspace.volume();
+  const Box whole = Box::whole(volume.full_info().extent);
+  Box box = scene.first().box.value_or(whole).within(whole);
   bool changed = false;
   for (int axis = 0; axis < 3; ++axis) {
     label(std::string("Samples in ") + "ijk"[axis]);
@@ -111,14 +113,14 @@ void crop_section(Workspace& workspace) {
                                     ImGuiSliderFlags_AlwaysClamp);
     ImGui::PopID();
   }
-  if (changed) scene.shape.box = box;
+  if (changed) scene.first().box = box;
   caption("Or drag the handles in the view.");
-  if (scene.shape.box && ImGui::Button("Whole volume")) scene.shape.box.reset();
+  if (scene.first().box && ImGui::Button("Whole volume")) scene.first().box.reset();
   setting(scene, "clip");
-  if (!scene.look.clip) return;
-  if (ImGui::Button("Face the view")) scene.look.clip_normal = -view_of(scene, dataset, 1).forward;
+  if (!scene.view.clip) return;
+  if (ImGui::Button("Face the view")) scene.view.clip_normal = -view_of(scene, volume, 1).forward;
   ImGui::SameLine(0, em(0.3F));
-  if (ImGui::Button("Flip")) scene.look.clip_normal = -scene.look.clip_normal;
+  if (ImGui::Button("Flip")) scene.view.clip_normal = -scene.view.clip_normal;
   caption("The plane cuts the picture only; exports keep to the crop box.");
 }
 
@@ -126,14 +128,14 @@ void result_section(Workspace& workspace) {
   Scene& scene = workspace.scene();
   setting(scene, "largest");
   ImGui::SameLine();
-  if (scene.shape.pieces.nearest_to) {
-    if (ImGui::Button("Unpick")) scene.shape.pieces.nearest_to.reset();
+  if (scene.first().pieces.nearest_to) {
+    if (ImGui::Button("Unpick")) scene.first().pieces.nearest_to.reset();
   } else if (workspace.tool == Tool::pick_piece ? accent_button("Pick one") : ImGui::Button("Pick one")) {
     workspace.tool = workspace.tool == Tool::pick_piece ? Tool::orbit : Tool::pick_piece;
   }
   settings(scene, {"min-piece", "smooth", "triangles"});
-  if (const auto product = workspace.session.product()) {
-    for (const auto& [name, value] : product_summary(*product)) {
+  if (const auto surface_set = workspace.session.surface_set()) {
+    for (const auto& [name, value] : surface_summary(*surface_set)) {
       const bool heading = name.starts_with("Surface ");
       if (heading) ImGui::Spacing();
       caption(name, heading ? kText : kMuted);
@@ -141,9 +143,9 @@ void result_section(Workspace& workspace) {
       caption(value, kText);
       ImGui::SetCursorPosY(ImGui::GetCursorPosY() - em(0.2F));
     }
-    for (const std::string& note : product->notes) caption(note, kWarning);
-  } else if (!workspace.session.product_problem().empty()) {
-    caption(workspace.session.product_problem(), kWarning);
+    for (const std::string& note : surface_set->notes) caption(note, kWarning);
+  } else if (!workspace.session.finishing_problem().empty()) {
+    caption(workspace.session.finishing_problem(), kWarning);
   } else {
     caption("Measurements appear when the surface is at rest.");
   }
@@ -155,7 +157,7 @@ void result_section(Workspace& workspace) {
 void view_section(Workspace& workspace) {
   Scene& scene = workspace.scene();
   settings(scene, {"slices", "orthographic", "outline", "scale-bar", "background"});
-  if (scene.look.slices) setting(scene, "window");
+  if (scene.view.slices) setting(scene, "window");
   if (ImGui::Button("Save picture…")) ask_to_save_picture(workspace);
   ImGui::SameLine(0, em(0.3F));
   if (ImGui::Button("Save movie…")) ask_to_save_movie(workspace);
@@ -164,11 +166,11 @@ void view_section(Workspace& workspace) {
 }  // namespace
 
 void side_panel(Workspace& workspace) {
-  heading(workspace.dataset());
-  Mode& mode = workspace.scene().look.mode;
+  heading(workspace.volume());
+  Mode& mode = workspace.scene().first().look.mode;
   if (auto chosen = static_cast<int>(mode); segments("mode", {"Mesh", "Rays", "Volume", "MIP"}, chosen))
     mode = static_cast<Mode>(chosen);
-  if (workspace.dataset().info.times.size() > 1) time_controls(workspace);
+  if (workspace.volume().info.times.size() > 1) time_controls(workspace);
   level_panel(workspace);
   mode_controls(workspace);
 

@@ -3,25 +3,25 @@
 
 #include <algorithm>
 
-#include "scene/requests.hpp"
+#include "session/requests.hpp"
 #include "ui/window_canvas.hpp"
 #include "ui/workspace.hpp"
 
 namespace inkvis::ui {
 namespace {
 
-void handle_mouse(Look& look, const RayCamera& camera, ImRect area, const Geometry& geometry) {
+void handle_mouse(View& view, Look& look, const RayCamera& camera, ImRect area, const Geometry& geometry) {
   const ImGuiIO& io = ImGui::GetIO();
-  if (!look.crosshair || !look.window) return;
+  if (!view.crosshair || !look.window) return;
   if (ImGui::IsItemHovered() && io.MouseWheel != 0) {
-    *look.crosshair =
-        *look.crosshair - camera.forward * (io.MouseWheel / length(geometry.to_index(*look.crosshair + camera.forward) -
-                                                                   geometry.to_index(*look.crosshair)));
+    *view.crosshair =
+        *view.crosshair - camera.forward * (io.MouseWheel / length(geometry.to_index(*view.crosshair + camera.forward) -
+                                                                   geometry.to_index(*view.crosshair)));
   }
   if (!ImGui::IsItemActive()) return;
   if (ImGui::IsMouseDown(ImGuiMouseButton_Left)) {
     const ImVec2 p = (ImClamp(io.MousePos, area.Min, area.Max) - area.GetCenter()) / area.GetSize() * 2;
-    look.crosshair = unproject(camera, {p.x, -p.y, 0});
+    view.crosshair = unproject(camera, {p.x, -p.y, 0});
   } else {
     const double middle = look.window->at(0.5 + io.MouseDelta.y / em(16));
     const double half = (look.window->high - look.window->low) / 2 * std::exp(io.MouseDelta.x / em(12));
@@ -29,33 +29,37 @@ void handle_mouse(Look& look, const RayCamera& camera, ImRect area, const Geomet
   }
 }
 
+Scene without_camera(Scene scene) {
+  scene.view.camera = {};
+  return scene;
+}
+
 void slice(Workspace& workspace, int number, ImVec2 size) {
-  const auto [scene, dataset] = workspace.session.shown();
-  const Geometry& geometry = dataset->info.geometry;
+  const auto [scene, volume] = workspace.session.shown();
+  const Geometry& geometry = volume->info.geometry;
   const SliceView view = slice_views(geometry.space)[number];
-  const RayCamera camera =
-      slice_camera(view, corners_of(geometry, shown_box(scene.shape, *dataset)), *scene.look.crosshair, size.x, size.y);
+  const RayCamera camera = slice_camera(view, corners_of(geometry, shown_box(scene.first(), *volume)),
+                                        *scene.view.crosshair, size.x, size.y);
   ImGui::PushID(number);
   ImGui::InvisibleButton("slice", size, ImGuiButtonFlags_MouseButtonLeft | ImGuiButtonFlags_MouseButtonRight);
   ImGui::PopID();
   const ImRect area(ImGui::GetItemRectMin(), ImGui::GetItemRectMax());
-  handle_mouse(workspace.scene().look, camera, area, geometry);
+  handle_mouse(workspace.scene().view, workspace.scene().first().look, camera, area, geometry);
 
   const ImVec2 pixels = size * ImGui::GetIO().DisplayFramebufferScale;
-  const Drawn wanted{
-      {scene.source, scene.shape, scene.look}, dataset, {}, static_cast<int>(pixels.x), static_cast<int>(pixels.y)};
+  const Drawn wanted{without_camera(scene), volume, {}, static_cast<int>(pixels.x), static_cast<int>(pixels.y)};
   Drawn& drawn = workspace.drawn_slices[number];
   std::unique_ptr<RayPass>& pass = workspace.slices[number];
-  if (!pass) pass = std::make_unique<RayPass>(workspace.bridge);
-  if (drawn.scene != wanted.scene || drawn.dataset.lock() != dataset || drawn.width != wanted.width ||
+  if (!pass) pass = std::make_unique<RayPass>(workspace.interop);
+  if (drawn.scene != wanted.scene || drawn.volume.lock() != volume || drawn.width != wanted.width ||
       drawn.height != wanted.height) {
-    RayRequest request = ray_request(scene, RayMode::slice, workspace.bridge.backend(), *dataset);
+    RayRequest request = ray_request(scene, RayMode::slice, workspace.interop.device(), *volume);
     request.width = wanted.width;
     request.height = wanted.height;
     request.camera = camera;
     drawn = wanted;
     try {
-      pass->trace(request, *dataset);
+      pass->trace(request, *volume);
     } catch (const TooLarge& error) {
       drawn.problem = error.what();
     }
@@ -64,13 +68,13 @@ void slice(Workspace& workspace, int number, ImVec2 size) {
   if (!drawn.problem.empty()) return draw_text(area.GetCenter(), {0.5F, 0.5F}, kBad, "Out of memory");
   ImGui::GetWindowDrawList()->AddImage(texture_id(pass->texture()), area.Min, area.Max, {0, 1}, {1, 0});
   WindowCanvas canvas(area);
-  annotate_slice(canvas, view, camera, *scene.look.crosshair, geometry.space);
+  annotate_slice(canvas, view, camera, *scene.view.crosshair, geometry.space);
 }
 
 std::string read_out(Workspace& workspace) {
-  const auto [scene, dataset] = workspace.session.shown();
-  const VolumeInfo& info = dataset->info;
-  const Double3 world = *scene.look.crosshair;
+  const auto [scene, volume] = workspace.session.shown();
+  const VolumeInfo& info = volume->info;
+  const Double3 world = *scene.view.crosshair;
   const Double3 index = info.geometry.to_index(world) + Double3{0.5, 0.5, 0.5};
   const std::string position =
       fmt::format("{:.4g}, {:.4g}, {:.4g} {}\n", world.x, world.y, world.z, info.geometry.unit);
@@ -79,8 +83,8 @@ std::string read_out(Workspace& workspace) {
     return position + "Outside the volume";
   }
   const Int3 at = index.as<int>();
-  const double sample = visit_type(info.type, [&, view = dataset->view()]<class T>(T) -> double {
-    return workspace.bridge.backend().download(Samples<T>(view).address(at), 1)[0];
+  const double sample = visit_type(info.type, [&, view = volume->view()]<class T>(T) -> double {
+    return workspace.interop.device().download(Samples<T>(view).address(at), 1)[0];
   });
   return position + fmt::format("{:.6g} {} at sample {}, {}, {}", info.rescale.to_value(sample), info.value_unit, at.x,
                                 at.y, at.z);

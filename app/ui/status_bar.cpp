@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
 #include "base/text.hpp"
-#include "scene/requests.hpp"
+#include "session/requests.hpp"
 #include "ui/workspace.hpp"
 
 namespace inkvis::ui {
@@ -34,7 +34,7 @@ void activity(Workspace& workspace, const Session::Activity& work) {
 
 void figures(Workspace& workspace) {
   const FrameStatus& status = workspace.renderer.status();
-  const std::string strategy(strategy_on(workspace.bridge.backend(), workspace.scene().shape.strategy));
+  const std::string strategy(strategy_on(workspace.interop.device(), workspace.scene().view.strategy).name);
   if (status.mesh) {
     const StageTimes& times = status.mesh->milliseconds;
     item(strategy, kText, "The compaction strategy; S or a digit changes it");
@@ -53,16 +53,16 @@ void figures(Workspace& workspace) {
 }  // namespace
 
 void status_bar(Workspace& workspace) {
-  const Bridge& bridge = workspace.bridge;
-  const DeviceInfo& device = bridge.backend().device();
+  const GlInterop& interop = workspace.interop;
+  const DeviceInfo& device = interop.device().info();
   push_font(small_font());
-  if (bridge.backend().on_gpu()) {
+  if (interop.device().on_gpu()) {
     item("CUDA · " + device.name, kText);
-    item(bridge.interop() ? "interop" : "host copy", bridge.interop() ? kGood : kWarning,
-         bridge.interop() ? "Kernels write straight into OpenGL's buffers"
-                          : "Results pass through host memory: " + bridge.copy_reason());
+    item(interop.is_direct() ? "interop" : "host copy", interop.is_direct() ? kGood : kWarning,
+         interop.is_direct() ? "Kernels write straight into OpenGL's buffers"
+                             : "Results pass through host memory: " + interop.copy_reason());
   } else {
-    const std::string& reason = bridge.fallback_reason();
+    const std::string& reason = interop.fallback_reason();
     item("CPU", reason.empty() ? kText : kWarning,
          device.name + (reason.empty() ? "" : "\nCUDA is not used: " + reason));
     item("host copy");
@@ -71,7 +71,7 @@ void status_bar(Workspace& workspace) {
     activity(workspace, {workspace.saving->label, workspace.saving->share()});
   } else if (const std::optional<Session::Activity> work = workspace.session.activity()) {
     activity(workspace, *work);
-  } else if (workspace.session.dataset()) {
+  } else if (workspace.session.volume()) {
     figures(workspace);
   }
   ImGui::PopFont();

@@ -2,7 +2,7 @@
 #include <algorithm>
 
 #include "scene/colours.hpp"
-#include "scene/spelling.hpp"
+#include "scene/value_text.hpp"
 #include "ui/workspace.hpp"
 
 namespace inkvis::ui {
@@ -59,29 +59,30 @@ void edit_points(const Plot& plot, Range range, std::vector<TransferPoint>& poin
 
 void transfer_panel(Workspace& workspace) {
   Scene& scene = workspace.scene();
-  const Dataset& dataset = workspace.dataset();
-  if (setting(scene, "preset")) scene.look.transfer.clear();
-  if (scene.look.preset_range && scene.look.transfer.empty()) setting(scene, "preset-range");
-  if (scene.look.preset == "colour-map") setting(scene, "colour-map");
-  const std::vector<TransferPoint> before = transfer_points(scene, dataset);
+  const Volume& volume = workspace.volume();
+  if (setting(scene, "preset")) scene.first().look.transfer.clear();
+  if (scene.first().look.preset_range && scene.first().look.transfer.empty()) setting(scene, "preset-range");
+  if (scene.first().look.preset == "colour-map") setting(scene, "colour-map");
+  const std::vector<TransferPoint> before = transfer_points(scene.first(), volume);
   std::vector<TransferPoint> points = before;
-  const Range range{std::min(dataset.bulk.low, points.front().value), std::max(dataset.bulk.high, points.back().value)};
+  const Range range{std::min(volume.survey().bulk.low, points.front().value),
+                    std::max(volume.survey().bulk.high, points.back().value)};
 
   const Plot plot("transfer", em(7));
   tooltip("Drag a point; click to add one; right-click to remove one. Height is opacity.");
   size_t& chosen = workspace.transfer_point = std::min(workspace.transfer_point, points.size() - 1);
   edit_points(plot, range, points, chosen);
   chosen = std::min(chosen, points.size() - 1);
-  draw_histogram(plot, dataset.statistics.histogram, range, hex(0x2b313d));
+  draw_histogram(plot, volume.survey().statistics.histogram, range, hex(0x2b313d));
   draw_curve(plot, points, range, chosen);
   label("Point's colour");
   ImGui::ColorEdit3("##point", &points[chosen].colour.x, ImGuiColorEditFlags_DisplayHex);
   if (points != before && points.front().value < points.back().value) {
     // As a scene file would hold them, so that it gives the same picture.
-    for (TransferPoint& point : points) point.colour = parse<Float3>(spell(point.colour));
-    scene.look.transfer = points;
+    for (TransferPoint& point : points) point.colour = parse<Srgb>(to_text(point.colour));
+    scene.first().look.transfer = points;
   }
-  if (!scene.look.transfer.empty() && ImGui::Button("Back to the preset")) scene.look.transfer.clear();
+  if (!scene.first().look.transfer.empty() && ImGui::Button("Back to the preset")) scene.first().look.transfer.clear();
   for (const char* name : {"density", "step", "lighting"}) setting(scene, name);
 }
 

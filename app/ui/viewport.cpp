@@ -1,7 +1,7 @@
 // The 3D view: draws the scene when it has changed, and moves the camera.
 #include <algorithm>
 
-#include "scene/requests.hpp"
+#include "session/requests.hpp"
 #include "ui/workspace.hpp"
 
 namespace inkvis::ui {
@@ -15,35 +15,35 @@ constexpr double kQuickPixels = 60000;
 
 /// What does not show in the 3D picture.
 Scene visible_part(Scene scene) {
-  scene.look.crosshair.reset();
-  if (scene.look.mode != Mode::mip) scene.look.window = Range{};
+  scene.view.crosshair.reset();
+  if (scene.first().look.mode != Mode::mip) scene.first().look.window = Range{};
   return scene;
 }
 
-void refresh(Workspace& workspace, const Scene& scene, const SharedDataset& dataset, int width, int height) {
+void refresh(Workspace& workspace, const Scene& scene, const SharedVolume& volume, int width, int height) {
   Drawn& drawn = workspace.drawn;
-  const Backend& backend = workspace.bridge.backend();
-  const SharedProduct product = scene.shape.finish != Finish{} ? workspace.session.product() : nullptr;
-  const bool changed = visible_part(scene) != drawn.scene || drawn.dataset.lock() != dataset ||
-                       drawn.product.lock() != product || width != drawn.width || height != drawn.height;
+  const Device& device = workspace.interop.device();
+  const SharedSurfaceSet surface_set = scene.first().finish != Finish{} ? workspace.session.surface_set() : nullptr;
+  const bool changed = visible_part(scene) != drawn.scene || drawn.volume.lock() != volume ||
+                       drawn.surface_set.lock() != surface_set || width != drawn.width || height != drawn.height;
   if (changed) {
     const int coarseness =
-        backend.on_gpu() ? 1 : std::max(1, static_cast<int>(std::sqrt(width * height / kQuickPixels)));
-    drawn = {visible_part(scene), dataset, product, width, height, 0, coarseness};
+        device.on_gpu() ? 1 : std::max(1, static_cast<int>(std::sqrt(width * height / kQuickPixels)));
+    drawn = {visible_part(scene), volume, surface_set, width, height, 0, coarseness};
   } else {
-    const bool finished = drawn.coarseness == 1 && drawn.sample + 1 >= finishing_samples(scene.look, backend);
+    const bool finished = drawn.coarseness == 1 && drawn.sample + 1 >= finishing_samples(scene, device);
     if (!workspace.renderer.status().rays || finished || !drawn.problem.empty()) return;
     workspace.animating = true;
-    if (!backend.on_gpu() && (ImGui::IsAnyMouseDown() || ImGui::GetTime() - drawn.changed_at < kRest)) return;
+    if (!device.on_gpu() && (ImGui::IsAnyMouseDown() || ImGui::GetTime() - drawn.changed_at < kRest)) return;
     drawn.sample = std::exchange(drawn.coarseness, 1) > 1 ? 0 : drawn.sample + 1;
   }
-  if (workspace.lab) workspace.lab->set_disturbed(true);
+  disturb_lab(workspace, true);
   const float line_width = std::max(1.0F, em(1.0F / 16) * ImGui::GetIO().DisplayFramebufferScale.x);
   try {
-    workspace.renderer.draw(scene, dataset,
-                            {width, height, std::nullopt, drawn.sample, drawn.coarseness, line_width, false, product});
+    workspace.renderer.draw(
+        scene, volume, {width, height, std::nullopt, drawn.sample, drawn.coarseness, line_width, false, surface_set});
   } catch (const TooLarge& error) {
-    drawn.problem = error.what();
+    drawn.problem = with_controls_to_try(error);
   }
   if (changed) drawn.changed_at = ImGui::GetTime();
   workspace.animating = true;
@@ -84,10 +84,10 @@ void handle_click(Workspace& workspace, ImRect area) {
     if (workspace.ruler.size() == 2) workspace.ruler.clear();
     workspace.ruler.push_back(*point);
   } else if (workspace.tool == Tool::pick_piece) {
-    scene.shape.pieces.nearest_to = point;
+    scene.first().pieces.nearest_to = point;
     workspace.tool = Tool::orbit;
   } else {
-    scene.camera.focus = scene.look.crosshair = point;
+    scene.view.camera.focus = scene.view.crosshair = point;
   }
 }
 
@@ -108,16 +108,16 @@ void viewport(Workspace& workspace) {
   };
   Scene& scene = workspace.scene();
   if (!workspace.saving) {
-    if (scene.camera.focus && scene.camera.radius > 0)
-      move_camera(scene.camera, view_of(scene, workspace.dataset(), size.x / size.y), size);
+    if (scene.view.camera.focus && scene.view.camera.radius > 0)
+      move_camera(scene.view.camera, view_of(scene, workspace.volume(), size.x / size.y), size);
     handle_click(workspace, area);
   }
 
-  const auto [shown, dataset] = workspace.session.shown();
+  const auto [shown, volume] = workspace.session.shown();
   if (workspace.saving) {
     show(workspace.saving->backdrop);
   } else {
-    refresh(workspace, shown, dataset, static_cast<int>(pixels.x), static_cast<int>(pixels.y));
+    refresh(workspace, shown, volume, static_cast<int>(pixels.x), static_cast<int>(pixels.y));
     if (workspace.drawn.problem.empty()) show(workspace.renderer.picture());
   }
   overlays(workspace, shown, area);

@@ -48,7 +48,7 @@ bool edit_number(const Setting& declared, std::string& value) {
                            ImGuiSliderFlags_AlwaysClamp | (wide ? ImGuiSliderFlags_Logarithmic : 0))) {
     return false;
   }
-  value = whole ? spell(static_cast<int>(number)) : spell(number);
+  value = whole ? to_text(static_cast<int>(number)) : to_text(number);
   return true;
 }
 
@@ -56,7 +56,7 @@ bool edit(const Setting& declared, std::string& value) {
   if (declared.kind == Setting::Kind::flag) {
     bool on = value == "true";
     const bool changed = ImGui::Checkbox(std::string(declared.label).c_str(), &on);
-    value = spell(on);
+    value = to_text(on);
     return changed;
   }
   label(declared.label);
@@ -67,9 +67,9 @@ bool edit(const Setting& declared, std::string& value) {
     return changed;
   }
   if (declared.kind == Setting::Kind::colour) {
-    Float3 colour = parse<Float3>(value);
+    Float3 colour = parse<Srgb>(value);
     const bool changed = ImGui::ColorEdit3("##value", &colour.x, ImGuiColorEditFlags_DisplayHex);
-    value = spell(colour);
+    value = to_text(colour);
     return changed;
   }
   if (declared.kind == Setting::Kind::integer || declared.kind == Setting::Kind::number)

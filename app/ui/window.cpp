@@ -8,7 +8,7 @@
 #include <cstdio>
 
 #include "scene/scene_file.hpp"
-#include "scene/spelling.hpp"
+#include "scene/value_text.hpp"
 #include "ui/workspace.hpp"
 
 namespace inkvis {
@@ -184,7 +184,7 @@ void run_loop(GLFWwindow* window, Workspace& workspace) {
       glClear(GL_COLOR_BUFFER_BIT);
       ImGui_ImplOpenGL3_RenderDrawData(ImGui::GetDrawData());
       glfwSwapBuffers(window);
-      const std::string named = workspace.session.dataset() ? workspace.dataset().name() + " - inkvis" : "inkvis";
+      const std::string named = workspace.session.volume() ? workspace.volume().name() + " - inkvis" : "inkvis";
       if (named != std::exchange(title, named)) glfwSetWindowTitle(window, title.c_str());
     }
 
@@ -221,18 +221,19 @@ void run_window(const Scene& scene, const std::string& scene_file, const Machine
   const Preferences remembered = Preferences::load();
   const Window window(width > 0 ? width : remembered.width, width > 0 ? height : remembered.height);
   gl::load(glfwGetProcAddress);
-  Bridge bridge(machine);
-  if (!bridge.fallback_reason().empty())
-    std::fprintf(stderr, "inkvis: using the CPU back end: %s\n", bridge.fallback_reason().c_str());
-  Workspace workspace(bridge, wake, drawable_triangles());
+  GlInterop interop(machine);
+  if (!interop.fallback_reason().empty())
+    std::fprintf(stderr, "inkvis: using the CPU back end: %s\n", interop.fallback_reason().c_str());
+  Workspace workspace(interop, wake, drawable_triangles());
   workspace.session.open(scene, scene_file);
   const ImGuiSession imgui(window, workspace);
   try {
     run_loop(window, workspace);
   } catch (const std::exception& error) {
-    if (!workspace.session.dataset()) throw;
-    const bool exhausted = dynamic_cast<const std::bad_alloc*>(&error) != nullptr;
-    throw Error((exhausted ? "out of host memory; close other programs" : error.what()) + rescue(workspace.scene()));
+    if (!workspace.session.volume()) throw;
+    const char* remedy =
+        dynamic_cast<const DeviceError*>(&error) != nullptr ? "; start again, or use --backend cpu" : "";
+    throw Error(with_controls_to_try(error) + remedy + rescue(workspace.scene()));
   }
   workspace.preferences.save();
 }

@@ -1,8 +1,8 @@
 // The window.
 #pragma once
 
-#include "scene/machine.hpp"
 #include "scene/scene.hpp"
+#include "session/machine.hpp"
 
 namespace inkvis {
 

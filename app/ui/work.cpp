@@ -26,10 +26,8 @@ void attempt(Workspace& workspace, const std::function<void()>& action) {
     action();
   } catch (const DeviceError&) {
     throw;
-  } catch (const std::bad_alloc&) {
-    workspace.session.failure = {"Out of host memory; close other programs, or ask for less."};
   } catch (const std::exception& error) {
-    workspace.session.failure = {error.what()};
+    workspace.session.failure = {with_controls_to_try(error)};
   }
 }
 

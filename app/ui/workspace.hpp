@@ -1,10 +1,10 @@
-// What the panels work on. They edit it, and own nothing.
+// What the panels work on.
 #pragma once
 
 #include "render/movie.hpp"
-#include "scene/lab.hpp"
-#include "scene/session.hpp"
+#include "session/session.hpp"
 #include "ui/preferences.hpp"
+#include "ui/remedies.hpp"
 #include "ui/widgets.hpp"
 
 namespace inkvis::ui {
@@ -39,8 +39,8 @@ enum class Tool { orbit, ruler, pick_piece };
 /// A picture of the scene, and what it was drawn from.
 struct Drawn {
   Scene scene;
-  std::weak_ptr<const Dataset> dataset;
-  std::weak_ptr<const Product> product;
+  std::weak_ptr<const Volume> volume;
+  std::weak_ptr<const SurfaceSet> surface_set;
   int width = 0;
   int height = 0;
   int sample = 0;
@@ -60,19 +60,22 @@ struct Saving {
   gl::Framebuffer backdrop;
 };
 
+/// Null until the lab is first opened; lab_panel.cpp defines it.
+struct LabState;
+
 struct Workspace {
-  Workspace(Bridge& given, const std::function<void()>& on_change, uint64_t max_triangles)
-      : bridge(given),
+  Workspace(GlInterop& given, const std::function<void()>& on_change, uint64_t max_triangles)
+      : interop(given),
         wake(on_change),
-        session(given.backend(), given.memory_limit(), on_change),
+        session(given.device(), on_change, with_controls_to_try),
         renderer(given, max_triangles) {}
 
-  Bridge& bridge;
+  GlInterop& interop;
   std::function<void()> wake;
   Session session;
   Renderer renderer;
   std::array<std::unique_ptr<RayPass>, 3> slices;
-  std::unique_ptr<Lab> lab;
+  std::shared_ptr<LabState> lab;
   std::optional<Saving> saving;
   Preferences preferences = Preferences::load();
 
@@ -90,7 +93,6 @@ struct Workspace {
   Tool tool = Tool::orbit;
   std::vector<Double3> ruler;
   bool show_crop_handles = false;
-  Workload workload = Workload::cells;
   FigureOptions figure{1920, 1440, 2};
   MovieOptions movie_options;
   std::optional<FileRequest> file_request;
@@ -100,7 +102,7 @@ struct Workspace {
 
   bool is_writing() const { return saving || session.is_exporting(); }
   Scene& scene() { return session.scene; }
-  const Dataset& dataset() const { return *session.dataset(); }
+  const Volume& volume() const { return *session.volume(); }
 };
 
 /// Any failure but the device's is shown in a dialog.
@@ -110,7 +112,7 @@ void advance_work(Workspace& workspace);
 /// Between ImGui's NewFrame and Render.
 void draw_frame(Workspace& workspace);
 
-// Each draws into the current ImGui window. All but the first three need a dataset.
+// Each draws into the current ImGui window. All but the first three need a volume.
 void menu_bar(Workspace& workspace);
 void status_bar(Workspace& workspace);
 void dialogs(Workspace& workspace);
@@ -132,7 +134,15 @@ void ask_to_export_mesh(Workspace& workspace);
 void ask_to_export_table(Workspace& workspace);
 void ask_to_save_picture(Workspace& workspace);
 void ask_to_save_movie(Workspace& workspace);
-void ask_to_export_race(Workspace& workspace);
+
+/// The volume's name without its endings.
+std::string stem_of(const Workspace& workspace);
+/// Throws if `outputs` would replace the scene or a file of the volume.
+void spare_inputs(const Workspace& workspace, const std::vector<std::string>& outputs);
+
+/// Tells the lab, if it runs, whether the window's own work disturbs its timings.
+void disturb_lab(Workspace& workspace, bool disturbed);
+void stop_lab(Workspace& workspace);
 
 /// The histogram's bars on a log scale, across `range`.
 void draw_histogram(const Plot& plot, const Histogram& histogram, Range range, ImU32 colour);

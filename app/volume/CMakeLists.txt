@@ -1,6 +1,6 @@
 add_library(inkvis_volume STATIC
-  assemble.cpp bit_grid.cpp collections.cpp foreign.cpp formats.cpp load.cpp mosaic.cpp packed.cpp placement.cpp
-  row_source.cpp slices.cpp subset.cpp
+  array_source.cpp assemble.cpp bit_grid.cpp collections.cpp file_source.cpp foreign.cpp formats.cpp mosaic.cpp
+  packed.cpp placement.cpp row_source.cpp slices.cpp subset.cpp
   io/bytes.cpp io/compression.cpp io/encodings.cpp io/numbered.cpp io/parallel.cpp io/paths.cpp io/scanner.cpp
   io/stored_type.cpp io/numbers.cpp
   dicom/character_sets.cpp dicom/file.cpp dicom/frames.cpp dicom/jpeg_frame.cpp dicom/keyed_frames.cpp dicom/pixels.cpp
@@ -9,6 +9,7 @@ add_library(inkvis_volume STATIC
   formats/nifti.cpp formats/npy.cpp formats/nrrd.cpp formats/raw.cpp formats/text_header.cpp formats/vtk_grid.cpp
   formats/vtk_legacy.cpp)
 inkvis_configure(inkvis_volume)
+set_target_properties(inkvis_volume PROPERTIES POSITION_INDEPENDENT_CODE ON)
 target_include_directories(inkvis_volume PUBLIC ${CMAKE_CURRENT_SOURCE_DIR}/..)
 
 find_package(ZLIB REQUIRED)

@@ -58,7 +58,7 @@ class Worker {
 
   /// Writes slice `z` of the result.
   void fill(int z, std::byte* out) {
-    const bool same_type = static_cast<int>(source_.type) == static_cast<int>(subset_.info.type);
+    const bool same_type = name_of(source_.type) == name_of(subset_.info.type);
     if (subset_.bin != Int3{1, 1, 1}) {
       average(z, out);
     } else if (subset_.applies_rescale || source_.hidden_samples || !same_type) {

@@ -13,25 +13,29 @@ RowSource open_steps(const Request& request, const std::vector<std::string>& fil
   check_step(files.size(), request.options.time);
   const std::string& path = files[request.options.time];
   RowSource source;
-  naming_file(file_name(path), [&] { source = open_source(request.for_file(path)); });
+  with_file_name(file_name(path), [&] { source = open_source(request.for_file(path)); });
   if (source.info.times.size() > 1) source.note("Each file has several time steps, of which the first is shown.");
   set_steps(source, files.size(), request.options.time);
-  source.info.files.insert(source.info.files.end(), files.begin(), files.end());
   return source;
 }
 
 bool is_picture(const RowSource& source) { return source.info.extent.z == 1 && source.info.times.size() == 1; }
 
+Scan scan_of_one(const std::string& path) {
+  return {[path](const Request& request) { return open_source({path, request.options, request.progress}); }};
+}
+
 /// Pictures make the slices of a volume; volumes make the steps of a series.
-RowSource open_numbered(const Request& request, std::vector<std::string> files) {
+Scan scan_numbered(const Request& request, std::vector<std::string> files) {
   std::ranges::sort(files, natural_less);
-  if (files.size() == 1) return open_source({files[0], request.options, request.progress});
+  if (files.size() == 1) return scan_of_one(files[0]);
   const RowSource first = open_slice(request, files[0]);
-  if (first.spans_files) return open_source({files[0], request.options, request.progress});
+  if (first.spans_files) return scan_of_one(files[0]);
   const std::string gap = sort_by_number(files);
-  RowSource source = is_picture(first) ? open_slices(request, files) : open_steps(request, files);
-  if (!gap.empty()) source.note("{}", gap);
-  return source;
+  const auto open = is_picture(first) ? open_slices : open_steps;
+  Scan scan{[open, files](const Request& step) { return open(step, files); }, files};
+  if (!gap.empty()) scan.notes.push_back(gap);
+  return scan;
 }
 
 /// An index of the other files comes before them: 2 for a list of steps, 1 for a list of pieces or planes, else 0.
@@ -74,7 +78,7 @@ bool has_dicom_beside(const std::vector<std::string>& set, const std::vector<std
       all, [&](const std::string& file) { return name_pattern(file) != pattern && is_dicom_file(file); });
 }
 
-RowSource open_folder(const Request& request) {
+Scan scan_folder(const Request& request) {
   size_t candidates = 0;
   const std::vector<std::string> all = files_in(request.path, false);
   const auto files = largest_set(all, request.options, candidates);
@@ -82,29 +86,30 @@ RowSource open_folder(const Request& request) {
   const bool numbered = files.size() > 1 &&
                         !is_one_of(extension_of(files[0]), {".dcm", ".dicom", ".ima", ".png", ".img", ".dat", ".bin"});
   if (!numbered) {
-    if (auto dicom = open_dicom_folder(request)) return std::move(*dicom);
+    if (auto dicom = scan_dicom_folder(request)) return std::move(*dicom);
   } else if (has_dicom_beside(files, all)) {
     // Numbered files beside a whole series are its masks or previews.
-    if (auto dicom = open_dicom_folder(request); dicom && dicom->info.extent.z > 1) {
-      dicom->note("Took the DICOM series, and left out the {} files named like {}; name one of those to open them.",
-                  files.size(), quote(file_name(files[0])));
+    if (auto dicom = scan_dicom_folder(request); dicom && dicom->open(request).info.extent.z > 1) {
+      dicom->notes.push_back(
+          fmt::format("Took the DICOM series, and left out the {} files named like {}; name one of those to open them.",
+                      files.size(), quote(file_name(files[0]))));
       return std::move(*dicom);
     }
   }
   if (files.empty()) {
-    for (const std::string& file : all) naming_file(file, [&] { refuse_foreign_name(file); });
+    for (const std::string& file : all) with_file_name(file, [&] { refuse_foreign_name(file); });
     fail("the folder holds no DICOM images, slices or volumes; name a file, or another folder");
   }
   const bool indexed = index_rank(files[0]) > 0;
   if (files.size() == 1 && candidates > 1 && !indexed) {
     fail("the folder holds {} files that are not numbered alike; name the one to open", candidates);
   }
-  RowSource source = open_numbered(request, files);
+  Scan scan = scan_numbered(request, files);
   if (candidates > files.size() && !indexed) {
-    source.note("Took the {} files named like {}, and left out {} named otherwise.", files.size(),
-                quote(file_name(files[0])), candidates - files.size());
+    scan.notes.push_back(fmt::format("Took the {} files named like {}, and left out {} named otherwise.", files.size(),
+                                     quote(file_name(files[0])), candidates - files.size()));
   }
-  return source;
+  return scan;
 }
 
 }  // namespace
@@ -117,7 +122,7 @@ RowSource open_listed_step(const Request& request, const std::multimap<double, s
   Request step = request.for_file(referred_file(request.path, std::next(steps.begin(), request.options.time)->second));
   step.is_listed = true;
   RowSource source;
-  naming_file(step.path, [&] { source = open_source(step); });
+  with_file_name(step.path, [&] { source = open_source(step); });
   source.info.times.clear();
   for (const auto& [time, name] : steps) {
     source.info.times.push_back(time);
@@ -126,18 +131,25 @@ RowSource open_listed_step(const Request& request, const std::multimap<double, s
   return source;
 }
 
-RowSource open_path(const Request& request) {
-  if (is_folder(request.path)) return open_folder(request);
+Scan scan_path(const Request& request) {
+  if (is_folder(request.path)) return scan_folder(request);
   const Format* format = identify(request.path, request.options);
-  if (format != nullptr && format->open == open_dicom && !request.options.sequence) return open_source(request, format);
-  const auto siblings = numbered_siblings(request.path);
-  if (request.options.sequence) return open_numbered(request, siblings);
-  RowSource source = open_source(request, format);
-  if (siblings.size() > 1 && !source.spans_files) {
-    source.note("This is one of {} numbered files; --sequence {}", siblings.size(),
-                is_picture(source) ? "stacks them as slices." : "plays them as time steps.");
+  const bool is_dicom = format != nullptr && format->open == open_dicom && open_file(request.path)->capacity() > 0;
+  if (is_dicom && !request.options.sequence) {
+    Scan scan = scan_dicom(request);
+    scan.files.push_back(request.path);
+    return scan;
   }
-  return source;
+  const auto siblings = numbered_siblings(request.path);
+  if (request.options.sequence) return scan_numbered(request, siblings);
+  return {[format, count = siblings.size()](const Request& step) {
+    RowSource source = open_source(step, format);
+    if (count > 1 && !source.spans_files) {
+      source.note("This is one of {} numbered files; --sequence {}", count,
+                  is_picture(source) ? "stacks them as slices." : "plays them as time steps.");
+    }
+    return source;
+  }};
 }
 
 }  // namespace inkvis::io

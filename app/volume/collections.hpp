@@ -3,12 +3,12 @@
 
 #include <map>
 
-#include "volume/row_source.hpp"
+#include "volume/scan.hpp"
 
 namespace inkvis::io {
 
 /// Opens what the user named, be it a file or a folder.
-RowSource open_path(const Request& request);
+Scan scan_path(const Request& request);
 
 /// For an index such as a .pvd, given the names that it lists by their times: opens the step asked for.
 RowSource open_listed_step(const Request& request, const std::multimap<double, std::string>& steps);

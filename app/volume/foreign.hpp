@@ -1,4 +1,4 @@
-// Volume formats that inkvis knows of but does not read.
+// HostVolume formats that inkvis knows of but does not read.
 #pragma once
 
 #include <string>

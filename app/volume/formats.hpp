@@ -1,7 +1,7 @@
 // The table of formats, and how a file is matched to one.
 #pragma once
 
-#include "volume/row_source.hpp"
+#include "volume/scan.hpp"
 
 namespace inkvis::io {
 
@@ -25,7 +25,9 @@ const Format* identify(const std::string& path, const LoadOptions& options);
 RowSource open_source(const Request& request, const Format* format = nullptr);
 
 /// Looks through subfolders too. Nothing if there is no DICOM file.
-std::optional<RowSource> open_dicom_folder(const Request& request);
+std::optional<Scan> scan_dicom_folder(const Request& request);
+/// For one file, and the rest of its series.
+Scan scan_dicom(const Request& request);
 
 /// False for a file that cannot be read.
 bool is_dicom_file(const std::string& path);

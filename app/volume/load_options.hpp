@@ -39,6 +39,31 @@ struct LoadOptions {
   bool operator==(const LoadOptions&) const = default;
 };
 
+/// The part of the options that can change while a source stays open. An overview is a region with a bin, and a detail
+/// one with a crop.
+struct Region {
+  std::string array;
+  std::optional<int> component;
+  bool magnitude = false;
+  int time = 0;
+  std::optional<Box> crop;
+  int bin = 1;
+};
+
+inline Region region_of(const LoadOptions& options) {
+  return {options.array, options.component, options.magnitude, options.time, options.crop, options.bin};
+}
+
+inline LoadOptions with_region(LoadOptions options, const Region& region) {
+  options.array = region.array;
+  options.component = region.component;
+  options.magnitude = region.magnitude;
+  options.time = region.time;
+  options.crop = region.crop;
+  options.bin = region.bin;
+  return options;
+}
+
 /// A raw file whose size or type is unknown or does not fit: the window answers it with a form.
 class NeedsRawLayout : public Error {
  public:

@@ -41,7 +41,7 @@ class MosaicRows final : public RowReader {
         std::byte* target = out + (first - rows.y) * row_bytes_ + box.low.x * sample_bytes_;
         for (int y = 0; y < count; ++y) memcpy(target + y * row_bytes_, band_.data() + y * size, size);
       };
-      piece.file.empty() ? copy() : naming_file(piece.file, copy);
+      piece.file.empty() ? copy() : with_file_name(piece.file, copy);
       if (open_ > kMostOpen) close(i);
     }
   }

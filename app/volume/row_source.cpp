@@ -96,28 +96,27 @@ int choose_series(const std::vector<SeriesInfo>& series, const std::string& want
 
 std::string describe(Extent extent) { return fmt::format("{}x{}x{}", extent.x, extent.y, extent.z); }
 
-void naming_file(const std::string& path, const std::function<void()>& work) {
-  const auto named = [&](std::string_view message) {
-    const std::string name = printable(path);
-    return message.starts_with("cannot open " + name + ":") || message.starts_with(name + " ") ||
-                   message.starts_with(name + ":") || message.starts_with(name + "/")
-               ? std::string(message)
-               : fmt::format("{}: {}", name, message);
+void with_file_name(const std::string& path, const std::function<void()>& work) {
+  const std::string name = printable(path);
+  const auto add_name = [&](Error& error) {
+    const std::string_view message = error.what();
+    const bool has_it = message.starts_with("cannot open " + name + ":") || message.starts_with(name + " ") ||
+                        message.starts_with(name + ":") || message.starts_with(name + "/");
+    has_it ? error.set_names_file() : error.name_file(name);
   };
   try {
-    work();
+    try {
+      work();
+    } catch (const std::bad_alloc&) {
+      throw TooLarge("out of host memory", {Shortage::Kind::memory});
+    } catch (const std::system_error& error) {
+      fail("{}; check that the files are still there, and try again", lowered(error.code().message()));
+    }
   } catch (const Cancelled&) {
     throw;
-  } catch (const NeedsRawLayout& error) {
-    throw NeedsRawLayout(named(error.what()));
-  } catch (const TooLarge& error) {
-    throw TooLarge(named(error.what()), error.shortage());
-  } catch (const Error& error) {
-    throw Error(named(error.what()));
-  } catch (const std::bad_alloc&) {
-    throw TooLarge(named("out of host memory; try --crop or --bin"));
-  } catch (const std::system_error& error) {
-    throw Error(named(lowered(error.code().message()) + "; check that the files are still there, and try again"));
+  } catch (Error& error) {
+    add_name(error);
+    throw;
   }
 }
 

@@ -9,7 +9,7 @@
 #include "volume/io/numbers.hpp"
 #include "volume/io/stored_type.hpp"
 #include "volume/load_options.hpp"
-#include "volume/volume.hpp"
+#include "volume/volume_info.hpp"
 
 namespace inkvis {
 class Progress;
@@ -115,6 +115,6 @@ int choose_series(const std::vector<SeriesInfo>& series, const std::string& want
 std::string describe(Extent extent);
 
 /// Runs `work`, putting the name of `path` in front of the message of any Error.
-void naming_file(const std::string& path, const std::function<void()>& work);
+void with_file_name(const std::string& path, const std::function<void()>& work);
 
 }  // namespace inkvis::io

@@ -55,7 +55,7 @@ class SliceRows final : public RowReader {
 
   void read(Rows rows, std::byte* out) override {
     const std::string& path = stack_->slices[rows.z].path;
-    naming_file(file_name(path), [&] {
+    with_file_name(file_name(path), [&] {
       if (rows.z != z_) {
         finish();
         reader_ = open_like(stack_->first, stack_->request, path).open(plane_);
@@ -109,7 +109,7 @@ RowSource open_slice(const Request& request, const std::string& path) {
   Request own = request.for_file(path);
   own.may_be_slice = true;
   RowSource source;
-  naming_file(file_name(path), [&] { source = open_source(own); });
+  with_file_name(file_name(path), [&] { source = open_source(own); });
   return source;
 }
 

@@ -1,5 +1,5 @@
-inkvis_add_test(scene_tests SOURCES levels_test.cpp limits_test.cpp scene_test.cpp session_test.cpp single_pass_test.cpp
-                text_test.cpp LIBRARIES inkvis_scene)
+inkvis_add_test(scene_tests SOURCES engine_test.cpp levels_test.cpp limits_test.cpp scene_test.cpp session_test.cpp
+                single_pass_test.cpp text_test.cpp LIBRARIES inkvis_lab)
 if(TARGET inkvis_render)
   inkvis_add_test(render_tests SOURCES annotations_test.cpp render_test.cpp LIBRARIES inkvis_render)
 endif()
@@ -10,7 +10,7 @@ if(TARGET VTK::FiltersCore)
   inkvis_configure(inkvis_flying_edges)
   target_include_directories(inkvis_flying_edges PUBLIC ..)
   target_link_libraries(inkvis_flying_edges PUBLIC inkvis::core PRIVATE VTK::CommonCore VTK::CommonDataModel VTK::FiltersCore)
-  inkvis_add_test(oracle_tests SOURCES oracle_test.cpp LIBRARIES inkvis_mesh inkvis_flying_edges VTK::IOXML)
+  inkvis_add_test(oracle_tests SOURCES oracle_test.cpp LIBRARIES inkvis_mesh inkvis::kernels inkvis_flying_edges VTK::IOXML)
 else()
   inkvis_left_out("VTK::FiltersCore" "nothing is compared with Flying Edges")
 endif()

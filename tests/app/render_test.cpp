@@ -6,9 +6,10 @@
 #include "kernels/support.hpp"
 #include "render/figure.hpp"
 #include "render/headless_context.hpp"
-#include "scene/requests.hpp"
-#include "scene/session.hpp"
 #include "scene/settings.hpp"
+#include "session/defaults.hpp"
+#include "session/requests.hpp"
+#include "session/session.hpp"
 
 namespace inkvis::test {
 namespace {
@@ -17,17 +18,18 @@ using Flags = std::vector<std::pair<std::string, std::string>>;
 
 class Pictures : public OnEachBackend {
  protected:
-  Bridge make_bridge(bool host_copy = false) const { return Bridge({GetParam(), host_copy}); }
+  GlInterop make_interop(bool host_copy = false) const { return GlInterop({GetParam(), host_copy}); }
 
   static std::vector<uint32_t> draw(Renderer& renderer, const std::string& file, const Flags& flags,
                                     const FigureOptions& options = {160, 120, 1, 1}) {
-    Scene scene{{file}};
-    scene.look.outline = false;
+    Scene scene = scene_of({file});
+    scene.view.outline = false;
     for (const auto& [name, value] : flags) find_setting(name)->set(scene, value);
     Progress progress;
-    const SharedDataset dataset = load_dataset(renderer.bridge().backend(), scene.source, progress);
-    settle(scene, renderer.bridge().backend(), *dataset);
-    Figure figure(renderer, scene, dataset, options);
+    const SharedVolume volume =
+        load_to_show(renderer.interop().device(), open_input(scene.first().input, progress), progress);
+    resolve_defaults(scene, renderer.interop().device(), *volume);
+    Figure figure(renderer, scene, volume, options);
     while (figure.advance()) EXPECT_LT(figure.share(), 1);
     return figure.image().pixels;
   }
@@ -43,10 +45,10 @@ uint64_t covered(const std::vector<uint32_t>& pixels) {
 using Interop = Pictures;
 
 TEST_P(Interop, AndHostCopyGiveTheSamePictureInEveryMode) {
-  Bridge shared = make_bridge();
-  Bridge copied = make_bridge(true);
-  ASSERT_TRUE(shared.interop()) << shared.copy_reason();
-  ASSERT_FALSE(copied.interop());
+  GlInterop shared = make_interop();
+  GlInterop copied = make_interop(true);
+  ASSERT_TRUE(shared.is_direct()) << shared.copy_reason();
+  ASSERT_FALSE(copied.is_direct());
   Renderer one(shared), other(copied);
   for (const char* mode : {"mesh", "rays", "volume", "mip"}) {
     const Flags flags{{"mode", mode},          {"iso", "0.7,0.4"},
@@ -59,8 +61,8 @@ TEST_P(Interop, AndHostCopyGiveTheSamePictureInEveryMode) {
 }
 
 TEST_P(Pictures, OfMeshesAndRaysAgreeOnShapeAndLight) {
-  Bridge bridge = make_bridge();
-  Renderer renderer(bridge);
+  GlInterop interop = make_interop();
+  Renderer renderer(interop);
   Flags flags{
       {"spacing", "1,1.5,0.7"}, {"box", "0:45,:,10:"}, {"cap", "true"}, {"transparent", "true"}, {"azimuth", "50"}};
   const std::vector<uint32_t> mesh = draw(renderer, "builtin:sphere:64", flags, {400, 300, 1, 1});
@@ -70,32 +72,32 @@ TEST_P(Pictures, OfMeshesAndRaysAgreeOnShapeAndLight) {
 }
 
 TEST_P(Pictures, PickThePointOfTheSurfaceUnderAPixel) {
-  Bridge bridge = make_bridge();
-  Renderer renderer(bridge);
+  GlInterop interop = make_interop();
+  Renderer renderer(interop);
   Progress progress;
-  Scene scene{{"builtin:sphere:48"}};
-  const SharedDataset dataset = load_dataset(bridge.backend(), scene.source, progress);
-  settle(scene, bridge.backend(), *dataset);
-  const Geometry& geometry = dataset->info.geometry;
-  const Double3 centre = *scene.camera.focus;
+  Scene scene = scene_of({"builtin:sphere:48"});
+  const SharedVolume volume = load_to_show(interop.device(), open_input(scene.first().input, progress), progress);
+  resolve_defaults(scene, interop.device(), *volume);
+  const Geometry& geometry = volume->info.geometry;
+  const Double3 centre = *scene.view.camera.focus;
   const Vertex vertex =
-      extract(bridge.backend(), dataset->view(), {.level = scene.shape.surfaces[0].level.amount}).vertices[0];
+      extract(backend(), volume->view(), {.level = scene.first().surfaces[0].level.amount}).vertices[0];
   const double radius = length(geometry.to_world(vertex.position.as<double>()) - centre);
   for (const Mode mode : {Mode::mesh, Mode::rays}) {
-    scene.look.mode = mode;
-    renderer.draw(scene, dataset, {200, 100});
+    scene.first().look.mode = mode;
+    renderer.draw(scene, volume, {200, 100});
     const Double3 picked = renderer.pick(108, 55).value();
-    const Double3 seen = project(view_of(scene, *dataset, 2), picked);
+    const Double3 seen = project(view_of(scene, *volume, 2), picked);
     EXPECT_NEAR(length(picked - centre) / radius, 1, 0.02);
-    EXPECT_LT(seen.z, project(view_of(scene, *dataset, 2), centre).z);
+    EXPECT_LT(seen.z, project(view_of(scene, *volume, 2), centre).z);
     EXPECT_NEAR(std::hypot(seen.x - 0.085, seen.y - 0.11), 0, 1e-6);
     EXPECT_FALSE(renderer.pick(2, 2).has_value());
   }
 }
 
 TEST_P(Pictures, AreWholeAfterTheBuffersGrowUnderSeveralSurfaces) {
-  Bridge bridge = make_bridge();
-  Renderer grown(bridge), fresh(bridge);
+  GlInterop interop = make_interop();
+  Renderer grown(interop), fresh(interop);
   const Flags flags{{"iso", "0.8,0.5,0.3"}};
   draw(grown, "builtin:sphere:12", {});
   const std::vector<uint32_t> picture = draw(grown, "builtin:gyroid:60", flags);
@@ -104,18 +106,18 @@ TEST_P(Pictures, AreWholeAfterTheBuffersGrowUnderSeveralSurfaces) {
 }
 
 TEST_P(Pictures, ShowRaysWhereThereAreTooManyTriangles) {
-  Bridge bridge = make_bridge();
-  Renderer renderer(bridge, 1000);
+  GlInterop interop = make_interop();
+  Renderer renderer(interop, 1000);
   EXPECT_GT(covered(draw(renderer, "builtin:noise:24", {{"transparent", "true"}})), 2000);
   EXPECT_TRUE(renderer.status().rays.has_value());
   EXPECT_NE(renderer.status().too_large.find("triangles"), std::string::npos);
 }
 
 TEST_P(Pictures, ShowRaysWhereMemoryRunsOutAndMeshesAgainAfterwards) {
-  Bridge bridge = make_bridge();
-  Renderer renderer(bridge);
+  GlInterop interop = make_interop();
+  Renderer renderer(interop);
   draw(renderer, "builtin:sphere:16", {{"mode", "rays"}});
-  const Ration ration(bridge.backend(), 500 << 20);
+  const Ration ration(interop.device(), 500 << 20);
   EXPECT_GT(covered(draw(renderer, "builtin:noise:256", {{"type", "uint8"}, {"transparent", "true"}})), 2000);
   EXPECT_TRUE(renderer.status().rays && !renderer.status().too_large.empty());
   EXPECT_GT(covered(draw(renderer, "builtin:sphere:16", {{"transparent", "true"}})), 2000);
@@ -123,15 +125,15 @@ TEST_P(Pictures, ShowRaysWhereMemoryRunsOutAndMeshesAgainAfterwards) {
 }
 
 TEST_P(Pictures, ShowRaysWhereAMeshFitsButCannotBeSorted) {
-  Bridge bridge({.backend = GetParam(), .memory_limit = 2 << 20});
-  Renderer renderer(bridge);
-  Scene scene{{"builtin:noise:27"}};
+  GlInterop interop({.backend = GetParam(), .memory_limit = 2 << 20});
+  Renderer renderer(interop);
+  Scene scene = scene_of({"builtin:noise:27"});
   Progress progress;
-  const SharedDataset dataset = load_dataset(bridge.backend(), scene.source, progress);
-  settle(scene, bridge.backend(), *dataset);
+  const SharedVolume volume = load_to_show(interop.device(), open_input(scene.first().input, progress), progress);
+  resolve_defaults(scene, interop.device(), *volume);
   for (const float opacity : {1.0F, 0.8F, 0.8F, 1.0F}) {
-    scene.look.opacities = {opacity};
-    renderer.draw(scene, dataset, {64, 48});
+    scene.first().surfaces[0].opacity = opacity;
+    renderer.draw(scene, volume, {64, 48});
     EXPECT_EQ(renderer.status().mesh.has_value(), opacity == 1);
     EXPECT_EQ(renderer.status().rays.has_value(), opacity != 1);
     EXPECT_EQ(renderer.status().too_large.find("sort") != std::string::npos, opacity != 1);
@@ -139,8 +141,8 @@ TEST_P(Pictures, ShowRaysWhereAMeshFitsButCannotBeSorted) {
 }
 
 TEST_P(Pictures, HaveNoSeamsBetweenTiles) {
-  Bridge bridge = make_bridge();
-  Renderer renderer(bridge);
+  GlInterop interop = make_interop();
+  Renderer renderer(interop);
   for (const char* mode : {"mesh", "rays"}) {
     const Flags flags{{"transparent", "true"}, {"mode", mode}, {"zoom", "1.5"}};
     const auto tiled = static_cast<double>(covered(draw(renderer, "builtin:sphere:32", flags, {300, 60, 8, 1})));
@@ -155,36 +157,36 @@ uint64_t resident_bytes() {
 }
 
 TEST_P(Pictures, SurviveASoakOfRandomActionsWithFlatMemory) {
-  Bridge bridge = make_bridge();
-  Backend& soaked = bridge.backend();
+  GlInterop interop = make_interop();
+  Device& soaked = interop.device();
   const int actions = soaked.on_gpu() && !small_run() ? 10000 : 400;
-  Renderer renderer(bridge);
-  Session session(soaked, ~uint64_t{0}, [] {});
+  Renderer renderer(interop);
+  Session session(soaked, [] {});
   std::mt19937 random(1);
   const auto one_of = [&](const auto& all) { return all[random() % std::size(all)]; };
   const char* files[] = {"builtin:gyroid:40", "builtin:noise:17x30x9", "builtin:sphere:33", "builtin:vortex:1x8x8",
                          "missing.vti"};
   FrameOptions frame{64, 48};
   uint64_t host_halfway = 0, device_halfway = 0;
-  for (session.open(files[0]); !session.dataset();) session.update(false);
+  for (session.open(files[0]); !session.volume();) session.update(false);
   for (int action = 0; action < actions; ++action) {
     Scene& scene = session.scene;
     switch (random() % 10) {
       case 0: session.open(one_of(files)); break;
-      case 1: scene.shape.strategy = one_of(soaked.strategies()).name; break;
-      case 2: scene.look.mode = static_cast<Mode>(random() % 4); break;
+      case 1: scene.view.strategy = one_of(strategies_on(soaked)).name; break;
+      case 2: scene.first().look.mode = static_cast<Mode>(random() % 4); break;
       case 3: frame = {1 + static_cast<int>(random() % 160), 1 + static_cast<int>(random() % 120)}; break;
-      case 4: scene.look.opacities = {random() % 2 == 0 ? 1 : 0.5F}; break;
-      case 5: scene.look.tracer = static_cast<Tracer>(random() % 2); break;
+      case 4: scene.first().surfaces[0].opacity = random() % 2 == 0 ? 1 : 0.5F; break;
+      case 5: scene.view.tracer = static_cast<Tracer>(random() % 2); break;
       case 6:
         find_setting(one_of(std::array{"cap", "largest", "clip", "with-surfaces", "show-order"}))
-            ->set(scene, spell(random() % 2 == 0));
+            ->set(scene, to_text(random() % 2 == 0));
         break;
-      default: scene.shape.surfaces[0].level = Level::of(static_cast<double>(random() % 120) / 100 - 0.1);
+      default: scene.first().surfaces[0].level = Level::of(static_cast<double>(random() % 120) / 100 - 0.1);
     }
     session.update(false);
-    const auto [shown, dataset] = session.shown();
-    ASSERT_NO_THROW(renderer.draw(shown, dataset, frame)) << "action " << action;
+    const auto [shown, volume] = session.shown();
+    ASSERT_NO_THROW(renderer.draw(shown, volume, frame)) << "action " << action;
     if (action == actions / 2)
       std::tie(host_halfway, device_halfway) = std::pair(resident_bytes(), soaked.available_bytes());
   }

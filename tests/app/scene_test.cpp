@@ -1,8 +1,10 @@
+#include "engine/load.hpp"
 #include "kernels/support.hpp"
+#include "lab/race.hpp"
 #include "scene/camera.hpp"
-#include "scene/race.hpp"
-#include "scene/requests.hpp"
 #include "scene/settings.hpp"
+#include "session/defaults.hpp"
+#include "session/requests.hpp"
 
 namespace inkvis::test {
 namespace {
@@ -38,8 +40,38 @@ TEST(Settings, EachSetsItsOwnValueAndNoOtherAndReadsItBack) {
   }
 }
 
+TEST(Settings, AddressOneLayerOrTheViewAsTheirScopeSays) {
+  for (const Setting& setting : settings()) {
+    Scene scene{{{}, {}}};
+    setting.set(scene, another_value(setting), 1);
+    const bool is_shared = setting.scope == Setting::Scope::view;
+    EXPECT_TRUE(scene.first() == Layer{}) << setting.name;
+    EXPECT_EQ(scene.layers[1] == Layer{}, is_shared) << setting.name;
+    EXPECT_EQ(scene.view == View{}, !is_shared) << setting.name;
+    EXPECT_EQ(setting.get(scene, 1), another_value(setting));
+  }
+}
+
+TEST(Settings, ListSurfacesUpToTheLastThatWasSet) {
+  Scene scene;
+  find_setting("iso")->set(scene, "1,2,3");
+  scene.first().surfaces[1].opacity = 0.5F;
+  EXPECT_EQ(find_setting("opacity")->get(scene), "1,0.5");
+  EXPECT_EQ(find_setting("colour")->get(scene), "");
+  find_setting("colour")->set(scene, "white,black,white,black");
+  EXPECT_EQ(find_setting("colour")->get(scene), "#ffffff,#000000,#ffffff");
+}
+
+TEST(Settings, OfferEveryStrategyThatWasReleased) {
+  for (const char* name : {"none", "thrust", "scan", "sort", "cub", "atomic", "ballot", "ink-collate", "ink-sections",
+                           "ink-compact", "serial"}) {
+    Scene scene;
+    EXPECT_NO_THROW(find_setting("strategy")->set(scene, name)) << name;
+  }
+}
+
 TEST(Overviews, CropToTheLastSampleThoughTheyLeaveItOut) {
-  Dataset overview;
+  Volume overview;
   overview.info.extent = {33, 33, 33};
   overview.overview_bin = 3;
   overview.unbinned = {.extent = {101, 100, 99}};
@@ -58,7 +90,7 @@ TEST(Settings, RefuseNonsenseAndChangeNothing) {
   }
 }
 
-TEST(Spelling, KeepsTextFromBecomingAFormulaOrAnotherColumn) {
+TEST(ValueText, KeepsTextFromBecomingAFormulaOrAnotherColumn) {
   EXPECT_EQ(csv_field("plain"), "plain");
   EXPECT_EQ(csv_field("a,\"b\"\n"), "\"a,\"\"b\"\"\n\"");
   EXPECT_EQ(csv_field("=1+1"), "\"'=1+1\"");
@@ -89,18 +121,18 @@ using Racing = OnEachBackend;
 
 TEST_P(Racing, VerifiesAndTimesEveryStrategyOnBothWorkloads) {
   Progress progress;
-  Scene scene{{"builtin:gyroid:48"}};
-  const SharedDataset dataset = load_dataset(backend(), scene.source, progress);
-  settle(scene, backend(), *dataset);
-  Race race(backend(), 96, 64);
+  Scene scene = scene_of({"builtin:gyroid:48"});
+  const SharedVolume volume = load_to_show(device(), open_input(scene.first().input, progress), progress);
+  resolve_defaults(scene, device(), *volume);
+  Race race(device(), 96, 64);
   for (const Workload workload : {Workload::cells, Workload::rays}) {
-    const Heat heat = race.run(dataset, scene, workload, 2, progress);
-    EXPECT_EQ(heat.laps.size(), backend().strategies().size() + (workload == Workload::rays ? 1 : 0));
-    for (const Lap& lap : heat.laps) {
-      EXPECT_TRUE(lap.timed()) << lap.strategy.name;
-      EXPECT_EQ(lap.active, heat.laps[0].active);
-      EXPECT_GT(lap.active, 1000);
-      EXPECT_EQ(lap.host_waits > 0, backend().on_gpu()) << lap.strategy.name;
+    const LevelResults at_level = race.run(volume, scene, workload, 2, progress);
+    EXPECT_EQ(at_level.entries.size(), strategies_on(device()).size() + (workload == Workload::rays ? 1 : 0));
+    for (const StrategyResult& entry : at_level.entries) {
+      EXPECT_TRUE(entry.timed()) << entry.strategy.name;
+      EXPECT_EQ(entry.active, at_level.entries[0].active);
+      EXPECT_GT(entry.active, 1000);
+      EXPECT_EQ(entry.host_waits > 0, device().on_gpu()) << entry.strategy.name;
     }
   }
 }

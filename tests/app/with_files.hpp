@@ -6,7 +6,7 @@
 #include <fstream>
 
 #include "kernels/support.hpp"
-#include "scene/session.hpp"
+#include "session/session.hpp"
 
 namespace inkvis::test {
 
@@ -49,7 +49,5 @@ class WithFiles : public OnEachBackend {
  private:
   fs::path folder_ = fs::temp_directory_path() / ("inkvis-session-" + std::to_string(getpid()));
 };
-
-inline constexpr uint64_t kNoLimit = ~uint64_t{0};
 
 }  // namespace inkvis::test

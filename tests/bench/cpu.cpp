@@ -23,7 +23,7 @@ double wall_time(Work work) {
 
 void row(const Subject& subject, int threads, Report& report) {
   const tbb::global_control limit(tbb::global_control::max_allowed_parallelism, threads);
-  const VolumeView volume = subject.dataset->view();
+  const VolumeView volume = subject.volume->view();
   const SurfaceRequest request{.level = subject.level};
   MeshSize theirs;
   const double peer = wall_time([&] { theirs = flying_edges(volume, volume.rescale.to_sample(subject.level)); });

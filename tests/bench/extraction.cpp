@@ -23,16 +23,16 @@ class Timer {
   /// The report holds medians. Cells are checked against the plain reference.
   SurfaceReport time(const Subject& subject, std::string_view strategy = kDefaultStrategy, bool indexed = false) {
     const SurfaceRequest request{
-        .level = subject.level, .strategy = strategy, .index = indexed ? &*subject.dataset->index : nullptr};
+        .level = subject.level, .strategy = strategy, .index = indexed ? &subject.volume->index(backend()) : nullptr};
     SurfaceReport report;
     std::vector<double> classify, select;
     const double total = median_of([&] {
-      report = backend().extract(subject.dataset->view(), request, mesh_);
+      report = backend().extract(subject.volume->view(), request, mesh_);
       classify.push_back(report.milliseconds.classify);
       select.push_back(report.milliseconds.select);
       return report.milliseconds.total();
     });
-    require(ReferenceCells(backend(), subject.dataset->view(), request).matches(backend(), report, Ordering::none),
+    require(ReferenceCells(backend(), subject.volume->view(), request).matches(backend(), report, Ordering::none),
             subject.name);
     report.milliseconds = {median(classify), median(select), total - median(classify) - median(select)};
     return report;
@@ -44,7 +44,7 @@ class Timer {
 
   /// Prints a full row, and returns the cold time over the floor.
   double row(const Subject& subject, Report& report) {
-    const VolumeView volume = subject.dataset->view();
+    const VolumeView volume = subject.volume->view();
     const SurfaceReport cold = time(subject);
     const double total = cold.milliseconds.total();
     const double floor = static_cast<double>(volume.bytes() + cold.size.bytes()) / copy_rate_;
@@ -75,13 +75,13 @@ void index_and_scratch(Timer& timer, Report& report) {
   report.section("The brick index, and scratch memory. Target: scratch <= allowed");
   for (const SampleType type : kTypes) {
     const Subject subject = gyroid(timer.backend(), cube(1024), 1, type);
-    const VolumeView volume = subject.dataset->view();
+    const VolumeView volume = subject.volume->view();
     const auto fresh = make_cuda_backend();
     MeshBuffers mesh(fresh->memory());
     const SurfaceReport first = fresh->extract(volume, {.level = subject.level}, mesh);
     report.row({{"volume", subject.name},
                 {"build index", time_on(*fresh, [&] { const BrickIndex index(*fresh, volume); })},
-                {"index MB", static_cast<double>(subject.dataset->index->bytes()) / 1e6},
+                {"index MB", static_cast<double>(subject.volume->index_if_made()->bytes()) / 1e6},
                 {"scratch MB", static_cast<double>(first.scratch_bytes) / 1e6},
                 {"allowed MB", (0.3 * static_cast<double>(sample_count(volume.extent)) +
                                 16.0 * static_cast<double>(first.active_cells)) /
@@ -89,7 +89,7 @@ void index_and_scratch(Timer& timer, Report& report) {
   }
   report.section("Noise, where every brick is active. Target: indexed/cold <= 1.1");
   Progress progress;
-  const SharedDataset noise = load_dataset(timer.backend(), {"builtin:noise:512"}, progress);
+  const SharedVolume noise = load_to_show(timer.backend(), open_input({"builtin:noise:512"}, progress), progress);
   for (const double level : {0.5, 0.99}) {
     const Subject subject{"512^3 float32 at " + std::to_string(level), noise, level};
     const double cold = timer.milliseconds(subject);

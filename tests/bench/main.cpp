@@ -4,39 +4,40 @@
 
 #include "bench/resample.hpp"
 #include "bench/sections.hpp"
+#include "engine/volume.hpp"
 #include "inkvis/analysis/builtin.hpp"
-#include "scene/levels.hpp"
-#include "scene/spelling.hpp"
+#include "scene/value_text.hpp"
 
 namespace inkvis::bench {
 
-Subject gyroid(Backend& backend, Extent extent, int periods, SampleType type) {
+Subject gyroid(Device& device, Extent extent, int periods, SampleType type) {
   Progress progress;
-  const Source source{"builtin:gyroid:" + spell(extent) + ":" + spell(periods), {.type = std::string(name_of(type))}};
-  const std::string size = extent == cube(extent.x) ? spell(extent.x) + "^3" : spell(extent);
-  return {size + " p=" + spell(periods) + " " + source.load.type, load_dataset(backend, source, progress),
+  const Input source{"builtin:gyroid:" + to_text(extent) + ":" + to_text(periods),
+                     {.type = std::string(name_of(type))}};
+  const std::string size = extent == cube(extent.x) ? to_text(extent.x) + "^3" : to_text(extent);
+  return {size + " p=" + to_text(periods) + " " + source.load.type,
+          load_to_show(device, open_input(source, progress), progress),
           is_integer(type) ? (full_scale(type) + 1) / 2 : 0.5};
 }
 
-Subject from_file(Backend& backend, const GivenFile& file, int side) {
+Subject from_file(Device& device, const GivenFile& file, int side) {
   Progress progress;
-  SharedDataset dataset = load_dataset(backend, {file.path}, progress);
+  SharedVolume volume = load_to_show(device, open_input({file.path}, progress), progress);
+  const double level = file.level.value_or(volume->survey().first_level);
   if (side > 0) {
-    auto larger = std::make_shared<Dataset>();
-    const double factor = side / std::cbrt(static_cast<double>(sample_count(dataset->info.extent)));
-    larger->info = dataset->info;
-    larger->info.geometry.tables = {};
-    larger->info.extent = (dataset->info.extent.as<double>() * factor + Double3{0.5, 0.5, 0.5}).as<int>();
-    larger->samples = resample(backend, dataset->view(), larger->info.extent);
-    larger->index.emplace(backend, larger->view());
-    larger->source = dataset->source;
-    larger->statistics = dataset->statistics;
-    larger->bulk = dataset->bulk;
-    larger->levels = dataset->levels;
-    dataset = larger;
+    const double factor = side / std::cbrt(static_cast<double>(sample_count(volume->info.extent)));
+    const Extent extent = (volume->info.extent.as<double>() * factor + Double3{0.5, 0.5, 0.5}).as<int>();
+    VolumeInfo info = volume->info;
+    info.geometry.tables = {};
+    const auto larger = volume_of(
+        device, Array::owning(resample(device, volume->view(), extent), info.type, extent, device.info().ordinal),
+        info);
+    larger->input = volume->input;
+    larger->index(device);
+    larger->survey(device, progress);
+    volume = larger;
   }
-  return {dataset->name() + " " + spell(dataset->info.extent), dataset,
-          file.level.value_or(level_value(backend, *dataset, Level{}))};
+  return {volume->name() + " " + to_text(volume->info.extent), volume, level};
 }
 
 namespace {

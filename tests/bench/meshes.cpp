@@ -12,7 +12,7 @@ void run_meshes(const Context& context) {
   const Geometry geometry;
   MeshBuffers buffers(backend->memory());
   const MeshSize size =
-      backend->extract(subject.dataset->view(), {.level = subject.level, .strategy = kOrderedStrategy}, buffers).size;
+      backend->extract(subject.volume->view(), {.level = subject.level, .strategy = kOrderedStrategy}, buffers).size;
   PieceFinder finder(*backend);
   const auto find = [&](bool edges) {
     return time_on(*backend, [&] { finder.find(buffers.span(size), geometry, Box::whole(cube(512)), edges); });

@@ -21,16 +21,16 @@ struct Resample {
 
 }  // namespace
 
-Buffer resample(Backend& backend, VolumeView volume, Extent extent) {
+Buffer resample(Device& device, VolumeView volume, Extent extent) {
   volume.rescale = {};
   Float3 step;
   for (int axis = 0; axis < 3; ++axis)
     step[axis] = static_cast<float>(volume.extent[axis] - 1) / static_cast<float>(greater(extent[axis] - 1, 1));
-  Buffer samples(sample_count(extent) * size_of(volume.type), backend.memory());
+  Buffer samples(sample_count(extent) * size_of(volume.type), device.memory());
   visit_type(volume.type, [&]<class T>(T) {
-    for_each(backend, "resample", sample_count(extent), Resample<T>{volume, extent, step, samples.as<T>()});
+    for_each(device, "resample", sample_count(extent), Resample<T>{volume, extent, step, samples.as<T>()});
   });
-  backend.wait();
+  device.wait();
   return samples;
 }
 

@@ -1,10 +1,11 @@
 #pragma once
 
-#include "inkvis/backend/backend.hpp"
+#include "inkvis/core/volume_view.hpp"
+#include "inkvis/device/device.hpp"
 
 namespace inkvis::bench {
 
 /// Trilinear, in the same type and stored units.
-Buffer resample(Backend& backend, VolumeView volume, Extent extent);
+Buffer resample(Device& device, VolumeView volume, Extent extent);
 
 }  // namespace inkvis::bench

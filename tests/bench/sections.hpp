@@ -2,14 +2,15 @@
 #pragma once
 
 #include "bench/report.hpp"
-#include "scene/dataset.hpp"
+#include "engine/load.hpp"
+#include "inkvis/backend/backend.hpp"
 
 namespace inkvis::bench {
 
-/// A volume in a back end's memory, and the level to use on it.
+/// A volume in a device's memory, and the level to use on it.
 struct Subject {
   std::string name;
-  SharedDataset dataset;
+  SharedVolume volume;
   double level;
 };
 
@@ -24,10 +25,10 @@ struct Context {
   std::vector<GivenFile> files;
 };
 
-Subject gyroid(Backend& backend, Extent extent, int periods, SampleType type);
+Subject gyroid(Device& device, Extent extent, int periods, SampleType type);
 inline Extent cube(int side) { return {side, side, side}; }
 /// With a `side`, it is resampled to about that many samples cubed, keeping its proportions and type.
-Subject from_file(Backend& backend, const GivenFile& file, int side = 0);
+Subject from_file(Device& device, const GivenFile& file, int side = 0);
 
 void run_suite(const Context& context);
 void run_sizes(const Context& context);

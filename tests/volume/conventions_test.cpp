@@ -32,7 +32,7 @@ TEST_F(Conventions, NrrdFindsTimeAndComponentsOnAnyAxis) {
 }
 
 TEST_F(Conventions, NrrdPlacesSamplesByTheirCentring) {
-  const Volume volume =
+  const HostVolume volume =
       load(nrrd("dimension: 3\nsizes: 2 3 1\naxis mins: 0 10 nan\naxis maxs: 4 14 nan\n"
                 "centers: cell node ???\nunits: \"microns\" \"microns\" \"\"",
                 6));
@@ -43,7 +43,7 @@ TEST_F(Conventions, NrrdPlacesSamplesByTheirCentring) {
 TEST_F(Conventions, NrrdConvertsEachAxisToTheFirstUnit) {
   const std::string sizes = "dimension: 3\nsizes: 2 2 2\n";
   EXPECT_EQ(load(nrrd(sizes + "spacings: 1 1 1\nunits: \"\xB5m\" \"\xB5m\" \"\xB5m\"", 8)).info.geometry.unit, "µm");
-  const Volume spaced = load(nrrd(sizes + "spacings: 500 500 2\nunits: \"nm\" \"nm\" \"um\"", 8));
+  const HostVolume spaced = load(nrrd(sizes + "spacings: 500 500 2\nunits: \"nm\" \"nm\" \"um\"", 8));
   expect_values(position_of(spaced, {1, 1, 1}), {500, 500, 2000});
   EXPECT_EQ(spaced.info.geometry.unit, "nm");
   const std::string turned = "space directions: (0,0,1) (2,0,0) (0,3,0)\nspace origin: (1,1,1)\n";
@@ -58,7 +58,7 @@ TEST_F(Conventions, NrrdKnowsEveryAnatomicalSpace) {
       {"RAS", {-1, -2, 3}}, {"right-anterior-superior-time", {-1, -2, 3}}, {"LAS", {1, -2, 3}},
       {"LAST", {1, -2, 3}}, {"left-anterior-superior", {1, -2, 3}},        {"Left-Posterior-Superior", {1, 2, 3}}};
   for (const auto& [name, in_lps] : spaces) {
-    Volume volume =
+    HostVolume volume =
         load(nrrd("dimension: 3\nsizes: 2 2 2\nspace directions: (1,0,0) (0,2,0) (0,0,3)\nspace: " + name, 8));
     expect_values(position_of(volume, {1, 1, 1}), {1, 2, 3});
     volume.info.geometry = volume.info.geometry.in_space(Space::lps);
@@ -88,7 +88,8 @@ TEST_F(Conventions, ImodsOriginHasTheOtherSignUnlessItSaysNot) {
 
 TEST_F(Conventions, CubeValuesMayTouch) {
   const std::string head = "\n\n0 -100.000000-200.000000 0.0\n1 1.0 0.0 0.0\n1 0.0 1.0 0.0\n5 0.0 0.0 1.0\n";
-  const Volume volume = load(folder.write("a.cube", head + "-0.50000E+001-0.25000E+000 0.10000-100-0.20000+001-3.0\n"));
+  const HostVolume volume =
+      load(folder.write("a.cube", head + "-0.50000E+001-0.25000E+000 0.10000-100-0.20000+001-3.0\n"));
   expect_values(values_of(volume), {-5, -0.25, 0, -2, -3});
   expect_values(position_of(volume, {}), {-100, -200, 0});
 }
@@ -104,7 +105,7 @@ TEST_F(Conventions, ARawFilesNameMayGiveItsByteOrderInWords) {
 TEST_F(Conventions, LegacyColoursInTextAreBytesAgain) {
   Values fractions = counting(256);
   for (double& fraction : fractions) fraction = std::round(fraction / 255 * 1e6) / 1e6;
-  const Volume volume =
+  const HostVolume volume =
       load(legacy("STRUCTURED_POINTS\nDIMENSIONS 256 1 1\nPOINT_DATA 256\nCOLOR_SCALARS c 1\n" + text_of(fractions)));
   expect_values(values_of(volume), counting(256));
   EXPECT_EQ(volume.info.type, SampleType::uint8);
@@ -153,7 +154,7 @@ TEST_F(Conventions, NiftiHasTimeAndThenComponents) {
   put<int16_t>(header, 40, {5, 2, 1, 1, 2, 3});
   put<float>(header, 92, {500});
   put<uint8_t>(header, 123, {2 + 16});
-  const Volume volume =
+  const HostVolume volume =
       load(folder.write("a.nii", header + bytes_of<uint8_t>(counting(12))), {.component = 2, .time = 1});
   expect_values(values_of(volume), {10, 11});
   expect_values(volume.info.times, {0, 0.5});
@@ -196,7 +197,7 @@ TEST_F(Conventions, CubeOrbitalsAreComponents) {
   const std::string path = folder.write("orbitals",
                                         "a\nb\n-1 0.0 0.0 0.0\n-1 1.0 0.0 0.0\n1 0.0 1.0 0.0\n2 0.0 0.0 2.0\n"
                                         "1 1.0 0.0 0.0 0.0\n2 7 8\n1.0 2.5E+00 3.0 1.0-101\n");
-  const Volume volume = load(path, {.component = 1});
+  const HostVolume volume = load(path, {.component = 1});
   expect_values(values_of(volume), {2.5, 0});
   expect_values(position_of(volume, {1, 0, 0}), {0, 0, 2});
   expect_within(volume.info.geometry.unit, "Å");
@@ -209,7 +210,7 @@ TEST_F(Conventions, LegacyVtkOffersEveryArrayOnAnUnevenGrid) {
       "double\n1 2 3 4\n");
   expect_values(values_of(load(path)), {1, 2, 3, 4});
   expect_values(position_of(load(path, {.bin = 2}), {1, 0, 0}), {2.5, 1, 2});
-  const Volume cells = load(path, {.array = "cell id", .crop = Box{{1, 0, 0}, {2, 0, 0}}});
+  const HostVolume cells = load(path, {.array = "cell id", .crop = Box{{1, 0, 0}, {2, 0, 0}}});
   expect_values(values_of(cells), {8, 9});
   expect_values(position_of(cells, {0, 0, 0}), {4, 1, 2});
   expect_within(refusal(path, {.array = "x"}), "'cell id', 't'");

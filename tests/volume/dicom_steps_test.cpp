@@ -52,7 +52,7 @@ class DicomSteps : public testing::Test {
         if (at.step == step) expected.push_back(100 * step + at.z);
       }
       std::ranges::sort(expected);
-      const Volume volume = load(path, {.time = step});
+      const HostVolume volume = load(path, {.time = step});
       expect_values(values_of(volume), expected);
       for (int i = 0; i < volume.info.extent.z && values_of(volume) == expected; ++i)
         EXPECT_NEAR(position_of(volume, {0, 0, 1.0 * i})[2], 2 * (expected[i] - 100 * step), 0.35);
@@ -207,7 +207,7 @@ TEST_F(DicomSteps, AreNotMadeOfTableRunsThatOverlapOrOfCopies) {
   for (const double shift : {0.0, 0.7}) {
     std::vector<Place> places = grid(1, 6);
     for (int z = 4; z < 10; ++z) places.push_back({1, z});
-    const Volume runs = load(write(places, [&](DataSet& set, Place at) {
+    const HostVolume runs = load(write(places, [&](DataSet& set, Place at) {
       set.decimals(kAcquisition, {at.step + 1.0}).decimals(kPosition, {0, 0, 2 * at.z - shift * at.step});
     }));
     expect_values(values_of(runs), {0, 1, 2, 3, 4, 5, 106, 107, 108, 109});
@@ -228,13 +228,13 @@ TEST_F(DicomSteps, AreNotMadeOfAcquisitionsThatInterleaveOrCoverOtherRanges) {
 }
 
 TEST_F(DicomSteps, SliceLocationsPlaceFramesThatShareAPosition) {
-  const Volume copied = load(write(grid(1, 3), [](DataSet& set, Place at) {
+  const HostVolume copied = load(write(grid(1, 3), [](DataSet& set, Place at) {
     set.decimals(kPosition, {0, 0, 10}).decimals(0x00201041, {-10 - 3.0 * at.z});
   }));
   expect_values(values_of(copied), {0, 1, 2});
   expect_values(position_of(copied, {0, 0, 2}), {0, 0, 16});
   DataSet set = image({0, 5}).decimals(kFrames, {3}).pixels({1, 2, 3}).decimals(0x00182005, {10, 7, 1});
-  const Volume listed = load(folder.write("a", set.file()));
+  const HostVolume listed = load(folder.write("a", set.file()));
   expect_values(values_of(listed), {3, 2, 1});
   expect_values(position_of(listed, {0, 0, 1}), {0, 0, 7});
 }
@@ -248,7 +248,7 @@ TEST_F(DicomSteps, FramesThatASegmentationLeavesOutAreEmpty) {
     set.decimals(kFrames, {static_cast<double>(heights.size())}).sequence(0x52009230, frames);
     return load(folder.write("a", set.pixels(Values(heights.size(), 1)).file()));
   };
-  const Volume two = segmentation({10, 4}, 2);
+  const HostVolume two = segmentation({10, 4}, 2);
   expect_values(values_of(two), {0, 1, 0, 0, 1, 0});
   expect_values(position_of(two, {0, 0, 0}), {0, 0, 2});
   expect_values(values_of(segmentation({0, 2, 4, 10}, 1)), {0, 1, 1, 1, 0, 0, 1, 0});

@@ -1,4 +1,5 @@
 // DICOM folders as they come, and the geometry and values of their series.
+#include "volume/file_source.hpp"
 #include "volume/support/dicom_writer.hpp"
 #include "volume/support/expect.hpp"
 
@@ -34,7 +35,7 @@ TEST_F(Dicom, TakesTheLargestSeriesOfADiscAndListsTheRest) {
   folder.write("S7/copy of IM2", read_file(folder / "S7/IM2"));
   folder.write("S7/report", dicom_slice(phantom(), 0, 9).erase(0x7FE00010).file());
   folder.write("README.TXT", "Insert the disc.");
-  const Volume volume = load(folder.write("DICOMDIR", DataSet().text(0x00041130, "CS", "DISC").file()));
+  const HostVolume volume = load(folder.write("DICOMDIR", DataSet().text(0x00041130, "CS", "DISC").file()));
   expect_values(values_of(volume), {1, 11, 2, 12, 3, 13, 4, 14});
   ASSERT_EQ(volume.info.series.size(), 3U);
   expect_within(volume.info.series[volume.info.chosen_series].description, "CT Tête");
@@ -52,7 +53,7 @@ TEST_F(Dicom, OneSliceBringsItsSeries) {
 
 TEST_F(Dicom, TiltShearsAndUnevenSlicesLieWhereTheySay) {
   write(3, [](DataSet& slice, double z) { slice.decimals(kPosition, {5, z * z, 2 * z * z}); });
-  const Volume volume = load(folder.path());
+  const HostVolume volume = load(folder.path());
   expect_values(position_of(volume, {1, 0, 1}), {6, 1, 2});
   expect_values(position_of(volume, {0, 0, 2}), {5, 4, 8});
   expect_within(notes_of(volume), "tilted by 26.6 degrees");
@@ -69,7 +70,7 @@ TEST_F(Dicom, KeepsStoredValuesUnlessSlicesDifferInRescale) {
   EXPECT_EQ(load(folder.path()).info.type, SampleType::int16);
   expect_values(values_of(load(folder.path())), {-1024, -1019, -1023.5, -1018.5});
   write(2, [](DataSet& slice, double z) { slice.decimals(0x00281053, {z + 1}); });
-  const Volume second = load(folder.path(), {.crop = Box{{0, 0, 1}, {1, 0, 1}}});
+  const HostVolume second = load(folder.path(), {.crop = Box{{0, 0, 1}, {1, 0, 1}}});
   EXPECT_EQ(second.info.type, SampleType::float32);
   expect_values(values_of(second), {2, 22});
 }
@@ -92,7 +93,7 @@ TEST_F(Dicom, FramesWithoutGeometryAreStackedWithANote) {
   write(1, [](DataSet& slice, double) {
     slice.erase(kPosition).erase(0x00200037).decimals(0x00180088, {3}).decimals(0x00280008, {2}).pixels({1, 2, 3, 4});
   });
-  const Volume volume = load(folder.path());
+  const HostVolume volume = load(folder.path());
   expect_values(position_of(volume, {0, 0, 1}), {0, 0, 3});
   expect_within(notes_of(volume), "no positions");
 }
@@ -103,6 +104,23 @@ TEST_F(Dicom, RefusesWhatItWouldGetWrong) {
   write(3);
   folder.write("S1/IM2", "");
   expect_within(refusal(folder.path()), "IM2: the file is truncated");
+}
+
+TEST_F(Dicom, ReadsAStepWithoutLookingAtTheOthersAgain) {
+  for (int step = 0; step < 3; ++step) {
+    for (int z = 0; z < 2; ++z) {
+      DataSet slice = dicom_slice({{2, 2, 2}, Values(8, step)}, z).text(0x00200100, "IS", std::to_string(step + 1));
+      folder.write(std::to_string(step) + std::to_string(z),
+                   slice.text(0x00080018, "UI", "1." + std::to_string(2 * step + z)).file());
+    }
+  }
+  Progress progress;
+  const Values expected = values_of(load(folder.path(), {.time = 2}));
+  const SharedSource source = open_file_source(folder.path(), {}, progress);
+  for (const char* name : {"00", "01", "10", "11"}) folder.write(name, "");
+  EXPECT_EQ(values_of(source->open({.time = 2}, progress)->read_all()), expected);
+  EXPECT_EQ(source->files().size(), 6);
+  EXPECT_THROW(source->open({.time = 1}, progress)->read_all(), Error);
 }
 
 TEST_F(Dicom, ReadsDescriptionsInTheCharacterSetThatIsDeclared) {

@@ -4,7 +4,7 @@
 #include <random>
 #include <thread>
 
-#include "volume/load.hpp"
+#include "volume/file_source.hpp"
 #include "volume/support/phantom.hpp"
 
 namespace inkvis::test {
@@ -54,13 +54,13 @@ std::vector<Double3> crossings(const Grid& grid) {
   return points;
 }
 
-Grid grid_of(const Volume& volume) { return {volume.info.extent, values_of(volume), volume.info.geometry}; }
+Grid grid_of(const HostVolume& volume) { return {volume.info.extent, values_of(volume), volume.info.geometry}; }
 
 class EveryFormat : public testing::TestWithParam<Sample> {
  protected:
   /// Loads with each file in turn changed by `damage`, `rounds` times, and gives `check` the volume or the message.
   void load_damaged(int rounds, const std::function<void(std::string&, int round)>& damage,
-                    const std::function<void(const Volume*, const std::string& message)>& check) {
+                    const std::function<void(const HostVolume*, const std::string& message)>& check) {
     const auto names = folder.files();
     testing::internal::CaptureStderr();
     for (int round = 0; round < rounds; ++round) {
@@ -71,7 +71,7 @@ class EveryFormat : public testing::TestWithParam<Sample> {
       folder.write(name, damaged);
       SCOPED_TRACE(name + ", round " + std::to_string(round) + ", " + std::to_string(damaged.size()) + " bytes");
       try {
-        const Volume volume = load(path, options);
+        const HostVolume volume = load(path, options);
         check(&volume, "");
       } catch (const Error& error) {
         check(nullptr, error.what());
@@ -104,7 +104,7 @@ TEST_P(EveryFormat, CropsAndBinsLikeAPlainLoop) {
   options.crop = {box.low, box.high + Int3{0, 5, 5}};
   for (const int bin : {1, 2}) {
     options.bin = bin;
-    const Volume volume = load(path, options);
+    const HostVolume volume = load(path, options);
     const Grid part = grid_of(volume);
     ASSERT_EQ(part.extent, box.extent() / bin);
     EXPECT_EQ(describe(path, options).extent, part.extent);
@@ -126,21 +126,22 @@ TEST_P(EveryFormat, CropsAndBinsLikeAPlainLoop) {
 }
 
 TEST_P(EveryFormat, ReadsTheSameInLayersAndOnASecondPass) {
-  const Volume whole = load(path, options);
+  const HostVolume whole = load(path, options);
   const int layers = whole.info.extent.z;
   const size_t layer_bytes = whole.view().bytes() / layers;
   Progress progress;
-  VolumeReader reader(path, options, progress);
+  const SharedSource source = open_file_source(path, options, progress);
+  const std::unique_ptr<RegionReader> reader = source->open(region_of(options), progress);
   for (const int step : {1, 4}) {
     std::vector<std::byte> bytes(whole.view().bytes());
-    for (int z = 0; z < layers; z += step) reader.read(z, std::min(step, layers - z), &bytes[z * layer_bytes]);
+    for (int z = 0; z < layers; z += step) reader->read(z, std::min(step, layers - z), &bytes[z * layer_bytes]);
     EXPECT_TRUE(std::equal(bytes.begin(), bytes.end(), whole.samples.data())) << step;
   }
 }
 
 TEST_P(EveryFormat, NeverPadsAFileThatIsCutShort) {
   // A cut may remove only what is not needed, such as closing tags; or, in a legacy file, whole later arrays.
-  const Volume whole = load(path, options);
+  const HostVolume whole = load(path, options);
   options.array = whole.info.arrays[whole.info.array].name;
   int refusals = 0;
   load_damaged(
@@ -148,7 +149,7 @@ TEST_P(EveryFormat, NeverPadsAFileThatIsCutShort) {
       [&](std::string& bytes, int round) {
         bytes.resize(round % 5 == 0 ? bytes.size() - 1 - round / 15 : random() % bytes.size());
       },
-      [&](const Volume* volume, const std::string& message) {
+      [&](const HostVolume* volume, const std::string& message) {
         if (volume != nullptr) {
           EXPECT_TRUE(values_of(*volume) == values_of(whole));
         } else {
@@ -172,7 +173,7 @@ TEST_P(EveryFormat, SurvivesMutations) {
               static_cast<char>(round % 2 == 0 ? random() : "\0\xFF-9 "[random() % 5]);
         }
       },
-      [&](const Volume* volume, const std::string& message) {
+      [&](const HostVolume* volume, const std::string& message) {
         if (volume != nullptr) {
           EXPECT_GE(volume->samples.size(), volume->view().bytes());
           EXPECT_TRUE(std::isnormal(volume->info.geometry.axes.determinant()));
@@ -189,9 +190,14 @@ TEST(Threads, LoadEveryFormatAtOnce) {
     const Folder folder;
     const std::string path = sample.write(folder);
     std::vector<double> values[3];
+    Progress progress;
+    const SharedSource source = open_file_source(path, sample.options, progress);
     {
       std::vector<std::jthread> threads;
-      for (auto& result : values) threads.emplace_back([&] { result = values_of(load(path, sample.options)); });
+      threads.emplace_back([&] { values[0] = values_of(load(path, sample.options)); });
+      for (const int i : {1, 2})
+        threads.emplace_back(
+            [&, i] { values[i] = values_of(source->open(region_of(sample.options), progress)->read_all()); });
     }
     EXPECT_TRUE(!values[0].empty() && values[0] == values[1] && values[0] == values[2]) << sample.name;
   }

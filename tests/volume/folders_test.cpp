@@ -46,7 +46,7 @@ TEST_F(Folders, NumbersMayBeDecimalNegativeOrUnpadded) {
                                            {"1700000000000000001", "1700000000000000002", "1700000000000000003"}};
   for (const std::vector<std::string>& names : sets) {
     SCOPED_TRACE(names[0]);
-    const Volume volume = load(write_slices(names));
+    const HostVolume volume = load(write_slices(names));
     expect_values(values_of(volume), counting(names.size()));
     EXPECT_EQ(notes_of(volume).find("gap"), std::string::npos);
   }
@@ -63,7 +63,7 @@ TEST_F(Folders, SlicesLieWhereTheySayAndAreScaledAsTheySay) {
   write_mha(1, "Offset = 5 6 30\nElementToIntensityFunctionSlope = 2");
   write_mha(2, "Offset = 5 6 27\nElementToIntensityFunctionOffset = 0.5");
   write_mha(3, "Offset = 5 6 21");
-  const Volume volume = load(folder.path());
+  const HostVolume volume = load(folder.path());
   expect_values(values_of(volume), {3, 2.5, 2});
   expect_values(position_of(volume, {0, 0, 0}), {5, 6, 21});
   expect_values(position_of(volume, {0, 0, 1}), {5, 6, 27});

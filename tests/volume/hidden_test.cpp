@@ -67,7 +67,7 @@ TEST(Hidden, PointsAreNoDataAndCellsThatTouchThemHaveNoSurfaceWithAnyCrop) {
   for (const std::string& path : files_of(flags, folder)) {
     for (const Box crop : {Box::whole(kPoints), Box{{2, 1, 1}, {33, 4, 3}}}) {
       SCOPED_TRACE(path);
-      const Volume volume = load(path, {.crop = crop});
+      const HostVolume volume = load(path, {.crop = crop});
       const Values values = values_of(volume);
       uint64_t hidden = 0;
       for (uint64_t i = 0; i < values.size(); ++i) {
@@ -96,7 +96,7 @@ TEST(Hidden, CellDataIsHiddenWithItsCellOrAnyOfItsPoints) {
 
 TEST(Hidden, ABinnedBlockIsHiddenWithAnyOfItsSamples) {
   const Folder folder;
-  const Volume volume = load(folder.write("a.vtk", legacy_of(Flags(3))), {.bin = 2});
+  const HostVolume volume = load(folder.write("a.vtk", legacy_of(Flags(3))), {.bin = 2});
   const Values values = values_of(volume);
   EXPECT_GT(volume.info.hidden_samples, 0);
   EXPECT_EQ(std::ranges::count_if(values, [](double value) { return std::isnan(value); }), volume.info.hidden_samples);
@@ -125,7 +125,7 @@ TEST(Hidden, CopiesAloneChangeNothing) {
 #if INKVIS_TEST_HAS_HDF5
 TEST(RectilinearHdf, LiesAtItsCoordinates) {
   const Folder folder;
-  const Volume volume = load(write_rectilinear_hdf(folder, {3, 2, 4}, {{"PointData/p", counting(24)}}));
+  const HostVolume volume = load(write_rectilinear_hdf(folder, {3, 2, 4}, {{"PointData/p", counting(24)}}));
   expect_values(values_of(volume), counting(24));
   expect_values(position_of(volume, {2, 1, 3}), {4, 1, 9});
 }

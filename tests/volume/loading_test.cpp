@@ -5,7 +5,7 @@
 #include <fstream>
 #include <thread>
 
-#include "volume/load.hpp"
+#include "volume/file_source.hpp"
 #include "volume/support/expect.hpp"
 
 namespace inkvis::test {
@@ -39,10 +39,10 @@ TEST_F(Loading, ShowsAVectorsMagnitudeUnlessAComponentIsChosen) {
 }
 
 TEST_F(Loading, WidensTypesThatKernelsLack) {
-  const Volume halves = load(npy("<f2", "1, 1, 5", bytes_of<uint16_t>({0x3C00, 0xC100, 0x0001, 0x7BFF, 0xFC00})));
+  const HostVolume halves = load(npy("<f2", "1, 1, 5", bytes_of<uint16_t>({0x3C00, 0xC100, 0x0001, 0x7BFF, 0xFC00})));
   EXPECT_EQ(halves.info.type, SampleType::float32);
   expect_values(values_of(halves), {1, -2.5, 0x1p-24, 65504, -HUGE_VAL});
-  const Volume exact = load(npy("<i8", "1, 1, 1", bytes_of<int64_t>({-0x1p60})), kWithSpacing);
+  const HostVolume exact = load(npy("<i8", "1, 1, 1", bytes_of<int64_t>({-0x1p60})), kWithSpacing);
   expect_values(values_of(exact), {-0x1p60});
   EXPECT_TRUE(exact.info.notes.empty());
   expect_within(notes_of(load(npy("<u8", "1, 1, 1", std::string(8, '\xFF')))), "rounded");
@@ -51,7 +51,7 @@ TEST_F(Loading, WidensTypesThatKernelsLack) {
 TEST_F(Loading, StatesWhatItAssumesOrLeavesOut) {
   const std::string path = npy("|u1", "1, 2, 5", bytes_of<uint8_t>(counting(10)));
   expect_within(notes_of(load(path)), "--spacing");
-  const Volume binned = load(path, {.bin = 2});
+  const HostVolume binned = load(path, {.bin = 2});
   expect_values(values_of(binned), {3, 5});
   expect_within(notes_of(binned), "2x2x1 samples are averaged; the last samples");
 }
@@ -104,7 +104,7 @@ TEST_F(Loading, SharesSlicesAmongThreadsWithoutMixingThem) {
 
 TEST_F(Loading, ReportsProgressAndStopsWhenCancelled) {
   Progress finished;
-  load_volume(npy("|u1", "2, 2, 2", "12345678"), {}, finished);
+  read_whole(npy("|u1", "2, 2, 2", "12345678"), {}, finished);
   EXPECT_EQ(finished.share(), 1);
 
   const std::string path = sparse("a_8192x8192x8192_uint8.raw", uint64_t{1} << 39);
@@ -113,7 +113,7 @@ TEST_F(Loading, ReportsProgressAndStopsWhenCancelled) {
     while (progress.share() == 0 && !stop.stop_requested()) std::this_thread::yield();
     progress.cancel();
   });
-  EXPECT_THROW(load_volume(path, {.bin = 128}, progress), Cancelled);
+  EXPECT_THROW(read_whole(path, {.bin = 128}, progress), Cancelled);
   EXPECT_TRUE(progress.share() > 0 && progress.share() < 1);
 }
 
@@ -156,7 +156,7 @@ TEST_F(Loading, IgnoresADecimalCommaLocale) {
   };
   const std::locale before = std::locale::global(std::locale(std::locale(), new Comma));
   std::setlocale(LC_NUMERIC, "de_DE.UTF-8");  // Has effect where that locale is installed.
-  const Volume volume = load(path);
+  const HostVolume volume = load(path);
   std::locale::global(before);
   expect_values(values_of(volume), {1.5, 22.5});
   expect_values(position_of(volume, {1, 0, 0}), {0.5, 0, 0});

@@ -119,7 +119,7 @@ TEST(OmeTiff, SinglePlanesLieWhereTheStageWas) {
                  tiff_of("<OME>" + ome_image(R"(PhysicalSizeX="1" PhysicalSizeY="1")", plane) + "</OME>",
                          counting_pages(1, 1, 1, z)));
   }
-  const Volume volume = load(folder.path());
+  const HostVolume volume = load(folder.path());
   expect_values(values_of(volume), {2, 1, 0});
   expect_values(position_of(volume, {0, 0, 2}), {0, 0, 9});
 }
@@ -181,8 +181,8 @@ TEST(Tifffile, AxesMayComeInAnyOrder) {
     const std::string description = "{\"shape\": [" + text_of(shape, ", ") + R"(], "axes": ")" + axes + "\"}";
     const int width = sizes.at(axes[4]), height = sizes.at(axes[3]);
     const auto pages = counting_pages(720 / (width * height), width, height);
-    const Volume volume = load(folder.write("a.tif", tiff_of(description, pages)),
-                               {.component = 2, .time = 3, .spacing = Double3{1, 10, 100}});
+    const HostVolume volume = load(folder.write("a.tif", tiff_of(description, pages)),
+                                   {.component = 2, .time = 3, .spacing = Double3{1, 10, 100}});
     Values expected;
     for (uint64_t i = 0; i < 24; ++i) {
       const Values at = position_of(volume, inkvis::position_of(i, volume.info.extent).as<double>());
@@ -211,7 +211,7 @@ TEST(ImageJ, SlicesExportedOneByOneStackButALoneOneIsNotTakenForWhole) {
     folder.write("z" + std::to_string(z) + ".tif",
                  tiff_of("ImageJ=1.54\nimages=3\nslices=3\nunit=um\nspacing=2", {{16, 16, 1, Values(256, z)}}));
   }
-  const Volume volume = load(folder.path(), {.crop = Box{{}, {0, 0, 2}}});
+  const HostVolume volume = load(folder.path(), {.crop = Box{{}, {0, 0, 2}}});
   expect_values(values_of(volume), {0, 1, 2});
   expect_values(position_of(volume, {0, 0, 2}), {0, 0, 4});
   expect_within(refusal(folder / "z0.tif"), "open its folder");

@@ -86,7 +86,7 @@ class FrameRows final : public PictureRows {
   void decode(int z, std::span<std::byte> picture) override {
     const Frame& frame = (*frames_)[z];
     if (frame.is_empty) return std::fill(picture.begin(), picture.end(), std::byte{});
-    naming_file(frame.file().path, [&] {
+    with_file_name(frame.file().path, [&] {
       if (frame.image.get() != opened_) bytes_ = frame.file().open();
       opened_ = frame.image.get();
       frame.image->decode(*bytes_, frame.index, picture);
@@ -194,14 +194,14 @@ void attach_stack(const Stack& stack, const Request& request, RowSource& source)
 }
 
 /// Without --series, takes the stack that holds the file `named`, or else the largest.
-RowSource open_entries(const std::vector<Entry>& entries, const Request& request, const std::string& named = {}) {
+Scan scan_entries(const std::vector<Entry>& entries, const Request& request, const std::string& named = {}) {
   std::vector<std::shared_ptr<const Image>> images;
   for (const Entry& entry : entries) {
     if (entry.image) images.push_back(entry.image);
   }
   const auto report_problems = [&](auto matters) {
     for (const Entry& entry : entries) {
-      if (!entry.problem.empty() && matters(entry)) naming_file(entry.path, [&] { fail("{}", entry.problem); });
+      if (!entry.problem.empty() && matters(entry)) with_file_name(entry.path, [&] { fail("{}", entry.problem); });
     }
   };
   if (images.empty()) {
@@ -209,10 +209,10 @@ RowSource open_entries(const std::vector<Entry>& entries, const Request& request
     fail("it holds no DICOM images; open a folder of images");
   }
 
-  const std::vector<Stack> stacks = dicom::stacks_of(images);
-  RowSource source;
-  source.info.series = describe_stacks(stacks);
-  for (const auto& image : images) source.info.files.push_back(image->file().path);
+  std::vector<Stack> stacks = dicom::stacks_of(images);
+  const std::vector<SeriesInfo> series = describe_stacks(stacks);
+  Scan scan;
+  for (const auto& image : images) scan.files.push_back(image->file().path);
   const std::string& wanted = request.options.series;
   int chosen = largest(stacks, [&](const Stack& stack) {
     if (!wanted.empty()) return stack.first().file().text(Tag::series_uid) == wanted;
@@ -220,31 +220,39 @@ RowSource open_entries(const std::vector<Entry>& entries, const Request& request
       return std::ranges::any_of(step, [&](const Frame& frame) { return file_name(frame.file().path) == named; });
     });
   });
-  if (chosen < 0)
-    chosen = choose_series(source.info.series, wanted, largest(stacks, [](const Stack&) { return true; }));
-  source.info.chosen_series = chosen;
+  if (chosen < 0) chosen = choose_series(series, wanted, largest(stacks, [](const Stack&) { return true; }));
   report_problems([&](const Entry& entry) { return may_belong(entry, stacks[chosen].first().file()); });
   if (stacks.size() > 1 && wanted.empty()) {
-    source.note("Showing series {}, one of {}; --series picks another.", source.info.series[chosen].id, stacks.size());
+    scan.notes.push_back(
+        fmt::format("Showing series {}, one of {}; --series picks another.", series[chosen].id, stacks.size()));
   }
-  attach_stack(stacks[chosen], request, source);
-  return source;
+  if (!named.empty()) scan.notes.emplace_back("The other slices of its series were read from the same folder.");
+  scan.open = [stack = std::make_shared<const Stack>(std::move(stacks[chosen])), series, chosen,
+               spans_files = !named.empty()](const Request& step) {
+    RowSource source;
+    source.info.series = series;
+    source.info.chosen_series = chosen;
+    source.spans_files = spans_files;
+    attach_stack(*stack, step, source);
+    return source;
+  };
+  return scan;
 }
 
 }  // namespace
 
-std::optional<RowSource> open_dicom_folder(const Request& request) {
+std::optional<Scan> scan_dicom_folder(const Request& request) {
   const auto entries = read_entries(files_in(request.path, true), request);
   const auto is_dicom = [](const Entry& entry) { return entry.is_dicom; };
   if (std::none_of(entries.begin(), entries.end(), is_dicom)) return std::nullopt;
-  return open_entries(entries, request);
+  return scan_entries(entries, request);
 }
 
-RowSource open_dicom(const Request& request) {
+Scan scan_dicom(const Request& request) {
   if (is_index(request.path))
-    return open_entries(read_entries(files_in(folder_of(request.path), true), request), request);
+    return scan_entries(read_entries(files_in(folder_of(request.path), true), request), request);
   const Entry given = read_entry(request.path);
-  if (!given.image || given.image->frames() > 1) return open_entries({given}, request);
+  if (!given.image || given.image->frames() > 1) return scan_entries({given}, request);
 
   // One slice is no volume, so bring in the rest of its series.
   auto entries = read_entries(files_in(folder_of(request.path), false), request);
@@ -252,10 +260,14 @@ RowSource open_dicom(const Request& request) {
     return entry.path.empty() ||
            (entry.image ? entry.series_uid != given.series_uid : !may_belong(entry, given.image->file()));
   });
-  if (given.series_uid.empty() || entries.size() < 2) return open_entries({given}, request);
-  RowSource source = open_entries(entries, request, file_name(request.path));
-  source.spans_files = true;
-  source.note("The other slices of its series were read from the same folder.");
+  if (given.series_uid.empty() || entries.size() < 2) return scan_entries({given}, request);
+  return scan_entries(entries, request, file_name(request.path));
+}
+
+RowSource open_dicom(const Request& request) {
+  Scan scan = scan_dicom(request);
+  RowSource source = scan.open_with_notes(request);
+  source.info.files = std::move(scan.files);
   return source;
 }
 

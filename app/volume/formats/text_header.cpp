@@ -60,7 +60,7 @@ BytesOpener spread_over(std::vector<std::string> files, uint64_t size, const Dat
   const auto open_part = [paths = std::make_shared<const std::vector<std::string>>(std::move(files)),
                           part_size = size / count, decode](uint64_t index) {
     BytesPointer part;
-    naming_file((*paths)[index], [&] {
+    with_file_name((*paths)[index], [&] {
       part = decode((*paths)[index], part_size);
       part->require(part_size);
     });

@@ -169,7 +169,7 @@ RowSource open_grid(const Request& request, const VtkDocument& document) {
     for (const XmlElement* piece : element.all("Piece")) {
       if (is_empty(*piece)) continue;
       const std::string path = referred_file(request.path, piece->get("Source"));
-      naming_file(path, [&] { grid.add_pieces(VtkDocument(request.for_file(path)), path); });
+      with_file_name(path, [&] { grid.add_pieces(VtkDocument(request.for_file(path)), path); });
     }
   } else {
     grid.add_pieces(document, "");

@@ -64,7 +64,7 @@ class FileSet {
     if (const pugi::xml_node stub = child(root_, "BinaryOnly")) {
       const std::string path = referred_file(request.path, stub.attribute("MetadataFile").value());
       names_.insert(file_name(path));
-      naming_file(path, [&] {
+      with_file_name(path, [&] {
         parse(contains(extension_of(path), ".ome") || extension_of(path) == ".xml"
                   ? companion_text(path)
                   : File(request.for_file(path)).description);
@@ -94,7 +94,7 @@ class FileSet {
     if (!file) {
       const Request other =
           request_.for_file(name.starts_with(kUuidStart) ? path_with(name) : referred_file(request_.path, name));
-      naming_file(other.path, [&] { file = std::make_shared<const File>(other); });
+      with_file_name(other.path, [&] { file = std::make_shared<const File>(other); });
     }
     return file;
   }
@@ -113,7 +113,7 @@ class FileSet {
       for (const std::string& path : files_beside(request_.path)) {
         if (!is_one_of(extension_of(path), {".tif", ".tiff", ".btf", ".tf8"})) continue;
         pugi::xml_document other;
-        naming_file(path, [&] { other.load_string(File(request_.for_file(path)).description.c_str()); });
+        with_file_name(path, [&] { other.load_string(File(request_.for_file(path)).description.c_str()); });
         paths_[child(other, "OME").attribute("UUID").value()] = path;
       }
     }

@@ -4,7 +4,7 @@
 
 #include <fstream>
 
-#include "volume/load.hpp"
+#include "volume/file_source.hpp"
 
 namespace inkvis {
 namespace {
@@ -30,17 +30,17 @@ struct Scratch {
 
 void exercise(const fs::path& path) {
   Progress opening;
-  const VolumeInfo info = VolumeReader(path, {}, opening).info();
+  const VolumeInfo info = open_file_source(path, {}, opening)->open({}, opening)->info();
   if (sample_count(info.extent) > kMostSamples / info.arrays[info.array].components) return;
   Progress progress;
-  load_volume(path, {}, progress);
-  load_volume(path,
-              {.array = info.arrays.back().name,
-               .magnitude = true,
-               .time = static_cast<int>(info.times.size()) - 1,
-               .crop = Box{info.extent / 3, info.extent},
-               .bin = 2},
-              progress);
+  read_whole(path, {}, progress);
+  read_whole(path,
+             {.array = info.arrays.back().name,
+              .magnitude = true,
+              .time = static_cast<int>(info.times.size()) - 1,
+              .crop = Box{info.extent / 3, info.extent},
+              .bin = 2},
+             progress);
 }
 
 }  // namespace

@@ -6,7 +6,7 @@
 #include <fstream>
 #include <numeric>
 
-#include "volume/load.hpp"
+#include "volume/file_source.hpp"
 
 namespace inkvis::test {
 namespace {
@@ -80,14 +80,14 @@ std::vector<double> counting(size_t count) {
   return values;
 }
 
-Volume load(const std::string& path, const LoadOptions& options) {
+HostVolume load(const std::string& path, const LoadOptions& options) {
   Progress progress;
-  return load_volume(path, options, progress);
+  return read_whole(path, options, progress);
 }
 
 VolumeInfo describe(const std::string& path, const LoadOptions& options) {
   Progress progress;
-  return VolumeReader(path, options, progress).info();
+  return open_file_source(path, options, progress)->open(region_of(options), progress)->info();
 }
 
 std::string refusal(const std::string& path, const LoadOptions& options) {
@@ -99,7 +99,7 @@ std::string refusal(const std::string& path, const LoadOptions& options) {
   }
 }
 
-std::vector<double> values_of(const Volume& volume) {
+std::vector<double> values_of(const HostVolume& volume) {
   std::vector<double> values(sample_count(volume.info.extent));
   visit_type(volume.info.type, [&]<class T>(T) {
     for (size_t i = 0; i < values.size(); ++i) values[i] = volume.info.rescale.to_value(volume.samples.as<T>()[i]);
@@ -107,11 +107,11 @@ std::vector<double> values_of(const Volume& volume) {
   return values;
 }
 
-std::string notes_of(const Volume& volume) {
+std::string notes_of(const HostVolume& volume) {
   return std::accumulate(volume.info.notes.begin(), volume.info.notes.end(), std::string());
 }
 
-std::vector<double> position_of(const Volume& volume, Double3 index) {
+std::vector<double> position_of(const HostVolume& volume, Double3 index) {
   auto position = list_of(volume.info.geometry.to_world(index));
   for (double& coordinate : position) coordinate = std::round(coordinate * 1e4) / 1e4;
   return position;

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "volume/load_options.hpp"
-#include "volume/volume.hpp"
+#include "volume/volume_info.hpp"
 
 namespace inkvis::test {
 
@@ -57,15 +57,15 @@ inline std::vector<double> list_of(Double3 v) { return {v.x, v.y, v.z}; }
 /// 0, 1, 2, ...
 std::vector<double> counting(size_t count);
 
-Volume load(const std::string& path, const LoadOptions& options = {});
+HostVolume load(const std::string& path, const LoadOptions& options = {});
 VolumeInfo describe(const std::string& path, const LoadOptions& options = {});
 /// The message of the Error that loading throws, or "loaded".
 std::string refusal(const std::string& path, const LoadOptions& options = {});
 /// Rescaled.
-std::vector<double> values_of(const Volume& volume);
+std::vector<double> values_of(const HostVolume& volume);
 /// All of them, in one string.
-std::string notes_of(const Volume& volume);
+std::string notes_of(const HostVolume& volume);
 /// The world position of a sample, rounded to four decimals.
-std::vector<double> position_of(const Volume& volume, Double3 index);
+std::vector<double> position_of(const HostVolume& volume, Double3 index);
 
 }  // namespace inkvis::test

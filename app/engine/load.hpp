@@ -1,0 +1,30 @@
+// From an Input to a Volume. Each function throws Error, TooLarge or Cancelled, and names the file in the message.
+#pragma once
+
+#include "engine/volume.hpp"
+
+namespace inkvis {
+
+/// An input, and the open source that it is a region of.
+struct Opened {
+  Input input;
+  SharedSource source;
+};
+
+/// Reuses the source of `earlier` if the two differ only in their region, or in what is done to it.
+Opened open_input(const Input& input, Progress& progress, const Opened& earlier = {});
+inline Opened opened_of(const AnyVolume& volume) { return {volume.input, volume.source}; }
+
+/// Every sample, read once. Nothing else is worked out yet.
+SharedVolume load_volume(Device& device, const Opened& opened, Progress& progress);
+/// The same, but null if the plan is to stream it.
+SharedVolume load_if_it_fits(Device& device, const Opened& opened, Progress& progress);
+
+/// With its survey and index, and binned as little as leaves room, but by at least `least_bin`.
+SharedVolume load_to_show(Device& device, const Opened& opened, Progress& progress, int least_bin = 1);
+/// The same, binned by exactly `bin`.
+SharedVolume load_overview(Device& device, const Opened& opened, int bin, Progress& progress);
+/// What `load_to_show` would bin another step of `volume` by now, while that one is held.
+int bin_for_next_step(const Device& device, const Volume& volume);
+
+}  // namespace inkvis

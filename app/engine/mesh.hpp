@@ -1,0 +1,68 @@
+// One surface as a value, and the steps that finish it. Each step takes a mesh on the host or on the given device.
+#pragma once
+
+#include "engine/volume.hpp"
+#include "inkvis/mesh/pieces.hpp"
+#include "inkvis/surface/extractor.hpp"
+#include "mesh/host_mesh.hpp"
+#include "mesh/spool.hpp"
+
+namespace inkvis {
+
+/// Vertices are in the volume's index space.
+class Mesh {
+ public:
+  Geometry geometry;
+  /// The samples that it was limited to, on whose faces any caps lie.
+  Box box;
+
+  /// It is in the device's memory, at the start of `buffers`.
+  Mesh(Geometry placed, Box limits, const Device& device, std::unique_ptr<MeshTarget> buffers, MeshSize size);
+  Mesh(Geometry placed, Box limits, HostMesh held);
+  /// It stays on disk, and is read through a mapping.
+  Mesh(Geometry placed, Box limits, std::unique_ptr<MeshSpool> spool);
+
+  const MeshSpan& span() const { return span_; }
+  /// An ordinal, or kHost.
+  int device() const { return device_; }
+  /// Copies only if it is not in plain host memory already.
+  HostMesh into_host(Device& device) &&;
+  /// The same for the device's memory, where the result can be written to.
+  Mesh moved_to(Device& device) &&;
+
+ private:
+  MeshSpan span_;
+  int device_ = kHost;
+  /// One of these three owns it.
+  std::unique_ptr<MeshTarget> buffers_;
+  HostMesh held_;
+  std::unique_ptr<MeshSpool> spool_;
+};
+
+/// Extracts into `target`, and leaves out the volume's hidden cells.
+SurfaceReport extract_into(MeshTarget& target, SurfaceExtractor& extractor, const Volume& volume,
+                           const SurfaceRequest& request);
+
+struct Extracted {
+  Mesh mesh;
+  SurfaceReport report;
+};
+
+/// The mesh is always in the canonical order. If the request's strategy has another `ordering`, it is run first, and
+/// the report is of that run. Throws TooLarge if the mesh does not fit whole.
+Extracted extract(SurfaceExtractor& extractor, const Volume& volume, SurfaceRequest request, Ordering ordering);
+
+/// Collapses the triangles of the pieces that `filter` drops, in place in the finder's device's memory.
+void collapse_pieces(PieceFinder& finder, const MeshSpan& mesh, const Geometry& geometry, Box box,
+                     const PieceFilter& filter);
+
+Mesh keep_pieces(Device& device, Mesh mesh, const PieceFilter& filter);
+Mesh smooth(Device& device, Mesh mesh, int passes, Progress& progress);
+/// Stops above `triangles` where fewer would tear the surface.
+Mesh simplify(Device& device, Mesh mesh, uint64_t triangles, Progress& progress);
+
+/// These two need the mesh on the device. The pieces come by falling area; the values are less the array's centre.
+std::vector<Piece> measure(Device& device, const Mesh& mesh);
+std::vector<float> values_at_vertices(Device& device, const Mesh& mesh, const ColourArray& array);
+
+}  // namespace inkvis

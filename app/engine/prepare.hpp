@@ -1,0 +1,31 @@
+// What an Input asks for beyond reading, as it affects a volume's description. Loading and streaming share it.
+#pragma once
+
+#include "engine/input.hpp"
+#include "volume/volume_info.hpp"
+
+namespace inkvis {
+
+/// Moves the geometry into `space`, noting any assumption.
+void apply_space(VolumeInfo& info, Space space);
+
+/// In samples along each axis.
+Double3 denoising_sigmas(const Input& input, const VolumeInfo& info);
+
+/// Describes the samples as a blur leaves them.
+void describe_blurred(VolumeInfo& info);
+
+/// Returns what `work` does, and puts the input's file, if it has one, in front of any Error that names none.
+template <class Work>
+auto naming_file_of(const Input& input, Work work) try {
+  return work();
+} catch (const Cancelled&) {
+  throw;
+} catch (const DeviceError&) {
+  throw;
+} catch (Error& error) {
+  if (!error.names_file() && !input.file.empty()) error.name_file(input.file);
+  throw;
+}
+
+}  // namespace inkvis

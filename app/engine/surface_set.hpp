@@ -1,0 +1,87 @@
+// The whole job for all of an extraction's surfaces, at full resolution: what is measured and written.
+#pragma once
+
+#include "engine/load.hpp"
+#include "engine/mesh.hpp"
+#include "mesh/world_mesh.hpp"
+
+namespace inkvis {
+
+/// In world units.
+struct Measurements {
+  struct Entry {
+    size_t surface;
+    Piece piece;
+  };
+
+  struct Sums : Piece {
+    size_t pieces = 0;
+
+    void add(const Piece& piece);
+    /// Unset for a surface that is open.
+    std::optional<double> enclosed() const { return open_edges == 0 ? std::optional(volume) : std::nullopt; }
+  };
+
+  /// Surface by surface, and then by falling area.
+  std::vector<Entry> pieces;
+  /// The sums over all of them, and over each surface's own.
+  Sums total;
+  std::vector<Sums> surfaces;
+};
+
+struct SurfaceSet {
+  Input input;
+  /// With its levels as values.
+  Extraction extraction;
+  VolumeInfo info;
+  /// All that were read.
+  std::vector<std::string> files;
+
+  /// Of the extraction, summed over the surfaces, before any cleaning.
+  SurfaceReport report;
+  std::string backend;
+  std::string strategy;
+  bool streamed = false;
+  std::optional<Measurements> measurements;
+  std::vector<std::string> notes;
+
+  /// All surfaces in one, on the host.
+  Mesh mesh{{}, {}, HostMesh{}};
+  /// The size of each surface in it.
+  std::vector<MeshSize> parts;
+  /// Set where an array colours it: that array's bulk, and its value at each vertex less the middle of that.
+  std::optional<Range> value_bulk;
+  std::vector<float> values;
+
+  MeshSize size() const { return mesh.span().size; }
+  /// What the writers take. `colours` is empty, or has one for each vertex.
+  WorldMesh world(std::span<const Rgb> colours = {}) const { return {mesh.span(), mesh.geometry, colours}; }
+  double region_volume() const;
+};
+
+using SharedSurfaceSet = std::shared_ptr<const SurfaceSet>;
+
+/// What to do about measurements, which need the whole mesh in memory.
+enum class Measuring { none, if_possible, needed };
+
+/// None of these changes the mesh.
+struct SurfaceSetOptions {
+  Measuring measuring = Measuring::needed;
+  /// A file on the disk where a streamed mesh may wait; empty for the temporary folder.
+  std::filesystem::path spool_beside;
+  /// The one to time, and what makes it if it is no ink strategy.
+  StrategyInfo strategy = kInkStrategies[1];
+  surface::MakeSelector rivals = nullptr;
+};
+
+/// Streams the volume if it or its mesh does not fit. An overview is read again from its source. Both throw Error,
+/// TooLarge or Cancelled.
+SurfaceSet make_surfaces(Device& device, SharedVolume volume, const Extraction& extraction,
+                         const SurfaceSetOptions& options, Progress& progress);
+SurfaceSet make_surfaces(Device& device, const Opened& opened, const Extraction& extraction,
+                         const SurfaceSetOptions& options, Progress& progress);
+/// For a volume that is known not to fit.
+SurfaceSet stream_surfaces(Device& device, const Opened& opened, const Extraction& extraction,
+                           const SurfaceSetOptions& options, Progress& progress);
+
+}  // namespace inkvis

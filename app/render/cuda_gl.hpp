@@ -1,0 +1,23 @@
+// CUDA's side of sharing OpenGL buffers. In a build without CUDA, each function throws or does nothing.
+#pragma once
+
+#include <vector>
+
+#include "inkvis/device/device.hpp"
+#include "render/gl.hpp"
+
+namespace inkvis::cuda_gl {
+
+/// The CUDA device that runs the current OpenGL context. Throws Error, with the reason, if none does.
+int device_of_context();
+
+/// These throw Error.
+void* share(GLuint buffer);
+void map(Device& device, std::vector<void*> resources);
+void* address(void* resource);
+
+void unmap(Device& device, std::vector<void*> resources) noexcept;
+/// Must come before the buffer is deleted.
+void unshare(void* resource) noexcept;
+
+}  // namespace inkvis::cuda_gl

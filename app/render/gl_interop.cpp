@@ -1,0 +1,129 @@
+#include "render/gl_interop.hpp"
+
+#include <algorithm>
+
+#include "render/cuda_gl.hpp"
+
+namespace inkvis {
+namespace {
+
+constexpr size_t kStagingBytes = 32 << 20;
+
+}  // namespace
+
+GlInterop::GlInterop(const MachineOptions& options) {
+  int context_gpu = 0;
+  try {
+    if (options.backend != "cpu") context_gpu = cuda_gl::device_of_context();
+  } catch (const Error& error) {
+    copy_reason_ = error.what();
+  }
+  chosen_ = choose_device(options, context_gpu);
+  staging_ = Buffer(device().staging_memory());
+  if (copy_reason_.empty() && device().info().ordinal != context_gpu) copy_reason_ = "OpenGL runs on another GPU";
+  if (!device().on_gpu()) copy_reason_ = "the CPU back end is in use";
+  if (options.host_copy) copy_reason_ = "--host-copy was given";
+  if (!copy_reason_.empty()) return;
+
+  is_direct_ = true;
+  try {
+    SharedBuffers trial(*this, 1, device().overhead_memory());
+    trial.reserve(0, 1);
+    SharedBuffers::Access(trial).data<void>(0);
+  } catch (const Error& error) {
+    give_up_sharing(error.what());
+  }
+}
+
+void GlInterop::give_up_sharing(std::string reason) {
+  is_direct_ = false;
+  copy_reason_ = std::move(reason);
+}
+
+void GlInterop::copy_to_gl(GLuint buffer, const std::byte* from, size_t bytes) {
+  for (size_t done = 0; done < bytes; done += kStagingBytes) {
+    const size_t size = std::min(kStagingBytes, bytes - done);
+    if (device().on_gpu()) device().copy(staging_.reserve_for<std::byte>(kStagingBytes), from + done, size);
+    glNamedBufferSubData(buffer, static_cast<GLintptr>(done), static_cast<GLsizeiptr>(size),
+                         device().on_gpu() ? staging_.data() : from + done);
+  }
+}
+
+void GlInterop::copy_from_gl(std::byte* to, GLuint buffer, size_t bytes) {
+  glGetNamedBufferSubData(buffer, 0, static_cast<GLsizeiptr>(bytes), staging_.reserve_for<std::byte>(bytes));
+  device().copy(to, staging_.data(), bytes);
+}
+
+SharedBuffers::SharedBuffers(GlInterop& interop, size_t count, const Memory& memory) : interop_(interop) {
+  while (entries_.size() < count)
+    entries_.push_back({.share = BudgetShare(memory.budget, memory.use), .mirror = Buffer(memory)});
+}
+
+SharedBuffers::~SharedBuffers() {
+  for (void* resource : resources()) cuda_gl::unshare(resource);
+}
+
+std::vector<void*> SharedBuffers::resources() const {
+  std::vector<void*> all;
+  for (const Entry& entry : entries_) {
+    if (entry.resource != nullptr) all.push_back(entry.resource);
+  }
+  return all;
+}
+
+void SharedBuffers::release(size_t buffer) {
+  Entry& entry = entries_[buffer];
+  unmap();
+  if (entry.resource != nullptr) cuda_gl::unshare(std::exchange(entry.resource, nullptr));
+  entry.size = 0;
+  entry.object = {};
+  entry.share.clear();
+  entry.mirror.clear();
+}
+
+bool SharedBuffers::reserve(size_t buffer, size_t bytes) {
+  Entry& entry = entries_[buffer];
+  if (bytes <= entry.size) return false;
+  release(buffer);
+  if (interop_.is_direct()) entry.share.reset(bytes);
+  entry.object = gl::Object(gl::Kind::buffer);
+  glNamedBufferStorage(entry.object, static_cast<GLsizeiptr>(bytes), nullptr, GL_DYNAMIC_STORAGE_BIT);
+  gl::check("for a buffer");
+  try {
+    if (interop_.is_direct()) entry.resource = cuda_gl::share(entry.object);
+  } catch (const TooLarge&) {
+    throw;
+  } catch (const Error& error) {
+    interop_.give_up_sharing(error.what());
+  }
+  if (entry.resource == nullptr) {
+    entry.share.clear();
+    entry.mirror.reserve(bytes);
+  }
+  entry.size = bytes;
+  return true;
+}
+
+void* SharedBuffers::data(size_t buffer) {
+  const Entry& entry = entries_[buffer];
+  if (entry.resource == nullptr) return entry.mirror.data();
+  if (!mapped_) cuda_gl::map(interop_.device(), resources());
+  mapped_ = true;
+  return cuda_gl::address(entry.resource);
+}
+
+void SharedBuffers::unmap() noexcept {
+  if (std::exchange(mapped_, false)) cuda_gl::unmap(interop_.device(), resources());
+}
+
+void SharedBuffers::Access::receive(size_t buffer, size_t bytes) const {
+  const Entry& entry = buffers_.entries_[buffer];
+  if (entry.resource == nullptr) buffers_.interop_.copy_from_gl(entry.mirror.data(), entry.object, bytes);
+}
+
+void SharedBuffers::Access::publish(size_t buffer, size_t bytes) const {
+  const Entry& entry = buffers_.entries_[buffer];
+  if (entry.resource == nullptr) buffers_.interop_.copy_to_gl(entry.object, entry.mirror.data(), bytes);
+}
+
+}  // namespace inkvis

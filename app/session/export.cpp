@@ -1,0 +1,42 @@
+#include "session/export.hpp"
+
+#include "mesh/writers.hpp"
+#include "scene/colours.hpp"
+#include "scene/strategies.hpp"
+
+namespace inkvis {
+namespace {
+
+Rgb bytes_of(Float3 colour) {
+  const auto byte = [](float value) { return static_cast<uint8_t>(std::lround(value * 255)); };
+  return {byte(colour.x), byte(colour.y), byte(colour.z)};
+}
+
+std::vector<Rgb> vertex_colours(const SurfaceSet& set, const Layer& layer) {
+  std::vector<Rgb> colours;
+  if (set.value_bulk) {
+    const ColourMap map(layer.look.colour_map);
+    const Range range = layer.look.colour_range.value_or(*set.value_bulk);
+    colours.reserve(set.values.size());
+    for (const float value : set.values)
+      colours.push_back(bytes_of(map(range.share_of(set.value_bulk->at(0.5) + value))));
+  } else if (set.parts.size() > 1 || layer.surfaces[0].colour) {
+    for (size_t i = 0; i < set.parts.size(); ++i)
+      colours.resize(colours.size() + set.parts[i].vertices, bytes_of(layer.colour_of(i)));
+  }
+  return colours;
+}
+
+}  // namespace
+
+SurfaceSetOptions export_options(const Scene& scene, const Device& device, Measuring measuring,
+                                 std::filesystem::path spool_beside) {
+  return {measuring, std::move(spool_beside), strategy_on(device, scene.view.strategy), rival_selectors()};
+}
+
+std::vector<std::string> write_surfaces(const SurfaceSet& set, const Layer& layer, const std::filesystem::path& path,
+                                        Progress& progress) {
+  return write_mesh(set.world(vertex_colours(set, layer)), path, progress);
+}
+
+}  // namespace inkvis

@@ -1,0 +1,109 @@
+#include "session/time_survey.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+
+#include "engine/load.hpp"
+#include "scene/value_text.hpp"
+#include "session/defaults.hpp"
+
+namespace inkvis {
+namespace {
+
+constexpr int kFirstIntervals = 4, kMostIntervals = 64;
+/// A step whose values vary by less than this share of the liveliest one's holds only round-off.
+constexpr double kRestingShare = 1e-3;
+
+/// What one step would choose for itself.
+struct Glance {
+  double spread;
+  std::vector<Surface> surfaces;
+  Range window, preset_range;
+  /// Unset where they are uniform.
+  std::optional<Range> colours;
+};
+
+Glance glance_at(Scene scene, Device& device, const Volume& step) {
+  resolve_defaults(scene, device, step);
+  return {step.survey().statistics.maximum - step.survey().statistics.minimum, scene.first().surfaces,
+          *scene.first().look.window, *scene.first().look.preset_range,
+          step.colour && !step.colour->is_uniform ? scene.first().look.colour_range : std::nullopt};
+}
+
+bool is_uniform(const Volume& step) { return step.survey().statistics.minimum == step.survey().statistics.maximum; }
+
+bool is_open(const Surface& surface) { return surface.level.kind != Level::Kind::value; }
+
+/// Those of the scene's open choices that its picture depends on.
+std::vector<std::string> open_choices(const Scene& scene) {
+  const Look& look = scene.first().look;
+  std::vector<std::string> names;
+  if (std::ranges::any_of(scene.first().surfaces, is_open)) names.emplace_back("--iso");
+  if (!look.colour_range && !scene.first().input.colour_by.empty()) names.emplace_back("--colour-range");
+  if (!look.window && (look.mode == Mode::mip || scene.view.slices)) names.emplace_back("--window");
+  if (!look.preset_range && look.mode == Mode::volume && look.transfer.empty()) names.emplace_back("--preset-range");
+  return names;
+}
+
+void cover(std::optional<Range>& all, Range more) {
+  all = all ? Range{std::min(all->low, more.low), std::max(all->high, more.high)} : more;
+}
+
+}  // namespace
+
+bool is_at_rest(const Volume& step) {
+  return step.info.times.size() > 1 && (is_uniform(step) || (step.colour && step.colour->is_uniform));
+}
+
+std::string resolve_over_time(Scene& scene, Device& device, const Volume& step, Progress& progress) {
+  const std::vector<std::string> names = open_choices(scene);
+  const auto steps = static_cast<int>(step.info.times.size());
+  if (names.empty() || steps < 2) return {};
+  std::map<int, Glance> glances;
+  const bool wants_colours = std::ranges::find(names, "--colour-range") != names.end();
+  const auto found_enough = [&] {
+    return std::ranges::any_of(glances, [](const auto& entry) { return entry.second.spread > 0; }) &&
+           (!wants_colours ||
+            std::ranges::any_of(glances, [](const auto& entry) { return entry.second.colours.has_value(); }));
+  };
+  // While all are at rest, the intervals are halved.
+  for (int intervals = kFirstIntervals; intervals <= kMostIntervals && !found_enough(); intervals *= 2) {
+    for (int i = 0, last = std::min(steps - 1, intervals); i <= last; ++i) {
+      Scene own = scene;
+      const int time = own.first().input.load.time = i * (steps - 1) / last;
+      if (glances.contains(time)) continue;
+      const SharedVolume other = own.first().input == step.input
+                                     ? nullptr
+                                     : load_to_show(device, open_input(own.first().input, progress, opened_of(step)),
+                                                    progress, step.overview_bin);
+      glances.emplace(time, glance_at(own, device, other ? *other : step));
+    }
+  }
+
+  double widest = 0;
+  for (const auto& [time, glance] : glances) widest = std::max(widest, glance.spread);
+  std::vector<const Glance*> moving;
+  for (const auto& [time, glance] : glances) {
+    if (glance.colours) cover(scene.first().look.colour_range, *glance.colours);
+    if (!(glance.spread > kRestingShare * widest)) continue;
+    cover(scene.first().look.window, glance.window);
+    cover(scene.first().look.preset_range, glance.preset_range);
+    moving.push_back(&glance);
+  }
+  if (moving.empty())
+    return fmt::format("The {} steps tried across the series are at rest; give {}.", glances.size(), join(names, ", "));
+  // All levels come from one step, so that a pair stays symmetric.
+  const auto open = std::ranges::find_if(scene.first().surfaces, is_open);
+  const size_t lead = open != scene.first().surfaces.end() ? open - scene.first().surfaces.begin() : 0;
+  std::ranges::sort(moving, {}, [&](const Glance* glance) { return glance->surfaces[lead].level.amount; });
+  scene.first().surfaces = moving[moving.size() / 2]->surfaces;
+  std::vector<std::string> chosen(scene.first().surfaces.size());
+  std::ranges::transform(scene.first().surfaces, chosen.begin(),
+                         [&](const Surface& surface) { return spelled_within(surface.level.amount, widest); });
+  return fmt::format("Chose {} from {} steps across the series{}.", join(names, ", "), glances.size(),
+                     names[0] == "--iso" ? "; the level is " + join(chosen, ", ") : "");
+}
+
+}  // namespace inkvis

@@ -1,0 +1,8 @@
+// What the strategies race on.
+#pragma once
+
+namespace inkvis {
+
+enum class Workload { cells, rays };
+
+}  // namespace inkvis

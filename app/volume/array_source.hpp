@@ -1,0 +1,43 @@
+// A file, a folder or a built-in field that has been opened once, and the regions that can be read from it.
+#pragma once
+
+#include "inkvis/core/progress.hpp"
+#include "volume/load_options.hpp"
+#include "volume/volume_info.hpp"
+
+namespace inkvis {
+
+class Device;
+
+/// One region, to be read some layers at a time, by one thread at a time. Errors name the file.
+class RegionReader {
+ public:
+  virtual ~RegionReader() = default;
+
+  /// With notes on what has been read so far.
+  virtual VolumeInfo info() const = 0;
+  /// To host memory. While the layers asked for rise, no part of a file is decoded twice.
+  virtual void read(int first, int count, std::byte* out) = 0;
+  /// All the samples in the device's memory, if they can be made right there.
+  virtual std::optional<Buffer> generate(Device& /*device*/) { return std::nullopt; }
+
+  /// Throws TooLarge before reading anything if the host has no room.
+  HostVolume read_all();
+};
+
+/// Any number of threads may use one at once.
+class ArraySource {
+ public:
+  virtual ~ArraySource() = default;
+
+  /// Reads as little as the format allows. The source and `progress` must outlive the reader.
+  virtual std::unique_ptr<RegionReader> open(const Region& region, Progress& progress) const = 0;
+  /// Whether the samples lie in storage. Only then can a region be cropped, and is reading again cheaper than holding.
+  virtual bool is_stored() const = 0;
+  /// Those that were found on opening it. A region's info lists any others.
+  virtual std::vector<std::string> files() const { return {}; }
+};
+
+using SharedSource = std::shared_ptr<const ArraySource>;
+
+}  // namespace inkvis

@@ -1,0 +1,73 @@
+// The description of one scalar volume, and of what else its file holds.
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "inkvis/core/buffer.hpp"
+#include "inkvis/core/geometry.hpp"
+#include "inkvis/core/interval.hpp"
+#include "inkvis/core/volume_view.hpp"
+#include "volume/bit_grid.hpp"
+
+namespace inkvis {
+
+struct ArrayInfo {
+  std::string name;
+  /// As the file stores it, such as "int64".
+  std::string type;
+  int components = 1;
+  bool on_cells = false;
+};
+
+/// One of the image series in a DICOM folder.
+struct SeriesInfo {
+  /// What `--series` takes to choose it.
+  std::string id;
+  std::string description;
+  Extent extent;
+};
+
+/// All that is known of a volume but its samples.
+struct VolumeInfo {
+  /// Such as "NIfTI-1".
+  std::string format;
+  /// These four describe the samples as loaded, so after cropping and binning.
+  Extent extent;
+  SampleType type = SampleType::uint8;
+  Rescale rescale;
+  Geometry geometry;
+  /// Of the values, such as "HU". Empty where the file does not say.
+  std::string value_unit;
+  /// A level that shows it well, where the source knows one.
+  std::optional<double> own_level;
+  /// The values that the file declares as padding, which statistics leave out.
+  std::optional<Interval> padding;
+  /// How many samples the file marks as no data. They are loaded as NaN.
+  uint64_t hidden_samples = 0;
+  /// The cells that have no surface, since they are hidden or touch a hidden sample. Null if there are none.
+  std::shared_ptr<const BitGrid> hidden_cells;
+
+  std::vector<ArrayInfo> arrays;
+  /// Which of `arrays` was loaded.
+  int array = 0;
+  /// One entry per step, so at least one. Step numbers stand in where the file gives no times.
+  std::vector<double> times{0.0};
+  std::vector<SeriesInfo> series;
+  /// Which of `series` was loaded.
+  int chosen_series = 0;
+  /// Those that were read or listed for it, beyond `ArraySource::files`.
+  std::vector<std::string> files;
+  /// Assumptions that users must be told of, each a short sentence.
+  std::vector<std::string> notes;
+};
+
+struct HostVolume {
+  VolumeInfo info;
+  Buffer samples;
+
+  VolumeView view() const { return {samples.data(), info.type, info.extent, info.rescale}; }
+};
+
+}  // namespace inkvis
