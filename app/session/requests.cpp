@@ -30,9 +30,9 @@ SurfaceRequest surface_request(const Scene& scene, size_t surface, const Device&
           .index = volume.index_if_made()};
 }
 
-RayCamera view_of(const Scene& scene, const Volume& volume, double aspect) {
+RayCamera view_of(const Camera& camera, const Volume& volume, double aspect) {
   const Geometry& geometry = volume.info.geometry;
-  return view_of(scene.view.camera, corners_of(geometry, Box::whole(volume.info.extent)), geometry.space, aspect);
+  return view_of(camera, corners_of(geometry, Box::whole(volume.info.extent)), geometry.space, aspect);
 }
 
 std::optional<ClipPlane> clip_plane(const View& view) {

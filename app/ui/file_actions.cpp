@@ -44,7 +44,7 @@ void start_saving(Workspace& workspace, const char* label, const std::shared_ptr
   };
   workspace.saving = {label, advance, [work] { return work->share(); }, std::move(backdrop)};
   workspace.session.playing = false;
-  workspace.drawn = {};
+  workspace.picture.forget();
 }
 
 }  // namespace

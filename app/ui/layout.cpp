@@ -1,4 +1,5 @@
 // One frame of the window: where each panel goes.
+#include "ui/panels.hpp"
 #include "ui/workspace.hpp"
 
 namespace inkvis::ui {
@@ -65,7 +66,11 @@ void draw_frame(Workspace& workspace) {
       pane("lab", cut_right(rest, em(25)), padding, true, [&] { lab_panel(workspace); });
     if (workspace.scene().view.slices) {
       pane("slices", cut_right(rest, std::min(rest.GetHeight() * 0.42F, rest.GetWidth() / 2)), {}, false,
-           [&] { slice_panel(workspace); });
+           [&] {
+ const auto [shown, volume] = workspace.session.shown();
+ Scene& scene = workspace.scene();
+ slice_panel(scene.view.crosshair, scene.first().look.window, shown, volume, workspace.slices);
+ });
     }
     pane("view", rest, {}, false, [&] { viewport(workspace); });
   } else {

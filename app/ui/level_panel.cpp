@@ -6,8 +6,7 @@
 
 #include "render/annotations.hpp"
 #include "scene/settings.hpp"
-#include "session/requests.hpp"
-#include "ui/workspace.hpp"
+#include "ui/panels.hpp"
 
 namespace inkvis::ui {
 namespace {
@@ -24,36 +23,35 @@ double tidy(double value, double resolution) {
       "{:.{}g}", value, std::clamp<int>(std::ceil(std::log10(std::abs(value) / resolution + 1)) + 1, 1, 17)));
 }
 
-void histogram_with_levels(Workspace& workspace) {
-  const Volume& volume = workspace.volume();
-  std::vector<Surface>& surfaces = workspace.scene().first().surfaces;
+void histogram_with_levels(Layer& layer, size_t& chosen, const Volume& volume) {
+  std::vector<Surface>& surfaces = layer.surfaces;
   const Range range = shown_range(volume);
   const Plot plot("histogram", em(6));
   tooltip("Drag to move the level; hold Shift for fine steps. Counts are on a log scale.");
   const auto distance = [&](const Surface& surface) {
     return std::abs(range.share_of(surface.level.amount) - plot.mouse().x);
   };
-  if (ImGui::IsItemActivated()) workspace.surface = std::ranges::min_element(surfaces, {}, distance) - surfaces.begin();
+  if (ImGui::IsItemActivated()) chosen = std::ranges::min_element(surfaces, {}, distance) - surfaces.begin();
   if (ImGui::IsItemActive()) {
     const ImGuiIO& io = ImGui::GetIO();
     const double per_pixel = (range.high - range.low) / (plot.high.x - plot.low.x);
-    Level& level = surfaces[workspace.surface].level;
+    Level& level = surfaces[chosen].level;
     level = Level::of(io.KeyShift ? level.amount + io.MouseDelta.x * per_pixel / 10
                                   : tidy(range.at(plot.mouse().x), per_pixel));
   }
 
   draw_histogram(plot, volume.survey().statistics.histogram, range, hex(0x4a5366));
   for (size_t i = 0; i < surfaces.size(); ++i) {
-    const Float3 colour = workspace.scene().first().colour_of(i);
+    const Float3 colour = layer.colour_of(i);
     const double x = std::clamp(range.share_of(surfaces[i].level.amount), 0.0, 1.0);
-    if (i == workspace.surface) {
+    if (i == chosen) {
       const bool above = surfaces[i].inside == Inside::above;
       plot.draw.PushClipRect(plot.at(above ? x : 0, 1), plot.at(above ? 1 : x, 0), true);
       draw_histogram(plot, volume.survey().statistics.histogram, range, colour_of(colour * 0.62F));
       plot.draw.PopClipRect();
     }
     plot.draw.AddLine(plot.at(x, 0), plot.at(x, 1), colour_of(colour), em(0.12F));
-    plot.draw.AddCircleFilled(plot.at(x, 0.97), em(i == workspace.surface ? 0.36F : 0.25F), colour_of(colour));
+    plot.draw.AddCircleFilled(plot.at(x, 0.97), em(i == chosen ? 0.36F : 0.25F), colour_of(colour));
   }
 
   push_font(small_font());
@@ -77,10 +75,9 @@ double percent_below(const Statistics& statistics, double value) {
 }
 
 /// The level as a value, in sigmas and as a percentile; each can be typed.
-void level_fields(Workspace& workspace) {
-  const Statistics& statistics = workspace.volume().survey().statistics;
-  const auto& bulk = workspace.volume().survey().bulk;
-  Level& level = workspace.scene().first().surfaces[workspace.surface].level;
+void level_fields(Level& level, const Volume& volume, Device& device) {
+  const Statistics& statistics = volume.survey().statistics;
+  const auto& bulk = volume.survey().bulk;
   struct Field {
     const char* id;
     std::string shown;
@@ -104,25 +101,23 @@ void level_fields(Workspace& workspace) {
               &field == fields ? field.shown : field.shown.substr(0, field.shown.find_first_of(" %s")) + field.suffix);
       if (Progress progress; typed.first().surfaces.size() == 1)
         level = Level::of(
-            workspace.volume().value_of(typed.first().surfaces[0].level, workspace.interop.device(), progress));
+            volume.value_of(typed.first().surfaces[0].level, device, progress));
     }
     tooltip(field.help);
   }
 }
 
 /// Returns whether the surface is to go.
-bool surface_row(Workspace& workspace, size_t i) {
-  Scene& scene = workspace.scene();
-  Layer& layer = scene.first();
+bool surface_row(Layer& layer, size_t i) {
   if (Srgb colour = layer.colour_of(i); ImGui::ColorEdit3("##colour", &colour.x, ImGuiColorEditFlags_NoInputs))
     layer.surfaces[i].colour = parse<Srgb>(to_text(colour));
   ImGui::SameLine(0, em(0.3F));
-  Inside& inside = scene.first().surfaces[i].inside;
+  Inside& inside = layer.surfaces[i].inside;
   if (ImGui::Button(inside == Inside::above ? "above" : "below", {em(3.8F), 0}))
     inside = inside == Inside::above ? Inside::below : Inside::above;
   tooltip("Which side of the level is inside");
   ImGui::SameLine(0, em(0.3F));
-  const bool removable = scene.first().surfaces.size() > 1;
+  const bool removable = layer.surfaces.size() > 1;
   ImGui::SetNextItemWidth(removable ? -em(1.9F) : -FLT_MIN);
   if (float opacity = 100 * layer.opacity_of(i);
       ImGui::SliderFloat("##opacity", &opacity, 0, 100, "%.0f %% opaque", ImGuiSliderFlags_AlwaysClamp)) {
@@ -155,32 +150,31 @@ void draw_histogram(const Plot& plot, const Histogram& histogram, Range range, I
   }
 }
 
-void level_panel(Workspace& workspace) {
-  Layer& layer = workspace.scene().first();
-  workspace.surface = std::min(workspace.surface, layer.surfaces.size() - 1);
-  histogram_with_levels(workspace);
-  level_fields(workspace);
-  const Look& look = workspace.scene().first().look;
+void level_panel(Layer& layer, size_t& chosen, const Volume& volume, Device& device) {
+  chosen = std::min(chosen, layer.surfaces.size() - 1);
+  histogram_with_levels(layer, chosen, volume);
+  level_fields(layer.surfaces[chosen].level, volume, device);
+  const Look& look = layer.look;
   if ((look.mode == Mode::volume || look.mode == Mode::mip) && !look.with_surfaces) return;
 
   for (size_t i = 0; i < layer.surfaces.size(); ++i) {
     ImGui::PushID(static_cast<int>(i));
-    if (surface_row(workspace, i)) layer.surfaces.erase(layer.surfaces.begin() + static_cast<int>(i));
+    if (surface_row(layer, i)) layer.surfaces.erase(layer.surfaces.begin() + static_cast<int>(i));
     ImGui::PopID();
   }
-  workspace.surface = std::min(workspace.surface, layer.surfaces.size() - 1);
+  chosen = std::min(chosen, layer.surfaces.size() - 1);
   ImGui::BeginDisabled(layer.surfaces.size() == kMaxSurfaces);
   if (ImGui::Button("Add surface")) {
     layer.surfaces.push_back(
-        {Level::of(std::midpoint(layer.surfaces.back().level.amount, workspace.volume().survey().bulk.high))});
-    workspace.surface = layer.surfaces.size() - 1;
+        {Level::of(std::midpoint(layer.surfaces.back().level.amount, volume.survey().bulk.high))});
+    chosen = layer.surfaces.size() - 1;
   }
   ImGui::SameLine(0, em(0.3F));
   if (ImGui::Button("± pair") && layer.surfaces.size() < kMaxSurfaces) add_opposite_surface(layer);
   tooltip("Add the opposite surface, at minus the level (--pair)");
   ImGui::EndDisabled();
   ImGui::SameLine(0, em(1));
-  setting(workspace.scene(), "cap");
+  setting(layer, "cap");
 }
 
 }  // namespace inkvis::ui

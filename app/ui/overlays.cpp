@@ -119,11 +119,11 @@ void notices(Workspace& workspace, ImRect area) {
     place.y += em(2);
   };
   const FrameStatus& status = workspace.renderer.status();
-  const SharedVolume shown = workspace.drawn.volume.lock();
+  const SharedVolume shown = workspace.picture.volume();
   if (shown && shown->overview_bin > 1)
     show(kWarning, fmt::format("Overview, binned by {}. Crop to see every sample.", shown->overview_bin));
   if (workspace.quitting) show(kText, "Closing once the file is written. Esc keeps the window open.");
-  if (!workspace.drawn.problem.empty()) show(kBad, "Cannot draw: " + workspace.drawn.problem);
+  if (const auto& problem = workspace.picture.problem()) show(kBad, "Cannot draw: " + with_controls_to_try(*problem));
   if (!status.too_large.empty()) show(kWarning, "Shown with rays: " + status.too_large);
   if (status.mesh && status.mesh->size.triangles == 0) show(kMuted, "No surface at this level");
   if (workspace.tool == Tool::ruler) show(kText, "Click two points on a surface. Esc ends.");

@@ -3,17 +3,13 @@
 
 #include <algorithm>
 
-#include "scene/value_text.hpp"
 #include "session/requests.hpp"
 #include "session/surface_report.hpp"
+#include "ui/panels.hpp"
 #include "ui/workspace.hpp"
 
 namespace inkvis::ui {
 namespace {
-
-void settings(Scene& scene, std::initializer_list<std::string_view> names) {
-  for (const std::string_view name : names) setting(scene, name);
-}
 
 void heading(const Volume& volume) {
   const VolumeInfo& info = volume.full_info();
@@ -40,7 +36,10 @@ void time_controls(Workspace& workspace) {
 void mode_controls(Workspace& workspace) {
   Scene& scene = workspace.scene();
   if (scene.first().look.mode == Mode::rays) settings(scene, {"shadows", "occlusion", "tracer"});
-  if (scene.first().look.mode == Mode::volume) transfer_panel(workspace);
+  if (scene.first().look.mode == Mode::volume) {
+ transfer_panel(scene.first(), workspace.transfer_point, workspace.volume());
+ setting(scene, "step");
+}
   if (scene.first().look.mode == Mode::mip) setting(scene, "window");
   if (scene.first().look.mode == Mode::volume || scene.first().look.mode == Mode::mip) setting(scene, "with-surfaces");
   if (scene.first().look.shows_meshes()) return;
@@ -48,80 +47,6 @@ void mode_controls(Workspace& workspace) {
     caption("Cleaning shows only in the Mesh mode and in exports.", kWarning);
   if (!scene.first().input.colour_by.empty())
     caption("Colour by shows only in the Mesh mode and in exports.", kWarning);
-}
-
-void data_section(Workspace& workspace) {
-  Scene& scene = workspace.scene();
-  LoadOptions& load = scene.first().input.load;
-  const VolumeInfo& info = workspace.volume().info;
-  const auto pick = [](const char* title, const std::vector<std::string>& names, int chosen) {
-    label(title);
-    return combo((std::string("##") + title).c_str(), names, chosen) ? chosen : -1;
-  };
-  std::vector<std::string> series, arrays;
-  for (const SeriesInfo& one : info.series)
-    series.push_back(fmt::format("{}: {} ({})", one.id, one.description, to_text(one.extent)));
-  for (const ArrayInfo& one : info.arrays) arrays.push_back(one.name);
-  if (const int chosen = series.size() > 1 ? pick("Series", series, info.chosen_series) : -1; chosen >= 0) {
-    load = {.series = info.series[chosen].id};
-  }
-  if (const int chosen = arrays.size() > 1 ? pick("Array", arrays, info.array) : -1; chosen >= 0) {
-    load.array = arrays[chosen];
-    load.component.reset();
-    scene.first().input.derive = Derived::none;
-  }
-  if (info.arrays[info.array].components > 1) {
-    std::vector<std::string> components{"default"};
-    for (int i = 0; i < info.arrays[info.array].components; ++i) components.push_back(std::to_string(i));
-    const int chosen =
-        pick("Component", components,
-             load.component.value_or(-1) + 1 < std::ssize(components) ? load.component.value_or(-1) + 1 : 0);
-    if (chosen >= 0) load.component = chosen == 0 ? std::nullopt : std::optional(chosen - 1);
-  }
-  if (std::ranges::find(info.arrays, 3, &ArrayInfo::components) != info.arrays.end() && setting(scene, "derive")) {
-    if (info.arrays[info.array].components != 3) load.array.clear();
-  }
-
-  std::vector<std::string> colours{"none"};
-  colours.insert(colours.end(), arrays.begin(), arrays.end());
-  const auto current =
-      std::ranges::find(colours, scene.first().input.colour_by.empty() ? "none" : scene.first().input.colour_by) -
-      colours.begin();
-  if (current == std::ssize(colours)) colours.push_back(scene.first().input.colour_by);
-  if (const int chosen = arrays.size() > 1 || info.arrays[0].components > 1
-                             ? pick("Colour by", colours, static_cast<int>(current))
-                             : -1;
-      chosen >= 0) {
-    scene.first().input.colour_by = chosen == 0 ? "" : colours[chosen];
-  }
-  if (!scene.first().input.colour_by.empty()) settings(scene, {"colour-map", "colour-range"});
-  settings(scene, {"denoise", "spacing"});
-  if (!is_builtin(scene.first().input.file)) settings(scene, {"bin", "sequence"});
-  if (info.geometry.space != Space::none) setting(scene, "space");
-}
-
-void crop_section(Workspace& workspace) {
-  Scene& scene = workspace.scene();
-  const Volume& volume = workspace.volume();
-  const Box whole = Box::whole(volume.full_info().extent);
-  Box box = scene.first().box.value_or(whole).within(whole);
-  bool changed = false;
-  for (int axis = 0; axis < 3; ++axis) {
-    label(std::string("Samples in ") + "ijk"[axis]);
-    ImGui::PushID(axis);
-    changed |= ImGui::DragIntRange2("##range", &box.low[axis], &box.high[axis], 0.5F, 0, whole.high[axis], "%d", "%d",
-                                    ImGuiSliderFlags_AlwaysClamp);
-    ImGui::PopID();
-  }
-  if (changed) scene.first().box = box;
-  caption("Or drag the handles in the view.");
-  if (scene.first().box && ImGui::Button("Whole volume")) scene.first().box.reset();
-  setting(scene, "clip");
-  if (!scene.view.clip) return;
-  if (ImGui::Button("Face the view")) scene.view.clip_normal = -view_of(scene, volume, 1).forward;
-  ImGui::SameLine(0, em(0.3F));
-  if (ImGui::Button("Flip")) scene.view.clip_normal = -scene.view.clip_normal;
-  caption("The plane cuts the picture only; exports keep to the crop box.");
 }
 
 void result_section(Workspace& workspace) {
@@ -171,13 +96,14 @@ void side_panel(Workspace& workspace) {
   if (auto chosen = static_cast<int>(mode); segments("mode", {"Mesh", "Rays", "Volume", "MIP"}, chosen))
     mode = static_cast<Mode>(chosen);
   if (workspace.volume().info.times.size() > 1) time_controls(workspace);
-  level_panel(workspace);
+  Scene& scene = workspace.scene();
+  level_panel(scene.first(), workspace.surface, workspace.volume(), workspace.interop.device());
   mode_controls(workspace);
 
   std::vector<std::string>& open = workspace.preferences.open_sections;
-  if (section("Data", open)) data_section(workspace);
+  if (section("Data", open)) data_panel(scene.first(), workspace.volume().info);
   workspace.show_crop_handles = section("Crop and clip", open);
-  if (workspace.show_crop_handles) crop_section(workspace);
+  if (workspace.show_crop_handles) crop_panel(scene.first().box, scene.view, workspace.volume());
   workspace.session.wants_measurements = section("Clean, measure, export", open);
   if (workspace.session.wants_measurements) result_section(workspace);
   if (section("View", open)) view_section(workspace);

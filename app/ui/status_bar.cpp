@@ -46,7 +46,7 @@ void figures(Workspace& workspace) {
   if (status.rays) {
     item(status.rays->launches == 1 ? "one kernel" : strategy, kText);
     item(fmt::format("rays {:.2f} ms", status.rays->milliseconds), kText);
-    item(workspace.drawn.coarseness > 1 ? "preview" : fmt::format("{} per pixel", workspace.drawn.sample + 1));
+    item(workspace.picture.is_preview() ? "preview" : fmt::format("{} per pixel", workspace.picture.samples()));
   }
 }
 

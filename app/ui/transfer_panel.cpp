@@ -3,7 +3,7 @@
 
 #include "scene/colours.hpp"
 #include "scene/value_text.hpp"
-#include "ui/workspace.hpp"
+#include "ui/panels.hpp"
 
 namespace inkvis::ui {
 namespace {
@@ -57,20 +57,18 @@ void edit_points(const Plot& plot, Range range, std::vector<TransferPoint>& poin
 
 }  // namespace
 
-void transfer_panel(Workspace& workspace) {
-  Scene& scene = workspace.scene();
-  const Volume& volume = workspace.volume();
-  if (setting(scene, "preset")) scene.first().look.transfer.clear();
-  if (scene.first().look.preset_range && scene.first().look.transfer.empty()) setting(scene, "preset-range");
-  if (scene.first().look.preset == "colour-map") setting(scene, "colour-map");
-  const std::vector<TransferPoint> before = transfer_points(scene.first(), volume);
+void transfer_panel(Layer& layer, size_t& chosen, const Volume& volume) {
+  if (setting(layer, "preset")) layer.look.transfer.clear();
+  if (layer.look.preset_range && layer.look.transfer.empty()) setting(layer, "preset-range");
+  if (layer.look.preset == "colour-map") setting(layer, "colour-map");
+  const std::vector<TransferPoint> before = transfer_points(layer, volume);
   std::vector<TransferPoint> points = before;
   const Range range{std::min(volume.survey().bulk.low, points.front().value),
                     std::max(volume.survey().bulk.high, points.back().value)};
 
   const Plot plot("transfer", em(7));
   tooltip("Drag a point; click to add one; right-click to remove one. Height is opacity.");
-  size_t& chosen = workspace.transfer_point = std::min(workspace.transfer_point, points.size() - 1);
+  chosen = std::min(chosen, points.size() - 1);
   edit_points(plot, range, points, chosen);
   chosen = std::min(chosen, points.size() - 1);
   draw_histogram(plot, volume.survey().statistics.histogram, range, hex(0x2b313d));
@@ -80,10 +78,10 @@ void transfer_panel(Workspace& workspace) {
   if (points != before && points.front().value < points.back().value) {
     // As a scene file would hold them, so that it gives the same picture.
     for (TransferPoint& point : points) point.colour = parse<Srgb>(to_text(point.colour));
-    scene.first().look.transfer = points;
+    layer.look.transfer = points;
   }
-  if (!scene.first().look.transfer.empty() && ImGui::Button("Back to the preset")) scene.first().look.transfer.clear();
-  for (const char* name : {"density", "step", "lighting"}) setting(scene, name);
+  if (!layer.look.transfer.empty() && ImGui::Button("Back to the preset")) layer.look.transfer.clear();
+  for (const char* name : {"density", "lighting"}) setting(layer, name);
 }
 
 }  // namespace inkvis::ui

@@ -7,46 +7,11 @@
 namespace inkvis::ui {
 namespace {
 
-/// Seconds of rest before a slow back end starts on the fine picture.
-constexpr double kRest = 0.25;
-
-/// Pixels that the CPU traces while things move.
-constexpr double kQuickPixels = 60000;
-
-/// What does not show in the 3D picture.
-Scene visible_part(Scene scene) {
-  scene.view.crosshair.reset();
-  if (scene.first().look.mode != Mode::mip) scene.first().look.window = Range{};
-  return scene;
-}
-
-void refresh(Workspace& workspace, const Scene& scene, const SharedVolume& volume, int width, int height) {
-  Drawn& drawn = workspace.drawn;
-  const Device& device = workspace.interop.device();
-  const SharedSurfaceSet surface_set = scene.first().finish != Finish{} ? workspace.session.surface_set() : nullptr;
-  const bool changed = visible_part(scene) != drawn.scene || drawn.volume.lock() != volume ||
-                       drawn.surface_set.lock() != surface_set || width != drawn.width || height != drawn.height;
-  if (changed) {
-    const int coarseness =
-        device.on_gpu() ? 1 : std::max(1, static_cast<int>(std::sqrt(width * height / kQuickPixels)));
-    drawn = {visible_part(scene), volume, surface_set, width, height, 0, coarseness};
-  } else {
-    const bool finished = drawn.coarseness == 1 && drawn.sample + 1 >= finishing_samples(scene, device);
-    if (!workspace.renderer.status().rays || finished || !drawn.problem.empty()) return;
-    workspace.animating = true;
-    if (!device.on_gpu() && (ImGui::IsAnyMouseDown() || ImGui::GetTime() - drawn.changed_at < kRest)) return;
-    drawn.sample = std::exchange(drawn.coarseness, 1) > 1 ? 0 : drawn.sample + 1;
-  }
-  disturb_lab(workspace, true);
+void refresh(Workspace& workspace, const Scene& scene, const SharedVolume& volume, ImVec2 pixels) {
   const float line_width = std::max(1.0F, em(1.0F / 16) * ImGui::GetIO().DisplayFramebufferScale.x);
-  try {
-    workspace.renderer.draw(
-        scene, volume, {width, height, std::nullopt, drawn.sample, drawn.coarseness, line_width, false, surface_set});
-  } catch (const TooLarge& error) {
-    drawn.problem = with_controls_to_try(error);
-  }
-  if (changed) drawn.changed_at = ImGui::GetTime();
-  workspace.animating = true;
+  const ViewRenderer::State state = workspace.picture.refresh(scene, volume, {static_cast<int>(pixels.x), static_cast<int>(pixels.y), line_width, ImGui::IsAnyMouseDown(), workspace.session.surface_set()});
+  if (state == ViewRenderer::State::drew) disturb_lab(workspace, true);
+  if (state != ViewRenderer::State::at_rest) workspace.animating = true;
 }
 
 void move_camera(Camera& camera, const RayCamera& view, ImVec2 size) {
@@ -77,7 +42,7 @@ void handle_click(Workspace& workspace, ImRect area) {
   if (!clicked && !doubled) return;
   const ImVec2 pixel = (ImGui::GetMousePos() - area.Min) * ImGui::GetIO().DisplayFramebufferScale;
   const std::optional<Double3> point =
-      workspace.renderer.pick(static_cast<int>(pixel.x), workspace.drawn.height - 1 - static_cast<int>(pixel.y));
+      workspace.picture.pick(static_cast<int>(pixel.x), static_cast<int>(pixel.y));
   if (!point) return;
   Scene& scene = workspace.scene();
   if (workspace.tool == Tool::ruler) {
@@ -117,8 +82,8 @@ void viewport(Workspace& workspace) {
   if (workspace.saving) {
     show(workspace.saving->backdrop);
   } else {
-    refresh(workspace, shown, volume, static_cast<int>(pixels.x), static_cast<int>(pixels.y));
-    if (workspace.drawn.problem.empty()) show(workspace.renderer.picture());
+    refresh(workspace, shown, volume, pixels);
+    if (!workspace.picture.problem()) show(workspace.renderer.picture());
   }
   overlays(workspace, shown, area);
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "inkvis/core/assert.hpp"
 #include "scene/settings.hpp"
 
 namespace inkvis::ui {
@@ -202,6 +203,22 @@ bool setting(Scene& scene, std::string_view name) {
   tooltip(std::string(declared.help) + " (--" + std::string(name) + ")");
   ImGui::PopID();
   if (changed) try_set(scene, name, value);
+  return changed;
+}
+
+bool setting(Layer& layer, std::string_view name) {
+  INKVIS_ASSERT(find_setting(name)->scope != Setting::Scope::view);
+  Scene scene{{layer}};
+  const bool changed = setting(scene, name);
+  if (changed) layer = scene.first();
+  return changed;
+}
+
+bool setting(View& view, std::string_view name) {
+  INKVIS_ASSERT(find_setting(name)->scope == Setting::Scope::view);
+  Scene scene{.view = view};
+  const bool changed = setting(scene, name);
+  if (changed) view = scene.view;
   return changed;
 }
 

@@ -36,6 +36,15 @@ void live_text_field(const char* id, std::string& value);
 
 /// The control for a setting, with its label and help. Returns whether it changed.
 bool setting(Scene& scene, std::string_view name);
+/// The same for a setting whose scope lies within that part.
+bool setting(Layer& layer, std::string_view name);
+bool setting(View& view, std::string_view name);
+
+template <class Part>
+void settings(Part& part, std::initializer_list<std::string_view> names) {
+  for (const std::string_view name : names) setting(part, name);
+}
+
 /// Sets it from text; a mistake is shown beside the pointer for a moment.
 void try_set(Scene& scene, std::string_view name, const std::string& value);
 

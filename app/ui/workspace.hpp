@@ -1,7 +1,9 @@
-// What the panels work on.
+// The whole of a window's state. The parts that act on all of it are declared here; the others are in panels.hpp.
 #pragma once
 
 #include "render/movie.hpp"
+#include "render/slice_renderer.hpp"
+#include "render/view_renderer.hpp"
 #include "session/session.hpp"
 #include "ui/preferences.hpp"
 #include "ui/remedies.hpp"
@@ -36,20 +38,6 @@ struct KeyPress {
 
 enum class Tool { orbit, ruler, pick_piece };
 
-/// A picture of the scene, and what it was drawn from.
-struct Drawn {
-  Scene scene;
-  std::weak_ptr<const Volume> volume;
-  std::weak_ptr<const SurfaceSet> surface_set;
-  int width = 0;
-  int height = 0;
-  int sample = 0;
-  int coarseness = 1;
-  double changed_at = 0;
-  /// Why there is no picture; empty otherwise.
-  std::string problem;
-};
-
 /// A picture or movie that is being made. It borrows the renderer.
 struct Saving {
   std::string label;
@@ -74,7 +62,8 @@ struct Workspace {
   std::function<void()> wake;
   Session session;
   Renderer renderer;
-  std::array<std::unique_ptr<RayPass>, 3> slices;
+  ViewRenderer picture{renderer};
+  SliceRenderer slices{interop};
   std::shared_ptr<LabState> lab;
   std::optional<Saving> saving;
   Preferences preferences = Preferences::load();
@@ -86,8 +75,6 @@ struct Workspace {
   /// The window closes once nothing is being written.
   bool quitting = false;
 
-  Drawn drawn;
-  std::array<Drawn, 3> drawn_slices;
   size_t surface = 0;
   size_t transfer_point = 0;
   Tool tool = Tool::orbit;
@@ -117,11 +104,8 @@ void menu_bar(Workspace& workspace);
 void status_bar(Workspace& workspace);
 void dialogs(Workspace& workspace);
 void side_panel(Workspace& workspace);
-void level_panel(Workspace& workspace);
-void transfer_panel(Workspace& workspace);
 void lab_panel(Workspace& workspace);
 void viewport(Workspace& workspace);
-void slice_panel(Workspace& workspace);
 /// Over the viewport, whose picture is the last item.
 void overlays(Workspace& workspace, const Scene& shown, ImRect area);
 
@@ -143,9 +127,6 @@ void spare_inputs(const Workspace& workspace, const std::vector<std::string>& ou
 /// Tells the lab, if it runs, whether the window's own work disturbs its timings.
 void disturb_lab(Workspace& workspace, bool disturbed);
 void stop_lab(Workspace& workspace);
-
-/// The histogram's bars on a log scale, across `range`.
-void draw_histogram(const Plot& plot, const Histogram& histogram, Range range, ImU32 colour);
 
 /// The shortcuts, for the help.
 std::vector<std::pair<std::string, std::string>> shortcuts();

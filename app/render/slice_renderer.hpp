@@ -1,0 +1,34 @@
+// A window's three slices and the value at their crosshair. Each is made again only when it has changed.
+#pragma once
+
+#include "render/passes.hpp"
+
+namespace inkvis {
+
+class SliceRenderer {
+ public:
+  explicit SliceRenderer(GlInterop& interop) : interop_(interop) {}
+
+  /// The texture of one of the `slice_views`, or 0 if there is no memory for it.
+  GLuint texture(int number, const Scene& scene, const SharedVolume& volume, const RayCamera& camera, int width, int height);
+
+  /// In rescaled units. `at` is within the volume.
+  double value_at(const SharedVolume& volume, Int3 at);
+
+ private:
+  struct Slice {
+    std::optional<RayPass> pass;
+    Scene scene;
+    std::weak_ptr<const Volume> volume;
+    std::pair<int, int> size;
+    bool fitted = false;
+  };
+
+  GlInterop& interop_;
+  std::array<Slice, 3> slices_;
+  std::weak_ptr<const Volume> probed_;
+  Int3 probed_at_;
+  double probed_value_ = 0;
+};
+
+}  // namespace inkvis

@@ -1,0 +1,59 @@
+// Which of a file's series, arrays and components is shown, and what is done to it on loading.
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "scene/value_text.hpp"
+#include "ui/panels.hpp"
+
+namespace inkvis::ui {
+
+void data_panel(Layer& layer, const VolumeInfo& info) {
+  LoadOptions& load = layer.input.load;
+  const auto pick = [](const char* title, const std::vector<std::string>& names, int chosen) {
+    label(title);
+    return combo((std::string("##") + title).c_str(), names, chosen) ? chosen : -1;
+  };
+  std::vector<std::string> series, arrays;
+  for (const SeriesInfo& one : info.series)
+    series.push_back(fmt::format("{}: {} ({})", one.id, one.description, to_text(one.extent)));
+  for (const ArrayInfo& one : info.arrays) arrays.push_back(one.name);
+  if (const int chosen = series.size() > 1 ? pick("Series", series, info.chosen_series) : -1; chosen >= 0) {
+    load = {.series = info.series[chosen].id};
+  }
+  if (const int chosen = arrays.size() > 1 ? pick("Array", arrays, info.array) : -1; chosen >= 0) {
+    load.array = arrays[chosen];
+    load.component.reset();
+    layer.input.derive = Derived::none;
+  }
+  if (info.arrays[info.array].components > 1) {
+    std::vector<std::string> components{"default"};
+    for (int i = 0; i < info.arrays[info.array].components; ++i) components.push_back(std::to_string(i));
+    const int chosen =
+        pick("Component", components,
+             load.component.value_or(-1) + 1 < std::ssize(components) ? load.component.value_or(-1) + 1 : 0);
+    if (chosen >= 0) load.component = chosen == 0 ? std::nullopt : std::optional(chosen - 1);
+  }
+  if (std::ranges::find(info.arrays, 3, &ArrayInfo::components) != info.arrays.end() && setting(layer, "derive")) {
+    if (info.arrays[info.array].components != 3) load.array.clear();
+  }
+
+  std::vector<std::string> colours{"none"};
+  colours.insert(colours.end(), arrays.begin(), arrays.end());
+  const auto current =
+      std::ranges::find(colours, layer.input.colour_by.empty() ? "none" : layer.input.colour_by) -
+      colours.begin();
+  if (current == std::ssize(colours)) colours.push_back(layer.input.colour_by);
+  if (const int chosen = arrays.size() > 1 || info.arrays[0].components > 1
+                             ? pick("Colour by", colours, static_cast<int>(current))
+                             : -1;
+      chosen >= 0) {
+    layer.input.colour_by = chosen == 0 ? "" : colours[chosen];
+  }
+  if (!layer.input.colour_by.empty()) settings(layer, {"colour-map", "colour-range"});
+  settings(layer, {"denoise", "spacing"});
+  if (!is_builtin(layer.input.file)) settings(layer, {"bin", "sequence"});
+  if (info.geometry.space != Space::none) setting(layer, "space");
+}
+
+}  // namespace inkvis::ui

@@ -1,0 +1,27 @@
+// The panels that edit a part of the scene. Each is given that part and what it shows, and draws into the current
+// ImGui window.
+#pragma once
+
+#include "engine/volume.hpp"
+#include "ui/widgets.hpp"
+
+namespace inkvis {
+class SliceRenderer;
+}
+
+namespace inkvis::ui {
+
+/// `chosen` is the surface, or the point of the transfer function, that was touched last.
+void level_panel(Layer& layer, size_t& chosen, const Volume& volume, Device& device);
+void transfer_panel(Layer& layer, size_t& chosen, const Volume& volume);
+void data_panel(Layer& layer, const VolumeInfo& info);
+void crop_panel(std::optional<Box>& box, View& view, const Volume& volume);
+
+/// It draws `shown`, and moves the crosshair and the window.
+void slice_panel(std::optional<Double3>& crosshair, std::optional<Range>& window, const Scene& shown,
+                 const SharedVolume& volume, SliceRenderer& slices);
+
+/// The histogram's bars on a log scale, across `range`.
+void draw_histogram(const Plot& plot, const Histogram& histogram, Range range, ImU32 colour);
+
+}  // namespace inkvis::ui
