@@ -1,5 +1,6 @@
 # Settings shared by the whole project and by kernels/ configured alone.
 include_guard(GLOBAL)
+include(${CMAKE_CURRENT_LIST_DIR}/Unity.cmake)
 
 option(INKVIS_WERROR "Treat warnings as errors" OFF)
 option(INKVIS_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
@@ -40,6 +41,9 @@ function(inkvis_configure target)
   target_compile_options(${target} PRIVATE
     "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wshadow;-Wno-missing-field-initializers;-ffp-contract=off;-fno-math-errno>"
     "$<$<COMPILE_LANGUAGE:CUDA>:--expt-relaxed-constexpr;-lineinfo;-Xcompiler=-Wall,-Wextra,-Wno-missing-field-initializers,-ffp-contract=off,-fno-math-errno>")
+  if(INKVIS_UNITY)
+    cmake_language(EVAL CODE "cmake_language(DEFER CALL inkvis_unify ${target})")
+  endif()
   if(INKVIS_WERROR)
     target_compile_options(${target} PRIVATE
       "$<$<COMPILE_LANGUAGE:CXX>:-Werror>" "$<$<COMPILE_LANGUAGE:CUDA>:--Werror=all-warnings;-Xcompiler=-Werror>")

@@ -1,4 +1,4 @@
-#include <fmt/format.h>
+#include <fmt/core.h>
 
 #include "cli/terminal.hpp"
 #include "mesh/writers.hpp"

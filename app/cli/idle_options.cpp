@@ -1,6 +1,6 @@
 #include "cli/idle_options.hpp"
 
-#include <fmt/format.h>
+#include <fmt/core.h>
 
 #include <algorithm>
 
@@ -67,11 +67,10 @@ std::vector<Rule> picture_rules(const Invocation& invocation) {
 }
 
 std::vector<Rule> rules_of(const Invocation& invocation, std::string_view subcommand) {
-  using Group = Setting::Group;
   if (subcommand == "render") return picture_rules(invocation);
   if (subcommand == "info") {
-    return {{true, names_in(Group::surface), "info makes no surface"},
-            {true, names_in(Group::picture), "info draws nothing"}};
+    return {{true, names_in(Setting::Group::surface), "info makes no surface"},
+            {true, names_in(Setting::Group::picture), "info draws nothing"}};
   }
   if (subcommand == "compare") {
     return {{true,
@@ -79,7 +78,7 @@ std::vector<Rule> rules_of(const Invocation& invocation, std::string_view subcom
              "the race ends at the extracted surface"}};
   }
   if (subcommand != "extract" || !invocation.save_scene.empty()) return {};
-  return {{true, names_in(Group::picture), "extract draws nothing"},
+  return {{true, names_in(Setting::Group::picture), "extract draws nothing"},
           {lower_extension(invocation.output) == ".stl", {"colour", "colour-by"}, "STL holds no colours"},
           {invocation.scene.first().input.colour_by.empty(), {"colour-map", "colour-range"}, "add --colour-by"}};
 }

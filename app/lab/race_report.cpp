@@ -1,6 +1,6 @@
 #include "lab/race_report.hpp"
 
-#include <fmt/format.h>
+#include <fmt/core.h>
 
 #include "base/json.hpp"
 #include "scene/value_text.hpp"

@@ -1,6 +1,6 @@
 #include "render/annotations.hpp"
 
-#include <fmt/format.h>
+#include <fmt/core.h>
 
 #include "scene/colours.hpp"
 

@@ -1,6 +1,6 @@
 #include "render/gl.hpp"
 
-#include <fmt/format.h>
+#include <fmt/core.h>
 
 #include <algorithm>
 #include <array>

@@ -1,6 +1,6 @@
 #include "render/movie.hpp"
 
-#include <fmt/format.h>
+#include <fmt/core.h>
 
 #include "engine/load.hpp"
 

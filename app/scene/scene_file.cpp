@@ -1,6 +1,6 @@
 #include "scene/scene_file.hpp"
 
-#include <fmt/format.h>
+#include <fmt/core.h>
 
 #include <cstring>
 #include <fstream>

@@ -1,6 +1,6 @@
 #include "session/surface_report.hpp"
 
-#include <fmt/format.h>
+#include <fmt/core.h>
 
 #include "base/json.hpp"
 #include "scene/settings.hpp"

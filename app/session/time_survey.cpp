@@ -1,6 +1,6 @@
 #include "session/time_survey.hpp"
 
-#include <fmt/format.h>
+#include <fmt/core.h>
 
 #include <algorithm>
 #include <map>

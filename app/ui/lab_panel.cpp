@@ -2,7 +2,7 @@
 #include "ui/workspace.hpp"
 
 #if INKVIS_WITH_LAB
-#include <fmt/format.h>
+#include <fmt/core.h>
 
 #include <algorithm>
 
@@ -35,7 +35,7 @@ std::string_view chosen_name(Workspace& workspace) {
   return single ? kSingleKernel.name : strategy_on(workspace.interop.device(), workspace.scene().view.strategy).name;
 }
 
-void choose(Workspace& workspace, std::string_view name) {
+void choose_strategy(Workspace& workspace, std::string_view name) {
   Scene& scene = workspace.scene();
   if (workspace.lab->workload == Workload::rays)
     scene.view.tracer = name == kSingleKernel.name ? Tracer::single_kernel : Tracer::multi_kernel;
@@ -52,7 +52,7 @@ void bars(Workspace& workspace, const std::vector<StrategyResult>& entries) {
     const StrategyResult& entry = entries[i];
     ImGui::PushID(static_cast<int>(i));
     if (ImGui::Selectable("", entry.strategy.name == chosen_name(workspace), 0, {0, em(1.35F)}))
-      choose(workspace, entry.strategy.name);
+      choose_strategy(workspace, entry.strategy.name);
     ImGui::PopID();
     tooltip(entry.note.empty() ? entry.strategy.summary : entry.note);
     ImDrawList& draw = *ImGui::GetWindowDrawList();

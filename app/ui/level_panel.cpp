@@ -1,5 +1,5 @@
 // The histogram, and the surfaces whose levels are dragged on it.
-#include <fmt/format.h>
+#include <fmt/core.h>
 
 #include <algorithm>
 #include <numeric>
@@ -100,8 +100,7 @@ void level_fields(Level& level, const Volume& volume, Device& device) {
       try_set(typed, "iso",
               &field == fields ? field.shown : field.shown.substr(0, field.shown.find_first_of(" %s")) + field.suffix);
       if (Progress progress; typed.first().surfaces.size() == 1)
-        level = Level::of(
-            volume.value_of(typed.first().surfaces[0].level, device, progress));
+        level = Level::of(volume.value_of(typed.first().surfaces[0].level, device, progress));
     }
     tooltip(field.help);
   }
@@ -165,8 +164,7 @@ void level_panel(Layer& layer, size_t& chosen, const Volume& volume, Device& dev
   chosen = std::min(chosen, layer.surfaces.size() - 1);
   ImGui::BeginDisabled(layer.surfaces.size() == kMaxSurfaces);
   if (ImGui::Button("Add surface")) {
-    layer.surfaces.push_back(
-        {Level::of(std::midpoint(layer.surfaces.back().level.amount, volume.survey().bulk.high))});
+    layer.surfaces.push_back({Level::of(std::midpoint(layer.surfaces.back().level.amount, volume.survey().bulk.high))});
     chosen = layer.surfaces.size() - 1;
   }
   ImGui::SameLine(0, em(0.3F));

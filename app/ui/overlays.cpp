@@ -1,5 +1,5 @@
 // What is drawn over the 3D view: axes, annotations, the ruler, handles and notices.
-#include <fmt/format.h>
+#include <fmt/core.h>
 
 #include <algorithm>
 

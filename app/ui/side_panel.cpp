@@ -1,5 +1,5 @@
 // The left panel: the volume, the mode, the level, and folded sections for the rest.
-#include <fmt/format.h>
+#include <fmt/core.h>
 
 #include <algorithm>
 
@@ -37,9 +37,9 @@ void mode_controls(Workspace& workspace) {
   Scene& scene = workspace.scene();
   if (scene.first().look.mode == Mode::rays) settings(scene, {"shadows", "occlusion", "tracer"});
   if (scene.first().look.mode == Mode::volume) {
- transfer_panel(scene.first(), workspace.transfer_point, workspace.volume());
- setting(scene, "step");
-}
+    transfer_panel(scene.first(), workspace.transfer_point, workspace.volume());
+    setting(scene, "step");
+  }
   if (scene.first().look.mode == Mode::mip) setting(scene, "window");
   if (scene.first().look.mode == Mode::volume || scene.first().look.mode == Mode::mip) setting(scene, "with-surfaces");
   if (scene.first().look.shows_meshes()) return;

@@ -1,12 +1,12 @@
 // Three orthogonal slices through the crosshair.
-#include <fmt/format.h>
+#include <fmt/core.h>
 
 #include <algorithm>
 
-#include "session/requests.hpp"
-#include "ui/window_canvas.hpp"
-#include "ui/panels.hpp"
 #include "render/slice_renderer.hpp"
+#include "session/requests.hpp"
+#include "ui/panels.hpp"
+#include "ui/window_canvas.hpp"
 
 namespace inkvis::ui {
 namespace {
@@ -14,9 +14,8 @@ namespace {
 void handle_mouse(Double3& crosshair, Range& window, const RayCamera& camera, ImRect area, const Geometry& geometry) {
   const ImGuiIO& io = ImGui::GetIO();
   if (ImGui::IsItemHovered() && io.MouseWheel != 0) {
-    crosshair =
-        crosshair - camera.forward * (io.MouseWheel / length(geometry.to_index(crosshair + camera.forward) -
-                                                                   geometry.to_index(crosshair)));
+    crosshair = crosshair - camera.forward * (io.MouseWheel / length(geometry.to_index(crosshair + camera.forward) -
+                                                                     geometry.to_index(crosshair)));
   }
   if (!ImGui::IsItemActive()) return;
   if (ImGui::IsMouseDown(ImGuiMouseButton_Left)) {
@@ -29,7 +28,8 @@ void handle_mouse(Double3& crosshair, Range& window, const RayCamera& camera, Im
   }
 }
 
-void slice(int number, ImVec2 size, Double3& crosshair, Range& window, const Scene& scene, const SharedVolume& volume, SliceRenderer& slices) {
+void slice(int number, ImVec2 size, Double3& crosshair, Range& window, const Scene& scene, const SharedVolume& volume,
+           SliceRenderer& slices) {
   const Geometry& geometry = volume->info.geometry;
   const SliceView view = slice_views(geometry.space)[number];
   const RayCamera camera = slice_camera(view, corners_of(geometry, shown_box(scene.first(), *volume)),
@@ -41,7 +41,8 @@ void slice(int number, ImVec2 size, Double3& crosshair, Range& window, const Sce
   handle_mouse(crosshair, window, camera, area, geometry);
 
   const ImVec2 pixels = size * ImGui::GetIO().DisplayFramebufferScale;
-  const GLuint texture = slices.texture(number, scene, volume, camera, static_cast<int>(pixels.x), static_cast<int>(pixels.y));
+  const GLuint texture =
+      slices.texture(number, scene, volume, camera, static_cast<int>(pixels.x), static_cast<int>(pixels.y));
   ImGui::GetWindowDrawList()->AddRectFilled(area.Min, area.Max, hex(0x0b0c0f));
   if (texture == 0) return draw_text(area.GetCenter(), {0.5F, 0.5F}, kBad, "Out of memory");
   ImGui::GetWindowDrawList()->AddImage(texture_id(texture), area.Min, area.Max, {0, 1}, {1, 0});
@@ -60,12 +61,14 @@ std::string read_out(const Scene& scene, const SharedVolume& volume, SliceRender
     return position + "Outside the volume";
   }
   const Int3 at = index.as<int>();
-  return position + fmt::format("{:.6g} {} at sample {}, {}, {}", slices.value_at(volume, at), info.value_unit, at.x, at.y, at.z);
+  return position +
+         fmt::format("{:.6g} {} at sample {}, {}, {}", slices.value_at(volume, at), info.value_unit, at.x, at.y, at.z);
 }
 
 }  // namespace
 
-void slice_panel(std::optional<Double3>& crosshair, std::optional<Range>& window, const Scene& shown, const SharedVolume& volume, SliceRenderer& slices) {
+void slice_panel(std::optional<Double3>& crosshair, std::optional<Range>& window, const Scene& shown,
+                 const SharedVolume& volume, SliceRenderer& slices) {
   // An undo can hand them back to the data for a moment.
   Double3 moved = *shown.view.crosshair;
   Range widened = *shown.first().look.window;

@@ -9,6 +9,9 @@ add_library(inkvis_volume STATIC
   formats/nifti.cpp formats/npy.cpp formats/nrrd.cpp formats/raw.cpp formats/text_header.cpp formats/vtk_grid.cpp
   formats/vtk_legacy.cpp)
 inkvis_configure(inkvis_volume)
+# Each includes another build of jpeglib.h.
+set_source_files_properties(dicom/jpeg_8_bit.cpp dicom/jpeg_12_bit.cpp dicom/jpeg_lossless.cpp
+  PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 set_target_properties(inkvis_volume PROPERTIES POSITION_INDEPENDENT_CODE ON)
 target_include_directories(inkvis_volume PUBLIC ${CMAKE_CURRENT_SOURCE_DIR}/..)
 

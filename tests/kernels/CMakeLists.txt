@@ -3,5 +3,5 @@ inkvis_add_test(kernel_tests
   streaming_test.cpp surface_test.cpp
   LIBRARIES inkvis::kernels)
 if(INKVIS_WITH_CUDA)
-  target_sources(kernel_tests PRIVATE compaction_test.cu pinning_test.cu strategies_test.cu)
+  target_sources(kernel_tests PRIVATE compaction_test.cu pinning_test.cpp strategies_test.cu)
 endif()

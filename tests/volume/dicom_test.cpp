@@ -6,7 +6,7 @@
 namespace inkvis::test {
 namespace {
 
-constexpr uint32_t kPosition = 0x00200032;
+constexpr uint32_t kImagePosition = 0x00200032;
 
 class Dicom : public testing::Test {
  protected:
@@ -52,7 +52,7 @@ TEST_F(Dicom, OneSliceBringsItsSeries) {
 }
 
 TEST_F(Dicom, TiltShearsAndUnevenSlicesLieWhereTheySay) {
-  write(3, [](DataSet& slice, double z) { slice.decimals(kPosition, {5, z * z, 2 * z * z}); });
+  write(3, [](DataSet& slice, double z) { slice.decimals(kImagePosition, {5, z * z, 2 * z * z}); });
   const HostVolume volume = load(folder.path());
   expect_values(position_of(volume, {1, 0, 1}), {6, 1, 2});
   expect_values(position_of(volume, {0, 0, 2}), {5, 4, 8});
@@ -61,7 +61,7 @@ TEST_F(Dicom, TiltShearsAndUnevenSlicesLieWhereTheySay) {
 }
 
 TEST_F(Dicom, SlicesOffOneLineAreRefused) {
-  write(3, [](DataSet& slice, double z) { slice.decimals(kPosition, {z == 1 ? 50.0 : 0, 0, z}); });
+  write(3, [](DataSet& slice, double z) { slice.decimals(kImagePosition, {z == 1 ? 50.0 : 0, 0, z}); });
   expect_within(refusal(folder.path()), "stray up to 50 mm");
 }
 
@@ -83,7 +83,7 @@ TEST_F(Dicom, IgnoresBitsThatAreNotStored) {
 
 TEST_F(Dicom, RepeatedPositionsAreTimeSteps) {
   write(4, [](DataSet& slice, double z) {
-    slice.decimals(kPosition, {0, 0, std::fmod(z, 2)}).decimals(0x00200013, {9 - z});
+    slice.decimals(kImagePosition, {0, 0, std::fmod(z, 2)}).decimals(0x00200013, {9 - z});
   });
   expect_values(load(folder.path()).info.times, {0, 1});
   expect_values(values_of(load(folder.path(), {.time = 1})), {0, 10, 1, 11});
@@ -91,7 +91,11 @@ TEST_F(Dicom, RepeatedPositionsAreTimeSteps) {
 
 TEST_F(Dicom, FramesWithoutGeometryAreStackedWithANote) {
   write(1, [](DataSet& slice, double) {
-    slice.erase(kPosition).erase(0x00200037).decimals(0x00180088, {3}).decimals(0x00280008, {2}).pixels({1, 2, 3, 4});
+    slice.erase(kImagePosition)
+        .erase(0x00200037)
+        .decimals(0x00180088, {3})
+        .decimals(0x00280008, {2})
+        .pixels({1, 2, 3, 4});
   });
   const HostVolume volume = load(folder.path());
   expect_values(position_of(volume, {0, 0, 1}), {0, 0, 3});

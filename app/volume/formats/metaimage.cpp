@@ -11,7 +11,7 @@ namespace inkvis::io {
 namespace {
 
 /// Reads up to and including ElementDataFile, which ends the header.
-Fields read_fields(Scanner& scanner) {
+Fields read_metaimage_fields(Scanner& scanner) {
   Fields fields;
   while (!fields.find({"ElementDataFile"})) {
     const std::string_view line = scanner.needed_line();
@@ -23,7 +23,7 @@ Fields read_fields(Scanner& scanner) {
 
 bool is_true(std::optional<std::string_view> value) { return value && value->find_first_of("Tt1") == 0; }
 
-Stored type_of(std::string_view name) {
+Stored metaimage_type(std::string_view name) {
   std::string bare = lowered(name);
   if (bare.starts_with("met_")) bare.erase(0, 4);
   if (bare.ends_with("_array")) bare.resize(bare.size() - 6);
@@ -33,8 +33,8 @@ Stored type_of(std::string_view name) {
   return *type;
 }
 
-std::vector<std::string> data_files(std::string_view value, Scanner& scanner, const std::string& header,
-                                    const Packed& packed) {
+std::vector<std::string> metaimage_data_files(std::string_view value, Scanner& scanner, const std::string& header,
+                                              const Packed& packed) {
   const auto words = words_of(value);
   if (words.empty()) fail_truncated("ElementDataFile names no file");
   if (words[0] == "LIST") return listed_files(scanner, header);
@@ -53,7 +53,8 @@ std::vector<std::string> data_files(std::string_view value, Scanner& scanner, co
   return numbered_files(header, {value.begin(), words[pattern_words - 1].end()}, first, last, step);
 }
 
-void attach_data(const Fields& fields, Scanner& scanner, const Request& request, RowSource& source, Packed& packed) {
+void attach_metaimage_data(const Fields& fields, Scanner& scanner, const Request& request, RowSource& source,
+                           Packed& packed) {
   const Stored type = source.type;
   const std::string_view where = fields.needed("ElementDataFile");
   const bool local = lowered(where) == "local";
@@ -75,11 +76,11 @@ void attach_data(const Fields& fields, Scanner& scanner, const Request& request,
     return compressed ? decompressed(std::move(bytes), Compression::wrapped_deflate) : std::move(bytes);
   };
   packed.big_endian = !text && is_true(fields.find({"BinaryDataByteOrderMSB", "ElementByteOrderMSB"}));
-  source.info.files = local ? std::vector{request.path} : data_files(where, scanner, request.path, packed);
+  source.info.files = local ? std::vector{request.path} : metaimage_data_files(where, scanner, request.path, packed);
   packed.bytes = spread_over(source.info.files, product({packed.values(), size_of(type)}), decode);
 }
 
-void place(const Fields& fields, size_t dimensions, const Request& request, RowSource& source) {
+void place_metaimage(const Fields& fields, size_t dimensions, const Request& request, RowSource& source) {
   const auto values = [&](std::initializer_list<std::string_view> names, size_t count, double missing) {
     const auto text = fields.find(names);
     auto numbers = text ? reals_of(*text, count, *names.begin()) : std::vector<double>();
@@ -112,7 +113,7 @@ void place(const Fields& fields, size_t dimensions, const Request& request, RowS
 RowSource open_metaimage(const Request& request) {
   const BytesPointer bytes = open_contents(request.path);
   Scanner scanner(*bytes);
-  const Fields fields = read_fields(scanner);
+  const Fields fields = read_metaimage_fields(scanner);
   if (const auto object = fields.find({"ObjectType"}); object && lowered(*object) != "image") {
     fail("it holds a {} object, not an image; export an image instead", quote(*object));
   }
@@ -122,16 +123,16 @@ RowSource open_metaimage(const Request& request) {
   if (sizes.size() != dimensions) fail_damaged("NDims is {} but DimSize holds {} sizes", dimensions, sizes.size());
 
   RowSource source;
-  source.type = type_of(fields.needed("ElementType"));
+  source.type = metaimage_type(fields.needed("ElementType"));
   const uint64_t channels = count_of(fields.find({"ElementNumberOfChannels"}).value_or("1"), "ElementNumberOfChannels");
   source.is_vector = source.type == Stored::float32 || source.type == Stored::float64;
   Packed packed{.axes = {{Role::component, channels}}};
   for (size_t i = 0; i < dimensions; ++i) {
     packed.axes.push_back({i < 3 ? Role::space : Role::time, count_of(sizes[i], "DimSize")});
   }
-  attach_data(fields, scanner, request, source, packed);
+  attach_metaimage_data(fields, scanner, request, source, packed);
   attach_packed(source, packed, request);
-  place(fields, dimensions, request, source);
+  place_metaimage(fields, dimensions, request, source);
   source.info.rescale = {real_of(fields.find({"ElementToIntensityFunctionSlope"}).value_or("1"), "the slope"),
                          real_of(fields.find({"ElementToIntensityFunctionOffset"}).value_or("0"), "the offset")};
   return source;

@@ -37,7 +37,7 @@ Stored byte_type(const BinaryHeader& header, RowSource& source) {
 }
 
 /// Returns the values in a sample.
-int set_type(const BinaryHeader& header, RowSource& source) {
+int set_mrc_type(const BinaryHeader& header, RowSource& source) {
   const auto mode = header.get<int32_t>(kMode);
   switch (mode) {
     case 0: source.type = byte_type(header, source); break;
@@ -67,7 +67,7 @@ Matrix3<double> cell_directions(Double3 degrees, RowSource& source) {
   return {};
 }
 
-void place(const BinaryHeader& header, RowSource& source) {
+void place_mrc(const BinaryHeader& header, RowSource& source) {
   const Int3 stored_order = header.triple<int32_t>(kAxisOrder);
   const std::array order{stored_order.x, stored_order.y, stored_order.z};
   if (std::is_permutation(order.begin(), order.end(), std::array{1, 2, 3}.begin())) {
@@ -110,7 +110,7 @@ RowSource open_mrc(const Request& request) {
   if (extended < 0) fail_damaged("its extended header has the size {}", extended);
 
   RowSource source;
-  const int values = set_type(header, source);
+  const int values = set_mrc_type(header, source);
   Extent extent = header.triple<int32_t>(kSizes);
   // Space groups from 401 mark a stack of volumes, each as deep as the sampling along z.
   const auto group = header.get<int32_t>(kSpaceGroup), depth = header.get<int32_t>(kSampling, 2);
@@ -121,7 +121,7 @@ RowSource open_mrc(const Request& request) {
                 kHeaderSize + extended, header.big_endian};
   packed.axes.push_back({Role::time, static_cast<uint64_t>(steps)});
   attach_packed(source, packed, request);
-  place(header, source);
+  place_mrc(header, source);
   return source;
 }
 

@@ -120,7 +120,7 @@ Matrix3<double> rotation_of(Double3 quaternion) {
            {2 * (b * d + a * c), 2 * (c * d - a * b), a * a + d * d - b * b - c * c}}};
 }
 
-void place(const Header& header, RowSource& source) {
+void place_nifti(const Header& header, RowSource& source) {
   Geometry& geometry = source.info.geometry;
   const int length_unit = header.units & 7;
   geometry.unit = length_unit == 1 ? "m" : length_unit == 2 ? "mm" : length_unit == 3 ? "µm" : "";
@@ -198,7 +198,7 @@ RowSource open_nifti(const Request& request) {
   if (std::isnormal(header.slope) && datatype.values < 3) {
     source.info.rescale = {header.slope, std::isfinite(header.intercept) ? header.intercept : 0};
   }
-  place(header, source);
+  place_nifti(header, source);
   return source;
 }
 

@@ -19,7 +19,7 @@ std::string_view value_of(std::string_view dictionary, std::string_view key) {
 }
 
 /// Returns the values in a sample: 2 for complex numbers.
-uint64_t set_type(std::string_view value, RowSource& source, Packed& packed) {
+uint64_t set_npy_type(std::string_view value, RowSource& source, Packed& packed) {
   const auto words = words_of(value, "'\"");
   std::string_view code = words.empty() || value.starts_with('[') ? "" : words[0];
   packed.big_endian = code.starts_with('>');
@@ -79,7 +79,7 @@ RowSource open_npy(const Request& request) {
   RowSource source;
   source.has_spacing = false;
   Packed packed{.bytes = [path = request.path] { return open_contents(path); }, .offset = header_start + length};
-  const uint64_t values = set_type(value_of(header.bytes, "descr"), source, packed);
+  const uint64_t values = set_npy_type(value_of(header.bytes, "descr"), source, packed);
   packed.axes = axes_of(value_of(header.bytes, "shape"), request.options, source);
   if (value_of(header.bytes, "fortran_order").starts_with("True")) {
     // The samples stay as stored, and the axes turn instead.

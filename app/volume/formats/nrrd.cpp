@@ -26,7 +26,7 @@ struct Axis {
 };
 
 /// Reads up to the blank line, or the list of files, that ends the header.
-Fields read_fields(Scanner& scanner) {
+Fields read_nrrd_fields(Scanner& scanner) {
   if (!scanner.needed_line().starts_with("NRRD0")) fail_damaged("it does not start with NRRD000");
   Fields fields;
   for (auto line = scanner.line(); line && !trimmed(*line).empty(); line = scanner.line()) {
@@ -130,7 +130,7 @@ void assign_roles(std::vector<Axis>& axes, const LoadOptions& options, RowSource
   }
 }
 
-std::vector<std::string> data_files(std::string_view value, Scanner& scanner, const std::string& header) {
+std::vector<std::string> nrrd_data_files(std::string_view value, Scanner& scanner, const std::string& header) {
   const auto words = words_of(value);
   if (words.empty()) fail_truncated("'data file' names no file");
   if (words[0] == "LIST") return listed_files(scanner, header);
@@ -139,7 +139,8 @@ std::vector<std::string> data_files(std::string_view value, Scanner& scanner, co
                         integer_of(words[3], "data file"));
 }
 
-void attach_data(const Fields& fields, Scanner& scanner, const Request& request, RowSource& source, Packed& packed) {
+void attach_nrrd_data(const Fields& fields, Scanner& scanner, const Request& request, RowSource& source,
+                      Packed& packed) {
   const std::string encoding = lowered(fields.needed("encoding"));
   const bool text = is_one_of(encoding, {"ascii", "text", "txt"});
   const bool gzip = is_one_of(encoding, {"gzip", "gz"}), bzip2 = is_one_of(encoding, {"bzip2", "bz2"});
@@ -174,7 +175,7 @@ void attach_data(const Fields& fields, Scanner& scanner, const Request& request,
     if (text) return from_numbers(std::move(bytes), type);
     return encoding == "hex" ? from_hex(std::move(bytes)) : std::move(bytes);
   };
-  source.info.files = detached ? data_files(*detached, scanner, request.path) : std::vector{request.path};
+  source.info.files = detached ? nrrd_data_files(*detached, scanner, request.path) : std::vector{request.path};
   packed.bytes = spread_over(source.info.files, product({packed.values(), size_of(source.type)}), decode);
 }
 
@@ -189,7 +190,7 @@ struct Ruler {
   }
 };
 
-void place(const Fields& fields, const std::vector<Axis>& axes, const Request& request, RowSource& source) {
+void place_nrrd(const Fields& fields, const std::vector<Axis>& axes, const Request& request, RowSource& source) {
   Geometry& geometry = source.info.geometry;
   const auto origin = vector_of(fields.find({"space origin"}).value_or("none"), "space origin");
   int index = 0;
@@ -239,7 +240,7 @@ void place(const Fields& fields, const std::vector<Axis>& axes, const Request& r
 RowSource open_nrrd(const Request& request) {
   const BytesPointer bytes = open_contents(request.path);
   Scanner scanner(*bytes);
-  const Fields fields = read_fields(scanner);
+  const Fields fields = read_nrrd_fields(scanner);
 
   RowSource source;
   const auto type = stored_named(fields.needed("type"));
@@ -250,9 +251,9 @@ RowSource open_nrrd(const Request& request) {
 
   Packed packed;
   for (const Axis& axis : axes) packed.axes.push_back({axis.role, axis.size});
-  attach_data(fields, scanner, request, source, packed);
+  attach_nrrd_data(fields, scanner, request, source, packed);
   attach_packed(source, packed, request);
-  place(fields, axes, request, source);
+  place_nrrd(fields, axes, request, source);
   return source;
 }
 

@@ -13,7 +13,7 @@ template <class... Parts>
 }
 
 /// The first three numbers that are joined by x.
-std::optional<Extent> extent_in(std::string_view name) {
+std::optional<Extent> extent_in_name(std::string_view name) {
   std::string spaced(name);
   std::replace_if(spaced.begin(), spaced.end(), [](char c) { return !is_digit(c) && c != 'x'; }, ' ');
   for (const std::string_view run : words_of(spaced)) {
@@ -80,7 +80,7 @@ std::string fitting_types(uint64_t bytes, uint64_t samples) {
 RowSource open_raw(const Request& request) {
   const LoadOptions& options = request.options;
   const std::string name = lowered(file_name(request.path));
-  const auto extent = options.dims ? options.dims : extent_in(name);
+  const auto extent = options.dims ? options.dims : extent_in_name(name);
   if (!extent) ask_for_extent(request.path);
   if (std::min({extent->x, extent->y, extent->z}) < 1) ask("{} is no size; give --dims above 0", describe(*extent));
   const uint64_t samples = sample_count(checked_extent(extent->x, extent->y, extent->z));

@@ -19,7 +19,7 @@ fs::path without_compression(fs::path path) {
 }
 
 /// Takes a run of digits from the front of `text`, and returns it without leading zeros.
-std::string_view take_number(std::string_view& text) {
+std::string_view take_whole_number(std::string_view& text) {
   std::string_view digits = text.substr(0, text.find_first_not_of(kDigits));
   text.remove_prefix(digits.size());
   while (digits.starts_with('0')) digits.remove_prefix(1);
@@ -30,7 +30,7 @@ int natural_order(std::string_view a, std::string_view b) {
   const auto letter = [](char c) { return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : static_cast<uint8_t>(c); };
   while (!a.empty() && !b.empty()) {
     if (is_digit(a[0]) && is_digit(b[0])) {
-      const std::string_view first = take_number(a), second = take_number(b);
+      const std::string_view first = take_whole_number(a), second = take_digits(b);
       if (first.size() != second.size()) return first.size() < second.size() ? -1 : 1;
       if (first != second) return first.compare(second);
     } else {
@@ -107,7 +107,7 @@ std::string numbered_name(std::string_view pattern, int64_t number) {
     rest.remove_prefix(1);
     const char padding = rest.starts_with('0') || rest.starts_with('.') ? '0' : ' ';
     if (rest.starts_with('.')) rest.remove_prefix(1);
-    const std::string_view width = take_number(rest);
+    const std::string_view width = take_whole_number(rest);
     if (width.size() > 2 || rest.find_first_of("diu") != 0) {
       filled = 0;
       break;

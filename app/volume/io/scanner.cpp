@@ -7,7 +7,7 @@
 namespace inkvis::io {
 namespace {
 
-constexpr size_t kChunkBytes = size_t{16} << 10;
+constexpr size_t kScanBytes = size_t{16} << 10;
 constexpr size_t kLongestLine = size_t{16} << 20;
 
 }  // namespace
@@ -22,7 +22,7 @@ bool Scanner::refill() {
   next_ = 0;
   const size_t kept = buffer_.size();
   if (kept > kLongestLine) fail_damaged("a line of text is longer than the limit of {} bytes", kLongestLine);
-  buffer_.resize(kept + std::max(kChunkBytes, kept));
+  buffer_.resize(kept + std::max(kScanBytes, kept));
   const size_t got = bytes_.read_some(buffer_start_ + kept, std::as_writable_bytes(std::span(buffer_)).subspan(kept));
   buffer_.resize(kept + got);
   return got > 0;

@@ -8,7 +8,7 @@ namespace {
 using namespace compaction;
 using namespace surface;
 
-constexpr int kThreads = tuning::kClassifyThreads;
+using tuning::kClassifyThreads;
 constexpr int kLoads = tuning::kClassifyLoads;
 
 template <class T>
@@ -18,7 +18,7 @@ struct alignas(16) Run {
 };
 
 template <class T>
-constexpr uint32_t kTileWords = kThreads * kLoads * Run<T>::kSize / kWordBits;
+constexpr uint32_t kTileWords = kClassifyThreads * kLoads * Run<T>::kSize / kWordBits;
 
 template <class T>
 __device__ __forceinline__ uint32_t classify_run(uint4 bytes, Threshold<T> threshold) {
@@ -48,7 +48,7 @@ __device__ __forceinline__ uint64_t first_sample(const BitPlane& plane, uint32_t
 /// A block reads its samples as one aligned stream, wherever the rows fall, then cuts the stream's bits into words.
 /// `samples` is aligned to a run; the volume starts `lead` samples after it, and ends `size` after it.
 template <class T>
-__global__ void __launch_bounds__(kThreads)
+__global__ void __launch_bounds__(kClassifyThreads)
     classify_stream(const T* samples, uint32_t lead, uint64_t size, Threshold<T> threshold, BitPlane plane,
                     uint32_t tile_words, SurfaceCounts* counts) {
   begin_stage(Stage::classify, counts);
@@ -68,7 +68,7 @@ __global__ void __launch_bounds__(kThreads)
   uint4 bytes[kLoads];
 #pragma unroll
   for (int i = 0; i < kLoads; ++i) {
-    const uint32_t run = i * kThreads + threadIdx.x;
+    const uint32_t run = i * kClassifyThreads + threadIdx.x;
     bytes[i] = run < whole_runs ? __ldcs(runs + run) : uint4{};
   }
 #pragma unroll
@@ -78,7 +78,7 @@ __global__ void __launch_bounds__(kThreads)
     for (int step = 1; step < kLanesPerStore; step *= 2)
       bits |= __shfl_down_sync(kAllLanes, bits, step) << (step * kRun);
     if (threadIdx.x % kLanesPerStore == 0) {
-      reinterpret_cast<Bits*>(stream)[(i * kThreads + threadIdx.x) / kLanesPerStore] = static_cast<Bits>(bits);
+      reinterpret_cast<Bits*>(stream)[(i * kClassifyThreads + threadIdx.x) / kLanesPerStore] = static_cast<Bits>(bits);
     }
   }
   __syncthreads();  // Publishes `stream`.
@@ -93,7 +93,7 @@ __global__ void __launch_bounds__(kThreads)
     __syncthreads();
   }
 
-  for (uint32_t i = threadIdx.x; i < words; i += kThreads) {
+  for (uint32_t i = threadIdx.x; i < words; i += kClassifyThreads) {
     const uint32_t word = first_word + i;
     const uint32_t row = plane.by_row.divide(word);
     const uint32_t x = (word - row * plane.row_words) * kWordBits;
@@ -151,7 +151,7 @@ void classify(const VolumeView& volume, const StoredLevel& level, const Selectio
     const auto lead = static_cast<uint32_t>(reinterpret_cast<uintptr_t>(volume.samples) / sizeof(T) % Run<T>::kSize);
     // A tile that starts between runs reads up to one run early, and so makes one word fewer.
     const uint32_t tile_words = kTileWords<T> - (volume.extent.x % Run<T>::kSize == 0 && lead == 0 ? 0 : 1);
-    queue.launch("classify", classify_stream<T>, divide_up(plane.words, tile_words), kThreads,
+    queue.launch("classify", classify_stream<T>, divide_up(plane.words, tile_words), kClassifyThreads,
                  static_cast<const T*>(volume.samples) - lead, lead, lead + sample_count(volume.extent),
                  level.threshold<T>(), plane, tile_words, selection.counts);
   });

@@ -2,15 +2,16 @@
 
 namespace inkvis::cuda {
 
-using namespace selecting;
+uint32_t selection_overhang(const surface::BitPlane& plane) {
+  return plane.row_words + selecting::kThreads * surface::tuning::kSelectWords;
+}
 
-uint32_t selection_overhang(const BitPlane& plane) { return plane.row_words + kThreads * tuning::kSelectWords; }
-
-void select_in_kernel(const Selection& selection, Order order, Queue& queue, Compactor& compactor) {
-  if (order == Order::kept) {
-    launch_selection<Order::kept, true>("select, ordered", selection, queue, compactor);
+void select_in_kernel(const Selection& selection, compaction::Order order, Queue& queue,
+                      compaction::Compactor& compactor) {
+  if (order == compaction::Order::kept) {
+    selecting::launch_selection<compaction::Order::kept, true>("select, ordered", selection, queue, compactor);
   } else {
-    launch_selection<Order::within_tile, true>("select", selection, queue, compactor);
+    selecting::launch_selection<compaction::Order::within_tile, true>("select", selection, queue, compactor);
   }
 }
 
