@@ -12,7 +12,7 @@ flat in int surface;
 uniform int surface;
 #endif
 
-uniform vec4 surface_colours[8];
+uniform vec4 surface_colours[MAX_SURFACES];
 // A scale and an offset.
 uniform vec4 pixel_to_eye;
 uniform mat3 normal_to_view;

@@ -16,7 +16,7 @@ uniform ivec3 table_sizes;
 
 // Sorted triangles come from all surfaces at once, so a vertex finds its own by its number.
 uniform int surface_count;
-uniform int surface_starts[8];
+uniform int surface_starts[MAX_SURFACES];
 
 out vec3 view_normal;
 #ifdef CAPPED

@@ -95,7 +95,7 @@ void MeshPass::set_colours(const gl::Program& program, const MeshStore& store, c
 const gl::Program& MeshPass::prepare(const MeshStore& store, const Scene& scene, const Volume& volume,
                                      const Projection& view, bool sorted) {
   const bool by_order = scene.first().look.show_order && !sorted;  // Sorting has lost that order.
-  std::string defines;
+  std::string defines = "#define MAX_SURFACES " + std::to_string(kMaxSurfaces) + "\n";
   for (const auto& [name, wanted] : {std::pair("UNEVEN", !volume.info.geometry.is_even()),
                                      {"CLIPPED", scene.view.clip},
                                      {"CAPPED", scene.first().cap},

@@ -1,5 +1,6 @@
 #include "session/requests.hpp"
 
+#include "inkvis/core/assert.hpp"
 #include "scene/colours.hpp"
 
 namespace inkvis {
@@ -22,6 +23,7 @@ Box box_setting(Box shown, const Volume& volume) {
 
 SurfaceRequest surface_request(const Scene& scene, size_t surface, const Device& device, const Volume& volume) {
   const Layer& layer = scene.first();
+  INKVIS_ASSERT(layer.surfaces.at(surface).level.kind == Level::Kind::value);
   return {.level = layer.surfaces[surface].level.amount,
           .inside = layer.surfaces[surface].inside,
           .cap = layer.cap,
@@ -43,6 +45,7 @@ RayRequest ray_request(const Scene& scene, RayMode mode, const Device& device, c
   const Layer& layer = scene.first();
   const Look& look = layer.look;
   const View& view = scene.view;
+  INKVIS_ASSERT(look.window && view.clip_point);
   RayRequest request{
       .mode = mode, .crop = shown_box(layer, volume), .clip = clip_plane(view), .hidden = volume.hidden_cells()};
   for (size_t i = 0; i < layer.surfaces.size(); ++i) {

@@ -31,6 +31,11 @@ void time_controls(Workspace& workspace) {
   const auto last = static_cast<int>(times.size()) - 1;
   const std::string format = fmt::format("step %d of {},  t = {:.5g}", last, times[std::min(step, last)]);
   ImGui::SliderInt("##time", &step, 0, last, format.c_str(), ImGuiSliderFlags_AlwaysClamp);
+  if (!session.playing) return;
+  label("Speed");
+  if (auto speed = static_cast<int>(session.steps_per_second);
+      ImGui::SliderInt("##speed", &speed, 1, 60, "%d steps a second", ImGuiSliderFlags_AlwaysClamp))
+    session.steps_per_second = speed;
 }
 
 void mode_controls(Workspace& workspace) {

@@ -22,7 +22,11 @@ RowSource open_steps(const Request& request, const std::vector<std::string>& fil
 bool is_picture(const RowSource& source) { return source.info.extent.z == 1 && source.info.times.size() == 1; }
 
 Scan scan_of_one(const std::string& path) {
-  return {[path](const Request& request) { return open_source({path, request.options, request.progress}); }};
+  return {[path](const Request& request) {
+    Request own = request;
+    own.path = path;
+    return open_source(own);
+  }};
 }
 
 /// Pictures make the slices of a volume; volumes make the steps of a series.

@@ -38,7 +38,8 @@ class FileSource final : public ArraySource {
   std::unique_ptr<RegionReader> open(const Region& region, Progress& progress) const override {
     std::unique_ptr<RegionReader> reader;
     io::with_file_name(path_, [&] {
-      reader = std::make_unique<FileReader>(scan_, io::Request{path_, with_region(options_, region), progress});
+      reader = std::make_unique<FileReader>(
+          scan_, io::Request{path_, with_region(options_, region), progress, false, false, &kept_});
     });
     return reader;
   }
@@ -50,6 +51,7 @@ class FileSource final : public ArraySource {
   std::string path_;
   LoadOptions options_;
   io::Scan scan_;
+  mutable io::KeptHeaders kept_;
 };
 
 }  // namespace

@@ -8,6 +8,7 @@
 #include "volume/io/bytes.hpp"
 #include "volume/io/numbers.hpp"
 #include "volume/io/stored_type.hpp"
+#include "volume/kept_headers.hpp"
 #include "volume/load_options.hpp"
 #include "volume/volume_info.hpp"
 
@@ -35,6 +36,14 @@ struct Request {
   bool is_listed = false;
   /// Whether it is one of a set of numbered files, and so may be a single slice of the stack that it describes.
   bool may_be_slice = false;
+  /// Set for the file that a source was opened on.
+  KeptHeaders* kept = nullptr;
+
+  /// What `parse` makes of this file, as a shared pointer. It is made only once for each source.
+  template <class Parse>
+  auto parsed_once(Parse parse) const {
+    return kept != nullptr ? kept->get(path, parse) : std::make_shared<const decltype(parse())>(parse());
+  }
 
   /// For a file that this one refers to, at its first step.
   Request for_file(std::string other) const;

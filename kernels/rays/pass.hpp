@@ -5,6 +5,8 @@
 
 namespace inkvis::rays {
 
+static_assert(kMaxSurfaces < 16, "a band has four bits in StoredState");
+
 /// A RayState between kernels. Rays themselves are not stored: making one again is cheaper than reading it.
 struct alignas(16) StoredState {
   /// 20 bits for each index of the cell, then the band.

@@ -371,7 +371,7 @@ TEST_P(Surface, GrowsItsBuffersWithoutTruncatingOrOverrunning) {
     for (const bool cap : {false, true}) {
       const SurfaceReport report = backend().extract(volume.view, {.level = level, .cap = cap}, target);
       target.expect_guards_intact();
-      const MeshSpan room = target.reserve({});
+      const MeshSpan room = target.room();
       MeshBuffers fresh(backend().memory());
       const SurfaceReport expected = backend().extract(volume.view, ordered(level, cap), fresh);
       EXPECT_EQ(fingerprint(backend(), {room.vertices, room.indices, report.size}),

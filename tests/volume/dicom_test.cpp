@@ -124,7 +124,13 @@ TEST_F(Dicom, ReadsAStepWithoutLookingAtTheOthersAgain) {
   for (const char* name : {"00", "01", "10", "11"}) folder.write(name, "");
   EXPECT_EQ(values_of(source->open({.time = 2}, progress)->read_all()), expected);
   EXPECT_EQ(source->files().size(), 6);
-  EXPECT_THROW(source->open({.time = 1}, progress)->read_all(), Error);
+  folder.write("10", read_file(folder / "20"));
+  try {
+    source->open({.time = 1}, progress)->read_all();
+    ADD_FAILURE() << "new pixels were read by an old header";
+  } catch (const Error& error) {
+    expect_within(error.what(), "has changed");
+  }
 }
 
 TEST_F(Dicom, ReadsDescriptionsInTheCharacterSetThatIsDeclared) {

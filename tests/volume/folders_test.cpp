@@ -1,4 +1,5 @@
 // Folders and lists of slices or steps.
+#include "volume/file_source.hpp"
 #include "volume/support/expect.hpp"
 
 namespace inkvis::test {
@@ -101,6 +102,25 @@ TEST_F(Folders, FormatsThatAreNotReadAreRefusedByName) {
       expect_within(refusal(path), remedy);
     }
   }
+}
+
+TEST(Sources, ParseAListOfStepsAgainOnlyOnceItHasChanged) {
+  const Folder folder;
+  folder.write("a_1x1x1_uint8.raw", "a");
+  folder.write("b_1x1x1_uint8.raw", "b");
+  const auto list = [&](const std::string& name) {
+    return folder.write("x.series", R"({"file-series-version": "1.0", "files": [{"name": ")" + name + R"("}]})");
+  };
+  const std::string path = list("a_1x1x1_uint8.raw");
+  Progress progress;
+  const SharedSource source = open_file_source(path, {}, progress);
+  const auto value = [&] { return values_of(source->open({}, progress)->read_all()).at(0); };
+  EXPECT_EQ(value(), 'a');
+  const auto written = std::filesystem::last_write_time(path);
+  std::filesystem::last_write_time(list("b_1x1x1_uint8.raw"), written);
+  EXPECT_EQ(value(), 'a');
+  std::filesystem::last_write_time(path, written + std::chrono::seconds(1));
+  EXPECT_EQ(value(), 'b');
 }
 
 }  // namespace

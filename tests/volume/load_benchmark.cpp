@@ -22,6 +22,8 @@
 #include <fstream>
 #include <random>
 
+#include "inkvis/core/stopwatch.hpp"
+#include "volume/file_source.hpp"
 #include "volume/support/dicom_writer.hpp"
 
 namespace inkvis::test {
@@ -154,6 +156,31 @@ void compare_with_reading(int gibibytes) {
   });
 }
 
+/// Opening a DICOM folder of that many steps, each of 16 slices of 128x128, and then reading one step after another.
+void time_dicom_steps(int steps) {
+  constexpr Extent kStep{128, 128, 16};
+  const Folder folder;
+  const Grid grid{kStep, std::vector<double>(sample_count(kStep))};
+  for (int z = 0; z < kStep.z; ++z) {
+    DataSet slice = dicom_slice(grid, z);
+    for (int step = 0; step < steps; ++step) {
+      const std::string name = std::to_string(step * kStep.z + z);
+      folder.write(name,
+                   slice.text(0x00200100, "IS", std::to_string(step + 1)).text(0x00080018, "UI", "1." + name).file());
+    }
+  }
+  Progress progress;
+  Stopwatch stopwatch;
+  const SharedSource source = open_file_source(folder.path(), {}, progress);
+  const double opening = stopwatch.lap();
+  std::vector<double> times(100);
+  for (int step = 0; step < std::ssize(times); ++step) {
+    source->open({.time = step}, progress)->read_all();
+    times[step] = stopwatch.lap();
+  }
+  std::printf("| %d | %.0f | %.2f |\n", steps, opening, median(times));
+}
+
 void run(int gibibytes) {
   std::puts(
       "| file | samples, MB | peak, MB | inkvis, s | against | its time, s | ratio |\n|---|---|---|---|---|---|---|");
@@ -175,6 +202,8 @@ void run(int gibibytes) {
     reader.SetFilePattern("%s%d.png");
     reader.SetDataExtent(0, kExtent.x - 1, 0, kExtent.y - 1, 0, kExtent.z - 1);
   });
+  std::puts("\n| DICOM steps | opening, ms | one step, ms |\n|---|---|---|");
+  for (const int steps : {100, 1000}) time_dicom_steps(steps);
 }
 
 }  // namespace

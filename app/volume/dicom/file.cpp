@@ -298,10 +298,15 @@ double File::number(Tag tag, double fallback, size_t frame) const {
 }
 
 BytesPointer File::open() const {
-  if (deflated_at == 0) return open_contents(path);
-  return decompressed(part_of(open_contents(path), deflated_at), Compression::bare_deflate);
+  BytesPointer contents = open_contents(path);
+  if (version_of(path) != version) fail("it has changed since its series was opened; open the series again");
+  if (deflated_at == 0) return contents;
+  return decompressed(part_of(std::move(contents), deflated_at), Compression::bare_deflate);
 }
 
-void parse(File& file) { Parser(file).parse(); }
+void parse(File& file) {
+  file.version = version_of(file.path);
+  Parser(file).parse();
+}
 
 }  // namespace inkvis::io::dicom

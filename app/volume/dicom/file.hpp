@@ -4,6 +4,7 @@
 
 #include <map>
 
+#include "volume/io/paths.hpp"
 #include "volume/row_source.hpp"
 
 namespace inkvis::io::dicom {
@@ -87,6 +88,8 @@ struct ByteRange {
 
 struct File {
   std::string path;
+  /// As it was parsed. The attributes and offsets would not fit any other.
+  FileVersion version;
   Attributes top, shared;
   /// One for each frame of an enhanced multi-frame image, with its functional groups flattened.
   std::vector<Attributes> per_frame;

@@ -6,8 +6,9 @@
 #include "volume/io/compression.hpp"
 
 namespace inkvis::io {
+namespace {
 
-RowSource open_file_series(const Request& request) {
+std::multimap<double, std::string> listed_steps(const Request& request) {
   constexpr size_t kMostBytes = size_t{64} << 20;
   const BytesPointer bytes = open_contents(request.path);
   const uint64_t size = bytes->measure();
@@ -22,7 +23,13 @@ RowSource open_file_series(const Request& request) {
   } catch (const nlohmann::json::exception&) {
     fail("{}", R"(it needs "files": a list in which each entry has a "name", and a number as its "time"; correct it)");
   }
-  RowSource source = open_listed_step(request, steps);
+  return steps;
+}
+
+}  // namespace
+
+RowSource open_file_series(const Request& request) {
+  RowSource source = open_listed_step(request, *request.parsed_once([&] { return listed_steps(request); }));
   source.info.format = "ParaView series of " + source.info.format;
   return source;
 }

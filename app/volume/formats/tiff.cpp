@@ -37,7 +37,7 @@ Hyperstack read_plain(const FilePointer& file, RowSource& source) {
 }  // namespace
 
 RowSource open_tiff(const Request& request) {
-  const auto file = std::make_shared<const tiff::File>(request);
+  const auto file = request.parsed_once([&] { return tiff::File(request); });
   RowSource source;
   if (attach_ome(file, request, source) || attach_imagej(file, request, source)) return source;
   source.has_spacing = false;

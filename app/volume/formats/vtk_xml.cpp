@@ -180,8 +180,15 @@ RowSource open_grid(const Request& request, const VtkDocument& document) {
 }
 
 /// The parts of a collection, which may be unrelated grids, are its series.
-RowSource open_collection(const Request& request, const XmlElement& collection) {
-  const auto data_sets = collection.all("DataSet");
+struct Collection {
+  std::vector<SeriesInfo> parts;
+  int part;
+  /// Of that part.
+  std::multimap<double, std::string> steps;
+};
+
+Collection collection_in(const Request& request, const VtkDocument& document) {
+  const auto data_sets = document.root.needed("Collection").all("DataSet");
   if (data_sets.empty()) fail("the collection lists no files; export it again");
   std::vector<SeriesInfo> parts;
   const auto part_id = [](const XmlElement* data_set) { return printable(data_set->get("part", "0")); };
@@ -201,9 +208,15 @@ RowSource open_collection(const Request& request, const XmlElement& collection) 
     if (!std::isfinite(time)) fail_damaged("a timestep is {:g}", time);
     steps.emplace(time, data_set->get("file"));
   }
+  return {parts, part, steps};
+}
+
+RowSource open_collection(const Request& request, const Collection& collection) {
+  std::vector<SeriesInfo> parts = collection.parts;
+  const int part = collection.part;
   Request of_part = request;
   of_part.options.series.clear();
-  RowSource source = open_listed_step(of_part, steps);
+  RowSource source = open_listed_step(of_part, collection.steps);
   source.info.format = "ParaView collection of " + source.info.format;
   if (parts.size() > 1 || !request.options.series.empty()) {
     parts[part].extent = source.info.extent;
@@ -217,9 +230,13 @@ RowSource open_collection(const Request& request, const XmlElement& collection) 
 }  // namespace
 
 RowSource open_vtk_xml(const Request& request) {
-  const VtkDocument document(request);
-  if (document.root.get("type") == "Collection") return open_collection(request, document.root.needed("Collection"));
-  return open_grid(request, document);
+  std::optional<VtkDocument> document;
+  const auto collection = request.parsed_once([&]() -> std::optional<Collection> {
+    if (document.emplace(request).root.get("type") != "Collection") return std::nullopt;
+    return collection_in(request, *document);
+  });
+  if (*collection) return open_collection(request, **collection);
+  return open_grid(request, document ? *document : document.emplace(request));
 }
 
 }  // namespace inkvis::io

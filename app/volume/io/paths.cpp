@@ -1,5 +1,7 @@
 #include "volume/io/paths.hpp"
 
+#include <sys/stat.h>
+
 #include <algorithm>
 #include <filesystem>
 
@@ -59,6 +61,12 @@ std::optional<std::string> in_any_case(const std::string& path) {
 }
 
 }  // namespace
+
+FileVersion version_of(const std::string& path) {
+  struct stat status{};
+  if (stat(path.c_str(), &status) != 0) return {};
+  return {status.st_size, status.st_mtim.tv_sec * 1'000'000'000 + status.st_mtim.tv_nsec};
+}
 
 bool exists(const std::string& path) {
   std::error_code error;

@@ -9,6 +9,10 @@
 
 namespace inkvis::io {
 
+/// A file's size, and when it was last written. Both are 0 if it is not there.
+using FileVersion = std::pair<int64_t, int64_t>;
+FileVersion version_of(const std::string& path);
+
 bool exists(const std::string& path);
 bool is_folder(const std::string& path);
 std::string file_name(const std::string& path);
