@@ -86,6 +86,8 @@ class Parser {
     return 0;
   }
 
+  bool has_memory_limit() const { return invocation_.machine.memory_limit != kNoLimit; }
+
  private:
   using Runner = void (*)(const Invocation&);
 
@@ -215,8 +217,6 @@ class Parser {
       scene.view.camera.elevation = view_->elevation;
     }
     for (const Setting& setting : settings()) {
-      // The pair is made once the levels and sides are known, so that it can be given a colour and an opacity.
-      if (pair_ && setting.name == "colour") add_opposite_surface(scene.first());
       try {
         if (const auto found = given_.find(std::string(setting.name)); found != given_.end())
           setting.set(scene, found->second);
@@ -224,6 +224,7 @@ class Parser {
         throw UsageError("--" + std::string(setting.name) + ": " + error.what());
       }
     }
+    if (pair_) add_opposite_surface(scene.first());
     if (movie_kind_) invocation_.movie.emplace(movie_).kind = *movie_kind_;
   }
 
@@ -240,15 +241,18 @@ class Parser {
 
 }  // namespace
 
-int run_command_line(int argc, char** argv) try {
+int run_command_line(int argc, char** argv) {
   std::signal(SIGXFSZ, SIG_IGN);  // A size limit then fails the write, as a full disk does.
-  return Parser().run(argc, argv);
-} catch (const UsageError& error) {
-  note(std::string(error.what()) + "\nRun with --help for the options.");
-  return 2;
-} catch (const std::exception& error) {
-  note(with_flags_to_try(error));
-  return 1;
+  Parser parser;
+  try {
+    return parser.run(argc, argv);
+  } catch (const UsageError& error) {
+    note(std::string(error.what()) + "\nRun with --help for the options.");
+    return 2;
+  } catch (const std::exception& error) {
+    note(with_flags_to_try(error, parser.has_memory_limit()));
+    return 1;
+  }
 }
 
 }  // namespace inkvis

@@ -88,7 +88,7 @@ std::vector<Rule> rules_of(const Invocation& invocation, std::string_view subcom
 std::vector<std::string> mesh_options_in_use(const Scene& scene) {
   std::vector<std::string> names{"largest", "piece-at", "min-piece", "smooth", "triangles", "colour-by", "show-order"};
   std::erase_if(names,
-                [&](const std::string& name) { return find_setting(name)->get(scene) == find_setting(name)->get({}); });
+                [&](const std::string& name) { return setting_named(name).get(scene) == setting_named(name).get({}); });
   return names;
 }
 

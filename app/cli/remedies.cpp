@@ -1,25 +1,29 @@
 #include "cli/remedies.hpp"
 
+#include "inkvis/core/buffer.hpp"
 #include "inkvis/core/error.hpp"
 
 namespace inkvis {
 namespace {
 
-const char* remedy_for(const Shortage& shortage) {
-  switch (shortage.kind) {
-    case Shortage::Kind::memory: return "; try --crop or --bin";
-    case Shortage::Kind::budget: return "; raise --memory-limit, or try --crop or --bin";
-    case Shortage::Kind::mesh: return "; try another level, --crop or --bin";
-    case Shortage::Kind::other: break;
+std::string remedy_for(const Shortage& shortage, bool has_limit) {
+  using Kind = Shortage::Kind;
+  if (shortage.kind == Kind::other) return "";
+  std::string remedy = "; ";
+  if (has_limit) {
+    const bool knows_how_far = shortage.kind == Kind::budget && shortage.needed > shortage.available;
+    remedy += "raise --memory-limit" +
+              (knows_how_far ? " by " + describe_bytes(shortage.needed - shortage.available) : "") + ", or ";
   }
-  return "";
+  return remedy + (shortage.kind == Kind::mesh ? "try another level, --crop or --bin" : "try --crop or --bin");
 }
 
 }  // namespace
 
-std::string with_flags_to_try(const std::exception& error) {
+std::string with_flags_to_try(const std::exception& error, bool has_memory_limit) {
   const std::string cause = error.what();
-  if (const auto* large = dynamic_cast<const TooLarge*>(&error)) return cause + remedy_for(large->shortage());
+  if (const auto* large = dynamic_cast<const TooLarge*>(&error))
+    return cause + remedy_for(large->shortage(), has_memory_limit);
   if (dynamic_cast<const DeviceError*>(&error) != nullptr) return cause + "; start again, or use --backend cpu";
   if (dynamic_cast<const std::bad_alloc*>(&error) != nullptr)
     return "out of host memory; try --crop, --bin or --memory-limit";

@@ -39,8 +39,9 @@ void run_render(const Invocation& invocation) {
   if (invocation.movie) {
     // The movie may need this step's memory for the next.
     Movie movie(renderer, scene, std::move(volume), invocation.figure, *invocation.movie, invocation.output);
-    note_all(movie.notes());
+    note_all(movie.take_notes());
     for (TerminalProgress progress("Rendering"); movie.advance();) progress.report(movie.share());
+    note_all(movie.take_notes());
     print(movie.description() + "\n");
   } else {
     Figure figure(renderer, scene, volume, invocation.figure);

@@ -67,7 +67,7 @@ class Loader {
     if (stored.arrays[stored.array].components != 3) {
       const auto vectors = std::ranges::find(stored.arrays, 3, &ArrayInfo::components);
       if (!region.array.empty() || vectors == stored.arrays.end())
-        throw Error("a derived field needs an array of three components; choose one that has them");
+        throw Error("a derived field needs an array of three components; `inkvis info` lists the arrays");
       region.array = vectors->name;
     }
     const auto component = [&](int number) {
@@ -124,6 +124,11 @@ SharedVolume load_binned(Device& device, const Opened& opened, Loader& whole, in
   volume->index(device);
   volume->survey(device, progress);
   return volume;
+}
+
+int bin_within(uint64_t room, const Volume& volume) {
+  const Plan plan = plan_volume(volume.full_info(), volume.input, Purpose::show, room);
+  return plan.kind == Plan::Kind::no_room ? kMaxAxis : plan.bin;
 }
 
 }  // namespace
@@ -184,8 +189,11 @@ SharedVolume load_overview(Device& device, const Opened& opened, int bin, Progre
 }
 
 int bin_for_next_step(const Device& device, const Volume& volume) {
-  const Plan plan = plan_volume(volume.full_info(), volume.input, Purpose::show, room_for_volume(device));
-  return plan.kind == Plan::Kind::no_room ? kMaxAxis : plan.bin;
+  return bin_within(room_for_volume(device), volume);
+}
+
+int bin_to_refine_to(const Device& device, const Volume& overview) {
+  return bin_within(room_to_replace(device, working_bytes(overview.info, overview.input)), overview);
 }
 
 }  // namespace inkvis

@@ -26,5 +26,7 @@ SharedVolume load_to_show(Device& device, const Opened& opened, Progress& progre
 SharedVolume load_overview(Device& device, const Opened& opened, int bin, Progress& progress);
 /// What `load_to_show` would bin another step of `volume` by now, while that one is held.
 int bin_for_next_step(const Device& device, const Volume& volume);
+/// The same for a finer view that is to replace an overview, and so needs room beside it only for a moment.
+int bin_to_refine_to(const Device& device, const Volume& overview);
 
 }  // namespace inkvis

@@ -41,6 +41,11 @@ uint64_t room_for_volume(const Device& device) {
   return std::min({budget_left(device), device.free_bytes(), available_host_bytes()});
 }
 
+uint64_t room_to_replace(const Device& device, uint64_t held) {
+  // A plan to show takes two thirds of its room.
+  return std::min({device.budget().limit(), device.free_bytes() + held, room_for_volume(device) / 2 * 3});
+}
+
 uint64_t room_for_mesh(const Device& device, const VolumeInfo& info) {
   const uint64_t left = device.budget().left();
   return std::min(left - std::min(left, scratch_bytes(info)), available_host_bytes() / 3);

@@ -32,6 +32,8 @@ Plan plan_volume(const VolumeInfo& info, const Input& input, Purpose purpose, ui
 /// The room that plans have now: for slabs, and for a whole volume, which also passes through host memory.
 uint64_t room_for_slabs(const Device& device);
 uint64_t room_for_volume(const Device& device);
+/// For a volume to show in place of one that holds `held` bytes: what it would have alone, if it fits beside that one.
+uint64_t room_to_replace(const Device& device, uint64_t held);
 /// For a whole mesh of a volume that is held, which is also copied to the host and worked on there.
 uint64_t room_for_mesh(const Device& device, const VolumeInfo& info);
 /// For a streamed mesh that must be gathered in host memory.

@@ -70,7 +70,7 @@ class Race {
   std::vector<StrategyInfo> entrants(Workload workload) const;
   RaceResults describe(const Volume& volume, Workload workload);
 
-  /// Makes the reference for a resolved scene's first surface, and returns a at_level with no entries yet.
+  /// Makes the reference for a resolved scene's first surface, and returns the level's results, with no entries yet.
   LevelResults prepare(SharedVolume volume, const Scene& scene, Workload workload);
   /// Runs a strategy untimed, which also allocates its memory, and checks the result.
   StrategyResult verify(const StrategyInfo& strategy);

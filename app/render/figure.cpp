@@ -64,6 +64,8 @@ Figure::Figure(Renderer& renderer, Scene scene, SharedVolume volume, const Figur
     frame_.surface_set = surface_set;
     return;
   }
+  // The finished meshes will replace those that are held, and may need their memory meanwhile.
+  renderer_.release_meshes();
   finishing_ = std::make_unique<Job<SharedSurfaceSet>>([this](Progress& progress) {
     const std::unique_ptr<Device> device = renderer_.interop().device().sibling();
     return std::make_shared<const SurfaceSet>(

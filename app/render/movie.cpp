@@ -75,9 +75,15 @@ void Movie::fetch(int frame) {
   } else if (bin_for_next_step(device, *volume_) > bin_) {
     return;
   }
-  prefetch_ =
-      std::make_unique<Job<SharedVolume>>([&device, step = Opened{input, source_}, bin = bin_](Progress& progress) {
-        return load_overview(*device.sibling(), step, bin, progress);
+  // A step that is fetched ahead may find no room, and is then fetched again when its turn has come.
+  prefetch_ = std::make_unique<Job<SharedVolume>>(
+      [&parent = device, step = Opened{input, source_}, bin = bin_, is_due = frame == next_](Progress& progress) {
+        const std::unique_ptr<Device> own = parent.sibling();
+        try {
+          return load_overview(*own, step, bin, progress);
+        } catch (const TooLarge&) {
+          return is_due ? load_to_show(*own, step, progress, bin) : nullptr;
+        }
       });
 }
 
@@ -103,6 +109,15 @@ bool Movie::advance() {
     fetch(next_);
     if (prefetch_ && !prefetch_->ready(kMoment)) return true;
     if (const auto job = std::move(prefetch_)) volume_ = job->take();
+    if (!volume_) {
+      renderer_.release_meshes();
+      return true;
+    }
+    if (volume_->overview_bin > bin_) {
+      bin_ = volume_->overview_bin;
+      notes_.push_back(
+          fmt::format("A later step does not fit in memory, so frames from {} on are binned by {}.", next_, bin_));
+    }
     fetch(next_ + 1);
     figure_.emplace(renderer_, scene_of(next_), volume_, figure_options_, surface_set_);
   }

@@ -22,8 +22,8 @@ class Movie {
   /// What was written, for telling the user.
   std::string description() const;
 
-  /// What users should be told of it.
-  const std::vector<std::string>& notes() const { return notes_; }
+  /// What users should be told of it, since this was last called.
+  std::vector<std::string> take_notes() { return std::exchange(notes_, {}); }
 
   static std::filesystem::path frame_path(const std::filesystem::path& path, int frame);
   /// All the files that it would write.

@@ -40,6 +40,9 @@ class Renderer {
   /// `scene` has its defaults resolved. Throws TooLarge only if there is no room for rays either.
   void draw(const Scene& scene, const SharedVolume& volume, const FrameOptions& options);
 
+  /// Gives their memory back; the next frame makes them again.
+  void release_meshes();
+
   GlInterop& interop() const { return interop_; }
   const FrameStatus& status() const { return status_; }
   /// Premultiplied.
@@ -53,7 +56,6 @@ class Renderer {
   /// Only triangles need multisampling.
   const gl::Framebuffer& canvas() const { return has_meshes_ ? multisampled_ : resolved_; }
   void draw_passes(const Scene& scene, const SharedVolume& volume, const FrameOptions& options);
-  void release_meshes();
   void update_meshes(const Scene& scene, const SharedVolume& volume, const SharedSurfaceSet& surface_set);
   void draw_rays(const Scene& scene, RayMode mode, const Volume& volume, const FrameOptions& options,
                  bool behind_meshes);

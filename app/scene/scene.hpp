@@ -10,7 +10,7 @@
 
 namespace inkvis {
 
-/// A colour, from 0 to 1.
+/// A colour, from 0 to 1. Scene files hold 8 bits a channel, so a default must be a multiple of 1/255.
 struct Srgb : Float3 {
   constexpr Srgb(Float3 channels = {}) : Float3(channels) {}
   constexpr Srgb(float red, float green, float blue) : Float3{red, green, blue} {}
@@ -72,6 +72,12 @@ struct Layer {
   PieceFilter pieces;
   Finish finish;
   Look look;
+  /// The colours and opacities that were listed for more surfaces than there are. The next surfaces take them.
+  std::vector<Surface> spare;
+
+  void add_surface(Level level, Inside inside = Inside::above);
+  /// Those that go leave their colours and opacities in `spare`.
+  void keep_surfaces(size_t count);
 
   /// The part that decides its meshes.
   Extraction extraction() const {

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "inkvis/core/assert.hpp"
 #include "inkvis/rays/request.hpp"
 #include "scene/colours.hpp"
 #include "scene/strategies.hpp"
@@ -127,48 +128,62 @@ Setting choice(Setting setting, Member<T> member, const std::vector<std::string>
   return setting;
 }
 
-using Surfaces = std::vector<Surface>;
 using Entries = std::vector<std::string_view>;
+
+constexpr bool kListsSpares = true;
+
+/// With its spare surfaces after the others.
+Layer with_spares(Layer layer) {
+  while (!layer.spare.empty()) layer.add_surface({});
+  return layer;
+}
 
 /// `get` gives one surface's entry, and whether it was set. The list ends with the last that was.
 Setting per_surface(Setting setting, std::pair<std::string, bool> (*get)(const Layer&, size_t),
-                    void (*set)(Surfaces&, const Entries&)) {
+                    void (*set)(Layer&, const Entries&), bool lists_spares = false) {
   setting.scope = Setting::Scope::surface;
   setting.kind = Kind::list;
-  setting.to_text = [get](const Scene& scene, size_t layer) {
+  setting.to_text = [get, lists_spares](const Scene& scene, size_t number) {
+    const Layer layer = lists_spares ? with_spares(scene.layers[number]) : scene.layers[number];
     std::vector<std::string> entries;
-    for (size_t i = scene.layers[layer].surfaces.size(); i-- > 0;) {
-      const auto [entry, is_set] = get(scene.layers[layer], i);
-      if (is_set || !entries.empty()) entries.insert(entries.begin(), entry);
+    for (size_t i = layer.surfaces.size(); i-- > 0;) {
+      const auto [entry, is_set] = get(layer, i);
+      if (is_set || !entries.empty()) entries.push_back(entry);
     }
-    return join(entries, ",");
+    return join({entries.rbegin(), entries.rend()}, ",");
   };
-  setting.from_text = [set](Scene& scene, size_t layer, std::string_view text) {
-    Surfaces surfaces = scene.layers[layer].surfaces;
-    set(surfaces, split(text, ','));
-    scene.layers[layer].surfaces = surfaces;
+  setting.from_text = [set](Scene& scene, size_t number, std::string_view text) {
+    Layer layer = scene.layers[number];
+    set(layer, split(text, ','));
+    scene.layers[number] = layer;
   };
   return setting;
 }
 
-/// Surfaces beyond the list go back to their default, and entries beyond the surfaces are only checked.
+/// Surfaces beyond the list go back to their default.
 template <class T, std::optional<T> Surface::* kMember>
-void set_optional(Surfaces& surfaces, const Entries& entries) {
-  for (Surface& surface : surfaces) (surface.*kMember).reset();
-  for (size_t i = 0; i < entries.size() && entries != Entries{""}; ++i) {
+void set_optional(Layer& layer, const Entries& entries) {
+  const size_t count = layer.surfaces.size();
+  const size_t given = entries == Entries{""} ? 0 : std::min<size_t>(entries.size(), kMaxSurfaces);
+  while (!layer.spare.empty() || layer.surfaces.size() < given) layer.add_surface({});
+  for (Surface& surface : layer.surfaces) (surface.*kMember).reset();
+  for (size_t i = 0; i < given; ++i) {
     const T value = parse<T>(entries[i]);
     if constexpr (std::is_same_v<T, float>) require(value >= 0 && value <= 1, "opacities run from 0 to 1");
-    if (i < surfaces.size()) surfaces[i].*kMember = value;
+    layer.surfaces[i].*kMember = value;
   }
+  layer.keep_surfaces(count);
 }
 
-void set_levels(std::vector<Surface>& surfaces, const std::vector<std::string_view>& levels) {
+void set_levels(Layer& layer, const Entries& levels) {
   require(levels.size() <= kMaxSurfaces, fmt::format("there can be at most {} surfaces", kMaxSurfaces));
-  surfaces.resize(levels.size());
-  for (size_t i = 0; i < levels.size(); ++i) surfaces[i].level = parse<Level>(levels[i]);
+  while (layer.surfaces.size() < levels.size()) layer.add_surface({});
+  layer.keep_surfaces(levels.size());
+  for (size_t i = 0; i < levels.size(); ++i) layer.surfaces[i].level = parse<Level>(levels[i]);
 }
 
-void set_sides(std::vector<Surface>& surfaces, const std::vector<std::string_view>& sides) {
+void set_sides(Layer& layer, const Entries& sides) {
+  std::vector<Surface>& surfaces = layer.surfaces;
   require(sides.size() == 1 || sides.size() == surfaces.size(), "give one side for all levels, or one for each");
   for (size_t i = 0; i < surfaces.size(); ++i) {
     surfaces[i].inside = static_cast<Inside>(choose({"above", "below"}, sides[std::min(i, sides.size() - 1)]));
@@ -236,7 +251,7 @@ std::vector<Setting> surface_settings() {
           [](const Layer& layer, size_t i) {
             return std::pair(to_text(layer.colour_of(i)), layer.surfaces[i].colour.has_value());
           },
-          set_optional<Srgb, &Surface::colour>),
+          set_optional<Srgb, &Surface::colour>, kListsSpares),
       plain({"cap", "Cap", "", "Close the surface on the faces of the volume or box"}, INKVIS_OF_LAYER(cap)),
       plain({"box", "Crop box", "X0:X1,Y0:Y1,Z0:Z1", "Show and extract only these indices of the loaded volume"},
             INKVIS_OF_LAYER(box)),
@@ -267,7 +282,7 @@ std::vector<Setting> picture_settings() {
           [](const Layer& layer, size_t i) {
             return std::pair(to_text(layer.opacity_of(i)), layer.surfaces[i].opacity.has_value());
           },
-          set_optional<float, &Surface::opacity>),
+          set_optional<float, &Surface::opacity>, kListsSpares),
       plain(
           {"show-order", "Colour by list position", "", "Colour triangles by their cell's place in the compacted list"},
           INKVIS_OF_LAYER(look.show_order)),
@@ -339,6 +354,11 @@ const Setting* find_setting(std::string_view name) {
   return found != settings().end() ? &*found : nullptr;
 }
 
+const Setting& setting_named(std::string_view name) {
+  INKVIS_ASSERT(find_setting(name) != nullptr);
+  return *find_setting(name);
+}
+
 void add_opposite_surface(Layer& layer) {
   require(layer.surfaces.size() < kMaxSurfaces, fmt::format("there can be at most {} surfaces", kMaxSurfaces));
   Level level = layer.surfaces[0].level;
@@ -346,7 +366,7 @@ void add_opposite_surface(Layer& layer) {
   require(level.kind != Level::Kind::otsu, "a pair needs a level given as a value, sigmas or a percentile");
   if (level.kind == Level::Kind::automatic) level = layer.surfaces[0].level = {Level::Kind::sigma, 3};
   level.amount = level.kind == Level::Kind::percent ? 100 - level.amount : -level.amount;
-  layer.surfaces.push_back({level, inside == Inside::above ? Inside::below : Inside::above});
+  layer.add_surface(level, inside == Inside::above ? Inside::below : Inside::above);
 }
 
 }  // namespace inkvis

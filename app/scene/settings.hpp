@@ -40,6 +40,8 @@ std::span<const Setting> settings();
 
 /// Null if there is none.
 const Setting* find_setting(std::string_view name);
+/// For a name in our own code, which must be one.
+const Setting& setting_named(std::string_view name);
 
 /// Adds the first surface's mirror image: the opposite level, with the other side inside.
 void add_opposite_surface(Layer& layer);

@@ -36,7 +36,8 @@ void forget_choices(Scene& scene, const Volume& before, const Volume& now) {
   }
   if (load.array != old.array || load.component != old.component || load.series != old.series ||
       now.input.derive != before.input.derive) {
-    layer.surfaces = {{.colour = layer.surfaces[0].colour, .opacity = layer.surfaces[0].opacity}};
+    layer.keep_surfaces(0);
+    layer.add_surface({});
     layer.look.window = layer.look.preset_range = std::nullopt;
     layer.look.transfer.clear();
   }

@@ -150,7 +150,8 @@ void Session::update_playback() {
 }
 
 void Session::update_overview() {
-  if (const auto problem = poll(finer_, scene)) failure = problem;
+  // If this fails, the overview stays, and says what it is.
+  poll(finer_, scene);
   if (finer_.result()) show(*finer_.result());
   if (!may_refine_ || playing || opening_.is_running() || loading_.is_running() || !replaced_.expired()) return;
   // Jobs that were cancelled hold memory until they stop.
@@ -158,7 +159,11 @@ void Session::update_overview() {
       !surface_set_.clear_stopped())
     return;
   may_refine_ = false;
-  if (bin_for_next_step(device_, *volume_) < volume_->overview_bin) want_volume(finer_, volume_->input);
+  const int bin = bin_to_refine_to(device_, *volume_);
+  if (bin >= volume_->overview_bin) return;
+  finer_.want(volume_->input, [&device = device_, same = opened_of(*volume_), bin](Progress& progress) {
+    return load_overview(*device.sibling(), same, bin, progress);
+  });
 }
 
 std::optional<Input> Session::detail_input() const {

@@ -12,7 +12,7 @@ std::string method_of(const SurfaceSet& set) {
   const Input& input = set.input;
   const Extraction& extraction = set.extraction;
   std::string method = "marching cubes with linear interpolation";
-  if (input.derive != Derived::none) method += "; derived field " + find_setting("derive")->get(scene_of(input));
+  if (input.derive != Derived::none) method += "; derived field " + setting_named("derive").get(scene_of(input));
   if (input.load.bin > 1) method += fmt::format("; binned by {}", input.load.bin);
   if (input.denoise > 0) method += fmt::format("; Gaussian denoising with sigma {} voxels", input.denoise);
   method += extraction.cap ? "; capped" : "; not capped";

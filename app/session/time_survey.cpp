@@ -62,6 +62,7 @@ std::string resolve_over_time(Scene& scene, Device& device, const Volume& step, 
   const auto steps = static_cast<int>(step.info.times.size());
   if (names.empty() || steps < 2) return {};
   std::map<int, Glance> glances;
+  int coarsest = step.overview_bin;
   const bool wants_colours = std::ranges::find(names, "--colour-range") != names.end();
   const auto found_enough = [&] {
     return std::ranges::any_of(glances, [](const auto& entry) { return entry.second.spread > 0; }) &&
@@ -78,6 +79,7 @@ std::string resolve_over_time(Scene& scene, Device& device, const Volume& step, 
                                      ? nullptr
                                      : load_to_show(device, open_input(own.first().input, progress, opened_of(step)),
                                                     progress, step.overview_bin);
+      if (other) coarsest = std::max(coarsest, other->overview_bin);
       glances.emplace(time, glance_at(own, device, other ? *other : step));
     }
   }
@@ -102,7 +104,8 @@ std::string resolve_over_time(Scene& scene, Device& device, const Volume& step, 
   std::vector<std::string> chosen(scene.first().surfaces.size());
   std::ranges::transform(scene.first().surfaces, chosen.begin(),
                          [&](const Surface& surface) { return spelled_within(surface.level.amount, widest); });
-  return fmt::format("Chose {} from {} steps across the series{}.", join(names, ", "), glances.size(),
+  return fmt::format("Chose {} from {} steps across the series{}{}.", join(names, ", "), glances.size(),
+                     coarsest > step.overview_bin ? fmt::format(", binned by up to {} to fit in memory", coarsest) : "",
                      names[0] == "--iso" ? "; the level is " + join(chosen, ", ") : "");
 }
 

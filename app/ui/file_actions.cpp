@@ -123,8 +123,14 @@ void ask_to_save_movie(Workspace& workspace) {
     spare_inputs(workspace, Movie::outputs(path, options, *volume));
     const auto movie = std::make_shared<Movie>(workspace.renderer, scene, volume, figure_options(workspace), options,
                                                path, workspace.session.surface_set());
-    for (const std::string& note : movie->notes()) workspace.session.messages.push_back(note);
-    start_saving(workspace, "Saving the movie", movie, [](const Movie& made) { return made.description(); });
+    const auto tell = [&session = workspace.session](Movie& made) {
+      for (const std::string& note : made.take_notes()) session.messages.push_back(note);
+    };
+    tell(*movie);
+    start_saving(workspace, "Saving the movie", movie, [tell](Movie& made) {
+      tell(made);
+      return made.description();
+    });
   };
   const auto controls = [&] {
     if (auto kind = static_cast<int>(options.kind);

@@ -164,7 +164,7 @@ void level_panel(Layer& layer, size_t& chosen, const Volume& volume, Device& dev
   chosen = std::min(chosen, layer.surfaces.size() - 1);
   ImGui::BeginDisabled(layer.surfaces.size() == kMaxSurfaces);
   if (ImGui::Button("Add surface")) {
-    layer.surfaces.push_back({Level::of(std::midpoint(layer.surfaces.back().level.amount, volume.survey().bulk.high))});
+    layer.add_surface(Level::of(std::midpoint(layer.surfaces.back().level.amount, volume.survey().bulk.high)));
     chosen = layer.surfaces.size() - 1;
   }
   ImGui::SameLine(0, em(0.3F));

@@ -188,7 +188,7 @@ void live_text_field(const char* id, std::string& value) { input(id, "", value, 
 
 void try_set(Scene& scene, std::string_view name, const std::string& value) {
   try {
-    find_setting(name)->set(scene, value);
+    setting_named(name).set(scene, value);
   } catch (const UsageError& error) {
     hints.mistake = error.what();
     hints.mistake_until = ImGui::GetTime() + kMistakeSeconds;
@@ -196,7 +196,7 @@ void try_set(Scene& scene, std::string_view name, const std::string& value) {
 }
 
 bool setting(Scene& scene, std::string_view name) {
-  const Setting& declared = *find_setting(name);
+  const Setting& declared = setting_named(name);
   std::string value = declared.get(scene);
   ImGui::PushID(&declared);
   const bool changed = edit(declared, value);
@@ -207,7 +207,7 @@ bool setting(Scene& scene, std::string_view name) {
 }
 
 bool setting(Layer& layer, std::string_view name) {
-  INKVIS_ASSERT(find_setting(name)->scope != Setting::Scope::view);
+  INKVIS_ASSERT(setting_named(name).scope != Setting::Scope::view);
   Scene scene{{layer}};
   const bool changed = setting(scene, name);
   if (changed) layer = scene.first();
@@ -215,7 +215,7 @@ bool setting(Layer& layer, std::string_view name) {
 }
 
 bool setting(View& view, std::string_view name) {
-  INKVIS_ASSERT(find_setting(name)->scope == Setting::Scope::view);
+  INKVIS_ASSERT(setting_named(name).scope == Setting::Scope::view);
   Scene scene{.view = view};
   const bool changed = setting(scene, name);
   if (changed) view = scene.view;

@@ -7,7 +7,18 @@
 
 namespace inkvis {
 
-enum class Ordering { none, within_block, kept };
+/// What a strategy promises of its list. The race verifies it.
+enum class Ordering {
+  none,
+  /// The items of one tile are in order and together, but tiles land in any order.
+  within_block,
+  /// By rising number.
+  kept
+};
+
+/// For StrategyInfo::in_kernel.
+inline constexpr bool kInKernel = true;
+inline constexpr bool kAfterKernel = false;
 
 struct StrategyInfo {
   std::string_view name;
@@ -24,9 +35,9 @@ inline constexpr std::string_view kOrderedStrategy = "ink-compact";
 
 /// The two that the product has. The lab has the others.
 inline constexpr StrategyInfo kInkStrategies[] = {
-    {kDefaultStrategy, "A block scans its own counts and takes its range with one atomic add.", true,
+    {kDefaultStrategy, "A block scans its own counts and takes its range with one atomic add.", kInKernel,
      Ordering::within_block},
-    {kOrderedStrategy, "A block scans its own counts and looks back at earlier blocks for its offset.", true,
+    {kOrderedStrategy, "A block scans its own counts and looks back at earlier blocks for its offset.", kInKernel,
      Ordering::kept}};
 
 constexpr bool is_ink(std::string_view strategy) {

@@ -59,7 +59,11 @@ TEST(Settings, ListSurfacesUpToTheLastThatWasSet) {
   EXPECT_EQ(find_setting("opacity")->get(scene), "1,0.5");
   EXPECT_EQ(find_setting("colour")->get(scene), "");
   find_setting("colour")->set(scene, "white,black,white,black");
-  EXPECT_EQ(find_setting("colour")->get(scene), "#ffffff,#000000,#ffffff");
+  EXPECT_EQ(find_setting("colour")->get(scene), "#ffffff,#000000,#ffffff,#000000");
+  find_setting("iso")->set(scene, "1");
+  add_opposite_surface(scene.first());
+  EXPECT_EQ(find_setting("iso")->get(scene), "1,-1");
+  EXPECT_TRUE(scene.first().colour_of(1) == Srgb(0, 0, 0) && scene.first().opacity_of(1) == 0.5F);
 }
 
 TEST(Settings, OfferEveryStrategyThatWasReleased) {

@@ -157,7 +157,7 @@ TEST_P(Sessions, LoadPlayMeasureRaceAndExportAllAtOnce) {
 TEST_P(Sessions, KeepAllTheirWorkWithinOneMemoryLimit) {
   // Each step takes 32 MiB, so the limit holds one of them, but not the next beside it.
   for (const char* name : {"s0.raw", "s1.raw", "s2.raw"}) std::ofstream(path_of(name)).seekp((32 << 20) - 1).put(9);
-  constexpr uint64_t kLimit = 72 << 20;
+  constexpr uint64_t kLimit = 66 << 20;
   const std::unique_ptr<Device> limited = device_within(kLimit);
   Session session(*limited, [] {});
   Scene scene = scene_of({path_of("s0.raw"), {.sequence = true, .dims = Extent{512, 256, 256}, .type = "uint8"}});

@@ -126,3 +126,20 @@ def test_a_cuda_error_ends_a_movie_with_its_cause(monkeypatch):
     Path("fail").touch()
     said = child.communicate(timeout=60)[1]
     assert child.returncode == 1 and "CUDA failed in" in said and "--backend cpu" in said, said
+
+
+def test_a_limit_that_is_too_low_says_how_far_to_raise_it():
+    np.save("v.npy", np.zeros((40, 256, 256), "f4"))
+    said = run("extract", "v.npy", "--iso", 1, "--memory-limit", "4M", status=1).stderr
+    more = float(said.split("raise --memory-limit by ")[1].split(" MiB")[0])
+    assert report("extract", "v.npy", "--iso", 1, "--memory-limit", f"{4 + more}M")["streamed"]
+
+
+def test_a_gpu_that_is_not_there_is_not_replaced_by_the_cpu():
+    assert "CUDA cannot be used" in run("extract", "builtin:sphere:8", "--device", 99, status=1).stderr
+    assert "--device does not apply" in run("extract", "builtin:sphere:8", "--device", 0, "--backend", "cpu").stderr
+
+
+@needs_gpu
+def test_a_gpu_is_chosen_by_its_number():
+    assert report("extract", "builtin:sphere:8", "--device", 0)["backend"] == "cuda"

@@ -104,3 +104,19 @@ def test_a_video_keeps_its_colours_to_the_edge(name):
         check=True,
     )
     assert np.abs(read_picture("p.png")[..., :3] - [232, 116, 109]).max() <= 4
+
+
+def test_a_later_step_that_is_too_large_is_binned_with_a_note():
+    Path("grow").mkdir()
+    for step, side in enumerate([20, 200, 20]):
+        np.save(f"grow/s{step}.npy", distances((side,) * 3, (side / 2,) * 3).astype("f4") / side)
+    done = run("render", "grow", "--movie", "time", "--iso", 0.3, "--memory-limit", "8M", *SMALL, "-o", "f.png")
+    assert "frames from 1 on are binned by 2" in done.stderr and Path("f_0002.png").exists()
+
+
+def test_a_frame_is_finished_in_the_memory_of_the_one_before():
+    z, y, x = np.indices((32, 512, 512), dtype="f4")
+    np.save("v.npy", np.sin(x / 25) * np.sin(y / 25) + np.sin(z / 9))
+    sweep = ["--movie", "level", "--levels", "0.4:0.6", "--frames", 2, "--smooth", 1]
+    run("render", "v.npy", *sweep, "--memory-limit", "66M", *SMALL, "-o", "f.png")
+    assert Path("f_0001.png").exists()
