@@ -1,5 +1,8 @@
 // Folders and lists of slices or steps.
+#include <fmt/core.h>
+
 #include "volume/file_source.hpp"
+#include "volume/io/paths.hpp"
 #include "volume/support/expect.hpp"
 
 namespace inkvis::test {
@@ -121,6 +124,12 @@ TEST(Sources, ParseAListOfStepsAgainOnlyOnceItHasChanged) {
   EXPECT_EQ(value(), 'a');
   std::filesystem::last_write_time(path, written + std::chrono::seconds(1));
   EXPECT_EQ(value(), 'b');
+}
+
+TEST(NaturalOrder, SortsAnyTwoNamesByTheirNumbersHoweverTheyArePadded) {
+  const auto name = [](int number) { return fmt::format("IM{:0{}}.dcm", number, number * 7 % 5); };
+  for (int a = 0; a < 120; ++a)
+    for (int b = 0; b < 120; ++b) ASSERT_EQ(io::natural_less(name(a), name(b)), a < b) << name(a) << " " << name(b);
 }
 
 }  // namespace

@@ -32,7 +32,7 @@ int natural_order(std::string_view a, std::string_view b) {
   const auto letter = [](char c) { return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : static_cast<uint8_t>(c); };
   while (!a.empty() && !b.empty()) {
     if (is_digit(a[0]) && is_digit(b[0])) {
-      const std::string_view first = take_whole_number(a), second = take_digits(b);
+      const std::string_view first = take_whole_number(a), second = take_whole_number(b);
       if (first.size() != second.size()) return first.size() < second.size() ? -1 : 1;
       if (first != second) return first.compare(second);
     } else {
