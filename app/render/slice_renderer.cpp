@@ -4,7 +4,8 @@
 
 namespace inkvis {
 
-GLuint SliceRenderer::texture(int number, const Scene& scene, const SharedVolume& volume, const RayCamera& camera, int width, int height) {
+GLuint SliceRenderer::texture(int number, const Scene& scene, const SharedVolume& volume, const RayCamera& camera,
+                              int width, int height) {
   Slice& slice = slices_.at(number);
   Scene wanted = scene;
   wanted.view.camera = {};

@@ -10,7 +10,8 @@ class SliceRenderer {
   explicit SliceRenderer(GlInterop& interop) : interop_(interop) {}
 
   /// The texture of one of the `slice_views`, or 0 if there is no memory for it.
-  GLuint texture(int number, const Scene& scene, const SharedVolume& volume, const RayCamera& camera, int width, int height);
+  GLuint texture(int number, const Scene& scene, const SharedVolume& volume, const RayCamera& camera, int width,
+                 int height);
 
   /// In rescaled units. `at` is within the volume.
   double value_at(const SharedVolume& volume, Int3 at);

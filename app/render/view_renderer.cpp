@@ -24,9 +24,11 @@ ViewRenderer::State ViewRenderer::refresh(const Scene& scene, const SharedVolume
   const Device& device = renderer_.interop().device();
   const SharedSurfaceSet surface_set = scene.first().finish != Finish{} ? frame.surface_set : nullptr;
   const bool changed = visible_part(scene) != drawn_.scene || drawn_.volume.lock() != volume ||
-                       drawn_.surface_set.lock() != surface_set || frame.width != drawn_.width || frame.height != drawn_.height;
+                       drawn_.surface_set.lock() != surface_set || frame.width != drawn_.width ||
+                       frame.height != drawn_.height;
   if (changed) {
-    const int coarseness = device.on_gpu() ? 1 : std::max(1, static_cast<int>(std::sqrt(frame.width * frame.height / kQuickPixels)));
+    const int coarseness =
+        device.on_gpu() ? 1 : std::max(1, static_cast<int>(std::sqrt(frame.width * frame.height / kQuickPixels)));
     drawn_ = {visible_part(scene), volume, surface_set, frame.width, frame.height, coarseness};
   } else {
     const bool finished = !is_preview() && samples() >= finishing_samples(scene, device);
@@ -35,7 +37,9 @@ ViewRenderer::State ViewRenderer::refresh(const Scene& scene, const SharedVolume
     drawn_.sample = std::exchange(drawn_.coarseness, 1) > 1 ? 0 : drawn_.sample + 1;
   }
   try {
-    renderer_.draw(scene, volume, {frame.width, frame.height, std::nullopt, drawn_.sample, drawn_.coarseness, frame.line_width, false, surface_set});
+    renderer_.draw(scene, volume,
+                   {frame.width, frame.height, std::nullopt, drawn_.sample, drawn_.coarseness, frame.line_width, false,
+                    surface_set});
   } catch (const TooLarge& error) {
     drawn_.problem = error;
   }

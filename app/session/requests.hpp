@@ -15,7 +15,9 @@ Box box_setting(Box shown, const Volume& volume);
 SurfaceRequest surface_request(const Scene& scene, size_t surface, const Device& device, const Volume& volume);
 
 RayCamera view_of(const Camera& camera, const Volume& volume, double aspect);
-inline RayCamera view_of(const Scene& scene, const Volume& volume, double aspect) { return view_of(scene.view.camera, volume, aspect); }
+inline RayCamera view_of(const Scene& scene, const Volume& volume, double aspect) {
+  return view_of(scene.view.camera, volume, aspect);
+}
 std::optional<ClipPlane> clip_plane(const View& view);
 
 /// The caller sets the picture's size and camera.

@@ -201,7 +201,8 @@ void Session::update_surface_set(bool dragging) {
     surface_set_.forget();
     finishing_problem_.clear();
   }
-  if (!is_wanted || dragging) return;
+  // A finer view comes first, since both would want the same memory.
+  if (!is_wanted || dragging || may_refine_ || finer_.is_running()) return;
   surface_set_.want(key, [&device = device_, volume = volume_, extraction = key.second,
                           options = export_options(scene, device_, Measuring::needed)](Progress& progress) {
     return std::make_shared<const SurfaceSet>(make_surfaces(*device.sibling(), volume, extraction, options, progress));
@@ -239,7 +240,8 @@ std::optional<Session::Activity> Session::activity() const {
   if (export_.is_running()) return Activity{"Exporting", export_.share()};
   if (opening_.is_running()) return Activity{"Loading", opening_.share()};
   if (loading_.is_running() && !playing) return Activity{"Loading", loading_.share()};
-  if (finer_.is_running()) return Activity{"Loading a finer view", finer_.share()};
+  if (finer_.is_running() || (may_refine_ && !playing))
+    return Activity{"Loading a finer view", finer_.is_running() ? finer_.share() : 0};
   if (detail_.is_running()) return Activity{"Loading the box at full resolution", detail_.share()};
   if (surface_set_.is_running())
     return Activity{scene.first().finish != Finish{} ? "Finishing the mesh" : "Measuring", surface_set_.share()};
@@ -251,6 +253,7 @@ void Session::cancel() {
   if (loading_.is_running()) scene.first().input = volume_->input;
   opening_.forget();
   loading_.forget();
+  may_refine_ = false;
   finer_.cancel();
   detail_.cancel();
   surface_set_.cancel();

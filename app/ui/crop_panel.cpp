@@ -11,8 +11,8 @@ void crop_panel(std::optional<Box>& box, View& view, const Volume& volume) {
   for (int axis = 0; axis < 3; ++axis) {
     label(std::string("Samples in ") + "ijk"[axis]);
     ImGui::PushID(axis);
-    changed |= ImGui::DragIntRange2("##range", &edited.low[axis], &edited.high[axis], 0.5F, 0, whole.high[axis], "%d", "%d",
-                                    ImGuiSliderFlags_AlwaysClamp);
+    changed |= ImGui::DragIntRange2("##range", &edited.low[axis], &edited.high[axis], 0.5F, 0, whole.high[axis], "%d",
+                                    "%d", ImGuiSliderFlags_AlwaysClamp);
     ImGui::PopID();
   }
   if (changed) box = edited;

@@ -41,8 +41,7 @@ void data_panel(Layer& layer, const VolumeInfo& info) {
   std::vector<std::string> colours{"none"};
   colours.insert(colours.end(), arrays.begin(), arrays.end());
   const auto current =
-      std::ranges::find(colours, layer.input.colour_by.empty() ? "none" : layer.input.colour_by) -
-      colours.begin();
+      std::ranges::find(colours, layer.input.colour_by.empty() ? "none" : layer.input.colour_by) - colours.begin();
   if (current == std::ssize(colours)) colours.push_back(layer.input.colour_by);
   if (const int chosen = arrays.size() > 1 || info.arrays[0].components > 1
                              ? pick("Colour by", colours, static_cast<int>(current))

@@ -65,12 +65,11 @@ void draw_frame(Workspace& workspace) {
     if (workspace.preferences.show_lab)
       pane("lab", cut_right(rest, em(25)), padding, true, [&] { lab_panel(workspace); });
     if (workspace.scene().view.slices) {
-      pane("slices", cut_right(rest, std::min(rest.GetHeight() * 0.42F, rest.GetWidth() / 2)), {}, false,
-           [&] {
- const auto [shown, volume] = workspace.session.shown();
- Scene& scene = workspace.scene();
- slice_panel(scene.view.crosshair, scene.first().look.window, shown, volume, workspace.slices);
- });
+      pane("slices", cut_right(rest, std::min(rest.GetHeight() * 0.42F, rest.GetWidth() / 2)), {}, false, [&] {
+        const auto [shown, volume] = workspace.session.shown();
+        Scene& scene = workspace.scene();
+        slice_panel(scene.view.crosshair, scene.first().look.window, shown, volume, workspace.slices);
+      });
     }
     pane("view", rest, {}, false, [&] { viewport(workspace); });
   } else {

@@ -9,7 +9,10 @@ namespace {
 
 void refresh(Workspace& workspace, const Scene& scene, const SharedVolume& volume, ImVec2 pixels) {
   const float line_width = std::max(1.0F, em(1.0F / 16) * ImGui::GetIO().DisplayFramebufferScale.x);
-  const ViewRenderer::State state = workspace.picture.refresh(scene, volume, {static_cast<int>(pixels.x), static_cast<int>(pixels.y), line_width, ImGui::IsAnyMouseDown(), workspace.session.surface_set()});
+  const ViewRenderer::State state =
+      workspace.picture.refresh(scene, volume,
+                                {static_cast<int>(pixels.x), static_cast<int>(pixels.y), line_width,
+                                 ImGui::IsAnyMouseDown(), workspace.session.surface_set()});
   if (state == ViewRenderer::State::drew) disturb_lab(workspace, true);
   if (state != ViewRenderer::State::at_rest) workspace.animating = true;
 }
@@ -41,8 +44,7 @@ void handle_click(Workspace& workspace, ImRect area) {
                        ImGui::GetIO().MouseDragMaxDistanceSqr[ImGuiMouseButton_Left] < 16;
   if (!clicked && !doubled) return;
   const ImVec2 pixel = (ImGui::GetMousePos() - area.Min) * ImGui::GetIO().DisplayFramebufferScale;
-  const std::optional<Double3> point =
-      workspace.picture.pick(static_cast<int>(pixel.x), static_cast<int>(pixel.y));
+  const std::optional<Double3> point = workspace.picture.pick(static_cast<int>(pixel.x), static_cast<int>(pixel.y));
   if (!point) return;
   Scene& scene = workspace.scene();
   if (workspace.tool == Tool::ruler) {

@@ -111,8 +111,8 @@ TEST_P(Shortage, InTheLabIsReportedAndTheNextVolumeIsRacedAllTheSame) {
   ASSERT_EQ(race_on(small).error, "");
   {
     const SharedVolume large =
-        load_to_show(device(), open_input({"builtin:noise:320", {.type = "uint8"}}, progress), progress);
-    const Ration ration(device(), 16 << 20);
+        load_to_show(device(), open_input({"builtin:noise:448", {.type = "uint8"}}, progress), progress);
+    const Ration ration(device(), 8 << 20);
     EXPECT_THAT(race_on(large).error, HasSubstr("memory"));
   }
   const Lab::Snapshot after = race_on(small);
