@@ -50,6 +50,7 @@ class Worker {
     const int count = subset_.component ? 1 : source_.components;
     for (int plane = 0; plane < (source_.planar ? count : 1); ++plane) {
       readers_.push_back(source_.open(source_.planar ? first + plane : 0));
+      readers_.back()->narrow_to({subset_.low, subset_.low + shared.taken - Int3{1, 1, 1}});
     }
     first_value_ = static_cast<size_t>(subset_.low.x) * source_.lanes + source_.first_lane;
     if (!source_.planar) first_value_ += static_cast<size_t>(first) * source_.lane_step;

@@ -60,6 +60,8 @@ struct Rows {
 class RowReader {
  public:
   virtual ~RowReader() = default;
+  /// Said before the first read: no sample outside `box` will be used, so a reader may leave those unwritten.
+  virtual void narrow_to(Box /*box*/) {}
   /// Writes `rows.count * RowSource::row_bytes()` bytes, in this computer's byte order.
   virtual void read(Rows rows, std::byte* out) = 0;
   /// Called after the last rows, to check what follows them.

@@ -123,6 +123,22 @@ TEST(Hidden, CopiesAloneChangeNothing) {
 }
 
 #if INKVIS_TEST_HAS_HDF5
+TEST(RectilinearHdf, DecodesOnlyTheChunksThatACropTouches) {
+  const Folder folder;
+  constexpr Extent kExtent{8, 8, 8};  // In chunks of 5 along each axis.
+  const std::string path = write_rectilinear_hdf(folder, kExtent, {{"PointData/p", counting(512)}});
+  damage_first_hdf_chunk(path, "VTKHDF/PointData/p");
+  EXPECT_THROW(load(path), Error);
+  for (const Box box : {Box{{5, 1, 2}, {6, 7, 6}}, Box{{1, 6, 0}, {7, 7, 5}}, Box{{3, 4, 5}, {5, 5, 7}}}) {
+    Values expected;
+    for (int i = 0; i < 512; ++i) {
+      const Int3 point = position_of(i, kExtent);
+      if (greater(point, box.low) == point && lesser(point, box.high) == point) expected.push_back(i);
+    }
+    expect_values(values_of(load(path, {.crop = box})), expected);
+  }
+}
+
 TEST(RectilinearHdf, LiesAtItsCoordinates) {
   const Folder folder;
   const HostVolume volume = load(write_rectilinear_hdf(folder, {3, 2, 4}, {{"PointData/p", counting(24)}}));

@@ -1,4 +1,5 @@
-// Rows of an HDF5 data set whose values lie in chunks. Deflated chunks are inflated on all cores, outside HDF5's lock.
+// Rows of an HDF5 data set whose values lie in chunks. Only those that a crop box touches are decoded, and
+// deflated ones on all cores, outside HDF5's lock.
 #pragma once
 
 #include "volume/hdf/objects.hpp"

@@ -95,6 +95,16 @@ std::string write_rectilinear_hdf(const Folder& folder, Extent points,
   return path;
 }
 
+void damage_first_hdf_chunk(const std::string& path, const char* array) {
+  const hid_t file = H5Fopen(path.c_str(), H5F_ACC_RDWR, H5P_DEFAULT);
+  const hid_t data = H5Dopen2(file, array, H5P_DEFAULT);
+  const hsize_t corner[3] = {};
+  const std::string_view nonsense = "no deflate stream";
+  H5Dwrite_chunk(data, H5P_DEFAULT, 0, corner, nonsense.size(), nonsense.data());
+  H5Dclose(data);
+  H5Fclose(file);
+}
+
 void add_hdf_samples(std::vector<Sample>& samples) {
   samples.push_back({"HdfVersion1", [](const Folder& f) { return write_hdf(f, 1, Storage::plain); }});
   samples.push_back({"HdfChunked", [](const Folder& f) { return write_hdf(f, 1, Storage::chunked); }});

@@ -42,6 +42,7 @@ void add_dicom_samples(std::vector<Sample>& samples);
 /// Written by each format's own library.
 void add_vtk_samples(std::vector<Sample>& samples);
 void add_hdf_samples(std::vector<Sample>& samples);
+void damage_first_hdf_chunk(const std::string& path, const char* array);
 void add_picture_samples(std::vector<Sample>& samples);
 
 /// Point i of each axis lies at i squared. `arrays` are named by their place, such as "PointData/density".
