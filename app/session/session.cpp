@@ -78,6 +78,7 @@ void Session::update(bool dragging) {
   update_volume(dragging);
   update_playback();
   if (is_current()) resolve_defaults(scene, device_, *volume_);
+  update_level();
   update_overview();
   update_detail(dragging);
   update_surface_set(dragging);
@@ -89,6 +90,7 @@ void Session::update_opening() {
   if (!opening_.result()) return;
   const FirstLook look = *opening_.result();
   opening_.forget();
+  level_.forget();
   scene = look.scene;
   if (!look.note.empty()) messages.push_back(look.note);
   scene_file = is_scene_file(opened_as_) ? opened_as_ : "";
@@ -149,11 +151,34 @@ void Session::update_playback() {
   update_volume(false);
 }
 
+void Session::set_level(size_t surface, Level level) {
+  level_.forget();
+  Level& present = scene.first().surfaces[surface].level;
+  if (Progress progress; level.kind != Level::Kind::percent) {
+    present = Level::of(volume_->value_of(level, device_, progress));
+    return;
+  }
+  level_.want({surface, present}, [&device = device_, volume = volume_, level](Progress& progress) {
+    return volume->value_of(level, *device.sibling(), progress);
+  });
+}
+
+void Session::update_level() {
+  if (const auto problem = poll(level_, scene)) failure = problem;
+  if (!level_.result()) return;
+  std::vector<Surface>& surfaces = scene.first().surfaces;
+  if (const LevelEdit edit = *level_.wanted();
+      edit.surface < surfaces.size() && surfaces[edit.surface].level == edit.before)
+    surfaces[edit.surface].level = Level::of(*level_.result());
+  level_.forget();
+}
+
 void Session::update_overview() {
   // If this fails, the overview stays, and says what it is.
   poll(finer_, scene);
   if (finer_.result()) show(*finer_.result());
-  if (!may_refine_ || playing || opening_.is_running() || loading_.is_running() || !replaced_.expired()) return;
+  if (!is_about_to_refine() || opening_.is_running() || loading_.is_running()) return;
+  if (surface_set_.is_running()) surface_set_.forget();
   // Jobs that were cancelled hold memory until they stop.
   if (!opening_.clear_stopped() || !loading_.clear_stopped() || !next_step_.clear_stopped() ||
       !surface_set_.clear_stopped())
@@ -202,7 +227,7 @@ void Session::update_surface_set(bool dragging) {
     finishing_problem_.clear();
   }
   // A finer view comes first, since both would want the same memory.
-  if (!is_wanted || dragging || may_refine_ || finer_.is_running()) return;
+  if (!is_wanted || dragging || is_about_to_refine() || finer_.is_running()) return;
   surface_set_.want(key, [&device = device_, volume = volume_, extraction = key.second,
                           options = export_options(scene, device_, Measuring::needed)](Progress& progress) {
     return std::make_shared<const SurfaceSet>(make_surfaces(*device.sibling(), volume, extraction, options, progress));
@@ -240,9 +265,10 @@ std::optional<Session::Activity> Session::activity() const {
   if (export_.is_running()) return Activity{"Exporting", export_.share()};
   if (opening_.is_running()) return Activity{"Loading", opening_.share()};
   if (loading_.is_running() && !playing) return Activity{"Loading", loading_.share()};
-  if (finer_.is_running() || (may_refine_ && !playing))
+  if (finer_.is_running() || is_about_to_refine())
     return Activity{"Loading a finer view", finer_.is_running() ? finer_.share() : 0};
   if (detail_.is_running()) return Activity{"Loading the box at full resolution", detail_.share()};
+  if (level_.is_running()) return Activity{"Finding the level", 0};
   if (surface_set_.is_running())
     return Activity{scene.first().finish != Finish{} ? "Finishing the mesh" : "Measuring", surface_set_.share()};
   return std::nullopt;
@@ -253,6 +279,7 @@ void Session::cancel() {
   if (loading_.is_running()) scene.first().input = volume_->input;
   opening_.forget();
   loading_.forget();
+  level_.forget();
   may_refine_ = false;
   finer_.cancel();
   detail_.cancel();

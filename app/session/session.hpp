@@ -63,6 +63,9 @@ class Session {
   /// Why there will be none for this scene; empty otherwise.
   const std::string& finishing_problem() const { return finishing_problem_; }
 
+  /// A percentile takes passes over the samples, so it is set later, unless the surface has been edited by then.
+  void set_level(size_t surface, Level level);
+
   std::optional<Activity> activity() const;
   void cancel();
 
@@ -83,6 +86,13 @@ class Session {
     std::string note;
   };
 
+  struct LevelEdit {
+    size_t surface;
+    Level before;
+
+    bool operator==(const LevelEdit&) const = default;
+  };
+
   /// As Async::poll, but what the job threw becomes the result. A DeviceError is thrown on.
   template <class Key, class Value>
   std::optional<Failure> poll(Async<Key, Value>& work, const Scene& about) const;
@@ -93,10 +103,12 @@ class Session {
   void accept(const SharedVolume& loaded);
   void show(SharedVolume volume);
   void update_playback();
+  void update_level();
   void update_overview();
   void update_detail(bool dragging);
   void update_surface_set(bool dragging);
   std::optional<Input> detail_input() const;
+  bool is_about_to_refine() const { return may_refine_ && !playing && replaced_.expired(); }
   bool is_current() const { return scene.first().input == volume_->input; }
 
   Device& device_;
@@ -117,6 +129,7 @@ class Session {
   Async<Input, SharedVolume> next_step_{wake_};
   Async<Input, SharedVolume> finer_{wake_};
   Async<Input, SharedVolume> detail_{wake_};
+  Async<LevelEdit, double> level_{wake_};
   Async<std::pair<Input, Extraction>, SharedSurfaceSet> surface_set_{wake_};
   Async<std::string, std::vector<std::string>> export_{wake_};
 };

@@ -74,8 +74,8 @@ double percent_below(const Statistics& statistics, double value) {
          static_cast<double>(std::max<uint64_t>(statistics.finite, 1));
 }
 
-/// The level as a value, in sigmas and as a percentile; each can be typed.
-void level_fields(Level& level, const Volume& volume, Device& device) {
+/// The level as a value, in sigmas and as a percentile; each can be typed. Returns what was.
+std::optional<Level> level_fields(Level level, const Volume& volume) {
   const Statistics& statistics = volume.survey().statistics;
   const auto& bulk = volume.survey().bulk;
   struct Field {
@@ -91,6 +91,7 @@ void level_fields(Level& level, const Volume& volume, Device& device) {
                     {"##percent", fmt::format("{:.2f} %", percent_below(statistics, level.amount)), "%",
                      "The share of samples below the level"}};
   const float width = (ImGui::GetContentRegionAvail().x - 2 * em(0.3F)) / 3;
+  std::optional<Level> result;
   for (Field& field : fields) {
     if (&field != fields) ImGui::SameLine(0, em(0.3F));
     ImGui::SetNextItemWidth(width);
@@ -99,11 +100,11 @@ void level_fields(Level& level, const Volume& volume, Device& device) {
       typed.first().surfaces[0].level = level;
       try_set(typed, "iso",
               &field == fields ? field.shown : field.shown.substr(0, field.shown.find_first_of(" %s")) + field.suffix);
-      if (Progress progress; typed.first().surfaces.size() == 1)
-        level = Level::of(volume.value_of(typed.first().surfaces[0].level, device, progress));
+      if (typed.first().surfaces.size() == 1) result = typed.first().surfaces[0].level;
     }
     tooltip(field.help);
   }
+  return result;
 }
 
 /// Returns whether the surface is to go.
@@ -149,12 +150,12 @@ void draw_histogram(const Plot& plot, const Histogram& histogram, Range range, I
   }
 }
 
-void level_panel(Layer& layer, size_t& chosen, const Volume& volume, Device& device) {
+std::optional<Level> level_panel(Layer& layer, size_t& chosen, const Volume& volume) {
   chosen = std::min(chosen, layer.surfaces.size() - 1);
   histogram_with_levels(layer, chosen, volume);
-  level_fields(layer.surfaces[chosen].level, volume, device);
+  const std::optional<Level> typed = level_fields(layer.surfaces[chosen].level, volume);
   const Look& look = layer.look;
-  if ((look.mode == Mode::volume || look.mode == Mode::mip) && !look.with_surfaces) return;
+  if ((look.mode == Mode::volume || look.mode == Mode::mip) && !look.with_surfaces) return typed;
 
   for (size_t i = 0; i < layer.surfaces.size(); ++i) {
     ImGui::PushID(static_cast<int>(i));
@@ -173,6 +174,7 @@ void level_panel(Layer& layer, size_t& chosen, const Volume& volume, Device& dev
   ImGui::EndDisabled();
   ImGui::SameLine(0, em(1));
   setting(layer, "cap");
+  return typed;
 }
 
 }  // namespace inkvis::ui

@@ -11,8 +11,9 @@ class SliceRenderer;
 
 namespace inkvis::ui {
 
-/// `chosen` is the surface, or the point of the transfer function, that was touched last.
-void level_panel(Layer& layer, size_t& chosen, const Volume& volume, Device& device);
+/// `chosen` is the surface, or the point of the transfer function, that was touched last. A level that was typed for
+/// that surface is returned and not set, since it may take long to work out.
+std::optional<Level> level_panel(Layer& layer, size_t& chosen, const Volume& volume);
 void transfer_panel(Layer& layer, size_t& chosen, const Volume& volume);
 void data_panel(Layer& layer, const VolumeInfo& info);
 void crop_panel(std::optional<Box>& box, View& view, const Volume& volume);

@@ -102,7 +102,8 @@ void side_panel(Workspace& workspace) {
     mode = static_cast<Mode>(chosen);
   if (workspace.volume().info.times.size() > 1) time_controls(workspace);
   Scene& scene = workspace.scene();
-  level_panel(scene.first(), workspace.surface, workspace.volume(), workspace.interop.device());
+  if (const std::optional<Level> typed = level_panel(scene.first(), workspace.surface, workspace.volume()))
+    workspace.session.set_level(workspace.surface, *typed);
   mode_controls(workspace);
 
   std::vector<std::string>& open = workspace.preferences.open_sections;

@@ -177,6 +177,22 @@ TEST_P(Sessions, KeepAllTheirWorkWithinOneMemoryLimit) {
       << limited->budget().peak();
 }
 
+TEST_P(Sessions, FindAPercentileInTheBackgroundAndYieldToALaterEdit) {
+  Session session(device(), [] {});
+  session.open(write_step(0, 32));  // An eighth of it holds 100.
+  finish(session);
+  const Level& level = session.scene.first().surfaces[0].level;
+  session.set_level(0, Level::of(30));
+  session.set_level(0, {Level::Kind::percent, 95});
+  EXPECT_EQ(level, Level::of(30));
+  finish(session);
+  EXPECT_EQ(level, Level::of(100));
+  session.set_level(0, {Level::Kind::percent, 50});
+  session.scene.first().surfaces[0].level = Level::of(70);
+  finish(session);
+  EXPECT_EQ(level, Level::of(70));
+}
+
 TEST_P(Sessions, TheLabFollowsTheLevelOnItsOwnThread) {
   Session session(device(), [] {});
   session.open("builtin:gyroid:32");
