@@ -21,7 +21,7 @@ std::string remedy_for(const Shortage& shortage, bool has_limit) {
 }  // namespace
 
 std::string with_flags_to_try(const std::exception& error, bool has_memory_limit) {
-  const std::string cause = error.what();
+  std::string cause = error.what();
   if (const auto* large = dynamic_cast<const TooLarge*>(&error))
     return cause + remedy_for(large->shortage(), has_memory_limit);
   if (dynamic_cast<const DeviceError*>(&error) != nullptr) return cause + "; start again, or use --backend cpu";

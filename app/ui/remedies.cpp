@@ -18,7 +18,7 @@ const char* remedy_for(const Shortage& shortage) {
 }  // namespace
 
 std::string with_controls_to_try(const std::exception& error) {
-  const std::string cause = error.what();
+  std::string cause = error.what();
   if (const auto* large = dynamic_cast<const TooLarge*>(&error)) return cause + remedy_for(large->shortage());
   if (dynamic_cast<const std::bad_alloc*>(&error) != nullptr)
     return "out of host memory; close other programs, or ask for less";
