@@ -1,4 +1,4 @@
-// Two-sided lighting. The same lights and material are in kernels/rays/frame.hpp.
+// Two-sided lighting. The same lights and material are in kernels/film/colour.hpp.
 in vec3 view_normal;
 #ifdef CAPPED
 in vec3 index;

@@ -1,4 +1,4 @@
-#include "inkvis/rays/grid_space.hpp"
+#include "inkvis/film/grid_space.hpp"
 #include "render/passes.hpp"
 #include "scene/colours.hpp"
 #include "session/requests.hpp"

@@ -14,9 +14,7 @@ struct Projection {
   int width;
   int height;
 
-  Matrix3<double> rotation() const {
-    return Matrix3<double>{{normalized(camera.right), normalized(camera.up), -camera.forward}}.transposed();
-  }
+  Matrix3<double> rotation() const { return camera.axes().transposed(); }
 
   Double3 from_world(Double3 world) const { return rotation() * (world - camera.position) / camera.far; }
 

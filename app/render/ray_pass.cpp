@@ -33,7 +33,7 @@ RayReport RayPass::trace(const RayRequest& request, const Volume& volume, const 
     const SharedBuffers::Access access(buffers_);
     if (limit_depths != nullptr) access.receive(limits, bytes);
     const RayImage target{access.data<uint32_t>(image), access.data<float>(image) + pixels,
-                          limit_depths != nullptr ? access.data<float>(limits) : nullptr};
+                          limit_depths != nullptr ? access.data<float>(limits) : nullptr, width_, height_};
     report = renderer_.render(volume.view(), volume.index(device_), volume.info.geometry, request, target);
     access.publish(image, 2 * bytes);
   }

@@ -57,6 +57,15 @@ INKVIS_HD T read_only(const T* place) {
 #endif
 }
 
+/// Rounded alike wherever it is inlined, which the compiler's own choice of fusing would not promise.
+INKVIS_HD float multiply_add(float a, float b, float c) {
+#if defined(__CUDA_ARCH__) || defined(__FP_FAST_FMAF)
+  return fmaf(a, b, c);
+#else
+  return a * b + c;
+#endif
+}
+
 /// Within two units in the last place, for a divisor up to 2^126.
 template <class T>
 INKVIS_HD T quick_divide(T dividend, T divisor) {

@@ -1,42 +1,12 @@
-// Pixels, camera rays and light, as every ray mode uses them. Shared by both back ends.
+// Pixels and camera rays, as every ray mode uses them. Shared by both back ends.
 #pragma once
 
 #include "inkvis/core/divider.hpp"
+#include "inkvis/film/colour.hpp"
 #include "inkvis/rays/grid.hpp"
 #include "inkvis/rays/request.hpp"
 
 namespace inkvis::rays {
-
-/// Premultiplied.
-struct alignas(16) Colour {
-  Float3 rgb;
-  float alpha = 0;
-
-  /// Adds a layer behind what is there.
-  INKVIS_HD void add_behind(Float3 colour, float opacity) {
-    const float weight = (1 - alpha) * opacity;
-    rgb = rgb + colour * weight;
-    alpha += weight;
-  }
-};
-
-/// Unit vectors in world space. The same lights and material are in shaders/mesh.frag.
-struct Lights {
-  Float3 key, fill, up;
-
-  /// `normal` faces the eye. `sun` and `sky` say how much of the key light, and of all other light, arrives.
-  INKVIS_HD Float3 shade(Float3 colour, Float3 normal, Float3 to_eye, float sun = 1, float sky = 1) const {
-    const float diffuse = sky * (0.17F + 0.09F * dot(normal, up) + 0.16F * greater(dot(normal, fill), 0.0F) +
-                                 0.12F * dot(normal, to_eye)) +
-                          sun * 0.68F * greater(dot(normal, key), 0.0F);
-    float highlight = greater(dot(normal, normalized(key + to_eye)), 0.0F);
-    INKVIS_UNROLL
-    for (int i = 0; i < 6; ++i) highlight *= highlight;
-    // Squares and square roots stand in for the sRGB curve.
-    const Float3 linear = colour * colour * diffuse + Float3{1, 1, 1} * (0.22F * sun * highlight);
-    return {std::sqrt(lesser(linear.x, 1.0F)), std::sqrt(lesser(linear.y, 1.0F)), std::sqrt(lesser(linear.z, 1.0F))};
-  }
-};
 
 /// Rays are numbered in tiles of 8 by 4 pixels, so that a warp's rays stay close together.
 struct Frame {
@@ -87,7 +57,10 @@ struct Frame {
 
   /// The depth of what was drawn there before.
   INKVIS_HD float limit_at(Pixel pixel) const {
-    const float stored = image.limits != nullptr ? image.limits[pixel.y * width + pixel.x] : 1;
+    if (image.limits == nullptr) return INFINITY;
+    const int x = (2 * pixel.x + 1) * image.limits_width / (2 * width);
+    const int y = (2 * pixel.y + 1) * image.limits_height / (2 * height);
+    const float stored = image.limits[y * image.limits_width + x];
     if (stored >= 1) return INFINITY;
     return orthographic ? near + stored * (far - near) : near * far / (far - stored * (far - near));
   }
@@ -107,9 +80,7 @@ struct Frame {
       colour = {mean.rgb + (colour.rgb - mean.rgb) * weight, mean.alpha + (colour.alpha - mean.alpha) * weight};
     }
     means[ray] = colour;
-    const auto byte = [](float value) { return static_cast<uint32_t>(std::rint(clamped(value, 0.0F, 1.0F) * 255)); };
-    image.colours[place] =
-        byte(colour.rgb.x) | byte(colour.rgb.y) << 8 | byte(colour.rgb.z) << 16 | byte(colour.alpha) << 24;
+    image.colours[place] = colour.to_bytes();
     image.depths[place] = depth * unit;
   }
 };

@@ -2,8 +2,8 @@
 #include "inkvis/rays/renderer.hpp"
 
 #include "inkvis/core/error.hpp"
+#include "inkvis/film/grid_space.hpp"
 #include "inkvis/rays/frame.hpp"
-#include "inkvis/rays/grid_space.hpp"
 
 namespace inkvis {
 namespace {
@@ -43,10 +43,7 @@ Frame make_frame(const RayRequest& request, const GridSpace& space) {
   frame.near = static_cast<float>(camera.near / unit);
   frame.far = static_cast<float>(camera.far / unit);
   frame.orthographic = camera.orthographic;
-
-  const Matrix3<double> view{{normalized(camera.right), normalized(camera.up), -camera.forward}};
-  const auto light = [&](Double3 in_view) { return normalized(view * in_view).as<float>(); };
-  frame.lights = {light({-0.45, 0.6, 0.66}), light({0.75, -0.15, 0.45}), light({0, 1, 0})};
+  frame.lights = Lights::seen_from(camera.axes());
   return frame;
 }
 
@@ -78,9 +75,7 @@ RayReport RayRenderer::render(const VolumeView& volume, const BrickIndex& index,
   if (!space.tables.empty()) {
     float* table = tables_.reserve_for<float>(space.tables.size());
     device_.copy(table, space.tables.data(), space.tables.size() * sizeof(float));
-    for (int axis = 0; axis < 3; table += geometry.tables[axis++].size()) {
-      if (!geometry.tables[axis].empty()) grid.tables[axis] = table;
-    }
+    for (int axis = 0; axis < 3; ++axis) grid.tables[axis] = GridSpace::table_in(table, geometry, axis);
   }
   grid.hidden = request.hidden.words;
   grid.box = box;

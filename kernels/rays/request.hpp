@@ -9,27 +9,11 @@
 #include "inkvis/core/bit_grid.hpp"
 #include "inkvis/core/geometry.hpp"
 #include "inkvis/core/level.hpp"
+#include "inkvis/film/camera.hpp"
 
 namespace inkvis {
 
 enum class RayMode { surfaces, volume, mip, slice };
-
-/// All in world space. At x and y from -1 to 1 across the picture, y upward, a ray passes through
-/// `position + forward + x * right + y * up`: along `forward` if orthographic, or else from `position`.
-struct RayCamera {
-  Double3 position;
-  /// Of unit length.
-  Double3 forward{0, 0, -1};
-  Double3 right{1, 0, 0};
-  Double3 up{0, 1, 0};
-  bool orthographic = false;
-  /// The depths along `forward` that a depth buffer's 0 and 1 stand for. Rays start at `near`.
-  double near = 0;
-  double far = 1;
-  /// The picture shows only x and y within `part_size` of `part_centre`, so that a large one can be made in tiles.
-  double part_centre[2] = {0, 0};
-  double part_size[2] = {1, 1};
-};
 
 /// Colours are sRGB, from 0 to 1.
 struct RaySurface {
@@ -38,8 +22,6 @@ struct RaySurface {
   Float3 colour{1, 1, 1};
   float opacity = 1;
 };
-
-inline constexpr int kMaxSurfaces = 8;
 
 /// Colour, and opacity per voxel of path, in equal bins of rescaled value. The end bins reach outward for ever.
 struct TransferTable {
@@ -51,12 +33,6 @@ struct TransferTable {
   double low = 0;
   double high = 1;
   std::vector<Entry> bins;
-};
-
-/// Cuts away the side that `normal` points to. In world space.
-struct ClipPlane {
-  Double3 point;
-  Double3 normal;
 };
 
 struct RayRequest {
@@ -91,8 +67,10 @@ struct RayImage {
   uint32_t* colours = nullptr;
   /// Along the view, of the first opaque surface; infinite where there is none.
   float* depths = nullptr;
-  /// May be null. An OpenGL depth buffer at which volume rendering stops.
+  /// May be null. A depth buffer of any size, over the same view, at which volume rendering stops.
   const float* limits = nullptr;
+  int limits_width = 0;
+  int limits_height = 0;
 };
 
 struct RayReport {

@@ -23,6 +23,12 @@ struct GridSpace {
     from_world = to_world.inverse();
   }
 
+  /// Where the table of `axis` starts in a copy of `tables`, or null if it has none.
+  static const float* table_in(const float* copy, const Geometry& geometry, int axis) {
+    for (int before = 0; before < axis; ++before) copy += geometry.tables[before].size();
+    return geometry.tables[axis].empty() ? nullptr : copy;
+  }
+
   Float3 direction(Double3 world) const { return (from_world * world).as<float>(); }
 };
 
