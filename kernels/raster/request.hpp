@@ -1,0 +1,59 @@
+// What triangles to draw, and what came of it.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "inkvis/core/mesh.hpp"
+#include "inkvis/core/volume_view.hpp"
+#include "inkvis/film/camera.hpp"
+#include "inkvis/film/film.hpp"
+
+namespace inkvis {
+
+struct RasterSurface {
+  /// In the device's memory.
+  MeshSpan mesh;
+  /// sRGB, from 0 to 1.
+  Float3 colour{1, 1, 1};
+  float opacity = 1;
+  /// One for each vertex, for Colouring::by_value.
+  const float* values = nullptr;
+};
+
+/// By order, a triangle's place in its mesh is its place in the colour map.
+enum class Colouring { plain, by_value, by_order };
+
+struct RasterRequest {
+  /// At most kMaxRasterSide pixels each.
+  int width = 0;
+  int height = 0;
+  /// A perspective one has `near` above 0.
+  RayCamera camera;
+  std::optional<ClipPlane> clip;
+  /// At most kMaxSurfaces.
+  std::vector<RasterSurface> surfaces;
+  /// Triangles that lie in a face of this box are caps, and are shaded flat.
+  std::optional<Box> caps;
+  Colouring colouring = Colouring::plain;
+  /// The colours at the middles of equal steps from 0 to 1.
+  std::vector<Float3> colour_map;
+  /// Take a value to its place in the map. NaN is grey.
+  float map_scale = 1;
+  float map_offset = 0;
+};
+
+inline constexpr int kMaxRasterSide = 16384;
+
+struct RasterReport {
+  /// It holds until the rasteriser draws again.
+  Film film;
+  /// The length of the list of bands, into which large triangles are cut.
+  uint64_t bands = 0;
+  /// The samples that translucent triangles cover in front of the opaque ones.
+  uint64_t fragments = 0;
+  /// More than 1 where memory was short, and the picture was drawn in parts.
+  int strips = 0;
+};
+
+}  // namespace inkvis
