@@ -8,9 +8,10 @@ endif()
 include(../cmake/Embed.cmake)
 include(../cmake/Graphics.cmake)
 
-# inkvis_layer(NAME LIBRARY...): one folder as a library. Each may use only those before it.
-function(inkvis_layer name)
-  file(GLOB sources CONFIGURE_DEPENDS ${name}/*.cpp)
+# inkvis_layer(FOLDER LIBRARY...): one folder as a library, which is named after its last part. Each may use only those before it.
+function(inkvis_layer folder)
+  cmake_path(GET folder FILENAME name)
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
   add_library(inkvis_${name} STATIC ${sources})
   inkvis_configure(inkvis_${name})
   target_include_directories(inkvis_${name} PUBLIC .)
@@ -50,17 +51,14 @@ if(INKVIS_LAB)
   inkvis_layer(lab inkvis_session)
 endif()
 
-if(INKVIS_WITH_OPENGL)
-  inkvis_layer(render inkvis_session inkvis_glad OpenGL::EGL PNG::PNG)
+if(INKVIS_WITH_RENDER)
+  inkvis_layer(render inkvis_session PNG::PNG)
   file(GLOB shaders CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/shaders/*)
   foreach(shader IN LISTS shaders)
     cmake_path(GET shader FILENAME name)
     list(APPEND embedded ${name} ${shader})
   endforeach()
   inkvis_embed(inkvis_render ${embedded} ${inkvis_fonts})
-  if(EXISTS ${egl_drivers})
-    set_source_files_properties(render/headless_context.cpp PROPERTIES COMPILE_DEFINITIONS INKVIS_EGL_DRIVERS="${egl_drivers}")
-  endif()
   if(INKVIS_TRUETYPE)
     cmake_path(GET INKVIS_TRUETYPE PARENT_PATH folder)
     cmake_path(GET INKVIS_TRUETYPE FILENAME name)
@@ -69,14 +67,21 @@ if(INKVIS_WITH_OPENGL)
   endif()
 endif()
 
+if(INKVIS_WITH_OPENGL)
+  inkvis_layer(render/gl inkvis_render inkvis_glad OpenGL::EGL)
+  if(EXISTS ${egl_drivers})
+    set_source_files_properties(render/gl/headless_context.cpp PROPERTIES COMPILE_DEFINITIONS INKVIS_EGL_DRIVERS="${egl_drivers}")
+  endif()
+endif()
+
 if(INKVIS_WITH_WINDOW)
-  inkvis_layer(ui $<TARGET_NAME_IF_EXISTS:inkvis_lab> inkvis_render inkvis_imgui glfw ${CMAKE_DL_LIBS})
+  inkvis_layer(ui $<TARGET_NAME_IF_EXISTS:inkvis_lab> inkvis_gl inkvis_imgui glfw ${CMAKE_DL_LIBS})
   target_compile_definitions(inkvis_ui PRIVATE GLFW_INCLUDE_NONE)
 endif()
 
-inkvis_layer(cli $<TARGET_NAME_IF_EXISTS:inkvis_ui> $<TARGET_NAME_IF_EXISTS:inkvis_render>
+inkvis_layer(cli $<TARGET_NAME_IF_EXISTS:inkvis_ui> $<TARGET_NAME_IF_EXISTS:inkvis_gl> $<TARGET_NAME_IF_EXISTS:inkvis_render>
   $<TARGET_NAME_IF_EXISTS:inkvis_lab> inkvis_session CLI11::CLI11)
-target_compile_definitions(inkvis_cli PRIVATE INKVIS_VERSION="${PROJECT_VERSION}"
+target_compile_definitions(inkvis_cli PRIVATE INKVIS_VERSION="${PROJECT_VERSION}" INKVIS_WITH_RENDER=$<BOOL:${INKVIS_WITH_RENDER}>
   INKVIS_WITH_OPENGL=$<BOOL:${INKVIS_WITH_OPENGL}> INKVIS_WITH_WINDOW=$<BOOL:${INKVIS_WITH_WINDOW}>)
 
 add_executable(inkvis main.cpp)

@@ -1,35 +1,15 @@
-# Finds what drawing needs, and sets INKVIS_WITH_OPENGL; then what the window needs, and sets INKVIS_WITH_WINDOW.
+# Finds what `render`, OpenGL and the window need. It sets INKVIS_WITH_RENDER, INKVIS_WITH_OPENGL and INKVIS_WITH_WINDOW,
+# each of which needs those before it.
+set(INKVIS_WITH_RENDER OFF)
 set(INKVIS_WITH_OPENGL OFF)
 set(INKVIS_WITH_WINDOW OFF)
 
-find_package(OpenGL QUIET COMPONENTS OpenGL EGL)
 find_package(PNG QUIET)
-inkvis_find_python(INKVIS_GLAD_PYTHON glad.generator.c)
-if(NOT TARGET OpenGL::EGL)
-  set(missing "EGL")
-elseif(NOT TARGET PNG::PNG)
-  set(missing "libpng")
-elseif(NOT INKVIS_GLAD_PYTHON)
-  set(missing "A Python with glad 2")
-else()
-  set(INKVIS_WITH_OPENGL ON)
-endif()
-if(NOT INKVIS_WITH_OPENGL)
-  inkvis_left_out("${missing}" "there is no window and no `render`")
+if(NOT TARGET PNG::PNG)
+  inkvis_left_out(libpng "there is no window and no `render`")
   return()
 endif()
-
-# conda's EGL does not look in the folder where conda's Mesa lists itself.
-cmake_path(GET OPENGL_egl_LIBRARY PARENT_PATH egl_folder)
-cmake_path(SET egl_drivers NORMALIZE ${egl_folder}/../share/glvnd/egl_vendor.d)
-
-set(glad_dir ${CMAKE_CURRENT_BINARY_DIR}/glad)
-add_custom_command(OUTPUT ${glad_dir}/src/gl.c ${glad_dir}/include/glad/gl.h
-  COMMAND ${INKVIS_GLAD_PYTHON} -m glad --quiet --reproducible --api gl:core=4.5 --extensions GL_KHR_debug --out-path ${glad_dir} c
-          2>${CMAKE_CURRENT_BINARY_DIR}/glad.log
-  COMMENT "Generating the OpenGL loader")
-add_library(inkvis_glad STATIC ${glad_dir}/src/gl.c)
-target_include_directories(inkvis_glad SYSTEM PUBLIC ${glad_dir}/include)
+set(INKVIS_WITH_RENDER ON)
 
 # Dear ImGui ships a copy of stb_truetype, which serves where stb itself is not packaged.
 find_file(INKVIS_TRUETYPE NAMES imstb_truetype.h stb_truetype.h PATH_SUFFIXES stb imgui)
@@ -47,6 +27,29 @@ endif()
 if(NOT INKVIS_TRUETYPE)
   inkvis_left_out(stb_truetype "saved pictures have no labels")
 endif()
+
+find_package(OpenGL QUIET COMPONENTS OpenGL EGL)
+inkvis_find_python(INKVIS_GLAD_PYTHON glad.generator.c)
+if(NOT TARGET OpenGL::EGL)
+  inkvis_left_out(EGL "there is no window and no `--raster gl`")
+  return()
+elseif(NOT INKVIS_GLAD_PYTHON)
+  inkvis_left_out("A Python with glad 2" "there is no window and no `--raster gl`")
+  return()
+endif()
+set(INKVIS_WITH_OPENGL ON)
+
+# conda's EGL does not look in the folder where conda's Mesa lists itself.
+cmake_path(GET OPENGL_egl_LIBRARY PARENT_PATH egl_folder)
+cmake_path(SET egl_drivers NORMALIZE ${egl_folder}/../share/glvnd/egl_vendor.d)
+
+set(glad_dir ${CMAKE_CURRENT_BINARY_DIR}/glad)
+add_custom_command(OUTPUT ${glad_dir}/src/gl.c ${glad_dir}/include/glad/gl.h
+  COMMAND ${INKVIS_GLAD_PYTHON} -m glad --quiet --reproducible --api gl:core=4.5 --extensions GL_KHR_debug --out-path ${glad_dir} c
+          2>${CMAKE_CURRENT_BINARY_DIR}/glad.log
+  COMMENT "Generating the OpenGL loader")
+add_library(inkvis_glad STATIC ${glad_dir}/src/gl.c)
+target_include_directories(inkvis_glad SYSTEM PUBLIC ${glad_dir}/include)
 
 # ImGui's CMake package asks for every back end's SDK, Vulkan's among them, so its library is looked for directly.
 find_package(glfw3 3.3 QUIET)

@@ -162,6 +162,8 @@ class Parser {
           app.add_option("--device", machine.device, "Which GPU to compute on, as `inkvis devices` numbers them")
               ->type_name("N")
               ->check(CLI::Range(0, 1023)),
+          choice(app, "--raster", "What draws triangles: our own kernels, OpenGL, or the faster of the two",
+                 {"auto", "compute", "gl"}, [&machine](size_t i) { machine.raster = static_cast<Raster>(i); }),
           app.add_flag("--host-copy", machine.host_copy, "Pass results to OpenGL through host memory, not interop"),
           app.add_option("--threads", machine.threads, "The most threads to compute, read and write with")
               ->check(CLI::Range(1, 4096)),

@@ -36,7 +36,7 @@ struct Invocation {
   int repeats = 11;
 };
 
-inline constexpr const char* kNoOpenGl = "this build cannot draw; install EGL, libpng and glad 2, and build again";
+inline constexpr const char* kNoOpenGl = "this build has no OpenGL; install EGL, libpng and glad 2, and build again";
 
 void run_view(const Invocation& invocation);
 void run_info(const Invocation& invocation);

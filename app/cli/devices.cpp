@@ -4,8 +4,8 @@
 #include "cli/terminal.hpp"
 
 #if INKVIS_WITH_OPENGL
-#include "render/gl_interop.hpp"
-#include "render/headless_context.hpp"
+#include "render/gl/gl_interop.hpp"
+#include "render/gl/headless_context.hpp"
 #endif
 
 namespace inkvis {

@@ -2,24 +2,22 @@
 #include "cli/terminal.hpp"
 
 #if INKVIS_WITH_OPENGL
-#include "render/headless_context.hpp"
+#include "render/gl/gl_painter.hpp"
+#include "render/gl/headless_context.hpp"
+#endif
+
+#if INKVIS_WITH_RENDER
+#include "render/compute_painter.hpp"
 #include "render/movie.hpp"
 #include "scene/scene_file.hpp"
 #include "session/defaults.hpp"
 #include "session/time_survey.hpp"
 
 namespace inkvis {
+namespace {
 
-void run_render(const Invocation& invocation) {
-  check_output(invocation.output, invocation.movie ? movie_extensions() : std::vector<std::string>{".png"});
-  check_output(invocation.save_scene, {".json"});
-  if (!invocation.movie) check_clashes({invocation.output}, invocation, {invocation.scene.first().input.file});
-  const HeadlessContext context;
-  GlInterop interop(invocation.machine);
-  Device& device = interop.device();
-  note_fallbacks(invocation, device, interop.fallback_reason());
-  if (device.on_gpu() && !interop.is_direct()) note("copying through the host: " + interop.copy_reason());
-
+void render_with(Painter& painter, const Invocation& invocation) {
+  Device& device = painter.store().device();
   Scene scene = invocation.scene;
   SharedVolume volume = load_with_notes(device, scene.first().input);
   check_clashes(
@@ -35,7 +33,7 @@ void run_render(const Invocation& invocation) {
   resolve_defaults(scene, device, *volume);
   if (volume->overview_bin > 1 && scene.first().finish != Finish{})
     note("--smooth and --triangles do not apply to an overview");
-  Renderer renderer(interop);
+  Renderer renderer(painter);
   if (invocation.movie) {
     // The movie may need this step's memory for the next.
     Movie movie(renderer, scene, std::move(volume), invocation.figure, *invocation.movie, invocation.output);
@@ -57,7 +55,37 @@ void run_render(const Invocation& invocation) {
   if (!invocation.save_scene.empty()) write_scene(scene, invocation.save_scene);
 }
 
+void render_with_opengl([[maybe_unused]] const Invocation& invocation) {
+#if INKVIS_WITH_OPENGL
+  const HeadlessContext context;
+  GlInterop interop(invocation.machine);
+  note_fallbacks(invocation, interop.device(), interop.fallback_reason());
+  if (interop.device().on_gpu() && !interop.is_direct()) note("copying through the host: " + interop.copy_reason());
+  GlPainter painter(interop);
+  render_with(painter, invocation);
+#else
+  throw Error(std::string(kNoOpenGl) + ", or leave out --raster gl");
+#endif
+}
+
+}  // namespace
+
+void run_render(const Invocation& invocation) {
+  check_output(invocation.output, invocation.movie ? movie_extensions() : std::vector<std::string>{".png"});
+  check_output(invocation.save_scene, {".json"});
+  if (!invocation.movie) check_clashes({invocation.output}, invocation, {invocation.scene.first().input.file});
+  // Starting OpenGL would take longer than it could save, so it draws only if it is asked for.
+  if (invocation.machine.raster == Raster::gl) return render_with_opengl(invocation);
+  const ChosenDevice chosen = choose_device(invocation.machine);
+  note_fallbacks(invocation, *chosen.device, chosen.fallback_reason);
+  if (invocation.machine.host_copy) note("--host-copy does not apply, since only --raster gl uses OpenGL here");
+  ComputePainter painter(*chosen.device);
+  render_with(painter, invocation);
+}
+
 }  // namespace inkvis
 #else
-void inkvis::run_render(const Invocation& /*invocation*/) { throw Error(kNoOpenGl); }
+void inkvis::run_render(const Invocation& /*invocation*/) {
+  throw Error("this build cannot write pictures; install libpng, and build again");
+}
 #endif

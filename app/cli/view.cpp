@@ -15,7 +15,7 @@ void render_instead(Invocation invocation, const std::string& reason) {
   do {
     invocation.output = std::filesystem::absolute("inkvis-" + std::to_string(number++) + ".png");
   } while (std::filesystem::exists(invocation.output));
-  if (INKVIS_WITH_OPENGL != 0) note(reason + ", so the scene is rendered to a file");
+  if (INKVIS_WITH_RENDER != 0) note(reason + ", so the scene is rendered to a file");
   run_render(invocation);
 }
 
@@ -31,7 +31,7 @@ void run_view(const Invocation& invocation) {
     render_instead(invocation, error.what());
   }
 #else
-  render_instead(invocation, "this build lacks GLFW or Dear ImGui");
+  render_instead(invocation, "this build lacks OpenGL, GLFW or Dear ImGui");
 #endif
 }
 

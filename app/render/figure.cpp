@@ -9,9 +9,14 @@
 namespace inkvis {
 namespace {
 
-/// In drawn pixels. The CPU takes smaller tiles, to keep its steps short.
-constexpr int kTileSide = 2048;
-constexpr int kCpuTracedTileSide = 512;
+/// In drawn pixels. The CPU traces smaller tiles, to keep its steps short, and a memory limit can make them smaller
+/// too.
+int tile_side(const Scene& scene, const Device& device) {
+  constexpr uint64_t kMostBytesPerPixel = 128;
+  const uint64_t room = std::max(MemoryBudget::kFreeOverhead / 2, device.budget().left() / 4);
+  const double most = device.on_gpu() || scene.first().look.mode == Mode::mesh ? 2048 : 512;
+  return static_cast<int>(std::min(most, std::sqrt(static_cast<double>(room) / kMostBytesPerPixel)));
+}
 
 /// Averages blocks of a premultiplied, bottom-up tile into the image.
 void place_tile(const std::vector<uint32_t>& tile, int block, int left, int bottom, int width, int height,
@@ -46,10 +51,8 @@ Figure::Figure(Renderer& renderer, Scene scene, SharedVolume volume, const Figur
       scene_(std::move(scene)),
       volume_(std::move(volume)),
       block_(options.supersample),
-      tile_side_((renderer.interop().device().on_gpu() || scene_.first().look.mode == Mode::mesh ? kTileSide
-                                                                                                 : kCpuTracedTileSide) /
-                 block_),
-      samples_(options.samples > 0 ? options.samples : finishing_samples(scene_, renderer.interop().device())),
+      tile_side_(std::max(tile_side(scene_, renderer.device()) / block_, 1)),
+      samples_(options.samples > 0 ? options.samples : finishing_samples(scene_, renderer.device())),
       slices_width_(scene_.view.slices ? slice_column_width(options.width, options.height) : 0),
       image_{options.width - slices_width_, options.height,
              std::vector<uint32_t>(static_cast<size_t>(options.width - slices_width_) * options.height)},
@@ -67,7 +70,7 @@ Figure::Figure(Renderer& renderer, Scene scene, SharedVolume volume, const Figur
   // The finished meshes will replace those that are held, and may need their memory meanwhile.
   renderer_.release_meshes();
   finishing_ = std::make_unique<Job<SharedSurfaceSet>>([this](Progress& progress) {
-    const std::unique_ptr<Device> device = renderer_.interop().device().sibling();
+    const std::unique_ptr<Device> device = renderer_.device().sibling();
     return std::make_shared<const SurfaceSet>(
         make_surfaces(*device, volume_, scene_.first().extraction(), {Measuring::none}, progress));
   });
@@ -91,13 +94,12 @@ bool Figure::advance() {
   renderer_.draw(scene_, volume_, frame_);
   if (++frame_.sample < samples_ && renderer_.status().rays) return true;
 
-  place_tile(renderer_.picture().read_colours(), block_, left, bottom, across, up, image_);
+  place_tile(renderer_.painter().read_colours(), block_, left, bottom, across, up, image_);
   frame_.sample = 0;
   if (++tile_ < tiles_) return true;
   ImageCanvas canvas(image_);
   annotate(canvas, scene_, *volume_, scene_.view.transparent);
-  if (slices_width_ > 0)
-    image_ = with_slice_column(image_, slices_width_, renderer_.interop().device(), scene_, *volume_);
+  if (slices_width_ > 0) image_ = with_slice_column(image_, slices_width_, renderer_.device(), scene_, *volume_);
   return false;
 }
 

@@ -2,6 +2,7 @@
 
 #include "base/text.hpp"
 #include "inkvis/mesh/attributes.hpp"
+#include "scene/strategies.hpp"
 #include "session/requests.hpp"
 
 namespace inkvis {
@@ -12,8 +13,8 @@ constexpr size_t kSortBytesPerTriangle = kTriangleBytes + DepthSorter::kWordsPer
 
 }  // namespace
 
-MeshStore::MeshStore(GlInterop& interop, uint64_t max_triangles) : interop_(interop), max_triangles_(max_triangles) {
-  buffers_.reserve(commands, kMaxSurfaces * sizeof(DrawCommand));
+MeshStore::MeshStore(Device& device, BufferSet& buffers, uint64_t max_triangles)
+    : device_(device), buffers_(buffers), max_triangles_(max_triangles) {
   release();
 }
 
@@ -21,9 +22,9 @@ void MeshStore::release() {
   surfaces_.clear();
   for (const Slot slot : {vertices, indices, values, sorted_indices}) buffers_.release(slot);
   sort_bytes_ = 0;
-  extractor_.emplace(interop_.device(), rival_selectors());
-  finder_.emplace(interop_.device());
-  sorter_.emplace(interop_.device());
+  extractor_.emplace(device_, rival_selectors());
+  finder_.emplace(device_);
+  sorter_.emplace(device_);
 }
 
 void MeshStore::while_mapped(const std::function<void()>& work) {
@@ -42,7 +43,7 @@ MeshSpan MeshStore::span_at(MeshSize start, size_t surface) {
   return {access_->data<Vertex>(vertices) + start.vertices,
           access_->data<uint32_t>(indices) + 3 * start.triangles,
           {capacity.vertices - start.vertices, capacity.triangles - start.triangles},
-          access_->data<DrawCommand>(commands) + surface};
+          buffers_.size(commands) > 0 ? access_->data<DrawCommand>(commands) + surface : nullptr};
 }
 
 MeshSpan MeshStore::reserve(MeshSize size) {
@@ -50,10 +51,8 @@ MeshSpan MeshStore::reserve(MeshSize size) {
   if (needed.vertices * sizeof(Vertex) > buffers_.size(vertices) ||
       needed.triangles * kTriangleBytes > buffers_.size(indices)) {
     const MeshSize wanted{with_headroom(needed.vertices), with_headroom(needed.triangles)};
-    const uint64_t copies = interop_.is_direct() ? 1 : 2;
-    const Device& device = interop_.device();
-    const uint64_t most = std::min(device.free_bytes() / copies, device.budget().left()) + buffers_.size(vertices) +
-                          buffers_.size(indices);
+    const uint64_t most = std::min(device_.free_bytes() / buffers_.copies(), device_.budget().left()) +
+                          buffers_.size(vertices) + buffers_.size(indices);
     if (needed.triangles > max_triangles_ || wanted.bytes() > most / 4 * 3) {
       throw TooLarge("this level gives " + grouped(needed.triangles) + " triangles, more than can be drawn here",
                      {Shortage::Kind::mesh, wanted.bytes(), most});
@@ -72,14 +71,14 @@ void MeshStore::fill(size_t count, const Volume& volume, const std::function<Sur
 }
 
 void MeshStore::fill_mapped(size_t count, const Volume& volume, const std::function<SurfaceReport(size_t)>& write) {
-  Device& device = interop_.device();
-  const SharedBuffers::Access& access = *access_;
+  const BufferSet::Access& access = *access_;
   surfaces_.clear();
+  sorted_for_.reset();
   used_ = {};
   while (surfaces_.size() < count) {
     const DrawCommand command{0, 1, static_cast<uint32_t>(3 * used_.triangles), static_cast<uint32_t>(used_.vertices),
                               0};
-    device.copy(room().draw, &command, sizeof command);
+    if (room().draw != nullptr) device_.copy(room().draw, &command, sizeof command);
     grew_ = false;
     const SurfaceReport report = write(surfaces_.size());
     if (grew_ && used_ != MeshSize{}) {  // The earlier surfaces went with the old buffers.
@@ -93,7 +92,7 @@ void MeshStore::fill_mapped(size_t count, const Volume& volume, const std::funct
   if (volume.colour) {
     if (used_.vertices * sizeof(float) > buffers_.size(values))
       buffers_.reserve(values, with_headroom(used_.vertices) * sizeof(float));
-    sample_at_vertices(device, {access.data<Vertex>(vertices), nullptr, used_}, volume.colour->volume->view(),
+    sample_at_vertices(device_, {access.data<Vertex>(vertices), nullptr, used_}, volume.colour->volume->view(),
                        volume.colour->shift, volume.colour->centre(), access.data<float>(values));
     access.publish(values, used_.vertices * sizeof(float));
   }
@@ -105,15 +104,13 @@ void MeshStore::fill_mapped(size_t count, const Volume& volume, const std::funct
 void MeshStore::extract(const Scene& scene, const Volume& volume) {
   const Layer& layer = scene.first();
   fill(layer.surfaces.size(), volume, [&](size_t i) {
-    const SurfaceReport report =
-        extract_into(*this, *extractor_, volume, surface_request(scene, i, interop_.device(), volume));
+    const SurfaceReport report = extract_into(*this, *extractor_, volume, surface_request(scene, i, device_, volume));
     collapse_pieces(*finder_, written(report.size), volume.info.geometry, shown_box(layer, volume), layer.pieces);
     return report;
   });
 }
 
 void MeshStore::show(const SurfaceSet& surface_set, const Volume& volume) {
-  Device& device = interop_.device();
   fill(surface_set.parts.size(), volume, [&](size_t i) {
     const MeshSize size = surface_set.parts[i];
     const MeshSpan place = reserve(size);
@@ -122,9 +119,9 @@ void MeshStore::show(const SurfaceSet& surface_set, const Volume& volume) {
                               surface_set.mesh.span().indices + 3 * (used_ + size).triangles);
     for (uint32_t& index : own) index -= used_.vertices;
     const auto count = static_cast<uint32_t>(own.size());
-    device.copy(place.vertices, surface_set.mesh.span().vertices + used_.vertices, size.vertices * sizeof(Vertex));
-    device.copy(place.indices, own.data(), size.triangles * kTriangleBytes);
-    device.copy(&place.draw->indices, &count, sizeof count);
+    device_.copy(place.vertices, surface_set.mesh.span().vertices + used_.vertices, size.vertices * sizeof(Vertex));
+    device_.copy(place.indices, own.data(), size.triangles * kTriangleBytes);
+    if (place.draw != nullptr) device_.copy(&place.draw->indices, &count, sizeof count);
     SurfaceReport report = i == 0 ? surface_set.report : SurfaceReport{};
     report.size = size;
     return report;
@@ -132,10 +129,12 @@ void MeshStore::show(const SurfaceSet& surface_set, const Volume& volume) {
 }
 
 void MeshStore::sort(const std::vector<size_t>& which, const Geometry& geometry, Double3 forward) {
+  if (sorted_for_ == std::pair(which, forward)) return;
+  sorted_for_.reset();
   size_t bytes = 0;
   for (const size_t i : which) bytes += surfaces_[i].report.size.triangles * kTriangleBytes;
   const uint64_t needed = kSortBytesPerTriangle * (bytes / kTriangleBytes);
-  if (needed > sort_bytes_ && needed - sort_bytes_ > interop_.device().budget().left()) {
+  if (needed > sort_bytes_ && needed - sort_bytes_ > device_.budget().left()) {
     throw TooLarge("there is no room to sort " + grouped(bytes / kTriangleBytes) + " translucent triangles",
                    {Shortage::Kind::mesh, needed});
   }
@@ -147,6 +146,7 @@ void MeshStore::sort(const std::vector<size_t>& which, const Geometry& geometry,
     sorter_->sort(meshes, access_->data<Vertex>(vertices), geometry, forward, access_->data<uint32_t>(sorted_indices));
     access_->publish(sorted_indices, bytes);
   });
+  sorted_for_ = {which, forward};
 }
 
 }  // namespace inkvis

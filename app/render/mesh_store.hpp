@@ -1,8 +1,8 @@
-// A scene's surfaces in OpenGL's buffers, one after another, as the back end writes them.
+// A scene's surfaces in a painter's buffers, one after another, as the device writes them.
 #pragma once
 
 #include "inkvis/mesh/depth_sort.hpp"
-#include "render/gl_interop.hpp"
+#include "render/buffer_set.hpp"
 #include "session/export.hpp"
 
 namespace inkvis {
@@ -17,14 +17,15 @@ class MeshStore : private MeshTarget {
     SurfaceReport report;
   };
 
-  /// Meshes of more than `max_triangles` are refused.
-  MeshStore(GlInterop& interop, uint64_t max_triangles);
+  /// There is one of `buffers` for each slot. If `commands` has room, each surface gets a DrawCommand there. Meshes of
+  /// more than `max_triangles` are refused.
+  MeshStore(Device& device, BufferSet& buffers, uint64_t max_triangles);
 
   /// Extracts a resolved scene's surfaces, and filters their pieces. Throws TooLarge, and then holds none.
   void extract(const Scene& scene, const Volume& volume);
   /// Replaces them with the finished ones, which are in the volume's own index space.
   void show(const SurfaceSet& surface_set, const Volume& volume);
-  /// Fills `sorted_indices` with the triangles of these surfaces, from far to near.
+  /// Fills `sorted_indices` with the triangles of these surfaces, from far to near, unless it holds them so.
   void sort(const std::vector<size_t>& which, const Geometry& geometry, Double3 forward);
 
   /// Drops the surfaces, and gives their memory back.
@@ -32,7 +33,7 @@ class MeshStore : private MeshTarget {
   bool is_released() const { return buffers_.size(vertices) == 0; }
 
   const std::vector<Stored>& surfaces() const { return surfaces_; }
-  GLuint buffer(Slot slot) const { return buffers_.id(slot); }
+  Device& device() const { return device_; }
 
  private:
   MeshSpan reserve(MeshSize size) override;
@@ -43,14 +44,16 @@ class MeshStore : private MeshTarget {
   void fill(size_t count, const Volume& volume, const std::function<SurfaceReport(size_t)>& write);
   void fill_mapped(size_t count, const Volume& volume, const std::function<SurfaceReport(size_t)>& write);
 
-  GlInterop& interop_;
+  Device& device_;
+  BufferSet& buffers_;
   uint64_t max_triangles_;
-  SharedBuffers buffers_{interop_, slot_count, interop_.device().memory()};
   /// Set while the buffers are mapped.
-  std::optional<SharedBuffers::Access> access_;
+  std::optional<BufferSet::Access> access_;
   std::vector<Stored> surfaces_;
   MeshSize used_;
   bool grew_ = false;
+  /// The surfaces and the direction that `sorted_indices` is for.
+  std::optional<std::pair<std::vector<size_t>, Double3>> sorted_for_;
   /// What sorting holds of the budget.
   uint64_t sort_bytes_ = 0;
   /// Made anew to give their memory back.

@@ -43,7 +43,7 @@ Movie::Movie(Renderer& renderer, Scene scene, SharedVolume volume, const FigureO
 void Movie::choose_bin() {
   // Unless someone else holds the step, as a window does, its memory comes back for the next.
   if (volume_.use_count() == 1) return;
-  const int bin = bin_for_next_step(renderer_.interop().device(), *volume_);
+  const int bin = bin_for_next_step(renderer_.device(), *volume_);
   if (bin <= bin_) return;
   bin_ = bin;
   volume_.reset();
@@ -69,7 +69,7 @@ void Movie::fetch(int frame) {
   Input input = scene_.first().input;
   input.load.time = step_of(frame);
   if (volume_ && input == volume_->input) return;
-  const Device& device = renderer_.interop().device();
+  const Device& device = renderer_.device();
   if (frame == next_) {
     volume_.reset();
   } else if (bin_for_next_step(device, *volume_) > bin_) {

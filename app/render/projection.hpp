@@ -1,4 +1,4 @@
-// A camera as OpenGL needs it.
+// A camera over a picture of some size.
 #pragma once
 
 #include <array>
@@ -18,7 +18,17 @@ struct Projection {
 
   Double3 from_world(Double3 world) const { return rotation() * (world - camera.position) / camera.far; }
 
-  /// By columns. `unit` is the world length of 1 in what it is applied to.
+  /// From projection space to pixels from the lower left.
+  Double3 to_pixels(Double3 point) const {
+    const double scale = camera.orthographic ? camera.far : -1 / point.z;
+    const auto along = [&](int axis, Double3 side, int pixels) {
+      return ((point[axis] * scale / length(side) - camera.part_centre[axis]) / camera.part_size[axis] + 1) * pixels /
+             2;
+    };
+    return {along(0, camera.right, width), along(1, camera.up, height)};
+  }
+
+  /// For OpenGL, by columns. `unit` is the world length of 1 in what it is applied to.
   std::array<float, 16> projection(double unit) const {
     const double near = camera.near / unit;
     const double far = camera.far / unit;

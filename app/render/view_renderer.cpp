@@ -21,7 +21,7 @@ Scene visible_part(Scene scene) {
 }  // namespace
 
 ViewRenderer::State ViewRenderer::refresh(const Scene& scene, const SharedVolume& volume, const Frame& frame) {
-  const Device& device = renderer_.interop().device();
+  const Device& device = renderer_.device();
   const SharedSurfaceSet surface_set = scene.first().finish != Finish{} ? frame.surface_set : nullptr;
   const bool changed = visible_part(scene) != drawn_.scene || drawn_.volume.lock() != volume ||
                        drawn_.surface_set.lock() != surface_set || frame.width != drawn_.width ||
@@ -39,7 +39,7 @@ ViewRenderer::State ViewRenderer::refresh(const Scene& scene, const SharedVolume
   try {
     renderer_.draw(scene, volume,
                    {frame.width, frame.height, std::nullopt, drawn_.sample, drawn_.coarseness, frame.line_width, false,
-                    surface_set});
+                    surface_set, true});
   } catch (const TooLarge& error) {
     drawn_.problem = error;
   }

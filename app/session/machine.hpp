@@ -6,6 +6,9 @@
 
 namespace inkvis {
 
+/// What draws triangles.
+enum class Raster { automatic, compute, gl };
+
 struct MachineOptions {
   /// auto, cuda or cpu.
   std::string backend = "auto";
@@ -14,6 +17,7 @@ struct MachineOptions {
   uint64_t memory_limit = kNoLimit;
   /// A GPU's ordinal. One that is asked for is never replaced by the CPU.
   std::optional<int> device;
+  Raster raster = Raster::automatic;
 
   bool needs_cuda() const { return backend == "cuda" || (backend == "auto" && device); }
 };

@@ -33,7 +33,7 @@ FigureOptions figure_options(Workspace& workspace) {
 template <class Work, class Finish>
 void start_saving(Workspace& workspace, const char* label, const std::shared_ptr<Work>& work, const Finish& finish) {
   if (workspace.saving) throw Error("Another picture or movie is still being saved; wait for it, or cancel it.");
-  const gl::Framebuffer& view = workspace.renderer.picture();
+  const gl::Framebuffer& view = workspace.presenter.picture();
   gl::Framebuffer backdrop;
   backdrop.resize(std::max(view.width(), 1), std::max(view.height(), 1));
   if (view.width() > 0) view.copy_to(backdrop, GL_COLOR_BUFFER_BIT);

@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "render/slice_renderer.hpp"
+#include "render/gl/slice_renderer.hpp"
 #include "session/requests.hpp"
 #include "ui/panels.hpp"
 #include "ui/window_canvas.hpp"

@@ -42,6 +42,8 @@ void figures(Workspace& workspace) {
     item(grouped(status.mesh->size.triangles) + " triangles");
     item(fmt::format("classify {:.2f}  +  select {:.2f}  +  emit {:.2f}", times.classify, times.select, times.emit));
     item(fmt::format("{:.2f} ms", times.total()), kText);
+    item(workspace.presenter.draws_with_opengl() ? "OpenGL raster" : "compute raster", kMuted,
+         "What draws the triangles; --raster chooses it");
   }
   if (status.rays) {
     item(status.rays->launches == 1 ? "one kernel" : strategy, kText);
@@ -59,7 +61,7 @@ void status_bar(Workspace& workspace) {
   if (interop.device().on_gpu()) {
     item("CUDA · " + device.name, kText);
     item(interop.is_direct() ? "interop" : "host copy", interop.is_direct() ? kGood : kWarning,
-         interop.is_direct() ? "Kernels write straight into OpenGL's buffers"
+         interop.is_direct() ? "Results reach OpenGL without leaving the GPU"
                              : "Results pass through host memory: " + interop.copy_reason());
   } else {
     const std::string& reason = interop.fallback_reason();

@@ -85,7 +85,7 @@ void viewport(Workspace& workspace) {
     show(workspace.saving->backdrop);
   } else {
     refresh(workspace, shown, volume, pixels);
-    if (!workspace.picture.problem()) show(workspace.renderer.picture());
+    if (!workspace.picture.problem()) show(workspace.presenter.picture());
   }
   overlays(workspace, shown, area);
 }

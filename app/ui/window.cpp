@@ -31,14 +31,6 @@ void wake() {
   glfwPostEmptyEvent();
 }
 
-/// More would make each frame take long enough to freeze the window.
-uint64_t drawable_triangles() {
-  const std::string_view renderer = gl::renderer_name();
-  const bool software =
-      renderer.find("llvmpipe") != std::string_view::npos || renderer.find("softpipe") != std::string_view::npos;
-  return software ? 6'000'000 : 150'000'000;
-}
-
 /// Framebuffer pixels per design unit. INKVIS_SCALE overrides what the desktop says.
 float content_scale(GLFWwindow* window) {
   if (const char* given = std::getenv("INKVIS_SCALE")) return std::clamp(parse<float>(given), 0.5F, 4.0F);
@@ -224,7 +216,7 @@ void run_window(const Scene& scene, const std::string& scene_file, const Machine
   GlInterop interop(machine);
   if (!interop.fallback_reason().empty())
     std::fprintf(stderr, "inkvis: using the CPU back end: %s\n", interop.fallback_reason().c_str());
-  Workspace workspace(interop, wake, drawable_triangles());
+  Workspace workspace(interop, wake, machine.raster);
   workspace.session.open(scene, scene_file);
   const ImGuiSession imgui(window, workspace);
   try {

@@ -1,8 +1,9 @@
 // The whole of a window's state. The parts that act on all of it are declared here; the others are in panels.hpp.
 #pragma once
 
+#include "render/gl/presenter.hpp"
+#include "render/gl/slice_renderer.hpp"
 #include "render/movie.hpp"
-#include "render/slice_renderer.hpp"
 #include "render/view_renderer.hpp"
 #include "session/session.hpp"
 #include "ui/preferences.hpp"
@@ -52,16 +53,17 @@ struct Saving {
 struct LabState;
 
 struct Workspace {
-  Workspace(GlInterop& given, const std::function<void()>& on_change, uint64_t max_triangles)
+  Workspace(GlInterop& given, const std::function<void()>& on_change, Raster raster)
       : interop(given),
         wake(on_change),
         session(given.device(), on_change, with_controls_to_try),
-        renderer(given, max_triangles) {}
+        presenter(given, raster) {}
 
   GlInterop& interop;
   std::function<void()> wake;
   Session session;
-  Renderer renderer;
+  Presenter presenter;
+  Renderer& renderer = presenter.renderer();
   ViewRenderer picture{renderer};
   SliceRenderer slices{interop};
   std::shared_ptr<LabState> lab;

@@ -12,7 +12,7 @@ struct Film {
   Colour* front = nullptr;
   /// What shows of the opaque surfaces through those.
   Colour* back = nullptr;
-  /// A depth buffer of the opaque surfaces, which is 1 where there is none.
+  /// A depth buffer of the opaque surfaces at each pixel's first sample, which is 1 where there is none.
   float* depths = nullptr;
 };
 

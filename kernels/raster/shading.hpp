@@ -131,13 +131,11 @@ struct ShadePixel {
 
     const uint64_t* keys = lists.opaque.keys + uint64_t{own} * kSamples;
     uint32_t triangles[kSamples], left = 0;
-    uint64_t nearest = 0;
     INKVIS_UNROLL
     for (int i = 0; i < kSamples; ++i) {
       const uint64_t key = read_only(keys + i);
       triangles[i] = static_cast<uint32_t>(key);
       left |= key != 0 ? 1U << i : 0;
-      nearest = greater(nearest, key);
     }
     // Each triangle is shaded once, in the middle of the samples that see it.
     Colour back;
@@ -157,7 +155,7 @@ struct ShadePixel {
       back = back + shader.shade(triangle, middle.x, middle.y) * share;
     }
     film.back[pixel] = back;
-    film.depths[pixel] = 1 - nearness_in(nearest);
+    film.depths[pixel] = 1 - nearness_in(read_only(keys));
   }
 
   /// From near to far. The list is in no order, so each walk along it sorts out the next few.

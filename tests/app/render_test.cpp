@@ -5,7 +5,8 @@
 #include "kernels/ration.hpp"
 #include "kernels/support.hpp"
 #include "render/figure.hpp"
-#include "render/headless_context.hpp"
+#include "render/gl/headless_context.hpp"
+#include "render/gl/presenter.hpp"
 #include "scene/settings.hpp"
 #include "session/defaults.hpp"
 #include "session/requests.hpp"
@@ -16,9 +17,18 @@ namespace {
 
 using Flags = std::vector<std::pair<std::string, std::string>>;
 
-class Pictures : public OnEachBackend {
+class Pictures : public WithBackend, public ::testing::WithParamInterface<std::tuple<Raster, std::string>> {
  protected:
-  GlInterop make_interop(bool host_copy = false) const { return GlInterop({GetParam(), host_copy}); }
+  void SetUp() override { start(backend_name()); }
+
+  static Raster raster() { return std::get<0>(GetParam()); }
+  static std::string backend_name() { return std::get<1>(GetParam()); }
+  static GlInterop make_interop(bool host_copy = false) { return GlInterop({backend_name(), host_copy}); }
+
+  static std::unique_ptr<Painter> make_painter(GlInterop& interop, uint64_t max_triangles = 100'000'000) {
+    if (raster() == Raster::gl) return std::make_unique<GlPainter>(interop, max_triangles);
+    return std::make_unique<ComputePainter>(interop.device(), max_triangles);
+  }
 
   static std::vector<uint32_t> draw(Renderer& renderer, const std::string& file, const Flags& flags,
                                     const FigureOptions& options = {160, 120, 1, 1}) {
@@ -26,9 +36,8 @@ class Pictures : public OnEachBackend {
     scene.view.outline = false;
     for (const auto& [name, value] : flags) find_setting(name)->set(scene, value);
     Progress progress;
-    const SharedVolume volume =
-        load_to_show(renderer.interop().device(), open_input(scene.first().input, progress), progress);
-    resolve_defaults(scene, renderer.interop().device(), *volume);
+    const SharedVolume volume = load_to_show(renderer.device(), open_input(scene.first().input, progress), progress);
+    resolve_defaults(scene, renderer.device(), *volume);
     Figure figure(renderer, scene, volume, options);
     while (figure.advance()) EXPECT_LT(figure.share(), 1);
     return figure.image().pixels;
@@ -49,20 +58,71 @@ TEST_P(Interop, AndHostCopyGiveTheSamePictureInEveryMode) {
   GlInterop copied = make_interop(true);
   ASSERT_TRUE(shared.is_direct()) << shared.copy_reason();
   ASSERT_FALSE(copied.is_direct());
-  Renderer one(shared), other(copied);
+  Presenter one(shared, raster()), other(copied, raster());
   for (const char* mode : {"mesh", "rays", "volume", "mip"}) {
     const Flags flags{{"mode", mode},          {"iso", "0.7,0.4"},
                       {"opacity", "1,0.4"},    {"with-surfaces", "true"},
                       {"transparent", "true"}, {"strategy", "ink-compact"}};
-    const std::vector<uint32_t> picture = draw(one, "builtin:gyroid:64", flags);
+    const std::vector<uint32_t> picture = draw(one.renderer(), "builtin:gyroid:64", flags);
     EXPECT_GT(covered(picture), 2000) << mode;
-    EXPECT_EQ(differing_pixels(picture, draw(other, "builtin:gyroid:64", flags)), 0) << mode;
+    EXPECT_EQ(differing_pixels(picture, draw(other.renderer(), "builtin:gyroid:64", flags)), 0) << mode;
+    EXPECT_EQ(differing_pixels(one.picture().read_colours(), other.picture().read_colours()), 0) << mode;
+  }
+  EXPECT_TRUE(shared.is_direct()) << shared.copy_reason();
+}
+
+TEST_P(Pictures, ReachTheWindowsTextureAtEachSize) {
+  GlInterop interop = make_interop();
+  Presenter presenter(interop, raster());
+  for (const int width : {160, 33, 200}) {
+    draw(presenter.renderer(), "builtin:sphere:16", {{"transparent", "true"}}, {width, 50, 1, 1});
+    const std::vector<uint32_t> shown = presenter.picture().read_colours();
+    EXPECT_GT(covered(shown), 100);
+    EXPECT_EQ(shown, presenter.renderer().painter().read_colours());
+  }
+}
+
+using BothPainters = Pictures;
+
+TEST_P(BothPainters, GiveNearlyTheSamePictures) {
+  GlInterop interop = make_interop();
+  Presenter compute(interop, Raster::compute), opengl(interop, Raster::gl);
+  for (Flags flags : std::vector<Flags>{{},
+                                        {{"iso", "0.7,0.4"}, {"opacity", "1,0.4"}},
+                                        {{"cap", "true"}, {"box", "3:30,:,5:"}, {"spacing", "1,1.5,0.7"}},
+                                        {{"clip", "true"}, {"orthographic", "true"}, {"outline", "true"}},
+                                        {{"zoom", "6"}, {"outline", "true"}},
+                                        {{"zoom", "40"}},
+                                        {{"show-order", "true"}, {"strategy", "ink-compact"}},
+                                        {{"largest", "true"}, {"smooth", "5"}, {"iso", "0.3,0.8"}},
+                                        {{"mode", "volume"}, {"with-surfaces", "true"}, {"iso", "0.7"}},
+                                        {{"mode", "rays"}, {"outline", "true"}}}) {
+    flags.emplace_back("transparent", "true");
+    flags.emplace_back("background", "black");
+    draw(compute.renderer(), "builtin:gyroid:40", flags, {320, 240, 1, 1});
+    draw(opengl.renderer(), "builtin:gyroid:40", flags, {320, 240, 1, 1});
+    const std::vector<uint32_t> ours = compute.picture().read_colours(), theirs = opengl.picture().read_colours();
+    double sum = 0;
+    int far_apart = 0;
+    for (size_t i = 0; i < ours.size(); ++i) {
+      int most = 0;
+      for (int c = 0; c < 4; ++c)
+        most =
+            std::max(most, std::abs(static_cast<int>(channel(ours[i], c)) - static_cast<int>(channel(theirs[i], c))));
+      sum += most;
+      far_apart += most > 70 ? 1 : 0;
+    }
+    // Drivers place their samples differently, which moves the pixels on an edge by a sample's share.
+    EXPECT_GT(covered(ours), 8000) << ::testing::PrintToString(flags);
+    EXPECT_LT(sum / static_cast<double>(ours.size()), 1) << ::testing::PrintToString(flags);
+    EXPECT_LT(far_apart, 40) << ::testing::PrintToString(flags);
   }
 }
 
 TEST_P(Pictures, OfMeshesAndRaysAgreeOnShapeAndLight) {
   GlInterop interop = make_interop();
-  Renderer renderer(interop);
+  const auto painter = make_painter(interop);
+  Renderer renderer(*painter);
   Flags flags{
       {"spacing", "1,1.5,0.7"}, {"box", "0:45,:,10:"}, {"cap", "true"}, {"transparent", "true"}, {"azimuth", "50"}};
   const std::vector<uint32_t> mesh = draw(renderer, "builtin:sphere:64", flags, {400, 300, 1, 1});
@@ -73,7 +133,8 @@ TEST_P(Pictures, OfMeshesAndRaysAgreeOnShapeAndLight) {
 
 TEST_P(Pictures, PickThePointOfTheSurfaceUnderAPixel) {
   GlInterop interop = make_interop();
-  Renderer renderer(interop);
+  const auto painter = make_painter(interop);
+  Renderer renderer(*painter);
   Progress progress;
   Scene scene = scene_of({"builtin:sphere:48"});
   const SharedVolume volume = load_to_show(interop.device(), open_input(scene.first().input, progress), progress);
@@ -97,7 +158,8 @@ TEST_P(Pictures, PickThePointOfTheSurfaceUnderAPixel) {
 
 TEST_P(Pictures, AreWholeAfterTheBuffersGrowUnderSeveralSurfaces) {
   GlInterop interop = make_interop();
-  Renderer grown(interop), fresh(interop);
+  const auto one = make_painter(interop), other = make_painter(interop);
+  Renderer grown(*one), fresh(*other);
   const Flags flags{{"iso", "0.8,0.5,0.3"}};
   draw(grown, "builtin:sphere:12", {});
   const std::vector<uint32_t> picture = draw(grown, "builtin:gyroid:60", flags);
@@ -107,7 +169,8 @@ TEST_P(Pictures, AreWholeAfterTheBuffersGrowUnderSeveralSurfaces) {
 
 TEST_P(Pictures, ShowRaysWhereThereAreTooManyTriangles) {
   GlInterop interop = make_interop();
-  Renderer renderer(interop, 1000);
+  const auto painter = make_painter(interop, 1000);
+  Renderer renderer(*painter);
   EXPECT_GT(covered(draw(renderer, "builtin:noise:24", {{"transparent", "true"}})), 2000);
   EXPECT_TRUE(renderer.status().rays.has_value());
   EXPECT_NE(renderer.status().too_large.find("triangles"), std::string::npos);
@@ -115,7 +178,8 @@ TEST_P(Pictures, ShowRaysWhereThereAreTooManyTriangles) {
 
 TEST_P(Pictures, ShowRaysWhereMemoryRunsOutAndMeshesAgainAfterwards) {
   GlInterop interop = make_interop();
-  Renderer renderer(interop);
+  const auto painter = make_painter(interop);
+  Renderer renderer(*painter);
   draw(renderer, "builtin:sphere:16", {{"mode", "rays"}});
   const Ration ration(interop.device(), 500 << 20);
   EXPECT_GT(covered(draw(renderer, "builtin:noise:256", {{"type", "uint8"}, {"transparent", "true"}})), 2000);
@@ -124,9 +188,10 @@ TEST_P(Pictures, ShowRaysWhereMemoryRunsOutAndMeshesAgainAfterwards) {
   EXPECT_TRUE(renderer.status().mesh && renderer.status().too_large.empty());
 }
 
-TEST_P(Pictures, ShowRaysWhereAMeshFitsButCannotBeSorted) {
-  GlInterop interop({.backend = GetParam(), .memory_limit = 2 << 20});
-  Renderer renderer(interop);
+TEST_P(Pictures, NeedRoomToSortTranslucentTrianglesOnlyWithOpenGl) {
+  GlInterop interop({.backend = backend_name(), .memory_limit = 2 << 20});
+  const auto painter = make_painter(interop);
+  Renderer renderer(*painter);
   Scene scene = scene_of({"builtin:noise:27"});
   Progress progress;
   const SharedVolume volume = load_to_show(interop.device(), open_input(scene.first().input, progress), progress);
@@ -134,15 +199,17 @@ TEST_P(Pictures, ShowRaysWhereAMeshFitsButCannotBeSorted) {
   for (const float opacity : {1.0F, 0.8F, 0.8F, 1.0F}) {
     scene.first().surfaces[0].opacity = opacity;
     renderer.draw(scene, volume, {64, 48});
-    EXPECT_EQ(renderer.status().mesh.has_value(), opacity == 1);
-    EXPECT_EQ(renderer.status().rays.has_value(), opacity != 1);
-    EXPECT_EQ(renderer.status().too_large.find("sort") != std::string::npos, opacity != 1);
+    const bool is_traced = opacity != 1 && raster() == Raster::gl;
+    EXPECT_EQ(renderer.status().mesh.has_value(), !is_traced);
+    EXPECT_EQ(renderer.status().rays.has_value(), is_traced);
+    EXPECT_EQ(renderer.status().too_large.find("sort") != std::string::npos, is_traced);
   }
 }
 
 TEST_P(Pictures, HaveNoSeamsBetweenTiles) {
   GlInterop interop = make_interop();
-  Renderer renderer(interop);
+  const auto painter = make_painter(interop);
+  Renderer renderer(*painter);
   for (const char* mode : {"mesh", "rays"}) {
     const Flags flags{{"transparent", "true"}, {"mode", mode}, {"zoom", "1.5"}};
     const auto tiled = static_cast<double>(covered(draw(renderer, "builtin:sphere:32", flags, {300, 60, 8, 1})));
@@ -160,7 +227,8 @@ TEST_P(Pictures, SurviveASoakOfRandomActionsWithFlatMemory) {
   GlInterop interop = make_interop();
   Device& soaked = interop.device();
   const int actions = soaked.on_gpu() && !small_run() ? 10000 : 400;
-  Renderer renderer(interop);
+  const auto painter = make_painter(interop);
+  Renderer renderer(*painter);
   Session session(soaked, [] {});
   std::mt19937 random(1);
   const auto one_of = [&](const auto& all) { return all[random() % std::size(all)]; };
@@ -196,8 +264,14 @@ TEST_P(Pictures, SurviveASoakOfRandomActionsWithFlatMemory) {
   }
 }
 
-INKVIS_ON_EACH_BACKEND(Pictures);
-INSTANTIATE_TEST_SUITE_P(Gpu, Interop, ::testing::Values("cuda"), [](const auto& instance) { return instance.param; });
+using ::testing::Combine;
+using ::testing::Values;
+constexpr auto kNamed = [](const auto& instance) { return std::get<1>(instance.param); };
+INSTANTIATE_TEST_SUITE_P(Compute, Pictures, Combine(Values(Raster::compute), Values("cpu", "cuda")), kNamed);
+INSTANTIATE_TEST_SUITE_P(OpenGl, Pictures, Combine(Values(Raster::gl), Values("cpu", "cuda")), kNamed);
+INSTANTIATE_TEST_SUITE_P(Each, BothPainters, Combine(Values(Raster::automatic), Values("cpu", "cuda")), kNamed);
+INSTANTIATE_TEST_SUITE_P(Compute, Interop, Combine(Values(Raster::compute), Values("cuda")), kNamed);
+INSTANTIATE_TEST_SUITE_P(OpenGl, Interop, Combine(Values(Raster::gl), Values("cuda")), kNamed);
 
 }  // namespace
 }  // namespace inkvis::test

@@ -1,10 +1,12 @@
 // Whole frames and the ray modes, at 1920x1080, through the renderer that the window uses.
+#include <fmt/core.h>
+
 #include <filesystem>
 #include <fstream>
 
 #include "bench/sections.hpp"
-#include "render/headless_context.hpp"
-#include "render/renderer.hpp"
+#include "render/gl/headless_context.hpp"
+#include "render/gl/presenter.hpp"
 #include "session/defaults.hpp"
 
 namespace inkvis::bench {
@@ -12,7 +14,8 @@ namespace {
 
 class Studio {
  public:
-  GlInterop& interop() { return interop_; }
+  explicit Studio(const std::string& backend = "cuda") : interop_({backend}) { screen_.resize(1920, 1080); }
+
   Device& device() const { return interop_.device(); }
 
   /// Zoomed by two, the volume fills the view.
@@ -23,24 +26,46 @@ class Studio {
     return scene;
   }
 
-  /// Wall time from a changed level to the finished frame.
+  void use(Raster raster) { presenter_.emplace(interop_, raster); }
+
+  /// Returns when OpenGL has copied the frame to a screen's worth of pixels, as it would to a window.
+  void present(const Scene& scene, const Subject& subject, int sample = 0) {
+    presenter_->renderer().draw(scene, subject.volume,
+                                {.width = 1920, .height = 1080, .sample = sample, .is_live = true});
+    presenter_->picture().copy_to(screen_, GL_COLOR_BUFFER_BIT);
+    glFinish();
+  }
+
+  /// Wall time from a changed level to the presented frame.
   double frame(Scene scene, const Subject& subject, int sample = 0) {
     return median_of([&] {
       scene.first().surfaces[0].level.amount += 1e-6 * std::abs(subject.level);
-      const Stopwatch stopwatch;
-      renderer_.draw(scene, subject.volume, {.width = 1920, .height = 1080, .sample = sample});
-      glFinish();
-      return stopwatch.milliseconds();
+      return timed(scene, subject, sample);
     });
   }
 
-  const FrameStatus& status() const { return renderer_.status(); }
+  /// The same from a turn of the camera.
+  double orbit(Scene scene, const Subject& subject) {
+    return median_of([&] {
+      scene.view.camera.azimuth += 0.5;
+      return timed(scene, subject, 0);
+    });
+  }
+
+  const FrameStatus& status() { return presenter_->renderer().status(); }
   std::string path() const { return device().info().name + (interop_.is_direct() ? ", interop" : ", host copy"); }
 
  private:
+  double timed(const Scene& scene, const Subject& subject, int sample) {
+    const Stopwatch stopwatch;
+    present(scene, subject, sample);
+    return stopwatch.milliseconds();
+  }
+
   HeadlessContext context_;
-  GlInterop interop_{{"cuda"}};
-  Renderer renderer_{interop_};
+  GlInterop interop_;
+  std::optional<Presenter> presenter_{std::in_place, interop_, Raster::automatic};
+  gl::Framebuffer screen_;
 };
 
 void surface_row(Studio& studio, const Subject& subject, Report& report) {
@@ -73,6 +98,41 @@ void volume_row(Studio& studio, const Subject& subject, Report& report) {
   report.row({{"volume", subject.name}, {"frame", frame}, {"kernel", studio.status().rays->milliseconds}});
 }
 
+/// A mesh under each painter. `target` is for the first column, and is 0 where there is none.
+void mesh_rows(Studio& studio, const Subject& subject, Report& report, double target = 0,
+               double translucent_target = 0) {
+  struct Shown {
+    const char* name;
+    double zoom;
+    float opacity;
+    bool orbits;
+    double target;
+  };
+  for (const Shown& shown : {Shown{"", 1, 1, false, target},
+                             {", orbit", 1, 1, true, 0},
+                             {", translucent orbit", 1, 0.5F, true, translucent_target},
+                             {", close-up", 30, 1, false, 0}}) {
+    Scene scene = studio.scene_of(subject, Mode::mesh, shown.zoom);
+    scene.first().surfaces[0].opacity = shown.opacity;
+    const auto time_with = [&](Raster raster) {
+      studio.use(raster);
+      const double time = shown.orbits ? studio.orbit(scene, subject) : studio.frame(scene, subject);
+      require(studio.status().mesh.has_value(), subject.name + " was traced: " + studio.status().too_large);
+      return time;
+    };
+    const double usual = time_with(Raster::automatic);
+    const SurfaceReport mesh = *studio.status().mesh;
+    report.row(
+        {{"volume", subject.name + shown.name},
+         {"frame", usual},
+         {"OpenGL", time_with(Raster::gl)},
+         {"extraction", mesh.milliseconds.total()},
+         {"triangles", mesh.size.triangles},
+         {"target",
+          shown.target > 0 ? fmt::format("{} {}", shown.target, usual <= shown.target ? "met" : "missed") : "-"}});
+  }
+}
+
 }  // namespace
 
 void run_frames(const Context& context) {
@@ -86,20 +146,26 @@ void run_frames(const Context& context) {
   }
   const Stopwatch stopwatch;
   const Subject loaded = from_file(studio.device(), {path});
-  Renderer first(studio.interop());
-  first.draw(studio.scene_of(loaded, Mode::mesh, 1), loaded.volume, {1920, 1080});
-  glFinish();
+  studio.present(studio.scene_of(loaded, Mode::mesh, 1), loaded);
   context.report.section("File to first picture, once the contexts exist (ms). Target: <= 1000");
   context.report.row({{"volume", "256^3 uint16, raw"}, {"time", stopwatch.milliseconds()}});
   std::filesystem::remove(path);
 
-  context.report.section("Level change to finished frame (ms) on " + studio.path() + ". Target: <= 5");
-  for (const SampleType type : {SampleType::uint8, SampleType::uint16, SampleType::float32}) {
-    const Subject subject = gyroid(studio.device(), cube(512), 1, type);
-    const double frame = studio.frame(studio.scene_of(subject, Mode::mesh, 1), subject);
-    context.report.row(
-        {{"volume", subject.name}, {"frame", frame}, {"extraction", studio.status().mesh->milliseconds.total()}});
-  }
+  context.report.section("Level change, or turn, to presented frame (ms) on " + studio.path());
+  mesh_rows(studio, gyroid(studio.device(), cube(512), 1, SampleType::float32), context.report, 1.5);
+  mesh_rows(studio, gyroid(studio.device(), cube(1024), 1, SampleType::float32), context.report, 2.2, 5);
+  mesh_rows(studio, gyroid(studio.device(), cube(1024), 4, SampleType::float32), context.report, 4.5);
+  mesh_rows(studio, gyroid(studio.device(), cube(32), 1, SampleType::float32), context.report);
+  for (const GivenFile& file : context.files) mesh_rows(studio, from_file(studio.device(), file), context.report);
+}
+
+void run_cpu_frames(const Context& context) {
+  Studio studio("cpu");
+  context.report.section(fmt::format("Level change, or turn, to presented frame (ms) on {}, beside {}", studio.path(),
+                                     gl::renderer_name()));
+  for (const int side : {32, 128, 256})
+    mesh_rows(studio, gyroid(studio.device(), cube(side), 1, SampleType::float32), context.report);
+  for (const GivenFile& file : context.files) mesh_rows(studio, from_file(studio.device(), file), context.report);
 }
 
 void run_rays(const Context& context) {
@@ -107,7 +173,7 @@ void run_rays(const Context& context) {
   for (const auto& [title, side, row] :
        {std::tuple("Isosurface rays (ms); lit adds a shadow and an occlusion ray. Target: frame <= 3", 1024,
                    &surface_row),
-        std::tuple("Volume rendering, 0.01 per voxel above the level (ms). Target: frame <= 8", 512, &volume_row)}) {
+        std::tuple("Volume rendering, 0.01 per voxel above the level (ms). Target: frame <= 6", 512, &volume_row)}) {
     context.report.section(title);
     row(studio, gyroid(studio.device(), cube(side), 1, SampleType::uint8), context.report);
     for (const int periods : {1, 4})

@@ -81,7 +81,7 @@ class Report {
   }
 
  private:
-  static constexpr size_t kNameWidth = 38;
+  static constexpr size_t kNameWidth = 44;
   static constexpr size_t kNumberWidth = 9;
 
   static std::string padded(const std::string& text, size_t width, bool left) {

@@ -126,7 +126,7 @@ TEST_P(Raster, CoversWhatRaysHitFromAnyCameraAndWithAClipPlane) {
     int wrong = 0;
     for (int pixel = 0; pixel < 61 * 37; ++pixel) {
       const auto [row, column] = std::div(pixel, 61);
-      double front = 0, back = 0, nearest = camera.far;
+      double front = 0, back = 0, first = 0;
       for (const auto& [x, y] : kSamplePlaces) {
         const std::vector<double> opaque = hits(solid, request, column + x, row + y);
         const double limit = opaque.empty() ? camera.far : opaque[0];
@@ -134,13 +134,13 @@ TEST_P(Raster, CoversWhatRaysHitFromAnyCameraAndWithAClipPlane) {
             std::ranges::count_if(hits(glass, request, column + x, row + y), [&](double z) { return z < limit; });
         front += (1 - std::pow(0.75, layers)) / 4;
         back += opaque.empty() ? 0 : std::pow(0.75, layers) / 4;
-        nearest = std::min(nearest, limit);
+        if (y == kSamplePlaces[0][1]) first = limit;
       }
       const double range = camera.far - camera.near, stored = picture.depths[pixel];
       const double depth =
           camera.orthographic ? camera.near + stored * range : camera.near * camera.far / (camera.far - stored * range);
       wrong += std::abs(picture.front[pixel].alpha - front) > 1e-3 ||
-               std::abs(picture.back[pixel].alpha - back) > 1e-3 || std::abs(depth - nearest) > 0.01 * nearest + 0.001;
+               std::abs(picture.back[pixel].alpha - back) > 1e-3 || std::abs(depth - first) > 0.01 * first + 0.001;
     }
     // Vertices snap to 1/256 of a pixel, which takes an edge across a few samples.
     EXPECT_LE(wrong, 12) << "round " << round;

@@ -116,7 +116,7 @@ def test_a_cuda_project_fetches_the_header_library_and_builds_nothing_else(fetch
     ("packages", "lost"),
     [
         (["VTK", "HDF5", "TIFF", "meshoptimizer", "glfw3"], [".vti", "VTKHDF", "TIFF", "simplified", "no window"]),
-        (["OpenGL"], ["no window and no `render`"]),
+        (["OpenGL"], ["no window and no `--raster gl`"]),
     ],
 )
 def test_what_a_missing_library_costs_is_said(packages, lost):

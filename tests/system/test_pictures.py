@@ -32,12 +32,13 @@ def write_phantom():
 
 
 @pytest.mark.parametrize("name", PICTURES)
-def test_picture(name):
+@pytest.mark.parametrize("raster", ["compute", "gl"])
+def test_picture(name, raster):
     write_phantom()
     level = [] if "--iso" in PICTURES[name] else ["--iso", 0.4]
-    run("render", "v.vtk", *level, *PICTURES[name].split(), "--size", "240x180", "-o", "p.png")
+    run("render", "v.vtk", *level, *PICTURES[name].split(), "--raster", raster, "--size", "240x180", "-o", "p.png")
     reference = Path(__file__).parent / "pictures" / f"{name}.png"
-    if os.environ.get("INKVIS_UPDATE_PICTURES"):
+    if os.environ.get("INKVIS_UPDATE_PICTURES") and raster == "compute":
         Image.open("p.png").convert("RGB").save(reference, optimize=True)
     difference = np.abs(read_picture("p.png") - read_picture(reference)).max(axis=2)
     # OpenGL drivers sample the edges of triangles and lines differently, but agree on all that lies between.

@@ -103,9 +103,12 @@ def test_with_no_display_each_run_makes_a_new_picture(monkeypatch):
     assert Image.open(second.stdout.strip()).size == (64, 48)
 
 
-def test_missing_opengl_is_named(monkeypatch):
+def test_only_raster_gl_needs_opengl_and_says_so(monkeypatch):
     monkeypatch.setenv("__EGL_VENDOR_LIBRARY_FILENAMES", "/nonexistent")
-    assert "OpenGL 4.5" in run("render", "builtin:sphere:8", "-o", "p.png", status=1).stderr
+    for mode in ("mesh", "rays", "volume", "mip"):
+        run("render", "builtin:sphere:8", "--mode", mode, "--scale-bar", "--slices", "--size", "96x64", "-o", "p.png")
+        assert read_picture("p.png").std() > 10, mode
+    assert "OpenGL 4.5" in run("render", "builtin:sphere:8", "--raster", "gl", "-o", "p.png", status=1).stderr
     assert report("devices")["interop"] is False
 
 

@@ -39,6 +39,11 @@ def test_the_product_reaches_the_lab_in_three_files():
     assert users == {"app/scene/strategies.cpp", "app/ui/lab_panel.cpp", "app/cli/compare.cpp"}
 
 
+def test_opengl_is_in_one_folder_of_render():
+    for path in (ROOT / "app/render").glob("*.?pp"):
+        assert not re.search(r'#include [<"](render/gl/|glad|EGL)', path.read_text()), path
+
+
 @pytest.mark.parametrize("folder", ["kernels", "app/engine", "app/mesh"])
 def test_the_engine_names_no_flag(folder):
     for path in sources_in(folder):

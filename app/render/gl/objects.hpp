@@ -80,6 +80,8 @@ void check(const char* what);
 void load(GLADloadfunc lookup);
 
 std::string_view renderer_name();
+/// Whether OpenGL runs on the CPU.
+bool is_software();
 
 inline void set(GLint uniform, Float3 v) { glUniform3f(uniform, v.x, v.y, v.z); }
 inline void set(GLint uniform, Int3 v) { glUniform3i(uniform, v.x, v.y, v.z); }

@@ -1,4 +1,4 @@
-#include "render/passes.hpp"
+#include "render/gl/passes.hpp"
 
 namespace inkvis {
 namespace {

@@ -1,4 +1,4 @@
-#include "render/gl.hpp"
+#include "render/gl/objects.hpp"
 
 #include <fmt/core.h>
 
@@ -120,5 +120,10 @@ void load(GLADloadfunc lookup) {
 }
 
 std::string_view renderer_name() { return reinterpret_cast<const char*>(glGetString(GL_RENDERER)); }
+
+bool is_software() {
+  const std::string_view name = renderer_name();
+  return name.find("llvmpipe") != std::string_view::npos || name.find("softpipe") != std::string_view::npos;
+}
 
 }  // namespace inkvis::gl

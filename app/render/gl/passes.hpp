@@ -4,26 +4,28 @@
 #include <map>
 
 #include "inkvis/rays/renderer.hpp"
-#include "render/mesh_store.hpp"
-#include "render/projection.hpp"
+#include "render/gl/gl_interop.hpp"
+#include "render/painter.hpp"
 #include "scene/strategies.hpp"
 
 namespace inkvis {
 
 class MeshPass {
  public:
-  MeshPass();
+  /// `buffers` are the store's.
+  MeshPass(MeshStore& store, const SharedBuffers& buffers);
 
-  void draw_opaque(const MeshStore& store, const Scene& scene, const Volume& volume, const Projection& view);
+  void draw_opaque(const Scene& scene, const Volume& volume, const Projection& view);
   /// Sorts first. Does nothing if all surfaces are opaque.
-  void draw_translucent(MeshStore& store, const Scene& scene, const Volume& volume, const Projection& view);
+  void draw_translucent(const Scene& scene, const Volume& volume, const Projection& view);
 
  private:
-  const gl::Program& prepare(const MeshStore& store, const Scene& scene, const Volume& volume, const Projection& view,
-                             bool sorted);
+  const gl::Program& prepare(const Scene& scene, const Volume& volume, const Projection& view, bool sorted);
   void set_geometry(const gl::Program& program, const Geometry& geometry, const Projection& view);
-  void set_colours(const gl::Program& program, const MeshStore& store, const Layer& layer, const Volume& volume);
+  void set_colours(const gl::Program& program, const Layer& layer, const Volume& volume);
 
+  MeshStore& store_;
+  const SharedBuffers& buffers_;
   /// By their defines. Data-centre cards have little raster hardware, so each holds only what its scene needs.
   std::map<std::string, gl::Program> programs_;
   gl::Object layout_{gl::Kind::vertex_array};
@@ -35,11 +37,8 @@ class MeshPass {
 
 class OutlinePass {
  public:
-  enum class Edges { behind, in_front };
-
-  /// `width` is in pixels.
-  void draw(const BoxCorners& corners, Edges which, Float3 colour, float opacity, float width,
-            const Projection& view) const;
+  /// The edges that are in front, or else the others.
+  void draw(const Shot& shot, bool in_front) const;
 
  private:
   gl::Program program_{"line.vert", "line.frag"};

@@ -1,13 +1,23 @@
-#include "render/gl_interop.hpp"
+#include "render/gl/gl_interop.hpp"
 
 #include <algorithm>
 
-#include "render/cuda_gl.hpp"
+#include "render/gl/cuda_gl.hpp"
 
 namespace inkvis {
 namespace {
 
 constexpr size_t kStagingBytes = 32 << 20;
+
+/// Null if results go through the host, which they do from the first refusal on.
+void* try_sharing(GlInterop& interop, void* (*share)(GLuint), GLuint object) try {
+  return interop.is_direct() ? share(object) : nullptr;
+} catch (const TooLarge&) {
+  throw;
+} catch (const Error& error) {
+  interop.give_up_sharing(error.what());
+  return nullptr;
+}
 
 }  // namespace
 
@@ -89,13 +99,7 @@ bool SharedBuffers::reserve(size_t buffer, size_t bytes) {
   entry.object = gl::Object(gl::Kind::buffer);
   glNamedBufferStorage(entry.object, static_cast<GLsizeiptr>(bytes), nullptr, GL_DYNAMIC_STORAGE_BIT);
   gl::check("for a buffer");
-  try {
-    if (interop_.is_direct()) entry.resource = cuda_gl::share(entry.object);
-  } catch (const TooLarge&) {
-    throw;
-  } catch (const Error& error) {
-    interop_.give_up_sharing(error.what());
-  }
+  entry.resource = try_sharing(interop_, cuda_gl::share_buffer, entry.object);
   if (entry.resource == nullptr) {
     entry.share.clear();
     entry.mirror.reserve(bytes);
@@ -104,7 +108,7 @@ bool SharedBuffers::reserve(size_t buffer, size_t bytes) {
   return true;
 }
 
-void* SharedBuffers::data(size_t buffer) {
+void* SharedBuffers::map(size_t buffer) {
   const Entry& entry = entries_[buffer];
   if (entry.resource == nullptr) return entry.mirror.data();
   if (!mapped_) cuda_gl::map(interop_.device(), resources());
@@ -116,14 +120,34 @@ void SharedBuffers::unmap() noexcept {
   if (std::exchange(mapped_, false)) cuda_gl::unmap(interop_.device(), resources());
 }
 
-void SharedBuffers::Access::receive(size_t buffer, size_t bytes) const {
-  const Entry& entry = buffers_.entries_[buffer];
-  if (entry.resource == nullptr) buffers_.interop_.copy_from_gl(entry.mirror.data(), entry.object, bytes);
+void SharedBuffers::receive(size_t buffer, size_t bytes) {
+  const Entry& entry = entries_[buffer];
+  if (entry.resource == nullptr) interop_.copy_from_gl(entry.mirror.data(), entry.object, bytes);
 }
 
-void SharedBuffers::Access::publish(size_t buffer, size_t bytes) const {
-  const Entry& entry = buffers_.entries_[buffer];
-  if (entry.resource == nullptr) buffers_.interop_.copy_to_gl(entry.object, entry.mirror.data(), bytes);
+void SharedBuffers::publish(size_t buffer, size_t bytes) {
+  const Entry& entry = entries_[buffer];
+  if (entry.resource == nullptr) interop_.copy_to_gl(entry.object, entry.mirror.data(), bytes);
+}
+
+void SharedPicture::unshare() noexcept {
+  if (resource_ != nullptr) cuda_gl::unshare(std::exchange(resource_, nullptr));
+}
+
+void SharedPicture::fill(const uint32_t* colours, int width, int height) {
+  if (width != framebuffer_.width() || height != framebuffer_.height()) {
+    unshare();
+    framebuffer_.resize(width, height);
+    resource_ = try_sharing(interop_, cuda_gl::share_texture, framebuffer_.texture());
+  }
+  Device& device = interop_.device();
+  if (resource_ != nullptr) return cuda_gl::fill_texture(device, resource_, colours, width, height);
+  if (device.on_gpu()) {
+    const size_t pixels = static_cast<size_t>(width) * height;
+    device.copy(staging_.reserve_for<uint32_t>(pixels), colours, pixels * sizeof(uint32_t));
+    colours = staging_.as<uint32_t>();
+  }
+  glTextureSubImage2D(framebuffer_.texture(), 0, 0, 0, width, height, GL_RGBA, GL_UNSIGNED_BYTE, colours);
 }
 
 }  // namespace inkvis

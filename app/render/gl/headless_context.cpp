@@ -1,4 +1,4 @@
-#include "render/headless_context.hpp"
+#include "render/gl/headless_context.hpp"
 
 #define EGL_NO_X11
 #include <EGL/egl.h>
@@ -9,7 +9,7 @@
 #include <cstdlib>
 
 #include "inkvis/core/error.hpp"
-#include "render/gl.hpp"
+#include "render/gl/objects.hpp"
 
 namespace inkvis {
 namespace {

@@ -1,7 +1,8 @@
 // How a back end's results reach OpenGL's buffers.
 #pragma once
 
-#include "render/gl.hpp"
+#include "render/buffer_set.hpp"
+#include "render/gl/objects.hpp"
 #include "session/machine.hpp"
 
 namespace inkvis {
@@ -15,7 +16,7 @@ class GlInterop {
   Device& device() const { return *chosen_.device; }
   const std::string& fallback_reason() const { return chosen_.fallback_reason; }
 
-  /// Whether kernels write straight into OpenGL's buffers.
+  /// Whether results reach OpenGL without leaving the GPU.
   bool is_direct() const { return is_direct_; }
   /// Why not.
   const std::string& copy_reason() const { return copy_reason_; }
@@ -34,38 +35,16 @@ class GlInterop {
 };
 
 /// OpenGL buffers that the back end reads and writes: mapped with interop, and otherwise mirrored in its own memory.
-class SharedBuffers {
+class SharedBuffers final : public BufferSet {
  public:
   /// They count against the budget as `memory` does, which is one of the device's two.
   SharedBuffers(GlInterop& interop, size_t count, const Memory& memory);
-  ~SharedBuffers();
+  ~SharedBuffers() override;
 
-  /// While one lives, only the back end may touch the buffers.
-  class Access {
-   public:
-    explicit Access(SharedBuffers& buffers) : buffers_(buffers) {}
-    Access(const Access&) = delete;
-    Access& operator=(const Access&) = delete;
-    ~Access() { buffers_.unmap(); }
-
-    /// The first call maps all the buffers at once. Pointers hold until a buffer grows.
-    template <class T>
-    T* data(size_t buffer) const {
-      return static_cast<T*>(buffers_.data(buffer));
-    }
-    /// Lets the back end see the first bytes, as OpenGL wrote them.
-    void receive(size_t buffer, size_t bytes) const;
-    /// Lets OpenGL see the first bytes, as the back end wrote them.
-    void publish(size_t buffer, size_t bytes) const;
-
-   private:
-    SharedBuffers& buffers_;
-  };
-
-  /// Returns whether it had to grow, which drops its contents. Throws TooLarge.
-  bool reserve(size_t buffer, size_t bytes);
-  void release(size_t buffer);
-  size_t size(size_t buffer) const { return entries_[buffer].size; }
+  bool reserve(size_t buffer, size_t bytes) override;
+  void release(size_t buffer) override;
+  size_t size(size_t buffer) const override { return entries_[buffer].size; }
+  int copies() const override { return interop_.is_direct() ? 1 : 2; }
   GLuint id(size_t buffer) const { return entries_[buffer].object; }
 
  private:
@@ -79,13 +58,37 @@ class SharedBuffers {
     Buffer mirror;
   };
 
-  void* data(size_t buffer);
-  void unmap() noexcept;
+  void* map(size_t buffer) override;
+  void unmap() noexcept override;
+  void receive(size_t buffer, size_t bytes) override;
+  void publish(size_t buffer, size_t bytes) override;
   std::vector<void*> resources() const;
 
   GlInterop& interop_;
   std::vector<Entry> entries_;
   bool mapped_ = false;
+};
+
+/// A framebuffer whose colours come from the back end: by interop, and otherwise through the host.
+class SharedPicture {
+ public:
+  explicit SharedPicture(GlInterop& interop) : interop_(interop), staging_(interop.device().staging_memory()) {}
+  SharedPicture(const SharedPicture&) = delete;
+  SharedPicture& operator=(const SharedPicture&) = delete;
+  ~SharedPicture() { unshare(); }
+
+  /// `colours` are in the device's memory. With interop it does not wait for them. Throws TooLarge.
+  void fill(const uint32_t* colours, int width, int height);
+  const gl::Framebuffer& framebuffer() const { return framebuffer_; }
+
+ private:
+  void unshare() noexcept;
+
+  GlInterop& interop_;
+  gl::Framebuffer framebuffer_;
+  /// CUDA's handle, while the texture is registered.
+  void* resource_ = nullptr;
+  Buffer staging_;
 };
 
 }  // namespace inkvis

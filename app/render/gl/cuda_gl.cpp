@@ -1,4 +1,4 @@
-#include "render/cuda_gl.hpp"
+#include "render/gl/cuda_gl.hpp"
 
 #include "inkvis/core/error.hpp"
 
@@ -14,6 +14,13 @@ cudaGraphicsResource_t* handles(std::vector<void*>& resources) {
   return reinterpret_cast<cudaGraphicsResource_t*>(resources.data());
 }
 
+void check_sharing(cudaError_t status) {
+  if (status == cudaSuccess) return;
+  if (status == cudaErrorMemoryAllocation) cuda::check(status, "sharing a buffer with OpenGL");
+  cudaGetLastError();
+  throw Error(std::string("CUDA cannot register OpenGL's buffers: ") + cudaGetErrorString(status));
+}
+
 }  // namespace
 
 int device_of_context() {
@@ -26,15 +33,30 @@ int device_of_context() {
   return device;
 }
 
-void* share(GLuint buffer) {
+void* share_buffer(GLuint buffer) {
   cudaGraphicsResource_t resource = nullptr;
-  if (const cudaError_t status = cudaGraphicsGLRegisterBuffer(&resource, buffer, cudaGraphicsRegisterFlagsNone);
-      status != cudaSuccess) {
-    if (status == cudaErrorMemoryAllocation) cuda::check(status, "sharing a buffer with OpenGL");
-    cudaGetLastError();
-    throw Error(std::string("CUDA cannot register OpenGL's buffers: ") + cudaGetErrorString(status));
-  }
+  check_sharing(cudaGraphicsGLRegisterBuffer(&resource, buffer, cudaGraphicsRegisterFlagsNone));
   return resource;
+}
+
+void* share_texture(GLuint texture) {
+  cudaGraphicsResource_t resource = nullptr;
+  check_sharing(cudaGraphicsGLRegisterImage(&resource, texture, GL_TEXTURE_2D, cudaGraphicsRegisterFlagsWriteDiscard));
+  return resource;
+}
+
+void fill_texture(Device& device, void* resource, const uint32_t* colours, int width, int height) {
+  map(device, {resource});
+  cudaArray_t array = nullptr;
+  const size_t row_bytes = width * sizeof(uint32_t);
+  cudaError_t status =
+      cudaGraphicsSubResourceGetMappedArray(&array, static_cast<cudaGraphicsResource_t>(resource), 0, 0);
+  if (status == cudaSuccess) {
+    status = cudaMemcpy2DToArrayAsync(array, 0, 0, colours, row_bytes, row_bytes, height, cudaMemcpyDeviceToDevice,
+                                      device.queue()->stream());
+  }
+  unmap(device, {resource});
+  cuda::check(status, "copying a picture to OpenGL");
 }
 
 void map(Device& device, std::vector<void*> resources) {
@@ -65,7 +87,11 @@ void unshare(void* resource) noexcept {
 namespace inkvis::cuda_gl {
 
 int device_of_context() { throw Error("this build has no CUDA"); }
-void* share(GLuint /*buffer*/) { throw Error("this build has no CUDA"); }
+void* share_buffer(GLuint /*buffer*/) { throw Error("this build has no CUDA"); }
+void* share_texture(GLuint /*texture*/) { throw Error("this build has no CUDA"); }
+void fill_texture(Device& /*device*/, void* /*resource*/, const uint32_t* /*colours*/, int /*width*/, int /*height*/) {
+  throw Error("this build has no CUDA");
+}
 void map(Device& /*device*/, std::vector<void*> /*resources*/) { throw Error("this build has no CUDA"); }
 void* address(void* /*resource*/) { throw Error("this build has no CUDA"); }
 void unmap(Device& /*device*/, std::vector<void*> /*resources*/) noexcept {}

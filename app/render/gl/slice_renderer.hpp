@@ -1,7 +1,7 @@
 // A window's three slices and the value at their crosshair. Each is made again only when it has changed.
 #pragma once
 
-#include "render/passes.hpp"
+#include "render/gl/passes.hpp"
 
 namespace inkvis {
 

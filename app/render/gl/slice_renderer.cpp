@@ -1,4 +1,4 @@
-#include "render/slice_renderer.hpp"
+#include "render/gl/slice_renderer.hpp"
 
 #include "session/requests.hpp"
 

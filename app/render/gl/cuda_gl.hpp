@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "inkvis/device/device.hpp"
-#include "render/gl.hpp"
+#include "render/gl/objects.hpp"
 
 namespace inkvis::cuda_gl {
 
@@ -12,7 +12,11 @@ namespace inkvis::cuda_gl {
 int device_of_context();
 
 /// These throw Error.
-void* share(GLuint buffer);
+void* share_buffer(GLuint buffer);
+/// The same for a 2D texture of RGBA bytes, which CUDA will only ever write whole.
+void* share_texture(GLuint texture);
+/// Enqueues a copy from the device's memory. OpenGL's later commands wait for it.
+void fill_texture(Device& device, void* resource, const uint32_t* colours, int width, int height);
 void map(Device& device, std::vector<void*> resources);
 void* address(void* resource);
 

@@ -1,12 +1,10 @@
 #include "inkvis/film/grid_space.hpp"
-#include "render/passes.hpp"
-#include "scene/colours.hpp"
+#include "render/gl/passes.hpp"
 #include "session/requests.hpp"
 
 namespace inkvis {
 namespace {
 
-constexpr int kMapSize = 256;
 enum Attribute : GLuint { position, normal, value };
 enum Binding : GLuint { vertices, values };
 
@@ -17,7 +15,7 @@ void set_map_range(const gl::Program& program, Range range, double centre = 0) {
 
 }  // namespace
 
-MeshPass::MeshPass() {
+MeshPass::MeshPass(MeshStore& store, const SharedBuffers& buffers) : store_(store), buffers_(buffers) {
   glVertexArrayAttribFormat(layout_, position, 3, GL_FLOAT, GL_FALSE, offsetof(Vertex, position));
   glVertexArrayAttribFormat(layout_, normal, 2, GL_SHORT, GL_TRUE, offsetof(Vertex, normal));
   glVertexArrayAttribFormat(layout_, value, 1, GL_FLOAT, GL_FALSE, 0);
@@ -26,7 +24,7 @@ MeshPass::MeshPass() {
   glVertexArrayAttribBinding(layout_, value, values);
   glEnableVertexArrayAttrib(layout_, position);
   glEnableVertexArrayAttrib(layout_, normal);
-  glTextureStorage1D(colour_map_, 1, GL_RGB8, kMapSize);
+  glTextureStorage1D(colour_map_, 1, GL_RGB8, kColourMapSteps);
   glTextureParameteri(colour_map_, GL_TEXTURE_MIN_FILTER, GL_LINEAR);
   glTextureParameteri(colour_map_, GL_TEXTURE_WRAP_S, GL_CLAMP_TO_EDGE);
 }
@@ -65,12 +63,11 @@ void MeshPass::set_geometry(const gl::Program& program, const Geometry& geometry
   glBindTextureUnit(0, table_texture_);
 }
 
-void MeshPass::set_colours(const gl::Program& program, const MeshStore& store, const Layer& layer,
-                           const Volume& volume) {
+void MeshPass::set_colours(const gl::Program& program, const Layer& layer, const Volume& volume) {
   const Look& look = layer.look;
   std::vector<GLint> starts;
   std::vector<float> colours;
-  for (const MeshStore::Stored& surface : store.surfaces()) {
+  for (const MeshStore::Stored& surface : store_.surfaces()) {
     const Float3 colour = layer.colour_of(starts.size());
     colours.insert(colours.end(), {colour.x, colour.y, colour.z, layer.opacity_of(starts.size())});
     starts.push_back(static_cast<GLint>(surface.start.vertices));
@@ -81,19 +78,17 @@ void MeshPass::set_colours(const gl::Program& program, const MeshStore& store, c
   glUniform4fv(program["surface_colours"], count, colours.data());
 
   if (look.colour_map != colour_map_name_) {
-    const ColourMap map(colour_map_name_ = look.colour_map);
-    std::vector<Float3> texels(kMapSize);
-    for (int i = 0; i < kMapSize; ++i) texels[i] = map((i + 0.5) / kMapSize);
-    glTextureSubImage1D(colour_map_, 0, 0, kMapSize, GL_RGB, GL_FLOAT, texels.data());
+    colour_map_name_ = look.colour_map;
+    glTextureSubImage1D(colour_map_, 0, 0, kColourMapSteps, GL_RGB, GL_FLOAT,
+                        tabulate_colour_map(look.colour_map).data());
   }
   glBindTextureUnit(1, colour_map_);
   if (volume.colour) set_map_range(program, *look.colour_range, volume.colour->centre());
-  glVertexArrayVertexBuffer(layout_, values, volume.colour ? store.buffer(MeshStore::values) : 0, 0, sizeof(float));
+  glVertexArrayVertexBuffer(layout_, values, volume.colour ? buffers_.id(MeshStore::values) : 0, 0, sizeof(float));
   (volume.colour ? glEnableVertexArrayAttrib : glDisableVertexArrayAttrib)(layout_, value);
 }
 
-const gl::Program& MeshPass::prepare(const MeshStore& store, const Scene& scene, const Volume& volume,
-                                     const Projection& view, bool sorted) {
+const gl::Program& MeshPass::prepare(const Scene& scene, const Volume& volume, const Projection& view, bool sorted) {
   const bool by_order = scene.first().look.show_order && !sorted;  // Sorting has lost that order.
   std::string defines = "#define MAX_SURFACES " + std::to_string(kMaxSurfaces) + "\n";
   for (const auto& [name, wanted] : {std::pair("UNEVEN", !volume.info.geometry.is_even()),
@@ -107,7 +102,7 @@ const gl::Program& MeshPass::prepare(const MeshStore& store, const Scene& scene,
   const gl::Program& program = programs_.try_emplace(defines, "mesh.vert", "mesh.frag", defines).first->second;
   program.use();
   set_geometry(program, volume.info.geometry, view);
-  set_colours(program, store, scene.first(), volume);
+  set_colours(program, scene.first(), volume);
 
   const Box box = shown_box(scene.first(), volume);
   gl::set(program["box_low"], box.low.as<float>());
@@ -119,18 +114,18 @@ const gl::Program& MeshPass::prepare(const MeshStore& store, const Scene& scene,
                 static_cast<float>(-dot(kept, view.from_world(plane->point))));
     glEnable(GL_CLIP_DISTANCE0);
   }
-  glVertexArrayVertexBuffer(layout_, vertices, store.buffer(MeshStore::vertices), 0, sizeof(Vertex));
+  glVertexArrayVertexBuffer(layout_, vertices, buffers_.id(MeshStore::vertices), 0, sizeof(Vertex));
   glBindVertexArray(layout_);
   return program;
 }
 
-void MeshPass::draw_opaque(const MeshStore& store, const Scene& scene, const Volume& volume, const Projection& view) {
-  const gl::Program& program = prepare(store, scene, volume, view, false);
-  glVertexArrayElementBuffer(layout_, store.buffer(MeshStore::indices));
-  glBindBuffer(GL_DRAW_INDIRECT_BUFFER, store.buffer(MeshStore::commands));
+void MeshPass::draw_opaque(const Scene& scene, const Volume& volume, const Projection& view) {
+  const gl::Program& program = prepare(scene, volume, view, false);
+  glVertexArrayElementBuffer(layout_, buffers_.id(MeshStore::indices));
+  glBindBuffer(GL_DRAW_INDIRECT_BUFFER, buffers_.id(MeshStore::commands));
   glDisable(GL_BLEND);
-  for (size_t i = 0; i < store.surfaces().size(); ++i) {
-    const uint64_t triangles = store.surfaces()[i].report.size.triangles;
+  for (size_t i = 0; i < store_.surfaces().size(); ++i) {
+    const uint64_t triangles = store_.surfaces()[i].report.size.triangles;
     if (scene.first().opacity_of(i) < 1 || triangles == 0) continue;
     glUniform1i(program["surface"], static_cast<GLint>(i));
     if (scene.first().look.show_order) set_map_range(program, {0, static_cast<double>(triangles)});
@@ -141,18 +136,18 @@ void MeshPass::draw_opaque(const MeshStore& store, const Scene& scene, const Vol
   glDisable(GL_CLIP_DISTANCE0);
 }
 
-void MeshPass::draw_translucent(MeshStore& store, const Scene& scene, const Volume& volume, const Projection& view) {
+void MeshPass::draw_translucent(const Scene& scene, const Volume& volume, const Projection& view) {
   std::vector<size_t> which;
   uint64_t triangles = 0;
-  for (size_t i = 0; i < store.surfaces().size(); ++i) {
+  for (size_t i = 0; i < store_.surfaces().size(); ++i) {
     if (scene.first().opacity_of(i) == 0 || scene.first().opacity_of(i) == 1) continue;
     which.push_back(i);
-    triangles += store.surfaces()[i].report.size.triangles;
+    triangles += store_.surfaces()[i].report.size.triangles;
   }
   if (triangles == 0) return;
-  store.sort(which, volume.info.geometry, view.camera.forward);
-  prepare(store, scene, volume, view, true);
-  glVertexArrayElementBuffer(layout_, store.buffer(MeshStore::sorted_indices));
+  store_.sort(which, volume.info.geometry, view.camera.forward);
+  prepare(scene, volume, view, true);
+  glVertexArrayElementBuffer(layout_, buffers_.id(MeshStore::sorted_indices));
   glDepthMask(GL_FALSE);
   // One call's count is a signed 32-bit number.
   constexpr uint64_t kMostIndices = 3 << 28;

@@ -1,0 +1,63 @@
+#include "render/gl/gl_painter.hpp"
+
+namespace inkvis {
+
+GlPainter::GlPainter(GlInterop& interop, uint64_t max_triangles)
+    : device_(interop.device()),
+      buffers_(interop, MeshStore::slot_count, device_.memory()),
+      store_(device_, buffers_, max_triangles),
+      rays_(interop) {
+  buffers_.reserve(MeshStore::commands, kMaxSurfaces * sizeof(DrawCommand));
+}
+
+void GlPainter::release_meshes() {
+  store_.release();
+  multisampled_ = gl::Framebuffer(kMultisamples);
+  has_meshes_ = false;
+}
+
+RayReport GlPainter::draw_rays(const RayRequest& request, const Shot& shot) {
+  if (has_meshes_) {
+    limits_.resize(request.width, request.height);
+    multisampled_.copy_to(resolved_, GL_DEPTH_BUFFER_BIT);
+    resolved_.copy_to(limits_, GL_DEPTH_BUFFER_BIT);
+  }
+  RayReport report = rays_.trace(request, shot.volume, has_meshes_ ? &limits_ : nullptr);
+  canvas().bind();
+  rays_.draw(!has_meshes_, shot.view);
+  return report;
+}
+
+std::optional<RayReport> GlPainter::paint(const Shot& shot) {
+  has_meshes_ = shot.has_meshes;
+  if (has_meshes_) multisampled_.resize(shot.view.width, shot.view.height);
+  resolved_.resize(shot.view.width, shot.view.height);
+  canvas().bind();
+  glDisable(GL_SCISSOR_TEST);
+  glEnable(GL_DEPTH_TEST);
+  glEnable(GL_BLEND);
+  glBlendFunc(GL_ONE, GL_ONE_MINUS_SRC_ALPHA);
+  const Colour background = shot.background();
+  glClearColor(background.rgb.x, background.rgb.y, background.rgb.z, background.alpha);
+  glClear(GL_COLOR_BUFFER_BIT | GL_DEPTH_BUFFER_BIT);
+
+  outline_.draw(shot, false);
+  if (has_meshes_) meshes_.draw_opaque(shot.scene, shot.volume, shot.view);
+  std::optional<RayReport> report;
+  if (const std::optional<RayRequest> request = shot.rays(device_)) report = draw_rays(*request, shot);
+  if (has_meshes_) meshes_.draw_translucent(shot.scene, shot.volume, shot.view);
+  outline_.draw(shot, true);
+  if (has_meshes_) multisampled_.copy_to(resolved_, GL_COLOR_BUFFER_BIT);
+  gl::check("drawing");
+  return report;
+}
+
+std::optional<double> GlPainter::depth_at(int x, int y, const Projection& view) const {
+  if (has_meshes_) multisampled_.copy_to(resolved_, GL_DEPTH_BUFFER_BIT);
+  resolved_.bind();
+  float stored = 1;
+  glReadPixels(x, y, 1, 1, GL_DEPTH_COMPONENT, GL_FLOAT, &stored);
+  return stored < 1 ? std::optional(view.depth_of(stored)) : std::nullopt;
+}
+
+}  // namespace inkvis

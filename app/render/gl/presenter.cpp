@@ -1,0 +1,39 @@
+#include "render/gl/presenter.hpp"
+
+#include <thread>
+
+namespace inkvis {
+namespace {
+
+// With more triangles than these two allow, each frame would take long enough to freeze the window.
+
+uint64_t most_for_kernels(const Device& device) {
+  return device.on_gpu() ? kMaxMeshSize.triangles
+                         : uint64_t{3'000'000} * std::max(std::thread::hardware_concurrency(), 2U);
+}
+
+uint64_t most_for_opengl() { return gl::is_software() ? 6'000'000 : 150'000'000; }
+
+Renderer choose_painters(Raster raster, ComputePainter& compute, GlPainter& opengl) {
+  if (raster == Raster::gl) return Renderer(opengl);
+  // Software OpenGL does the same work as our kernels, on the same cores or slower ones, and so gets no trial.
+  if (raster == Raster::compute || gl::is_software()) return Renderer(compute);
+  return compute.store().device().on_gpu() ? Renderer(compute, &opengl) : Renderer(opengl, &compute);
+}
+
+}  // namespace
+
+Presenter::Presenter(GlInterop& interop, Raster raster)
+    : compute_(interop.device(), most_for_kernels(interop.device())),
+      opengl_(interop, most_for_opengl()),
+      renderer_(choose_painters(raster, compute_, opengl_)),
+      shared_(interop) {}
+
+const gl::Framebuffer& Presenter::picture() {
+  if (draws_with_opengl()) return opengl_.picture();
+  if (std::exchange(frames_shared_, compute_.frames()) != compute_.frames() && compute_.width() > 0)
+    shared_.fill(compute_.picture(), compute_.width(), compute_.height());
+  return shared_.framebuffer();
+}
+
+}  // namespace inkvis

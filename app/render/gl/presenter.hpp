@@ -1,0 +1,28 @@
+// A renderer for a window: its pictures end in a texture, whichever painter drew them.
+#pragma once
+
+#include "render/compute_painter.hpp"
+#include "render/gl/gl_painter.hpp"
+#include "render/renderer.hpp"
+
+namespace inkvis {
+
+/// The interop's context must be current for as long as it lives.
+class Presenter {
+ public:
+  Presenter(GlInterop& interop, Raster raster);
+
+  Renderer& renderer() { return renderer_; }
+  bool draws_with_opengl() const { return &renderer_.painter() == &opengl_; }
+  /// The renderer's last frame, premultiplied.
+  const gl::Framebuffer& picture();
+
+ private:
+  ComputePainter compute_;
+  GlPainter opengl_;
+  Renderer renderer_;
+  SharedPicture shared_;
+  uint64_t frames_shared_ = 0;
+};
+
+}  // namespace inkvis

@@ -1,0 +1,58 @@
+#include "render/painter.hpp"
+
+#include "scene/colours.hpp"
+#include "session/requests.hpp"
+
+namespace inkvis {
+
+Colour Shot::background() const {
+  return scene.view.transparent && options.allow_transparent ? Colour{} : Colour{scene.view.background, 1};
+}
+
+std::vector<Shot::Edge> Shot::outline() const {
+  const Box box = shown_box(scene.first(), volume);
+  if (!scene.view.outline || !box.has_cells()) return {};
+  const BoxCorners corners = corners_of(volume.info.geometry, box);
+  // Whether the face at `corner` that lies across `axis` is seen from outside.
+  const auto faces_eye = [&](int corner, int axis) {
+    const auto edge = [&](int along) { return corners[corner ^ 1 << along % 3] - corners[corner]; };
+    const Double3 normal = cross(edge(axis + 1), edge(axis + 2));
+    const Double3 to_eye = view.camera.orthographic ? -view.camera.forward : view.camera.position - corners[corner];
+    return dot(normal, to_eye) * dot(normal, edge(axis)) < 0;
+  };
+  const double near = -1.001 * view.camera.near / view.camera.far;
+  std::vector<Edge> edges;
+  for (int axis = 0; axis < 3; ++axis) {
+    for (int corner = 0; corner < 8; ++corner) {
+      if ((corner >> axis & 1) != 0) continue;
+      Double3 a = view.from_world(corners[corner]);
+      Double3 b = view.from_world(corners[corner | 1 << axis]);
+      if (a.z > b.z) std::swap(a, b);
+      if (a.z > near) continue;
+      if (b.z > near) b = a + (b - a) * ((near - a.z) / (b.z - a.z));
+      edges.push_back({a, b, faces_eye(corner, axis + 1) || faces_eye(corner, axis + 2)});
+    }
+  }
+  return edges;
+}
+
+std::optional<RayRequest> Shot::rays(const Device& device) const {
+  const Mode mode = scene.first().look.mode;
+  const RayMode traced = mode == Mode::volume ? RayMode::volume : mode == Mode::mip ? RayMode::mip : RayMode::surfaces;
+  if (has_meshes && traced == RayMode::surfaces) return std::nullopt;
+  RayRequest request = ray_request(scene, traced, device, volume);
+  request.sample = options.sample;
+  request.width = divide_up(options.width, options.coarseness);
+  request.height = divide_up(options.height, options.coarseness);
+  request.camera = view.camera;
+  return request;
+}
+
+std::vector<Float3> tabulate_colour_map(std::string_view name) {
+  const ColourMap map(name);
+  std::vector<Float3> colours(kColourMapSteps);
+  for (int i = 0; i < kColourMapSteps; ++i) colours[i] = map((i + 0.5) / kColourMapSteps);
+  return colours;
+}
+
+}  // namespace inkvis
