@@ -24,20 +24,20 @@ target_include_directories(inkvis_core PUBLIC ${includes})
 
 # All that the product computes with.
 add_library(inkvis_compute STATIC
-  compaction/strategy.cpp device/device.cpp raster/lens.cpp rays/lister.cpp rays/renderer.cpp
-  streaming/slab_feed.cpp surface/bit_plane.cpp surface/extractor.cpp surface/request.cpp)
+  compaction/strategy.cpp device/device.cpp raster/lens.cpp raster/rasteriser.cpp rays/lister.cpp
+  rays/renderer.cpp streaming/slab_feed.cpp surface/bit_plane.cpp surface/extractor.cpp surface/request.cpp)
 inkvis_configure(inkvis_compute)
 find_package(Threads REQUIRED)
 target_link_libraries(inkvis_compute PUBLIC inkvis_core Threads::Threads)
 inkvis_portable_sources(inkvis_compute
   analysis/brick_index.cu analysis/builtin.cu analysis/filters.cu analysis/neighbours.cu analysis/pack.cu
   analysis/statistics.cu film/compositor.cu mesh/attributes.cu mesh/depth_sort.cu mesh/hidden_cells.cu mesh/pieces.cu
-  raster/rasteriser.cu rays/surfaces.cu rays/volume.cu streaming/slab_extraction.cu)
+  rays/surfaces.cu rays/volume.cu streaming/slab_extraction.cu)
 
 if(INKVIS_WITH_CUDA)
   target_sources(inkvis_compute PRIVATE
-    compaction/radix_sort.cu core/cuda.cpp device/cuda_device.cu rays/cuda_lister.cu surface/cuda/caps.cu
-    surface/cuda/chain.cu surface/cuda/classify.cu surface/cuda/emit.cu surface/cuda/select.cu)
+    compaction/radix_sort.cu core/cuda.cpp device/cuda_device.cu raster/cuda_stages.cu rays/cuda_lister.cu
+    surface/cuda/caps.cu surface/cuda/chain.cu surface/cuda/classify.cu surface/cuda/emit.cu surface/cuda/select.cu)
   target_link_libraries(inkvis_compute PUBLIC CUDA::cudart_static)
 endif()
 
@@ -46,14 +46,14 @@ find_package(hwy QUIET)
 if(TBB_FOUND AND hwy_FOUND)
   set(INKVIS_WITH_CPU ON)
   target_sources(inkvis_compute PRIVATE
-    compaction/cpu/list.cpp compaction/cpu/single_pass.cpp device/cpu_device.cpp rays/cpu_lister.cpp
-    surface/cpu/chain.cpp surface/cpu/stages.cpp)
+    compaction/cpu/list.cpp compaction/cpu/single_pass.cpp device/cpu_device.cpp raster/cpu_stages.cpp
+    rays/cpu_lister.cpp surface/cpu/chain.cpp surface/cpu/stages.cpp)
   target_link_libraries(inkvis_compute PRIVATE TBB::tbb hwy::hwy)
   # Each instruction set costs compile time, and these add little over their neighbours.
   set_source_files_properties(device/cpu_device.cpp surface/cpu/stages.cpp PROPERTIES COMPILE_DEFINITIONS
     "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_AVX3_DL|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128)")
   # Lets choices between floats vectorise; results are the same.
-  set_source_files_properties(surface/cpu/stages.cpp PROPERTIES COMPILE_OPTIONS -fno-trapping-math)
+  set_source_files_properties(raster/cpu_stages.cpp surface/cpu/stages.cpp PROPERTIES COMPILE_OPTIONS -fno-trapping-math)
 else()
   set(INKVIS_WITH_CPU OFF)
   inkvis_left_out("TBB or Highway" "the CPU back end is left out")

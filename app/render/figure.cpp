@@ -24,6 +24,10 @@ void place_tile(const std::vector<uint32_t>& tile, int block, int left, int bott
   for (int y = 0; y < height; ++y) {
     uint32_t* row = &image.pixels[static_cast<size_t>(image.height - 1 - bottom - y) * image.width + left];
     for (int x = 0; x < width; ++x) {
+      if (const uint32_t only = block == 1 ? tile[static_cast<size_t>(y) * width + x] : 0; channel(only, 3) == 255) {
+        row[x] = only;
+        continue;
+      }
       uint32_t sums[4] = {};
       for (int i = 0; i < block * block; ++i) {
         const uint32_t pixel = tile[static_cast<size_t>(y * block + i / block) * width * block + x * block + i % block];

@@ -116,38 +116,6 @@ INKVIS_HD uint32_t atomic_and(uint32_t* place, uint32_t mask) {
 #endif
 }
 
-INKVIS_HD uint32_t atomic_swap(uint32_t* place, uint32_t value) {
-#ifdef __CUDA_ARCH__
-  return atomicExch(place, value);
-#else
-  return std::atomic_ref(*place).exchange(value, std::memory_order_relaxed);
-#endif
-}
-
-/// Returns nothing, so that a GPU need not wait for it.
-INKVIS_HD void atomic_raise(uint64_t* place, uint64_t value) {
-#ifdef __CUDA_ARCH__
-  atomicMax(reinterpret_cast<AtomicType<uint64_t>*>(place), value);
-#else
-  const std::atomic_ref held(*place);
-  for (uint64_t seen = held.load(std::memory_order_relaxed);
-       seen < value && !held.compare_exchange_weak(seen, value, std::memory_order_relaxed);) {
-  }
-#endif
-}
-
-/// Adds 1. The lanes of a warp that reach it together with the same counter share one atomic.
-INKVIS_HD uint32_t atomic_next(uint32_t* counter) {
-#ifdef __CUDA_ARCH__
-  const uint32_t peers = __match_any_sync(__activemask(), reinterpret_cast<uintptr_t>(counter));
-  const uint32_t rank = count_bits(peers & bits_below(threadIdx.x % 32));
-  const uint32_t first = rank == 0 ? atomicAdd(counter, count_bits(peers)) : 0;
-  return __shfl_sync(peers, first, static_cast<int>(lowest_bit(peers))) + rank;
-#else
-  return atomic_add(counter, 1U);
-#endif
-}
-
 template <class T>
 INKVIS_HD T atomic_swap_if(T* place, T expected, T value) {
 #ifdef __CUDA_ARCH__

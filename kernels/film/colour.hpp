@@ -51,7 +51,10 @@ struct Lights {
     const float diffuse = sky * (0.17F + 0.09F * dot(normal, up) + 0.16F * greater(dot(normal, fill), 0.0F) +
                                  0.12F * std::fabs(dot(normal, to_eye))) +
                           sun * 0.68F * greater(dot(normal, key), 0.0F);
-    float highlight = greater(dot(normal, normalized(key + to_eye)), 0.0F);
+    const Float3 halfway = key + to_eye;
+    // Its 64th power is as good as zero, but is not subnormal, which a CPU is slow with.
+    constexpr float kNoHighlight = 0.3F;
+    float highlight = greater(dot(normal, halfway) * quick_inverse_root(dot(halfway, halfway)), kNoHighlight);
     INKVIS_UNROLL
     for (int i = 0; i < 6; ++i) highlight *= highlight;
     // Squares and square roots stand in for the sRGB curve.

@@ -18,6 +18,7 @@ inline constexpr int kSubpixelBits = 8;
 /// Across a pixel.
 inline constexpr int kSubpixels = 1 << kSubpixelBits;
 inline constexpr int kSamples = 4;
+inline constexpr float kSampleShare = 1.0F / kSamples;
 
 /// These two are in subpixels from the picture's lower left corner.
 INKVIS_HD int sample_x(int column, int row) {

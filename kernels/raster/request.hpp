@@ -48,11 +48,11 @@ inline constexpr int kMaxRasterSide = 16384;
 struct RasterReport {
   /// It holds until the rasteriser draws again.
   Film film;
-  /// The length of the list of bands, into which large triangles are cut.
+  /// Of large triangles: the parts into which they were cut.
   uint64_t bands = 0;
   /// The samples that translucent triangles cover in front of the opaque ones.
   uint64_t fragments = 0;
-  /// More than 1 where memory was short, and the picture was drawn in parts.
+  /// Of the picture. A GPU takes more than 1 only where memory is short.
   int strips = 0;
 };
 

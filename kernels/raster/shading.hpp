@@ -1,17 +1,29 @@
-// The last stage: colours the triangles that each pixel's samples see, and blends the translucent ones in order.
+// Colours the triangles that a pixel's samples see, and blends the translucent ones in order. Shared by both kinds of
+// device.
 #pragma once
 
-#include "inkvis/core/divider.hpp"
 #include "inkvis/raster/visibility.hpp"
 
 namespace inkvis::raster {
+
+/// What shading needs of one triangle. The first four have an entry for each corner.
+struct Facet {
+  Float3 xs, ys, ws, places_in_map;
+  /// In view space.
+  Float3 normals[3];
+  /// A cap's normals all face the eye, whichever side it is seen from.
+  bool is_cap;
+  /// Unless it is coloured by value.
+  Float3 colour;
+};
 
 /// Two-sided. It works in view space, where the eye looks down -z.
 struct Shader {
   Lens lens;
   Surfaces surfaces;
   Matrix3<float> normal_to_view;
-  bool mirrors;
+  /// -1 where the grid is mirrored, and otherwise 1.
+  float handedness;
   Lights lights;
   /// The way to the eye from the picture's lower left corner, and its change for each subpixel.
   float to_eye_x, to_eye_y, to_eye_per_x, to_eye_per_y;
@@ -22,51 +34,57 @@ struct Shader {
   int map_size;
   float map_scale, map_offset;
 
-  /// At a point of the picture, in subpixels.
-  INKVIS_HD Colour shade(uint32_t number, float x, float y) const {
+  INKVIS_HD Facet facet(uint32_t number) const {
     const int owner = surfaces.owner_of(number);
     const RasterSurface& surface = surfaces.all[owner];
     const uint32_t triangle = number - surfaces.first_triangles[owner];
-    Float3 normals[3], across, up, values, off_low, off_high;
+    Facet facet{.colour = surface.colour};
+    Float3 off_low, off_high;
     INKVIS_UNROLL
     for (int i = 0; i < 3; ++i) {
       const uint32_t index = read_only(surface.mesh.indices + 3ULL * triangle + i);
       const Vertex vertex = load_vertex(surface.mesh, index);
       const Lens::Placed placed = lens.place(vertex.position);
-      const float w = lens.w.at(placed.point);
-      across[i] = multiply_add(-x, w, lens.x.at(placed.point));
-      up[i] = multiply_add(-y, w, lens.y.at(placed.point));
+      facet.xs[i] = lens.x.at(placed.point);
+      facet.ys[i] = lens.y.at(placed.point);
+      facet.ws[i] = lens.w.at(placed.point);
       Float3 normal = unpack_normal(vertex.normal);
       if (!lens.is_even)
         normal = {normal.x / placed.stretch.x, normal.y / placed.stretch.y, normal.z / placed.stretch.z};
-      normals[i] = unit(normal_to_view * normal);
-      if (colouring == Colouring::by_value) values[i] = surface.values[index];
+      facet.normals[i] = unit(normal_to_view * normal);
+      if (colouring == Colouring::by_value) facet.places_in_map[i] = surface.values[index] * map_scale + map_offset;
       if (!has_caps) continue;
       off_low = greater(off_low, sizes(vertex.position - box_low));
       off_high = greater(off_high, sizes(vertex.position - box_high));
     }
+    if (has_caps) flatten_if_cap(facet, lesser(off_low, off_high));
+    if (colouring == Colouring::by_order)
+      facet.colour =
+          mapped(static_cast<float>(triangle) / static_cast<float>(static_cast<uint32_t>(surface.mesh.size.triangles)));
+    return facet;
+  }
+
+  /// At a point of the picture, in subpixels. Unless `by_value`, it has no branch, so that a CPU can take several at
+  /// once.
+  INKVIS_HD Float3 shade(const Facet& facet, float x, float y, bool by_value) const {
     // Seen from the point, the areas opposite the corners are their weights, with perspective allowed for.
-    Float3 weights = cross(across, up);
-    const bool counter_clockwise = weights.x + weights.y + weights.z > 0;
-    const bool is_front = counter_clockwise != mirrors;
+    Float3 weights = cross(facet.xs - facet.ws * x, facet.ys - facet.ws * y);
+    const float turn = std::copysign(1.0F, weights.x + weights.y + weights.z);
+    // 1 from outside, and -1 from inside.
+    const float side = turn * handedness;
     // Snapping can give a triangle a point just outside it, even if it has no area.
     constexpr float kLeast = 1e-30F;
-    weights = greater(counter_clockwise ? weights : -weights, Float3{kLeast, kLeast, kLeast});
+    weights = greater(weights * turn, Float3{kLeast, kLeast, kLeast});
     weights = weights * quick_divide(1.0F, weights.x + weights.y + weights.z);
 
     const Float3 to_eye = unit({to_eye_x + x * to_eye_per_x, to_eye_y + y * to_eye_per_y, 1});
-    Float3 normal = normals[0] * weights.x + normals[1] * weights.y + normals[2] * weights.z;
-    if (!is_front) normal = -normal;
-    if (has_caps) normal = unless_cap(normal, lesser(off_low, off_high), to_eye);
-
-    Float3 colour = surface.colour;
-    if (colouring == Colouring::by_value) colour = mapped(dot(values, weights) * map_scale + map_offset);
-    if (colouring == Colouring::by_order)
-      colour =
-          mapped(static_cast<float>(triangle) / static_cast<float>(static_cast<uint32_t>(surface.mesh.size.triangles)));
+    const Float3 normal =
+        unit(facet.normals[0] * weights.x + facet.normals[1] * weights.y + facet.normals[2] * weights.z);
+    const float facing = std::copysign(1.0F, dot(normal, to_eye));
+    const Float3 colour = by_value ? mapped(dot(facet.places_in_map, weights)) : facet.colour;
     // The inner side is darker and redder, so that cuts and holes read as such.
-    if (!is_front) colour = colour * Float3{0.8F, 0.68F, 0.66F};
-    return Colour{lights.shade(colour, unit(normal), to_eye), 1} * surface.opacity;
+    const Float3 tint = Float3{0.9F, 0.84F, 0.83F} + Float3{0.1F, 0.16F, 0.17F} * side;
+    return lights.shade(colour * tint, normal * (facet.is_cap ? facing : side), to_eye);
   }
 
   INKVIS_HD static Float3 unit(Float3 way) { return way * quick_inverse_root(dot(way, way) + 1e-36F); }
@@ -74,12 +92,11 @@ struct Shader {
 
   /// A cap shares its rim with the surface, whose normals would smear it. `off_face` is how far the triangle strays
   /// from a face of the box, along each axis.
-  INKVIS_HD Float3 unless_cap(Float3 normal, Float3 off_face, Float3 to_eye) const {
+  INKVIS_HD void flatten_if_cap(Facet& facet, Float3 off_face) const {
     const auto is_on = [](float off) { return off < 0.0005F ? 1.0F : 0.0F; };
     const Float3 face{is_on(off_face.x), is_on(off_face.y), is_on(off_face.z)};
-    if (dot(face, face) != 1) return normal;
-    normal = normal_to_view * face;
-    return dot(normal, to_eye) < 0 ? -normal : normal;
+    facet.is_cap = dot(face, face) == 1;
+    if (facet.is_cap) facet.normals[0] = facet.normals[1] = facet.normals[2] = unit(normal_to_view * face);
   }
 
   INKVIS_HD Float3 mapped(float place) const {
@@ -90,107 +107,66 @@ struct Shader {
   }
 };
 
-/// One thread for each pixel of a strip.
-template <bool kTranslucent>
-struct ShadePixel {
-  Shader shader;
-  Strip strip;
-  Divider by_width;
-  FragmentLists lists;
-  Film film;
-
-  /// The colours of the nearest layers at a pixel's last sample. Its next sample often sees the same triangles.
-  struct Remembered {
-    static constexpr int kLayers = 4;
-
-    uint32_t triangles[kLayers] = {UINT32_MAX, UINT32_MAX, UINT32_MAX, UINT32_MAX};
-    Colour colours[kLayers];
-  };
-
-  INKVIS_HD void operator()(uint64_t number) const {
-    const auto own = static_cast<uint32_t>(number);
-    const auto row_in_strip = static_cast<int>(by_width.divide(own));
-    const int column = static_cast<int>(own) - row_in_strip * strip.width;
-    const int first_row = strip.rows.first + row_in_strip * kSamples;
-    const uint32_t pixel = own + strip.rows.first / kSamples * strip.width;
-    constexpr float kShare = 1.0F / kSamples;
-
-    // The share of the pixel that each sample's opaque triangle gets.
-    float shares[kSamples] = {kShare, kShare, kShare, kShare};
-    if constexpr (kTranslucent) {
-      Colour front;
-      Remembered remembered;
-      INKVIS_ROLLED
-      for (int i = 0; i < kSamples; ++i) {
-        const Colour layers = blend_layers(lists.heads[own * kSamples + i], column, first_row + i, remembered);
-        front = front + layers * kShare;
-        shares[i] *= 1 - layers.alpha;
-      }
-      film.front[pixel] = front;
+/// Goes through a sample's fragments from near to far, and calls `add(triangle, layer, share of the sample)` for each.
+/// Returns the share that is left for what lies behind them.
+template <class Add>
+INKVIS_HD float blend_layers(const Surfaces& surfaces, const Fragment* fragments, uint32_t head, Add add) {
+  // Each walk along the list sorts out the next so many.
+  constexpr int kBatch = 16;
+  // Less than this changes no byte.
+  constexpr float kUnseen = 0.001F;
+  float left = 1;
+  uint64_t keys[kBatch], last = UINT64_MAX;
+  for (int layer = 0, found = kBatch; found == kBatch && left > kUnseen;) {
+    found = 0;
+    for (uint32_t at = head; at != Fragment::kNone;) {
+      const Fragment fragment = fragments[at];
+      at = fragment.next;
+      const uint64_t key = key_of(fragment.nearness, fragment.triangle);
+      if (key >= last || (found == kBatch && key < keys[kBatch - 1])) continue;
+      int place = found < kBatch ? found++ : kBatch - 1;
+      for (; place > 0 && keys[place - 1] < key; --place) keys[place] = keys[place - 1];
+      keys[place] = key;
     }
+    INKVIS_ROLLED
+    for (int i = 0; i < found && left > kUnseen; ++i) {
+      last = keys[i];
+      const auto triangle = static_cast<uint32_t>(last);
+      const float share = left * surfaces.all[surfaces.owner_of(triangle)].opacity;
+      add(triangle, layer++, share);
+      left -= share;
+    }
+  }
+  return left;
+}
 
-    const uint64_t* keys = lists.opaque.keys + uint64_t{own} * kSamples;
-    uint32_t triangles[kSamples], left = 0;
+/// Calls `add(triangle, x, y, share of the pixel)` once for each opaque triangle that a pixel's samples see, at the
+/// middle of those samples.
+template <class Add>
+INKVIS_HD void group_samples(const uint64_t* keys, const float (&shares)[kSamples], int column, int first_row,
+                             Add add) {
+  uint32_t triangles[kSamples], left = 0;
+  INKVIS_UNROLL
+  for (int i = 0; i < kSamples; ++i) {
+    const uint64_t key = read_only(keys + i);
+    triangles[i] = static_cast<uint32_t>(key);
+    left |= key != 0 ? 1U << i : 0;
+  }
+  while (left != 0) {
+    uint32_t triangle = 0;
+    float share = 0;
+    Int3 sum;
     INKVIS_UNROLL
     for (int i = 0; i < kSamples; ++i) {
-      const uint64_t key = read_only(keys + i);
-      triangles[i] = static_cast<uint32_t>(key);
-      left |= key != 0 ? 1U << i : 0;
+      if ((left >> i & 1) == 0 || (sum.z > 0 && triangles[i] != triangle)) continue;
+      triangle = triangles[i];
+      left ^= 1U << i;
+      share += shares[i];
+      sum = sum + Int3{sample_x(column, i), sample_y(first_row + i), 1};
     }
-    // Each triangle is shaded once, in the middle of the samples that see it.
-    Colour back;
-    while (left != 0) {
-      uint32_t triangle = 0;
-      float share = 0;
-      Int3 sum;
-      INKVIS_UNROLL
-      for (int i = 0; i < kSamples; ++i) {
-        if ((left >> i & 1) == 0 || (sum.z > 0 && triangles[i] != triangle)) continue;
-        triangle = triangles[i];
-        left ^= 1U << i;
-        share += shares[i];
-        sum = sum + Int3{sample_x(column, first_row + i), sample_y(first_row + i), 1};
-      }
-      const Float3 middle = sum.as<float>() * (1 / static_cast<float>(sum.z));
-      back = back + shader.shade(triangle, middle.x, middle.y) * share;
-    }
-    film.back[pixel] = back;
-    film.depths[pixel] = 1 - nearness_in(read_only(keys));
+    const Float3 middle = sum.as<float>() * (1 / static_cast<float>(sum.z));
+    add(triangle, middle.x, middle.y, share);
   }
-
-  /// From near to far. The list is in no order, so each walk along it sorts out the next few.
-  INKVIS_HD Colour blend_layers(uint32_t head, int column, int row, Remembered& remembered) const {
-    constexpr int kBatch = 16;
-    // What lies behind this much changes no byte.
-    constexpr float kOpaque = 0.999F;
-    Colour sum;
-    uint64_t keys[kBatch], last = UINT64_MAX;
-    for (int layer = 0, found = kBatch; found == kBatch && sum.alpha < kOpaque;) {
-      found = 0;
-      for (uint32_t at = head; at != FragmentLists::kEnd;) {
-        const FragmentLists::Node node = lists.nodes[at];
-        at = node.next;
-        const uint64_t key = key_of(node.nearness, node.triangle);
-        if (key >= last || (found == kBatch && key < keys[kBatch - 1])) continue;
-        int place = found < kBatch ? found++ : kBatch - 1;
-        for (; place > 0 && keys[place - 1] < key; --place) keys[place] = keys[place - 1];
-        keys[place] = key;
-      }
-      INKVIS_ROLLED
-      for (int i = 0; i < found && sum.alpha < kOpaque; ++i, ++layer) {
-        last = keys[i];
-        const auto triangle = static_cast<uint32_t>(last);
-        const int slot = lesser(layer, Remembered::kLayers - 1);
-        if (remembered.triangles[slot] != triangle) {
-          remembered.triangles[slot] = triangle;
-          remembered.colours[slot] =
-              shader.shade(triangle, static_cast<float>(sample_x(column, row)), static_cast<float>(sample_y(row)));
-        }
-        sum = sum.over(remembered.colours[slot]);
-      }
-    }
-    return sum;
-  }
-};
+}
 
 }  // namespace inkvis::raster

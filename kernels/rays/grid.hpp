@@ -17,7 +17,8 @@ struct Ray {
   Float3 direction;
 
   INKVIS_HD Float3 at(float t) const {
-    return {std::fma(direction.x, t, origin.x), std::fma(direction.y, t, origin.y), std::fma(direction.z, t, origin.z)};
+    return {multiply_add(direction.x, t, origin.x), multiply_add(direction.y, t, origin.y),
+            multiply_add(direction.z, t, origin.z)};
   }
 };
 
@@ -25,7 +26,7 @@ struct Ray {
 struct Corners {
   float v[8];
 
-  INKVIS_HD static float mix(float a, float b, float t) { return std::fma(b - a, t, a); }
+  INKVIS_HD static float mix(float a, float b, float t) { return multiply_add(b - a, t, a); }
 
   INKVIS_HD float value(Float3 p) const {
     return mix(mix(mix(v[0], v[1], p.x), mix(v[2], v[3], p.x), p.y),
@@ -50,7 +51,7 @@ struct Corners {
   INKVIS_HD bool finite() const {
     float zero = 0;
     INKVIS_UNROLL
-    for (const float value : v) zero = std::fma(value, 0.0F, zero);
+    for (const float value : v) zero = multiply_add(value, 0.0F, zero);
     return zero == 0;
   }
 };

@@ -84,7 +84,7 @@ struct Marcher {
       bool joined = sampled >= begin;
       if (joined) k = std::floor((sampled - first) / stride + 0.01F) + 1;
       for (; sampled < end; k += 1) {
-        const float at = quick_clamp(std::fma(k, stride, first), span.begin, span.end);
+        const float at = quick_clamp(multiply_add(k, stride, first), span.begin, span.end);
         const Place place = grid.place_of(ray.at(at));
         if (!visit(grid.unless_hidden(place.cell, grid.corners_as<T>(place.cell)), place, joined ? at - sampled : 0.0F))
           return;
