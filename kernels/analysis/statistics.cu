@@ -5,36 +5,13 @@
 #include <cfloat>
 #include <numeric>
 
+#include "inkvis/analysis/tally.hpp"
 #include "inkvis/device/for_each.hpp"
 
 namespace inkvis {
 namespace {
 
-/// Of the finite stored samples in a filter.
-struct Summary {
-  uint64_t count = 0;
-  double low = DBL_MAX;
-  double high = -DBL_MAX;
-  double sum = 0;
-  double squares = 0;
-  uint64_t left_out = 0;
-
-  friend INKVIS_HD Summary operator+(const Summary& a, const Summary& b) {
-    return {a.count + b.count, lesser(a.low, b.low),  greater(a.high, b.high),
-            a.sum + b.sum,     a.squares + b.squares, a.left_out + b.left_out};
-  }
-};
-
-/// Bins of stored samples. Halving first keeps the widest float64 range finite.
-struct Binning {
-  double half_low;
-  double bins_per_half;
-  int bins;
-
-  INKVIS_HD int operator()(double sample) const {
-    return static_cast<int>(clamped((sample / 2 - half_low) * bins_per_half, 0.0, bins - 1.0));
-  }
-};
+using namespace tally;
 
 Interval stored(Interval values, Rescale rescale) {
   if (values.low > values.high) return values;
@@ -46,51 +23,30 @@ Interval stored(Interval values, Rescale rescale) {
   return {std::min(end(values.low), end(values.high)), std::max(end(values.low), end(values.high))};
 }
 
-/// The stored samples that count.
-struct SampleFilter {
-  Interval within;
-  Interval without;
-
-  INKVIS_HD bool holds(double sample) const { return within.holds(sample) && !without.holds(sample); }
-};
-
-template <class T>
-struct Summarise {
-  const T* samples;
-  SampleFilter filter;
-  /// Only this bin counts.
-  Binning binning;
-  int bin;
-  /// Moments are taken about it, so that a large offset does not cancel the spread.
-  double centre;
-
-  INKVIS_HD Summary operator()(uint64_t i) const {
-    const double sample = samples[i];
-    if (!filter.holds(sample)) return {.left_out = Interval{}.holds(sample) ? 1U : 0U};
-    if (binning.bins > 1 && binning(sample) != bin) return {};
-    return {1, sample, sample, sample - centre, (sample - centre) * (sample - centre)};
-  }
-};
-
 Summary summarise(Device& device, const VolumeView& volume, SampleFilter filter, Binning binning, int bin,
                   double centre) {
   return visit_type(volume.type, [&]<class T>(T) {
-    return sum_each(device, "summarise values", sample_count(volume.extent),
-                    Summarise<T>{Samples<T>(volume).data, filter, binning, bin, centre});
+    const SummariseRun<T> summarise_run{
+        Samples<T>(volume).data, sample_count(volume.extent), FilterOf<T>(filter), BinOf<T>(binning), bin, centre};
+    return sum_each(device, "summarise values", summarise_run.runs(), summarise_run);
   });
 }
 
 #ifdef __CUDACC__
 constexpr int kThreads = 256;
+/// A GPU changes to more urgent work only between blocks, so each is short.
+constexpr uint64_t kBlockSamples = 1 << 16;
 
 template <class T>
 __global__ void __launch_bounds__(kThreads)
-    count_bins(const T* samples, uint64_t size, SampleFilter filter, Binning binning, uint64_t* counts) {
+    count_bins(const T* samples, uint64_t size, FilterOf<T> filter, BinOf<T> bin_of, uint64_t* counts) {
   __shared__ uint32_t block_counts[kHistogramBins];
   for (uint32_t bin = threadIdx.x; bin < kHistogramBins; bin += kThreads) block_counts[bin] = 0;
   __syncthreads();
-  for (uint64_t i = blockIdx.x * kThreads + threadIdx.x; i < size; i += gridDim.x * kThreads) {
-    if (const double sample = samples[i]; filter.holds(sample)) atomicAdd(&block_counts[binning(sample)], 1);
+  const T* own = samples + blockIdx.x * kBlockSamples;
+  const auto count = static_cast<uint32_t>(lesser(size - blockIdx.x * kBlockSamples, uint64_t{kBlockSamples}));
+  for (uint32_t i = threadIdx.x; i < count; i += kThreads) {
+    if (const T sample = read_only(own + i); filter.holds(sample)) atomicAdd(&block_counts[bin_of(sample)], 1);
   }
   __syncthreads();
   for (uint32_t bin = threadIdx.x; bin < kHistogramBins; bin += kThreads) {
@@ -100,19 +56,19 @@ __global__ void __launch_bounds__(kThreads)
 #endif
 
 template <class T>
-void count_as(Device& device, const T* samples, uint64_t size, SampleFilter filter, Binning binning, uint64_t* counts) {
+void count_as(Device& device, const T* samples, uint64_t size, FilterOf<T> filter, BinOf<T> bin_of, uint64_t* counts) {
 #ifdef __CUDACC__
   if (cuda::Queue* queue = device.queue()) {
-    return queue->launch("histogram", count_bins<T>, queue->multiprocessors() * 8, kThreads, samples, size, filter,
-                         binning, counts);
+    return queue->launch("histogram", count_bins<T>, divide_up(size, kBlockSamples), kThreads, samples, size, filter,
+                         bin_of, counts);
   }
 #endif
   device.parallel_for(size, [=](uint64_t begin, uint64_t end) {
     std::array<uint64_t, kHistogramBins> own{};
     for (uint64_t i = begin; i < end; ++i) {
-      if (const double sample = samples[i]; filter.holds(sample)) ++own[binning(sample)];
+      if (filter.holds(samples[i])) ++own[bin_of(samples[i])];
     }
-    for (int bin = 0; bin < binning.bins; ++bin) atomic_add(counts + bin, own[bin]);
+    for (int bin = 0; bin < bin_of.bins(); ++bin) atomic_add(counts + bin, own[bin]);
   });
 }
 
@@ -120,14 +76,20 @@ std::vector<uint64_t> count(Device& device, const VolumeParts& volume, SampleFil
   const Buffer counts = device.upload(std::vector<uint64_t>(kHistogramBins));
   volume.visit([&](const VolumeView& part) {
     visit_type(part.type, [&]<class T>(T) {
-      count_as(device, Samples<T>(part).data, sample_count(part.extent), filter, binning, counts.as<uint64_t>());
+      count_as(device, Samples<T>(part).data, sample_count(part.extent), FilterOf<T>(filter), BinOf<T>(binning),
+               counts.as<uint64_t>());
     });
     device.wait();
   });
   return device.download(counts.as<uint64_t>(), binning.bins);
 }
 
-Binning spread_over(Interval range) {
+Binning spread_over(Interval range, SampleType type) {
+  if (is_integer(type) || range.low == range.high) {
+    const double values = range.high - range.low + 1;
+    const double width = std::ceil(values / kHistogramBins);
+    return {(range.low - 0.5) / 2, 2 / width, static_cast<int>(std::ceil(values / width))};
+  }
   return {range.low / 2, lesser(kHistogramBins / (range.high / 2 - range.low / 2), DBL_MAX), kHistogramBins};
 }
 
@@ -152,7 +114,7 @@ struct Overall {
       rescale = part.rescale;
       filter = {stored(volume.within, rescale), stored(volume.without, rescale)};
       if (summary.count == 0) centre = middle_sample(device, part, filter);
-      summary = summary + summarise(device, part, filter, {0, 0, 1}, 0, centre);
+      summary = summary + summarise(device, part, filter, {}, 0, centre);
     });
   }
 };
@@ -187,12 +149,7 @@ Statistics measure_values(Device& device, const VolumeParts& volume) {
                     rescale.to_value(centre + all.sum / size), std::sqrt(variance) * std::abs(rescale.slope)};
 
   result.left_out = all.left_out;
-  Binning binning = spread_over({all.low, all.high});
-  if (is_integer(type) || all.low == all.high) {
-    const double values = all.high - all.low + 1;
-    const double width = std::ceil(values / kHistogramBins);
-    binning = {(all.low - 0.5) / 2, 2 / width, static_cast<int>(std::ceil(values / width))};
-  }
+  const Binning binning = spread_over({all.low, all.high}, type);
   Histogram& histogram = result.histogram;
   histogram = {rescale.to_value(binning.half_low * 2), 2 / binning.bins_per_half * rescale.slope,
                count(device, volume, filter, binning)};
@@ -220,7 +177,7 @@ double value_at_share(Device& device, const VolumeParts& volume, const Statistic
   Summary range = overall.summary;
   while (range.low < range.high) {
     const SampleFilter filter{{range.low, range.high}, overall.filter.without};
-    const Binning binning = spread_over(filter.within);
+    const Binning binning = spread_over(filter.within, overall.type);
     const std::vector<uint64_t> counts = count(device, volume, filter, binning);
     int bin = 0;
     for (; rank >= counts[bin]; ++bin) rank -= counts[bin];

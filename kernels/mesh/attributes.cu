@@ -8,14 +8,11 @@ namespace {
 
 struct SampleVertex {
   const Vertex* vertices;
-  VolumeView volume;
+  ValueReader reader;
   Float3 shift;
-  double centre;
   float* values;
 
-  INKVIS_HD void operator()(uint64_t i) const {
-    values[i] = static_cast<float>(value_between(volume, vertices[i].position + shift) - centre);
-  }
+  INKVIS_HD void operator()(uint64_t i) const { values[i] = reader.between(vertices[i].position + shift); }
 };
 
 }  // namespace
@@ -23,7 +20,7 @@ struct SampleVertex {
 void sample_at_vertices(Device& device, const MeshSpan& mesh, const VolumeView& volume, Float3 shift, double centre,
                         float* values) {
   for_each(device, "sample at vertices", mesh.size.vertices,
-           SampleVertex{mesh.vertices, volume, shift, centre, values});
+           SampleVertex{mesh.vertices, ValueReader(volume, centre), shift, values});
   device.wait();
 }
 

@@ -1,6 +1,7 @@
 // Where the surface crosses a grid edge, and which way it faces there. Shared by both back ends.
 #pragma once
 
+#include "inkvis/core/difference.hpp"
 #include "inkvis/core/level.hpp"
 #include "inkvis/core/mesh.hpp"
 
@@ -9,15 +10,16 @@ namespace inkvis::surface {
 template <class T>
 class VertexMaker {
  public:
-  using R = Real<T>;
+  using R = Difference<T>;
 
   /// `offset` is added to positions: the place of this volume in a larger one.
   VertexMaker(const VolumeView& volume, const StoredLevel& level, Int3 offset)
       : samples_(volume),
-        inside_bound_(static_cast<R>(level.inside_is_high ? -level.cut : level.below_cut)),
+        centre_(kIsCentred ? nearest_sample<T>(level.crossing) : T{}),
+        inside_bound_(static_cast<R>(level.inside_is_high ? centre_ - level.cut : level.below_cut - centre_)),
         offset_(offset),
-        level_(static_cast<R>(level.crossing * kScale)),
-        level_rest_(static_cast<R>(level.crossing * kScale - level_)),
+        level_(static_cast<R>((level.crossing - centre_) * kScale)),
+        level_rest_(static_cast<R>((level.crossing - centre_) * kScale - level_)),
         outward_(level.inside_is_high ? -1 : 1) {}
 
   /// An edge's two samples, and the samples' slopes there.
@@ -57,6 +59,7 @@ class VertexMaker {
       slope_b = {border_rise(onto, 1, to.x, extent.x), border_rise(onto, row, to.y, extent.y),
                  border_rise(onto, slice, to.z, extent.z)};
     }
+    if constexpr (kIsCentred) return {difference(a, centre_), difference(b, centre_), slope_a, slope_b};
     return {static_cast<R>(a), static_cast<R>(b), slope_a, slope_b};
   }
 
@@ -83,13 +86,15 @@ class VertexMaker {
   }
 
  private:
+  /// float32 cannot hold these samples, so they are measured from one beside the level.
+  static constexpr bool kIsCentred = std::is_integral_v<T> && sizeof(T) == 4;
   static constexpr float kMargin = 1.0F / 1024;
   /// Keeps differences of the largest floats, and sums of three of them, within what `quick_divide` takes.
   static constexpr float kScale = std::is_integral_v<T> ? 1 : 1.0F / 64;
 
   INKVIS_HD static R rise(T from, T to) {
-    if constexpr (sizeof(T) <= 2) {
-      return static_cast<R>(int{to} - int{from});
+    if constexpr (std::is_integral_v<T>) {
+      return difference(to, from);
     } else {
       return to * R{kScale} - from * R{kScale};
     }
@@ -102,6 +107,7 @@ class VertexMaker {
   }
 
   Samples<T> samples_;
+  T centre_;
   /// A sample is inside if `outward_` times it is at most this.
   R inside_bound_;
   Int3 offset_;

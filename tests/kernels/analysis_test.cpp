@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <numbers>
 #include <numeric>
 
@@ -31,6 +32,86 @@ TEST_P(Analysis, MeasuresRescaledValuesAndLeavesOutTheNonFinite) {
   EXPECT_NEAR(histogram.low, -198, 1e-6);
   EXPECT_NEAR(histogram.high(), 0, 1e-6);
   EXPECT_EQ(value_at_share(backend(), volume.view, statistics, 0.1), -180);
+}
+
+TEST_P(Analysis, MeasuresEveryTypeAtAnyOffsetAndScaleAsLongDoublesDo) {
+  struct Spread {
+    SampleType type;
+    double low, high;
+  };
+  using enum SampleType;
+  std::mt19937 random(5);
+  for (const Spread spread : {Spread{uint8, 0, 255},
+                              {int8, -128, 127},
+                              {uint16, 0, 65535},
+                              {int16, -32768, 32767},
+                              {uint32, 0, 4294967295},
+                              {uint32, 4294967000, 4294967295},
+                              {int32, -0x1p31, 0x1p31 - 1},
+                              {int32, -2000000100, -2000000000},
+                              {float32, -3e38, 3e38},
+                              {float32, 1e-43, 1e-41},
+                              {float32, 1e-20, 2e-20},
+                              {float32, 1e6, 1e6 + 1},
+                              {float64, 1e12, 1e12 + 1}}) {
+    SCOPED_TRACE(testing::Message() << name_of(spread.type) << " from " << spread.low);
+    std::uniform_real_distribution value(spread.low, spread.high);
+    TestVolume volume(backend(), {67, 31, 3}, spread.type, [&](Int3 p) {
+      return p.x > 1 ? value(random) : p.x == 0 ? spread.low : spread.high;
+    });
+    std::vector<double>& values = volume.values;
+    std::ranges::sort(values);
+    long double sum = 0, squares = 0;
+    for (const double sample : values) sum += sample - values[0];
+    const long double mean = sum / values.size();
+    for (const double sample : values) squares += std::pow(sample - values[0] - mean, 2);
+    const auto deviation = static_cast<double>(std::sqrt(squares / values.size()));
+
+    const Statistics statistics = measure_values(backend(), volume.view);
+    EXPECT_EQ(statistics.minimum, values.front());
+    EXPECT_EQ(statistics.maximum, values.back());
+    const double tolerance = deviation * (size_of(spread.type) == 4 ? 1e-6 : 1e-12);
+    EXPECT_NEAR(statistics.mean, static_cast<double>(values[0] + mean), tolerance + 1e-15 * std::abs(values[0]));
+    EXPECT_NEAR(statistics.deviation, deviation, tolerance);
+    const Histogram& histogram = statistics.histogram;
+    uint64_t below = 0;
+    for (size_t bin = 0; bin < histogram.counts.size(); ++bin) {
+      below += histogram.counts[bin];
+      const auto count_below = [&](double edge) -> uint64_t {
+        return std::ranges::upper_bound(values, histogram.value_at(static_cast<double>(bin) + edge)) - values.begin();
+      };
+      const double slack = spread.type == float64 ? 0.2 : spread.type == float32 ? 1e-3 : 0;
+      ASSERT_TRUE(below >= count_below(1 - slack) && below <= count_below(1 + slack)) << bin;
+    }
+    for (const size_t rank : {1, 777, 6000})
+      EXPECT_EQ(value_at_share(backend(), volume.view, statistics,
+                               static_cast<double>(rank) / static_cast<double>(values.size())),
+                values[rank - 1]);
+  }
+}
+
+TEST_P(Analysis, LosesNoNarrowRangeFarFromZeroInWideIntegers) {
+  const auto ramp = [&](SampleType type, double offset) {
+    return TestVolume(backend(), {9, 5, 4}, type, [=](Int3 p) { return offset + 3 * p.x + p.y * p.z; });
+  };
+  const TestVolume near_zero = ramp(SampleType::uint8, 0);
+  const auto vorticity = [&](const TestVolume& volume) {
+    const Buffer derived = derive(backend(), Derived::vorticity, {volume.view, volume.view, volume.view}, {});
+    return backend().download(derived.as<float>(), volume.values.size());
+  };
+  const TestMesh expected = extract(backend(), near_zero.view, {.level = 12.3, .strategy = "ink-compact"});
+  for (const auto& [type, offset] : {std::pair(SampleType::uint32, 4294967000.0), {SampleType::int32, -2147483648.0}}) {
+    const TestVolume far = ramp(type, offset);
+    EXPECT_EQ(vorticity(far), vorticity(near_zero));
+    const TestMesh mesh = extract(backend(), far.view, {.level = offset + 12.3, .strategy = "ink-compact"});
+    ASSERT_EQ(mesh.indices, expected.indices);
+    for (size_t i = 0; i < mesh.vertices.size(); ++i) {
+      ASSERT_LT(length(mesh.vertices[i].position - expected.vertices[i].position), 1e-5);
+      ASSERT_GT(dot(normalized(unpack_normal(mesh.vertices[i].normal)),
+                    normalized(unpack_normal(expected.vertices[i].normal))),
+                0.9999);
+    }
+  }
 }
 
 TEST_P(Analysis, CountsOnlyTheValuesThatAreAskedFor) {

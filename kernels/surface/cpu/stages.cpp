@@ -292,7 +292,7 @@ void Batch::write_vertices(const VertexMaker<T> make, Vertex* vertices) const {
   const auto sample = [&](uint32_t i) { return Int3{at[kAxis][0][i], at[kAxis][1][i], at[kAxis][2][i]}; };
   for (uint32_t first = 0; first < count; first += kLanes) {
     // Always a whole vector; spare lanes repeat the last vertex.
-    Columns<typename VertexMaker<T>::Ends, Real<T>, kLanes> ends;
+    Columns<typename VertexMaker<T>::Ends, Difference<T>, kLanes> ends;
     Columns<Int3, int32_t, kLanes> places;
     for (uint32_t i = 0; i < kLanes; ++i) {
       const Int3 from = sample(std::min(first + i, count - 1));

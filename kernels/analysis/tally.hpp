@@ -1,0 +1,176 @@
+// What the statistics do with each sample. Only float64 samples take float64 arithmetic there.
+#pragma once
+
+#include "inkvis/core/difference.hpp"
+#include "inkvis/core/divider.hpp"
+#include "inkvis/core/interval.hpp"
+
+namespace inkvis::tally {
+
+/// Of the finite stored samples in a filter.
+struct Summary {
+  uint64_t count = 0;
+  double low = DBL_MAX;
+  double high = -DBL_MAX;
+  double sum = 0;
+  double squares = 0;
+  uint64_t left_out = 0;
+
+  friend INKVIS_HD Summary operator+(const Summary& a, const Summary& b) {
+    return {a.count + b.count, lesser(a.low, b.low),  greater(a.high, b.high),
+            a.sum + b.sum,     a.squares + b.squares, a.left_out + b.left_out};
+  }
+};
+
+/// The stored samples that count.
+struct SampleFilter {
+  Interval within;
+  Interval without;
+
+  bool holds(double sample) const { return within.holds(sample) && !without.holds(sample); }
+};
+
+/// The finite samples in an interval.
+template <class T>
+struct Bounds {
+  T low = std::numeric_limits<T>::max();
+  T high = std::numeric_limits<T>::lowest();
+
+  explicit Bounds(Interval interval = {}) {
+    if (interval.low > low || interval.high < high) return;
+    low = nearest_sample<T>(interval.low);
+    high = nearest_sample<T>(interval.high);
+    if constexpr (std::is_integral_v<T>) {
+      if (low < interval.low) ++low;
+      if (high > interval.high) --high;
+    } else {
+      if (low < interval.low) low = std::nextafter(low, T{INFINITY});
+      if (high > interval.high) high = std::nextafter(high, T{-INFINITY});
+    }
+  }
+
+  INKVIS_HD bool holds(T sample) const { return (sample >= low) & (sample <= high); }
+};
+
+template <class T>
+struct FilterOf {
+  Bounds<T> finite, within, without;
+
+  explicit FilterOf(const SampleFilter& filter) : within(filter.within), without(filter.without) {}
+  INKVIS_HD bool holds(T sample) const { return within.holds(sample) && !without.holds(sample); }
+};
+
+/// Bins of stored samples. Halving first keeps the widest float64 range finite. Those of integers have a whole width,
+/// and start half way between two.
+struct Binning {
+  double half_low = -0.25;
+  double bins_per_half = 2;
+  int bins = 1;
+};
+
+template <class T>
+class BinOf {
+ public:
+  explicit BinOf(const Binning& binning) : last_(binning.bins - 1) {
+    if constexpr (std::is_integral_v<T>) {
+      low_ = nearest_sample<T>(2 * binning.half_low + 0.5);
+      by_width_ = Divider(static_cast<uint32_t>(std::round(2 / binning.bins_per_half)));
+    } else {
+      // The bins of a minute range are too many per unit for float32, unless the samples are made larger first.
+      const double gain = sizeof(T) == sizeof(float) && binning.bins_per_half > 0x1p100 ? 0x1p64 : 1;
+      scale_ = static_cast<T>(gain / 2);
+      low_ = static_cast<T>(binning.half_low * gain);
+      bins_per_unit_ = static_cast<T>(binning.bins_per_half / gain);
+    }
+  }
+
+  INKVIS_HD int bins() const { return last_ + 1; }
+
+  INKVIS_HD int operator()(T sample) const {
+    if constexpr (std::is_integral_v<T>) {
+      const uint32_t offset = static_cast<uint32_t>(int64_t{sample} - low_);
+      return static_cast<int>(lesser<uint32_t>(by_width_.divide(offset), last_));
+    } else {
+      return static_cast<int>(clamped((sample * scale_ - low_) * bins_per_unit_, T{0}, static_cast<T>(last_)));
+    }
+  }
+
+ private:
+  int last_;
+  T low_{}, scale_{}, bins_per_unit_{};
+  Divider by_width_;
+};
+
+/// Sums a short run about its own least sample, which is exact for 8 and 16 bits, and only then widens the sums.
+template <class T>
+struct SummariseRun {
+  /// So many runs are interleaved, so that a warp reads whole lines.
+  static constexpr uint32_t kLanes = 32;
+  static constexpr uint32_t kRun = 64;
+
+  const T* samples;
+  uint64_t size;
+  FilterOf<T> filter;
+  BinOf<T> bin_of;
+  /// Only this bin counts.
+  int bin;
+  /// Moments are taken about it, so that a large offset does not cancel the spread.
+  double centre;
+
+  uint64_t runs() const { return divide_up<uint64_t>(size, kLanes * kRun) * kLanes; }
+
+  INKVIS_HD Summary operator()(uint64_t run) const {
+    const uint64_t first = run / kLanes * kLanes * kRun + run % kLanes;
+    if (first >= size) return {};
+    const T* own = samples + first;
+    const auto length = static_cast<uint32_t>(lesser<uint64_t>(divide_up<uint64_t>(size - first, kLanes), +kRun));
+    T low = filter.finite.high, high = filter.finite.low;
+    uint32_t count = 0, left_out = 0;
+    for (uint32_t i = 0; i < length; ++i) {
+      const T sample = read_only(own + i * kLanes);
+      left_out += filter.finite.holds(sample) && !filter.holds(sample) ? 1 : 0;
+      if (!counts(sample)) continue;
+      ++count;
+      low = lesser(low, sample);
+      high = greater(high, sample);
+    }
+    if (count == 0) return {.left_out = left_out};
+
+    // A power of two that keeps the squares of the largest and the smallest floats in range.
+    using Sum = std::conditional_t<sizeof(T) <= 2, uint64_t, Difference<T>>;
+    Sum scale = 1, sum = 0, squares = 0;
+    if constexpr (std::is_same_v<T, float>) {
+      const float reach = greater(std::fabs(low), std::fabs(high));
+      scale = reach > 0x1p40F ? 0x1p-80F : reach < 0x1p-30F ? 0x1p80F : 1;
+    }
+    for (uint32_t i = 0; low < high && i < length; ++i) {
+      const T sample = read_only(own + i * kLanes);
+      const Sum rise = counts(sample) ? rise_of(sample, low, scale) : 0;
+      sum += rise;
+      squares += rise * rise;
+    }
+    const auto unit = static_cast<double>(1 / scale);
+    const double shift = low - centre, rises = static_cast<double>(sum) * unit;
+    return {count,
+            static_cast<double>(low),
+            static_cast<double>(high),
+            count * shift + rises,
+            (count * shift + 2 * rises) * shift + static_cast<double>(squares) * unit * unit,
+            left_out};
+  }
+
+  INKVIS_HD bool counts(T sample) const {
+    return filter.holds(sample) && (bin_of.bins() == 1 || bin_of(sample) == bin);
+  }
+
+  template <class Sum>
+  INKVIS_HD static Sum rise_of(T sample, T low, [[maybe_unused]] Sum scale) {
+    if constexpr (std::is_integral_v<T>) {
+      return static_cast<Sum>(static_cast<uint32_t>(int64_t{sample} - low));
+    } else {
+      return sample * scale - low * scale;
+    }
+  }
+};
+
+}  // namespace inkvis::tally
