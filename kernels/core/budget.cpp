@@ -28,6 +28,38 @@ void MemoryBudget::take(uint64_t bytes, Use use) {
   const uint64_t now = used();
   for (uint64_t peak = peak_; peak < now && !peak_.compare_exchange_weak(peak, now);) {
   }
+  if (now <= recall_above_) return;
+  const std::scoped_lock lock(loans_mutex_);
+  for (Loan* loan : loans_) loan->repay();
+}
+
+Loan::Loan(MemoryBudget& budget, std::function<void()> give_back)
+    : budget_(budget.shared_from_this()), give_back_(std::move(give_back)) {
+  const auto lock = hold();
+  budget_->loans_.push_back(this);
+}
+
+Loan::~Loan() {
+  const auto lock = hold();
+  repay();
+  std::erase(budget_->loans_, this);
+}
+
+bool Loan::borrow(uint64_t bytes, uint64_t available) {
+  repay();
+  const uint64_t wanted = budget_->lent_ + bytes;
+  if (wanted > available / 2) return false;
+  bytes_ = bytes;
+  budget_->lent_ = wanted;
+  // Half of the rest is left for what the budget does not see, such as other programs.
+  budget_->recall_above_ = budget_->used() + (available - wanted) / 2;
+  return true;
+}
+
+void Loan::repay() {
+  if (bytes_ == 0) return;
+  give_back_();
+  if ((budget_->lent_ -= std::exchange(bytes_, 0)) == 0) budget_->recall_above_ = kNoLimit;
 }
 
 void BudgetShare::reset(uint64_t bytes) {

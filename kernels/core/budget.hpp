@@ -3,12 +3,17 @@
 
 #include <atomic>
 #include <cstdint>
+#include <functional>
 #include <memory>
+#include <mutex>
 #include <utility>
+#include <vector>
 
 namespace inkvis {
 
 inline constexpr uint64_t kNoLimit = UINT64_MAX;
+
+class Loan;
 
 /// Make it with std::make_shared.
 class MemoryBudget : public std::enable_shared_from_this<MemoryBudget> {
@@ -33,9 +38,12 @@ class MemoryBudget : public std::enable_shared_from_this<MemoryBudget> {
   uint64_t left() const;
   /// The most that `used` has been.
   uint64_t peak() const { return peak_; }
+  /// What loans hold. It is not in `used`, since it comes back before it is missed.
+  uint64_t lent() const { return lent_; }
 
  private:
   friend class BudgetShare;
+  friend class Loan;
 
   void take(uint64_t bytes, Use use);
   void give_back(uint64_t bytes, Use use) noexcept { (use == Use::data ? data_ : overhead_) -= bytes; }
@@ -44,6 +52,33 @@ class MemoryBudget : public std::enable_shared_from_this<MemoryBudget> {
   std::atomic<uint64_t> data_ = 0;
   std::atomic<uint64_t> overhead_ = 0;
   std::atomic<uint64_t> peak_ = 0;
+  std::atomic<uint64_t> lent_ = 0;
+  /// All loans are recalled when `used` passes it.
+  std::atomic<uint64_t> recall_above_ = kNoLimit;
+  std::mutex loans_mutex_;
+  std::vector<Loan*> loans_;
+};
+
+/// Memory that nothing else needs yet, for a copy that only saves time. Any thread that allocates may recall it.
+class Loan {
+ public:
+  /// `give_back` frees the memory.
+  Loan(MemoryBudget& budget, std::function<void()> give_back);
+  Loan(const Loan&) = delete;
+  Loan& operator=(const Loan&) = delete;
+  ~Loan();
+
+  /// Keeps the loan from being recalled. Hold it for the two calls below and to use the memory, and take no share of
+  /// the budget meanwhile.
+  std::unique_lock<std::mutex> hold() const { return std::unique_lock(budget_->loans_mutex_); }
+  /// Returns whether so much can be spared out of `available`, which includes what is lent already.
+  bool borrow(uint64_t bytes, uint64_t available);
+  void repay();
+
+ private:
+  std::shared_ptr<MemoryBudget> budget_;
+  std::function<void()> give_back_;
+  uint64_t bytes_ = 0;
 };
 
 /// A share of a budget, until it is destroyed. Every Buffer has one; take one yourself for memory that OpenGL owns.

@@ -40,7 +40,7 @@ class CudaDevice final : public Device {
 
   uint64_t free_bytes() const override {
     enter_thread();
-    return available_device_bytes();
+    return available_device_bytes() + budget().lent();
   }
 
   void start_copy(void* to, const void* from, size_t bytes) override { queue()->copy(to, from, bytes); }

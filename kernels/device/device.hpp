@@ -47,7 +47,7 @@ class Device {
   /// Host memory that `copy` reaches fastest.
   virtual const Memory& staging_memory() const = 0;
   MemoryBudget& budget() const { return *budget_; }
-  /// What the system could give now, whatever the budget.
+  /// What the system could give now, with loans recalled, whatever the budget.
   virtual uint64_t free_bytes() const = 0;
   /// What both the system and the budget leave.
   uint64_t available_bytes() const;

@@ -68,6 +68,27 @@ TEST(Threads, NeverOverdrawABudgetTogether) {
   EXPECT_LE(budget->peak(), 100 * kMiB + MemoryBudget::kSlack);
 }
 
+TEST(Loans, TakeOnlyWhatCanBeSparedAndAreRecalledBeforeItIsMissed) {
+  constexpr uint64_t kMega = 1 << 20;
+  const auto budget = std::make_shared<MemoryBudget>(1000 * kMega);
+  int given_back = 0;
+  Loan loan(*budget, [&] { ++given_back; });
+  const auto borrow = [&](uint64_t bytes) {
+    const auto lock = loan.hold();
+    return loan.borrow(bytes, budget->left());
+  };
+  EXPECT_FALSE(borrow(501 * kMega));
+  EXPECT_TRUE(borrow(400 * kMega));
+  EXPECT_EQ(budget->left(), 1000 * kMega);
+  BudgetShare share(budget.get());
+  share.reset(100 * kMega);
+  EXPECT_EQ(budget->lent(), 400 * kMega);
+  std::thread([&] { share.reset(1000 * kMega); }).join();
+  EXPECT_EQ(given_back, 1);
+  EXPECT_EQ(budget->lent(), 0);
+  EXPECT_FALSE(borrow(kMega));
+}
+
 TEST_P(Devices, PackArraysOfAnyOrderStepAndAlignment) {
   std::mt19937 random(1);
   std::vector<uint8_t> bytes(1 << 18);
