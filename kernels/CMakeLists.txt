@@ -32,12 +32,13 @@ target_link_libraries(inkvis_compute PUBLIC inkvis_core Threads::Threads)
 inkvis_portable_sources(inkvis_compute
   analysis/brick_index.cu analysis/builtin.cu analysis/filters.cu analysis/neighbours.cu analysis/pack.cu
   analysis/statistics.cu film/compositor.cu mesh/attributes.cu mesh/depth_sort.cu mesh/hidden_cells.cu mesh/pieces.cu
-  rays/surfaces.cu rays/volume.cu streaming/slab_extraction.cu)
+  rays/brick_planes.cu rays/surfaces.cu rays/volume.cu streaming/slab_extraction.cu)
 
 if(INKVIS_WITH_CUDA)
   target_sources(inkvis_compute PRIVATE
     compaction/radix_sort.cu core/cuda.cpp device/cuda_device.cu raster/cuda_stages.cu rays/cuda_lister.cu
-    surface/cuda/caps.cu surface/cuda/chain.cu surface/cuda/classify.cu surface/cuda/emit.cu surface/cuda/select.cu)
+    rays/texture_copy.cu surface/cuda/caps.cu surface/cuda/chain.cu surface/cuda/classify.cu surface/cuda/emit.cu
+    surface/cuda/select.cu)
   target_link_libraries(inkvis_compute PUBLIC CUDA::cudart_static)
 endif()
 

@@ -144,9 +144,11 @@ TransferTable tabulate(const std::vector<TransferPoint>& points, double density)
   constexpr int kBins = 1022;
   const Range range{points.front().value, points.back().value};
   TransferTable table{range.at(-1.0 / kBins), range.at(1 + 1.0 / kBins), {}};
+  table.bins.reserve(kBins + 2);
   for (int bin = -1; bin <= kBins; ++bin) {
     const TransferPoint point = transfer_at(points, range.at((bin + 0.5) / kBins));
-    table.bins.push_back({point.colour, static_cast<float>(1 - std::pow(1 - point.opacity, density))});
+    table.bins.push_back(
+        {point.colour, density == 1 ? point.opacity : static_cast<float>(1 - std::pow(1 - point.opacity, density))});
   }
   return table;
 }

@@ -16,6 +16,11 @@ INKVIS_HD float rounded_down(double value) {
 
 INKVIS_HD float rounded_up(double value) { return -rounded_down(-value); }
 
+uint64_t next_serial() {
+  static std::atomic<uint64_t> count = 0;
+  return ++count;
+}
+
 Extent groups_of(Extent extent, int side) {
   return {divide_up(extent.x, side), divide_up(extent.y, side), divide_up(extent.z, side)};
 }
@@ -45,8 +50,13 @@ struct MeasureBrick {
         }
       }
     }
-    ranges[brick] =
-        has_nan && low <= high ? ValueRange{-INFINITY, INFINITY} : ValueRange{rounded_down(low), rounded_up(high)};
+    if (has_nan && low <= high) {
+      ranges[brick] = {-INFINITY, INFINITY};
+    } else if constexpr (std::is_same_v<Real<T>, float>) {
+      ranges[brick] = {static_cast<float>(low), static_cast<float>(high)};
+    } else {
+      ranges[brick] = {rounded_down(low), rounded_up(high)};
+    }
   }
 };
 
@@ -92,7 +102,8 @@ RangeTest::RangeTest(const StoredLevel& level)
     : cut_up_(rounded_up(level.cut)), cut_down_(rounded_down(level.cut)), inside_is_high_(level.inside_is_high) {}
 
 BrickIndex::BrickIndex(Device& device, const VolumeView& volume)
-    : brick_extent_(groups_of(volume.extent, kBrickSide)),
+    : serial_(next_serial()),
+      brick_extent_(groups_of(volume.extent, kBrickSide)),
       block_extent_(groups_of(brick_extent_, kBlockBricks)),
       bricks_(sample_count(brick_extent_) * sizeof(ValueRange), device.memory()),
       blocks_(sample_count(block_extent_) * sizeof(ValueRange), device.memory()) {

@@ -55,9 +55,10 @@ struct RangeGrid {
   const ValueRange* ranges = nullptr;
   Extent extent;
 
-  INKVIS_HD ValueRange operator[](Int3 at) const {
-    return ranges[(static_cast<uint32_t>(at.z) * extent.y + at.y) * extent.x + at.x];
+  INKVIS_HD uint32_t place_of(Int3 at) const {
+    return (static_cast<uint32_t>(at.z) * extent.y + at.y) * extent.x + at.x;
   }
+  INKVIS_HD ValueRange operator[](Int3 at) const { return ranges[place_of(at)]; }
 
   /// The state of `count` bricks along x, as far as the grid reaches.
   INKVIS_HD BrickState run_state(const RangeTest& test, Int3 at, int count) const {
@@ -76,12 +77,15 @@ class BrickIndex {
   RangeGrid bricks() const { return {bricks_.as<ValueRange>(), brick_extent_}; }
   RangeGrid blocks() const { return {blocks_.as<ValueRange>(), block_extent_}; }
   uint64_t bytes() const { return bricks_.size() + blocks_.size(); }
+  /// No other index has had it, so it also tells volumes apart where their addresses would not. Never 0.
+  uint64_t serial() const { return serial_; }
 
   /// The share of runs of kRunBricks bricks that a level passes through, from a sample kept on the host.
   double mixed_share(const RangeTest& test) const;
   static constexpr int kRunBricks = 4;
 
  private:
+  uint64_t serial_;
   Extent brick_extent_;
   Extent block_extent_;
   Buffer bricks_;

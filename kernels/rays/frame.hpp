@@ -11,7 +11,7 @@ namespace inkvis::rays {
 /// Rays are numbered in tiles of 8 by 4 pixels, so that a warp's rays stay close together.
 struct Frame {
   static constexpr int kTileWidth = 8;
-  static constexpr int kTileHeight = 4;
+  static constexpr int kTileHeight = kRayRowStep;
 
   struct Pixel {
     int x, y;
@@ -20,7 +20,8 @@ struct Frame {
   int width, height;
   uint32_t tiles_across;
   Divider by_tiles_across;
-  uint32_t rays;
+  /// Those of this piece, which are numbered from 0, and those of the pieces below it.
+  uint32_t rays, rays_below;
   int sample;
   /// This sample's place within each pixel.
   float offset_x, offset_y;
@@ -36,7 +37,7 @@ struct Frame {
   Colour* means;
 
   INKVIS_HD Pixel pixel_of(uint32_t ray) const {
-    const uint32_t tile = ray / (kTileWidth * kTileHeight);
+    const uint32_t tile = (rays_below + ray) / (kTileWidth * kTileHeight);
     const uint32_t row = by_tiles_across.divide(tile);
     return {static_cast<int>((tile - row * tiles_across) * kTileWidth + ray % kTileWidth),
             static_cast<int>(row * kTileHeight + ray / kTileWidth % kTileHeight)};
@@ -68,7 +69,7 @@ struct Frame {
   /// The `stream`th number from 0 to 1 of this ray and sample. Successive samples spread evenly.
   INKVIS_HD float random(uint32_t ray, int stream) const {
     const uint32_t stride = stream == 0 ? 0x9e3779b9U : stream % 2 == 1 ? 0xc13fa9a9U : 0x91e10da5U;
-    const auto start = static_cast<uint32_t>(scramble(uint64_t{ray} * 8 + stream));
+    const auto start = static_cast<uint32_t>(scramble(uint64_t{rays_below + ray} * 8 + stream));
     return static_cast<float>((start + stride * static_cast<uint32_t>(sample)) >> 8) * 0x1p-24F;
   }
 

@@ -3,8 +3,9 @@
 // Rays are straight in grid space: index space, with each uneven axis stretched by its table.
 #pragma once
 
-#include "inkvis/analysis/brick_index.hpp"
 #include "inkvis/core/bit_grid.hpp"
+#include "inkvis/core/difference.hpp"
+#include "inkvis/rays/brick_planes.hpp"
 
 /// For lambdas whose captures must dissolve into registers.
 #define INKVIS_INLINE __attribute__((always_inline))
@@ -72,7 +73,7 @@ struct Span {
 struct Grid {
   VolumeView volume;
   /// Subtracted from samples too wide for float32 before they become floats.
-  double centre = 0;
+  StoredCentre centre;
   /// Null for an even axis.
   const float* tables[3] = {};
   /// The words of a BitGridView of the cells that are no data, or null.
@@ -84,6 +85,8 @@ struct Grid {
   float clip_offset = 1;
   RangeGrid bricks;
   RangeGrid blocks;
+  /// One for each brick, or null. Only an even grid has them.
+  const BrickPlane* planes = nullptr;
   /// Take directions from grid to world space, and back.
   Matrix3<float> to_world;
   Matrix3<float> from_world;
@@ -182,7 +185,7 @@ struct Grid {
   template <class T>
   INKVIS_HD float as_float(T sample) const {
     if constexpr (std::is_same_v<Real<T>, double>) {
-      return static_cast<float>(sample - centre);
+      return static_cast<float>(difference(sample, centre.as<T>()));
     } else {
       return sample;
     }
@@ -288,6 +291,24 @@ class Walker {
     }
     return in_box;
   }
+
+  /// Moves `cell` on to where the ray is at `until`, but not out of its brick, and `t` to where `leave` would have
+  /// entered that cell.
+  INKVIS_HD void skip_within_brick(float until, Int3& cell, float& t) const {
+    const Float3 point = ray_.at(until);
+    INKVIS_UNROLL
+    for (int axis = 0; axis < 3; ++axis) {
+      const bool rising = ray_.direction[axis] > 0;
+      const int from = cell[axis];
+      cell[axis] = grid_.cell_on(axis, point[axis], rising ? from : greater(from & -kBrickSide, grid_.box.low[axis]),
+                                 rising ? lesser(from | (kBrickSide - 1), grid_.box.high[axis] - 1) : from);
+      if (ray_.direction[axis] == 0) cell[axis] = from;
+      if (cell[axis] != from)
+        t = greater(t, (grid_.plane(axis, cell[axis] + (rising ? 0 : 1)) - ray_.origin[axis]) * inverse_[axis]);
+    }
+  }
+
+  INKVIS_HD const Ray& ray() const { return ray_; }
 
  private:
   const Grid& grid_;

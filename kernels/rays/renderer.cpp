@@ -1,6 +1,7 @@
 // Turns a request in world space into the grid and frame that the kernels work in.
 #include "inkvis/rays/renderer.hpp"
 
+#include "inkvis/core/assert.hpp"
 #include "inkvis/core/error.hpp"
 #include "inkvis/film/grid_space.hpp"
 #include "inkvis/rays/frame.hpp"
@@ -13,12 +14,19 @@ using namespace rays;
 /// A power of two near the size of a voxel. Rays measure the world in it, so that float32 holds grids of any scale.
 double unit_of(const GridSpace& space) { return std::ldexp(1.0, std::ilogb(space.to_world.determinant()) / 3); }
 
+/// In whole tiles.
+uint32_t rays_in(const RayRequest& request, int rows) {
+  return divide_up<uint32_t>(request.width, Frame::kTileWidth) * Frame::kTileWidth *
+         divide_up(rows, Frame::kTileHeight) * Frame::kTileHeight;
+}
+
 Frame make_frame(const RayRequest& request, const GridSpace& space) {
   const double unit = unit_of(space);
   const RayCamera& camera = request.camera;
   const auto tiles_across = static_cast<uint32_t>(divide_up(request.width, Frame::kTileWidth));
   Frame frame{request.width, request.height, tiles_across, Divider(tiles_across)};
-  frame.rays = tiles_across * divide_up(request.height, Frame::kTileHeight) * Frame::kTileWidth * Frame::kTileHeight;
+  frame.rays = rays_in(request, std::min(request.rows, request.height - request.first_row));
+  frame.rays_below = rays_in(request, request.first_row);
   frame.sample = request.sample;
   // The R2 sequence, which starts at the pixel's centre.
   frame.offset_x = static_cast<float>(std::fmod(0.5 + 0.7548776662 * request.sample, 1));
@@ -48,10 +56,11 @@ Frame make_frame(const RayRequest& request, const GridSpace& space) {
 }
 
 /// Where the values of interest lie, in stored units.
-double centre_of(const VolumeView& volume, const RayRequest& request) {
-  if (size_of(volume.type) <= 2 || volume.type == SampleType::float32) return 0;
+StoredCentre centre_of(const VolumeView& volume, const RayRequest& request) {
+  if (size_of(volume.type) <= 2 || volume.type == SampleType::float32) return {};
   const bool traced = request.mode == RayMode::surfaces && !request.surfaces.empty();
-  return volume.rescale.to_sample(traced ? request.surfaces[0].level : request.transfer.low);
+  return StoredCentre::near(volume.type,
+                            volume.rescale.to_sample(traced ? request.surfaces[0].level : request.transfer.low));
 }
 
 }  // namespace
@@ -60,6 +69,7 @@ RayReport RayRenderer::render(const VolumeView& volume, const BrickIndex& index,
                               const RayRequest& request, const RayImage& image) {
   if (request.surfaces.size() > kMaxSurfaces)
     throw Error("at most " + std::to_string(kMaxSurfaces) + " surfaces can be shown");
+  INKVIS_ASSERT(request.first_row % kRayRowStep == 0 && request.first_row >= 0 && request.first_row <= request.height);
   const uint64_t pixels = static_cast<uint64_t>(request.width) * request.height;
   const Box whole = Box::whole(volume.extent);
   const Box box = request.crop ? request.crop->within(whole) : whole;
@@ -86,6 +96,7 @@ RayReport RayRenderer::render(const VolumeView& volume, const BrickIndex& index,
   }
   grid.bricks = index.bricks();
   grid.blocks = index.blocks();
+  if (request.mode == RayMode::surfaces && space.tables.empty()) grid.planes = planes_.of(volume, index);
   for (int axis = 0; axis < 3; ++axis) {
     grid.to_world.column[axis] = (space.to_world.column[axis] / unit).as<float>();
     grid.from_world.column[axis] = (space.from_world.column[axis] * unit).as<float>();
@@ -93,13 +104,13 @@ RayReport RayRenderer::render(const VolumeView& volume, const BrickIndex& index,
 
   Frame frame = make_frame(request, space);
   frame.image = image;
-  frame.means = means_.reserve_for<Colour>(frame.rays);
-  RayReport report;
+  frame.means = means_.reserve_for<Colour>(rays_in(request, request.height)) + frame.rays_below;
+  RayReport report{.used_copy = grid.planes != nullptr};
   report.queue_bytes = frame.rays * sizeof(Colour);
   if (request.mode == RayMode::surfaces) {
     trace_surfaces(grid, frame, request, report);
   } else {
-    march_volume(grid, frame, request, report);
+    march_volume(grid, index, frame, request, report);
   }
   report.host_waits = device_.host_waits() - waits_before;
   return report;

@@ -59,7 +59,13 @@ struct RayRequest {
   bool occlusion = false;
   /// Empty: one kernel traces each ray to its end. Otherwise the passes hand on lists made by this strategy.
   std::string_view strategy;
+  /// Only so many rows from `first_row` are traced, so that a slow sample can be made in pieces. Both are multiples of
+  /// kRayRowStep, unless the rows reach the top.
+  int first_row = 0;
+  int rows = INT32_MAX;
 };
+
+inline constexpr int kRayRowStep = 4;
 
 /// In the device's memory; rows run from the bottom up.
 struct RayImage {
@@ -85,6 +91,8 @@ struct RayReport {
   int launches = 0;
   int host_waits = 0;
   uint64_t queue_bytes = 0;
+  /// Whether there was an optional copy to make it faster: textures for a volume, or brick planes for surfaces.
+  bool used_copy = false;
 };
 
 }  // namespace inkvis

@@ -37,12 +37,14 @@ SurfaceScene make_scene(const Grid& grid, const Frame& frame, const RayRequest& 
   std::fill(std::begin(bands.safe), std::end(bands.safe), ValueRange{-INFINITY, INFINITY});
   std::fill(std::begin(scene.caps), std::end(scene.caps), PixelState::kNothing);
   bands.edges[0] = -INFINITY;
+  bands.centre = static_cast<float>(grid.centre.value);
+  bands.centre_rest = static_cast<float>(grid.centre.value - bands.centre);
   scene.layers = 1;
   for (size_t i = 0; i < edges.size(); ++i) {
     const auto& [level, surface] = edges[i];
     // Keeps samples on the side that the exact test puts them, even where the level rounds onto one.
-    const float above_low_side = std::nextafter(static_cast<float>(level.below_cut - grid.centre), INFINITY);
-    bands.edges[i + 1] = std::max(static_cast<float>(level.crossing - grid.centre), above_low_side);
+    const float above_low_side = std::nextafter(static_cast<float>(level.below_cut - grid.centre.value), INFINITY);
+    bands.edges[i + 1] = std::max(static_cast<float>(level.crossing - grid.centre.value), above_low_side);
     const RangeTest test(level);
     bands.safe[i].high = test.cut_down();
     bands.safe[i + 1].low = test.cut_up();

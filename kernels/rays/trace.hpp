@@ -20,6 +20,8 @@ struct Bands {
   float edges[kMaxSurfaces + 2];
   /// The same for brick ranges: in stored units, rounded into each band.
   ValueRange safe[kMaxSurfaces + 1];
+  /// Grid::centre, as a sum of two parts.
+  float centre, centre_rest;
 
   INKVIS_HD uint32_t band_of(float value) const {
     uint32_t band = 0;
@@ -56,15 +58,39 @@ struct RayState {
   INKVIS_HD bool is_hit() const { return status > Status::live; }
 };
 
-/// Skips blocks and bricks until the ray is in a brick that may hold its hit, or is done.
+/// Up to which t the brick's plane keeps the field within the ray's band, as far as the brick reaches.
+INKVIS_HD float safe_until(const Grid& grid, const Bands& bands, const Ray& ray, const RayState& state,
+                           ValueRange range) {
+  if (grid.planes == nullptr || state.band == Bands::kUnknown) return state.t;
+  const Int3 brick = group_of(state.cell, kBrickSide);
+  const BrickPlane plane = grid.planes[grid.bricks.place_of(brick)];
+  const float here = dot(plane.slope, ray.at(state.t) - (brick * kBrickSide).as<float>());
+  const float base = (range.low - bands.centre) - bands.centre_rest;
+  const float room_below = here + plane.low - (bands.edges[state.band] - base);
+  const float room_above = (bands.edges[state.band + 1] - base) - (here + plane.high);
+  if (!(room_below > 0 && room_above > 0)) return state.t;
+  const float rate = dot(plane.slope, ray.direction);
+  return state.t + (rate > 0 ? room_above : room_below) / std::fabs(rate);
+}
+
+/// Skips blocks and bricks until the ray is at a cell that may hold its hit, or is done.
 INKVIS_HD void traverse(const Grid& grid, const Bands& bands, const Walker& walker, RayState& state) {
   while (true) {
     int side = kBlockSide;
+    float safe = INFINITY;
     if (!bands.passes(grid.blocks[group_of(state.cell, kBlockSide)], state.band)) {
       side = kBrickSide;
-      if (!bands.passes(grid.bricks[group_of(state.cell, kBrickSide)], state.band)) return;
+      const ValueRange range = grid.bricks[group_of(state.cell, kBrickSide)];
+      if (!bands.passes(range, state.band)) safe = safe_until(grid, bands, walker.ray(), state, range);
+      if (!(safe > state.t)) return;
     }
-    if (!walker.leave(side, state.cell, state.t) || state.t >= state.end) {
+    Int3 next = state.cell;
+    float exit = state.t;
+    const bool in_box = walker.leave(side, next, exit);
+    if (safe < lesser(exit, state.end)) return walker.skip_within_brick(safe, state.cell, state.t);
+    state.cell = next;
+    state.t = exit;
+    if (!in_box || exit >= state.end) {
       state.status = Status::done;
       return;
     }
@@ -141,7 +167,7 @@ class Cubic {
   float c_[4];
 };
 
-/// Tests cell after cell, until a hit, the ray's end, a brick that can be skipped, or `budget` cells.
+/// Tests cell after cell, until a hit, the ray's end, a brick that may be skipped, or `budget` cells.
 INKVIS_HD void intersect(const Grid& grid, const Bands& bands, const Ray& ray, const Walker& walker, int budget,
                          RayState& state) {
   Corners corners{};
@@ -164,7 +190,8 @@ INKVIS_HD void intersect(const Grid& grid, const Bands& bands, const Ray& ray, c
     const bool new_brick = ((next.x ^ state.cell.x) | (next.y ^ state.cell.y) | (next.z ^ state.cell.z)) >= kBrickSide;
     state.cell = next;
     state.t = exit;
-    return --budget > 0 && !(new_brick && bands.passes(grid.bricks[group_of(next, kBrickSide)], state.band));
+    return --budget > 0 && !(new_brick && (grid.planes != nullptr ||
+                                           bands.passes(grid.bricks[group_of(next, kBrickSide)], state.band)));
   };
 
   do {

@@ -5,16 +5,33 @@
 #include "inkvis/device/for_each.hpp"
 #include "inkvis/rays/frame.hpp"
 #include "inkvis/rays/renderer.hpp"
+#include "inkvis/rays/stored_sampler.hpp"
+
+#ifdef __CUDACC__
+#include "inkvis/rays/texture_copy.hpp"
+#endif
 
 namespace inkvis {
 namespace {
 
 using namespace rays;
 
-/// The table in rising stored value, as running sums: the mean over any range of bins takes two look-ups. A step
-/// therefore sees every bin between its two samples, and thin shells give no bands (after Engel, Kraus and Ertl, 2001).
+/// Of a normal number.
+INKVIS_HD float quick_inverse(float value) {
+#ifdef __CUDA_ARCH__
+  asm("rcp.approx.ftz.f32 %0, %0;" : "+f"(value));
+  return value;
+#else
+  return 1 / value;
+#endif
+}
+
+/// The table in rising stored value, as running sums: the mean between two places is the difference of their sums. A
+/// step therefore sees every bin between its two samples, and thin shells give no bands (after Engel, Kraus and Ertl,
+/// 2001). Each bin has two places, which successive samples take in turn, so that a step always spans some of the
+/// table and yet needs only one new look-up.
 struct Transfer {
-  /// Of colour times extinction, and of extinction per voxel. One more than there are bins.
+  /// Of colour times extinction, and of extinction per voxel, at a quarter and at three quarters of each bin.
   const Colour* sums;
   const Colour* bins;
   int size;
@@ -28,31 +45,33 @@ struct Transfer {
     return static_cast<int>(quick_clamp((value - first_value) * bins_per_value, 0, static_cast<float>(size - 1)));
   }
 
-  INKVIS_HD Colour mean(int a, int b) const {
-    const Colour low = sums[lesser(a, b)];
-    const Colour high = sums[greater(a, b) + 1];
-    const float weight = quick_divide(1.0F, static_cast<float>(greater(a, b) - lesser(a, b) + 1));
-    return {(high.rgb - low.rgb) * weight, (high.alpha - low.alpha) * weight};
-  }
-
   INKVIS_HD bool is_clear(ValueRange range) const {
-    return range.is_empty() || sums[bin(range.high - centre) + 1].alpha == sums[bin(range.low - centre)].alpha;
+    return range.is_empty() || sums[2 * bin(range.high - centre) + 1].alpha == sums[2 * bin(range.low - centre)].alpha;
   }
 };
 
+/// Successive samples of a ray. They are read together, so that their latencies overlap.
+template <int kCount>
+struct Steps {
+  float values[kCount];
+  float ts[kCount];
+  /// The length in t of the step to each. The first sample after a gap has none.
+  float advances[kCount];
+};
+
 /// Samples a ray at even steps, leaving out the blocks and bricks for which `skips(range)` holds.
-template <class T, bool kPlain>
+template <class Sampler>
 struct Marcher {
   Grid any_grid;
   Frame frame;
   Transfer transfer;
   float step;
+  Sampler sampler;
 
-  INKVIS_HD Grid known_grid() const { return kPlain ? any_grid.as_plain() : any_grid; }
+  INKVIS_HD Grid known_grid() const { return Sampler::kIsPlain ? any_grid.as_plain() : any_grid; }
 
-  /// Calls `visit(corners, place, length of the step to it in t)` until that returns false. The first sample after
-  /// a gap has length zero.
-  template <class Skips, class Visit>
+  /// Calls `visit(steps)` until that returns false.
+  template <int kCount, class Skips, class Visit>
   INKVIS_HD void march(uint32_t id, const Ray& ray, Skips skips, Visit visit) const {
     const Grid grid = known_grid();
     const Span span = grid.clip(ray, {frame.near, frame.limit_at(frame.pixel_of(id)), -1});
@@ -71,7 +90,7 @@ struct Marcher {
       float begin = t;
       float end = t;
       for (int bricks = 0; in_box && t < span.end && bricks < kStretchBricks;) {
-        const bool block = skips(grid.blocks[group_of(cell, kBlockSide)]);
+        const bool block = bricks == 0 && skips(grid.blocks[group_of(cell, kBlockSide)]);
         const bool skipped = block || skips(grid.bricks[group_of(cell, kBrickSide)]);
         if (skipped && bricks > 0) break;
         in_box = walker.leave(block ? kBlockSide : kBrickSide, cell, t);
@@ -80,16 +99,23 @@ struct Marcher {
         bricks += skipped ? 0 : 1;
       }
       if (!(begin < end)) continue;
+      const auto t_of = [&](float k) { return quick_clamp(multiply_add(k, stride, first), span.begin, span.end); };
       float k = std::floor((begin - first) / stride);
-      bool joined = sampled >= begin;
-      if (joined) k = std::floor((sampled - first) / stride + 0.01F) + 1;
-      for (; sampled < end; k += 1) {
-        const float at = quick_clamp(multiply_add(k, stride, first), span.begin, span.end);
-        const Place place = grid.place_of(ray.at(at));
-        if (!visit(grid.unless_hidden(place.cell, grid.corners_as<T>(place.cell)), place, joined ? at - sampled : 0.0F))
-          return;
-        sampled = at;
-        joined = true;
+      if (sampled >= begin) {
+        k = std::floor((sampled - first) / stride + 0.01F) + 1;
+      } else {
+        sampled = t_of(k);
+      }
+      while (sampled < end) {
+        Steps<kCount> steps;
+        INKVIS_UNROLL
+        for (int i = 0; i < kCount; ++i) {
+          steps.ts[i] = t_of(k++);
+          steps.values[i] = sampler.value(grid, ray.at(steps.ts[i]));
+          steps.advances[i] = steps.ts[i] - sampled;
+          sampled = steps.ts[i];
+        }
+        if (!visit(steps)) return;
       }
     }
   }
@@ -98,14 +124,12 @@ struct Marcher {
   static constexpr int kStretchBricks = 4;
 };
 
-template <class T, bool kPlain>
-struct CompositePixel : Marcher<T, kPlain> {
+template <class Sampler>
+struct CompositePixel : Marcher<Sampler> {
   bool lit;
   /// World length of the voxel that opacities refer to.
   float voxel;
 
-  /// Steps that give more of a pixel than this are lit with the smooth gradient, which takes six more cells.
-  static constexpr float kSmoothWeight = 0.015F;
   static constexpr float kOpaque = 0.995F;
 
   INKVIS_HD void operator()(uint64_t number) const {
@@ -121,24 +145,29 @@ struct CompositePixel : Marcher<T, kPlain> {
     const Float3 key = this->frame.lights.key;
     const Float3 halfway = normalized(key + to_eye);
 
-    Colour sum;
-    int last_bin = -1;
-    const auto visit = [&](const Corners& corners, const Place& place, float advance) INKVIS_INLINE {
-      const float value = corners.value(place.within);
-      const int bin = std::isnan(value) ? -1 : table.bin(value);
-      const int from = last_bin;
-      last_bin = bin;
-      if (bin < 0 || from < 0) return true;
-      const Colour mean = table.mean(from, bin);
-      if (!(mean.alpha > 0)) return true;
-      const float weight = (1 - sum.alpha) * (1 - quick_exp(-mean.alpha * advance * voxels_per_t));
+    Colour sum, unlit;
+    float heaviest = 0, heaviest_t = 0;
+    int last_place = -1;
+    Colour last_sums;
+    const auto absorb = [&](float value, float t, float advance, int place, const Colour& sums) INKVIS_INLINE {
+      const int from = last_place;
+      const Colour passed{sums.rgb - last_sums.rgb, sums.alpha - last_sums.alpha};
+      last_place = std::isnan(value) ? -1 : place;
+      last_sums = sums;
+      if ((last_place | from) < 0 || !(std::fabs(passed.alpha) > 1e-30F)) return;
+      const float extinction = passed.alpha * quick_inverse(static_cast<float>(place - from));
+      const float weight = (1 - sum.alpha - unlit.alpha) * (1 - quick_exp(-extinction * advance * voxels_per_t));
+      unlit = unlit + Colour{passed.rgb * (weight * quick_inverse(passed.alpha)), weight};
+      if (weight > heaviest) heaviest_t = t;
+      heaviest = greater(heaviest, weight);
+    };
+    // Gradients change more slowly than samples, so two steps share the light of the one that shows more.
+    const auto light = [&]() INKVIS_INLINE {
       float diffuse = 1;
       float highlight = 0;
-      if (lit) {
-        const Float3 gradient =
-            weight > kSmoothWeight ? grid.smooth_gradient<T>(place) : corners.gradient(place.within);
+      if (lit && heaviest > 0) {
         // In bins per voxel. Where the field is nearly flat its direction is noise, so lighting fades out.
-        const Float3 normal = grid.world_normal(gradient) * (table.bins_per_value * voxel);
+        const Float3 normal = this->sampler.gradient(grid, ray.at(heaviest_t), heaviest, table.bins_per_value * voxel);
         if (const float square = dot(normal, normal); square < INFINITY) {
           const float scale = quick_inverse_root(square + 1);
           const float strength = square * scale * scale;
@@ -149,12 +178,19 @@ struct CompositePixel : Marcher<T, kPlain> {
                     scale * (0.55F * std::fabs(dot(normal, key)) + 0.25F * std::fabs(dot(normal, to_eye)));
         }
       }
-      sum.rgb = sum.rgb + mean.rgb * quick_divide(weight * diffuse, mean.alpha) +
-                Float3{1, 1, 1} * (0.18F * weight * highlight);
-      sum.alpha += weight;
+      sum = sum + Colour{unlit.rgb * diffuse + Float3{1, 1, 1} * (0.18F * unlit.alpha * highlight), unlit.alpha};
+      unlit = {};
+      heaviest = 0;
+    };
+    const auto visit = [&](const Steps<2>& steps) INKVIS_INLINE {
+      const int places[] = {2 * table.bin(steps.values[0]), 2 * table.bin(steps.values[1]) + 1};
+      const Colour sums[] = {table.sums[places[0]], table.sums[places[1]]};
+      INKVIS_UNROLL
+      for (int i = 0; i < 2; ++i) absorb(steps.values[i], steps.ts[i], steps.advances[i], places[i], sums[i]);
+      light();
       return sum.alpha < kOpaque;
     };
-    this->march(id, ray, [&](ValueRange range) { return table.is_clear(range); }, visit);
+    this->template march<2>(id, ray, [&](ValueRange range) { return table.is_clear(range); }, visit);
     if (sum.alpha >= kOpaque) sum = {sum.rgb / sum.alpha, 1};
     sum.rgb = lesser(sum.rgb, Float3{1, 1, 1} * sum.alpha);
     this->frame.write(id, pixel, sum, INFINITY);
@@ -162,7 +198,7 @@ struct CompositePixel : Marcher<T, kPlain> {
 };
 
 template <class T>
-struct BrightestPixel : Marcher<T, false> {
+struct BrightestPixel : Marcher<StoredSampler<T, false>> {
   /// -1 where the rescale turns the order of the samples round.
   float sign;
 
@@ -172,11 +208,11 @@ struct BrightestPixel : Marcher<T, false> {
     const Frame::Pixel pixel = this->frame.pixel_of(id);
     if (!this->frame.shows(pixel)) return;
     float best = -INFINITY;
-    this->march(
+    this->template march<1>(
         id, this->frame.ray_through(pixel),
         [&](ValueRange range) { return (sign > 0 ? range.high - table.centre : table.centre - range.low) <= best; },
-        [&](const Corners& corners, const Place& place, float) {
-          best = greater(best, sign * corners.value(place.within));
+        [&](const Steps<1>& step) {
+          best = greater(best, sign * step.values[0]);
           return true;
         });
     Colour colour;
@@ -244,14 +280,17 @@ struct SlicePixel {
 /// The running sums, followed by the plain colours.
 std::vector<Colour> tabulate(std::vector<TransferTable::Entry> bins, bool reversed) {
   if (reversed) std::reverse(bins.begin(), bins.end());
-  std::vector<Colour> table(1);
+  std::vector<Colour> table;
+  table.reserve(3 * bins.size());
   Double3 colours;
   double extinctions = 0;
   for (const auto& [colour, opacity] : bins) {
-    const double extinction = -std::log1p(-std::clamp<double>(opacity, 0, 0.999));
-    colours = colours + colour.as<double>() * extinction;
-    extinctions += extinction;
-    table.push_back({colours.as<float>(), static_cast<float>(extinctions)});
+    const double extinction = -std::log1p(-std::clamp(opacity, 0.0F, 0.999F));
+    for (const double share : {0.5, 1.5})
+      table.push_back({(colours + colour.as<double>() * (share * extinction)).as<float>(),
+                       static_cast<float>(extinctions + share * extinction)});
+    colours = colours + colour.as<double>() * (2 * extinction);
+    extinctions += 2 * extinction;
   }
   for (const auto& bin : bins) table.push_back({bin.colour, 1});
   return table;
@@ -259,43 +298,57 @@ std::vector<Colour> tabulate(std::vector<TransferTable::Entry> bins, bool revers
 
 }  // namespace
 
-void RayRenderer::march_volume(const Grid& grid, const Frame& frame, const RayRequest& request, RayReport& report) {
+void RayRenderer::march_volume(const Grid& grid, [[maybe_unused]] const BrickIndex& index, const Frame& frame,
+                               const RayRequest& request, RayReport& report) {
   const TransferTable& given = request.transfer;
   if (given.bins.empty() || !(given.low < given.high)) throw Error("the transfer function covers no values");
   const Rescale rescale = grid.volume.rescale;
   const std::vector<Colour> table = tabulate(given.bins, rescale.slope < 0);
   auto* resident = transfer_.reserve_for<Colour>(table.size());
-  device_.copy(resident, table.data(), table.size() * sizeof(Colour));
+  // The wait for the picture also ends this.
+  device_.start_copy(resident, table.data(), table.size() * sizeof(Colour));
   const auto size = static_cast<int>(given.bins.size());
   const double low = rescale.to_sample(rescale.slope < 0 ? given.high : given.low);
   const Transfer transfer{resident,
-                          resident + size + 1,
+                          resident + 2 * given.bins.size(),
                           size,
-                          static_cast<float>(low - grid.centre),
+                          static_cast<float>(low - grid.centre.value),
                           static_cast<float>(size * std::abs(rescale.slope) / (given.high - given.low)),
-                          static_cast<float>(grid.centre)};
+                          static_cast<float>(grid.centre.value)};
+
+  const float voxel = std::cbrt(std::fabs(grid.to_world.determinant()));
+  const auto composite = [&]<class Sampler>(const Sampler& sampler) {
+    for_each(device_, "composite", frame.rays,
+             CompositePixel<Sampler>{{grid, frame, transfer, request.step, sampler}, request.lit, voxel});
+  };
 
   report.launches = 1;
+#ifdef __CUDACC__
+  if (device_.on_gpu() && request.mode == RayMode::volume && grid.is_plain()) {
+    if (!textures_) textures_ = std::make_shared<TextureCopy>(device_);
+    report.used_copy = textures_->use(grid, index, transfer.bins_per_value * voxel, [&](const TextureSampler& sampler) {
+      report.milliseconds = device_.milliseconds([&] { composite(sampler); });
+    });
+    if (report.used_copy) return;
+  }
+#endif
   report.milliseconds = device_.milliseconds([&] {
     if (request.mode == RayMode::slice) {
       SlicePixel slice{grid, frame, transfer, 0};
       for (const RaySurface& surface : request.surfaces) {
-        slice.levels[slice.contours] = static_cast<float>(rescale.to_sample(surface.level) - grid.centre);
+        slice.levels[slice.contours] = static_cast<float>(rescale.to_sample(surface.level) - grid.centre.value);
         slice.colours[slice.contours++] = surface.colour;
       }
       return for_each(device_, "slice", frame.rays, slice);
     }
     visit_type(grid.volume.type, [&]<class T>(T) {
-      const Marcher<T, false> marcher{grid, frame, transfer, request.step};
-      const float voxel = std::cbrt(std::fabs(grid.to_world.determinant()));
       if (request.mode == RayMode::mip) {
         for_each(device_, "maximum intensity", frame.rays,
-                 BrightestPixel<T>{marcher, rescale.slope < 0 ? -1.0F : 1.0F});
+                 BrightestPixel<T>{{grid, frame, transfer, request.step}, rescale.slope < 0 ? -1.0F : 1.0F});
       } else if (grid.is_plain()) {
-        for_each(device_, "composite", frame.rays,
-                 CompositePixel<T, true>{{grid, frame, transfer, request.step}, request.lit, voxel});
+        composite(StoredSampler<T, true>{});
       } else {
-        for_each(device_, "composite", frame.rays, CompositePixel<T, false>{marcher, request.lit, voxel});
+        composite(StoredSampler<T, false>{});
       }
     });
   });

@@ -142,6 +142,51 @@ TEST_P(Rays, GiveOnePictureAtAnyScaleAndShowNothingInHiddenCells) {
   }
 }
 
+TEST_P(Rays, HitTheSamePlacesWithBrickPlanesAndWithout) {
+  constexpr int kSide = 48;
+  const Buffer image(2 * sizeof(uint32_t) * kSide * kSide, backend().memory());
+  const RayImage target{image.as<uint32_t>(), image.as<float>() + ptrdiff_t{kSide} * kSide};
+  RayRenderer renderer(device());
+  std::mt19937 random(11);
+  const auto between = [&](double low, double high) { return std::uniform_real_distribution(low, high)(random); };
+  const auto point = [&](double low, double high) {
+    return Double3{between(low, high), between(low, high), between(low, high)};
+  };
+  int hits = 0;
+  for (int trial = 0; trial < 48; ++trial) {
+    const auto type = static_cast<SampleType>(trial % 8);
+    const double offset = size_of(type) <= 2 || type == SampleType::float32 ? 0 : trial < 24 ? 1e5 + 0.1 : 1e9;
+    const Double3 wave = point(-0.15, 0.15), speck = point(0, 33);
+    // Smooth, but for one speck that a plane must not pass over, and in floats a hole.
+    TestVolume volume(backend(), {41, 33, 36}, type, [&](Int3 p) {
+      if (!is_integer(type) && p == Int3{20, 20, 20}) return std::nan("");
+      return offset +
+             (p == speck.as<int>() ? 125 : 60 + 25 * std::sin(dot(p.as<double>(), wave)) + 25 * std::cos(p.x * wave.z));
+    });
+    volume.view.rescale = {trial % 3 == 0 ? -2.0 : 1.0, 7};
+    const auto level = [&](double low) { return volume.view.rescale.to_value(offset + between(low, low + 25)); };
+    RayRequest request{.width = kSide, .height = kSide, .camera = looking(point(-30, 70), point(10, 25), 0.5)};
+    if (trial % 5 == 0) request.camera = looking({16, 16, 50}, {16, 16, 0}, 24, true);
+    if (trial % 7 == 0) request.crop = Box{{3, 5, 2}, {37, 30, 29}};
+    request.surfaces = {{level(50), Inside::above, {1, 0, 0}, 0.4F}, {level(75)}};
+    if (trial % 2 == 0) request.strategy = kDefaultStrategy;
+    const BrickIndex index(backend(), volume.view);
+    Picture pictures[2];
+    for (const int fitted : {0, 1}) {
+      ASSERT_EQ(renderer.render(volume.view, index, {}, request, target).used_copy, fitted == 1);
+      pictures[fitted] = {backend().download(target.colours, size_t{kSide} * kSide),
+                          backend().download(target.depths, size_t{kSide} * kSide)};
+    }
+    EXPECT_EQ(differing_pixels(pictures[0].colours, pictures[1].colours), 0) << trial;
+    for (int i = 0; i < kSide * kSide; ++i) {
+      const float plain = pictures[0].depths[i], quick = pictures[1].depths[i];
+      ASSERT_TRUE(plain == quick || std::abs(plain - quick) < 1e-3) << trial << ": " << quick << ", not " << plain;
+      hits += std::isfinite(plain) ? 1 : 0;
+    }
+  }
+  EXPECT_GT(hits, 10000);
+}
+
 TEST_P(Rays, LeaveNoSeamsInASheetOnABlockBorder) {
   const TestVolume volume(backend(), {130, 130, 130}, SampleType::uint8, [](Int3 p) { return p.z; });
   const RayRequest request{
@@ -202,6 +247,70 @@ TEST_P(Rays, SkipEmptySpaceWithoutLosingOpacity) {
   for (const uint32_t colour : render(slab.view, {}, through_slab(RayMode::volume, 0.02F)).colours) {
     ASSERT_NEAR(colour >> 24, 255 * (1 - std::pow(0.98, 41.6)), 1);
   }
+}
+
+TEST_P(Rays, GiveNearlyOnePictureOfAVolumeWithItsTexturesAndWithout) {
+  if (!device().on_gpu()) GTEST_SKIP() << "only a GPU has textures";
+  constexpr int kSide = 96;
+  const Buffer image(2 * sizeof(uint32_t) * kSide * kSide, backend().memory());
+  const Geometry geometry{{}, {{{-1, 0.1, 0}, {0.2, 1.5, 0}, {0, 0.6, 1}}}};
+  RayRenderer renderer(device());
+  struct Stored {
+    SampleType type;
+    double offset, scale;
+  };
+  using enum SampleType;
+  int turn = 0;
+  for (const auto& [type, offset, scale] : {Stored{uint8, 0, 2},
+                                            {int16, -9000, 200},
+                                            {int32, 2e9, 5},
+                                            {float32, 0, 1e-25},
+                                            {float32, 0, 1e25},
+                                            {float64, 1e12, 1}}) {
+    SCOPED_TRACE(testing::Message() << name_of(type) << " times " << scale);
+    // Each volume is another of the same size, which may well lie at the same address.
+    const Double3 centre{15.0 + 2 * turn++, 17, 12};
+    const TestVolume volume(backend(), {41, 35, 27}, type, [&](Int3 p) {
+      if (!is_integer(type) && p.x < 3) return std::nan("");
+      return offset + scale * (120 - 3 * length(p.as<double>() - centre));
+    });
+    const BrickIndex index(backend(), volume.view);
+    RayRequest request{RayMode::volume, kSide, kSide, looking({60, -50, 70}, geometry.to_world(centre), 0.15)};
+    request.transfer = {offset, offset + 120 * scale, {}};
+    for (int i = 0; i < 1024; ++i)
+      request.transfer.bins.push_back({{static_cast<float>(i) / 1024, 0.8F, 0.3F}, i > 700 ? 0.1F : 0});
+    std::vector<uint32_t> pictures[2];
+    for (const int copied : {0, 1}) {
+      const RayImage target{image.as<uint32_t>(), image.as<float>() + ptrdiff_t{kSide} * kSide};
+      ASSERT_EQ(renderer.render(volume.view, index, geometry, request, target).used_copy, copied == 1);
+      pictures[copied] = backend().download(target.colours, size_t{kSide} * kSide);
+    }
+    EXPECT_LT(std::ranges::count(pictures[0], 0), kSide * kSide * 3 / 4);
+    EXPECT_LE(differing_pixels(pictures[0], pictures[1]), kSide * kSide / 100);
+  }
+}
+
+TEST_P(Rays, GiveUpTheirTexturesWhenTheMemoryIsNeeded) {
+  if (!device().on_gpu()) GTEST_SKIP() << "only a GPU has textures";
+  const auto limited = make_cuda_device(0, 100 << 20);
+  const TestVolume slab(*limited, {160, 128, 101}, SampleType::uint8, [](Int3) { return 255; });
+  const BrickIndex index(*limited, slab.view);
+  const Buffer image(1024, limited->memory());
+  RayRenderer renderer(*limited);
+  const auto uses_textures = [&] {
+    const RayReport report = renderer.render(slab.view, index, {}, through_slab(RayMode::volume, 0.01F),
+                                             {image.as<uint32_t>(), image.as<float>() + 64});
+    EXPECT_NEAR(limited->download(image.as<uint32_t>(), 1)[0] >> 24, 255 * (1 - std::pow(0.99, 100)), 0.6);
+    return report.used_copy;
+  };
+  EXPECT_FALSE(uses_textures());
+  EXPECT_TRUE(uses_textures());
+  {
+    const Buffer nearly_all(90 << 20, limited->memory());
+    EXPECT_EQ(limited->budget().lent(), 0);
+    EXPECT_FALSE(uses_textures());
+  }
+  EXPECT_TRUE(uses_textures());
 }
 
 TEST_P(Rays, ProjectTheGreatestRescaledValue) {
