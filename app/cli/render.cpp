@@ -57,7 +57,7 @@ void render_with(Painter& painter, const Invocation& invocation) {
 
 void render_with_opengl([[maybe_unused]] const Invocation& invocation) {
 #if INKVIS_WITH_OPENGL
-  const HeadlessContext context;
+  const HeadlessContext context(invocation.machine.device.value_or(0));
   GlInterop interop(invocation.machine);
   note_fallbacks(invocation, interop.device(), interop.fallback_reason());
   if (interop.device().on_gpu() && !interop.is_direct()) note("copying through the host: " + interop.copy_reason());

@@ -15,19 +15,24 @@ namespace inkvis {
 namespace {
 
 /// Best first.
-std::vector<EGLDisplay> candidate_displays() {
+std::vector<EGLDisplay> candidate_displays(int cuda_ordinal) {
   const auto query_devices = reinterpret_cast<PFNEGLQUERYDEVICESEXTPROC>(eglGetProcAddress("eglQueryDevicesEXT"));
   const auto query_string =
       reinterpret_cast<PFNEGLQUERYDEVICESTRINGEXTPROC>(eglGetProcAddress("eglQueryDeviceStringEXT"));
+  const auto query_attribute =
+      reinterpret_cast<PFNEGLQUERYDEVICEATTRIBEXTPROC>(eglGetProcAddress("eglQueryDeviceAttribEXT"));
   std::array<EGLDeviceEXT, 32> devices{};
   EGLint count = 0;
-  if (query_devices != nullptr && query_string != nullptr) query_devices(devices.size(), devices.data(), &count);
+  if (query_devices != nullptr && query_string != nullptr && query_attribute != nullptr)
+    query_devices(devices.size(), devices.data(), &count);
   const auto rank = [&](EGLDeviceEXT device) {
     const char* text = query_string(device, EGL_EXTENSIONS);
     const std::string_view extensions = text != nullptr ? text : "";
-    return extensions.find("EGL_NV_device_cuda") != std::string_view::npos         ? 0
-           : extensions.find("EGL_MESA_device_software") == std::string_view::npos ? 1
-                                                                                   : 2;
+    if (extensions.find("EGL_NV_device_cuda") == std::string_view::npos)
+      return extensions.find("EGL_MESA_device_software") == std::string_view::npos ? 2 : 3;
+    // EGL lists the cards that CUDA_VISIBLE_DEVICES hides too, but has no ordinal for them.
+    EGLAttrib ordinal = -1;
+    return query_attribute(device, EGL_CUDA_DEVICE_NV, &ordinal) == EGL_TRUE && ordinal == cuda_ordinal ? 0 : 1;
   };
   std::stable_sort(devices.begin(), devices.begin() + count,
                    [&](EGLDeviceEXT a, EGLDeviceEXT b) { return rank(a) < rank(b); });
@@ -39,7 +44,7 @@ std::vector<EGLDisplay> candidate_displays() {
 
 }  // namespace
 
-HeadlessContext::HeadlessContext() {
+HeadlessContext::HeadlessContext(int cuda_ordinal) {
   setenv("EGL_LOG_LEVEL", "fatal", 0);  // Mesa otherwise warns of each device that it passes over.
 #ifdef INKVIS_EGL_DRIVERS
   setenv("__EGL_VENDOR_LIBRARY_DIRS", "/etc/glvnd/egl_vendor.d:/usr/share/glvnd/egl_vendor.d:" INKVIS_EGL_DRIVERS, 0);
@@ -47,7 +52,7 @@ HeadlessContext::HeadlessContext() {
   constexpr EGLint kAttributes[] = {
       EGL_CONTEXT_MAJOR_VERSION,           4,       EGL_CONTEXT_MINOR_VERSION, 5, EGL_CONTEXT_OPENGL_PROFILE_MASK,
       EGL_CONTEXT_OPENGL_CORE_PROFILE_BIT, EGL_NONE};
-  for (EGLDisplay display : candidate_displays()) {
+  for (EGLDisplay display : candidate_displays(cuda_ordinal)) {
     if (display == EGL_NO_DISPLAY || eglInitialize(display, nullptr, nullptr) == EGL_FALSE) continue;
     eglBindAPI(EGL_OPENGL_API);
     EGLContext context = eglCreateContext(display, EGL_NO_CONFIG_KHR, EGL_NO_CONTEXT, kAttributes);

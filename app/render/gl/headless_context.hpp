@@ -3,11 +3,12 @@
 
 namespace inkvis {
 
-/// Current on the constructing thread for as long as it lives. Prefers an NVIDIA card, then any other, then software.
+/// Current on the constructing thread for as long as it lives. Prefers the card with the given CUDA ordinal, then any
+/// NVIDIA card, then any other, then software.
 class HeadlessContext {
  public:
   /// Throws Error.
-  HeadlessContext();
+  explicit HeadlessContext(int cuda_ordinal = 0);
   HeadlessContext(const HeadlessContext&) = delete;
   HeadlessContext& operator=(const HeadlessContext&) = delete;
   ~HeadlessContext();
