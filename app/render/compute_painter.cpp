@@ -63,17 +63,23 @@ RasterRequest ComputePainter::raster_request(const Shot& shot) {
 
 std::optional<RayReport> ComputePainter::paint(const Shot& shot) {
   const Volume& volume = shot.volume;
-  const Film last_film = std::exchange(composition_, {}).film;
+  Composition last = std::exchange(composition_, {});
   Composition next{shot.view.width, shot.view.height, shot.background()};
   if (shot.has_meshes)
-    next.film = shot.has_same_meshes ? last_film : rasteriser_->draw(volume.info.geometry, raster_request(shot)).film;
+    next.film = shot.has_same_meshes ? last.film : rasteriser_->draw(volume.info.geometry, raster_request(shot)).film;
 
   std::optional<RayReport> report;
   if (const std::optional<RayRequest> request = shot.rays(device_)) {
     const size_t pixels = static_cast<size_t>(request->width) * request->height;
-    auto* colours = traced_.reserve_for<uint32_t>(2 * pixels);
+    Buffer& traced = shot.options.coarseness > 1 ? traced_coarsely_ : traced_;
+    auto* colours = traced.reserve_for<uint32_t>(2 * pixels);
     report = ray_renderer_.render(volume.view(), volume.index(device_), volume.info.geometry, *request,
-                                  {colours, traced_.as<float>() + pixels, next.film.depths, next.width, next.height});
+                                  {colours, traced.as<float>() + pixels, next.film.depths, next.width, next.height});
+    if (!shot.options.ends_sample()) {
+      last.film = next.film;
+      composition_ = std::move(last);
+      return report;
+    }
     next.traced = colours;
     next.traced_width = request->width;
     next.traced_height = request->height;
@@ -101,8 +107,8 @@ std::optional<double> ComputePainter::depth_at(int x, int y, const Projection& v
   }
   if (composition_.traced == nullptr) return std::nullopt;
   const size_t across = composition_.traced_width, up = composition_.traced_height;
-  const float depth =
-      device_.download(traced_.as<float>() + (up + y * up / height()) * across + x * across / width(), 1)[0];
+  const auto depth = reinterpret_bits<float>(
+      device_.download(composition_.traced + (up + y * up / height()) * across + x * across / width(), 1)[0]);
   return std::isfinite(depth) ? std::optional<double>(depth) : std::nullopt;
 }
 

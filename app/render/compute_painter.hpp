@@ -37,8 +37,9 @@ class ComputePainter final : public Painter {
   std::optional<Rasteriser> rasteriser_;
   RayRenderer ray_renderer_;
   Compositor compositor_{device_};
-  /// All its colours, and then all its depths.
+  /// Each has all its colours, and then all its depths. A coarse picture is picked from while the fine one is made.
   Buffer traced_{device_.overhead_memory()};
+  Buffer traced_coarsely_{device_.overhead_memory()};
   Buffer picture_{device_.overhead_memory()};
   /// Of the last frame that was finished, or else empty.
   Composition composition_;

@@ -42,8 +42,12 @@ std::optional<RayRequest> Shot::rays(const Device& device) const {
   if (has_meshes && traced == RayMode::surfaces) return std::nullopt;
   RayRequest request = ray_request(scene, traced, device, volume);
   request.sample = options.sample;
-  request.width = divide_up(options.width, options.coarseness);
-  request.height = divide_up(options.height, options.coarseness);
+  request.width = coarsened(options.width, options.coarseness);
+  request.height = coarsened(options.height, options.coarseness);
+  if (options.piece) {
+    request.first_row = options.piece->first;
+    request.rows = options.piece->count;
+  }
   request.camera = view.camera;
   return request;
 }

@@ -8,6 +8,13 @@
 
 namespace inkvis {
 
+inline int coarsened(int pixels, double coarseness) { return static_cast<int>(std::ceil(pixels / coarseness)); }
+
+struct RayRows {
+  int first;
+  int count;
+};
+
 struct FrameOptions {
   int width = 0;
   int height = 0;
@@ -16,7 +23,7 @@ struct FrameOptions {
   /// Sample 0 starts the picture again. Later ones refine what is traced in it, and must be of the same view.
   int sample = 0;
   /// Rays are traced for one pixel in so many along each side.
-  int coarseness = 1;
+  double coarseness = 1;
   /// In pixels.
   float line_width = 1;
   /// Whether the scene's transparent background applies.
@@ -25,6 +32,12 @@ struct FrameOptions {
   SharedSurfaceSet surface_set;
   /// Whether it may be timed, and be drawn by the other painter as a trial. The parts of a figure must all look alike.
   bool is_live = false;
+  /// Set to trace only so many rows of a sample, for a view that has been drawn already. Pieces go from the bottom up,
+  /// and the picture changes with the last.
+  std::optional<RayRows> piece;
+
+  bool continues() const { return sample > 0 || piece; }
+  bool ends_sample() const { return !piece || piece->first + piece->count >= height; }
 };
 
 /// One frame, and what both painters make of it alike.

@@ -43,7 +43,7 @@ bool Renderer::update_meshes(const Scene& scene, const SharedVolume& volume, con
 void Renderer::draw(const Scene& scene, const SharedVolume& volume, const FrameOptions& options) {
   // Each painter has its own mean of the samples so far.
   if (Painter* chosen = choice_.is_rival() ? rival_ : &usual_;
-      chosen != painter_ && options.is_live && options.sample == 0) {
+      chosen != painter_ && options.is_live && !options.continues()) {
     release_meshes();
     painter_ = chosen;
   }
@@ -73,7 +73,7 @@ void Renderer::release_meshes() {
 
 void Renderer::draw_shot(const Scene& scene, const SharedVolume& volume, const FrameOptions& options) {
   const bool had_meshes = std::exchange(status_, {}).mesh.has_value();
-  bool is_same = had_meshes && options.sample > 0;
+  bool is_same = had_meshes && options.continues();
   has_meshes_ = scene.first().look.shows_meshes();
   if (has_meshes_) {
     if (update_meshes(scene, volume, options.surface_set)) is_same = false;
@@ -89,9 +89,15 @@ void Renderer::draw_shot(const Scene& scene, const SharedVolume& volume, const F
   if (!has_meshes_) return;
   status_.mesh.emplace();
   for (const MeshStore::Stored& surface : painter_->store().surfaces()) *status_.mesh += surface.report;
-  if (rival_ == nullptr || !options.is_live || status_.rays) return;
+  if (!options.is_live || status_.rays) return;
   painter_->wait();
-  choice_.record(stopwatch.milliseconds(), status_.mesh->size.triangles);
+  status_.mesh_milliseconds = stopwatch.milliseconds();
+  if (rival_ != nullptr) choice_.record(status_.mesh_milliseconds, status_.mesh->size.triangles);
+}
+
+std::optional<Double3> Renderer::pick_at(double across, double up) const {
+  if (!(across >= 0 && across < 1 && up >= 0 && up < 1)) return std::nullopt;
+  return pick(static_cast<int>(across * view_.width), static_cast<int>(up * view_.height));
 }
 
 std::optional<Double3> Renderer::pick(int x, int y) const {

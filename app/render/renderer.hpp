@@ -11,6 +11,8 @@ struct FrameStatus {
   /// Summed over the surfaces. Unset if no mesh is shown.
   std::optional<SurfaceReport> mesh;
   std::optional<RayReport> rays;
+  /// Of drawing a live frame that has only meshes.
+  double mesh_milliseconds = 0;
   /// Why rays stand in for a mesh; empty otherwise.
   std::string too_large;
 };
@@ -32,6 +34,8 @@ class Renderer {
   const FrameStatus& status() const { return status_; }
   /// The world position of the opaque surface at a pixel, counted from the lower left.
   std::optional<Double3> pick(int x, int y) const;
+  /// The same at shares of the picture's width and height.
+  std::optional<Double3> pick_at(double across, double up) const;
 
  private:
   void draw_shot(const Scene& scene, const SharedVolume& volume, const FrameOptions& options);

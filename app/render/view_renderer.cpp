@@ -1,15 +1,21 @@
 #include "render/view_renderer.hpp"
 
 #include "render/figure.hpp"
+#include "session/requests.hpp"
 
 namespace inkvis {
 namespace {
 
-/// Of rest, before a slow device starts on the fine picture.
+/// Of rest, before a coarse picture is refined.
 constexpr double kRestMilliseconds = 250;
 
-/// Pixels that the CPU traces while things move.
-constexpr double kQuickPixels = 60000;
+/// Fewer rays would show nothing that can be recognised.
+constexpr double kFewestRays = 20000;
+
+/// A first guess at what a frame's time is enough for.
+double quick_pixels(const Device& device) { return device.on_gpu() ? 4e6 : 60000; }
+
+double pixels_in(const FrameOptions& options) { return static_cast<double>(options.width) * options.height; }
 
 /// Without what does not show in the 3D picture.
 Scene visible_part(Scene scene) {
@@ -20,31 +26,82 @@ Scene visible_part(Scene scene) {
 
 }  // namespace
 
+ViewRenderer::ViewRenderer(Renderer& renderer)
+    : renderer_(renderer), ray_pace_(quick_pixels(renderer.device())), mesh_pace_(quick_pixels(renderer.device())) {}
+
+void ViewRenderer::draw_whole(const Scene& scene, const SharedVolume& volume, FrameOptions options, bool is_moving) {
+  const double pixels = pixels_in(options);
+  options.coarseness = ray_pace_.coarseness(pixels, kFewestRays);
+  // A pixel of a mesh has four samples, so at half the size there is still one for each pixel of the screen.
+  const bool has_only_meshes = scene.first().look.mode == Mode::mesh && renderer_.status().too_large.empty();
+  const double shrinking = has_only_meshes && is_moving ? mesh_pace_.coarseness(pixels, pixels / 4) : 1;
+  options.camera = view_of(scene, *volume, static_cast<double>(options.width) / options.height);
+  options.width = coarsened(options.width, shrinking);
+  options.height = coarsened(options.height, shrinking);
+  options.line_width = std::max(1.0F, options.line_width / static_cast<float>(shrinking));
+  renderer_.draw(scene, volume, options);
+
+  const FrameStatus& status = renderer_.status();
+  drawn_.coarseness = shrinking * (status.rays ? options.coarseness : 1);
+  drawn_.samples = is_preview() ? 0 : 1;
+  if (status.rays) {
+    ray_pace_.record(status.rays->milliseconds, pixels_in(options) / (options.coarseness * options.coarseness));
+  } else {
+    mesh_pace_.record(status.mesh_milliseconds, pixels_in(options));
+  }
+}
+
+void ViewRenderer::refine(const Scene& scene, const SharedVolume& volume, FrameOptions options) {
+  // Where the rest of the window is slow too, refining still gets half of the time.
+  const double allowed = std::clamp(since_refresh_.milliseconds(), Pace::kFrameMilliseconds, 100.0);
+  const Stopwatch stopwatch;
+  options.sample = drawn_.samples;
+  do {
+    options.piece = {drawn_.rows, ray_pace_.rows(options.width, options.height - drawn_.rows)};
+    renderer_.draw(scene, volume, options);
+    // Meshes that rays stood in for may have found room again.
+    if (!renderer_.status().rays) return forget();
+    ray_pace_.record_piece(renderer_.status().rays->milliseconds,
+                           static_cast<double>(options.width) * options.piece->count, options.ends_sample());
+    drawn_.rows += options.piece->count;
+  } while (!options.ends_sample() && stopwatch.milliseconds() < allowed - Pace::kFrameMilliseconds / 4);
+  if (!options.ends_sample()) return;
+  drawn_.rows = 0;
+  drawn_.coarseness = 1;
+  ++drawn_.samples;
+}
+
 ViewRenderer::State ViewRenderer::refresh(const Scene& scene, const SharedVolume& volume, const Frame& frame) {
-  const Device& device = renderer_.device();
   const SharedSurfaceSet surface_set = scene.first().finish != Finish{} ? frame.surface_set : nullptr;
   const bool changed = visible_part(scene) != drawn_.scene || drawn_.volume.lock() != volume ||
                        drawn_.surface_set.lock() != surface_set || frame.width != drawn_.width ||
                        frame.height != drawn_.height;
+  const bool is_moving = frame.is_held || since_change_.milliseconds() < kRestMilliseconds;
+  const bool has_rays = renderer_.status().rays.has_value();
   if (changed) {
-    const int coarseness =
-        device.on_gpu() ? 1 : std::max(1, static_cast<int>(std::sqrt(frame.width * frame.height / kQuickPixels)));
-    drawn_ = {visible_part(scene), volume, surface_set, frame.width, frame.height, coarseness};
-  } else {
-    const bool finished = !is_preview() && samples() >= finishing_samples(scene, device);
-    if (!renderer_.status().rays || finished || drawn_.problem) return State::at_rest;
-    if (!device.on_gpu() && (frame.is_held || since_change_.milliseconds() < kRestMilliseconds)) return State::waiting;
-    drawn_.sample = std::exchange(drawn_.coarseness, 1) > 1 ? 0 : drawn_.sample + 1;
+    drawn_ = {visible_part(scene), volume, surface_set, frame.width, frame.height};
+  } else if (drawn_.problem || samples() >= (has_rays ? finishing_samples(scene, renderer_.device()) : 1)) {
+    return State::at_rest;
+  } else if (is_moving && is_preview() && drawn_.rows == 0) {
+    return State::waiting;
   }
+  const FrameOptions options{.width = frame.width,
+                             .height = frame.height,
+                             .line_width = frame.line_width,
+                             .surface_set = surface_set,
+                             .is_live = true};
   try {
-    renderer_.draw(scene, volume,
-                   {frame.width, frame.height, std::nullopt, drawn_.sample, drawn_.coarseness, frame.line_width, false,
-                    surface_set, true});
+    changed || !has_rays ? draw_whole(scene, volume, options, is_moving) : refine(scene, volume, options);
   } catch (const TooLarge& error) {
     drawn_.problem = error;
   }
   if (changed) since_change_ = {};
+  since_refresh_ = {};
   return State::drew;
+}
+
+std::optional<Double3> ViewRenderer::pick(int x, int y) const {
+  return renderer_.pick_at((x + 0.5) / drawn_.width, 1 - (y + 0.5) / drawn_.height);
 }
 
 }  // namespace inkvis

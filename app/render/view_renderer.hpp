@@ -2,6 +2,7 @@
 #pragma once
 
 #include "inkvis/core/stopwatch.hpp"
+#include "render/pace.hpp"
 #include "render/renderer.hpp"
 
 namespace inkvis {
@@ -13,7 +14,7 @@ class ViewRenderer {
     int height;
     /// In pixels.
     float line_width;
-    /// While the user holds a button, a slow device does not start on the fine picture.
+    /// While the user holds a button, a coarse picture is not refined.
     bool is_held;
     /// The finished surfaces, or null.
     SharedSurfaceSet surface_set;
@@ -21,7 +22,7 @@ class ViewRenderer {
 
   enum class State { at_rest, waiting, drew };
 
-  explicit ViewRenderer(Renderer& renderer) : renderer_(renderer) {}
+  explicit ViewRenderer(Renderer& renderer);
 
   /// Call it for every frame, and soon again unless it is at rest. `scene` has its defaults resolved.
   State refresh(const Scene& scene, const SharedVolume& volume, const Frame& frame);
@@ -29,13 +30,13 @@ class ViewRenderer {
   void forget() { drawn_ = {}; }
 
   /// These describe the present picture.
-  int samples() const { return drawn_.sample + 1; }
+  int samples() const { return drawn_.samples; }
   bool is_preview() const { return drawn_.coarseness > 1; }
   SharedVolume volume() const { return drawn_.volume.lock(); }
   /// Why there is none.
   const std::optional<TooLarge>& problem() const { return drawn_.problem; }
   /// The world position of the opaque surface at a pixel, counted from the top left.
-  std::optional<Double3> pick(int x, int y) const { return renderer_.pick(x, drawn_.height - 1 - y); }
+  std::optional<Double3> pick(int x, int y) const;
 
  private:
   struct Drawn {
@@ -44,14 +45,20 @@ class ViewRenderer {
     std::weak_ptr<const SurfaceSet> surface_set;
     int width = 0;
     int height = 0;
-    int coarseness = 1;
-    int sample = 0;
+    double coarseness = 1;
+    /// Whole ones at full resolution, and the rows of the next.
+    int samples = 0;
+    int rows = 0;
     std::optional<TooLarge> problem;
   };
 
+  void draw_whole(const Scene& scene, const SharedVolume& volume, FrameOptions options, bool is_moving);
+  void refine(const Scene& scene, const SharedVolume& volume, FrameOptions options);
+
   Renderer& renderer_;
+  Pace ray_pace_, mesh_pace_;
   Drawn drawn_;
-  Stopwatch since_change_;
+  Stopwatch since_change_, since_refresh_;
 };
 
 }  // namespace inkvis

@@ -7,6 +7,7 @@
 #include "render/figure.hpp"
 #include "render/gl/headless_context.hpp"
 #include "render/gl/presenter.hpp"
+#include "render/view_renderer.hpp"
 #include "scene/settings.hpp"
 #include "session/defaults.hpp"
 #include "session/requests.hpp"
@@ -153,6 +154,61 @@ TEST_P(Pictures, PickThePointOfTheSurfaceUnderAPixel) {
     EXPECT_LT(seen.z, project(view_of(scene, *volume, 2), centre).z);
     EXPECT_NEAR(std::hypot(seen.x - 0.085, seen.y - 0.11), 0, 1e-6);
     EXPECT_FALSE(renderer.pick(2, 2).has_value());
+  }
+}
+
+TEST_P(Pictures, AreTheSameInPiecesAndChangeOnlyWithTheLast) {
+  GlInterop interop = make_interop();
+  const auto painter = make_painter(interop);
+  Renderer renderer(*painter);
+  Progress progress;
+  Scene scene = scene_of({"builtin:gyroid:32"});
+  const SharedVolume volume = load_to_show(interop.device(), open_input(scene.first().input, progress), progress);
+  find_setting("with-surfaces")->set(scene, "true");
+  for (const Mode mode : {Mode::rays, Mode::volume, Mode::mip}) {
+    scene.first().look.mode = mode;
+    resolve_defaults(scene, interop.device(), *volume);
+    renderer.draw(scene, volume, {.width = 90, .height = 70, .coarseness = 2.8});
+    std::vector<std::vector<uint32_t>> pictures{painter->read_colours()};
+    const std::optional<Double3> picked = renderer.pick(45, 50);
+    for (int sample = 0; sample < 2; ++sample) {
+      for (const RayRows piece : {RayRows{0, 4}, {4, 40}, {44, 26}}) {
+        EXPECT_EQ(painter->read_colours(), pictures.back());
+        EXPECT_TRUE(sample > 0 || renderer.pick(45, 50) == picked);
+        renderer.draw(scene, volume, {.width = 90, .height = 70, .sample = sample, .piece = piece});
+      }
+      pictures.push_back(painter->read_colours());
+    }
+    EXPECT_GT(differing_pixels(pictures[0], pictures[1]), 50);
+    for (int sample = 0; sample < 2; ++sample) {
+      renderer.draw(scene, volume, {.width = 90, .height = 70, .sample = sample});
+      EXPECT_EQ(painter->read_colours(), pictures[sample + 1]) << static_cast<int>(mode);
+    }
+  }
+}
+
+TEST_P(Pictures, OfAWindowComeToRestAtFullResolution) {
+  GlInterop interop = make_interop();
+  const auto painter = make_painter(interop);
+  Renderer renderer(*painter);
+  ViewRenderer view(renderer);
+  Progress progress;
+  Scene scene = scene_of({"builtin:sphere:24"});
+  const SharedVolume volume = load_to_show(interop.device(), open_input(scene.first().input, progress), progress);
+  scene.view.shadows = scene.view.occlusion = false;
+  for (const Mode mode : {Mode::mesh, Mode::rays}) {
+    scene.first().look.mode = mode;
+    resolve_defaults(scene, interop.device(), *volume);
+    EXPECT_EQ(view.refresh(scene, volume, {601, 401, 1, true}), ViewRenderer::State::drew);
+    const Double3 picked_at_once = view.pick(320, 190).value();
+    while (view.refresh(scene, volume, {601, 401, 1, false}) != ViewRenderer::State::at_rest) {
+    }
+    EXPECT_FALSE(view.is_preview());
+    EXPECT_LT(length(view.pick(320, 190).value() - picked_at_once), 0.03 * scene.view.camera.radius);
+    const std::vector<uint32_t> at_rest = painter->read_colours();
+    for (int sample = 0; sample < view.samples(); ++sample)
+      renderer.draw(scene, volume, {.width = 601, .height = 401, .sample = sample});
+    EXPECT_EQ(painter->read_colours(), at_rest);
   }
 }
 

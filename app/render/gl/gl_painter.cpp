@@ -16,20 +16,20 @@ void GlPainter::release_meshes() {
   has_meshes_ = false;
 }
 
-RayReport GlPainter::draw_rays(const RayRequest& request, const Shot& shot) {
+RayReport GlPainter::trace(const RayRequest& request, const Shot& shot) {
   if (has_meshes_) {
     limits_.resize(request.width, request.height);
     multisampled_.copy_to(resolved_, GL_DEPTH_BUFFER_BIT);
     resolved_.copy_to(limits_, GL_DEPTH_BUFFER_BIT);
   }
-  RayReport report = rays_.trace(request, shot.volume, has_meshes_ ? &limits_ : nullptr);
-  canvas().bind();
-  rays_.draw(!has_meshes_, shot.view);
-  return report;
+  return rays_.trace(request, shot.volume, has_meshes_ ? &limits_ : nullptr);
 }
 
 std::optional<RayReport> GlPainter::paint(const Shot& shot) {
+  const std::optional<RayRequest> request = shot.rays(device_);
+  const bool is_unfinished = request && !shot.options.ends_sample();
   has_meshes_ = shot.has_meshes;
+  if (is_unfinished && (!has_meshes_ || shot.has_same_meshes)) return trace(*request, shot);
   if (has_meshes_) multisampled_.resize(shot.view.width, shot.view.height);
   resolved_.resize(shot.view.width, shot.view.height);
   canvas().bind();
@@ -44,7 +44,13 @@ std::optional<RayReport> GlPainter::paint(const Shot& shot) {
   outline_.draw(shot, false);
   if (has_meshes_) meshes_.draw_opaque(shot.scene, shot.volume, shot.view);
   std::optional<RayReport> report;
-  if (const std::optional<RayRequest> request = shot.rays(device_)) report = draw_rays(*request, shot);
+  if (request) {
+    report = trace(*request, shot);
+    // The meshes have been drawn only for their depths.
+    if (is_unfinished) return report;
+    canvas().bind();
+    rays_.draw(request->mode == RayMode::surfaces, shot.view);
+  }
   if (has_meshes_) meshes_.draw_translucent(shot.scene, shot.volume, shot.view);
   outline_.draw(shot, true);
   if (has_meshes_) multisampled_.copy_to(resolved_, GL_COLOR_BUFFER_BIT);

@@ -26,7 +26,7 @@ class GlPainter final : public Painter {
 
   /// Only triangles need multisampling.
   const gl::Framebuffer& canvas() const { return has_meshes_ ? multisampled_ : resolved_; }
-  RayReport draw_rays(const RayRequest& request, const Shot& shot);
+  RayReport trace(const RayRequest& request, const Shot& shot);
 
   Device& device_;
   SharedBuffers buffers_;

@@ -53,9 +53,10 @@ class RayPass {
         buffers_(interop, 2, device_.overhead_memory()),
         renderer_(device_, rival_listers()) {}
 
-  /// Volume rendering stops at the depths in `limits`, which has the request's size or is null.
+  /// Volume rendering stops at the depths in `limits`, which has the request's size or is null. The textures change
+  /// when the top row is traced.
   RayReport trace(const RayRequest& request, const Volume& volume, const gl::Framebuffer* limits = nullptr);
-  /// Over whatever is there.
+  /// Over whatever is there. Only surfaces have depths to write.
   void draw(bool write_depth, const Projection& view);
   GLuint texture() const { return colours_; }
 

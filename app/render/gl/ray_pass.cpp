@@ -28,6 +28,7 @@ RayReport RayPass::trace(const RayRequest& request, const Volume& volume, const 
     glBindBuffer(GL_PIXEL_PACK_BUFFER, 0);
   }
 
+  const bool has_depths = request.mode == RayMode::surfaces;
   RayReport report;
   {
     const SharedBuffers::Access access(buffers_);
@@ -35,12 +36,15 @@ RayReport RayPass::trace(const RayRequest& request, const Volume& volume, const 
     const RayImage target{access.data<uint32_t>(image), access.data<float>(image) + pixels,
                           limit_depths != nullptr ? access.data<float>(limits) : nullptr, width_, height_};
     report = renderer_.render(volume.view(), volume.index(device_), volume.info.geometry, request, target);
-    access.publish(image, 2 * bytes);
+    if (request.rows < request.height - request.first_row) return report;
+    access.publish(image, has_depths ? 2 * bytes : bytes);
   }
   glBindBuffer(GL_PIXEL_UNPACK_BUFFER, buffers_.id(image));
   glTextureSubImage2D(colours_, 0, 0, 0, width_, height_, GL_RGBA, GL_UNSIGNED_BYTE, nullptr);
-  // NOLINTNEXTLINE(performance-no-int-to-ptr): OpenGL takes the offset as a pointer.
-  glTextureSubImage2D(depths_, 0, 0, 0, width_, height_, GL_RED, GL_FLOAT, reinterpret_cast<const void*>(bytes));
+  if (has_depths) {
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): OpenGL takes the offset as a pointer.
+    glTextureSubImage2D(depths_, 0, 0, 0, width_, height_, GL_RED, GL_FLOAT, reinterpret_cast<const void*>(bytes));
+  }
   glBindBuffer(GL_PIXEL_UNPACK_BUFFER, 0);
   return report;
 }
