@@ -46,6 +46,7 @@ struct ComposePixel {
   uint32_t width;
   Divider by_width;
   Colour background;
+  uint32_t background_bytes;
   Film film;
   const uint32_t* traced;
   int traced_width, traced_height;
@@ -73,9 +74,15 @@ struct ComposePixel {
     const auto pixel = static_cast<uint32_t>(number);
     const uint32_t row = by_width.divide(pixel), column = pixel - row * width;
     const float x = static_cast<float>(column) + 0.5F, y = static_cast<float>(row) + 0.5F;
+    const uint32_t near_lines = lines.of_tile[row / kLineTile * lines.tiles_across + column / kLineTile];
+    if (near_lines == 0 && traced == nullptr && film.back != nullptr) {
+      // Most pixels of a mesh's picture.
+      const Colour meshes = film.front != nullptr ? film.front[pixel] + film.back[pixel] : film.back[pixel];
+      picture[pixel] = meshes.alpha == 0 ? background_bytes : meshes.over(background).to_bytes();
+      return;
+    }
     Colour colour = background, overlay;
-    for (uint32_t left = lines.of_tile[row / kLineTile * lines.tiles_across + column / kLineTile]; left != 0;
-         left &= left - 1) {
+    for (uint32_t left = near_lines; left != 0; left &= left - 1) {
       const uint32_t line = lowest_bit(left);
       const Colour ink = line_colour * greater(1 - lines.distance(line, x, y) / lines.width, 0.0F);
       if (lines.all[line].in_front) {
@@ -109,8 +116,8 @@ void Compositor::compose(const Composition& composition, uint32_t* picture) {
   lines.of_tile = tile_lines_.reserve_for<uint16_t>(tiles);
   for_each(device_, "find lines", tiles, FindLines{lines});
   for_each(device_, "compose", uint64_t{width} * height,
-           ComposePixel{width, Divider(width), composition.background, composition.film, composition.traced,
-                        composition.traced_width, composition.traced_height,
+           ComposePixel{width, Divider(width), composition.background, composition.background.to_bytes(),
+                        composition.film, composition.traced, composition.traced_width, composition.traced_height,
                         static_cast<float>(composition.traced_width) / static_cast<float>(width),
                         static_cast<float>(composition.traced_height) / static_cast<float>(height), lines,
                         composition.line_colour, picture});

@@ -11,8 +11,9 @@ struct Facet {
   Float3 xs, ys, ws, places_in_map;
   /// In view space.
   Float3 normals[3];
-  /// A cap's normals all face the eye, whichever side it is seen from.
-  bool is_cap;
+  /// 1 for a cap, whose normals face the eye whichever side it is seen from, and otherwise 0. A bool would keep GCC
+  /// from shading in vectors.
+  float cap;
   /// Unless it is coloured by value.
   Float3 colour;
 };
@@ -84,7 +85,7 @@ struct Shader {
     const Float3 colour = by_value ? mapped(dot(facet.places_in_map, weights)) : facet.colour;
     // The inner side is darker and redder, so that cuts and holes read as such.
     const Float3 tint = Float3{0.9F, 0.84F, 0.83F} + Float3{0.1F, 0.16F, 0.17F} * side;
-    return lights.shade(colour * tint, normal * (facet.is_cap ? facing : side), to_eye);
+    return lights.shade(colour * tint, normal * (side + (facing - side) * facet.cap), to_eye);
   }
 
   INKVIS_HD static Float3 unit(Float3 way) { return way * quick_inverse_root(dot(way, way) + 1e-36F); }
@@ -95,8 +96,9 @@ struct Shader {
   INKVIS_HD void flatten_if_cap(Facet& facet, Float3 off_face) const {
     const auto is_on = [](float off) { return off < 0.0005F ? 1.0F : 0.0F; };
     const Float3 face{is_on(off_face.x), is_on(off_face.y), is_on(off_face.z)};
-    facet.is_cap = dot(face, face) == 1;
-    if (facet.is_cap) facet.normals[0] = facet.normals[1] = facet.normals[2] = unit(normal_to_view * face);
+    if (dot(face, face) != 1) return;
+    facet.cap = 1;
+    facet.normals[0] = facet.normals[1] = facet.normals[2] = unit(normal_to_view * face);
   }
 
   INKVIS_HD Float3 mapped(float place) const {
