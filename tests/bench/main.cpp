@@ -65,8 +65,7 @@ void run(const std::vector<std::string>& arguments) {
     } else if (word.starts_with('-')) {
       throw Error(
           "usage: inkvis_bench [suite|sizes|files|cpu|frames|cpu-frames|rays|meshes|streaming]... [FILE[=LEVEL]]... "
-          "[--json "
-          "RESULTS.json]");
+          "[--json RESULTS.json]");
     } else {
       const size_t equals = std::filesystem::exists(word) ? std::string::npos : word.rfind('=');
       context.files.push_back({word.substr(0, equals)});

@@ -52,6 +52,28 @@ class Studio {
     });
   }
 
+  /// The kernel's time in a volume's first frame, which has no optional copy.
+  double first_kernel(const Scene& scene, const Subject& subject) {
+    return median_of(
+        [&] {
+          use(Raster::automatic);
+          present(scene, subject);
+          return status().rays->milliseconds;
+        },
+        3);
+  }
+
+  /// Wall time of the frame that makes the copy.
+  double second_frame(const Scene& scene, const Subject& subject) {
+    return median_of(
+        [&] {
+          use(Raster::automatic);
+          present(scene, subject);
+          return timed(scene, subject, 0);
+        },
+        3);
+  }
+
   const FrameStatus& status() { return presenter_->renderer().status(); }
   std::string path() const { return device().info().name + (interop_.is_direct() ? ", interop" : ", host copy"); }
 
@@ -73,6 +95,7 @@ void surface_row(Studio& studio, const Subject& subject, Report& report) {
   scene.view.tracer = Tracer::single_kernel;
   const double frame = studio.frame(scene, subject);
   const double single = studio.status().rays->milliseconds;
+  const double first = studio.first_kernel(scene, subject), second = studio.second_frame(scene, subject);
   studio.frame(scene, subject, 1);
   const double single_lit = studio.status().rays->milliseconds;
   scene.view.tracer = Tracer::multi_kernel;
@@ -82,9 +105,11 @@ void surface_row(Studio& studio, const Subject& subject, Report& report) {
   report.row({{"volume", subject.name},
               {"frame", frame},
               {"single", single},
+              {"no planes", first},
               {"multi", multi.milliseconds},
               {"lit single", single_lit},
               {"lit multi", studio.status().rays->milliseconds},
+              {"second frame", second},
               {"bytes/pixel", static_cast<double>(multi.queue_bytes) / (1920 * 1080)}});
 }
 
@@ -95,7 +120,12 @@ void volume_row(Studio& studio, const Subject& subject, Report& report) {
                                  {subject.level, 0.01F, {1, 1, 1}},
                                  {subject.level + bulk.high - bulk.low, 0.01F, {1, 1, 1}}};
   const double frame = studio.frame(scene, subject);
-  report.row({{"volume", subject.name}, {"frame", frame}, {"kernel", studio.status().rays->milliseconds}});
+  const double kernel = studio.status().rays->milliseconds;
+  report.row({{"volume", subject.name},
+              {"frame", frame},
+              {"kernel", kernel},
+              {"no textures", studio.first_kernel(scene, subject)},
+              {"second frame", studio.second_frame(scene, subject)}});
 }
 
 /// A mesh under each painter. `target` is for the first column, and is 0 where there is none.
