@@ -76,7 +76,7 @@ ViewRenderer::State ViewRenderer::refresh(const Scene& scene, const SharedVolume
   const bool changed = visible_part(scene) != drawn_.scene || drawn_.volume.lock() != volume ||
                        drawn_.surface_set.lock() != surface_set || frame.width != drawn_.width ||
                        frame.height != drawn_.height;
-  const bool is_moving = frame.is_held || since_change_.milliseconds() < kRestMilliseconds;
+  const bool is_moving = (changed && frame.is_held) || since_change_.milliseconds() < kRestMilliseconds;
   const bool has_rays = renderer_.status().rays.has_value();
   if (changed) {
     drawn_ = {visible_part(scene), volume, surface_set, frame.width, frame.height};

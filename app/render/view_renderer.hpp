@@ -14,7 +14,7 @@ class ViewRenderer {
     int height;
     /// In pixels.
     float line_width;
-    /// While the user holds a button, a coarse picture is not refined.
+    /// A change made with a button held is one of many, so its picture may be coarse.
     bool is_held;
     /// The finished surfaces, or null.
     SharedSurfaceSet surface_set;
