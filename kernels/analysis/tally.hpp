@@ -149,7 +149,7 @@ struct SummariseRun {
       sum += rise;
       squares += rise * rise;
     }
-    const auto unit = static_cast<double>(1 / scale);
+    const auto unit = static_cast<double>(1 / static_cast<float>(scale));
     const double shift = low - centre, rises = static_cast<double>(sum) * unit;
     return {count,
             static_cast<double>(low),

@@ -59,7 +59,8 @@ bool Loan::borrow(uint64_t bytes, uint64_t available) {
 void Loan::repay() {
   if (bytes_ == 0) return;
   give_back_();
-  if ((budget_->lent_ -= std::exchange(bytes_, 0)) == 0) budget_->recall_above_ = kNoLimit;
+  budget_->lent_ -= std::exchange(bytes_, 0);
+  if (budget_->lent_ == 0) budget_->recall_above_ = kNoLimit;
 }
 
 void BudgetShare::reset(uint64_t bytes) {
