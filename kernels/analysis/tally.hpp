@@ -149,7 +149,8 @@ struct SummariseRun {
       sum += rise;
       squares += rise * rise;
     }
-    const auto unit = static_cast<double>(1 / static_cast<float>(scale));
+    // NOLINTNEXTLINE(bugprone-integer-division): where the scale is an integer, it is 1.
+    const auto unit = static_cast<double>(1 / scale);
     const double shift = low - centre, rises = static_cast<double>(sum) * unit;
     return {count,
             static_cast<double>(low),
