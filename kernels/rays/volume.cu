@@ -211,8 +211,8 @@ struct BrightestPixel : Marcher<StoredSampler<T, false>> {
     this->template march<1>(
         id, this->frame.ray_through(pixel),
         [&](ValueRange range) { return (sign > 0 ? range.high - table.centre : table.centre - range.low) <= best; },
-        [&](const Steps<1>& step) {
-          best = greater(best, sign * step.values[0]);
+        [&](const Steps<1>& steps) {
+          best = greater(best, sign * steps.values[0]);
           return true;
         });
     Colour colour;
