@@ -34,16 +34,16 @@ surface::Selector* SurfaceExtractor::selector_for(std::string_view strategy) {
 }
 
 void SurfaceExtractor::start(const VolumeView& volume, const SurfaceRequest& request, MeshTarget& target) {
-  INKVIS_ASSERT(!is_started_);
+  INKVIS_ASSERT(started_ == 0 || (device_.on_gpu() && is_ink(request.strategy) && !selector_));
   surface::require_aligned(volume);
   device_.enter_thread();
   chain_->start({volume, request, &target, selector_for(request.strategy)});
-  is_started_ = true;
+  ++started_;
 }
 
 SurfaceReport SurfaceExtractor::finish() {
-  INKVIS_ASSERT(is_started_);
-  is_started_ = false;
+  INKVIS_ASSERT(started_ > 0);
+  --started_;
   device_.enter_thread();
   return chain_->finish();
 }

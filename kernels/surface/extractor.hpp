@@ -39,6 +39,7 @@ class SurfaceExtractor {
 
   /// The same in two halves. On a GPU, `start` only enqueues the chain, into the room that `target` has now; `finish`
   /// waits for it, and runs it again if that room was too small. What the arguments refer to must last until then.
+  /// A GPU may have several started, which share the scratch memory and are finished in the same order.
   void start(const VolumeView& volume, const SurfaceRequest& request, MeshTarget& target);
   SurfaceReport finish();
 
@@ -53,7 +54,7 @@ class SurfaceExtractor {
   std::unique_ptr<surface::Chain> chain_;
   std::unique_ptr<surface::Selector> selector_;
   std::string selector_name_;
-  bool is_started_ = false;
+  int started_ = 0;
 };
 
 }  // namespace inkvis

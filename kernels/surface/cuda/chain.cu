@@ -1,6 +1,8 @@
 // Drives the CUDA stages, and owns their scratch memory between runs.
 #include "inkvis/surface/chain.hpp"
 
+#include <list>
+
 #include "inkvis/surface/cap.hpp"
 #include "inkvis/surface/cuda/selector.cuh"
 
@@ -15,6 +17,21 @@ StageTimes split(double total, const uint64_t (&started)[3]) {
   return {until(1), until(2) - until(1), total - until(2)};
 }
 
+/// One extraction, from its start to its finish.
+struct StartedRun {
+  ChainRun asked;
+  MeshSpan mesh;
+  SurfaceReport report;
+  uint64_t list_capacity = 0;
+  int waits_before = 0;
+  Buffer host_counts{sizeof(SurfaceCounts), pinned_memory()};
+  Event start;
+  Event end;
+
+  Box box() const { return asked.request.box(asked.volume.extent); }
+  cuda::Selector* rival() const { return static_cast<cuda::Selector*>(asked.selector); }
+};
+
 class CudaChain final : public Chain {
  public:
   explicit CudaChain(Device& device) : device_(device), queue_(*device.queue()) {
@@ -23,36 +40,41 @@ class CudaChain final : public Chain {
   }
 
   /// Runs in the hope that the last run's buffers are large enough, which saves a wait between the stages.
-  void start(const ChainRun& run) override {
-    run_ = run;
-    mesh_ = run.target->room();
-    if (has_cells()) return enqueue(kGroupCells);
-    if (mesh_.draw != nullptr) queue_.clear(&mesh_.draw->indices, sizeof mesh_.draw->indices);
+  void start(const ChainRun& asked) override {
+    if (spare_.empty()) spare_.emplace_back();
+    StartedRun& run = spare_.front();
+    run.asked = asked;
+    run.mesh = asked.target->room();
+    if (run.box().has_cells()) {
+      enqueue(run, kGroupCells);
+    } else if (run.mesh.draw != nullptr) {
+      queue_.clear(&run.mesh.draw->indices, sizeof run.mesh.draw->indices);
+    }
+    started_.splice(started_.end(), spare_, spare_.begin());
   }
 
   SurfaceReport finish() override {
+    spare_.splice(spare_.begin(), started_, started_.begin());
+    StartedRun& run = spare_.front();
+    const SurfaceReport& report = run.report;
     while (true) {
       // The chain's one wait: only the counts cross, to tell whether everything fitted.
       queue_.wait();
-      if (!has_cells()) return {};
-      read_counts();
-      require_addressable(report_.size);
-      const bool list_fitted = report_.active_cells <= list_capacity_;
-      if (list_fitted && mesh_.size.holds(report_.size)) return report_;
-      mesh_ = run_.target->reserve(report_.size);
-      enqueue(list_fitted ? kGroupCells : with_headroom(report_.active_cells));
+      if (!run.box().has_cells()) return {};
+      read_counts(run);
+      require_addressable(report.size);
+      const bool list_fitted = report.active_cells <= run.list_capacity;
+      if (list_fitted && run.mesh.size.holds(report.size)) return report;
+      run.mesh = run.asked.target->reserve(report.size);
+      enqueue(run, list_fitted ? kGroupCells : with_headroom(report.active_cells));
     }
   }
 
  private:
-  Box box() const { return run_.request.box(run_.volume.extent); }
-  bool has_cells() const { return box().has_cells(); }
-  cuda::Selector* rival() const { return static_cast<cuda::Selector*>(run_.selector); }
-
   /// Allocates all that a run with room for at least `cells` active cells needs, and adds it up in the report.
-  Selection prepare(uint64_t cells) {
-    const BitPlane plane(run_.volume.extent, box());
-    uint64_t& bytes = report_.scratch_bytes = compactor_.bytes();
+  Selection prepare(StartedRun& run, uint64_t cells) {
+    const BitPlane plane(run.asked.volume.extent, run.box());
+    uint64_t& bytes = run.report.scratch_bytes = compactor_.bytes();
     const auto words = [&](Buffer& buffer, uint64_t count) {
       bytes += count * sizeof(uint32_t);
       return buffer.reserve_for<uint32_t>(count);
@@ -60,10 +82,10 @@ class CudaChain final : public Chain {
 
     Selection selection{plane, {}, counts_.as<SurfaceCounts>()};
     CellList& list = selection.list;
-    if (rival() != nullptr) bytes += rival()->prepare(plane, list);
+    if (run.rival() != nullptr) bytes += run.rival()->prepare(plane, list);
     selection.plane.bits = words(bits_, plane.words + selection_overhang(plane));
     selection.plane.first_vertex = words(first_vertex_, plane.words);
-    if (rival() != nullptr && !rival()->makes_list()) {
+    if (run.rival() != nullptr && !run.rival()->makes_list()) {
       list.capacity = UINT64_MAX;
       list.first_triangle = words(first_triangle_, plane.words);
     } else {
@@ -72,54 +94,54 @@ class CudaChain final : public Chain {
       list.first_triangle = words(first_triangle_, divide_up<uint64_t>(list.capacity, kGroupCells));
       bytes += cells_.size();
     }
-    if (run_.request.cap) words(shell_vertices_, Shell::samples(plane.box.extent()));
+    if (run.asked.request.cap) words(shell_vertices_, Shell::samples(plane.box.extent()));
     return selection;
   }
 
-  void enqueue(uint64_t cells) {
+  void enqueue(StartedRun& run, uint64_t cells) {
     const NamedRange range("extract");
-    const VolumeView& volume = run_.volume;
-    const SurfaceRequest& request = run_.request;
-    report_ = {};
-    const Selection selection = prepare(cells);
-    list_capacity_ = selection.list.capacity;
-    mesh_.size = {lesser(mesh_.size.vertices, kMaxMeshSize.vertices),
-                  lesser(mesh_.size.triangles, kMaxMeshSize.triangles)};
+    const VolumeView& volume = run.asked.volume;
+    const SurfaceRequest& request = run.asked.request;
+    run.report = {};
+    const Selection selection = prepare(run, cells);
+    run.list_capacity = selection.list.capacity;
+    run.mesh.size = {lesser(run.mesh.size.vertices, kMaxMeshSize.vertices),
+                     lesser(run.mesh.size.triangles, kMaxMeshSize.triangles)};
     const StoredLevel level = store_level(volume, request.level, request.inside);
     const auto* cases = cases_.as<CaseTable>();
-    report_.used_index = index_pays(request, level);
-    report_.cells = selection.list.cells;
+    run.report.used_index = index_pays(request, level);
+    run.report.cells = selection.list.cells;
     const int launches_before = queue_.launches();
-    waits_before_ = queue_.waits();
+    run.waits_before = queue_.waits();
 
-    start_.record(queue_);
-    if (report_.used_index) {
+    run.start.record(queue_);
+    if (run.report.used_index) {
       classify_with_index(volume, level, *request.index, selection, queue_);
     } else {
       classify(volume, level, selection, queue_);
     }
-    if (rival() != nullptr) {
-      rival()->select(selection, cases, compactor_);
-      rival()->emit(volume, level, request.offset, selection, cases, mesh_);
+    if (run.rival() != nullptr) {
+      run.rival()->select(selection, cases, compactor_);
+      run.rival()->emit(volume, level, request.offset, selection, cases, run.mesh);
     } else {
       const bool ordered = ink_ordering(request.strategy) == Ordering::kept;
       select_in_kernel(selection, ordered ? compaction::Order::kept : compaction::Order::within_tile, queue_,
                        compactor_);
-      emit(volume, level, request.offset, selection, cases, mesh_, queue_);
+      emit(volume, level, request.offset, selection, cases, run.mesh, queue_);
     }
-    if (request.cap) emit_caps(request.offset, selection, shell_vertices_.as<uint32_t>(), mesh_, queue_, compactor_);
-    end_.record(queue_);
-    queue_.copy(host_counts_.data(), counts_.data(), sizeof(SurfaceCounts));
-    report_.launches = queue_.launches() - launches_before;
+    if (request.cap) emit_caps(request.offset, selection, shell_vertices_.as<uint32_t>(), run.mesh, queue_, compactor_);
+    run.end.record(queue_);
+    queue_.copy(run.host_counts.data(), counts_.data(), sizeof(SurfaceCounts));
+    run.report.launches = queue_.launches() - launches_before;
   }
 
-  void read_counts() {
-    const SurfaceCounts& counts = *host_counts_.as<SurfaceCounts>();
-    report_.active_cells = counts.cells;
-    if (run_.request.cap) report_.caps = {counts.cap_vertices, counts.cap_triangles};
-    report_.size = MeshSize{counts.vertices, counts.triangles} + report_.caps;
-    report_.milliseconds = split(end_.milliseconds_since(start_), counts.started);
-    report_.host_waits = queue_.waits() - waits_before_;
+  void read_counts(StartedRun& run) const {
+    const SurfaceCounts& counts = *run.host_counts.as<SurfaceCounts>();
+    run.report.active_cells = counts.cells;
+    if (run.asked.request.cap) run.report.caps = {counts.cap_vertices, counts.cap_triangles};
+    run.report.size = MeshSize{counts.vertices, counts.triangles} + run.report.caps;
+    run.report.milliseconds = split(run.end.milliseconds_since(run.start), counts.started);
+    run.report.host_waits = queue_.waits() - run.waits_before;
   }
 
   Device& device_;
@@ -127,21 +149,14 @@ class CudaChain final : public Chain {
   compaction::Compactor compactor_{1, check_compactor};
   Buffer cases_{sizeof(CaseTable), device_.overhead_memory()};
   Buffer counts_{sizeof(SurfaceCounts), device_.overhead_memory()};
-  Buffer host_counts_{sizeof(SurfaceCounts), pinned_memory()};
   Buffer bits_{device_.memory()};
   Buffer first_vertex_{device_.memory()};
   Buffer cells_{device_.memory()};
   Buffer first_triangle_{device_.memory()};
   Buffer shell_vertices_{device_.memory()};
-  Event start_;
-  Event end_;
-
-  /// Of the run that was enqueued last.
-  ChainRun run_;
-  MeshSpan mesh_;
-  SurfaceReport report_;
-  uint64_t list_capacity_ = 0;
-  int waits_before_ = 0;
+  /// The runs that are under way, from the oldest, and those that keep their events for later ones.
+  std::list<StartedRun> started_;
+  std::list<StartedRun> spare_ = std::list<StartedRun>(1);
 };
 
 }  // namespace
