@@ -134,6 +134,17 @@ INKVIS_HD uint32_t atomic_load(uint32_t* place) {
 #endif
 }
 
+/// To `value`, unless it is as high already.
+INKVIS_HD void atomic_raise(uint32_t* place, uint32_t value) {
+#ifdef __CUDA_ARCH__
+  if (atomic_load(place) < value) atomicMax(place, value);
+#else
+  uint32_t seen = atomic_load(place);
+  while (seen < value && !std::atomic_ref(*place).compare_exchange_weak(seen, value, std::memory_order_relaxed)) {
+  }
+#endif
+}
+
 INKVIS_HD void atomic_store(uint32_t* place, uint32_t value) {
 #ifdef __CUDA_ARCH__
   *static_cast<volatile uint32_t*>(place) = value;
