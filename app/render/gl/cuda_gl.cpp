@@ -73,6 +73,12 @@ void* address(void* resource) {
   return data;
 }
 
+bool pin(void* memory, size_t bytes) noexcept {
+  return cuda::succeeded(cudaHostRegister(memory, bytes, cudaHostRegisterDefault));
+}
+
+void unpin(void* memory) noexcept { cuda::succeeded(cudaHostUnregister(memory)); }
+
 void unmap(Device& device, std::vector<void*> resources) noexcept {
   cuda::succeeded(
       cudaGraphicsUnmapResources(static_cast<int>(resources.size()), handles(resources), device.queue()->stream()));
@@ -94,6 +100,8 @@ void fill_texture(Device& /*device*/, void* /*resource*/, const uint32_t* /*colo
 }
 void map(Device& /*device*/, std::vector<void*> /*resources*/) { throw Error("this build has no CUDA"); }
 void* address(void* /*resource*/) { throw Error("this build has no CUDA"); }
+bool pin(void* /*memory*/, size_t /*bytes*/) noexcept { return false; }
+void unpin(void* /*memory*/) noexcept {}
 void unmap(Device& /*device*/, std::vector<void*> /*resources*/) noexcept {}
 void unshare(void* /*resource*/) noexcept {}
 

@@ -20,6 +20,10 @@ void fill_texture(Device& device, void* resource, const uint32_t* colours, int w
 void map(Device& device, std::vector<void*> resources);
 void* address(void* resource);
 
+/// Lets CUDA copy to host memory at full speed. Returns false where it cannot, which is only slower.
+bool pin(void* memory, size_t bytes) noexcept;
+void unpin(void* memory) noexcept;
+
 void unmap(Device& device, std::vector<void*> resources) noexcept;
 /// Must come before the buffer is deleted.
 void unshare(void* resource) noexcept;
