@@ -24,15 +24,17 @@ target_include_directories(inkvis_core PUBLIC ${includes})
 
 # All that the product computes with.
 add_library(inkvis_compute STATIC
-  compaction/strategy.cpp device/device.cpp raster/lens.cpp raster/rasteriser.cpp rays/lister.cpp
-  rays/renderer.cpp streaming/slab_feed.cpp surface/bit_plane.cpp surface/extractor.cpp surface/request.cpp)
+  compaction/strategy.cpp device/device.cpp device/timer.cpp raster/lens.cpp raster/rasteriser.cpp rays/lister.cpp
+  rays/renderer.cpp rays/surface_scene.cpp streaming/slab_feed.cpp surface/bit_plane.cpp surface/extractor.cpp
+  surface/request.cpp)
 inkvis_configure(inkvis_compute)
 find_package(Threads REQUIRED)
 target_link_libraries(inkvis_compute PUBLIC inkvis_core Threads::Threads)
 inkvis_portable_sources(inkvis_compute
   analysis/brick_index.cu analysis/builtin.cu analysis/filters.cu analysis/neighbours.cu analysis/pack.cu
-  analysis/statistics.cu film/compositor.cu mesh/attributes.cu mesh/depth_sort.cu mesh/hidden_cells.cu mesh/pieces.cu
-  rays/brick_planes.cu rays/surfaces.cu rays/volume.cu streaming/slab_extraction.cu)
+  analysis/statistics.cu film/compositor.cu mesh/attributes.cu mesh/depth_sort.cu mesh/hidden_cells.cu
+  mesh/orientation.cu mesh/pieces.cu raster/light_baker.cu rays/brick_planes.cu rays/cut.cu rays/surfaces.cu
+  rays/volume.cu streaming/slab_extraction.cu)
 
 if(INKVIS_WITH_CUDA)
   target_sources(inkvis_compute PRIVATE

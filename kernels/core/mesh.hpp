@@ -23,6 +23,11 @@ INKVIS_HD uint32_t pack_normal(Float3 direction) {
                                                                          << 16;
 }
 
+/// The same for a direction of any length but zero.
+INKVIS_HD uint32_t pack_direction(Float3 direction) {
+  return pack_normal(direction / (std::fabs(direction.x) + std::fabs(direction.y) + std::fabs(direction.z)));
+}
+
 /// Not of unit length.
 INKVIS_HD Float3 unpack_normal(uint32_t packed) {
   const float u = static_cast<int16_t>(packed) / 32767.0F;

@@ -32,6 +32,8 @@ struct RayCamera {
 struct ClipPlane {
   Double3 point;
   Double3 normal;
+
+  bool operator==(const ClipPlane&) const = default;
 };
 
 }  // namespace inkvis

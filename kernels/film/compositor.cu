@@ -47,80 +47,109 @@ struct ComposePixel {
   Divider by_width;
   Colour background;
   uint32_t background_bytes;
-  Film film;
-  const uint32_t* traced;
-  int traced_width, traced_height;
+  Film meshes, traced;
   /// Traced pixels for each pixel.
   float traced_per_x, traced_per_y;
+  float per_exposure;
+  Silhouettes silhouettes;
   Lines lines;
   Colour line_colour;
   uint32_t* picture;
 
+  INKVIS_HD Colour lined(const Film& film, Colour colour, int x, int y) const {
+    if (silhouettes.radius == 0 || film.ids == nullptr || colour.alpha == 0) return colour;
+    return {colour.rgb * silhouettes.light_left(film, x, y), colour.alpha};
+  }
+
   INKVIS_HD Colour traced_at(uint32_t pixel, float x, float y) const {
-    if (traced_per_x == 1 && traced_per_y == 1) return Colour::of_bytes(traced[pixel]);
-    x = quick_clamp(x * traced_per_x - 0.5F, 0, static_cast<float>(traced_width - 1));
-    y = quick_clamp(y * traced_per_y - 0.5F, 0, static_cast<float>(traced_height - 1));
+    if (traced_per_x == 1 && traced_per_y == 1) return traced.colours[pixel];
+    x = quick_clamp(x * traced_per_x - 0.5F, 0, static_cast<float>(traced.width - 1));
+    y = quick_clamp(y * traced_per_y - 0.5F, 0, static_cast<float>(traced.height - 1));
     const int left = static_cast<int>(x), below = static_cast<int>(y);
     const float across = x - static_cast<float>(left), up = y - static_cast<float>(below);
     const auto along_row = [&](int row) {
-      const uint32_t* start = traced + row * traced_width;
-      return Colour::of_bytes(start[left]) * (1 - across) +
-             Colour::of_bytes(start[lesser(left + 1, traced_width - 1)]) * across;
+      const Colour* start = traced.colours + row * traced.width;
+      return start[left] * (1 - across) + start[lesser(left + 1, traced.width - 1)] * across;
     };
-    return along_row(below) * (1 - up) + along_row(lesser(below + 1, traced_height - 1)) * up;
+    return along_row(below) * (1 - up) + along_row(lesser(below + 1, traced.height - 1)) * up;
+  }
+
+  INKVIS_HD Colour light_at(uint32_t pixel, float x, float y) const {
+    Colour light = meshes.front != nullptr ? meshes.front[pixel] : Colour{};
+    Colour opaque;
+    if (meshes.colours != nullptr)
+      opaque = lined(meshes, meshes.colours[pixel], static_cast<int>(x), static_cast<int>(y));
+    if (traced.colours == nullptr) return light + opaque;
+    const Colour rays = lined(traced, traced_at(pixel, x, y) * per_exposure, static_cast<int>(x * traced_per_x),
+                              static_cast<int>(y * traced_per_y));
+    return light + rays * (1 - light.alpha) + opaque * (1 - rays.alpha);
   }
 
   INKVIS_HD void operator()(uint64_t number) const {
+    if (meshes.is_spoiled != nullptr && *meshes.is_spoiled != 0) return;
     const auto pixel = static_cast<uint32_t>(number);
     const uint32_t row = by_width.divide(pixel), column = pixel - row * width;
     const float x = static_cast<float>(column) + 0.5F, y = static_cast<float>(row) + 0.5F;
     const uint32_t near_lines = lines.of_tile[row / kLineTile * lines.tiles_across + column / kLineTile];
-    if (near_lines == 0 && traced == nullptr && film.back != nullptr) {
-      // Most pixels of a mesh's picture.
-      const Colour meshes = film.front != nullptr ? film.front[pixel] + film.back[pixel] : film.back[pixel];
-      picture[pixel] = meshes.alpha == 0 ? background_bytes : meshes.over(background).to_bytes();
+    const Colour light = light_at(pixel, x, y);
+    if (near_lines == 0 && light.alpha == 0) {
+      picture[pixel] = background_bytes;
       return;
     }
-    Colour colour = background, overlay;
+    Colour behind = background, shown = tone_mapped(light);
     for (uint32_t left = near_lines; left != 0; left &= left - 1) {
       const uint32_t line = lowest_bit(left);
       const Colour ink = line_colour * greater(1 - lines.distance(line, x, y) / lines.width, 0.0F);
       if (lines.all[line].in_front) {
-        overlay = ink.over(overlay);
+        shown = ink.over(shown);
       } else {
-        colour = ink.over(colour);
+        behind = ink.over(behind);
       }
     }
-    // Until the last step, `colour` is what shows through the film's front.
-    const Colour front = film.front != nullptr ? film.front[pixel] : Colour{};
-    if (film.back != nullptr) {
-      const Colour back = film.back[pixel];
-      colour = back + colour * (1 - front.alpha - back.alpha);
-    }
-    if (traced != nullptr) {
-      const Colour rays = traced_at(pixel, x, y);
-      colour = rays * (1 - front.alpha) + colour * (1 - rays.alpha);
-    }
-    picture[pixel] = overlay.over(front + colour).to_bytes();
+    picture[pixel] = shown.over(behind).to_bytes();
+  }
+};
+
+struct ClearPixel {
+  Film film;
+
+  INKVIS_HD void operator()(uint64_t pixel) const {
+    film.colours[pixel] = {};
+    film.depths[pixel] = INFINITY;
+    if (film.front != nullptr) film.front[pixel] = {};
+    if (film.ids != nullptr) film.ids[pixel] = Film::kNoSurface;
   }
 };
 
 }  // namespace
 
 void Compositor::compose(const Composition& composition, uint32_t* picture) {
-  INKVIS_ASSERT(composition.lines.size() <= Composition::kMaxLines);
+  INKVIS_ASSERT(composition.lines.size() <= Composition::kMaxLines && composition.meshes.exposures == 1);
   const auto width = static_cast<uint32_t>(composition.width), height = static_cast<uint32_t>(composition.height);
   Lines lines{{}, 0, composition.line_width, divide_up(width, kLineTile)};
   for (const ScreenLine& line : composition.lines) lines.all[lines.count++] = line;
   const uint32_t tiles = lines.tiles_across * divide_up(height, kLineTile);
   lines.of_tile = tile_lines_.reserve_for<uint16_t>(tiles);
+  const Film& traced = composition.traced;
   for_each(device_, "find lines", tiles, FindLines{lines});
   for_each(device_, "compose", uint64_t{width} * height,
            ComposePixel{width, Divider(width), composition.background, composition.background.to_bytes(),
-                        composition.film, composition.traced, composition.traced_width, composition.traced_height,
-                        static_cast<float>(composition.traced_width) / static_cast<float>(width),
-                        static_cast<float>(composition.traced_height) / static_cast<float>(height), lines,
+                        composition.meshes, traced, static_cast<float>(traced.width) / static_cast<float>(width),
+                        static_cast<float>(traced.height) / static_cast<float>(height),
+                        1 / static_cast<float>(traced.exposures), composition.silhouettes, lines,
                         composition.line_colour, picture});
 }
+
+std::vector<uint32_t> develop(Device& device, const Film& film) {
+  if (film.pixels() == 0) return {};
+  const Buffer picture(film.pixels() * sizeof(uint32_t), device.overhead_memory());
+  Compositor compositor(device);
+  Composition composition{film.width, film.height};
+  (film.front != nullptr ? composition.meshes : composition.traced) = film;
+  compositor.compose(composition, picture.as<uint32_t>());
+  return device.download(picture.as<uint32_t>(), film.pixels());
+}
+
+void clear(Device& device, const Film& film) { for_each(device, "clear film", film.pixels(), ClearPixel{film}); }
 
 }  // namespace inkvis

@@ -1,8 +1,7 @@
-// The last step of a picture: lays its parts over each other, and rounds to bytes.
+// The last step of a picture: averages its films, lays them over each other, tone-maps them, and rounds to bytes.
 #pragma once
 
-#include "inkvis/device/device.hpp"
-#include "inkvis/film/film.hpp"
+#include "inkvis/film/silhouette.hpp"
 
 namespace inkvis {
 
@@ -17,29 +16,36 @@ struct Composition {
 
   int width = 0;
   int height = 0;
+  /// Like the lines' colour, it is sRGB, and is blended as a viewer would blend a picture that was saved without it.
   Colour background;
-  /// Of the picture's size, or all null.
-  Film film;
-  /// A traced picture in bytes, which is stretched over the whole one. May be null.
-  const uint32_t* traced = nullptr;
-  int traced_width = 0;
-  int traced_height = 0;
+  /// Either may be empty. The first has the picture's size, and the second is stretched over it.
+  Film meshes;
+  Film traced;
   std::vector<ScreenLine> lines;
   Colour line_colour;
   /// In pixels.
   float line_width = 1;
+  /// Of the meshes if there are any, and otherwise of what was traced. That film needs normals and ids.
+  Silhouettes silhouettes;
 };
 
 class Compositor {
  public:
   explicit Compositor(Device& device) : device_(device) {}
 
-  /// Writes premultiplied bytes, from the bottom row up. On a GPU it only enqueues that.
+  /// Writes premultiplied sRGB bytes, from the bottom row up, or leaves them all as they are if the meshes' film is
+  /// spoiled. On a GPU it only enqueues that.
   void compose(const Composition& composition, uint32_t* picture);
 
  private:
   Device& device_;
   Buffer tile_lines_{device_.overhead_memory()};
 };
+
+/// Those bytes for one film on a clear background, on the host.
+std::vector<uint32_t> develop(Device& device, const Film& film);
+
+/// Enqueues what a pass that meets nothing would write.
+void clear(Device& device, const Film& film);
 
 }  // namespace inkvis

@@ -21,7 +21,6 @@ void sample_at_vertices(Device& device, const MeshSpan& mesh, const VolumeView& 
                         float* values) {
   for_each(device, "sample at vertices", mesh.size.vertices,
            SampleVertex{mesh.vertices, ValueReader(volume, centre), shift, values});
-  device.wait();
 }
 
 }  // namespace inkvis

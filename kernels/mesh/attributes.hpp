@@ -1,4 +1,4 @@
-// Values at a mesh's vertices, made in the device's memory. The function returns when they are there.
+// Values at a mesh's vertices, made in the device's memory.
 #pragma once
 
 #include "inkvis/core/mesh.hpp"
@@ -8,7 +8,7 @@
 namespace inkvis {
 
 /// Writes the rescaled value of `volume` at each vertex, less `centre`, for colouring. Its indices are `shift` from the
-/// mesh's.
+/// mesh's. On a GPU it only enqueues that.
 void sample_at_vertices(Device& device, const MeshSpan& mesh, const VolumeView& volume, Float3 shift, double centre,
                         float* values);
 

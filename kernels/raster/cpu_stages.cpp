@@ -5,6 +5,7 @@
 
 #include <atomic>
 
+#include "inkvis/raster/pixel.hpp"
 #include "inkvis/raster/stages.hpp"
 
 namespace inkvis::raster {
@@ -83,8 +84,9 @@ class CpuStages final : public Stages {
  public:
   explicit CpuStages(Device& device) : device_(device) {}
 
-  void draw(const Shader& shader, int width, int height, RasterReport& report) override {
-    const Strip whole{width, {0, height * kSamples}};
+  void draw(const Shader& shader, bool /*may_spoil*/, RasterReport& report) override {
+    const int width = report.film.width;
+    const Strip whole{width, {0, report.film.height * kSamples}};
     report.strips = divide_up(whole.rows.end, kStripRows);
     for (Bins& bins : bins_) {
       for (std::vector<uint32_t>& bin : bins) bin.clear();
@@ -179,22 +181,26 @@ class CpuStages final : public Stages {
     size_t sample = 0, pixel = static_cast<size_t>(strip.rows.first / kSamples) * strip.width;
     for (int first_row = strip.rows.first; first_row < strip.rows.end; first_row += kSamples) {
       for (int column = 0; column < strip.width; ++column, ++pixel, sample += kSamples) {
-        float shares[kSamples] = {kSampleShare, kSampleShare, kSampleShare, kSampleShare};
-        if (film.front != nullptr) film.front[pixel] = {};
+        const PixelSamples samples{column,
+                                   first_row,
+                                   pixel,
+                                   &scratch.keys[sample],
+                                   film.front != nullptr ? &scratch.heads[sample] : nullptr,
+                                   scratch.fragments.data()};
+        CutPixel cut = cut_in(shader, samples);
+        describe_pixel(shader, samples, cut.first_seen, film);
+        film.colours[pixel] = cut.back;
+        if (film.front != nullptr) film.front[pixel] = cut.front;
         for (int i = 0; film.front != nullptr && i < kSamples; ++i) {
-          if (scratch.heads[sample + i] == Fragment::kNone) continue;
-          shares[i] *= blend_layers(shader.surfaces, scratch.fragments.data(), scratch.heads[sample + i],
-                                    [&](uint32_t triangle, int /*layer*/, float share) {
-                                      queue.add(triangle, static_cast<float>(sample_x(column, i)),
-                                                static_cast<float>(sample_y(first_row + i)), share * kSampleShare,
-                                                film.front[pixel]);
-                                    });
+          if (samples.heads[i] == Fragment::kNone || cut.shares[i] == 0) continue;
+          cut.shares[i] *= blend_layers(
+              shader.surfaces, samples.fragments, samples.heads[i], [&](uint32_t triangle, int /*layer*/, float share) {
+                queue.add(triangle, samples.x(i), samples.y(i), share * cut.shares[i], film.front[pixel]);
+              });
         }
-        film.back[pixel] = {};
-        film.depths[pixel] = 1 - nearness_in(scratch.keys[sample]);
-        group_samples(&scratch.keys[sample], shares, column, first_row,
+        group_samples(samples.keys, cut.shares, column, first_row,
                       [&](uint32_t triangle, float x, float y, float share) {
-                        queue.add(triangle, x, y, share, film.back[pixel]);
+                        queue.add(triangle, x, y, share, film.colours[pixel]);
                       });
       }
     }

@@ -4,7 +4,7 @@
 #include "inkvis/compaction/warp.cuh"
 #include "inkvis/core/divider.hpp"
 #include "inkvis/device/for_each.hpp"
-#include "inkvis/raster/shading.hpp"
+#include "inkvis/raster/pixel.hpp"
 
 namespace inkvis::raster {
 
@@ -82,6 +82,7 @@ struct SetUpTriangle {
 
   __device__ void operator()(uint64_t number) const {
     const auto own = static_cast<uint32_t>(number);
+    if (own >= triangles_in(mesh)) return;
     const uint32_t triangle = first_triangle + own;
     ClipPoint corners[3];
     project_triangle(lens, mesh, own, corners);
@@ -119,8 +120,8 @@ struct DrawBands {
   }
 };
 
-/// One thread for each pixel of a strip.
-template <bool kTranslucent>
+/// One thread for each pixel of a strip. Without `kHasExtras`, there is no cut, and the film has no normals or ids.
+template <bool kTranslucent, bool kHasExtras>
 struct ShadePixel {
   Shader shader;
   Strip strip;
@@ -138,36 +139,68 @@ struct ShadePixel {
     const int column = static_cast<int>(own) - row_in_strip * strip.width;
     const int first_row = strip.rows.first + row_in_strip * kSamples;
     const uint32_t pixel = own + strip.rows.first / kSamples * strip.width;
+    const PixelSamples samples{column,
+                               first_row,
+                               pixel,
+                               lists.opaque.keys + uint64_t{own} * kSamples,
+                               kTranslucent ? lists.heads + own * kSamples : nullptr,
+                               lists.nodes};
 
-    float shares[kSamples] = {kSampleShare, kSampleShare, kSampleShare, kSampleShare};
+    CutPixel cut;
+    if constexpr (kHasExtras) {
+      cut = cut_in(shader, samples);
+      describe_pixel(shader, samples, cut.first_seen, film);
+    } else {
+      const uint64_t key = read_only(samples.keys);
+      film.depths[pixel] = key != 0 ? shader.depth_of(nearness_in(key)) : INFINITY;
+    }
     if constexpr (kTranslucent) {
       // The next sample often sees the same triangles, so the colours of the nearest layers are kept.
       constexpr int kKept = 4;
       uint32_t triangles[kKept] = {UINT32_MAX, UINT32_MAX, UINT32_MAX, UINT32_MAX};
-      Colour colours[kKept], front;
+      Colour colours[kKept];
       INKVIS_ROLLED
       for (int i = 0; i < kSamples; ++i) {
         const auto add = [&](uint32_t triangle, int layer, float share) {
           const int slot = lesser(layer, kKept - 1);
           if (triangles[slot] != triangle) {
             triangles[slot] = triangle;
-            colours[slot] =
-                shade(triangle, static_cast<float>(sample_x(column, i)), static_cast<float>(sample_y(first_row + i)));
+            colours[slot] = shade(triangle, samples.x(i), samples.y(i));
           }
-          front = front + colours[slot] * (share * kSampleShare);
+          cut.front = cut.front + colours[slot] * (share * cut.shares[i]);
         };
-        shares[i] *= blend_layers(shader.surfaces, lists.nodes, lists.heads[own * kSamples + i], add);
+        if (cut.shares[i] > 0) cut.shares[i] *= blend_layers(shader.surfaces, lists.nodes, samples.heads[i], add);
       }
-      film.front[pixel] = front;
+      film.front[pixel] = cut.front;
     }
 
-    const uint64_t* keys = lists.opaque.keys + uint64_t{own} * kSamples;
-    Colour back;
-    group_samples(keys, shares, column, first_row, [&](uint32_t triangle, float x, float y, float share) {
+    Colour back = cut.back;
+    group_samples(samples.keys, cut.shares, column, first_row, [&](uint32_t triangle, float x, float y, float share) {
       back = back + shade(triangle, x, y) * share;
     });
-    film.back[pixel] = back;
-    film.depths[pixel] = 1 - nearness_in(read_only(keys));
+    film.colours[pixel] = back;
+  }
+};
+
+/// What the lists' counters come to.
+struct ListCounts {
+  uint64_t opaque_bands, translucent_bands;
+  uint32_t is_spoiled;
+  uint32_t pools[FragmentLists::kPools * FragmentLists::kCounterStride];
+};
+
+/// One thread for each pool. A mesh that did not fit its room has no triangles.
+struct CheckRoom {
+  Surfaces surfaces;
+  ListCounts* counts;
+  uint64_t most_bands;
+  uint32_t pool_size;
+
+  __device__ void operator()(uint64_t i) const {
+    const DrawCommand* draw = i < kMaxSurfaces ? surfaces.all[i].mesh.draw : nullptr;
+    if ((draw != nullptr && draw->indices == 0) || counts->pools[i * FragmentLists::kCounterStride] > pool_size ||
+        greater(counts->opaque_bands, counts->translucent_bands) > most_bands)
+      atomic_store(&counts->is_spoiled, 1);
   }
 };
 

@@ -6,11 +6,6 @@
 namespace inkvis::raster {
 namespace {
 
-struct ListCounts {
-  uint64_t opaque_bands, translucent_bands;
-  uint32_t pools[FragmentLists::kPools * FragmentLists::kCounterStride];
-};
-
 /// The first two stages, for the surfaces that are `wanted`.
 template <class Target, class Wanted>
 void find_visible(Device& device, const Shader& shader, const Strip& strip, const Target& target, const BandList& list,
@@ -43,13 +38,15 @@ class CudaStages final : public Stages {
  public:
   CudaStages(Device& device, uint64_t least_room) : device_(device), least_room_(least_room) {}
 
-  void draw(const Shader& shader, int width, int height, RasterReport& report) override;
+  void draw(const Shader& shader, bool may_spoil, RasterReport& report) override;
+  bool finish(RasterReport& report) override;
 
  private:
   /// Returns false if it may not have that much.
   bool make_room(const Needs& needs);
-  /// Returns whether everything fitted in `needs`. If not, it raises them.
-  bool draw_strip(const Shader& shader, const Strip& strip, Needs& needs, RasterReport& report);
+  void enqueue_strip(const Shader& shader, const Strip& strip, const Needs& needs, const Film& film);
+  /// Waits for that strip, and returns whether everything fitted in `needs`. If not, it raises them.
+  bool count_strip(Needs& needs, RasterReport& report);
 
   Device& device_;
   uint64_t least_room_;
@@ -58,6 +55,7 @@ class CudaStages final : public Stages {
   Buffer host_counts_{device_.staging_memory()};
   /// The lists start each picture with the room that they had in the last.
   Needs last_needs_;
+  bool is_under_way_ = false;
 };
 
 bool CudaStages::make_room(const Needs& needs) {
@@ -68,13 +66,19 @@ bool CudaStages::make_room(const Needs& needs) {
   return true;
 }
 
-bool CudaStages::draw_strip(const Shader& shader, const Strip& strip, Needs& needs, RasterReport& report) {
+void CudaStages::enqueue_strip(const Shader& shader, const Strip& strip, const Needs& needs, const Film& film) {
   auto* counts = counts_.reserve_for<ListCounts>(1);
   const NearestKeys nearest{scratch_.as<uint64_t>()};
   auto* bands = reinterpret_cast<BandList::Band*>(nearest.keys + needs.samples);
   auto* heads = reinterpret_cast<uint32_t*>(bands + needs.bands);
   FragmentLists lists{nearest};
-  const Divider by_width(strip.width);
+  const auto shade = [&]<bool kTranslucent>(const char* name, std::bool_constant<kTranslucent>) {
+    const Divider by_width(strip.width);
+    const uint64_t pixels = needs.samples / kSamples;
+    if (shader.cut.points != nullptr || film.ids != nullptr)
+      return launch(device_, name, pixels, ShadePixel<kTranslucent, true>{shader, strip, by_width, lists, film});
+    launch(device_, name, pixels, ShadePixel<kTranslucent, false>{shader, strip, by_width, lists, film});
+  };
 
   device_.fill(counts, 0, sizeof(ListCounts));
   device_.fill(nearest.keys, 0, needs.samples * sizeof(uint64_t));
@@ -84,24 +88,29 @@ bool CudaStages::draw_strip(const Shader& shader, const Strip& strip, Needs& nee
              static_cast<uint32_t>(needs.nodes / FragmentLists::kPools)};
     device_.fill(heads, 0xff, needs.samples * sizeof(uint32_t));
     find_visible(device_, shader, strip, lists, {bands, needs.bands, &counts->translucent_bands}, is_translucent);
-    launch(device_, "shade and blend", needs.samples / kSamples,
-           ShadePixel<true>{shader, strip, by_width, lists, report.film});
+    shade("shade and blend", std::true_type{});
   } else {
-    launch(device_, "shade", needs.samples / kSamples, ShadePixel<false>{shader, strip, by_width, lists, report.film});
+    shade("shade", std::false_type{});
   }
+  launch(device_, "check room", FragmentLists::kPools,
+         CheckRoom{shader.surfaces, counts, needs.bands, lists.pool_size});
+  device_.start_copy(host_counts_.reserve_for<ListCounts>(1), counts, sizeof(ListCounts));
+}
 
+bool CudaStages::count_strip(Needs& needs, RasterReport& report) {
   // The one wait: only the counts cross, to tell whether the lists had room.
-  auto* counted = host_counts_.reserve_for<ListCounts>(1);
-  device_.copy(counted, counts, sizeof(ListCounts));
+  device_.wait();
+  const auto* counted = host_counts_.as<ListCounts>();
   uint64_t fragments = 0, fullest = 0;
   for (uint32_t pool = 0; pool < FragmentLists::kPools; ++pool) {
     fragments += counted->pools[pool * FragmentLists::kCounterStride];
     fullest = greater<uint64_t>(fullest, counted->pools[pool * FragmentLists::kCounterStride]);
   }
   const uint64_t most_bands = greater(counted->opaque_bands, counted->translucent_bands);
-  if (most_bands <= needs.bands && fullest <= lists.pool_size) {
+  if (most_bands <= needs.bands && fullest <= needs.nodes / FragmentLists::kPools) {
     report.bands += counted->opaque_bands + counted->translucent_bands;
     report.fragments += fragments;
+    ++report.strips;
     return true;
   }
   needs.bands = greater(needs.bands, with_headroom(most_bands));
@@ -109,8 +118,10 @@ bool CudaStages::draw_strip(const Shader& shader, const Strip& strip, Needs& nee
   return false;
 }
 
-void CudaStages::draw(const Shader& shader, int width, int height, RasterReport& report) {
-  const uint64_t pixels = static_cast<uint64_t>(width) * height;
+void CudaStages::draw(const Shader& shader, bool may_spoil, RasterReport& report) {
+  const int width = report.film.width, height = report.film.height;
+  const uint64_t pixels = report.film.pixels();
+  is_under_way_ = false;
   const bool translucent = report.film.front != nullptr;
   // A first guess for the lists, which saves most pictures from being drawn twice.
   Needs needs{0, translucent, greater(last_needs_.bands, pixels / 16),
@@ -124,12 +135,19 @@ void CudaStages::draw(const Shader& shader, int width, int height, RasterReport&
       most_rows = divide_up(rows, 2);
       needs.bands /= 2;
       needs.nodes /= 2;
-    } else if (draw_strip(shader, {width, {first * kSamples, (first + rows) * kSamples}}, needs, report)) {
-      first += rows;
-      ++report.strips;
+      continue;
     }
+    enqueue_strip(shader, {width, {first * kSamples, (first + rows) * kSamples}}, needs, report.film);
+    is_under_way_ = may_spoil && rows == height;
+    if (is_under_way_ || count_strip(needs, report)) first += rows;
   }
   last_needs_ = needs;
+  if (may_spoil) report.film.is_spoiled = &counts_.as<ListCounts>()->is_spoiled;
+}
+
+bool CudaStages::finish(RasterReport& report) {
+  if (std::exchange(is_under_way_, false)) count_strip(last_needs_, report);
+  return report.film.is_spoiled == nullptr || host_counts_.as<ListCounts>()->is_spoiled == 0;
 }
 
 }  // namespace

@@ -25,12 +25,16 @@ Lens make_lens(const RasterRequest& request, const Geometry& geometry, const Gri
             row(camera.forward * -per_depth, camera.far * per_depth), row({}, 1), row(w_along, w_constant)};
   if (const std::optional<ClipPlane>& clip = request.clip)
     lens.kept = row(-clip->normal / camera.far, dot(clip->normal, clip->point - camera.position) / camera.far);
-  lens.is_even = geometry.is_even();
-  for (int axis = 0; axis < 3; ++axis) {
-    lens.tables[axis] = GridSpace::table_in(tables, geometry, axis);
-    lens.table_sizes[axis] = static_cast<int>(geometry.tables[axis].size());
-  }
+  lens.use_tables(geometry, tables);
   return lens;
+}
+
+void Lens::use_tables(const Geometry& geometry, const float* copy) {
+  is_even = geometry.is_even();
+  for (int axis = 0; axis < 3; ++axis) {
+    tables[axis] = GridSpace::table_in(copy, geometry, axis);
+    table_sizes[axis] = static_cast<int>(geometry.tables[axis].size());
+  }
 }
 
 }  // namespace inkvis::raster

@@ -110,12 +110,24 @@ struct Lens {
     return placed;
   }
 
+  /// Not of unit length.
+  INKVIS_HD Float3 grid_normal(const Vertex& vertex, const Placed& placed) const {
+    const Float3 normal = unpack_normal(vertex.normal);
+    if (is_even) return normal;
+    return {normal.x / placed.stretch.x, normal.y / placed.stretch.y, normal.z / placed.stretch.z};
+  }
+
   INKVIS_HD ClipPoint project(Float3 point) const {
     return {x.at(point), y.at(point), nearness.at(point), kept.at(point), w.at(point)};
   }
+
+  /// `copy` has the tables of the geometry's GridSpace, in the device's memory.
+  void use_tables(const Geometry& geometry, const float* copy);
 };
 
-/// `tables` is a copy of the space's in the device's memory.
+/// Quicker than `normalized`. The zero vector stays zero.
+INKVIS_HD Float3 unit(Float3 way) { return way * quick_inverse_root(dot(way, way) + 1e-36F); }
+
 Lens make_lens(const RasterRequest& request, const Geometry& geometry, const GridSpace& space, const float* tables);
 
 }  // namespace inkvis::raster

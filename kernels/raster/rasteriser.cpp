@@ -8,17 +8,7 @@
 #include "inkvis/raster/stages.hpp"
 
 namespace inkvis {
-namespace {
-
 using namespace raster;
-
-template <class T>
-const T* uploaded(Device& device, const std::vector<T>& items, Buffer& buffer) {
-  if (!items.empty()) device.copy(buffer.reserve_for<T>(items.size()), items.data(), items.size() * sizeof(T));
-  return buffer.as<T>();
-}
-
-}  // namespace
 
 Rasteriser::Rasteriser(Device& device, [[maybe_unused]] uint64_t least_room) : device_(device) {
 #if INKVIS_WITH_CUDA
@@ -33,7 +23,7 @@ Rasteriser::~Rasteriser() = default;
 
 Shader Rasteriser::make_shader(const Geometry& geometry, const RasterRequest& request) {
   const GridSpace space(geometry);
-  Shader shader{make_lens(request, geometry, space, uploaded(device_, space.tables, tables_))};
+  Shader shader{make_lens(request, geometry, space, tables_.hold(space.tables))};
   uint64_t triangles = 0;
   for (size_t i = 0; i < kMaxSurfaces; ++i) {
     const bool exists = i < request.surfaces.size();
@@ -51,7 +41,15 @@ Shader Rasteriser::make_shader(const Geometry& geometry, const RasterRequest& re
     to_view.column[axis] = camera.axes().transposed() * space.to_world.column[axis] / voxel;
   shader.normal_to_view = to_view.inverse_transposed().as<float>();
   shader.handedness = geometry.mirrors() ? -1 : 1;
-  shader.lights = Lights::seen_from({});
+  shader.lighting = request.lighting;
+  shader.material = request.material;
+  shader.occlusion = request.occlusion;
+  shader.shadows = request.shadows;
+  shader.cut = request.cut;
+  if (request.clip) shader.cut_normal = normalized(camera.axes().transposed() * request.clip->normal).as<float>();
+  shader.orthographic = camera.orthographic;
+  shader.far = static_cast<float>(camera.far);
+  shader.depth_range = static_cast<float>((camera.far - camera.near) / (camera.orthographic ? 1 : camera.near));
   if (!camera.orthographic) {
     const double across = length(camera.right), up = length(camera.up);
     shader.to_eye_x = static_cast<float>((camera.part_size[0] - camera.part_centre[0]) * across);
@@ -63,24 +61,35 @@ Shader Rasteriser::make_shader(const Geometry& geometry, const RasterRequest& re
   shader.box_low = request.caps.value_or(Box{}).low.as<float>();
   shader.box_high = request.caps.value_or(Box{}).high.as<float>();
   shader.colouring = request.colouring;
-  shader.map = uploaded(device_, request.colour_map, colour_map_);
+  shader.map = colour_map_.hold(request.colour_map);
   shader.map_size = static_cast<int>(request.colour_map.size());
   shader.map_scale = request.map_scale;
   shader.map_offset = request.map_offset;
   return shader;
 }
 
-RasterReport Rasteriser::draw(const Geometry& geometry, const RasterRequest& request) {
+void Rasteriser::enqueue(const Geometry& geometry, const RasterRequest& request, bool may_spoil) {
   INKVIS_ASSERT(request.surfaces.size() <= kMaxSurfaces && (request.camera.orthographic || request.camera.near > 0));
   INKVIS_ASSERT(request.width > 0 && request.height > 0 && greater(request.width, request.height) <= kMaxRasterSide);
   INKVIS_ASSERT(request.colouring == Colouring::plain || !request.colour_map.empty());
   const Shader shader = make_shader(geometry, request);
-  const uint64_t pixels = static_cast<uint64_t>(request.width) * request.height;
   const bool translucent = std::any_of(request.surfaces.begin(), request.surfaces.end(), is_translucent);
-  RasterReport report{{translucent ? front_.reserve_for<Colour>(pixels) : nullptr, back_.reserve_for<Colour>(pixels),
-                       depths_.reserve_for<float>(pixels)}};
-  stages_->draw(shader, request.width, request.height, report);
-  return report;
+  report_ = {film_.reserve(request.width, request.height, {translucent, request.wants_normals_and_ids})};
+  stages_->draw(shader, may_spoil, report_);
+}
+
+RasterReport Rasteriser::draw(const Geometry& geometry, const RasterRequest& request) {
+  enqueue(geometry, request, false);
+  return report_;
+}
+
+Film Rasteriser::start(const Geometry& geometry, const RasterRequest& request) {
+  enqueue(geometry, request, true);
+  return report_.film;
+}
+
+std::optional<RasterReport> Rasteriser::finish() {
+  return stages_->finish(report_) ? std::optional(report_) : std::nullopt;
 }
 
 }  // namespace inkvis

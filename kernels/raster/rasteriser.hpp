@@ -2,7 +2,7 @@
 #pragma once
 
 #include "inkvis/core/geometry.hpp"
-#include "inkvis/device/device.hpp"
+#include "inkvis/device/resident_table.hpp"
 #include "inkvis/raster/request.hpp"
 
 namespace inkvis {
@@ -21,16 +21,22 @@ class Rasteriser {
   /// Returns when the film is whole. Throws TooLarge.
   RasterReport draw(const Geometry& geometry, const RasterRequest& request);
 
+  /// The same in two halves. On a GPU, `start` only enqueues the work, with the room that the last picture needed, so
+  /// its film may turn out spoiled. `finish` waits, and gives nothing in that case; `draw` will then succeed.
+  Film start(const Geometry& geometry, const RasterRequest& request);
+  std::optional<RasterReport> finish();
+
  private:
+  void enqueue(const Geometry& geometry, const RasterRequest& request, bool may_spoil);
   raster::Shader make_shader(const Geometry& geometry, const RasterRequest& request);
 
   Device& device_;
   std::unique_ptr<raster::Stages> stages_;
-  Buffer front_{device_.overhead_memory()};
-  Buffer back_{device_.overhead_memory()};
-  Buffer depths_{device_.overhead_memory()};
-  Buffer tables_{device_.overhead_memory()};
-  Buffer colour_map_{device_.overhead_memory()};
+  FilmBuffer film_{device_};
+  ResidentTable tables_{device_};
+  ResidentTable colour_map_{device_};
+  /// Of the last picture.
+  RasterReport report_;
 };
 
 }  // namespace inkvis

@@ -6,19 +6,23 @@
 
 #include "inkvis/core/mesh.hpp"
 #include "inkvis/core/volume_view.hpp"
-#include "inkvis/film/camera.hpp"
+#include "inkvis/film/cut.hpp"
 #include "inkvis/film/film.hpp"
+#include "inkvis/film/lighting.hpp"
 
 namespace inkvis {
 
 struct RasterSurface {
-  /// In the device's memory.
+  /// In the device's memory. With a `draw`, it is still being extracted: its size is then only its room, and the
+  /// command has its count.
   MeshSpan mesh;
   /// sRGB, from 0 to 1.
   Float3 colour{1, 1, 1};
   float opacity = 1;
   /// One for each vertex, for Colouring::by_value.
   const float* values = nullptr;
+  /// One for each vertex, for LightBaker to fill.
+  uint32_t* light = nullptr;
 };
 
 /// By order, a triangle's place in its mesh is its place in the colour map.
@@ -41,6 +45,14 @@ struct RasterRequest {
   /// Take a value to its place in the map. NaN is grey.
   float map_scale = 1;
   float map_offset = 0;
+  Lighting lighting;
+  Material material;
+  /// Whether the opaque surfaces' `light` has these.
+  bool occlusion = false;
+  bool shadows = false;
+  /// Of the request's size and clip plane.
+  Cut cut;
+  bool wants_normals_and_ids = false;
 };
 
 inline constexpr int kMaxRasterSide = 16384;

@@ -2,13 +2,15 @@
 // device.
 #pragma once
 
+#include "inkvis/raster/vertex_light.hpp"
 #include "inkvis/raster/visibility.hpp"
 
 namespace inkvis::raster {
 
-/// What shading needs of one triangle. The first four have an entry for each corner.
+/// What shading needs of one triangle. The first seven have an entry for each corner.
 struct Facet {
   Float3 xs, ys, ws, places_in_map;
+  Float3 suns{1, 1, 1}, outer_skies{1, 1, 1}, inner_skies{1, 1, 1};
   /// In view space.
   Float3 normals[3];
   /// 1 for a cap, whose normals face the eye whichever side it is seen from, and otherwise 0. A bool would keep GCC
@@ -18,6 +20,15 @@ struct Facet {
   Float3 colour;
 };
 
+struct PointOnFacet {
+  /// Of the corners.
+  Float3 weights;
+  /// 1 where the facet is seen from outside, and 0 from inside.
+  float outside;
+  Float3 to_eye;
+  Float3 normal;
+};
+
 /// Two-sided. It works in view space, where the eye looks down -z.
 struct Shader {
   Lens lens;
@@ -25,7 +36,9 @@ struct Shader {
   Matrix3<float> normal_to_view;
   /// -1 where the grid is mirrored, and otherwise 1.
   float handedness;
-  Lights lights;
+  Lighting lighting;
+  Material material;
+  bool occlusion, shadows;
   /// The way to the eye from the picture's lower left corner, and its change for each subpixel.
   float to_eye_x, to_eye_y, to_eye_per_x, to_eye_per_y;
   bool has_caps;
@@ -34,6 +47,22 @@ struct Shader {
   const Float3* map;
   int map_size;
   float map_scale, map_offset;
+  Cut cut;
+  Float3 cut_normal{0, 0, 1};
+  bool orthographic;
+  /// The far plane's depth, and the way from there to the near plane: a length, or in perspective a ratio less 1.
+  float far, depth_range;
+
+  INKVIS_HD float depth_of(float nearness) const {
+    return orthographic ? far - nearness * depth_range : far / (1 + nearness * depth_range);
+  }
+
+  INKVIS_HD Float3 to_eye(float x, float y) const {
+    return unit({to_eye_x + x * to_eye_per_x, to_eye_y + y * to_eye_per_y, 1});
+  }
+
+  /// For a cap or a cut, which has nothing in front of it.
+  INKVIS_HD Daylight open_air() const { return {1, occlusion ? Daylight::sky_left(0) : 1}; }
 
   INKVIS_HD Facet facet(uint32_t number) const {
     const int owner = surfaces.owner_of(number);
@@ -49,10 +78,13 @@ struct Shader {
       facet.xs[i] = lens.x.at(placed.point);
       facet.ys[i] = lens.y.at(placed.point);
       facet.ws[i] = lens.w.at(placed.point);
-      Float3 normal = unpack_normal(vertex.normal);
-      if (!lens.is_even)
-        normal = {normal.x / placed.stretch.x, normal.y / placed.stretch.y, normal.z / placed.stretch.z};
-      facet.normals[i] = unit(normal_to_view * normal);
+      facet.normals[i] = unit(normal_to_view * lens.grid_normal(vertex, placed));
+      if ((occlusion || shadows) && surface.opacity >= 1) {
+        const VertexLight light{read_only(surface.light + index)};
+        facet.suns[i] = shadows ? Daylight::sun_left(light[VertexLight::sun]) : 1;
+        facet.outer_skies[i] = occlusion ? Daylight::sky_left(light[VertexLight::outer_sky]) : 1;
+        facet.inner_skies[i] = occlusion ? Daylight::sky_left(light[VertexLight::inner_sky]) : 1;
+      }
       if (colouring == Colouring::by_value) facet.places_in_map[i] = surface.values[index] * map_scale + map_offset;
       if (!has_caps) continue;
       off_low = greater(off_low, sizes(vertex.position - box_low));
@@ -60,14 +92,13 @@ struct Shader {
     }
     if (has_caps) flatten_if_cap(facet, lesser(off_low, off_high));
     if (colouring == Colouring::by_order)
-      facet.colour =
-          mapped(static_cast<float>(triangle) / static_cast<float>(static_cast<uint32_t>(surface.mesh.size.triangles)));
+      facet.colour = mapped(static_cast<float>(triangle) / static_cast<float>(triangles_in(surface.mesh)));
     return facet;
   }
 
-  /// At a point of the picture, in subpixels. Unless `by_value`, it has no branch, so that a CPU can take several at
-  /// once.
-  INKVIS_HD Float3 shade(const Facet& facet, float x, float y, bool by_value) const {
+  /// These two take a point of the picture, in subpixels. Unless `by_value`, they have no branch, so that a CPU can
+  /// take several at once.
+  INKVIS_HD PointOnFacet point_on(const Facet& facet, float x, float y) const {
     // Seen from the point, the areas opposite the corners are their weights, with perspective allowed for.
     Float3 weights = cross(facet.xs - facet.ws * x, facet.ys - facet.ws * y);
     const float turn = std::copysign(1.0F, weights.x + weights.y + weights.z);
@@ -78,17 +109,24 @@ struct Shader {
     weights = greater(weights * turn, Float3{kLeast, kLeast, kLeast});
     weights = weights * quick_divide(1.0F, weights.x + weights.y + weights.z);
 
-    const Float3 to_eye = unit({to_eye_x + x * to_eye_per_x, to_eye_y + y * to_eye_per_y, 1});
+    const Float3 eye = to_eye(x, y);
     const Float3 normal =
         unit(facet.normals[0] * weights.x + facet.normals[1] * weights.y + facet.normals[2] * weights.z);
-    const float facing = std::copysign(1.0F, dot(normal, to_eye));
-    const Float3 colour = by_value ? mapped(dot(facet.places_in_map, weights)) : facet.colour;
-    // The inner side is darker and redder, so that cuts and holes read as such.
-    const Float3 tint = Float3{0.9F, 0.84F, 0.83F} + Float3{0.1F, 0.16F, 0.17F} * side;
-    return lights.shade(colour * tint, normal * (side + (facing - side) * facet.cap), to_eye);
+    const float facing = std::copysign(1.0F, dot(normal, eye));
+    return {weights, 0.5F + 0.5F * side, eye, normal * (side + (facing - side) * facet.cap)};
   }
 
-  INKVIS_HD static Float3 unit(Float3 way) { return way * quick_inverse_root(dot(way, way) + 1e-36F); }
+  /// In linear light.
+  INKVIS_HD Float3 shade(const Facet& facet, float x, float y, bool by_value) const {
+    const PointOnFacet point = point_on(facet, x, y);
+    const Float3 colour = to_linear(by_value ? mapped(dot(facet.places_in_map, point.weights)) : facet.colour);
+    const auto by_side = [&](Float3 inner, Float3 outer) { return inner + (outer - inner) * point.outside; };
+    const Daylight daylight{dot(facet.suns, point.weights),
+                            dot(by_side(facet.inner_skies, facet.outer_skies), point.weights)};
+    return lighting.reflect(material, point.normal, point.to_eye, daylight)
+        .of(colour * by_side(material.inner_tint, {1, 1, 1}));
+  }
+
   INKVIS_HD static Float3 sizes(Float3 way) { return {std::fabs(way.x), std::fabs(way.y), std::fabs(way.z)}; }
 
   /// A cap shares its rim with the surface, whose normals would smear it. `off_face` is how far the triangle strays
@@ -98,6 +136,8 @@ struct Shader {
     const Float3 face{is_on(off_face.x), is_on(off_face.y), is_on(off_face.z)};
     if (dot(face, face) != 1) return;
     facet.cap = 1;
+    facet.suns = {1, 1, 1};
+    facet.outer_skies = facet.suns * open_air().sky;
     facet.normals[0] = facet.normals[1] = facet.normals[2] = unit(normal_to_view * face);
   }
 
@@ -167,7 +207,7 @@ INKVIS_HD void group_samples(const uint64_t* keys, const float (&shares)[kSample
       sum = sum + Int3{sample_x(column, i), sample_y(first_row + i), 1};
     }
     const Float3 middle = sum.as<float>() * (1 / static_cast<float>(sum.z));
-    add(triangle, middle.x, middle.y, share);
+    if (share > 0) add(triangle, middle.x, middle.y, share);
   }
 }
 

@@ -14,6 +14,10 @@ INKVIS_HD Vertex load_vertex(const MeshSpan& mesh, uint32_t index) {
 #endif
 }
 
+INKVIS_HD uint32_t triangles_in(const MeshSpan& mesh) {
+  return mesh.draw != nullptr ? read_only(&mesh.draw->indices) / 3 : static_cast<uint32_t>(mesh.size.triangles);
+}
+
 INKVIS_HD void project_triangle(const Lens& lens, const MeshSpan& mesh, uint32_t triangle, ClipPoint (&corners)[3]) {
   INKVIS_UNROLL
   for (int i = 0; i < 3; ++i)
@@ -40,9 +44,7 @@ struct Surfaces {
 };
 
 inline bool is_opaque(const RasterSurface& surface) { return surface.opacity >= 1; }
-inline bool is_translucent(const RasterSurface& surface) {
-  return surface.opacity > 0 && surface.opacity < 1 && surface.mesh.size.triangles > 0;
-}
+inline bool is_translucent(const RasterSurface& surface) { return surface.opacity > 0 && surface.opacity < 1; }
 
 /// A triangle at a sample. Of two keys the greater is nearer, and 0 is none.
 INKVIS_HD uint64_t key_of(float nearness, uint32_t triangle) {

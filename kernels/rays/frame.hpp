@@ -2,7 +2,8 @@
 #pragma once
 
 #include "inkvis/core/divider.hpp"
-#include "inkvis/film/colour.hpp"
+#include "inkvis/core/mesh.hpp"
+#include "inkvis/film/film.hpp"
 #include "inkvis/rays/grid.hpp"
 #include "inkvis/rays/request.hpp"
 
@@ -29,12 +30,14 @@ struct Frame {
   Ray corner, per_x, per_y;
   /// The world length of 1 in t, and in the depths here.
   float unit;
-  float near, far;
-  bool orthographic;
-  Lights lights;
-  RayImage image;
-  /// The mean of the samples so far, by ray.
-  Colour* means;
+  float near;
+  /// In world space.
+  Lighting lighting;
+  Material material;
+  Matrix3<float> world_to_view;
+  Film film;
+  /// Of what was drawn before, over the same view and at any size. Its depths may be null.
+  Film behind;
 
   INKVIS_HD Pixel pixel_of(uint32_t ray) const {
     const uint32_t tile = (rays_below + ray) / (kTileWidth * kTileHeight);
@@ -46,8 +49,11 @@ struct Frame {
   INKVIS_HD bool shows(Pixel pixel) const { return pixel.x < width && pixel.y < height; }
 
   INKVIS_HD Ray ray_through(Pixel pixel) const {
-    const float x = static_cast<float>(pixel.x) + offset_x;
-    const float y = static_cast<float>(pixel.y) + offset_y;
+    return ray_at(static_cast<float>(pixel.x) + offset_x, static_cast<float>(pixel.y) + offset_y);
+  }
+
+  /// In pixels from the lower left.
+  INKVIS_HD Ray ray_at(float x, float y) const {
     // Spelled out, so that every kernel that makes this ray again rounds it alike.
     const auto blend = [&](Float3 start, Float3 along_x, Float3 along_y) {
       return Ray{Ray{start, along_x}.at(x), along_y}.at(y);
@@ -58,12 +64,10 @@ struct Frame {
 
   /// The depth of what was drawn there before.
   INKVIS_HD float limit_at(Pixel pixel) const {
-    if (image.limits == nullptr) return INFINITY;
-    const int x = (2 * pixel.x + 1) * image.limits_width / (2 * width);
-    const int y = (2 * pixel.y + 1) * image.limits_height / (2 * height);
-    const float stored = image.limits[y * image.limits_width + x];
-    if (stored >= 1) return INFINITY;
-    return orthographic ? near + stored * (far - near) : near * far / (far - stored * (far - near));
+    if (behind.depths == nullptr) return INFINITY;
+    const int x = (2 * pixel.x + 1) * behind.width / (2 * width);
+    const int y = (2 * pixel.y + 1) * behind.height / (2 * height);
+    return behind.depths[y * behind.width + x] / unit;
   }
 
   /// The `stream`th number from 0 to 1 of this ray and sample. Successive samples spread evenly.
@@ -73,16 +77,16 @@ struct Frame {
     return static_cast<float>((start + stride * static_cast<uint32_t>(sample)) >> 8) * 0x1p-24F;
   }
 
-  INKVIS_HD void write(uint32_t ray, Pixel pixel, Colour colour, float depth) const {
+  /// The last three are of the opaque surface, and are kept from the sample through the pixel's centre.
+  INKVIS_HD void write(Pixel pixel, Colour light, float depth = INFINITY, Float3 normal = {0, 0, 1},
+                       uint8_t id = Film::kNoSurface) const {
     const int place = pixel.y * width + pixel.x;
-    if (sample > 0) {
-      const Colour mean = means[ray];
-      const float weight = 1.0F / static_cast<float>(sample + 1);
-      colour = {mean.rgb + (colour.rgb - mean.rgb) * weight, mean.alpha + (colour.alpha - mean.alpha) * weight};
-    }
-    means[ray] = colour;
-    image.colours[place] = colour.to_bytes();
-    image.depths[place] = depth * unit;
+    film.colours[place] = sample > 0 ? film.colours[place] + light : light;
+    if (sample > 0) return;
+    film.depths[place] = depth * unit;
+    if (film.normals == nullptr) return;
+    film.normals[place] = pack_direction(world_to_view * normal);
+    film.ids[place] = id;
   }
 };
 

@@ -53,6 +53,7 @@ struct PassContext {
     return static_cast<uint32_t>(input.items != nullptr ? input.items[slot] : slot);
   }
   INKVIS_HD Ray ray_of(uint32_t id) const { return scene.ray_of(kind, id, pixels[id]); }
+  INKVIS_HD Search search() const { return kind == RayKind::camera ? Search::exact : Search::any_hit; }
 };
 
 enum class PassKind {
@@ -98,7 +99,7 @@ struct Pass : PassContext {
         if constexpr (kPass == PassKind::traverse) {
           traverse(grid, scene.bands, walker, state);
         } else {
-          intersect(grid, scene.bands, ray, walker, kCellBudget, state);
+          intersect(grid, scene.bands, ray, walker, search(), kCellBudget, state);
         }
       });
     }

@@ -3,7 +3,7 @@
 
 #include "inkvis/core/assert.hpp"
 #include "inkvis/core/error.hpp"
-#include "inkvis/film/grid_space.hpp"
+#include "inkvis/film/compositor.hpp"
 #include "inkvis/rays/frame.hpp"
 
 namespace inkvis {
@@ -20,7 +20,17 @@ uint32_t rays_in(const RayRequest& request, int rows) {
          divide_up(rows, Frame::kTileHeight) * Frame::kTileHeight;
 }
 
-Frame make_frame(const RayRequest& request, const GridSpace& space) {
+/// Where the values of interest lie, in stored units.
+StoredCentre centre_of(const VolumeView& volume, const RayRequest& request) {
+  if (size_of(volume.type) <= 2 || volume.type == SampleType::float32) return {};
+  const bool traced = request.mode == RayMode::surfaces && !request.surfaces.empty();
+  return StoredCentre::near(volume.type,
+                            volume.rescale.to_sample(traced ? request.surfaces[0].level : request.transfer.low));
+}
+
+}  // namespace
+
+Frame RayRenderer::make_frame(const RayRequest& request, const GridSpace& space) {
   const double unit = unit_of(space);
   const RayCamera& camera = request.camera;
   const auto tiles_across = static_cast<uint32_t>(divide_up(request.width, Frame::kTileWidth));
@@ -49,71 +59,75 @@ Frame make_frame(const RayRequest& request, const GridSpace& space) {
   }
   frame.unit = static_cast<float>(unit);
   frame.near = static_cast<float>(camera.near / unit);
-  frame.far = static_cast<float>(camera.far / unit);
-  frame.orthographic = camera.orthographic;
-  frame.lights = Lights::seen_from(camera.axes());
+  frame.lighting = request.lighting.turned(camera.axes());
+  frame.material = request.material;
+  frame.world_to_view = camera.axes().transposed().as<float>();
   return frame;
 }
 
-/// Where the values of interest lie, in stored units.
-StoredCentre centre_of(const VolumeView& volume, const RayRequest& request) {
-  if (size_of(volume.type) <= 2 || volume.type == SampleType::float32) return {};
-  const bool traced = request.mode == RayMode::surfaces && !request.surfaces.empty();
-  return StoredCentre::near(volume.type,
-                            volume.rescale.to_sample(traced ? request.surfaces[0].level : request.transfer.low));
-}
-
-}  // namespace
-
-RayReport RayRenderer::render(const VolumeView& volume, const BrickIndex& index, const Geometry& geometry,
-                              const RayRequest& request, const RayImage& image) {
+Grid RayRenderer::make_grid(const VolumeView& volume, const Geometry& geometry, const GridSpace& space,
+                            const RayRequest& request) {
   if (request.surfaces.size() > kMaxSurfaces)
     throw Error("at most " + std::to_string(kMaxSurfaces) + " surfaces can be shown");
-  INKVIS_ASSERT(request.first_row % kRayRowStep == 0 && request.first_row >= 0 && request.first_row <= request.height);
-  const uint64_t pixels = static_cast<uint64_t>(request.width) * request.height;
-  const Box whole = Box::whole(volume.extent);
-  const Box box = request.crop ? request.crop->within(whole) : whole;
-  if (!box.has_cells() || pixels == 0) {
-    device_.fill(image.colours, 0, pixels * sizeof(uint32_t));
-    device_.copy(image.depths, std::vector<float>(pixels, INFINITY).data(), pixels * sizeof(float));
-    return {};
-  }
-
-  const int waits_before = device_.host_waits();
-  const GridSpace space(geometry);
   Grid grid{volume, centre_of(volume, request)};
-  if (!space.tables.empty()) {
-    float* table = tables_.reserve_for<float>(space.tables.size());
-    device_.copy(table, space.tables.data(), space.tables.size() * sizeof(float));
-    for (int axis = 0; axis < 3; ++axis) grid.tables[axis] = GridSpace::table_in(table, geometry, axis);
-  }
+  const float* tables = tables_.hold(space.tables);
+  for (int axis = 0; axis < 3; ++axis) grid.tables[axis] = GridSpace::table_in(tables, geometry, axis);
   grid.hidden = request.hidden.words;
-  grid.box = box;
+  const Box whole = Box::whole(volume.extent);
+  grid.box = request.crop ? request.crop->within(whole) : whole;
   const double unit = unit_of(space);
   if (request.clip) {
     grid.clip_normal = (space.to_world.transposed() * request.clip->normal / unit).as<float>();
     grid.clip_offset = static_cast<float>(dot(request.clip->normal, request.clip->point - space.origin) / unit);
   }
-  grid.bricks = index.bricks();
-  grid.blocks = index.blocks();
-  if (request.mode == RayMode::surfaces && space.tables.empty()) grid.planes = planes_.of(volume, index);
   for (int axis = 0; axis < 3; ++axis) {
     grid.to_world.column[axis] = (space.to_world.column[axis] / unit).as<float>();
     grid.from_world.column[axis] = (space.from_world.column[axis] * unit).as<float>();
   }
+  return grid;
+}
+
+void RayRenderer::start(const VolumeView& volume, const BrickIndex& index, const Geometry& geometry,
+                        const RayRequest& request, const Film& film, const Film& behind) {
+  INKVIS_ASSERT(request.first_row % kRayRowStep == 0 && request.first_row >= 0 && request.first_row <= request.height);
+  INKVIS_ASSERT(film.width == request.width && film.height == request.height && film.front == nullptr);
+  report_ = {};
+  is_timed_ = false;
+  const int waits_before = device_.host_waits();
+  const GridSpace space(geometry);
+  Grid grid = make_grid(volume, geometry, space, request);
+  if (!grid.box.has_cells() || film.pixels() == 0) return clear(device_, film);
+  grid.bricks = index.bricks();
+  grid.blocks = index.blocks();
+  if (request.mode == RayMode::surfaces && space.tables.empty()) grid.planes = planes_.of(volume, index);
 
   Frame frame = make_frame(request, space);
-  frame.image = image;
-  frame.means = means_.reserve_for<Colour>(rays_in(request, request.height)) + frame.rays_below;
-  RayReport report{.used_copy = grid.planes != nullptr};
-  report.queue_bytes = frame.rays * sizeof(Colour);
+  frame.film = film;
+  frame.behind = behind;
+  report_.used_copy = grid.planes != nullptr;
+  report_.queue_bytes = frame.rays * sizeof(Colour);
   if (request.mode == RayMode::surfaces) {
-    trace_surfaces(grid, frame, request, report);
+    trace_surfaces(grid, frame, request);
   } else {
-    march_volume(grid, index, frame, request, report);
+    march_volume(grid, index, frame, request);
   }
-  report.host_waits = device_.host_waits() - waits_before;
-  return report;
+  report_.host_waits = device_.host_waits() - waits_before;
+}
+
+void RayRenderer::timed(const std::function<void()>& work) {
+  timer_.start();
+  work();
+  timer_.stop();
+  is_timed_ = true;
+}
+
+RayReport RayRenderer::finish() {
+  const int waits_before = device_.host_waits();
+  device_.wait();
+  report_.host_waits += device_.host_waits() - waits_before;
+  if (is_timed_) report_.milliseconds = timer_.milliseconds();
+  for (size_t i = 0; i < report_.passes.size(); ++i) report_.passes[i].live_rays = host_counts_.as<uint64_t>()[i];
+  return report_;
 }
 
 uint64_t differing_pixels(const std::vector<uint32_t>& a, const std::vector<uint32_t>& b) {

@@ -10,6 +10,7 @@
 #include "inkvis/core/geometry.hpp"
 #include "inkvis/core/level.hpp"
 #include "inkvis/film/camera.hpp"
+#include "inkvis/film/lighting.hpp"
 
 namespace inkvis {
 
@@ -47,13 +48,17 @@ struct RayRequest {
   BitGridView hidden;
   /// Traced, or drawn as contours on a slice.
   std::vector<RaySurface> surfaces;
+  /// Whether the inside of the surfaces is drawn solid on the faces of the box, and on the clip plane.
   bool cap = false;
+  bool solid_cut = false;
+  Lighting lighting;
+  Material material;
   /// Maximum intensity and slices use its colours alone.
   TransferTable transfer;
   bool lit = true;
   /// In voxels.
   float step = 0.5F;
-  /// Sample 0 starts a picture, through the pixels' centres. Each later one is averaged in, and may trace these.
+  /// Sample 0 starts a picture, through the pixels' centres. Each later one is added to the film, and may trace these.
   int sample = 0;
   bool shadows = false;
   bool occlusion = false;
@@ -66,18 +71,6 @@ struct RayRequest {
 };
 
 inline constexpr int kRayRowStep = 4;
-
-/// In the device's memory; rows run from the bottom up.
-struct RayImage {
-  /// sRGB with premultiplied alpha; red is the lowest byte.
-  uint32_t* colours = nullptr;
-  /// Along the view, of the first opaque surface; infinite where there is none.
-  float* depths = nullptr;
-  /// May be null. A depth buffer of any size, over the same view, at which volume rendering stops.
-  const float* limits = nullptr;
-  int limits_width = 0;
-  int limits_height = 0;
-};
 
 struct RayReport {
   struct Pass {

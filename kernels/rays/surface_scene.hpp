@@ -31,12 +31,14 @@ struct SurfaceScene {
   Grid grid;
   Frame frame;
   Bands bands;
-  /// In the order of the bands' edges.
+  /// These three are in the order of the bands' edges. Colours are linear, and ids are places in the request.
   Float3 colours[kMaxSurfaces];
   float opacities[kMaxSurfaces];
+  uint8_t ids[kMaxSurfaces];
   /// By band: the surface that caps it, or PixelState::kNothing.
   uint8_t caps[kMaxSurfaces + 1];
   bool capped;
+  bool solid_cut;
   int layers;
   bool shadows;
   bool occlusion;
@@ -54,8 +56,8 @@ struct SurfaceScene {
     const float radius = std::sqrt(1 - z * z);
     const Float3 on_sphere{radius * std::cos(angle), radius * std::sin(angle), z};
     // A sphere round the normal's tip gives cosine-weighted directions; a small one round the light's, soft shadows.
-    const Float3 direction =
-        kind == RayKind::shadow ? frame.lights.key + on_sphere * 0.1F : normal + on_sphere * 0.999F;
+    const Float3 direction = kind == RayKind::shadow ? frame.lighting.key.towards + on_sphere * Lighting::kKeyRadius
+                                                     : normal + on_sphere * 0.999F;
     return {camera.at(pixel.depth) + grid.from_world * (normal * lift), grid.from_world * normalized(direction)};
   }
 
@@ -69,7 +71,7 @@ struct SurfaceScene {
     if (!(span.begin < span.end)) return {};
     const Place place = grid.place_of(ray.at(span.begin));
     RayState state{place.cell, span.begin, span.end, Bands::kUnknown, Status::live};
-    if (capped && kind == RayKind::camera && span.entry_axis >= 0) {
+    if (kind == RayKind::camera && span.entry_axis >= 0 && (span.entry_axis == 3 ? solid_cut : capped)) {
       if (const Corners corners = grid.unless_hidden(place.cell, grid.corners(place.cell)); corners.finite()) {
         state.band = bands.band_of(corners.value(place.within));
         if (caps[state.band] != PixelState::kNothing) state.status = Status::hit_cap;
@@ -106,7 +108,8 @@ struct SurfaceScene {
     if (state.status == Status::hit_cap && dot(normal, to_eye) < 0) normal = -normal;
 
     if (opacities[surface] < 1 && layer + 1 < layers) {
-      pixel.layers.add_behind(frame.lights.shade(colours[surface], normalized(normal), to_eye), opacities[surface]);
+      pixel.layers.add_behind(frame.lighting.reflect(frame.material, normalized(normal), to_eye).of(colours[surface]),
+                              opacities[surface]);
       state.status = Status::live;
     } else {
       pixel.depth = state.t;
@@ -116,25 +119,29 @@ struct SurfaceScene {
     }
   }
 
-  /// Takes a finished secondary ray into the pixel. Faint surfaces cast no shadow.
+  /// Takes a finished secondary ray into the pixel.
   INKVIS_HD void note(RayKind kind, const RayState& state, PixelState& pixel) const {
-    const bool blocked = state.is_hit() && opacities[state.band - (state.status == Status::hit_falling ? 1 : 0)] > 0.5F;
+    const bool blocked = state.is_hit() && opacities[state.band - (state.status == Status::hit_falling ? 1 : 0)] >
+                                               Lighting::kCastingOpacity;
     (kind == RayKind::shadow ? pixel.sunlit : pixel.open_to_sky) = !blocked;
   }
 
   INKVIS_HD void resolve(uint32_t id, PixelState pixel) const {
     const Frame::Pixel at = frame.pixel_of(id);
     if (!frame.shows(at)) return;
-    if (pixel.surface != PixelState::kNothing) {
-      const Float3 to_eye = normalized(grid.to_world * -frame.ray_through(at).direction);
-      const Float3 normal = normalized(unpack_normal(pixel.normal));
-      // Some light is left in the dark, for what would have bounced there; open places get more to make up.
-      const float sky = !occlusion ? 1 : pixel.open_to_sky ? 1.3F : 0.15F;
-      pixel.layers.add_behind(frame.lights.shade(colours[pixel.surface], normal, to_eye, pixel.sunlit ? 1 : 0.1F, sky),
-                              1);
-    }
-    frame.write(id, at, pixel.layers, pixel.depth);
+    if (pixel.surface == PixelState::kNothing) return frame.write(at, pixel.layers);
+    const Float3 to_eye = normalized(grid.to_world * -frame.ray_through(at).direction);
+    const Float3 normal = normalized(unpack_normal(pixel.normal));
+    // Sample 0 traces no secondary ray, and is lit as if there were no occlusion.
+    const Daylight daylight{Daylight::sun_left(pixel.sunlit ? 0 : 1),
+                            occlusion ? Daylight::sky_left(pixel.open_to_sky ? 0 : 1) : 1};
+    pixel.layers.add_behind(frame.lighting.reflect(frame.material, normal, to_eye, daylight).of(colours[pixel.surface]),
+                            1);
+    frame.write(at, pixel.layers, pixel.depth, normal, ids[pixel.surface]);
   }
 };
+
+/// Surfaces without any opacity cap nothing.
+SurfaceScene make_scene(const Grid& grid, const Frame& frame, const RayRequest& request);
 
 }  // namespace inkvis::rays

@@ -1,8 +1,6 @@
 // The two isosurface tracers: one kernel per picture, and a chain of kernels that hand on compacted lists of rays.
 //
 // The chain is after Hughes, Lim, Jones, Knoll and Spencer, "InK-Compact", 2013.
-#include <algorithm>
-
 #include "inkvis/device/for_each.hpp"
 #include "inkvis/rays/pass.hpp"
 #include "inkvis/rays/renderer.hpp"
@@ -17,54 +15,6 @@ using namespace rays;
 constexpr int kRounds = 2;
 constexpr int kMaxPasses = (SurfaceScene::kMaxLayers + 2) * (2 * kRounds + 2);
 
-SurfaceScene make_scene(const Grid& grid, const Frame& frame, const RayRequest& request) {
-  struct Edge {
-    StoredLevel level;
-    RaySurface surface;
-  };
-  std::vector<Edge> edges;
-  edges.reserve(request.surfaces.size());
-  for (const RaySurface& surface : request.surfaces) {
-    edges.push_back({store_level(grid.volume, surface.level, surface.inside), surface});
-  }
-  std::stable_sort(edges.begin(), edges.end(),
-                   [](const Edge& a, const Edge& b) { return a.level.crossing < b.level.crossing; });
-
-  SurfaceScene scene{grid, frame};
-  Bands& bands = scene.bands;
-  bands.surfaces = edges.size();
-  std::fill(std::begin(bands.edges), std::end(bands.edges), INFINITY);
-  std::fill(std::begin(bands.safe), std::end(bands.safe), ValueRange{-INFINITY, INFINITY});
-  std::fill(std::begin(scene.caps), std::end(scene.caps), PixelState::kNothing);
-  bands.edges[0] = -INFINITY;
-  bands.centre = static_cast<float>(grid.centre.value);
-  bands.centre_rest = static_cast<float>(grid.centre.value - bands.centre);
-  scene.layers = 1;
-  for (size_t i = 0; i < edges.size(); ++i) {
-    const auto& [level, surface] = edges[i];
-    // Keeps samples on the side that the exact test puts them, even where the level rounds onto one.
-    const float above_low_side = std::nextafter(static_cast<float>(level.below_cut - grid.centre.value), INFINITY);
-    bands.edges[i + 1] = std::max(static_cast<float>(level.crossing - grid.centre.value), above_low_side);
-    const RangeTest test(level);
-    bands.safe[i].high = test.cut_down();
-    bands.safe[i + 1].low = test.cut_up();
-    scene.colours[i] = surface.colour;
-    scene.opacities[i] = surface.opacity;
-    if (surface.opacity < 1) scene.layers = SurfaceScene::kMaxLayers;
-    // The innermost surface caps a band.
-    for (size_t band = 0; band <= kMaxSurfaces; ++band) {
-      const bool inside = (band > i) == level.inside_is_high;
-      if (inside && (level.inside_is_high || scene.caps[band] == PixelState::kNothing)) scene.caps[band] = i;
-    }
-  }
-  scene.capped = request.cap;
-  scene.shadows = request.shadows && request.sample > 0;
-  scene.occlusion = request.occlusion && request.sample > 0;
-  scene.lift = 0.5F * std::cbrt(std::fabs(grid.to_world.determinant()));
-  scene.reach = 0.12F * length(grid.to_world * grid.volume.extent.as<float>());
-  return scene;
-}
-
 /// The baseline: a thread keeps its pixel from the camera to the last shadow ray.
 template <bool kSecondary>
 struct TracePixel {
@@ -77,7 +27,7 @@ struct TracePixel {
     const Ray ray = scene.ray_of(RayKind::camera, id, pixel);
     RayState state = scene.start(RayKind::camera, ray);
     for (int layer = 0; state.status != Status::done; ++layer) {
-      trace_to_end(scene.grid, scene.bands, ray, state);
+      trace_to_end(scene.grid, scene.bands, ray, Search::exact, state);
       if (state.is_hit()) scene.shade(ray, layer, state, pixel);
     }
     INKVIS_ROLLED
@@ -86,7 +36,7 @@ struct TracePixel {
       if (!(kind == RayKind::shadow ? scene.shadows : scene.occlusion)) continue;
       const Ray secondary = scene.ray_of(kind, id, pixel);
       state = scene.start(kind, secondary);
-      trace_to_end(scene.grid, scene.bands, secondary, state);
+      trace_to_end(scene.grid, scene.bands, secondary, Search::any_hit, state);
       scene.note(kind, state, pixel);
     }
     scene.resolve(id, pixel);
@@ -109,7 +59,7 @@ struct ForEachListed : PassContext {
       RayState state = states[id].restore();
       if (kStep == Step::finish ? state.status != Status::live : !state.is_hit()) return;
       if constexpr (kStep == Step::finish) {
-        trace_to_end(scene.grid, scene.bands, ray_of(id), state);
+        trace_to_end(scene.grid, scene.bands, ray_of(id), search(), state);
       } else {
         scene.shade(ray_of(id), layer, state, pixels[id]);
       }
@@ -182,16 +132,15 @@ class PassChain {
 
 }  // namespace
 
-void RayRenderer::trace_surfaces(const Grid& grid, const Frame& frame, const RayRequest& request, RayReport& report) {
+void RayRenderer::trace_surfaces(const Grid& grid, const Frame& frame, const RayRequest& request) {
   const SurfaceScene scene = make_scene(grid, frame, request);
   if (request.strategy.empty()) {
-    report.launches = 1;
-    report.milliseconds = device_.milliseconds([&] {
+    report_.launches = 1;
+    return timed([&] {
       if (scene.shadows || scene.occlusion)
         return for_each(device_, "trace and light", frame.rays, TracePixel<true>{scene});
       for_each(device_, "trace", frame.rays, TracePixel<false>{scene});
     });
-    return;
   }
 
   if (!lister_ || lister_name_ != request.strategy) {
@@ -202,14 +151,15 @@ void RayRenderer::trace_surfaces(const Grid& grid, const Frame& frame, const Ray
                             pixels_.reserve_for<PixelState>(frame.rays)};
   PassChain chain(device_, *lister_, context, lists_.reserve_for<uint64_t>(3ULL * frame.rays),
                   counts_.reserve_for<uint64_t>(kMaxPasses));
-  report.queue_bytes +=
+  report_.queue_bytes +=
       frame.rays * (sizeof(StoredState) + sizeof(PixelState) + 3 * sizeof(uint64_t)) + lister_->prepare(frame.rays);
-  std::vector<std::string_view> names;
+  auto* counted = host_counts_.reserve_for<uint64_t>(kMaxPasses);
   const int launches_before = device_.launches();
-  report.milliseconds = device_.milliseconds([&] { names = chain.run(); });
-  report.launches = device_.launches() - launches_before;
-  const std::vector<uint64_t> counts = device_.download(counts_.as<uint64_t>(), names.size());
-  for (size_t i = 0; i < names.size(); ++i) report.passes.push_back({names[i], counts[i]});
+  timed([&] {
+    for (const std::string_view name : chain.run()) report_.passes.push_back({name, 0});
+  });
+  report_.launches = device_.launches() - launches_before;
+  device_.start_copy(counted, counts_.data(), report_.passes.size() * sizeof(uint64_t));
 }
 
 }  // namespace inkvis

@@ -91,6 +91,8 @@ class TextureCopy::Texture {
 TextureCopy::TextureCopy(Device& device)
     : device_(device), loan_(device.budget(), [this, ordinal = device.info().ordinal] {
         cuda::succeeded(cudaSetDevice(ordinal));
+        // A picture that reads them may still be under way.
+        if (values_) cuda::succeeded(cudaDeviceSynchronize());
         values_.reset();
         gradients_.reset();
         held_ = {};

@@ -41,8 +41,8 @@ class TextureCopy {
   explicit TextureCopy(Device& device);
   ~TextureCopy();
 
-  /// Calls `work`, which must wait for what it starts, if there is a copy or room to make one. Returns whether it did.
-  /// Gradients times `steepness` are held well from a thousandth upward.
+  /// Calls `work`, which enqueues what reads the textures, if there is a copy or room to make one. Returns whether it
+  /// did. Gradients times `steepness` are held well from a thousandth upward.
   ///
   /// A volume is copied only when it is asked for again, so that steps of a series that show once are not.
   bool use(const Grid& grid, const BrickIndex& index, float steepness,

@@ -47,6 +47,9 @@ struct Bands {
 
 enum class Status : uint32_t { done, live, hit_rising, hit_falling, hit_cap };
 
+/// A shadow needs only to know whether there is a hit, and so looks at the field only where the ray leaves each cell.
+enum class Search { exact, any_hit };
+
 /// How far a ray has come.
 struct RayState {
   Int3 cell;
@@ -168,8 +171,8 @@ class Cubic {
 };
 
 /// Tests cell after cell, until a hit, the ray's end, a brick that may be skipped, or `budget` cells.
-INKVIS_HD void intersect(const Grid& grid, const Bands& bands, const Ray& ray, const Walker& walker, int budget,
-                         RayState& state) {
+INKVIS_HD void intersect(const Grid& grid, const Bands& bands, const Ray& ray, const Walker& walker, Search search,
+                         int budget, RayState& state) {
   Corners corners{};
   Int3 next;
   float exit = 0;
@@ -207,7 +210,14 @@ INKVIS_HD void intersect(const Grid& grid, const Bands& bands, const Ray& ray, c
     }
     const Float3 from = grid.within(state.cell, ray.at(state.t));
     if (state.band == Bands::kUnknown) state.band = bands.band_of(corners.value(from));
-    const Cubic field(corners, from, grid.within(state.cell, ray.at(exit)));
+    const Float3 to = grid.within(state.cell, ray.at(exit));
+    if (search == Search::any_hit) {
+      const float value = corners.value(to);
+      if (value >= bands.edges[state.band] && value < bands.edges[state.band + 1]) continue;
+      state.status = value < bands.edges[state.band] ? Status::hit_falling : Status::hit_rising;
+      return;
+    }
+    const Cubic field(corners, from, to);
     float s = 0;
     if (bool rising = false; field.leaves(bands.edges[state.band], bands.edges[state.band + 1], s, rising)) {
       state.t += s * (exit - state.t);
@@ -217,12 +227,12 @@ INKVIS_HD void intersect(const Grid& grid, const Bands& bands, const Ray& ray, c
   } while (move_on());
 }
 
-INKVIS_HD void trace_to_end(const Grid& any_grid, const Bands& bands, const Ray& ray, RayState& state) {
+INKVIS_HD void trace_to_end(const Grid& any_grid, const Bands& bands, const Ray& ray, Search search, RayState& state) {
   any_grid.specialise([&](const Grid& grid) INKVIS_INLINE {
     const Walker walker(grid, ray);
     while (state.status == Status::live) {
       traverse(grid, bands, walker, state);
-      if (state.status == Status::live) intersect(grid, bands, ray, walker, 1 << 30, state);
+      if (state.status == Status::live) intersect(grid, bands, ray, walker, search, 1 << 30, state);
     }
   });
 }

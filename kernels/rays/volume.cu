@@ -31,8 +31,9 @@ INKVIS_HD float quick_inverse(float value) {
 /// 2001). Each bin has two places, which successive samples take in turn, so that a step always spans some of the
 /// table and yet needs only one new look-up.
 struct Transfer {
-  /// Of colour times extinction, and of extinction per voxel, at a quarter and at three quarters of each bin.
+  /// Of linear colour times extinction, and of extinction per voxel, at a quarter and at three quarters of each bin.
   const Colour* sums;
+  /// In sRGB.
   const Colour* bins;
   int size;
   float first_value;
@@ -131,6 +132,7 @@ struct CompositePixel : Marcher<Sampler> {
   float voxel;
 
   static constexpr float kOpaque = 0.995F;
+  static constexpr float kEvenLight = 0.72F;
 
   INKVIS_HD void operator()(uint64_t number) const {
     const Grid grid = this->known_grid();
@@ -142,8 +144,7 @@ struct CompositePixel : Marcher<Sampler> {
     const Float3 world_direction = grid.to_world * ray.direction;
     const float voxels_per_t = length(world_direction) / voxel;
     const Float3 to_eye = normalized(-world_direction);
-    const Float3 key = this->frame.lights.key;
-    const Float3 halfway = normalized(key + to_eye);
+    const Lighting& lighting = this->frame.lighting;
 
     Colour sum, unlit;
     float heaviest = 0, heaviest_t = 0;
@@ -163,22 +164,19 @@ struct CompositePixel : Marcher<Sampler> {
     };
     // Gradients change more slowly than samples, so two steps share the light of the one that shows more.
     const auto light = [&]() INKVIS_INLINE {
-      float diffuse = 1;
-      float highlight = 0;
+      Reflection reflection{1, 0};
       if (lit && heaviest > 0) {
-        // In bins per voxel. Where the field is nearly flat its direction is noise, so lighting fades out.
-        const Float3 normal = this->sampler.gradient(grid, ray.at(heaviest_t), heaviest, table.bins_per_value * voxel);
-        if (const float square = dot(normal, normal); square < INFINITY) {
+        // In bins per voxel. Where the field is nearly flat its direction is noise, so the normal shrinks, and an even
+        // light takes over.
+        const Float3 slope = this->sampler.gradient(grid, ray.at(heaviest_t), heaviest, table.bins_per_value * voxel);
+        if (const float square = dot(slope, slope); square < INFINITY) {
           const float scale = quick_inverse_root(square + 1);
-          const float strength = square * scale * scale;
-          highlight = dot(normal, halfway) * scale;
-          INKVIS_UNROLL
-          for (int i = 0; i < 5; ++i) highlight *= highlight;
-          diffuse = 0.85F - 0.55F * strength +
-                    scale * (0.55F * std::fabs(dot(normal, key)) + 0.25F * std::fabs(dot(normal, to_eye)));
+          reflection = lighting.reflect(this->frame.material, slope * std::copysign(scale, dot(slope, to_eye)), to_eye);
+          reflection.diffuse += (kEvenLight - lighting.ambient) * scale * scale;
         }
       }
-      sum = sum + Colour{unlit.rgb * diffuse + Float3{1, 1, 1} * (0.18F * unlit.alpha * highlight), unlit.alpha};
+      reflection.highlight *= unlit.alpha;
+      sum = sum + Colour{reflection.of(unlit.rgb), unlit.alpha};
       unlit = {};
       heaviest = 0;
     };
@@ -192,8 +190,7 @@ struct CompositePixel : Marcher<Sampler> {
     };
     this->template march<2>(id, ray, [&](ValueRange range) { return table.is_clear(range); }, visit);
     if (sum.alpha >= kOpaque) sum = {sum.rgb / sum.alpha, 1};
-    sum.rgb = lesser(sum.rgb, Float3{1, 1, 1} * sum.alpha);
-    this->frame.write(id, pixel, sum, INFINITY);
+    this->frame.write(pixel, sum);
   }
 };
 
@@ -219,9 +216,10 @@ struct BrightestPixel : Marcher<StoredSampler<T, false>> {
     if (best > -INFINITY) {
       // Dark values fade out, so that the picture glows on any background.
       const Float3 rgb = table.bins[table.bin(sign * best)].rgb;
-      colour = {rgb, lesser(4 * greater(rgb.x, greater(rgb.y, rgb.z)), 1.0F)};
+      const float alpha = lesser(4 * greater(rgb.x, greater(rgb.y, rgb.z)), 1.0F);
+      if (alpha > 0) colour = {to_linear(rgb) / alpha, alpha};
     }
-    this->frame.write(id, pixel, colour, INFINITY);
+    this->frame.write(pixel, colour);
   }
 };
 
@@ -245,8 +243,7 @@ struct SlicePixel {
   }
 
   INKVIS_HD void operator()(uint64_t number) const {
-    const auto id = static_cast<uint32_t>(number);
-    const Frame::Pixel pixel = frame.pixel_of(id);
+    const Frame::Pixel pixel = frame.pixel_of(static_cast<uint32_t>(number));
     if (!frame.shows(pixel)) return;
     const Float3 point = frame.ray_through(pixel).origin;
     const Place place = grid.place_of(point);
@@ -273,7 +270,7 @@ struct SlicePixel {
         colour.rgb = colour.rgb + (colours[i] - colour.rgb) * clamped(1.3F - 1.3F * pixels_away, 0.0F, 1.0F);
       }
     }
-    frame.write(id, pixel, colour, INFINITY);
+    frame.write(pixel, {to_linear(colour.rgb), colour.alpha});
   }
 };
 
@@ -286,10 +283,11 @@ std::vector<Colour> tabulate(std::vector<TransferTable::Entry> bins, bool revers
   double extinctions = 0;
   for (const auto& [colour, opacity] : bins) {
     const double extinction = -std::log1p(-std::clamp(opacity, 0.0F, 0.999F));
+    const Double3 linear = to_linear(colour).as<double>();
     for (const double share : {0.5, 1.5})
-      table.push_back({(colours + colour.as<double>() * (share * extinction)).as<float>(),
+      table.push_back({(colours + linear * (share * extinction)).as<float>(),
                        static_cast<float>(extinctions + share * extinction)});
-    colours = colours + colour.as<double>() * (2 * extinction);
+    colours = colours + linear * (2 * extinction);
     extinctions += 2 * extinction;
   }
   for (const auto& bin : bins) table.push_back({bin.colour, 1});
@@ -299,14 +297,11 @@ std::vector<Colour> tabulate(std::vector<TransferTable::Entry> bins, bool revers
 }  // namespace
 
 void RayRenderer::march_volume(const Grid& grid, [[maybe_unused]] const BrickIndex& index, const Frame& frame,
-                               const RayRequest& request, RayReport& report) {
+                               const RayRequest& request) {
   const TransferTable& given = request.transfer;
   if (given.bins.empty() || !(given.low < given.high)) throw Error("the transfer function covers no values");
   const Rescale rescale = grid.volume.rescale;
-  const std::vector<Colour> table = tabulate(given.bins, rescale.slope < 0);
-  auto* resident = transfer_.reserve_for<Colour>(table.size());
-  // The wait for the picture also ends this.
-  device_.start_copy(resident, table.data(), table.size() * sizeof(Colour));
+  const Colour* resident = transfer_.hold(tabulate(given.bins, rescale.slope < 0));
   const auto size = static_cast<int>(given.bins.size());
   const double low = rescale.to_sample(rescale.slope < 0 ? given.high : given.low);
   const Transfer transfer{resident,
@@ -322,17 +317,16 @@ void RayRenderer::march_volume(const Grid& grid, [[maybe_unused]] const BrickInd
              CompositePixel<Sampler>{{grid, frame, transfer, request.step, sampler}, request.lit, voxel});
   };
 
-  report.launches = 1;
+  report_.launches = 1;
 #ifdef __CUDACC__
   if (device_.on_gpu() && request.mode == RayMode::volume && grid.is_plain()) {
     if (!textures_) textures_ = std::make_shared<TextureCopy>(device_);
-    report.used_copy = textures_->use(grid, index, transfer.bins_per_value * voxel, [&](const TextureSampler& sampler) {
-      report.milliseconds = device_.milliseconds([&] { composite(sampler); });
-    });
-    if (report.used_copy) return;
+    report_.used_copy = textures_->use(grid, index, transfer.bins_per_value * voxel,
+                                       [&](const TextureSampler& sampler) { timed([&] { composite(sampler); }); });
+    if (report_.used_copy) return;
   }
 #endif
-  report.milliseconds = device_.milliseconds([&] {
+  timed([&] {
     if (request.mode == RayMode::slice) {
       SlicePixel slice{grid, frame, transfer, 0};
       for (const RaySurface& surface : request.surfaces) {
