@@ -1,15 +1,11 @@
-// Lays a traced picture over what was drawn.
-in vec2 place;
-
-layout(binding = 0) uniform sampler2D colours;
-layout(binding = 1) uniform sampler2D depths;
-uniform mat4 projection;
+// Tone-maps the meshes' linear light, as `tone_mapped` in kernels/film/colour.hpp does. Both are premultiplied.
+layout(binding = 0) uniform sampler2D film;
 
 out vec4 pixel;
 
 void main() {
-  pixel = texture(colours, place);
-  float depth = texture(depths, place).r;
-  vec4 clip = projection * vec4(0, 0, -depth, 1);
-  gl_FragDepth = isinf(depth) ? 1 : clip.z / clip.w * 0.5 + 0.5;
+  vec4 light = texelFetch(film, ivec2(gl_FragCoord.xy), 0);
+  float peak = max(light.r, max(light.g, light.b));
+  float share = peak > light.a ? light.a / peak : 1;
+  pixel = vec4(sqrt(max(light.rgb * share * share + light.a * (1 - share), 0) * light.a), light.a);
 }

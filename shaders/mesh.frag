@@ -1,5 +1,8 @@
-// Two-sided lighting. The same lights and material are in kernels/film/colour.hpp.
+// Two-sided, and in linear light, as `Lighting::reflect` in kernels/film/lighting.hpp is.
 in vec3 view_normal;
+#ifdef BAKED
+in vec3 vertex_blocked;
+#endif
 #ifdef CAPPED
 in vec3 index;
 #endif
@@ -19,6 +22,13 @@ uniform mat3 normal_to_view;
 uniform vec3 box_low;
 uniform vec3 box_high;
 
+// Each is a direction and a strength.
+uniform vec4 key, fill, above;
+uniform float ambient, headlight, gloss, shininess;
+uniform vec3 inner_tint;
+// What is left of the outer sky, the inner sky and the sun where none of it is blocked, and where all is.
+uniform vec3 open_daylight, blocked_daylight;
+
 layout(binding = 1) uniform sampler1D colour_map;
 // Take a value, or a triangle's number, to its place in the colour map.
 uniform vec2 map_scale_and_offset;
@@ -32,12 +42,17 @@ vec3 mapped(float value) {
 void main() {
   vec3 to_eye = normalize(vec3(gl_FragCoord.xy * pixel_to_eye.xy + pixel_to_eye.zw, 1));
   vec3 normal = normalize(gl_FrontFacing ? view_normal : -view_normal);
+  vec3 daylight = open_daylight;
+#ifdef BAKED
+  daylight = mix(open_daylight, blocked_daylight, vertex_blocked);
+#endif
 #ifdef CAPPED
   // A cap shares its rim with the surface, whose normals would smear it.
   vec3 on_face = vec3(lessThan(min(abs(index - box_low), abs(index - box_high)), vec3(0.0005)));
   if (dot(on_face, on_face) == 1) {
     normal = normalize(normal_to_view * on_face);
     normal = faceforward(normal, -to_eye, normal);
+    daylight.xz = open_daylight.xz;
   }
 #endif
 
@@ -48,14 +63,12 @@ void main() {
 #else
   vec3 colour = surface_colours[surface].rgb;
 #endif
-  // The inner side is darker and redder, so that cuts and holes read as such.
-  if (!gl_FrontFacing) colour *= vec3(0.8, 0.68, 0.66);
+  colour *= colour * (gl_FrontFacing ? vec3(1) : inner_tint);
 
-  const vec3 key = normalize(vec3(-0.45, 0.6, 0.66));
-  const vec3 fill = normalize(vec3(0.75, -0.15, 0.45));
-  float diffuse = 0.17 + 0.09 * normal.y + 0.16 * max(dot(normal, fill), 0) + 0.12 * abs(dot(normal, to_eye)) +
-                  0.68 * max(dot(normal, key), 0);
-  float highlight = pow(max(dot(normal, normalize(key + to_eye)), 0), 64);
-  vec3 lit = sqrt(min(colour * colour * diffuse + 0.22 * highlight, 1));
-  pixel = vec4(lit, 1) * surface_colours[surface].a;
+  float sky = gl_FrontFacing ? daylight.x : daylight.y;
+  float diffuse = sky * (ambient + above.w * dot(normal, above.xyz) + fill.w * max(dot(normal, fill.xyz), 0) +
+                         headlight * abs(dot(normal, to_eye))) +
+                  daylight.z * key.w * max(dot(normal, key.xyz), 0);
+  float root = max(1 - shininess / 4 * (1 - dot(normal, normalize(key.xyz + to_eye))), 0);
+  pixel = vec4(colour * diffuse + daylight.z * gloss * root * root * root * root, 1) * surface_colours[surface].a;
 }

@@ -2,6 +2,8 @@
 layout(location = 0) in vec3 index_position;
 layout(location = 1) in vec2 packed_normal;
 layout(location = 2) in float value;
+// The shares of the outer sky, the inner sky and the sun that do not reach the vertex.
+layout(location = 3) in vec4 blocked;
 
 uniform mat4 grid_to_view;
 uniform mat3 normal_to_view;
@@ -19,6 +21,9 @@ uniform int surface_count;
 uniform int surface_starts[MAX_SURFACES];
 
 out vec3 view_normal;
+#ifdef BAKED
+out vec3 vertex_blocked;
+#endif
 #ifdef CAPPED
 out vec3 index;
 #endif
@@ -50,6 +55,9 @@ void main() {
   vec4 in_view = grid_to_view * vec4(grid, 1);
   gl_Position = projection * in_view;
   view_normal = normalize(normal_to_view * normal);
+#ifdef BAKED
+  vertex_blocked = blocked.xyz;
+#endif
 #ifdef CLIPPED
   gl_ClipDistance[0] = dot(clip_plane, in_view);
 #endif

@@ -1,7 +1,2 @@
 // One triangle that covers the picture.
-out vec2 place;
-
-void main() {
-  place = vec2(gl_VertexID & 1, gl_VertexID >> 1) * 2;
-  gl_Position = vec4(place * 2 - 1, 0, 1);
-}
+void main() { gl_Position = vec4(vec2(gl_VertexID & 1, gl_VertexID >> 1) * 4 - 1, 0, 1); }

@@ -1,5 +1,6 @@
 #include "lab/race.hpp"
 
+#include "inkvis/film/compositor.hpp"
 #include "inkvis/lab/copy_rate.hpp"
 #include "session/requests.hpp"
 
@@ -45,21 +46,18 @@ SurfaceReport Race::extract(std::string_view strategy) {
 
 RayReport Race::trace(std::string_view strategy) {
   rays_.strategy = strategy == kSingleKernel.name ? "" : strategy;
-  const size_t pixels = static_cast<size_t>(width_) * height_;
-  auto* colours = image_.reserve_for<uint32_t>(2 * pixels);
+  film_ = film_buffer_.reserve(width_, height_, {});
   const auto render = [&](int sample) {
     rays_.sample = sample;
-    return renderer_.render(volume_->view(), volume_->index(device_), volume_->info.geometry, rays_,
-                            {colours, image_.as<float>() + pixels});
+    film_.exposures = sample + 1;
+    return renderer_.render(volume_->view(), volume_->index(device_), volume_->info.geometry, rays_, film_);
   };
   // Shadow and occlusion rays start with the second sample of a picture.
   const RayReport first = render(0);
   return rays_.shadows || rays_.occlusion ? render(1) : first;
 }
 
-std::vector<uint32_t> Race::picture() {
-  return device_.download(image_.as<uint32_t>(), static_cast<size_t>(width_) * height_);
-}
+std::vector<uint32_t> Race::picture() { return develop(device_, film_); }
 
 LevelResults Race::prepare(SharedVolume volume, const Scene& scene, Workload workload) {
   volume_ = std::move(volume);
@@ -93,7 +91,7 @@ StrategyResult Race::verify(const StrategyInfo& strategy) {
   bool right = false;
   try {
     if (workload_ == Workload::rays) {
-      device_.fill(image_.data(), 0x55, image_.size());
+      device_.fill(film_.colours, 0x55, film_.pixels() * sizeof(Colour));
       const RayReport report = trace(strategy.name);
       // Kernels may round differently, which moves a few grazing rays to the other side of an edge.
       right = differing_pixels(picture(), reference_picture_) <= reference_picture_.size() / 2000;

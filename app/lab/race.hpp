@@ -103,7 +103,8 @@ class Race {
 
   RayRequest rays_;
   RayRenderer renderer_{device_, lab::make_ray_lister};
-  Buffer image_{device_.overhead_memory()};
+  FilmBuffer film_buffer_{device_};
+  Film film_;
   std::vector<uint32_t> reference_picture_;
   uint64_t hits_ = 0;
 };

@@ -22,8 +22,6 @@ class BufferSet {
     T* data(size_t buffer) const {
       return static_cast<T*>(buffers_.map(buffer));
     }
-    /// Lets the device see the first bytes, as OpenGL wrote them.
-    void receive(size_t buffer, size_t bytes) const { buffers_.receive(buffer, bytes); }
     /// Lets OpenGL see the first bytes, as the device wrote them.
     void publish(size_t buffer, size_t bytes) const { buffers_.publish(buffer, bytes); }
 
@@ -41,7 +39,6 @@ class BufferSet {
  private:
   virtual void* map(size_t buffer) = 0;
   virtual void unmap() noexcept {}
-  virtual void receive(size_t /*buffer*/, size_t /*bytes*/) {}
   virtual void publish(size_t /*buffer*/, size_t /*bytes*/) {}
 };
 

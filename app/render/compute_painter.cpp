@@ -1,5 +1,6 @@
 #include "render/compute_painter.hpp"
 
+#include "inkvis/mesh/attributes.hpp"
 #include "scene/strategies.hpp"
 #include "session/requests.hpp"
 
@@ -22,78 +23,109 @@ std::optional<ScreenLine> on_screen(const Shot::Edge& edge, const Projection& vi
   return ScreenLine{a.x, a.y, b.x, b.y, edge.in_front};
 }
 
+Silhouettes silhouettes_on(const Film& film, const Shot& shot) {
+  if (film.ids == nullptr) return {};
+  const RayCamera& camera = shot.view.camera;
+  const auto pixel = static_cast<float>(2 * length(camera.up) * camera.part_size[1] / film.height);
+  return {divide_up(shot.options.silhouette_radius() * film.height, shot.view.height), camera.orthographic ? pixel : 0,
+          camera.orthographic ? 0 : pixel};
+}
+
 }  // namespace
 
-ComputePainter::ComputePainter(Device& device, uint64_t max_triangles)
+ComputePainter::ComputePainter(Device& device, uint64_t max_triangles, BufferSet* buffers)
     : device_(device),
-      store_(device, buffers_, max_triangles),
+      store_(device, buffers != nullptr ? *buffers : own_buffers_, max_triangles),
       rasteriser_(device),
       ray_renderer_(device, rival_listers()) {}
 
 void ComputePainter::release_meshes() {
+  device_.wait();
   store_.release();
   rasteriser_.emplace(device_);
-  composition_.film = {};
+  composition_.meshes = {};
 }
 
-RasterRequest ComputePainter::raster_request(const Shot& shot) {
+bool ComputePainter::can_spoil(const Projection& view) const {
+  return device_.on_gpu() && composition_.meshes.colours != nullptr && view.width == width() && view.height == height();
+}
+
+Cut ComputePainter::find_cut(const Shot& shot) {
   const Layer& layer = shot.scene.first();
-  RasterRequest request{shot.view.width, shot.view.height, shot.view.camera, clip_plane(shot.scene.view)};
-  const BufferSet::Access access(buffers_);
-  for (const auto& [start, report] : store_.surfaces()) {
-    const size_t i = request.surfaces.size();
-    request.surfaces.push_back({{access.data<Vertex>(MeshStore::vertices) + start.vertices,
-                                 access.data<uint32_t>(MeshStore::indices) + 3 * start.triangles, report.size},
-                                layer.colour_of(i),
-                                layer.opacity_of(i),
-                                shot.volume.colour ? access.data<float>(MeshStore::values) + start.vertices : nullptr});
+  const Volume& volume = shot.volume;
+  RayRequest request = ray_request(shot.scene, RayMode::surfaces, device_, volume);
+  request.width = shot.view.width;
+  request.height = shot.view.height;
+  request.camera = shot.view.camera;
+  request.surfaces.clear();
+  for (size_t i = 0; i < layer.surfaces.size(); ++i) {
+    // The wall of a cavity, shown alone, has no inside of its own.
+    const float opacity = store_.surfaces()[i].faces_inward ? 0 : layer.opacity_of(i);
+    request.surfaces.push_back({layer.surfaces[i].level.amount, layer.surfaces[i].inside, {}, opacity});
   }
-  if (layer.cap) request.caps = shown_box(layer, shot.volume);
-  if (layer.look.show_order) {
-    request.colouring = Colouring::by_order;
-  } else if (shot.volume.colour) {
-    const Range range = *layer.look.colour_range;
-    request.colouring = Colouring::by_value;
-    request.map_scale = static_cast<float>(1 / (range.high - range.low));
-    request.map_offset = static_cast<float>(range.share_of(shot.volume.colour->centre()));
-  }
-  if (request.colouring != Colouring::plain) request.colour_map = tabulate_colour_map(layer.look.colour_map);
-  return request;
+  const MeshFit fit = layer.pieces != PieceFilter{} ? MeshFit::partial
+                      : store_.is_finished()        ? MeshFit::moved
+                                                    : MeshFit::exact;
+  Cut cut = ray_renderer_.find_cut(volume.view(), volume.info.geometry, request, fit);
+  if (!volume.colour || cut.points == nullptr) return cut;
+  const uint64_t pixels = static_cast<uint64_t>(request.width) * request.height;
+  auto* values = cut_values_.reserve_for<float>(pixels);
+  sample_at_vertices(device_, {cut.points, nullptr, {pixels, 0}}, volume.colour->volume->view(), volume.colour->shift,
+                     volume.colour->centre(), values);
+  cut.values = values;
+  return cut;
 }
 
-std::optional<RayReport> ComputePainter::paint(const Shot& shot) {
+Film ComputePainter::draw_meshes(const Shot& shot) {
+  const BufferSet::Access access(store_.buffers());
+  RasterRequest request = store_.request_for(shot, access);
+  if (shot.has_solid_cut()) request.cut = find_cut(shot);
+  const Geometry& geometry = shot.volume.info.geometry;
+  is_rasterising_ = shot.may_spoil;
+  return shot.may_spoil ? rasteriser_->start(geometry, request) : rasteriser_->draw(geometry, request).film;
+}
+
+Film ComputePainter::trace(const Shot& shot, const RayRequest& request, const Film& meshes) {
   const Volume& volume = shot.volume;
+  Film film = (shot.options.coarseness > 1 ? traced_coarsely_ : traced_)
+                  .reserve(request.width, request.height,
+                           {.normals_and_ids = shot.scene.view.silhouettes && request.mode == RayMode::surfaces});
+  film.exposures = request.sample + 1;
+  ray_renderer_.start(volume.view(), volume.index(device_), volume.info.geometry, request, film, meshes);
+  is_tracing_ = true;
+  return film;
+}
+
+void ComputePainter::paint(const Shot& shot) {
+  is_rasterising_ = is_tracing_ = false;
+  timer_.start();
   Composition last = std::exchange(composition_, {});
   Composition next{shot.view.width, shot.view.height, shot.background()};
-  if (shot.has_meshes)
-    next.film = shot.has_same_meshes ? last.film : rasteriser_->draw(volume.info.geometry, raster_request(shot)).film;
-
-  std::optional<RayReport> report;
-  if (const std::optional<RayRequest> request = shot.rays(device_)) {
-    const size_t pixels = static_cast<size_t>(request->width) * request->height;
-    Buffer& traced = shot.options.coarseness > 1 ? traced_coarsely_ : traced_;
-    auto* colours = traced.reserve_for<uint32_t>(2 * pixels);
-    report = ray_renderer_.render(volume.view(), volume.index(device_), volume.info.geometry, *request,
-                                  {colours, traced.as<float>() + pixels, next.film.depths, next.width, next.height});
-    if (!shot.options.ends_sample()) {
-      last.film = next.film;
-      composition_ = std::move(last);
-      return report;
-    }
-    next.traced = colours;
-    next.traced_width = request->width;
-    next.traced_height = request->height;
+  if (shot.has_meshes) next.meshes = shot.has_same_meshes ? last.meshes : draw_meshes(shot);
+  if (shot.traces()) next.traced = trace(shot, shot.rays(device_), next.meshes);
+  if (shot.traces() && !shot.options.ends_sample()) {
+    last.meshes = next.meshes;
+    composition_ = std::move(last);
+    return timer_.stop();
   }
 
+  next.silhouettes = silhouettes_on(shot.has_meshes ? next.meshes : next.traced, shot);
   next.line_colour = Shot::kOutlineColour;
   next.line_width = shot.options.line_width;
   for (const Shot::Edge& edge : shot.outline()) {
     if (const auto line = on_screen(edge, shot.view, next.line_width)) next.lines.push_back(*line);
   }
   compositor_.compose(next, picture_.reserve_for<uint32_t>(static_cast<size_t>(next.width) * next.height));
+  timer_.stop();
   composition_ = std::move(next);
   ++frames_;
-  return report;
+}
+
+Painted ComputePainter::finish() {
+  Painted painted{.milliseconds = timer_.milliseconds()};
+  if (std::exchange(is_rasterising_, false)) painted.is_whole = rasteriser_->finish().has_value();
+  if (std::exchange(is_tracing_, false)) painted.rays = ray_renderer_.finish();
+  return painted;
 }
 
 std::vector<uint32_t> ComputePainter::read_colours() const {
@@ -101,14 +133,10 @@ std::vector<uint32_t> ComputePainter::read_colours() const {
 }
 
 std::optional<double> ComputePainter::depth_at(int x, int y, const Projection& view) const {
-  if (const float* depths = composition_.film.depths) {
-    const float stored = device_.download(depths + static_cast<size_t>(y) * width() + x, 1)[0];
-    return stored < 1 ? std::optional(view.depth_of(stored)) : std::nullopt;
-  }
-  if (composition_.traced == nullptr) return std::nullopt;
-  const size_t across = composition_.traced_width, up = composition_.traced_height;
-  const auto depth = reinterpret_bits<float>(
-      device_.download(composition_.traced + (up + y * up / height()) * across + x * across / width(), 1)[0]);
+  const Film& film = composition_.meshes.depths != nullptr ? composition_.meshes : composition_.traced;
+  if (film.depths == nullptr) return std::nullopt;
+  const size_t across = film.width, up = film.height;
+  const float depth = device_.download(film.depths + y * up / view.height * across + x * across / view.width, 1)[0];
   return std::isfinite(depth) ? std::optional<double>(depth) : std::nullopt;
 }
 

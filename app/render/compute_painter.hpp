@@ -10,13 +10,15 @@ namespace inkvis {
 
 class ComputePainter final : public Painter {
  public:
-  /// Meshes of more than `max_triangles` are refused.
-  explicit ComputePainter(Device& device, uint64_t max_triangles = kMaxMeshSize.triangles);
+  /// Meshes of more than `max_triangles` are refused. They go into `buffers`, or without those into its own.
+  explicit ComputePainter(Device& device, uint64_t max_triangles = kMaxMeshSize.triangles,
+                          BufferSet* buffers = nullptr);
 
   MeshStore& store() override { return store_; }
   void release_meshes() override;
-  std::optional<RayReport> paint(const Shot& shot) override;
-  void wait() override { device_.wait(); }
+  bool can_spoil(const Projection& view) const override;
+  void paint(const Shot& shot) override;
+  Painted finish() override;
   std::vector<uint32_t> read_colours() const override;
   std::optional<double> depth_at(int x, int y, const Projection& view) const override;
 
@@ -28,22 +30,29 @@ class ComputePainter final : public Painter {
   uint64_t frames() const { return frames_; }
 
  private:
-  RasterRequest raster_request(const Shot& shot);
+  Cut find_cut(const Shot& shot);
+  Film draw_meshes(const Shot& shot);
+  Film trace(const Shot& shot, const RayRequest& request, const Film& meshes);
 
   Device& device_;
-  OwnBuffers buffers_{MeshStore::slot_count, device_.memory()};
+  OwnBuffers own_buffers_{MeshStore::slot_count, device_.memory()};
   MeshStore store_;
   /// Made anew to give its memory back.
   std::optional<Rasteriser> rasteriser_;
   RayRenderer ray_renderer_;
   Compositor compositor_{device_};
-  /// Each has all its colours, and then all its depths. A coarse picture is picked from while the fine one is made.
-  Buffer traced_{device_.overhead_memory()};
-  Buffer traced_coarsely_{device_.overhead_memory()};
+  Timer timer_{device_};
+  /// A coarse picture is picked from while the fine one is made.
+  FilmBuffer traced_{device_};
+  FilmBuffer traced_coarsely_{device_};
+  Buffer cut_values_{device_.overhead_memory()};
   Buffer picture_{device_.overhead_memory()};
   /// Of the last frame that was finished, or else empty.
   Composition composition_;
   uint64_t frames_ = 0;
+  /// What `finish` has to collect.
+  bool is_rasterising_ = false;
+  bool is_tracing_ = false;
 };
 
 }  // namespace inkvis

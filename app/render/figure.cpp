@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "inkvis/core/stopwatch.hpp"
 #include "render/image_canvas.hpp"
 #include "render/slice_column.hpp"
 #include "session/requests.hpp"
@@ -9,28 +10,26 @@
 namespace inkvis {
 namespace {
 
-/// In drawn pixels. The CPU traces smaller tiles, to keep its steps short, and a memory limit can make them smaller
-/// too.
-int tile_side(const Scene& scene, const Device& device) {
+/// In drawn pixels. A memory limit can make them smaller.
+int tile_side(const Device& device) {
   constexpr uint64_t kMostBytesPerPixel = 128;
   const uint64_t room = std::max(MemoryBudget::kFreeOverhead / 2, device.budget().left() / 4);
-  const double most = device.on_gpu() || scene.first().look.mode == Mode::mesh ? 2048 : 512;
-  return static_cast<int>(std::min(most, std::sqrt(static_cast<double>(room) / kMostBytesPerPixel)));
+  return static_cast<int>(std::min(2048.0, std::sqrt(static_cast<double>(room) / kMostBytesPerPixel)));
 }
 
-/// Averages blocks of a premultiplied, bottom-up tile into the image.
-void place_tile(const std::vector<uint32_t>& tile, int block, int left, int bottom, int width, int height,
+/// Averages blocks of a premultiplied, bottom-up tile into the image. `stride` is the length of its rows.
+void place_tile(const uint32_t* tile, size_t stride, int block, int left, int bottom, int width, int height,
                 Image& image) {
   for (int y = 0; y < height; ++y) {
     uint32_t* row = &image.pixels[static_cast<size_t>(image.height - 1 - bottom - y) * image.width + left];
     for (int x = 0; x < width; ++x) {
-      if (const uint32_t only = block == 1 ? tile[static_cast<size_t>(y) * width + x] : 0; channel(only, 3) == 255) {
+      if (const uint32_t only = block == 1 ? tile[y * stride + x] : 0; channel(only, 3) == 255) {
         row[x] = only;
         continue;
       }
       uint32_t sums[4] = {};
       for (int i = 0; i < block * block; ++i) {
-        const uint32_t pixel = tile[static_cast<size_t>(y * block + i / block) * width * block + x * block + i % block];
+        const uint32_t pixel = tile[(y * block + i / block) * stride + (x * block + i % block)];
         for (int c = 0; c < 4; ++c) sums[c] += channel(pixel, c);
       }
       row[x] = (sums[3] + block * block / 2) / (block * block) << 24;
@@ -55,7 +54,7 @@ Figure::Figure(Renderer& renderer, Scene scene, SharedVolume volume, const Figur
       scene_(std::move(scene)),
       volume_(std::move(volume)),
       block_(options.supersample),
-      tile_side_(std::max(tile_side(scene_, renderer.device()) / block_, 1)),
+      tile_side_(std::max(tile_side(renderer.device()) / block_, 1)),
       samples_(options.samples > 0 ? options.samples : finishing_samples(scene_, renderer.device())),
       slices_width_(scene_.view.slices ? slice_column_width(options.width, options.height) : 0),
       image_{options.width - slices_width_, options.height,
@@ -66,6 +65,7 @@ Figure::Figure(Renderer& renderer, Scene scene, SharedVolume volume, const Figur
              .line_width = static_cast<float>(block_) *
                            std::max(1.0F, static_cast<float>(std::min(options.width, options.height)) / 900),
              .allow_transparent = true} {
+  if (options.is_paced) pace_.emplace(renderer.device());
   if (scene_.first().finish == Finish{} || !scene_.first().look.shows_meshes() || volume_->overview_bin > 1) return;
   if (surface_set && is_of(*surface_set, scene_.first())) {
     frame_.surface_set = surface_set;
@@ -80,25 +80,47 @@ Figure::Figure(Renderer& renderer, Scene scene, SharedVolume volume, const Figur
   });
 }
 
+bool Figure::draw_piece() {
+  if (pace_) frame_.piece = {rows_, pace_->rows(frame_.width, frame_.height - rows_)};
+  renderer_.draw(scene_, volume_, frame_);
+  const std::optional<RayReport>& rays = renderer_.status().rays;
+  if (!rays) return true;
+  if (pace_)
+    pace_->record_piece(rays->milliseconds, static_cast<double>(frame_.width) * frame_.piece->count,
+                        frame_.ends_sample());
+  rows_ = frame_.ends_sample() ? 0 : rows_ + frame_.piece->count;
+  return rows_ == 0 && ++frame_.sample == samples_;
+}
+
 bool Figure::advance() {
   if (finishing_) {
     if (finishing_->ready(kMoment)) frame_.surface_set = std::exchange(finishing_, nullptr)->take();
     return true;
   }
+  if (!is_lit_) {
+    is_lit_ = renderer_.light_meshes(scene_, volume_, frame_, Pace::kFrameMilliseconds);
+    if (!is_lit_) return true;
+  }
   const int left = tile_ % columns_ * tile_side_;
   const int bottom = tile_ / columns_ * tile_side_;
   const int across = std::min(tile_side_, image_.width - left);
   const int up = std::min(tile_side_, image_.height - bottom);
-  frame_.width = across * block_;
-  frame_.height = up * block_;
-  frame_.camera->part_size[0] = static_cast<double>(across) / image_.width;
-  frame_.camera->part_size[1] = static_cast<double>(up) / image_.height;
+  // A silhouette looks at the pixels round it, so those of the next tile are drawn too.
+  const int apron = scene_.view.silhouettes ? frame_.silhouette_radius() : 0;
+  frame_.width = across * block_ + 2 * apron;
+  frame_.height = up * block_ + 2 * apron;
+  frame_.camera->part_size[0] = static_cast<double>(frame_.width) / block_ / image_.width;
+  frame_.camera->part_size[1] = static_cast<double>(frame_.height) / block_ / image_.height;
   frame_.camera->part_centre[0] = (2.0 * left + across) / image_.width - 1;
   frame_.camera->part_centre[1] = (2.0 * bottom + up) / image_.height - 1;
-  renderer_.draw(scene_, volume_, frame_);
-  if (++frame_.sample < samples_ && renderer_.status().rays) return true;
+  const Stopwatch stopwatch;
+  while (!draw_piece()) {
+    if (!pace_ || stopwatch.milliseconds() > Pace::kFrameMilliseconds / 2) return true;
+  }
 
-  place_tile(renderer_.painter().read_colours(), block_, left, bottom, across, up, image_);
+  const size_t stride = frame_.width;
+  place_tile(&renderer_.painter().read_colours()[apron * (stride + 1)], stride, block_, left, bottom, across, up,
+             image_);
   frame_.sample = 0;
   if (++tile_ < tiles_) return true;
   ImageCanvas canvas(image_);

@@ -3,6 +3,7 @@
 
 #include "base/job.hpp"
 #include "render/image.hpp"
+#include "render/pace.hpp"
 #include "render/renderer.hpp"
 #include "session/figure_options.hpp"
 
@@ -19,7 +20,8 @@ class Figure {
   Figure(Renderer& renderer, Scene scene, SharedVolume volume, const FigureOptions& options,
          const SharedSurfaceSet& surface_set = nullptr);
 
-  /// Draws one sample of one tile, or waits a moment for the finished mesh. Returns whether there is more to do.
+  /// Draws one sample of one tile, or a piece of that if it is paced. Before those, it waits a moment for the finished
+  /// mesh, or works on its light. Returns whether there is more to do.
   bool advance();
   double share() const;
 
@@ -28,6 +30,9 @@ class Figure {
   const SharedSurfaceSet& surface_set() const { return frame_.surface_set; }
 
  private:
+  /// Returns whether the tile that `frame_` describes is done.
+  bool draw_piece();
+
   Renderer& renderer_;
   Scene scene_;
   SharedVolume volume_;
@@ -40,6 +45,10 @@ class Figure {
   int columns_;
   int tiles_;
   int tile_ = 0;
+  /// Of the sample that is being drawn.
+  int rows_ = 0;
+  bool is_lit_ = false;
+  std::optional<Pace> pace_;
   FrameOptions frame_;
   std::unique_ptr<Job<SharedSurfaceSet>> finishing_;
 };

@@ -2,6 +2,7 @@
 
 #include "base/text.hpp"
 #include "inkvis/mesh/attributes.hpp"
+#include "inkvis/mesh/orientation.hpp"
 #include "scene/strategies.hpp"
 #include "session/requests.hpp"
 
@@ -13,18 +14,42 @@ constexpr size_t kSortBytesPerTriangle = kTriangleBytes + DepthSorter::kWordsPer
 
 }  // namespace
 
+TooLarge too_many_triangles(uint64_t triangles, Shortage shortage) {
+  return {"this level gives " + grouped(triangles) + " triangles, more than can be drawn here", shortage};
+}
+
 MeshStore::MeshStore(Device& device, BufferSet& buffers, uint64_t max_triangles)
     : device_(device), buffers_(buffers), max_triangles_(max_triangles) {
   release();
 }
 
 void MeshStore::release() {
+  finish_extracting();
   surfaces_.clear();
-  for (const Slot slot : {vertices, indices, values, sorted_indices}) buffers_.release(slot);
+  for (const Slot slot : {vertices, indices, values, light, sorted_indices}) buffers_.release(slot);
   sort_bytes_ = 0;
   extractor_.emplace(device_, rival_selectors());
   finder_.emplace(device_);
   sorter_.emplace(device_);
+  baker_.emplace(device_);
+}
+
+void MeshStore::start_over() {
+  surfaces_.clear();
+  sorted_for_.reset();
+  baker_->forget();
+  used_ = {};
+  is_finished_ = false;
+}
+
+MeshSize MeshStore::capacity() const {
+  return {buffers_.size(vertices) / sizeof(Vertex), buffers_.size(indices) / kTriangleBytes};
+}
+
+SurfaceReport MeshStore::total() const {
+  SurfaceReport sum;
+  for (const Stored& surface : surfaces_) sum += surface.report;
+  return sum;
 }
 
 void MeshStore::while_mapped(const std::function<void()>& work) {
@@ -39,66 +64,68 @@ void MeshStore::while_mapped(const std::function<void()>& work) {
 }
 
 MeshSpan MeshStore::span_at(MeshSize start, size_t surface) {
-  const MeshSize capacity{buffers_.size(vertices) / sizeof(Vertex), buffers_.size(indices) / kTriangleBytes};
   return {access_->data<Vertex>(vertices) + start.vertices,
           access_->data<uint32_t>(indices) + 3 * start.triangles,
-          {capacity.vertices - start.vertices, capacity.triangles - start.triangles},
+          {capacity().vertices - start.vertices, capacity().triangles - start.triangles},
           buffers_.size(commands) > 0 ? access_->data<DrawCommand>(commands) + surface : nullptr};
 }
 
 MeshSpan MeshStore::reserve(MeshSize size) {
   const MeshSize needed = used_ + size;
-  if (needed.vertices * sizeof(Vertex) > buffers_.size(vertices) ||
-      needed.triangles * kTriangleBytes > buffers_.size(indices)) {
+  if (!capacity().holds(needed)) {
     const MeshSize wanted{with_headroom(needed.vertices), with_headroom(needed.triangles)};
     const uint64_t most = std::min(device_.free_bytes() / buffers_.copies(), device_.budget().left()) +
                           buffers_.size(vertices) + buffers_.size(indices);
-    if (needed.triangles > max_triangles_ || wanted.bytes() > most / 4 * 3) {
-      throw TooLarge("this level gives " + grouped(needed.triangles) + " triangles, more than can be drawn here",
-                     {Shortage::Kind::mesh, wanted.bytes(), most});
-    }
+    if (needed.triangles > max_triangles_ || wanted.bytes() > most / 4 * 3)
+      throw too_many_triangles(needed.triangles, {Shortage::Kind::mesh, wanted.bytes(), most});
     grew_ |= buffers_.reserve(vertices, wanted.vertices * sizeof(Vertex));
     grew_ |= buffers_.reserve(indices, wanted.triangles * kTriangleBytes);
   }
   return span_at(used_, surfaces_.size());
 }
 
-void MeshStore::fill(size_t count, const Volume& volume, const std::function<SurfaceReport(size_t)>& write) try {
+void MeshStore::fill(size_t count, const Volume& volume, const std::function<Stored(size_t)>& write) try {
   while_mapped([&] { fill_mapped(count, volume, write); });
 } catch (...) {
   surfaces_.clear();
   throw;
 }
 
-void MeshStore::fill_mapped(size_t count, const Volume& volume, const std::function<SurfaceReport(size_t)>& write) {
+void MeshStore::fill_mapped(size_t count, const Volume& volume, const std::function<Stored(size_t)>& write) {
   const BufferSet::Access& access = *access_;
-  surfaces_.clear();
-  sorted_for_.reset();
-  used_ = {};
+  start_over();
   while (surfaces_.size() < count) {
     const DrawCommand command{0, 1, static_cast<uint32_t>(3 * used_.triangles), static_cast<uint32_t>(used_.vertices),
                               0};
     if (room().draw != nullptr) device_.copy(room().draw, &command, sizeof command);
     grew_ = false;
-    const SurfaceReport report = write(surfaces_.size());
+    const Stored surface = write(surfaces_.size());
     if (grew_ && used_ != MeshSize{}) {  // The earlier surfaces went with the old buffers.
       surfaces_.clear();
       used_ = {};
       continue;
     }
-    surfaces_.push_back({used_, report});
-    used_ = used_ + report.size;
+    surfaces_.push_back(surface);
+    used_ = used_ + surface.report.size;
   }
-  if (volume.colour) {
-    if (used_.vertices * sizeof(float) > buffers_.size(values))
-      buffers_.reserve(values, with_headroom(used_.vertices) * sizeof(float));
-    sample_at_vertices(device_, {access.data<Vertex>(vertices), nullptr, used_}, volume.colour->volume->view(),
-                       volume.colour->shift, volume.colour->centre(), access.data<float>(values));
-    access.publish(values, used_.vertices * sizeof(float));
-  }
+  sample_colours(volume);
   access.publish(vertices, used_.vertices * sizeof(Vertex));
   access.publish(indices, used_.triangles * kTriangleBytes);
   access.publish(commands, count * sizeof(DrawCommand));
+}
+
+void MeshStore::sample_colours(const Volume& volume) {
+  if (!volume.colour) return;
+  if (used_.vertices * sizeof(float) > buffers_.size(values))
+    buffers_.reserve(values, capacity().vertices * sizeof(float));
+  sample_at_vertices(device_, {access_->data<Vertex>(vertices), nullptr, used_}, volume.colour->volume->view(),
+                     volume.colour->shift, volume.colour->centre(), access_->data<float>(values));
+  access_->publish(values, used_.vertices * sizeof(float));
+}
+
+MeshStore::Stored MeshStore::stored(const SurfaceReport& report, const PieceFilter& pieces, const Volume& volume) {
+  const Float3 middle = volume.info.extent.as<float>() / 2;
+  return {used_, report, pieces != PieceFilter{} && faces_inward(device_, written(report.size), middle)};
 }
 
 void MeshStore::extract(const Scene& scene, const Volume& volume) {
@@ -106,8 +133,62 @@ void MeshStore::extract(const Scene& scene, const Volume& volume) {
   fill(layer.surfaces.size(), volume, [&](size_t i) {
     const SurfaceReport report = extract_into(*this, *extractor_, volume, surface_request(scene, i, device_, volume));
     collapse_pieces(*finder_, written(report.size), volume.info.geometry, shown_box(layer, volume), layer.pieces);
-    return report;
+    return stored(report, layer.pieces, volume);
   });
+}
+
+bool MeshStore::start_extracting(const Scene& scene, const Volume& volume) {
+  const Layer& layer = scene.first();
+  const auto is_empty = [](const Stored& surface) { return surface.report.size.triangles == 0; };
+  if (surfaces_.size() != layer.surfaces.size() || std::ranges::any_of(surfaces_, is_empty) ||
+      layer.pieces != PieceFilter{} || volume.info.hidden_cells ||
+      !is_ink(strategy_on(device_, scene.view.strategy).name))
+    return false;
+  const std::vector<Stored> before = surfaces_;
+  const MeshSize all = total().size;
+  // Each keeps its share of the buffers, but no more than twice its size, since kernels are launched over all its room.
+  const auto room_for = [](uint64_t own, uint64_t sum, uint64_t most) {
+    return std::min(own * most / sum, 2 * own + 4096);
+  };
+  start_over();
+  auto* counts = counts_.reserve_for<DrawCommand>(kMaxSurfaces);
+  rooms_.reserve(kMaxSurfaces);
+  try {
+    while_mapped([&] {
+      for (size_t i = 0; i < before.size(); ++i) {
+        const MeshSize own = before[i].report.size;
+        Room room;
+        room.span = span_at(used_, i);
+        room.span.size = {room_for(own.vertices, all.vertices, capacity().vertices),
+                          room_for(own.triangles, all.triangles, capacity().triangles)};
+        room.span.draw = counts + i;
+        extractor_->start(volume.view(), surface_request(scene, i, device_, volume), rooms_.emplace_back(room));
+        surfaces_.push_back({used_, {.size = room.span.size}});
+        used_ = used_ + room.span.size;
+      }
+      sample_colours(volume);
+    });
+  } catch (...) {
+    finish_extracting();
+    surfaces_.clear();
+    throw;
+  }
+  return true;
+}
+
+bool MeshStore::finish_extracting() {
+  if (rooms_.empty()) return true;
+  bool fitted = true;
+  for (Stored& surface : surfaces_) {
+    try {
+      surface.report = extractor_->finish();
+    } catch (const TooLarge&) {
+      fitted = false;
+    }
+  }
+  rooms_.clear();
+  if (!fitted) surfaces_.clear();
+  return fitted;
 }
 
 void MeshStore::show(const SurfaceSet& surface_set, const Volume& volume) {
@@ -124,8 +205,45 @@ void MeshStore::show(const SurfaceSet& surface_set, const Volume& volume) {
     if (place.draw != nullptr) device_.copy(&place.draw->indices, &count, sizeof count);
     SurfaceReport report = i == 0 ? surface_set.report : SurfaceReport{};
     report.size = size;
-    return report;
+    return stored(report, surface_set.extraction.pieces, volume);
   });
+  is_finished_ = true;
+}
+
+RasterRequest MeshStore::request_for(const Shot& shot, const BufferSet::Access& access) const {
+  RasterRequest request = shot.triangles();
+  const bool has_light = buffers_.size(light) >= used_.vertices * sizeof(uint32_t);
+  for (size_t i = 0; i < surfaces_.size(); ++i) {
+    const MeshSize start = surfaces_[i].start;
+    RasterSurface& surface = request.surfaces[i];
+    surface.mesh = {access.data<Vertex>(vertices) + start.vertices,
+                    access.data<uint32_t>(indices) + 3 * start.triangles, surfaces_[i].report.size,
+                    rooms_.empty() ? nullptr : rooms_[i].span.draw};
+    if (shot.volume.colour) surface.values = access.data<float>(values) + start.vertices;
+    if (has_light) surface.light = access.data<uint32_t>(light) + start.vertices;
+  }
+  const LightBaker::Parts held = light_for(shot);
+  request.occlusion = held.occlusion;
+  request.shadows = held.shadows;
+  return request;
+}
+
+LightBaker::Parts MeshStore::light_for(const Shot& shot) const {
+  if (total().size.triangles == 0) return shot.wanted_light();
+  return baker_->ready(shot.triangles(), shown_box(shot.scene.first(), shot.volume), shot.wanted_light());
+}
+
+bool MeshStore::bake_light(const Shot& shot, double milliseconds) {
+  const LightBaker::Parts before = light_for(shot);
+  if (before == shot.wanted_light()) return true;
+  const size_t bytes = used_.vertices * sizeof(uint32_t);
+  if (bytes > buffers_.size(light)) buffers_.reserve(light, with_headroom(bytes));
+  const BufferSet::Access access(buffers_);
+  baker_->advance(shot.volume.info.geometry, request_for(shot, access), shown_box(shot.scene.first(), shot.volume),
+                  shot.wanted_light(), milliseconds);
+  // The occlusion shows from when it is whole, even if the view moves before the shadows are.
+  if (light_for(shot) != before) access.publish(light, bytes);
+  return has_all_light(shot);
 }
 
 void MeshStore::sort(const std::vector<size_t>& which, const Geometry& geometry, Double3 forward) {

@@ -3,18 +3,22 @@
 
 #include "inkvis/mesh/depth_sort.hpp"
 #include "render/buffer_set.hpp"
-#include "session/export.hpp"
+#include "render/shot.hpp"
 
 namespace inkvis {
 
+TooLarge too_many_triangles(uint64_t triangles, Shortage shortage = {Shortage::Kind::mesh});
+
 class MeshStore : private MeshTarget {
  public:
-  enum Slot { vertices, indices, commands, values, sorted_indices, slot_count };
+  enum Slot { vertices, indices, commands, values, light, sorted_indices, slot_count };
 
   struct Stored {
     /// Where it starts in the buffers.
     MeshSize start;
     SurfaceReport report;
+    /// Set for a choice of pieces that holds nothing but the walls of cavities.
+    bool faces_inward = false;
   };
 
   /// There is one of `buffers` for each slot. If `commands` has room, each surface gets a DrawCommand there. Meshes of
@@ -23,26 +27,58 @@ class MeshStore : private MeshTarget {
 
   /// Extracts a resolved scene's surfaces, and filters their pieces. Throws TooLarge, and then holds none.
   void extract(const Scene& scene, const Volume& volume);
+  /// The same without waiting, in the room that the surfaces before had and a little more. Returns false, having done
+  /// nothing, where the host would have to see them first. Until they are finished, reports give only that room.
+  bool start_extracting(const Scene& scene, const Volume& volume);
+  /// Returns whether any that were started fitted. If not, it holds none.
+  bool finish_extracting();
   /// Replaces them with the finished ones, which are in the volume's own index space.
   void show(const SurfaceSet& surface_set, const Volume& volume);
   /// Fills `sorted_indices` with the triangles of these surfaces, from far to near, unless it holds them so.
   void sort(const std::vector<size_t>& which, const Geometry& geometry, Double3 forward);
+
+  /// The shot's request, with these meshes and what light they have. It holds for as long as `access` does.
+  RasterRequest request_for(const Shot& shot, const BufferSet::Access& access) const;
+  /// What the `light` buffer has of the occlusion and shadows that the shot wants.
+  LightBaker::Parts light_for(const Shot& shot) const;
+  bool has_all_light(const Shot& shot) const { return light_for(shot) == shot.wanted_light(); }
+  /// Works on the rest for about so long, and returns whether it has all now. Throws TooLarge.
+  bool bake_light(const Shot& shot, double milliseconds);
 
   /// Drops the surfaces, and gives their memory back.
   void release();
   bool is_released() const { return buffers_.size(vertices) == 0; }
 
   const std::vector<Stored>& surfaces() const { return surfaces_; }
+  SurfaceReport total() const;
+  bool is_finished() const { return is_finished_; }
   Device& device() const { return device_; }
+  BufferSet& buffers() const { return buffers_; }
 
  private:
+  /// A part of the buffers, which cannot grow.
+  struct Room final : MeshTarget {
+    MeshSpan span;
+
+    MeshSpan reserve(MeshSize size) override {
+      if (!span.size.holds(size)) throw too_many_triangles(size.triangles);
+      return span;
+    }
+  };
+
+  /// Drops all that was made from the surfaces.
+  void start_over();
+  MeshSize capacity() const;
+  void sample_colours(const Volume& volume);
   MeshSpan reserve(MeshSize size) override;
   /// Runs `work` with `access_` set.
   void while_mapped(const std::function<void()>& work);
   MeshSpan span_at(MeshSize start, size_t surface);
   /// `write(i)` fills the next surface through `reserve`.
-  void fill(size_t count, const Volume& volume, const std::function<SurfaceReport(size_t)>& write);
-  void fill_mapped(size_t count, const Volume& volume, const std::function<SurfaceReport(size_t)>& write);
+  void fill(size_t count, const Volume& volume, const std::function<Stored(size_t)>& write);
+  void fill_mapped(size_t count, const Volume& volume, const std::function<Stored(size_t)>& write);
+  /// For the surface that has just been written.
+  Stored stored(const SurfaceReport& report, const PieceFilter& pieces, const Volume& volume);
 
   Device& device_;
   BufferSet& buffers_;
@@ -52,6 +88,11 @@ class MeshStore : private MeshTarget {
   std::vector<Stored> surfaces_;
   MeshSize used_;
   bool grew_ = false;
+  /// Whether they have been smoothed or simplified.
+  bool is_finished_ = false;
+  /// One for each surface that is being extracted, whose count goes into `counts_`.
+  std::vector<Room> rooms_;
+  Buffer counts_{device_.overhead_memory()};
   /// The surfaces and the direction that `sorted_indices` is for.
   std::optional<std::pair<std::vector<size_t>, Double3>> sorted_for_;
   /// What sorting holds of the budget.
@@ -60,6 +101,7 @@ class MeshStore : private MeshTarget {
   std::optional<SurfaceExtractor> extractor_;
   std::optional<PieceFinder> finder_;
   std::optional<DepthSorter> sorter_;
+  std::optional<LightBaker> baker_;
 };
 
 }  // namespace inkvis

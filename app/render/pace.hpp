@@ -5,6 +5,7 @@
 #include <cmath>
 #include <utility>
 
+#include "inkvis/device/device.hpp"
 #include "inkvis/rays/request.hpp"
 
 namespace inkvis {
@@ -15,6 +16,7 @@ class Pace {
 
   /// Until it is told better, it expects a frame's time to do for so many pixels.
   explicit Pace(double pixels) : per_pixel_(kFrameMilliseconds / pixels) {}
+  explicit Pace(const Device& device) : Pace(device.on_gpu() ? 4e6 : 60000) {}
 
   /// For a moving picture: along each side, one in so many of its `pixels` is worked out, leaving at least `fewest`.
   double coarseness(double pixels, double fewest) {

@@ -28,8 +28,9 @@ struct Projection {
     return {along(0, camera.right, width), along(1, camera.up, height)};
   }
 
-  /// For OpenGL, by columns. `unit` is the world length of 1 in what it is applied to.
-  std::array<float, 16> projection(double unit) const {
+  /// For OpenGL, by columns.
+  std::array<float, 16> projection() const {
+    const double unit = camera.far;
     const double near = camera.near / unit;
     const double far = camera.far / unit;
     const double scale = camera.orthographic ? unit : 1;
@@ -47,8 +48,6 @@ struct Projection {
     std::copy(matrix.begin(), matrix.end(), result.begin());
     return result;
   }
-
-  std::array<float, 16> projection() const { return projection(camera.far); }
 
   /// Along the view, of a depth buffer's value.
   double depth_of(float stored) const {

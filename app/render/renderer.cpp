@@ -1,21 +1,22 @@
 #include "render/renderer.hpp"
 
-#include "inkvis/core/stopwatch.hpp"
 #include "session/requests.hpp"
 
 namespace inkvis {
 
-namespace {
-
-std::vector<float> opacities_of(const Layer& layer) {
-  std::vector<float> opacities(layer.surfaces.size());
-  for (size_t i = 0; i < opacities.size(); ++i) opacities[i] = layer.opacity_of(i);
-  return opacities;
+Renderer::Demands::Demands(const Scene& scene) : is_cut(scene.view.clip), has_silhouettes(scene.view.silhouettes) {
+  for (size_t i = 0; i < scene.first().surfaces.size(); ++i) opacities.push_back(scene.first().opacity_of(i));
 }
 
-}  // namespace
+Renderer::~Renderer() {
+  try {
+    finish();
+  } catch (const Error&) {  // NOLINT(bugprone-empty-catch): the frame is no longer wanted.
+  }
+}
 
-bool Renderer::update_meshes(const Scene& scene, const SharedVolume& volume, const SharedSurfaceSet& surface_set) {
+bool Renderer::update_meshes(const Scene& scene, const SharedVolume& volume, const SharedSurfaceSet& surface_set,
+                             bool may_spoil) {
   const Extraction extraction = scene.first().extraction();
   const bool finished = surface_set && extraction.finish != Finish{} && surface_set->input == volume->input &&
                         surface_set->extraction == extraction && volume->overview_bin == 1;
@@ -29,7 +30,11 @@ bool Renderer::update_meshes(const Scene& scene, const SharedVolume& volume, con
   stored_extraction_.reset();
   refusal_.clear();
   try {
-    finished ? store.show(*surface_set, *volume) : store.extract(scene, *volume);
+    if (finished) {
+      store.show(*surface_set, *volume);
+    } else if (!may_spoil || !store.start_extracting(scene, *volume)) {
+      store.extract(scene, *volume);
+    }
   } catch (const TooLarge& error) {
     refusal_ = error.what();
   }
@@ -40,59 +45,94 @@ bool Renderer::update_meshes(const Scene& scene, const SharedVolume& volume, con
   return true;
 }
 
+void Renderer::with_room(const Scene& scene, const std::function<void()>& work) {
+  finish();
+  if (without_room_ && without_room_ != Demands(scene)) {
+    without_room_.reset();
+    stored_extraction_.reset();
+  }
+  try {
+    work();
+  } catch (const TooLarge& error) {
+    // Sorting, multisampling, light or rays found no room beside the meshes, which rays can do without.
+    if (painter_->store().is_released()) throw;
+    release_meshes();
+    if (scene.first().look.shows_meshes()) {
+      if (refusal_.empty()) refusal_ = error.what();
+      stored_extraction_ = scene.first().extraction();
+      without_room_ = Demands(scene);
+    }
+    work();
+  }
+}
+
 void Renderer::draw(const Scene& scene, const SharedVolume& volume, const FrameOptions& options) {
-  // Each painter has its own mean of the samples so far.
+  finish();
+  // Each painter has its own film of the samples so far.
   if (Painter* chosen = choice_.is_rival() ? rival_ : &usual_;
       chosen != painter_ && options.is_live && !options.continues()) {
     release_meshes();
     painter_ = chosen;
   }
-  if (opacities_without_room_ && opacities_without_room_ != opacities_of(scene.first())) {
-    opacities_without_room_.reset();
-    stored_extraction_.reset();
-  }
-  try {
-    draw_shot(scene, volume, options);
-  } catch (const TooLarge& error) {
-    // Sorting, multisampling or rays found no room beside the meshes, which rays can do without.
-    if (painter_->store().is_released()) throw;
-    release_meshes();
-    if (has_meshes_) {
-      refusal_ = error.what();
-      stored_extraction_ = scene.first().extraction();
-      opacities_without_room_ = opacities_of(scene.first());
-    }
-    draw_shot(scene, volume, options);
-  }
+  with_room(scene, [&] { draw_shot(scene, volume, options); });
+  is_timed_ = options.is_live;
+  under_way_ = volume;
+  if (!options.is_live) finish();
 }
 
 void Renderer::release_meshes() {
+  finish();
   painter_->release_meshes();
   stored_extraction_.reset();
 }
 
 void Renderer::draw_shot(const Scene& scene, const SharedVolume& volume, const FrameOptions& options) {
-  const bool had_meshes = std::exchange(status_, {}).mesh.has_value();
-  bool is_same = had_meshes && options.continues();
+  view_ = projection_of(scene, *volume, options);
+  const bool may_spoil = options.is_live && !options.continues() && !is_spoiled_ && painter_->can_spoil(view_);
+  bool is_same = has_meshes_ && options.continues();
   has_meshes_ = scene.first().look.shows_meshes();
+  is_refused_ = false;
   if (has_meshes_) {
-    if (update_meshes(scene, volume, options.surface_set)) is_same = false;
-    status_.too_large = refusal_;
-    has_meshes_ = refusal_.empty();
-    if (!has_meshes_) choice_.return_to_usual();
+    if (update_meshes(scene, volume, options.surface_set, may_spoil)) is_same = false;
+    is_refused_ = !refusal_.empty();
+    has_meshes_ = !is_refused_;
+    if (is_refused_) choice_.return_to_usual();
   }
-  view_ = {options.camera.value_or(view_of(scene, *volume, static_cast<double>(options.width) / options.height)),
-           options.width, options.height};
+  const Shot shot{scene, *volume, options, view_, has_meshes_, is_same, may_spoil};
+  is_tracing_ = shot.traces();
+  lacks_light_ = has_meshes_ && !painter_->store().has_all_light(shot);
+  painter_->paint(shot);
+}
 
-  const Stopwatch stopwatch;
-  status_.rays = painter_->paint({scene, *volume, options, view_, has_meshes_, is_same});
-  if (!has_meshes_) return;
-  status_.mesh.emplace();
-  for (const MeshStore::Stored& surface : painter_->store().surfaces()) *status_.mesh += surface.report;
-  if (!options.is_live || status_.rays) return;
-  painter_->wait();
-  status_.mesh_milliseconds = stopwatch.milliseconds();
-  if (rival_ != nullptr) choice_.record(status_.mesh_milliseconds, status_.mesh->size.triangles);
+bool Renderer::finish() {
+  const SharedVolume held = std::exchange(under_way_, nullptr);
+  if (!held) return !is_spoiled_;
+  const Painted painted = painter_->finish();
+  is_spoiled_ = !painter_->store().finish_extracting() || !painted.is_whole;
+  if (is_spoiled_) {
+    stored_extraction_.reset();
+    return false;
+  }
+  status_ = {.rays = painted.rays, .too_large = is_refused_ ? refusal_ : ""};
+  if (!has_meshes_) return true;
+  status_.mesh = painter_->store().total();
+  if (status_.rays) return true;
+  status_.mesh_milliseconds = painted.milliseconds;
+  if (is_timed_ && rival_ != nullptr) choice_.record(status_.mesh_milliseconds, status_.mesh->size.triangles);
+  return true;
+}
+
+bool Renderer::light_meshes(const Scene& scene, const SharedVolume& volume, const FrameOptions& options,
+                            double milliseconds) {
+  bool is_lit = true;
+  if (!scene.first().look.shows_meshes()) return true;
+  with_room(scene, [&] {
+    update_meshes(scene, volume, options.surface_set, false);
+    if (!refusal_.empty()) return;
+    const Shot shot{scene, *volume, options, projection_of(scene, *volume, options), true};
+    is_lit = painter_->store().bake_light(shot, milliseconds);
+  });
+  return is_lit;
 }
 
 std::optional<Double3> Renderer::pick_at(double across, double up) const {

@@ -1,9 +1,15 @@
-#include "render/painter.hpp"
+#include "render/shot.hpp"
 
 #include "scene/colours.hpp"
 #include "session/requests.hpp"
 
 namespace inkvis {
+
+Projection projection_of(const Scene& scene, const Volume& volume, const FrameOptions& options) {
+  return {
+      options.camera ? *options.camera : view_of(scene, volume, static_cast<double>(options.width) / options.height),
+      options.width, options.height};
+}
 
 Colour Shot::background() const {
   return scene.view.transparent && options.allow_transparent ? Colour{} : Colour{scene.view.background, 1};
@@ -36,10 +42,9 @@ std::vector<Shot::Edge> Shot::outline() const {
   return edges;
 }
 
-std::optional<RayRequest> Shot::rays(const Device& device) const {
+RayRequest Shot::rays(const Device& device) const {
   const Mode mode = scene.first().look.mode;
   const RayMode traced = mode == Mode::volume ? RayMode::volume : mode == Mode::mip ? RayMode::mip : RayMode::surfaces;
-  if (has_meshes && traced == RayMode::surfaces) return std::nullopt;
   RayRequest request = ray_request(scene, traced, device, volume);
   request.sample = options.sample;
   request.width = coarsened(options.width, options.coarseness);
@@ -50,6 +55,32 @@ std::optional<RayRequest> Shot::rays(const Device& device) const {
   }
   request.camera = view.camera;
   return request;
+}
+
+RasterRequest Shot::triangles() const {
+  const Layer& layer = scene.first();
+  RasterRequest request{view.width, view.height, view.camera, clip_plane(scene.view)};
+  for (size_t i = 0; i < layer.surfaces.size(); ++i)
+    request.surfaces.push_back({{}, layer.colour_of(i), layer.opacity_of(i)});
+  if (layer.cap) request.caps = shown_box(layer, volume);
+  if (layer.look.show_order) {
+    request.colouring = Colouring::by_order;
+  } else if (volume.colour) {
+    const Range range = *layer.look.colour_range;
+    request.colouring = Colouring::by_value;
+    request.map_scale = static_cast<float>(1 / (range.high - range.low));
+    request.map_offset = static_cast<float>(range.share_of(volume.colour->centre()));
+  }
+  if (request.colouring != Colouring::plain) request.colour_map = tabulate_colour_map(layer.look.colour_map);
+  request.wants_normals_and_ids = scene.view.silhouettes;
+  return request;
+}
+
+LightBaker::Parts Shot::wanted_light() const {
+  for (size_t i = 0; i < scene.first().surfaces.size(); ++i) {
+    if (scene.first().opacity_of(i) == 1) return {scene.view.occlusion, scene.view.shadows};
+  }
+  return {};
 }
 
 std::vector<Float3> tabulate_colour_map(std::string_view name) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "inkvis/film/compositor.hpp"
 #include "inkvis/rays/renderer.hpp"
 #include "render/image_canvas.hpp"
 #include "session/requests.hpp"
@@ -21,11 +22,11 @@ Image draw_slice(const SliceView& view, int width, int height, Device& device, c
   request.height = height;
   request.camera =
       slice_camera(view, corners_of(geometry, shown_box(scene.first(), volume)), *scene.view.crosshair, width, height);
-  const size_t pixels = static_cast<size_t>(width) * height;
-  const Buffer target(2 * pixels * sizeof(uint32_t), device.overhead_memory());
-  RayRenderer(device).render(volume.view(), volume.index(device), geometry, request,
-                             {target.as<uint32_t>(), target.as<float>() + pixels});
-  const std::vector<uint32_t> traced = device.download(target.as<uint32_t>(), pixels);
+  FilmBuffer buffer(device);
+  const Film film = buffer.reserve(width, height, {});
+  RayRenderer(device).render(volume.view(), volume.index(device), geometry, request, film);
+  const std::vector<uint32_t> traced = develop(device, film);
+  const size_t pixels = film.pixels();
 
   // Its rows run upward, and each pixel is opaque or else empty.
   Image image{width, height, std::vector<uint32_t>(pixels)};

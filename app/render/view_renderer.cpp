@@ -12,9 +12,6 @@ constexpr double kRestMilliseconds = 250;
 /// Fewer rays would show nothing that can be recognised.
 constexpr double kFewestRays = 20000;
 
-/// A first guess at what a frame's time is enough for.
-double quick_pixels(const Device& device) { return device.on_gpu() ? 4e6 : 60000; }
-
 double pixels_in(const FrameOptions& options) { return static_cast<double>(options.width) * options.height; }
 
 /// Without what does not show in the 3D picture.
@@ -27,7 +24,7 @@ Scene visible_part(Scene scene) {
 }  // namespace
 
 ViewRenderer::ViewRenderer(Renderer& renderer)
-    : renderer_(renderer), ray_pace_(quick_pixels(renderer.device())), mesh_pace_(quick_pixels(renderer.device())) {}
+    : renderer_(renderer), ray_pace_(renderer.device()), mesh_pace_(renderer.device()) {}
 
 void ViewRenderer::draw_whole(const Scene& scene, const SharedVolume& volume, FrameOptions options, bool is_moving) {
   const double pixels = pixels_in(options);
@@ -40,31 +37,46 @@ void ViewRenderer::draw_whole(const Scene& scene, const SharedVolume& volume, Fr
   options.height = coarsened(options.height, shrinking);
   options.line_width = std::max(1.0F, options.line_width / static_cast<float>(shrinking));
   renderer_.draw(scene, volume, options);
-
-  const FrameStatus& status = renderer_.status();
-  drawn_.coarseness = shrinking * (status.rays ? options.coarseness : 1);
+  const double coarseness = renderer_.is_tracing() ? options.coarseness : 1;
+  pixels_under_way_ = pixels_in(options) / (coarseness * coarseness);
+  drawn_.coarseness = shrinking * coarseness;
   drawn_.samples = is_preview() ? 0 : 1;
-  if (status.rays) {
-    ray_pace_.record(status.rays->milliseconds, pixels_in(options) / (options.coarseness * options.coarseness));
+  drawn_.rows = 0;
+}
+
+bool ViewRenderer::finish_last() {
+  const std::optional<double> pixels = std::exchange(pixels_under_way_, std::nullopt);
+  if (!pixels) return false;
+  const FrameStatus& status = renderer_.status();
+  if (!renderer_.finish()) {
+    forget();
+  } else if (status.rays) {
+    ray_pace_.record(status.rays->milliseconds, *pixels);
   } else {
-    mesh_pace_.record(status.mesh_milliseconds, pixels_in(options));
+    mesh_pace_.record(status.mesh_milliseconds, *pixels);
   }
+  return true;
+}
+
+double ViewRenderer::allowed_milliseconds() const {
+  // Where the rest of the window is slow too, refining still gets half of the time.
+  return std::clamp(since_refresh_.milliseconds(), Pace::kFrameMilliseconds, 100.0) - Pace::kFrameMilliseconds / 4;
 }
 
 void ViewRenderer::refine(const Scene& scene, const SharedVolume& volume, FrameOptions options) {
-  // Where the rest of the window is slow too, refining still gets half of the time.
-  const double allowed = std::clamp(since_refresh_.milliseconds(), Pace::kFrameMilliseconds, 100.0);
+  const double allowed = allowed_milliseconds();
   const Stopwatch stopwatch;
   options.sample = drawn_.samples;
   do {
     options.piece = {drawn_.rows, ray_pace_.rows(options.width, options.height - drawn_.rows)};
     renderer_.draw(scene, volume, options);
+    renderer_.finish();
     // Meshes that rays stood in for may have found room again.
     if (!renderer_.status().rays) return forget();
     ray_pace_.record_piece(renderer_.status().rays->milliseconds,
                            static_cast<double>(options.width) * options.piece->count, options.ends_sample());
     drawn_.rows += options.piece->count;
-  } while (!options.ends_sample() && stopwatch.milliseconds() < allowed - Pace::kFrameMilliseconds / 4);
+  } while (!options.ends_sample() && stopwatch.milliseconds() < allowed);
   if (!options.ends_sample()) return;
   drawn_.rows = 0;
   drawn_.coarseness = 1;
@@ -72,17 +84,20 @@ void ViewRenderer::refine(const Scene& scene, const SharedVolume& volume, FrameO
 }
 
 ViewRenderer::State ViewRenderer::refresh(const Scene& scene, const SharedVolume& volume, const Frame& frame) {
+  const bool has_news = finish_last();
   const SharedSurfaceSet surface_set = scene.first().finish != Finish{} ? frame.surface_set : nullptr;
   const bool changed = visible_part(scene) != drawn_.scene || drawn_.volume.lock() != volume ||
                        drawn_.surface_set.lock() != surface_set || frame.width != drawn_.width ||
                        frame.height != drawn_.height;
   const bool is_moving = (changed && frame.is_held) || since_change_.milliseconds() < kRestMilliseconds;
-  const bool has_rays = renderer_.status().rays.has_value();
+  const bool has_rays = renderer_.is_tracing(), lacks_light = renderer_.lacks_light();
   if (changed) {
     drawn_ = {visible_part(scene), volume, surface_set, frame.width, frame.height};
-  } else if (drawn_.problem || samples() >= (has_rays ? finishing_samples(scene, renderer_.device()) : 1)) {
-    return State::at_rest;
-  } else if (is_moving && is_preview() && drawn_.rows == 0) {
+  } else if (drawn_.problem ||
+             (!lacks_light && samples() >= (has_rays ? finishing_samples(scene, renderer_.device()) : 1))) {
+    // The panels have yet to show the last frame's figures.
+    return has_news ? State::waiting : State::at_rest;
+  } else if (is_moving && (is_preview() || lacks_light) && drawn_.rows == 0) {
     return State::waiting;
   }
   const FrameOptions options{.width = frame.width,
@@ -91,7 +106,13 @@ ViewRenderer::State ViewRenderer::refresh(const Scene& scene, const SharedVolume
                              .surface_set = surface_set,
                              .is_live = true};
   try {
-    changed || !has_rays ? draw_whole(scene, volume, options, is_moving) : refine(scene, volume, options);
+    if (changed || (!has_rays && is_preview())) {
+      draw_whole(scene, volume, options, is_moving);
+    } else if (!lacks_light) {
+      refine(scene, volume, options);
+    } else if (renderer_.light_meshes(scene, volume, options, allowed_milliseconds())) {
+      draw_whole(scene, volume, options, false);
+    }
   } catch (const TooLarge& error) {
     drawn_.problem = error;
   }

@@ -27,7 +27,10 @@ class ViewRenderer {
   /// Call it for every frame, and soon again unless it is at rest. `scene` has its defaults resolved.
   State refresh(const Scene& scene, const SharedVolume& volume, const Frame& frame);
   /// Call it when something else has used the renderer.
-  void forget() { drawn_ = {}; }
+  void forget() {
+    drawn_ = {};
+    pixels_under_way_.reset();
+  }
 
   /// These describe the present picture.
   int samples() const { return drawn_.samples; }
@@ -52,12 +55,18 @@ class ViewRenderer {
     std::optional<TooLarge> problem;
   };
 
+  /// Learns from the frame that was enqueued last. Returns whether there was one.
+  bool finish_last();
+  /// What refining may take of this frame.
+  double allowed_milliseconds() const;
   void draw_whole(const Scene& scene, const SharedVolume& volume, FrameOptions options, bool is_moving);
   void refine(const Scene& scene, const SharedVolume& volume, FrameOptions options);
 
   Renderer& renderer_;
   Pace ray_pace_, mesh_pace_;
   Drawn drawn_;
+  /// How many that frame works out.
+  std::optional<double> pixels_under_way_;
   Stopwatch since_change_, since_refresh_;
 };
 

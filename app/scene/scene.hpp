@@ -114,12 +114,14 @@ struct View {
   Tracer tracer = Tracer::single_kernel;
   bool shadows = true;
   bool occlusion = true;
+  bool silhouettes = false;
   double step = 0.5;
 
   bool clip = false;
   /// Unset: the middle of the volume.
   std::optional<Double3> clip_point;
   Double3 clip_normal{0, -1, 0};
+  bool solid_cut = true;
 
   Srgb background{22 / 255.0F, 25 / 255.0F, 31 / 255.0F};
   bool transparent = false;

@@ -134,8 +134,10 @@ void write_scene(const Scene& scene, const fs::path& path) {
   Json json{{kVersionKey, kSceneVersion}, {"file", stored_name(is_builtin(file) ? file : relative.string())}};
   // Defaults are written too, so that the picture outlives any change to them.
   for (const Setting& setting : settings()) json[std::string(setting.name)] = stored(setting, setting.get(scene));
-  // The first release knows no such key, and can open any scene that does without it.
-  if (!scene.first().look.preset_range) json.erase("preset-range");
+  // The first release knows no such keys, and can open any scene that does without them.
+  for (const char* name : {"preset-range", "silhouettes", "solid-cut"}) {
+    if (const Setting& setting = *find_setting(name); setting.get(scene) == setting.get(Scene{})) json.erase(name);
+  }
   write_text_file(path, json_text(json));
 }
 

@@ -14,6 +14,8 @@ struct FigureOptions {
   int supersample = 1;
   /// Of traced pictures; 0 lets the back end's speed decide.
   int samples = 0;
+  /// Whether each step is to take about a frame's time, as a window needs.
+  bool is_paced = false;
 };
 
 struct MovieOptions {

@@ -54,6 +54,7 @@ RayRequest ray_request(const Scene& scene, RayMode mode, const Device& device, c
       request.surfaces.push_back({surface.level.amount, surface.inside, layer.colour_of(i), layer.opacity_of(i)});
   }
   request.cap = layer.cap;
+  request.solid_cut = view.solid_cut;
   if (mode == RayMode::volume) {
     request.transfer = tabulate(transfer_points(layer, volume), look.density);
   } else if (mode != RayMode::surfaces) {

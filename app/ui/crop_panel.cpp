@@ -23,6 +23,7 @@ void crop_panel(std::optional<Box>& box, View& view, const Volume& volume) {
   if (ImGui::Button("Face the view")) view.clip_normal = -view_of(view.camera, volume, 1).forward;
   ImGui::SameLine(0, em(0.3F));
   if (ImGui::Button("Flip")) view.clip_normal = -view.clip_normal;
+  setting(view, "solid-cut");
   caption("The plane cuts the picture only; exports keep to the crop box.");
 }
 

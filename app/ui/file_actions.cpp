@@ -25,6 +25,7 @@ void picture_options(Workspace& workspace) {
 
 FigureOptions figure_options(Workspace& workspace) {
   FigureOptions figure = workspace.figure;
+  figure.is_paced = true;
   if (!workspace.interop.device().on_gpu() && workspace.scene().first().look.mode != Mode::mesh) figure.supersample = 1;
   return figure;
 }

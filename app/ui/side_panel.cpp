@@ -40,7 +40,7 @@ void time_controls(Workspace& workspace) {
 
 void mode_controls(Workspace& workspace) {
   Scene& scene = workspace.scene();
-  if (scene.first().look.mode == Mode::rays) settings(scene, {"shadows", "occlusion", "tracer"});
+  if (scene.first().look.mode == Mode::rays) setting(scene, "tracer");
   if (scene.first().look.mode == Mode::volume) {
     transfer_panel(scene.first(), workspace.transfer_point, workspace.volume());
     setting(scene, "step");
@@ -86,6 +86,8 @@ void result_section(Workspace& workspace) {
 
 void view_section(Workspace& workspace) {
   Scene& scene = workspace.scene();
+  if (scene.first().look.shows_meshes() || scene.first().look.mode == Mode::rays)
+    settings(scene, {"shadows", "occlusion", "silhouettes"});
   settings(scene, {"slices", "orthographic", "outline", "scale-bar", "background"});
   if (scene.view.slices) setting(scene, "window");
   if (ImGui::Button("Save picture…")) ask_to_save_picture(workspace);

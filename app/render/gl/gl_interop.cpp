@@ -7,8 +7,6 @@
 namespace inkvis {
 namespace {
 
-constexpr size_t kStagingBytes = 32 << 20;
-
 /// Null if results go through the host, which they do from the first refusal on.
 void* try_sharing(GlInterop& interop, void* (*share)(GLuint), GLuint object) try {
   return interop.is_direct() ? share(object) : nullptr;
@@ -29,7 +27,7 @@ GlInterop::GlInterop(const MachineOptions& options) {
     copy_reason_ = error.what();
   }
   chosen_ = choose_device(options, context_gpu);
-  staging_ = Buffer(device().staging_memory());
+  if (device().on_gpu()) ring_.emplace(device());
   if (copy_reason_.empty() && device().info().ordinal != context_gpu) copy_reason_ = "OpenGL runs on another GPU";
   if (!device().on_gpu()) copy_reason_ = "the CPU back end is in use";
   if (options.host_copy) copy_reason_ = "--host-copy was given";
@@ -50,18 +48,28 @@ void GlInterop::give_up_sharing(std::string reason) {
   copy_reason_ = std::move(reason);
 }
 
-void GlInterop::copy_to_gl(GLuint buffer, const std::byte* from, size_t bytes) {
-  for (size_t done = 0; done < bytes; done += kStagingBytes) {
-    const size_t size = std::min(kStagingBytes, bytes - done);
-    if (device().on_gpu()) device().copy(staging_.reserve_for<std::byte>(kStagingBytes), from + done, size);
-    glNamedBufferSubData(buffer, static_cast<GLintptr>(done), static_cast<GLsizeiptr>(size),
-                         device().on_gpu() ? staging_.data() : from + done);
+void GlInterop::copy_to_buffer(GLuint buffer, const std::byte* from, size_t bytes) {
+  if (!ring_ && bytes > 0) return glNamedBufferSubData(buffer, 0, static_cast<GLsizeiptr>(bytes), from);
+  for (size_t done = 0; done < bytes; done += UploadRing::kPartBytes) {
+    const size_t size = std::min(UploadRing::kPartBytes, bytes - done);
+    ring_->pass(from + done, size, [&](GLuint part) {
+      glCopyNamedBufferSubData(part, buffer, 0, static_cast<GLintptr>(done), static_cast<GLsizeiptr>(size));
+    });
   }
 }
 
-void GlInterop::copy_from_gl(std::byte* to, GLuint buffer, size_t bytes) {
-  glGetNamedBufferSubData(buffer, 0, static_cast<GLsizeiptr>(bytes), staging_.reserve_for<std::byte>(bytes));
-  device().copy(to, staging_.data(), bytes);
+void GlInterop::copy_to_texture(GLuint texture, const uint32_t* from, int width, int height) {
+  if (!ring_) return glTextureSubImage2D(texture, 0, 0, 0, width, height, GL_RGBA, GL_UNSIGNED_BYTE, from);
+  const size_t row_bytes = width * sizeof(uint32_t);
+  const auto most_rows = static_cast<int>(UploadRing::kPartBytes / row_bytes);
+  for (int first = 0; first < height; first += most_rows) {
+    const int rows = std::min(most_rows, height - first);
+    ring_->pass(from + static_cast<size_t>(first) * width, rows * row_bytes, [&](GLuint part) {
+      glBindBuffer(GL_PIXEL_UNPACK_BUFFER, part);
+      glTextureSubImage2D(texture, 0, 0, first, width, rows, GL_RGBA, GL_UNSIGNED_BYTE, nullptr);
+      glBindBuffer(GL_PIXEL_UNPACK_BUFFER, 0);
+    });
+  }
 }
 
 SharedBuffers::SharedBuffers(GlInterop& interop, size_t count, const Memory& memory) : interop_(interop) {
@@ -120,14 +128,9 @@ void SharedBuffers::unmap() noexcept {
   if (std::exchange(mapped_, false)) cuda_gl::unmap(interop_.device(), resources());
 }
 
-void SharedBuffers::receive(size_t buffer, size_t bytes) {
-  const Entry& entry = entries_[buffer];
-  if (entry.resource == nullptr) interop_.copy_from_gl(entry.mirror.data(), entry.object, bytes);
-}
-
 void SharedBuffers::publish(size_t buffer, size_t bytes) {
   const Entry& entry = entries_[buffer];
-  if (entry.resource == nullptr) interop_.copy_to_gl(entry.object, entry.mirror.data(), bytes);
+  if (entry.resource == nullptr) interop_.copy_to_buffer(entry.object, entry.mirror.data(), bytes);
 }
 
 void SharedPicture::unshare() noexcept {
@@ -140,14 +143,8 @@ void SharedPicture::fill(const uint32_t* colours, int width, int height) {
     framebuffer_.resize(width, height);
     resource_ = try_sharing(interop_, cuda_gl::share_texture, framebuffer_.texture());
   }
-  Device& device = interop_.device();
-  if (resource_ != nullptr) return cuda_gl::fill_texture(device, resource_, colours, width, height);
-  if (device.on_gpu()) {
-    const size_t pixels = static_cast<size_t>(width) * height;
-    device.copy(staging_.reserve_for<uint32_t>(pixels), colours, pixels * sizeof(uint32_t));
-    colours = staging_.as<uint32_t>();
-  }
-  glTextureSubImage2D(framebuffer_.texture(), 0, 0, 0, width, height, GL_RGBA, GL_UNSIGNED_BYTE, colours);
+  if (resource_ == nullptr) return interop_.copy_to_texture(framebuffer_.texture(), colours, width, height);
+  cuda_gl::fill_texture(interop_.device(), resource_, colours, width, height);
 }
 
 }  // namespace inkvis

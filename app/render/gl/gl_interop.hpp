@@ -2,7 +2,7 @@
 #pragma once
 
 #include "render/buffer_set.hpp"
-#include "render/gl/objects.hpp"
+#include "render/gl/upload_ring.hpp"
 #include "session/machine.hpp"
 
 namespace inkvis {
@@ -23,15 +23,16 @@ class GlInterop {
   /// Copies through the host from now on.
   void give_up_sharing(std::string reason);
 
-  /// For the host-copy path. They return when they are done.
-  void copy_to_gl(GLuint buffer, const std::byte* from, size_t bytes);
-  void copy_from_gl(std::byte* to, GLuint buffer, size_t bytes);
+  /// For the host-copy path. They return when they have read `from`, which is in the device's memory.
+  void copy_to_buffer(GLuint buffer, const std::byte* from, size_t bytes);
+  void copy_to_texture(GLuint texture, const uint32_t* from, int width, int height);
 
  private:
   ChosenDevice chosen_;
   bool is_direct_ = false;
   std::string copy_reason_;
-  Buffer staging_;
+  /// Unset on the CPU, whose memory OpenGL reads for itself.
+  std::optional<UploadRing> ring_;
 };
 
 /// OpenGL buffers that the back end reads and writes: mapped with interop, and otherwise mirrored in its own memory.
@@ -60,7 +61,6 @@ class SharedBuffers final : public BufferSet {
 
   void* map(size_t buffer) override;
   void unmap() noexcept override;
-  void receive(size_t buffer, size_t bytes) override;
   void publish(size_t buffer, size_t bytes) override;
   std::vector<void*> resources() const;
 
@@ -72,7 +72,7 @@ class SharedBuffers final : public BufferSet {
 /// A framebuffer whose colours come from the back end: by interop, and otherwise through the host.
 class SharedPicture {
  public:
-  explicit SharedPicture(GlInterop& interop) : interop_(interop), staging_(interop.device().staging_memory()) {}
+  explicit SharedPicture(GlInterop& interop) : interop_(interop) {}
   SharedPicture(const SharedPicture&) = delete;
   SharedPicture& operator=(const SharedPicture&) = delete;
   ~SharedPicture() { unshare(); }
@@ -88,7 +88,6 @@ class SharedPicture {
   gl::Framebuffer framebuffer_;
   /// CUDA's handle, while the texture is registered.
   void* resource_ = nullptr;
-  Buffer staging_;
 };
 
 }  // namespace inkvis

@@ -1,43 +1,54 @@
 // Draws frames with OpenGL, from meshes that are extracted straight into its buffers.
 #pragma once
 
+#include "render/compute_painter.hpp"
 #include "render/gl/passes.hpp"
 
 namespace inkvis {
 
-/// The interop's context must be current for as long as it lives.
+/// A frame that has rays, a solid cut or silhouettes needs the whole film. The kernels draw that one, from the same
+/// buffers. The interop's context must be current for as long as it lives.
 class GlPainter final : public Painter {
  public:
-  /// Meshes of more than `max_triangles` are refused.
-  explicit GlPainter(GlInterop& interop, uint64_t max_triangles = 0x7fffffff / 3);
+  static constexpr uint64_t kMostTriangles = 0x7fffffff / 3;
 
-  MeshStore& store() override { return store_; }
+  /// Meshes of more than `max_triangles` are refused, and so are frames that would give the kernels more than
+  /// `max_for_kernels`.
+  explicit GlPainter(GlInterop& interop, uint64_t max_triangles = kMostTriangles,
+                     uint64_t max_for_kernels = kMostTriangles);
+
+  MeshStore& store() override { return kernels_.store(); }
   void release_meshes() override;
-  std::optional<RayReport> paint(const Shot& shot) override;
-  void wait() override { glFinish(); }
-  std::vector<uint32_t> read_colours() const override { return resolved_.read_colours(); }
+  void paint(const Shot& shot) override;
+  Painted finish() override;
+  std::vector<uint32_t> read_colours() const override;
   std::optional<double> depth_at(int x, int y, const Projection& view) const override;
 
-  /// The last frame, premultiplied.
-  const gl::Framebuffer& picture() const { return resolved_; }
+  /// Null unless they drew the last frame.
+  const ComputePainter* kernels() const { return is_by_kernels_ ? &kernels_ : nullptr; }
+  /// Otherwise it is here, premultiplied.
+  const gl::Framebuffer& picture() const { return picture_; }
 
  private:
   static constexpr int kMultisamples = 4;
 
-  /// Only triangles need multisampling.
-  const gl::Framebuffer& canvas() const { return has_meshes_ ? multisampled_ : resolved_; }
-  RayReport trace(const RayRequest& request, const Shot& shot);
+  void start_film(const Projection& view);
+  /// Whether a window's frame of so many would be over before the driver took it for a hang.
+  bool is_quick_enough(const Shot& shot, uint64_t triangles);
 
-  Device& device_;
   SharedBuffers buffers_;
-  MeshStore store_;
-  MeshPass meshes_{store_, buffers_};
+  ComputePainter kernels_;
+  uint64_t max_for_kernels_;
+  MeshPass meshes_{kernels_.store(), buffers_};
   OutlinePass outline_;
-  RayPass rays_;
-  gl::Framebuffer multisampled_{kMultisamples};
-  gl::Framebuffer resolved_;
-  gl::Framebuffer limits_;
-  bool has_meshes_ = false;
+  DevelopPass develop_;
+  /// The first two hold linear light.
+  gl::Framebuffer multisampled_{kMultisamples, GL_RGBA16F};
+  gl::Framebuffer film_{0, GL_RGBA16F};
+  gl::Framebuffer picture_;
+  gl::Object timer_{gl::Kind::query, GL_TIME_ELAPSED};
+  std::optional<double> milliseconds_per_triangle_;
+  bool is_by_kernels_ = false;
 };
 
 }  // namespace inkvis

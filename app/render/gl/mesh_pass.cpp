@@ -5,12 +5,27 @@
 namespace inkvis {
 namespace {
 
-enum Attribute : GLuint { position, normal, value };
-enum Binding : GLuint { vertices, values };
+enum Attribute : GLuint { position, normal, value, blocked };
+enum Binding : GLuint { vertices, values, light };
 
 void set_map_range(const gl::Program& program, Range range, double centre = 0) {
   glUniform2f(program["map_scale_and_offset"], static_cast<float>(1 / (range.high - range.low)),
               static_cast<float>(range.share_of(centre)));
+}
+
+void set_light(const gl::Program& program, const RasterRequest& request, LightBaker::Parts held) {
+  const Lighting& lighting = request.lighting;
+  for (const auto& [name, own] : {std::pair("key", lighting.key), {"fill", lighting.fill}, {"above", lighting.above}})
+    glUniform4f(program[name], own.towards.x, own.towards.y, own.towards.z, own.strength);
+  glUniform1f(program["ambient"], lighting.ambient);
+  glUniform1f(program["headlight"], lighting.headlight);
+  glUniform1f(program["gloss"], request.material.gloss);
+  glUniform1f(program["shininess"], request.material.shininess);
+  gl::set(program["inner_tint"], request.material.inner_tint);
+  for (const auto& [name, share] : {std::pair("open_daylight", 0.0F), {"blocked_daylight", 1.0F}}) {
+    const float sky = held.occlusion ? Daylight::sky_left(share) : 1;
+    gl::set(program[name], Float3{sky, sky, held.shadows ? Daylight::sun_left(share) : 1});
+  }
 }
 
 }  // namespace
@@ -19,6 +34,8 @@ MeshPass::MeshPass(MeshStore& store, const SharedBuffers& buffers) : store_(stor
   glVertexArrayAttribFormat(layout_, position, 3, GL_FLOAT, GL_FALSE, offsetof(Vertex, position));
   glVertexArrayAttribFormat(layout_, normal, 2, GL_SHORT, GL_TRUE, offsetof(Vertex, normal));
   glVertexArrayAttribFormat(layout_, value, 1, GL_FLOAT, GL_FALSE, 0);
+  glVertexArrayAttribFormat(layout_, blocked, 4, GL_UNSIGNED_INT_2_10_10_10_REV, GL_TRUE, 0);
+  glVertexArrayAttribBinding(layout_, blocked, light);
   glVertexArrayAttribBinding(layout_, position, vertices);
   glVertexArrayAttribBinding(layout_, normal, vertices);
   glVertexArrayAttribBinding(layout_, value, values);
@@ -88,13 +105,19 @@ void MeshPass::set_colours(const gl::Program& program, const Layer& layer, const
   (volume.colour ? glEnableVertexArrayAttrib : glDisableVertexArrayAttrib)(layout_, value);
 }
 
-const gl::Program& MeshPass::prepare(const Scene& scene, const Volume& volume, const Projection& view, bool sorted) {
+const gl::Program& MeshPass::prepare(const Shot& shot, bool sorted) {
+  const Scene& scene = shot.scene;
+  const Volume& volume = shot.volume;
+  const Projection& view = shot.view;
+  const LightBaker::Parts held = sorted ? LightBaker::Parts{} : store_.light_for(shot);
+  const bool is_baked = (held.occlusion || held.shadows) && buffers_.size(MeshStore::light) > 0;
   const bool by_order = scene.first().look.show_order && !sorted;  // Sorting has lost that order.
   std::string defines = "#define MAX_SURFACES " + std::to_string(kMaxSurfaces) + "\n";
   for (const auto& [name, wanted] : {std::pair("UNEVEN", !volume.info.geometry.is_even()),
                                      {"CLIPPED", scene.view.clip},
                                      {"CAPPED", scene.first().cap},
                                      {"SORTED", sorted},
+                                     {"BAKED", is_baked},
                                      {"BY_ORDER", by_order},
                                      {"BY_VALUE", volume.colour && !by_order}}) {
     if (wanted) defines.append("#define ").append(name).append("\n");
@@ -103,6 +126,9 @@ const gl::Program& MeshPass::prepare(const Scene& scene, const Volume& volume, c
   program.use();
   set_geometry(program, volume.info.geometry, view);
   set_colours(program, scene.first(), volume);
+  set_light(program, shot.triangles(), held);
+  glVertexArrayVertexBuffer(layout_, light, is_baked ? buffers_.id(MeshStore::light) : 0, 0, sizeof(uint32_t));
+  (is_baked ? glEnableVertexArrayAttrib : glDisableVertexArrayAttrib)(layout_, blocked);
 
   const Box box = shown_box(scene.first(), volume);
   gl::set(program["box_low"], box.low.as<float>());
@@ -119,8 +145,23 @@ const gl::Program& MeshPass::prepare(const Scene& scene, const Volume& volume, c
   return program;
 }
 
-void MeshPass::draw_opaque(const Scene& scene, const Volume& volume, const Projection& view) {
-  const gl::Program& program = prepare(scene, volume, view, false);
+uint64_t MeshPass::draw_some(const Shot& shot, uint64_t triangles) {
+  const MeshStore::Stored& largest = *std::ranges::max_element(
+      store_.surfaces(), {}, [](const auto& surface) { return surface.report.size.triangles; });
+  triangles = std::min(triangles, largest.report.size.triangles);
+  prepare(shot, false);
+  glVertexArrayElementBuffer(layout_, buffers_.id(MeshStore::indices));
+  // NOLINTNEXTLINE(performance-no-int-to-ptr): OpenGL takes the offset as a pointer.
+  const auto* offset = reinterpret_cast<const void*>(3 * largest.start.triangles * sizeof(uint32_t));
+  glDrawElementsBaseVertex(GL_TRIANGLES, static_cast<GLsizei>(3 * triangles), GL_UNSIGNED_INT, offset,
+                           static_cast<GLint>(largest.start.vertices));
+  glDisable(GL_CLIP_DISTANCE0);
+  return triangles;
+}
+
+void MeshPass::draw_opaque(const Shot& shot) {
+  const Scene& scene = shot.scene;
+  const gl::Program& program = prepare(shot, false);
   glVertexArrayElementBuffer(layout_, buffers_.id(MeshStore::indices));
   glBindBuffer(GL_DRAW_INDIRECT_BUFFER, buffers_.id(MeshStore::commands));
   glDisable(GL_BLEND);
@@ -136,7 +177,8 @@ void MeshPass::draw_opaque(const Scene& scene, const Volume& volume, const Proje
   glDisable(GL_CLIP_DISTANCE0);
 }
 
-void MeshPass::draw_translucent(const Scene& scene, const Volume& volume, const Projection& view) {
+void MeshPass::draw_translucent(const Shot& shot) {
+  const Scene& scene = shot.scene;
   std::vector<size_t> which;
   uint64_t triangles = 0;
   for (size_t i = 0; i < store_.surfaces().size(); ++i) {
@@ -145,8 +187,8 @@ void MeshPass::draw_translucent(const Scene& scene, const Volume& volume, const 
     triangles += store_.surfaces()[i].report.size.triangles;
   }
   if (triangles == 0) return;
-  store_.sort(which, volume.info.geometry, view.camera.forward);
-  prepare(scene, volume, view, true);
+  store_.sort(which, shot.volume.info.geometry, shot.view.camera.forward);
+  prepare(shot, true);
   glVertexArrayElementBuffer(layout_, buffers_.id(MeshStore::sorted_indices));
   glDepthMask(GL_FALSE);
   // One call's count is a signed 32-bit number.

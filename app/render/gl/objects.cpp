@@ -18,6 +18,7 @@ Object::Object(Kind kind, GLenum target) : kind_(kind) {
     case Kind::framebuffer: glCreateFramebuffers(1, &id_); break;
     case Kind::vertex_array: glCreateVertexArrays(1, &id_); break;
     case Kind::program: id_ = glCreateProgram(); break;
+    case Kind::query: glCreateQueries(target, 1, &id_); break;
   }
 }
 
@@ -30,6 +31,7 @@ Object::~Object() {
     case Kind::framebuffer: glDeleteFramebuffers(1, &id_); break;
     case Kind::vertex_array: glDeleteVertexArrays(1, &id_); break;
     case Kind::program: glDeleteProgram(id_); break;
+    case Kind::query: glDeleteQueries(1, &id_); break;
   }
 }
 
@@ -78,9 +80,9 @@ void Framebuffer::resize(int width, int height) {
   };
   depth_ = attach_renderbuffer(GL_DEPTH_ATTACHMENT, GL_DEPTH_COMPONENT24);
   if (samples_ > 0) {
-    colour_ = attach_renderbuffer(GL_COLOR_ATTACHMENT0, GL_RGBA8);
+    colour_ = attach_renderbuffer(GL_COLOR_ATTACHMENT0, format_);
   } else {
-    colour_ = make_texture(GL_RGBA8, width, height, GL_LINEAR);
+    colour_ = make_texture(format_, width, height, GL_LINEAR);
     glNamedFramebufferTexture(framebuffer_, GL_COLOR_ATTACHMENT0, colour_, 0);
   }
   check("making a picture");
@@ -103,6 +105,18 @@ std::vector<uint32_t> Framebuffer::read_colours() const {
   bind();
   glReadPixels(0, 0, width_, height_, GL_RGBA, GL_UNSIGNED_BYTE, colours.data());
   return colours;
+}
+
+Timed::Timed(const Object& query) {
+  glBeginQuery(GL_TIME_ELAPSED, query);
+  // Its clock starts only when the device has the command, and should count a sort that comes before the next.
+  glFlush();
+}
+
+double Timed::milliseconds(const Object& query) {
+  GLuint64 nanoseconds = 0;
+  glGetQueryObjectui64v(query, GL_QUERY_RESULT, &nanoseconds);
+  return 1e-6 * static_cast<double>(nanoseconds);
 }
 
 void check(const char* what) {

@@ -11,12 +11,12 @@
 
 namespace inkvis::gl {
 
-enum class Kind { buffer, texture, renderbuffer, framebuffer, vertex_array, program };
+enum class Kind { buffer, texture, renderbuffer, framebuffer, vertex_array, program, query };
 
 class Object {
  public:
   Object() = default;
-  /// `target` is for textures.
+  /// `target` is for textures and queries.
   explicit Object(Kind kind, GLenum target = 0);
   Object(Object&& other) noexcept : kind_(other.kind_), id_(std::exchange(other.id_, 0)) {}
   Object& operator=(Object&& other) noexcept {
@@ -51,7 +51,7 @@ Object make_texture(GLenum format, int width, int height, GLenum filter);
 /// Colour and depth. Without multisampling, the colour is a texture.
 class Framebuffer {
  public:
-  explicit Framebuffer(int samples = 0) : samples_(samples) {}
+  explicit Framebuffer(int samples = 0, GLenum format = GL_RGBA8) : samples_(samples), format_(format) {}
 
   /// Drops the contents if the size changes.
   void resize(int width, int height);
@@ -68,9 +68,22 @@ class Framebuffer {
 
  private:
   int samples_;
+  GLenum format_;
   int width_ = 0;
   int height_ = 0;
   Object framebuffer_, colour_, depth_;
+};
+
+/// Has a query time the commands that are given while it lives.
+class Timed {
+ public:
+  explicit Timed(const Object& query);
+  Timed(const Timed&) = delete;
+  Timed& operator=(const Timed&) = delete;
+  ~Timed() { glEndQuery(GL_TIME_ELAPSED); }
+
+  /// Waits for those commands.
+  static double milliseconds(const Object& query);
 };
 
 /// Throws TooLarge if OpenGL ran out of memory, and Error for any other of its errors.

@@ -3,10 +3,8 @@
 
 #include <map>
 
-#include "inkvis/rays/renderer.hpp"
 #include "render/gl/gl_interop.hpp"
 #include "render/painter.hpp"
-#include "scene/strategies.hpp"
 
 namespace inkvis {
 
@@ -15,12 +13,15 @@ class MeshPass {
   /// `buffers` are the store's.
   MeshPass(MeshStore& store, const SharedBuffers& buffers);
 
-  void draw_opaque(const Scene& scene, const Volume& volume, const Projection& view);
+  /// These draw linear light.
+  void draw_opaque(const Shot& shot);
   /// Sorts first. Does nothing if all surfaces are opaque.
-  void draw_translucent(const Scene& scene, const Volume& volume, const Projection& view);
+  void draw_translucent(const Shot& shot);
+  /// For timing: at most so many triangles of the largest surface. Returns how many.
+  uint64_t draw_some(const Shot& shot, uint64_t triangles);
 
  private:
-  const gl::Program& prepare(const Scene& scene, const Volume& volume, const Projection& view, bool sorted);
+  const gl::Program& prepare(const Shot& shot, bool sorted);
   void set_geometry(const gl::Program& program, const Geometry& geometry, const Projection& view);
   void set_colours(const gl::Program& program, const Layer& layer, const Volume& volume);
 
@@ -45,29 +46,18 @@ class OutlinePass {
   gl::Object layout_{gl::Kind::vertex_array};
 };
 
-/// A picture that the back end traces, and the textures that it reaches the screen through.
-class RayPass {
+class DevelopPass {
  public:
-  explicit RayPass(GlInterop& interop)
-      : device_(interop.device()),
-        buffers_(interop, 2, device_.overhead_memory()),
-        renderer_(device_, rival_listers()) {}
-
-  /// Volume rendering stops at the depths in `limits`, which has the request's size or is null. The textures change
-  /// when the top row is traced.
-  RayReport trace(const RayRequest& request, const Volume& volume, const gl::Framebuffer* limits = nullptr);
-  /// Over whatever is there. Only surfaces have depths to write.
-  void draw(bool write_depth, const Projection& view);
-  GLuint texture() const { return colours_; }
+  /// Tone-maps a film of linear light, which has the bound framebuffer's size.
+  void draw(const gl::Framebuffer& film) const {
+    program_.use();
+    glBindVertexArray(layout_);
+    glBindTextureUnit(0, film.texture());
+    glDrawArrays(GL_TRIANGLES, 0, 3);
+  }
 
  private:
-  Device& device_;
-  SharedBuffers buffers_;
-  RayRenderer renderer_;
-  int width_ = 0;
-  int height_ = 0;
-  gl::Object colours_, depths_;
-  std::optional<gl::Program> program_;
+  gl::Program program_{"screen.vert", "develop.frag"};
   gl::Object layout_{gl::Kind::vertex_array};
 };
 

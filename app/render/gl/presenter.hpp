@@ -13,16 +13,20 @@ class Presenter {
   Presenter(GlInterop& interop, Raster raster);
 
   Renderer& renderer() { return renderer_; }
-  bool draws_with_opengl() const { return &renderer_.painter() == &opengl_; }
+  bool draws_with_opengl() const { return kernels() == nullptr; }
   /// The renderer's last frame, premultiplied.
   const gl::Framebuffer& picture();
 
  private:
+  /// Those that drew the last frame, or null if OpenGL did.
+  const ComputePainter* kernels() const { return &renderer_.painter() == &opengl_ ? opengl_.kernels() : &compute_; }
+
   ComputePainter compute_;
   GlPainter opengl_;
   Renderer renderer_;
   SharedPicture shared_;
-  uint64_t frames_shared_ = 0;
+  /// Whose frame it has, and which.
+  std::pair<const ComputePainter*, uint64_t> frame_shared_;
 };
 
 }  // namespace inkvis

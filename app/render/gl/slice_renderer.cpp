@@ -17,15 +17,19 @@ GLuint SliceRenderer::texture(int number, const Scene& scene, const SharedVolume
     request.width = width;
     request.height = height;
     request.camera = camera;
-    if (!slice.pass) slice.pass.emplace(interop_);
+    if (!slice.picture) slice.picture.emplace(interop_);
     try {
-      slice.pass->trace(request, *volume);
+      const Film film = film_.reserve(width, height, {});
+      auto* bytes = bytes_.reserve_for<uint32_t>(film.pixels());
+      renderer_.start(volume->view(), volume->index(interop_.device()), volume->info.geometry, request, film);
+      compositor_.compose({.width = width, .height = height, .traced = film}, bytes);
+      slice.picture->fill(bytes, width, height);
       slice.fitted = true;
     } catch (const TooLarge&) {
       slice.fitted = false;
     }
   }
-  return slice.fitted ? slice.pass->texture() : 0;
+  return slice.fitted ? slice.picture->framebuffer().texture() : 0;
 }
 
 double SliceRenderer::value_at(const SharedVolume& volume, Int3 at) {

@@ -1,7 +1,10 @@
 // A window's three slices and the value at their crosshair. Each is made again only when it has changed.
 #pragma once
 
-#include "render/gl/passes.hpp"
+#include "inkvis/film/compositor.hpp"
+#include "inkvis/rays/renderer.hpp"
+#include "render/gl/gl_interop.hpp"
+#include "render/shot.hpp"
 
 namespace inkvis {
 
@@ -18,7 +21,7 @@ class SliceRenderer {
 
  private:
   struct Slice {
-    std::optional<RayPass> pass;
+    std::optional<SharedPicture> picture;
     Scene scene;
     std::weak_ptr<const Volume> volume;
     std::pair<int, int> size;
@@ -26,6 +29,10 @@ class SliceRenderer {
   };
 
   GlInterop& interop_;
+  RayRenderer renderer_{interop_.device()};
+  FilmBuffer film_{interop_.device()};
+  Compositor compositor_{interop_.device()};
+  Buffer bytes_{interop_.device().overhead_memory()};
   std::array<Slice, 3> slices_;
   std::weak_ptr<const Volume> probed_;
   Int3 probed_at_;
