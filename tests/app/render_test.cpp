@@ -2,55 +2,13 @@
 
 #include <fstream>
 
+#include "app/pictures.hpp"
 #include "kernels/ration.hpp"
-#include "kernels/support.hpp"
-#include "render/figure.hpp"
-#include "render/gl/headless_context.hpp"
-#include "render/gl/presenter.hpp"
 #include "render/view_renderer.hpp"
-#include "scene/settings.hpp"
-#include "session/defaults.hpp"
 #include "session/requests.hpp"
-#include "session/session.hpp"
 
 namespace inkvis::test {
 namespace {
-
-using Flags = std::vector<std::pair<std::string, std::string>>;
-
-class Pictures : public WithBackend, public ::testing::WithParamInterface<std::tuple<Raster, std::string>> {
- protected:
-  void SetUp() override { start(backend_name()); }
-
-  static Raster raster() { return std::get<0>(GetParam()); }
-  static std::string backend_name() { return std::get<1>(GetParam()); }
-  static GlInterop make_interop(bool host_copy = false) { return GlInterop({backend_name(), host_copy}); }
-
-  static std::unique_ptr<Painter> make_painter(GlInterop& interop, uint64_t max_triangles = 100'000'000) {
-    if (raster() == Raster::gl) return std::make_unique<GlPainter>(interop, max_triangles);
-    return std::make_unique<ComputePainter>(interop.device(), max_triangles);
-  }
-
-  static std::vector<uint32_t> draw(Renderer& renderer, const std::string& file, const Flags& flags,
-                                    const FigureOptions& options = {160, 120, 1, 1}) {
-    Scene scene = scene_of({file});
-    scene.view.outline = false;
-    for (const auto& [name, value] : flags) find_setting(name)->set(scene, value);
-    Progress progress;
-    const SharedVolume volume = load_to_show(renderer.device(), open_input(scene.first().input, progress), progress);
-    resolve_defaults(scene, renderer.device(), *volume);
-    Figure figure(renderer, scene, volume, options);
-    while (figure.advance()) EXPECT_LT(figure.share(), 1);
-    return figure.image().pixels;
-  }
-
- private:
-  HeadlessContext context_;
-};
-
-uint64_t covered(const std::vector<uint32_t>& pixels) {
-  return std::count_if(pixels.begin(), pixels.end(), [](uint32_t pixel) { return pixel >> 24 > 127; });
-}
 
 using Interop = Pictures;
 
@@ -88,16 +46,17 @@ using BothPainters = Pictures;
 TEST_P(BothPainters, GiveNearlyTheSamePictures) {
   GlInterop interop = make_interop();
   Presenter compute(interop, Raster::compute), opengl(interop, Raster::gl);
-  for (Flags flags : std::vector<Flags>{{},
-                                        {{"iso", "0.7,0.4"}, {"opacity", "1,0.4"}},
-                                        {{"cap", "true"}, {"box", "3:30,:,5:"}, {"spacing", "1,1.5,0.7"}},
-                                        {{"clip", "true"}, {"orthographic", "true"}, {"outline", "true"}},
-                                        {{"zoom", "6"}, {"outline", "true"}},
-                                        {{"zoom", "40"}},
-                                        {{"show-order", "true"}, {"strategy", "ink-compact"}},
-                                        {{"largest", "true"}, {"smooth", "5"}, {"iso", "0.3,0.8"}},
-                                        {{"mode", "volume"}, {"with-surfaces", "true"}, {"iso", "0.7"}},
-                                        {{"mode", "rays"}, {"outline", "true"}}}) {
+  for (Flags flags :
+       std::vector<Flags>{{},
+                          {{"iso", "0.7,0.4"}, {"opacity", "1,0.4"}},
+                          {{"cap", "true"}, {"box", "3:30,:,5:"}, {"spacing", "1,1.5,0.7"}},
+                          {{"clip", "true"}, {"solid-cut", "false"}, {"orthographic", "true"}, {"outline", "true"}},
+                          {{"zoom", "6"}, {"outline", "true"}},
+                          {{"zoom", "40"}},
+                          {{"show-order", "true"}, {"strategy", "ink-compact"}},
+                          {{"largest", "true"}, {"smooth", "5"}, {"iso", "0.3,0.8"}},
+                          {{"mode", "volume"}, {"with-surfaces", "true"}, {"iso", "0.7"}},
+                          {{"mode", "rays"}, {"outline", "true"}}}) {
     flags.emplace_back("transparent", "true");
     flags.emplace_back("background", "black");
     draw(compute.renderer(), "builtin:gyroid:40", flags, {320, 240, 1, 1});
@@ -124,8 +83,8 @@ TEST_P(Pictures, OfMeshesAndRaysAgreeOnShapeAndLight) {
   GlInterop interop = make_interop();
   const auto painter = make_painter(interop);
   Renderer renderer(*painter);
-  Flags flags{
-      {"spacing", "1,1.5,0.7"}, {"box", "0:45,:,10:"}, {"cap", "true"}, {"transparent", "true"}, {"azimuth", "50"}};
+  Flags flags{{"spacing", "1,1.5,0.7"}, {"box", "0:45,:,10:"}, {"cap", "true"},
+              {"transparent", "true"},  {"azimuth", "50"},     {"occlusion", "false"}};
   const std::vector<uint32_t> mesh = draw(renderer, "builtin:sphere:64", flags, {400, 300, 1, 1});
   flags.emplace_back("mode", "rays");
   EXPECT_GT(covered(mesh), 15000);
@@ -195,15 +154,15 @@ TEST_P(Pictures, OfAWindowComeToRestAtFullResolution) {
   Progress progress;
   Scene scene = scene_of({"builtin:sphere:24"});
   const SharedVolume volume = load_to_show(interop.device(), open_input(scene.first().input, progress), progress);
-  scene.view.shadows = scene.view.occlusion = false;
   for (const Mode mode : {Mode::mesh, Mode::rays}) {
+    scene.view.shadows = scene.view.occlusion = mode == Mode::mesh;
     scene.first().look.mode = mode;
     resolve_defaults(scene, interop.device(), *volume);
     EXPECT_EQ(view.refresh(scene, volume, {601, 401, 1, true}), ViewRenderer::State::drew);
     const Double3 picked_at_once = view.pick(320, 190).value();
     while (view.refresh(scene, volume, {601, 401, 1, false}) != ViewRenderer::State::at_rest) {
     }
-    EXPECT_FALSE(view.is_preview());
+    EXPECT_FALSE(view.is_preview() || renderer.lacks_light());
     EXPECT_LT(length(view.pick(320, 190).value() - picked_at_once), 0.03 * scene.view.camera.radius);
     const std::vector<uint32_t> at_rest = painter->read_colours();
     for (int sample = 0; sample < view.samples(); ++sample)
@@ -303,13 +262,17 @@ TEST_P(Pictures, SurviveASoakOfRandomActionsWithFlatMemory) {
       case 4: scene.first().surfaces[0].opacity = random() % 2 == 0 ? 1 : 0.5F; break;
       case 5: scene.view.tracer = static_cast<Tracer>(random() % 2); break;
       case 6:
-        find_setting(one_of(std::array{"cap", "largest", "clip", "with-surfaces", "show-order"}))
+        find_setting(one_of(std::array{"cap", "largest", "clip", "with-surfaces", "show-order", "silhouettes"}))
             ->set(scene, to_text(random() % 2 == 0));
         break;
       default: scene.first().surfaces[0].level = Level::of(static_cast<double>(random() % 120) / 100 - 0.1);
     }
     session.update(false);
     const auto [shown, volume] = session.shown();
+    frame.is_live = random() % 4 != 0;
+    if (random() % 8 == 0) {
+      ASSERT_NO_THROW(renderer.light_meshes(shown, volume, frame, 0.2)) << "action " << action;
+    }
     ASSERT_NO_THROW(renderer.draw(shown, volume, frame)) << "action " << action;
     if (action == actions / 2)
       std::tie(host_halfway, device_halfway) = std::pair(resident_bytes(), soaked.available_bytes());
@@ -322,12 +285,12 @@ TEST_P(Pictures, SurviveASoakOfRandomActionsWithFlatMemory) {
 
 using ::testing::Combine;
 using ::testing::Values;
-constexpr auto kNamed = [](const auto& instance) { return std::get<1>(instance.param); };
-INSTANTIATE_TEST_SUITE_P(Compute, Pictures, Combine(Values(Raster::compute), Values("cpu", "cuda")), kNamed);
-INSTANTIATE_TEST_SUITE_P(OpenGl, Pictures, Combine(Values(Raster::gl), Values("cpu", "cuda")), kNamed);
-INSTANTIATE_TEST_SUITE_P(Each, BothPainters, Combine(Values(Raster::automatic), Values("cpu", "cuda")), kNamed);
-INSTANTIATE_TEST_SUITE_P(Compute, Interop, Combine(Values(Raster::compute), Values("cuda")), kNamed);
-INSTANTIATE_TEST_SUITE_P(OpenGl, Interop, Combine(Values(Raster::gl), Values("cuda")), kNamed);
+INSTANTIATE_TEST_SUITE_P(Compute, Pictures, Combine(Values(Raster::compute), Values("cpu", "cuda")), kNamedByBackend);
+INSTANTIATE_TEST_SUITE_P(OpenGl, Pictures, Combine(Values(Raster::gl), Values("cpu", "cuda")), kNamedByBackend);
+INSTANTIATE_TEST_SUITE_P(Each, BothPainters, Combine(Values(Raster::automatic), Values("cpu", "cuda")),
+                         kNamedByBackend);
+INSTANTIATE_TEST_SUITE_P(Compute, Interop, Combine(Values(Raster::compute), Values("cuda")), kNamedByBackend);
+INSTANTIATE_TEST_SUITE_P(OpenGl, Interop, Combine(Values(Raster::gl), Values("cuda")), kNamedByBackend);
 
 }  // namespace
 }  // namespace inkvis::test

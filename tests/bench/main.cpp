@@ -47,9 +47,16 @@ struct Section {
   void (*run)(const Context&);
 };
 
-constexpr Section kSections[] = {{"suite", run_suite}, {"sizes", run_sizes},   {"files", run_files},
-                                 {"cpu", run_cpu},     {"frames", run_frames}, {"cpu-frames", run_cpu_frames},
-                                 {"rays", run_rays},   {"meshes", run_meshes}, {"streaming", run_streaming}};
+constexpr Section kSections[] = {{"suite", run_suite},
+                                 {"sizes", run_sizes},
+                                 {"files", run_files},
+                                 {"cpu", run_cpu},
+                                 {"frames", run_frames},
+                                 {"cpu-frames", run_cpu_frames},
+                                 {"host-copy", run_host_copy_frames},
+                                 {"rays", run_rays},
+                                 {"meshes", run_meshes},
+                                 {"streaming", run_streaming}};
 
 void run(const std::vector<std::string>& arguments) {
   Report report;
@@ -64,8 +71,8 @@ void run(const std::vector<std::string>& arguments) {
       json = arguments[++i];
     } else if (word.starts_with('-')) {
       throw Error(
-          "usage: inkvis_bench [suite|sizes|files|cpu|frames|cpu-frames|rays|meshes|streaming]... [FILE[=LEVEL]]... "
-          "[--json RESULTS.json]");
+          "usage: inkvis_bench [suite|sizes|files|cpu|frames|cpu-frames|host-copy|rays|meshes|streaming]... "
+          "[FILE[=LEVEL]]... [--json RESULTS.json]");
     } else {
       const size_t equals = std::filesystem::exists(word) ? std::string::npos : word.rfind('=');
       context.files.push_back({word.substr(0, equals)});

@@ -14,7 +14,7 @@ namespace {
 
 class Studio {
  public:
-  explicit Studio(const std::string& backend = "cuda") : interop_({backend}) { screen_.resize(1920, 1080); }
+  explicit Studio(const MachineOptions& machine = {"cuda"}) : interop_(machine) { screen_.resize(1920, 1080); }
 
   Device& device() const { return interop_.device(); }
 
@@ -30,10 +30,13 @@ class Studio {
 
   /// Returns when OpenGL has copied the frame to a screen's worth of pixels, as it would to a window.
   void present(const Scene& scene, const Subject& subject, int sample = 0) {
-    presenter_->renderer().draw(scene, subject.volume,
-                                {.width = 1920, .height = 1080, .sample = sample, .is_live = true});
-    presenter_->picture().copy_to(screen_, GL_COLOR_BUFFER_BIT);
-    glFinish();
+    // A frame that was spoiled counts, with the one that makes it good.
+    do {
+      presenter_->renderer().draw(scene, subject.volume,
+                                  {.width = 1920, .height = 1080, .sample = sample, .is_live = true});
+      presenter_->picture().copy_to(screen_, GL_COLOR_BUFFER_BIT);
+      glFinish();
+    } while (!presenter_->renderer().finish());
   }
 
   /// Wall time from a changed level to the presented frame.
@@ -50,6 +53,19 @@ class Studio {
       scene.view.camera.azimuth += 0.5;
       return timed(scene, subject, 0);
     });
+  }
+
+  /// Wall time to make the occlusion and the shadows that a mesh gets at rest.
+  double light(Scene scene, const Subject& subject) {
+    return median_of(
+        [&] {
+          scene.first().surfaces[0].level.amount += 1e-6 * std::abs(subject.level);
+          present(scene, subject);
+          const Stopwatch stopwatch;
+          presenter_->renderer().light_meshes(scene, subject.volume, {1920, 1080}, INFINITY);
+          return stopwatch.milliseconds();
+        },
+        3);
   }
 
   /// The kernel's time in a volume's first frame, which has no optional copy.
@@ -152,11 +168,13 @@ void mesh_rows(Studio& studio, const Subject& subject, Report& report, double ta
     };
     const double usual = time_with(Raster::automatic);
     const SurfaceReport mesh = *studio.status().mesh;
+    const double light = *shown.name == 0 ? studio.light(scene, subject) : 0;
     report.row(
         {{"volume", subject.name + shown.name},
          {"frame", usual},
          {"OpenGL", time_with(Raster::gl)},
          {"extraction", mesh.milliseconds.total()},
+         {"light at rest", light},
          {"triangles", mesh.size.triangles},
          {"target",
           shown.target > 0 ? fmt::format("{} {}", shown.target, usual <= shown.target ? "met" : "missed") : "-"}});
@@ -164,6 +182,12 @@ void mesh_rows(Studio& studio, const Subject& subject, Report& report, double ta
 }
 
 }  // namespace
+
+void run_host_copy_frames(const Context& context) {
+  Studio studio({"cuda", true});
+  context.report.section("Level change, or turn, to presented frame (ms) on " + studio.path());
+  mesh_rows(studio, gyroid(studio.device(), cube(512), 1, SampleType::float32), context.report);
+}
 
 void run_frames(const Context& context) {
   Studio studio;
@@ -190,7 +214,7 @@ void run_frames(const Context& context) {
 }
 
 void run_cpu_frames(const Context& context) {
-  Studio studio("cpu");
+  Studio studio({"cpu"});
   context.report.section(fmt::format("Level change, or turn, to presented frame (ms) on {}, beside {}", studio.path(),
                                      gl::renderer_name()));
   for (const int side : {32, 128, 256})

@@ -35,6 +35,7 @@ void run_sizes(const Context& context);
 void run_files(const Context& context);
 void run_cpu(const Context& context);
 void run_frames(const Context& context);
+void run_host_copy_frames(const Context& context);
 void run_cpu_frames(const Context& context);
 void run_rays(const Context& context);
 void run_meshes(const Context& context);

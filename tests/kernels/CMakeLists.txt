@@ -1,6 +1,6 @@
 inkvis_add_test(kernel_tests
-  SOURCES analysis_test.cpp case_table_test.cpp device_test.cpp memory_test.cpp raster_test.cpp rays_test.cpp
-  streaming_test.cpp surface_test.cpp
+  SOURCES analysis_test.cpp case_table_test.cpp device_test.cpp film_test.cpp light_test.cpp memory_test.cpp
+  raster_test.cpp rays_test.cpp streaming_test.cpp surface_test.cpp
   LIBRARIES inkvis::kernels)
 if(INKVIS_WITH_CUDA)
   target_sources(kernel_tests PRIVATE compaction_test.cu pinning_test.cpp strategies_test.cu)

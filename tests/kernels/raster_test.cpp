@@ -1,5 +1,4 @@
 // The rasteriser against rays that are cast one by one in float64.
-#include "inkvis/film/compositor.hpp"
 #include "inkvis/raster/rasteriser.hpp"
 #include "kernels/support.hpp"
 
@@ -80,7 +79,7 @@ class Raster : public OnEachBackend {
     const RasterReport report = rasteriser.draw({}, request);
     const size_t pixels = static_cast<size_t>(request.width) * request.height;
     return {report.film.front != nullptr ? on.download(report.film.front, pixels) : std::vector<Colour>(pixels),
-            on.download(report.film.back, pixels), on.download(report.film.depths, pixels), report};
+            on.download(report.film.colours, pixels), on.download(report.film.depths, pixels), report};
   }
 
   Exposed draw(const std::vector<Shape>& shapes, const RasterRequest& request) {
@@ -136,9 +135,7 @@ TEST_P(Raster, CoversWhatRaysHitFromAnyCameraAndWithAClipPlane) {
         back += opaque.empty() ? 0 : std::pow(0.75, layers) / 4;
         if (y == kSamplePlaces[0][1]) first = limit;
       }
-      const double range = camera.far - camera.near, stored = picture.depths[pixel];
-      const double depth =
-          camera.orthographic ? camera.near + stored * range : camera.near * camera.far / (camera.far - stored * range);
+      const double depth = std::min<double>(picture.depths[pixel], camera.far);
       wrong += std::abs(picture.front[pixel].alpha - front) > 1e-3 ||
                std::abs(picture.back[pixel].alpha - back) > 1e-3 || std::abs(depth - first) > 0.01 * first + 0.001;
     }
@@ -230,21 +227,26 @@ TEST_P(Raster, LeavesAnEmptyFilmForNoTrianglesAndForThoseWithoutArea) {
   flat.add({0.375F, 0.125F, 0}, {300.375F, 300.125F, 0}, {2.375F, 2.125F, 0});
   for (const Exposed& picture : {draw({}, flat_view(5, 3)), draw({Shape{}, flat}, flat_view(5, 3))}) {
     EXPECT_EQ(std::ranges::count(picture.back, 0.0F, &Colour::alpha), 15);
-    EXPECT_EQ(std::ranges::count(picture.depths, 1.0F), 15);
+    EXPECT_EQ(std::ranges::count(picture.depths, INFINITY), 15);
   }
 }
 
-TEST_P(Raster, FilmAndRaysAreComposedAsIfEachSampleWere) {
-  // One sample in four has an opaque red triangle, and the others a green one of half opacity.
-  const Colour red{{1, 0, 0}, 1}, green{{0, 0.5F, 0}, 0.5F}, fog = Colour::of_bytes(0x66660000),
-                                                             grey{{0.2F, 0.2F, 0.2F}, 1};
-  const Buffer front = device().upload(std::vector{green * 0.75F}), back = device().upload(std::vector{red * 0.25F});
-  const Buffer traced = device().upload(std::vector{fog.to_bytes()}), picture(4, device().memory());
-  Compositor compositor(device());
-  compositor.compose({1, 1, grey, {front.as<Colour>(), back.as<Colour>()}, traced.as<uint32_t>(), 1, 1},
-                     picture.as<uint32_t>());
-  const Colour expected = fog.over(red) * 0.25F + green.over(fog.over(grey)) * 0.75F;
-  EXPECT_EQ(device().download(picture.as<uint32_t>(), 1)[0], expected.to_bytes());
+TEST_P(Raster, SaysAfterwardsThatAFilmWithoutRoomIsSpoiled) {
+  if (!device().on_gpu()) GTEST_SKIP() << "only a GPU works ahead";
+  Shape layers{.opacity = 0.01F};
+  for (int z = 0; z < 40; ++z) layers.add({-20, -20, 1.0F * z}, {90, -20, 1.0F * z}, {-20, 90, 1.0F * z});
+  const Buffer vertices = device().upload(layers.vertices), indices = device().upload(layers.indices);
+  RasterRequest request = flat_view(32, 32);
+  request.surfaces = {{{vertices.as<Vertex>(), indices.as<uint32_t>(), {120, 40}}, {1, 1, 1}, layers.opacity}};
+  Rasteriser rasteriser(device());
+  for (const bool has_room : {false, true}) {
+    const int waits = device().host_waits();
+    const Film film = rasteriser.start({}, request);
+    EXPECT_EQ(device().host_waits(), waits);
+    EXPECT_EQ(device().download(film.is_spoiled, 1)[0] == 0, has_room);
+    EXPECT_EQ(rasteriser.finish().has_value(), has_room);
+    EXPECT_EQ(rasteriser.draw({}, request).fragments, 40 * 4 * 32 * 32);
+  }
 }
 
 INKVIS_ON_EACH_BACKEND(Raster);

@@ -1,4 +1,5 @@
 #include "inkvis/analysis/builtin.hpp"
+#include "inkvis/film/compositor.hpp"
 #include "inkvis/lab/rivals.hpp"
 #include "inkvis/rays/renderer.hpp"
 #include "kernels/support.hpp"
@@ -12,19 +13,21 @@ struct Picture {
   RayReport report;
 };
 
+Picture expose(Device& device, RayRenderer& renderer, const VolumeView& volume, const BrickIndex& index,
+               const Geometry& geometry, RayRequest request, int samples = 1) {
+  FilmBuffer buffer(device);
+  Film film = buffer.reserve(request.width, request.height, {});
+  film.exposures = samples;
+  RayReport report;
+  for (; request.sample < samples; ++request.sample) report = renderer.render(volume, index, geometry, request, film);
+  return {develop(device, film), device.download(film.depths, film.pixels()), report};
+}
+
 class Rays : public OnEachBackend {
  protected:
-  Picture render(const VolumeView& volume, const Geometry& geometry, RayRequest request, int samples = 1) {
-    const size_t pixels = static_cast<size_t>(request.width) * request.height;
-    const Buffer colours(pixels * sizeof(uint32_t), backend().memory());
-    const Buffer depths(pixels * sizeof(float), backend().memory());
-    const BrickIndex index(backend(), volume);
+  Picture render(const VolumeView& volume, const Geometry& geometry, const RayRequest& request, int samples = 1) {
     RayRenderer renderer(device(), lab::make_ray_lister);
-    RayReport report;
-    for (; request.sample < samples; ++request.sample) {
-      report = renderer.render(volume, index, geometry, request, {colours.as<uint32_t>(), depths.as<float>()});
-    }
-    return {backend().download(colours.as<uint32_t>(), pixels), backend().download(depths.as<float>(), pixels), report};
+    return expose(device(), renderer, volume, BrickIndex(backend(), volume), geometry, request, samples);
   }
 
   void expect_brute_force(const TestVolume& volume, const Geometry& geometry, const RayCamera& camera, double level);
@@ -144,8 +147,6 @@ TEST_P(Rays, GiveOnePictureAtAnyScaleAndShowNothingInHiddenCells) {
 
 TEST_P(Rays, HitTheSamePlacesWithBrickPlanesAndWithout) {
   constexpr int kSide = 48;
-  const Buffer image(2 * sizeof(uint32_t) * kSide * kSide, backend().memory());
-  const RayImage target{image.as<uint32_t>(), image.as<float>() + ptrdiff_t{kSide} * kSide};
   RayRenderer renderer(device());
   std::mt19937 random(11);
   const auto between = [&](double low, double high) { return std::uniform_real_distribution(low, high)(random); };
@@ -173,9 +174,8 @@ TEST_P(Rays, HitTheSamePlacesWithBrickPlanesAndWithout) {
     const BrickIndex index(backend(), volume.view);
     Picture pictures[2];
     for (const int fitted : {0, 1}) {
-      ASSERT_EQ(renderer.render(volume.view, index, {}, request, target).used_copy, fitted == 1);
-      pictures[fitted] = {backend().download(target.colours, size_t{kSide} * kSide),
-                          backend().download(target.depths, size_t{kSide} * kSide)};
+      pictures[fitted] = expose(device(), renderer, volume.view, index, {}, request);
+      ASSERT_EQ(pictures[fitted].report.used_copy, fitted == 1);
     }
     EXPECT_EQ(differing_pixels(pictures[0].colours, pictures[1].colours), 0) << trial;
     for (int i = 0; i < kSide * kSide; ++i) {
@@ -205,6 +205,7 @@ TEST_P(Rays, GiveOnePictureFromOneKernelAndUnderEveryStrategy) {
                      .clip = ClipPlane{{50, 20, 50}, {1, -1, 1}},
                      .surfaces = {{50000, Inside::above, {1, 0, 0}}, {30000, Inside::above, {0, 1, 1}, 0.3F}},
                      .cap = true,
+                     .solid_cut = true,
                      .shadows = true,
                      .occlusion = true};
   const Picture single = render(volume, {}, request, 2);
@@ -252,7 +253,6 @@ TEST_P(Rays, SkipEmptySpaceWithoutLosingOpacity) {
 TEST_P(Rays, GiveNearlyOnePictureOfAVolumeWithItsTexturesAndWithout) {
   if (!device().on_gpu()) GTEST_SKIP() << "only a GPU has textures";
   constexpr int kSide = 96;
-  const Buffer image(2 * sizeof(uint32_t) * kSide * kSide, backend().memory());
   const Geometry geometry{{}, {{{-1, 0.1, 0}, {0.2, 1.5, 0}, {0, 0.6, 1}}}};
   RayRenderer renderer(device());
   struct Stored {
@@ -281,9 +281,9 @@ TEST_P(Rays, GiveNearlyOnePictureOfAVolumeWithItsTexturesAndWithout) {
       request.transfer.bins.push_back({{static_cast<float>(i) / 1024, 0.8F, 0.3F}, i > 700 ? 0.1F : 0});
     std::vector<uint32_t> pictures[2];
     for (const int copied : {0, 1}) {
-      const RayImage target{image.as<uint32_t>(), image.as<float>() + ptrdiff_t{kSide} * kSide};
-      ASSERT_EQ(renderer.render(volume.view, index, geometry, request, target).used_copy, copied == 1);
-      pictures[copied] = backend().download(target.colours, size_t{kSide} * kSide);
+      const Picture picture = expose(device(), renderer, volume.view, index, geometry, request);
+      ASSERT_EQ(picture.report.used_copy, copied == 1);
+      pictures[copied] = picture.colours;
     }
     EXPECT_LT(std::ranges::count(pictures[0], 0), kSide * kSide * 3 / 4);
     EXPECT_LE(differing_pixels(pictures[0], pictures[1]), kSide * kSide / 100);
@@ -295,13 +295,11 @@ TEST_P(Rays, GiveUpTheirTexturesWhenTheMemoryIsNeeded) {
   const auto limited = make_cuda_device(0, 100 << 20);
   const TestVolume slab(*limited, {160, 128, 101}, SampleType::uint8, [](Int3) { return 255; });
   const BrickIndex index(*limited, slab.view);
-  const Buffer image(1024, limited->memory());
   RayRenderer renderer(*limited);
   const auto uses_textures = [&] {
-    const RayReport report = renderer.render(slab.view, index, {}, through_slab(RayMode::volume, 0.01F),
-                                             {image.as<uint32_t>(), image.as<float>() + 64});
-    EXPECT_NEAR(limited->download(image.as<uint32_t>(), 1)[0] >> 24, 255 * (1 - std::pow(0.99, 100)), 0.6);
-    return report.used_copy;
+    const Picture picture = expose(*limited, renderer, slab.view, index, {}, through_slab(RayMode::volume, 0.01F));
+    EXPECT_NEAR(picture.colours[0] >> 24, 255 * (1 - std::pow(0.99, 100)), 0.6);
+    return picture.report.used_copy;
   };
   EXPECT_FALSE(uses_textures());
   EXPECT_TRUE(uses_textures());
@@ -311,6 +309,46 @@ TEST_P(Rays, GiveUpTheirTexturesWhenTheMemoryIsNeeded) {
     EXPECT_FALSE(uses_textures());
   }
   EXPECT_TRUE(uses_textures());
+}
+
+TEST_P(Rays, AreEnqueuedWithoutAWaitAndReportedAfterwards) {
+  const TestVolume slab(backend(), {40, 8, 101}, SampleType::uint8, [](Int3 p) { return 2 * p.z; });
+  const BrickIndex index(backend(), slab.view);
+  Geometry uneven;
+  for (int k = 0; k < 101; ++k) uneven.tables[2].push_back(k + 0.001 * k * k);
+  FilmBuffer buffer(device());
+  const Film film = buffer.reserve(8, 8, {});
+  RayRenderer renderer(device());
+  for (const Geometry& geometry : {Geometry{}, uneven}) {
+    for (const RayMode mode : {RayMode::surfaces, RayMode::volume, RayMode::mip}) {
+      RayRequest request = through_slab(mode, 0.02F);
+      request.surfaces = {{100}};
+      request.strategy = kDefaultStrategy;
+      const int waits = device().host_waits();
+      renderer.start(slab.view, index, geometry, request, film);
+      EXPECT_EQ(device().host_waits(), waits);
+      const RayReport report = renderer.finish();
+      EXPECT_GT(report.milliseconds, 0);
+      EXPECT_EQ(report.passes.empty() ? 0 : report.passes.back().live_rays, mode == RayMode::surfaces ? 64 : 0);
+      EXPECT_EQ(differing_pixels(develop(device(), film), render(slab.view, geometry, request).colours), 0);
+    }
+  }
+}
+
+TEST_P(Rays, LightADenseVolumeAsTheyDoItsSurface) {
+  const TestVolume ball = ball_volume(backend(), {60, 60, 60}, {29.5, 29.5, 29.5}, 25);
+  const Float3 colour{0.9F, 0.5F, 0.3F};
+  RayRequest request{RayMode::surfaces, 40, 40, looking({150, -90, 80}, {29.5, 29.5, 29.5}, 14, true)};
+  request.surfaces = {{0, Inside::above, colour}};
+  request.transfer = {-8, 8, {}};
+  for (int i = 0; i < 1024; ++i) request.transfer.bins.push_back({colour, i >= 512 ? 0.999F : 0});
+  const std::vector<uint32_t> usual = render(ball.view, {}, request).colours;
+  request.lighting.key = {normalized(Float3{0.6F, -0.3F, 0.7F}), 0.5F};
+  request.material = {.gloss = 0.4F, .shininess = 20};
+  const std::vector<uint32_t> surface = render(ball.view, {}, request).colours;
+  request.mode = RayMode::volume;
+  EXPECT_GT(differing_pixels(usual, surface), 1200);
+  EXPECT_LT(differing_pixels(render(ball.view, {}, request).colours, surface), 40);
 }
 
 TEST_P(Rays, ProjectTheGreatestRescaledValue) {
