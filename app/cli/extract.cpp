@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include "cli/remedies.hpp"
 #include "cli/terminal.hpp"
 #include "mesh/writers.hpp"
 #include "scene/scene_file.hpp"
@@ -42,7 +43,7 @@ void run_extract(const Invocation& invocation) {
   const SurfaceSet surface_set = make_surfaces_of(
       scene, *device, export_options(scene, *device, measuring, invocation.output), !invocation.save_scene.empty());
   check_clashes({invocation.output, invocation.table}, invocation, surface_set.files);
-  note_all(surface_set.info.notes);
+  note_all(with_flags_to_try(surface_set.info.notes));
   note_all(surface_set.notes);
   for (size_t i = 0; i < surface_set.parts.size(); ++i) {
     const double level = surface_set.extraction.surfaces[i].level.amount;

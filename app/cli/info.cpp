@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include "base/json.hpp"
+#include "cli/remedies.hpp"
 #include "cli/terminal.hpp"
 #include "engine/load.hpp"
 #include "engine/streamed_volume.hpp"
@@ -41,7 +42,7 @@ std::string as_json(const std::string& file, const VolumeInfo& info, const Stati
             {"time_steps", info.times.size()},
             {"times", info.times},
             {"series", Json::array()},
-            {"notes", info.notes}};
+            {"notes", with_flags_to_try(info.notes)}};
   for (const ArrayInfo& array : info.arrays) {
     json["arrays"].push_back(
         {{"name", array.name}, {"type", array.type}, {"components", array.components}, {"on_cells", array.on_cells}});
@@ -117,7 +118,7 @@ void run_info(const Invocation& invocation) {
     volume.describe();
     return std::pair(volume.info, statistics);
   }();
-  note_all(info.notes);
+  note_all(with_flags_to_try(info.notes));
   print(invocation.json ? as_json(input.file, info, values) : as_text(info, values));
 }
 

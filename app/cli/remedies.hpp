@@ -1,12 +1,17 @@
-// The next step after an error, in the command line's words.
+// The next step after an error or a note, in the command line's words.
 #pragma once
 
 #include <exception>
 #include <string>
+#include <vector>
+
+#include "volume/advice.hpp"
 
 namespace inkvis {
 
 /// The error's message, followed by the flags that would help where it leaves that to the front.
 std::string with_flags_to_try(const std::exception& error, bool has_memory_limit);
+/// A sentence for each note, with the flags that it points to.
+std::vector<std::string> with_flags_to_try(const std::vector<Note>& notes);
 
 }  // namespace inkvis

@@ -9,6 +9,7 @@
 
 #include "base/clashes.hpp"
 #include "base/output_file.hpp"
+#include "cli/remedies.hpp"
 #include "engine/load.hpp"
 #include "scene/value_text.hpp"
 #include "session/requests.hpp"
@@ -71,7 +72,7 @@ SharedVolume load_with_notes(Device& device, const Input& input) {
     TerminalProgress progress("Loading");
     return load_to_show(device, open_input(input, progress), progress);
   }();
-  note_all(volume->info.notes);
+  note_all(with_flags_to_try(volume->info.notes));
   return volume;
 }
 

@@ -116,7 +116,7 @@ SharedVolume load_binned(Device& device, const Opened& opened, Loader& whole, in
   if (bin > 1) {
     apply_space(volume->unbinned.emplace(whole.info()), opened.input.space);
     volume->info.notes = volume->unbinned->notes;
-    volume->info.notes.push_back(
+    volume->info.notes.emplace_back(
         fmt::format("The volume does not fit in memory, so this is an overview binned by {}. Measurements and exports "
                     "use every sample.",
                     bin));

@@ -10,15 +10,16 @@ Session::Session(Device& device, std::function<void()> wake, Explain explain)
     : device_(device), wake_(std::move(wake)), explain_(explain) {}
 
 template <class Key, class Value>
-std::optional<Session::Failure> Session::poll(Async<Key, Value>& work, const Scene& about) const try {
+std::optional<Session::Failure> Session::poll(Async<Key, Value>& work, const Scene& about, Controls controls) const
+    try {
   work.poll();
   return std::nullopt;
 } catch (const DeviceError&) {
   throw;
 } catch (const NeedsRawLayout& error) {
-  return Failure{error.what(), Failure::Remedy::raw_layout, about};
+  return Failure{explain_(error, Controls::raw_form), Failure::Remedy::raw_layout, about};
 } catch (const std::exception& error) {
-  return Failure{explain_(error), Failure::Remedy::none, about};
+  return Failure{explain_(error, controls), Failure::Remedy::none, about};
 }
 
 void Session::want_volume(Async<Input, SharedVolume>& work, const Input& input, int least_bin) {
@@ -53,7 +54,7 @@ void Session::open(const Scene& wanted, const std::string& opened_as) {
   playing = false;
   loading_.forget();
   opening_.forget();
-  opening_.want(wanted, [&parent = device_, wanted](Progress& progress) {
+  opening_.want(wanted, [&parent = device_, wanted, explain = explain_](Progress& progress) {
     const std::unique_ptr<Device> device = parent.sibling();
     FirstLook look{load_to_show(*device, open_input(wanted.first().input, progress), progress), wanted};
     try {
@@ -63,7 +64,7 @@ void Session::open(const Scene& wanted, const std::string& opened_as) {
     } catch (const Error& error) {
       // A later step that cannot be read is no reason not to show this one.
       if (progress.cancelled()) throw;
-      look.note = error.what();
+      look.note = explain(error, Controls::panels);
     }
     return look;
   });
@@ -86,7 +87,7 @@ void Session::update(bool dragging) {
 }
 
 void Session::update_opening() {
-  if (const auto problem = poll(opening_, opening_.wanted().value_or(scene))) failure = problem;
+  if (const auto problem = poll(opening_, opening_.wanted().value_or(scene), Controls::none)) failure = problem;
   if (!opening_.result()) return;
   const FirstLook look = *opening_.result();
   opening_.forget();

@@ -24,13 +24,23 @@ class Session {
     Scene scene;
   };
 
-  /// Words an error for the user.
-  using Explain = std::string (*)(const std::exception&);
+  /// What the user has at hand to change how the file in question is loaded.
+  enum class Controls {
+    /// It is not open, and any panels belong to another volume.
+    none,
+    /// The form of Failure::Remedy::raw_layout.
+    raw_form,
+    /// It is the volume that is shown.
+    panels
+  };
+
+  /// Words an error for the user. Any thread may call it.
+  using Explain = std::string (*)(const std::exception&, Controls);
 
   /// `wake` is called, on other threads, when work has finished.
   Session(
       Device& device, std::function<void()> wake,
-      Explain explain = [](const std::exception& error) { return std::string(error.what()); });
+      Explain explain = [](const std::exception& error, Controls) { return std::string(error.what()); });
 
   /// A volume, a folder or a scene file. What is shown stays until it has loaded.
   void open(const std::string& path);
@@ -95,7 +105,7 @@ class Session {
 
   /// As Async::poll, but what the job threw becomes the result. A DeviceError is thrown on.
   template <class Key, class Value>
-  std::optional<Failure> poll(Async<Key, Value>& work, const Scene& about) const;
+  std::optional<Failure> poll(Async<Key, Value>& work, const Scene& about, Controls controls = Controls::panels) const;
   void want_volume(Async<Input, SharedVolume>& work, const Input& input, int least_bin = 1);
 
   void update_opening();

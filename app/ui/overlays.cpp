@@ -123,7 +123,8 @@ void notices(Workspace& workspace, ImRect area) {
   if (shown && shown->overview_bin > 1)
     show(kWarning, fmt::format("Overview, binned by {}. Crop to see every sample.", shown->overview_bin));
   if (workspace.quitting) show(kText, "Closing once the file is written. Esc keeps the window open.");
-  if (const auto& problem = workspace.picture.problem()) show(kBad, "Cannot draw: " + with_controls_to_try(*problem));
+  if (const auto& problem = workspace.picture.problem())
+    show(kBad, "Cannot draw: " + with_controls_to_try(*problem, Session::Controls::panels));
   if (!status.too_large.empty()) show(kWarning, "Shown with rays: " + status.too_large);
   if (status.mesh && status.mesh->size.triangles == 0) show(kMuted, "No surface at this level");
   if (workspace.tool == Tool::ruler) show(kText, "Click two points on a surface. Esc ends.");

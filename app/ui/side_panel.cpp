@@ -6,6 +6,7 @@
 #include "session/requests.hpp"
 #include "session/surface_report.hpp"
 #include "ui/panels.hpp"
+#include "ui/remedies.hpp"
 #include "ui/workspace.hpp"
 
 namespace inkvis::ui {
@@ -18,7 +19,7 @@ void heading(const Volume& volume) {
   ImGui::SetCursorPosY(ImGui::GetCursorPosY() - em(0.3F));
   caption(fmt::format("{} × {} × {} {}  ·  {:.3g} × {:.3g} × {:.3g} {}", info.extent.x, info.extent.y, info.extent.z,
                       name_of(info.type), spacing.x, spacing.y, spacing.z, info.geometry.unit));
-  for (const std::string& note : volume.info.notes) caption(note, kWarning);
+  for (const Note& note : volume.info.notes) caption(with_controls_to_try(note), kWarning);
 }
 
 void time_controls(Workspace& workspace) {

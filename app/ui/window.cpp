@@ -225,7 +225,7 @@ void run_window(const Scene& scene, const std::string& scene_file, const Machine
     if (!workspace.session.volume()) throw;
     const char* remedy =
         dynamic_cast<const DeviceError*>(&error) != nullptr ? "; start again, or use --backend cpu" : "";
-    throw Error(with_controls_to_try(error) + remedy + rescue(workspace.scene()));
+    throw Error(with_controls_to_try(error, Session::Controls::none) + remedy + rescue(workspace.scene()));
   }
   workspace.preferences.save();
 }

@@ -27,7 +27,7 @@ void attempt(Workspace& workspace, const std::function<void()>& action) {
   } catch (const DeviceError&) {
     throw;
   } catch (const std::exception& error) {
-    workspace.session.failure = {with_controls_to_try(error)};
+    workspace.session.failure = {with_controls_to_try(error, Session::Controls::panels)};
   }
 }
 

@@ -1,6 +1,6 @@
 add_library(inkvis_volume STATIC
-  array_source.cpp assemble.cpp bit_grid.cpp collections.cpp file_source.cpp foreign.cpp formats.cpp mosaic.cpp
-  packed.cpp placement.cpp row_source.cpp slices.cpp subset.cpp
+  advice.cpp array_source.cpp assemble.cpp bit_grid.cpp collections.cpp file_source.cpp foreign.cpp formats.cpp
+  mosaic.cpp packed.cpp placement.cpp row_source.cpp slices.cpp subset.cpp
   io/bytes.cpp io/compression.cpp io/encodings.cpp io/numbered.cpp io/parallel.cpp io/paths.cpp io/scanner.cpp
   io/stored_type.cpp io/numbers.cpp
   dicom/character_sets.cpp dicom/file.cpp dicom/frames.cpp dicom/jpeg_frame.cpp dicom/keyed_frames.cpp dicom/pixels.cpp

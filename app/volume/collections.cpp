@@ -38,7 +38,7 @@ Scan scan_numbered(const Request& request, std::vector<std::string> files) {
   const std::string gap = sort_by_number(files);
   const auto open = is_picture(first) ? open_slices : open_steps;
   Scan scan{[open, files](const Request& step) { return open(step, files); }, files};
-  if (!gap.empty()) scan.notes.push_back(gap);
+  if (!gap.empty()) scan.notes.emplace_back(gap);
   return scan;
 }
 
@@ -94,7 +94,7 @@ Scan scan_folder(const Request& request) {
   } else if (has_dicom_beside(files, all)) {
     // Numbered files beside a whole series are its masks or previews.
     if (auto dicom = scan_dicom_folder(request); dicom && dicom->open(request).info.extent.z > 1) {
-      dicom->notes.push_back(
+      dicom->notes.emplace_back(
           fmt::format("Took the DICOM series, and left out the {} files named like {}; name one of those to open them.",
                       files.size(), quote(file_name(files[0]))));
       return std::move(*dicom);
@@ -110,8 +110,8 @@ Scan scan_folder(const Request& request) {
   }
   Scan scan = scan_numbered(request, files);
   if (candidates > files.size() && !indexed) {
-    scan.notes.push_back(fmt::format("Took the {} files named like {}, and left out {} named otherwise.", files.size(),
-                                     quote(file_name(files[0])), candidates - files.size()));
+    scan.notes.emplace_back(fmt::format("Took the {} files named like {}, and left out {} named otherwise.",
+                                        files.size(), quote(file_name(files[0])), candidates - files.size()));
   }
   return scan;
 }
@@ -149,8 +149,8 @@ Scan scan_path(const Request& request) {
   return {[format, count = siblings.size()](const Request& step) {
     RowSource source = open_source(step, format);
     if (count > 1 && !source.spans_files) {
-      source.note("This is one of {} numbered files; --sequence {}", count,
-                  is_picture(source) ? "stacks them as slices." : "plays them as time steps.");
+      const char* effect = is_picture(source) ? "stacks them as slices" : "plays them as time steps";
+      source.note_with(Advice::offer(LoadOption::sequence, effect), "This is one of {} numbered files.", count);
     }
     return source;
   }};

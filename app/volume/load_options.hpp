@@ -10,7 +10,7 @@
 
 namespace inkvis {
 
-/// Each field is the command-line option of the same name.
+/// Each field is the setting of the same name, and has an entry in LoadOption.
 struct LoadOptions {
   /// Empty: the file's active scalars, or else its first array.
   std::string array;
@@ -39,6 +39,23 @@ struct LoadOptions {
   bool operator==(const LoadOptions&) const = default;
 };
 
+/// Names a field of LoadOptions.
+enum class LoadOption {
+  array,
+  component,
+  magnitude,
+  time,
+  sequence,
+  series,
+  dims,
+  type,
+  offset,
+  big_endian,
+  spacing,
+  crop,
+  bin
+};
+
 /// The part of the options that can change while a source stays open. An overview is a region with a bin, and a detail
 /// one with a crop.
 struct Region {
@@ -63,11 +80,5 @@ inline LoadOptions with_region(LoadOptions options, const Region& region) {
   options.bin = region.bin;
   return options;
 }
-
-/// A raw file whose size or type is unknown or does not fit: the window answers it with a form.
-class NeedsRawLayout : public Error {
- public:
-  using Error::Error;
-};
 
 }  // namespace inkvis

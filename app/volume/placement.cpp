@@ -187,7 +187,8 @@ double unit_ratio(std::string_view unit, RowSource& source) {
   const Unit* from = find_unit(unit);
   const Unit* to = find_unit(target);
   if (from != nullptr && to != nullptr) return from->metres / to->metres;
-  source.note("One axis is in {}, which cannot be converted to the first one's unit; --spacing sets all.", quote(unit));
+  source.note_with(Advice::offer(LoadOption::spacing, "sets all"),
+                   "One axis is in {}, which cannot be converted to the first one's unit.", quote(unit));
   return 1;
 }
 

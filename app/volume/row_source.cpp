@@ -45,8 +45,15 @@ size_t checked_piece(uint64_t bytes) {
 
 void check_step(size_t count, int step) {
   if (step >= 0 && static_cast<size_t>(step) < count) return;
-  if (count == 1) fail("it has only one time step; leave out --time {}, or add --sequence for numbered files", step);
-  fail("it has no time step {}; give --time from 0 to {}", step, count - 1);
+  if (count == 1) {
+    throw NeedsOptions(
+        "it has only one time step",
+        {{.kind = Advice::Kind::leave_out, .options = {LoadOption::time}, .choices = {{std::to_string(step)}}},
+         {.kind = Advice::Kind::turn_on, .options = {LoadOption::sequence}, .after = "for numbered files"}});
+  }
+  Advice advice = Advice::give(LoadOption::time);
+  advice.range = {0, static_cast<int>(count) - 1};
+  fail_with(advice, "it has no time step {}", step);
 }
 
 void set_steps(RowSource& source, uint64_t count, int step, double start, double interval) {
@@ -79,19 +86,19 @@ int choose_array(const std::vector<ArrayInfo>& arrays, const std::string& wanted
     });
   if (index < arrays.size()) return static_cast<int>(index);
   if (wanted.empty()) return static_cast<int>(find([](const ArrayInfo& array) { return !array.on_cells; }) % index);
-  std::vector<std::string> names(arrays.size());
-  std::transform(arrays.begin(), arrays.end(), names.begin(), [](const ArrayInfo& array) { return quote(array.name); });
-  fail("it has no array {}; give --array one of {}", quote(wanted), listed(names));
+  Advice advice = Advice::give(LoadOption::array);
+  for (const ArrayInfo& array : arrays) advice.choices.push_back({array.name});
+  fail_with(advice, "it has no array {}", quote(wanted));
 }
 
 int choose_series(const std::vector<SeriesInfo>& series, const std::string& wanted, int fallback) {
   if (wanted.empty()) return fallback;
-  std::vector<std::string> choices;
+  Advice advice = Advice::give(LoadOption::series);
   for (const SeriesInfo& one : series) {
-    if (one.id == wanted) return static_cast<int>(choices.size());
-    choices.push_back(one.description.empty() ? one.id : fmt::format("{} ({})", one.id, one.description));
+    if (one.id == wanted) return static_cast<int>(advice.choices.size());
+    advice.choices.push_back({one.id, one.description});
   }
-  fail("it has no series {}; give --series one of {}", quote(wanted), listed(choices));
+  fail_with(advice, "it has no series {}", quote(wanted));
 }
 
 std::string describe(Extent extent) { return fmt::format("{}x{}x{}", extent.x, extent.y, extent.z); }

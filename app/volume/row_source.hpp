@@ -101,7 +101,12 @@ struct RowSource {
 
   template <class... Parts>
   void note(fmt::format_string<Parts...> sentence, Parts&&... parts) {
-    info.notes.push_back(fmt::format(sentence, std::forward<Parts>(parts)...));
+    info.notes.emplace_back(fmt::format(sentence, std::forward<Parts>(parts)...));
+  }
+  /// For an assumption that a load option can change.
+  template <class... Parts>
+  void note_with(const Advice& advice, fmt::format_string<Parts...> sentence, Parts&&... parts) {
+    info.notes.emplace_back(fmt::format(sentence, std::forward<Parts>(parts)...), advice);
   }
 };
 
@@ -113,7 +118,7 @@ size_t checked_piece(uint64_t bytes);
 
 /// Gives the source `count` steps at times start, start + interval, ..., and checks that `step` is among them.
 void set_steps(RowSource& source, uint64_t count, int step, double start = 0, double interval = 1);
-/// Reports a `--time` that is not below `count`.
+/// Reports a step that is not below `count`.
 void check_step(size_t count, int step);
 
 /// The index of the array named `wanted`; or, without a name, of the one named `active`, or else of the first

@@ -10,7 +10,7 @@ struct Scan {
   std::function<RowSource(const Request&)> open;
   std::vector<std::string> files;
   /// For every step.
-  std::vector<std::string> notes;
+  std::vector<Note> notes;
 
   RowSource open_with_notes(const Request& request) const {
     RowSource source = open(request);

@@ -36,8 +36,8 @@ RowSource open_like(const RowSource& first, const Request& request, const std::s
          printable(file_name(path)), describe_picture(slice), describe_picture(first));
   }
   if (!request.options.spacing && !has_same_pixels(slice.info.geometry, first.info.geometry)) {
-    fail("{}: its spacing or orientation is not the first slice's; move it out of the folder, or give --spacing",
-         printable(file_name(path)));
+    fail_with({.kind = Advice::Kind::give, .options = {LoadOption::spacing}, .before = "move it out of the folder, or"},
+              "{}: its spacing or orientation is not the first slice's", printable(file_name(path)));
   }
   return slice;
 }

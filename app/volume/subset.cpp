@@ -11,12 +11,14 @@ void apply_spacing(RowSource& source, const std::optional<Double3>& spacing) {
   Geometry& geometry = source.info.geometry;
   if (!spacing) {
     if (!source.has_spacing)
-      source.note("The file gives no spacing, or not for every axis, so 1 is assumed; --spacing sets it.");
+      source.note_with(Advice::offer(LoadOption::spacing, "sets it"),
+                       "The file gives no spacing, or not for every axis, so 1 is assumed.");
     return;
   }
   for (int axis = 0; axis < 3; ++axis) {
     const double step = (*spacing)[source.axis_order[axis]];
-    if (!std::isfinite(step) || step <= 0) fail("the spacing {:g} is no length; give --spacing numbers above 0", step);
+    if (!std::isfinite(step) || step <= 0)
+      fail_with({Advice::Kind::give_positive, {LoadOption::spacing}}, "the spacing {:g} is no length", step);
     set_spacing(geometry, axis, step);
   }
 }
@@ -31,21 +33,21 @@ void check_scale(const VolumeInfo& info) {
     const double step = std::hypot(column.x, column.y, column.z) *
                         (table.size() > 1 ? (table.back() - table[0]) / static_cast<double>(table.size() - 1) : 1);
     if (!(step >= kMinSpacing && step <= kMaxSpacing)) {
-      fail("its spacing of {:g} is outside the limits of {:g} and {:g}; give --spacing in another unit", step,
-           kMinSpacing, kMaxSpacing);
+      fail_with(Advice::give(LoadOption::spacing, "in another unit"),
+                "its spacing of {:g} is outside the limits of {:g} and {:g}", step, kMinSpacing, kMaxSpacing);
     }
     if (info.extent[axis] == 1) continue;
     shortest = std::min(shortest, step);
     longest = std::max(longest, step);
   }
   if (longest > kMaxSpacingRatio * shortest) {
-    fail(
-        "its spacings of {:g} and {:g} differ by more than the limit of {:g} times; give --spacing in one unit for all "
-        "axes",
-        shortest, longest, kMaxSpacingRatio);
+    fail_with(Advice::give(LoadOption::spacing, "in one unit for all axes"),
+              "its spacings of {:g} and {:g} differ by more than the limit of {:g} times", shortest, longest,
+              kMaxSpacingRatio);
   }
   if (length(geometry.origin) > kMaxOriginSteps * shortest) {
-    fail("its origin is more than the limit of {:g} samples from zero; correct it, or give --spacing", kMaxOriginSteps);
+    fail_with({.kind = Advice::Kind::give, .options = {LoadOption::spacing}, .before = "correct it, or"},
+              "its origin is more than the limit of {:g} samples from zero", kMaxOriginSteps);
   }
 }
 
@@ -54,14 +56,16 @@ std::optional<int> choose_component(RowSource& source, const LoadOptions& option
   if (options.magnitude) return std::nullopt;
   if (options.component) {
     if (*options.component >= 0 && *options.component < count) return options.component;
-    fail("it has no component {}; give --component from 0 to {}", *options.component, count - 1);
+    fail_with({.kind = Advice::Kind::give, .options = {LoadOption::component}, .range = Advice::Range{0, count - 1}},
+              "it has no component {}", *options.component);
   }
   if (count == 1) return 0;
   if (source.is_vector) {
-    source.note("Showing the magnitude of {} components; --component picks one.", count);
+    source.note_with(Advice::offer(LoadOption::component, "picks one"), "Showing the magnitude of {} components.",
+                     count);
     return std::nullopt;
   }
-  source.note("Showing the first of {} channels; --component picks another.", count);
+  source.note_with(Advice::offer(LoadOption::component, "picks another"), "Showing the first of {} channels.", count);
   return 0;
 }
 
@@ -85,9 +89,11 @@ void crop_and_bin(Subset& subset, const LoadOptions& options) {
   VolumeInfo& info = subset.info;
   const Box box = options.crop.value_or(Box::whole(info.extent)).within(Box::whole(info.extent));
   if (box.high.x < box.low.x || box.high.y < box.low.y || box.high.z < box.low.z) {
-    fail("the crop box holds none of its {} samples; give --crop indices within that size", describe(info.extent));
+    fail_with(Advice::give(LoadOption::crop, "indices within that size"), "the crop box holds none of its {} samples",
+              describe(info.extent));
   }
-  if (options.bin < 1) fail("blocks of {} samples cannot be averaged; give --bin 1 or more", options.bin);
+  if (options.bin < 1)
+    fail_with({Advice::Kind::give_positive, {LoadOption::bin}}, "blocks of {} samples cannot be averaged", options.bin);
   subset.low = box.low;
   subset.bin = lesser(box.extent(), Int3{options.bin, options.bin, options.bin});
 
@@ -108,8 +114,8 @@ void crop_and_bin(Subset& subset, const LoadOptions& options) {
   }
   if (subset.bin == Int3{1, 1, 1}) return;
   const bool whole = info.extent * subset.bin == box.extent();
-  info.notes.push_back(fmt::format("Blocks of {} samples are averaged{}", describe(subset.bin),
-                                   whole ? "." : "; the last samples, which fill no block, are left out."));
+  info.notes.emplace_back(fmt::format("Blocks of {} samples are averaged{}", describe(subset.bin),
+                                      whole ? "." : "; the last samples, which fill no block, are left out."));
 }
 
 /// `marks` on the subset's grid. A block is marked if any part of it is. `shift` is in half samples.
@@ -156,10 +162,14 @@ Subset select(RowSource& source, const LoadOptions& options) {
     info.arrays = {{"values", std::string(name_of(source.type)), source.components}};
     choose_array(info.arrays, options.array);
   }
-  if (info.series.empty() && !options.series.empty()) fail("it holds no series to choose from; leave out --series");
+  if (info.series.empty() && !options.series.empty())
+    fail_with({Advice::Kind::leave_out, {LoadOption::series}}, "it holds no series to choose from");
   if ((options.dims || !options.type.empty() || options.offset != 0 || options.big_endian) &&
-      !info.format.starts_with("raw"))
-    source.note("--dims, --type, --offset and --big-endian do not apply, since the file has a header.");
+      !info.format.starts_with("raw")) {
+    source.note_with(
+        {Advice::Kind::ignored, {LoadOption::dims, LoadOption::type, LoadOption::offset, LoadOption::big_endian}},
+        "The file has a header.");
+  }
   complete_geometry(source);
   apply_spacing(source, options.spacing);
   check_scale(info);

@@ -9,6 +9,7 @@
 #include "inkvis/core/geometry.hpp"
 #include "inkvis/core/interval.hpp"
 #include "inkvis/core/volume_view.hpp"
+#include "volume/advice.hpp"
 #include "volume/bit_grid.hpp"
 
 namespace inkvis {
@@ -23,7 +24,7 @@ struct ArrayInfo {
 
 /// One of the image series in a DICOM folder.
 struct SeriesInfo {
-  /// What `--series` takes to choose it.
+  /// What `LoadOptions::series` takes to choose it.
   std::string id;
   std::string description;
   Extent extent;
@@ -59,8 +60,7 @@ struct VolumeInfo {
   int chosen_series = 0;
   /// Those that were read or listed for it, beyond `ArraySource::files`.
   std::vector<std::string> files;
-  /// Assumptions that users must be told of, each a short sentence.
-  std::vector<std::string> notes;
+  std::vector<Note> notes;
 };
 
 struct HostVolume {

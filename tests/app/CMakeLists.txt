@@ -4,6 +4,9 @@ if(TARGET inkvis_gl)
   inkvis_add_test(render_tests SOURCES annotations_test.cpp pace_test.cpp painter_choice_test.cpp render_test.cpp
                   LIBRARIES inkvis_gl)
 endif()
+if(TARGET inkvis_ui)
+  inkvis_add_test(front_tests SOURCES remedies_test.cpp LIBRARIES inkvis_cli)
+endif()
 
 find_package(VTK QUIET COMPONENTS CommonCore CommonDataModel FiltersCore IOXML)
 if(TARGET VTK::FiltersCore)

@@ -44,7 +44,8 @@ def test_opengl_is_in_one_folder_of_render():
         assert not re.search(r'#include [<"](render/gl/|glad|EGL)', path.read_text()), path
 
 
-@pytest.mark.parametrize("folder", ["kernels", "app/engine", "app/mesh"])
+@pytest.mark.parametrize("folder", ["kernels", "app/volume", "app/engine", "app/mesh"])
 def test_the_engine_names_no_flag(folder):
     for path in sources_in(folder):
-        assert not re.search(r'"[^"\n]*(?<![\w-])--[a-z]+[^"\n]*"', path.read_text()), path
+        text = path.read_text().replace("gdcmconv --raw", "")  # That flag is another program's.
+        assert not re.search(r'"[^"\n]*(?<![\w-])--[a-z]+[^"\n]*"', text), path

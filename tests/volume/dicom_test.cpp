@@ -39,11 +39,14 @@ TEST_F(Dicom, TakesTheLargestSeriesOfADiscAndListsTheRest) {
   expect_values(values_of(volume), {1, 11, 2, 12, 3, 13, 4, 14});
   ASSERT_EQ(volume.info.series.size(), 3U);
   expect_within(volume.info.series[volume.info.chosen_series].description, "CT Tête");
-  expect_within(notes_of(volume), "--series");
+  expect_advice(advice_of_notes(volume), Advice::offer(LoadOption::series, "picks another"));
   EXPECT_TRUE(volume.info.value_unit == "HU" && volume.info.geometry.space == Space::lps);
   expect_values(values_of(load(folder.path(), {.series = "3"})), {0, 10, 1, 11});
   expect_values(values_of(load(folder.path(), {.series = "1.2.3.3"})), {0, 10, 1, 11});
-  expect_within(refusal(folder.path(), {.series = "4"}), "one of 3 (CT), 7");
+  const Advice advice = advice_of_refusal(folder.path(), {.series = "4"}).at(0);
+  EXPECT_TRUE(advice.kind == Advice::Kind::give && advice.options == std::vector{LoadOption::series});
+  EXPECT_EQ(advice.choices.at(0), (Advice::Choice{"3", "CT"}));
+  EXPECT_EQ(advice.choices.at(1).value, "7");
 }
 
 TEST_F(Dicom, OneSliceBringsItsSeries) {

@@ -58,9 +58,9 @@ Grid grid_of(const HostVolume& volume) { return {volume.info.extent, values_of(v
 
 class EveryFormat : public testing::TestWithParam<Sample> {
  protected:
-  /// Loads with each file in turn changed by `damage`, `rounds` times, and gives `check` the volume or the message.
+  /// Loads with each file in turn changed by `damage`, `rounds` times, and gives `check` the volume or the error.
   void load_damaged(int rounds, const std::function<void(std::string&, int round)>& damage,
-                    const std::function<void(const HostVolume*, const std::string& message)>& check) {
+                    const std::function<void(const HostVolume*, const Error*)>& check) {
     const auto names = folder.files();
     testing::internal::CaptureStderr();
     for (int round = 0; round < rounds; ++round) {
@@ -72,9 +72,9 @@ class EveryFormat : public testing::TestWithParam<Sample> {
       SCOPED_TRACE(name + ", round " + std::to_string(round) + ", " + std::to_string(damaged.size()) + " bytes");
       try {
         const HostVolume volume = load(path, options);
-        check(&volume, "");
+        check(&volume, nullptr);
       } catch (const Error& error) {
-        check(nullptr, error.what());
+        check(nullptr, &error);
       }
       folder.write(name, whole);
     }
@@ -149,10 +149,11 @@ TEST_P(EveryFormat, NeverPadsAFileThatIsCutShort) {
       [&](std::string& bytes, int round) {
         bytes.resize(round % 5 == 0 ? bytes.size() - 1 - round / 15 : random() % bytes.size());
       },
-      [&](const HostVolume* volume, const std::string& message) {
+      [&](const HostVolume* volume, const Error* error) {
         if (volume != nullptr) {
           EXPECT_TRUE(values_of(*volume) == values_of(whole));
         } else {
+          const std::string message = error->what();
           EXPECT_NE(message.find(folder.path()), std::string::npos) << message;
           refusals += message.find("truncated") != std::string::npos ? 1 : 0;
         }
@@ -173,11 +174,14 @@ TEST_P(EveryFormat, SurvivesMutations) {
               static_cast<char>(round % 2 == 0 ? random() : "\0\xFF-9 "[random() % 5]);
         }
       },
-      [&](const HostVolume* volume, const std::string& message) {
+      [&](const HostVolume* volume, const Error* error) {
         if (volume != nullptr) {
           EXPECT_GE(volume->samples.size(), volume->view().bytes());
           EXPECT_TRUE(std::isnormal(volume->info.geometry.axes.determinant()));
+        } else if (const auto* advised = dynamic_cast<const NeedsOptions*>(error)) {
+          EXPECT_FALSE(advised->advice().at(0).options.empty()) << "no next step for: " << error->what();
         } else {
+          const std::string message = error->what();
           EXPECT_NE(message.find("; "), std::string::npos) << "no next step in: " << message;
         }
       });

@@ -75,6 +75,9 @@ TEST_F(Folders, SlicesLieWhereTheySayAndAreScaledAsTheySay) {
   expect_within(refusal(folder.path()), "lie at the same place");
   write_mha(4, "Offset = 5 6 18\nElementSpacing = 2 2 1");
   expect_within(refusal(folder.path()), "s4.mha: its spacing");
+  expect_advice(
+      advice_of_refusal(folder.path()),
+      {.kind = Advice::Kind::give, .options = {LoadOption::spacing}, .before = "move it out of the folder, or"});
 }
 
 TEST_F(Folders, AParaViewSeriesGivesItsStepsByTime) {

@@ -35,7 +35,9 @@ TEST_F(Loading, ShowsAVectorsMagnitudeUnlessAComponentIsChosen) {
   expect_within(notes_of(load(path)), "magnitude");
   expect_values(values_of(load(path, {.component = 1})), {-4, 12});
   EXPECT_EQ(load(path, {.component = 1}).info.type, SampleType::int16);
-  expect_within(refusal(path, {.component = 2}), "--component from 0 to 1");
+  expect_advice(advice_of_notes(load(path)), Advice::offer(LoadOption::component, "picks one"));
+  expect_advice(advice_of_refusal(path, {.component = 2}),
+                {Advice::Kind::give, {LoadOption::component}, Advice::Range{0, 1}});
 }
 
 TEST_F(Loading, WidensTypesThatKernelsLack) {
@@ -50,7 +52,7 @@ TEST_F(Loading, WidensTypesThatKernelsLack) {
 
 TEST_F(Loading, StatesWhatItAssumesOrLeavesOut) {
   const std::string path = npy("|u1", "1, 2, 5", bytes_of<uint8_t>(counting(10)));
-  expect_within(notes_of(load(path)), "--spacing");
+  expect_advice(advice_of_notes(load(path)), Advice::offer(LoadOption::spacing, "sets it"));
   const HostVolume binned = load(path, {.bin = 2});
   expect_values(values_of(binned), {3, 5});
   expect_within(notes_of(binned), "2x2x1 samples are averaged; the last samples");
@@ -58,12 +60,18 @@ TEST_F(Loading, StatesWhatItAssumesOrLeavesOut) {
 
 TEST_F(Loading, RefusesOptionsThatDoNotFit) {
   const std::string path = npy("|u1", "2, 2, 2", "12345678");
-  expect_within(refusal(path, {.array = "density"}), "--array one of 'values'");
+  EXPECT_EQ(refusal(path, {.array = "density"}), path + ": it has no array 'density'");
+  expect_advice(advice_of_refusal(path, {.array = "density"}),
+                {.kind = Advice::Kind::give, .options = {LoadOption::array}, .choices = {{"values"}}});
   expect_within(refusal(path, {.time = 1}), "only one time step");
-  expect_within(refusal(path, {.series = "2"}), "leave out --series");
-  expect_within(refusal(path, {.spacing = Double3{1, 0, 1}}), "--spacing");
-  expect_within(refusal(path, {.crop = Box{{2, 0, 0}, {9, 9, 9}}}), "--crop");
-  expect_within(refusal(path, {.bin = 0}), "--bin");
+  expect_advice(advice_of_refusal(path, {.time = 1}),
+                {.kind = Advice::Kind::leave_out, .options = {LoadOption::time}, .choices = {{"1"}}});
+  expect_advice(advice_of_refusal(path, {.series = "2"}), {Advice::Kind::leave_out, {LoadOption::series}});
+  expect_advice(advice_of_refusal(path, {.spacing = Double3{1, 0, 1}}),
+                {Advice::Kind::give_positive, {LoadOption::spacing}});
+  expect_advice(advice_of_refusal(path, {.crop = Box{{2, 0, 0}, {9, 9, 9}}}),
+                Advice::give(LoadOption::crop, "indices within that size"));
+  expect_advice(advice_of_refusal(path, {.bin = 0}), {Advice::Kind::give_positive, {LoadOption::bin}});
 }
 
 TEST_F(Loading, RefusesHugeClaimsBeforeAllocating) {
@@ -122,10 +130,11 @@ TEST_F(Loading, PlaysNumberedFilesOnlyWhenAsked) {
     npy("|u1", "2, 1, 1", bytes_of<uint8_t>({step, step}), "run3_" + text_of({step}) + ".npy");
   const std::string path = folder / "run3_9.npy";
   expect_values(load(path).info.times, {0});
-  expect_within(notes_of(load(path)), "--sequence plays");
+  expect_advice(advice_of_notes(load(path)), Advice::offer(LoadOption::sequence, "plays them as time steps"));
   expect_values(values_of(load(path, {.time = 2, .sequence = true})), {10, 10});
   expect_values(load(folder.path()).info.times, {0, 1, 2});
-  expect_within(refusal(path, {.time = 3, .sequence = true}), "--time from 0 to 2");
+  expect_advice(advice_of_refusal(path, {.time = 3, .sequence = true}),
+                {Advice::Kind::give, {LoadOption::time}, Advice::Range{0, 2}});
 }
 
 TEST_F(Loading, RefusesSlicesThatMakeNoStack) {
@@ -141,8 +150,9 @@ TEST_F(Loading, RefusesSlicesThatMakeNoStack) {
 TEST_F(Loading, AsksForTheLayoutOfARawFile) {
   const std::string path = folder.write("scan.raw", bytes_of<int16_t>({1, 2, 3, -4}, true));
   EXPECT_THROW(load(path), NeedsRawLayout);
-  expect_within(refusal(path), "--dims");
-  expect_within(refusal(path, {.dims = Extent{2, 2, 1}}), "uint16 or int16 would fit");
+  EXPECT_EQ(advice_of_refusal(path).at(0).options, (std::vector{LoadOption::dims, LoadOption::type}));
+  expect_advice(advice_of_refusal(path, {.dims = Extent{2, 2, 1}}),
+                {.kind = Advice::Kind::give, .options = {LoadOption::type}, .fitting = {"uint16", "int16"}});
   EXPECT_THROW(load(path, {.dims = Extent{2, 2, 1}, .type = "uint8"}), NeedsRawLayout);
   expect_values(values_of(load(folder.write("v2_2x2x1_int16be.raw.gz", gzipped(read_file(path))))), {1, 2, 3, -4});
 }

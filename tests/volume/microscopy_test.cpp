@@ -214,7 +214,9 @@ TEST(ImageJ, SlicesExportedOneByOneStackButALoneOneIsNotTakenForWhole) {
   const HostVolume volume = load(folder.path(), {.crop = Box{{}, {0, 0, 2}}});
   expect_values(values_of(volume), {0, 1, 2});
   expect_values(position_of(volume, {0, 0, 2}), {0, 0, 4});
-  expect_within(refusal(folder / "z0.tif"), "open its folder");
+  const Advice advice = advice_of_refusal(folder / "z0.tif").at(0);
+  EXPECT_TRUE(advice.kind == Advice::Kind::turn_on && advice.options == std::vector{LoadOption::sequence});
+  expect_within(advice.before, "open its folder");
 }
 #endif
 

@@ -193,7 +193,7 @@ void attach_stack(const Stack& stack, const Request& request, RowSource& source)
   };
 }
 
-/// Without --series, takes the stack that holds the file `named`, or else the largest.
+/// If no series is asked for, takes the stack that holds the file `named`, or else the largest.
 Scan scan_entries(const std::vector<Entry>& entries, const Request& request, const std::string& named = {}) {
   std::vector<std::shared_ptr<const Image>> images;
   for (const Entry& entry : entries) {
@@ -223,8 +223,8 @@ Scan scan_entries(const std::vector<Entry>& entries, const Request& request, con
   if (chosen < 0) chosen = choose_series(series, wanted, largest(stacks, [](const Stack&) { return true; }));
   report_problems([&](const Entry& entry) { return may_belong(entry, stacks[chosen].first().file()); });
   if (stacks.size() > 1 && wanted.empty()) {
-    scan.notes.push_back(
-        fmt::format("Showing series {}, one of {}; --series picks another.", series[chosen].id, stacks.size()));
+    scan.notes.emplace_back(fmt::format("Showing series {}, one of {}.", series[chosen].id, stacks.size()),
+                            Advice::offer(LoadOption::series, "picks another"));
   }
   if (!named.empty()) scan.notes.emplace_back("The other slices of its series were read from the same folder.");
   scan.open = [stack = std::make_shared<const Stack>(std::move(stacks[chosen])), series, chosen,

@@ -78,7 +78,10 @@ Header read_header(const std::string& path) {
     header.big_endian = big_endian;
     return header;
   }
-  fail("it has no NIfTI or Analyze header; if the samples are raw, give --dims and --type");
+  fail_with({.kind = Advice::Kind::give,
+             .options = {LoadOption::dims, LoadOption::type},
+             .before = "if the samples are raw,"},
+            "it has no NIfTI or Analyze header");
 }
 
 struct Datatype {

@@ -8,8 +8,8 @@ namespace inkvis::io {
 namespace {
 
 template <class... Parts>
-[[noreturn]] void ask(fmt::format_string<Parts...> message, Parts&&... parts) {
-  throw NeedsRawLayout(fmt::format(message, std::forward<Parts>(parts)...));
+[[noreturn]] void ask(const Advice& advice, fmt::format_string<Parts...> cause, Parts&&... parts) {
+  throw NeedsRawLayout(fmt::format(cause, std::forward<Parts>(parts)...), {advice});
 }
 
 /// The first three numbers that are joined by x.
@@ -55,23 +55,34 @@ NamedType type_in(std::string_view name) {
 }
 
 [[noreturn]] void ask_for_extent(const std::string& path) {
+  Advice advice{Advice::Kind::give, {LoadOption::dims, LoadOption::type}};
   for (const char* extension : {".mhd", ".nhdr"}) {
     if (const auto header = companion(path, extension)) {
-      ask("it has no header of its own; open {}, or give --dims XxYxZ and --type", quote(file_name(*header)));
+      advice.before = fmt::format("open {}, or", quote(file_name(*header)));
+      ask(advice, "it has no header of its own");
     }
   }
-  ask("its format is not one that inkvis knows; if it holds raw samples, give --dims XxYxZ and --type, or name it like "
-      "scan_256x256x128_uint16.raw");
+  advice.before = "if it holds raw samples,";
+  advice.after = ", or name it like scan_256x256x128_uint16.raw";
+  ask(advice, "its format is not one that inkvis knows");
 }
 
-/// What types would fill `bytes`, as advice.
-std::string fitting_types(uint64_t bytes, uint64_t samples) {
+[[noreturn]] void ask_for_type(const std::string& given) {
+  Advice advice = Advice::give(LoadOption::type);
+  for (const char* name :
+       {"uint8", "int8", "uint16", "int16", "uint32", "int32", "uint64", "int64", "float16", "float32", "float64"})
+    advice.choices.push_back({name});
+  ask(advice, "{} is no type", quote(given));
+}
+
+/// What types would fill `bytes`.
+std::vector<std::string> fitting_types(uint64_t bytes, uint64_t samples) {
   switch (bytes % samples == 0 ? bytes / samples : 0) {
-    case 1: return " (uint8 or int8 would fit)";
-    case 2: return " (uint16 or int16 would fit)";
-    case 4: return " (float32, uint32 or int32 would fit)";
-    case 8: return " (float64 would fit)";
-    default: return "";
+    case 1: return {"uint8", "int8"};
+    case 2: return {"uint16", "int16"};
+    case 4: return {"float32", "uint32", "int32"};
+    case 8: return {"float64"};
+    default: return {};
   }
 }
 
@@ -82,30 +93,32 @@ RowSource open_raw(const Request& request) {
   const std::string name = lowered(file_name(request.path));
   const auto extent = options.dims ? options.dims : extent_in_name(name);
   if (!extent) ask_for_extent(request.path);
-  if (std::min({extent->x, extent->y, extent->z}) < 1) ask("{} is no size; give --dims above 0", describe(*extent));
+  if (std::min({extent->x, extent->y, extent->z}) < 1)
+    ask({Advice::Kind::give_positive, {LoadOption::dims}}, "{} is no size", describe(*extent));
   const uint64_t samples = sample_count(checked_extent(extent->x, extent->y, extent->z));
 
   const NamedType named = type_in(name);
   auto type = options.type.empty() ? named.type : stored_named(options.type);
-  if (!type && !options.type.empty()) {
-    ask("{} is no type; give --type uint8, int8, uint16, int16, uint32, int32, uint64, int64, float16, float32 or "
-        "float64",
-        quote(options.type));
-  }
+  if (!type && !options.type.empty()) ask_for_type(options.type);
 
   RowSource source;
   const uint64_t size = open_headerless(request.path)->measure();
   const uint64_t held = size - std::min(size, options.offset);
   if (!type) {
-    if (held != samples) ask("the type of its samples is unknown; give --type{}", fitting_types(held, samples));
+    if (held != samples) {
+      ask({.kind = Advice::Kind::give, .options = {LoadOption::type}, .fitting = fitting_types(held, samples)},
+          "the type of its samples is unknown");
+    }
     type = Stored::uint8;
-    source.note("No type is given, so uint8 is assumed; --type sets it.");
+    source.note_with(Advice::offer(LoadOption::type, "sets it"), "No type is given, so uint8 is assumed.");
   }
   const uint64_t needed = product({samples, size_of(*type)});
   if (held < needed || (held > needed && options.offset == 0)) {
-    ask("{} samples of {} take {} bytes, but it holds {}{}; check --dims, --offset and --type{}", describe(*extent),
-        name_of(*type), needed, held, held < needed ? ", so it is truncated or has another layout" : "",
-        fitting_types(held, samples));
+    ask({.kind = Advice::Kind::check,
+         .options = {LoadOption::dims, LoadOption::offset, LoadOption::type},
+         .fitting = fitting_types(held, samples)},
+        "{} samples of {} take {} bytes, but it holds {}{}", describe(*extent), name_of(*type), needed, held,
+        held < needed ? ", so it is truncated or has another layout" : "");
   }
   if (held > needed) source.note("The last {} bytes of the file are not used.", held - needed);
 

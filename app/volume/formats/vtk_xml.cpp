@@ -220,7 +220,8 @@ RowSource open_collection(const Request& request, const Collection& collection) 
   source.info.format = "ParaView collection of " + source.info.format;
   if (parts.size() > 1 || !request.options.series.empty()) {
     parts[part].extent = source.info.extent;
-    source.note("Showing part {} of {} parts; --series picks another.", parts[part].id, parts.size());
+    source.note_with(Advice::offer(LoadOption::series, "picks another"), "Showing part {} of {} parts.", parts[part].id,
+                     parts.size());
     source.info.series = parts;
     source.info.chosen_series = part;
   }

@@ -5,6 +5,7 @@
 
 #include "base/text.hpp"
 #include "inkvis/core/error.hpp"
+#include "volume/advice.hpp"
 
 namespace inkvis::io {
 
@@ -12,6 +13,12 @@ namespace inkvis::io {
 template <class... Parts>
 [[noreturn]] void fail(fmt::format_string<Parts...> message, Parts&&... parts) {
   throw Error(fmt::format(message, std::forward<Parts>(parts)...));
+}
+
+/// Given the cause alone, where the next step is to change a load option.
+template <class... Parts>
+[[noreturn]] void fail_with(const Advice& advice, fmt::format_string<Parts...> cause, Parts&&... parts) {
+  throw NeedsOptions(fmt::format(cause, std::forward<Parts>(parts)...), {advice});
 }
 
 /// Given the cause alone, for a file that breaks its format's rules.

@@ -161,7 +161,10 @@ std::string sort_by_number(std::vector<std::string>& files) {
       if (order.is_distinct && (!best || (order.gaps.empty() && !best->gaps.empty()))) best = std::move(order);
     }
   }
-  if (!best) fail("its files are numbered along more than one axis; name one of them and add --sequence");
+  if (!best) {
+    fail_with({.kind = Advice::Kind::turn_on, .options = {LoadOption::sequence}, .before = "name one of them and"},
+              "its files are numbered along more than one axis");
+  }
   const std::vector<std::string> unsorted = files;
   std::ranges::transform(best->files, files.begin(), [&](size_t file) { return unsorted[file]; });
   if (best->gaps.empty()) return {};

@@ -21,10 +21,11 @@ std::function<Plane(uint64_t)> planes_of(const FilePointer& file, uint64_t count
     fail_truncated("{} pages are expected, and it has {}", count, file->pages.size());
   }
   if (file->size < sum({first.plain_start, product({count, first.shape.bytes()})})) {
-    fail(
-        "it describes {} planes and holds fewer; if it is one slice of them, open its folder or add --sequence, and "
-        "otherwise it is truncated, so copy it again",
-        count);
+    fail_with({.kind = Advice::Kind::turn_on,
+               .options = {LoadOption::sequence},
+               .before = "if it is a slice, open its folder or",
+               .after = ", and otherwise copy it again"},
+              "it describes {} planes and holds fewer, so it is truncated or is one slice of them", count);
   }
   return [file, first](uint64_t index) {
     Plane plane{file, first};

@@ -167,7 +167,7 @@ std::function<Plane(uint64_t)> locate_planes(pugi::xml_node pixels, const Hypers
   };
 }
 
-/// Without --series: of the images in the file that was opened, the first that has slices.
+/// If no series is asked for: of the images in the file that was opened, the first that has slices.
 pugi::xml_node choose_image(const FileSet& files, const Request& request, RowSource& source) {
   const std::vector<pugi::xml_node> images = files.images();
   std::vector<SeriesInfo> series;
@@ -183,7 +183,8 @@ pugi::xml_node choose_image(const FileSet& files, const Request& request, RowSou
   if (series.size() > 1 || !request.options.series.empty()) {
     source.info.series = series;
     source.info.chosen_series = chosen;
-    source.note("Showing image {} of {} images; --series picks another.", chosen, series.size());
+    source.note_with(Advice::offer(LoadOption::series, "picks another"), "Showing image {} of {} images.", chosen,
+                     series.size());
   }
   return images[chosen];
 }

@@ -12,4 +12,9 @@ void expect_within(const std::string& text, const std::string& part, int line, c
   if (text.find(part) == std::string::npos) ADD_FAILURE_AT(file, line) << "'" << part << "' is not in: " << text;
 }
 
+void expect_advice(const std::vector<Advice>& found, const Advice& expected, int line, const char* file) {
+  if (std::ranges::find(found, expected) == found.end())
+    ADD_FAILURE_AT(file, line) << "none of the " << found.size() << " pieces of advice is the one expected";
+}
+
 }  // namespace inkvis::test

@@ -14,5 +14,8 @@ void expect_values(const Values& found, const Values& expected, int line = __bui
                    const char* file = __builtin_FILE());
 void expect_within(const std::string& text, const std::string& part, int line = __builtin_LINE(),
                    const char* file = __builtin_FILE());
+/// That `expected` is among those found.
+void expect_advice(const std::vector<Advice>& found, const Advice& expected, int line = __builtin_LINE(),
+                   const char* file = __builtin_FILE());
 
 }  // namespace inkvis::test

@@ -99,6 +99,15 @@ std::string refusal(const std::string& path, const LoadOptions& options) {
   }
 }
 
+std::vector<Advice> advice_of_refusal(const std::string& path, const LoadOptions& options) {
+  try {
+    load(path, options);
+    return {};
+  } catch (const NeedsOptions& error) {
+    return error.advice();
+  }
+}
+
 std::vector<double> values_of(const HostVolume& volume) {
   std::vector<double> values(sample_count(volume.info.extent));
   visit_type(volume.info.type, [&]<class T>(T) {
@@ -108,7 +117,17 @@ std::vector<double> values_of(const HostVolume& volume) {
 }
 
 std::string notes_of(const HostVolume& volume) {
-  return std::accumulate(volume.info.notes.begin(), volume.info.notes.end(), std::string());
+  std::string texts;
+  for (const Note& note : volume.info.notes) texts += note.text;
+  return texts;
+}
+
+std::vector<Advice> advice_of_notes(const HostVolume& volume) {
+  std::vector<Advice> advice;
+  for (const Note& note : volume.info.notes) {
+    if (note.advice) advice.push_back(*note.advice);
+  }
+  return advice;
 }
 
 std::vector<double> position_of(const HostVolume& volume, Double3 index) {

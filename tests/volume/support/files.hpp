@@ -61,10 +61,13 @@ HostVolume load(const std::string& path, const LoadOptions& options = {});
 VolumeInfo describe(const std::string& path, const LoadOptions& options = {});
 /// The message of the Error that loading throws, or "loaded".
 std::string refusal(const std::string& path, const LoadOptions& options = {});
+/// That of the NeedsOptions that loading throws, or none.
+std::vector<Advice> advice_of_refusal(const std::string& path, const LoadOptions& options = {});
 /// Rescaled.
 std::vector<double> values_of(const HostVolume& volume);
-/// All of them, in one string.
+/// The texts of all of them, in one string.
 std::string notes_of(const HostVolume& volume);
+std::vector<Advice> advice_of_notes(const HostVolume& volume);
 /// The world position of a sample, rounded to four decimals.
 std::vector<double> position_of(const HostVolume& volume, Double3 index);
 
