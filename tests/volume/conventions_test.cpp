@@ -213,7 +213,10 @@ TEST_F(Conventions, LegacyVtkOffersEveryArrayOnAnUnevenGrid) {
   const HostVolume cells = load(path, {.array = "cell id", .crop = Box{{1, 0, 0}, {2, 0, 0}}});
   expect_values(values_of(cells), {8, 9});
   expect_values(position_of(cells, {0, 0, 0}), {4, 1, 2});
-  expect_within(refusal(path, {.array = "x"}), "'cell id', 't'");
+  std::vector<std::string> offered;
+  const Advice advice = advice_of_refusal(path, {.array = "x"}).at(0);
+  for (const Advice::Choice& choice : advice.choices) offered.push_back(choice.value);
+  EXPECT_EQ(offered, (std::vector<std::string>{"cell id", "t"}));
 }
 
 TEST_F(Conventions, OtherKindsOfGridAreRefusedByName) {
