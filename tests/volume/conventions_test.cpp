@@ -215,6 +215,7 @@ TEST_F(Conventions, LegacyVtkOffersEveryArrayOnAnUnevenGrid) {
   expect_values(position_of(cells, {0, 0, 0}), {4, 1, 2});
   std::vector<std::string> offered;
   const Advice advice = advice_of_refusal(path, {.array = "x"}).at(0);
+  offered.reserve(advice.choices.size());
   for (const Advice::Choice& choice : advice.choices) offered.push_back(choice.value);
   EXPECT_EQ(offered, (std::vector<std::string>{"cell id", "t"}));
 }
