@@ -18,11 +18,15 @@ namespace inkvis {
 
 #ifdef __CUDACC__
 inline constexpr int kForEachThreads = 128;
-/// Limits registers to 80, which suits volume rendering best.
+/// How many blocks must fit on a multiprocessor: 6 limits registers to 80. A body may ask for more.
+template <class Body>
 inline constexpr int kForEachBlocks = 6;
+template <class Body>
+  requires requires { Body::kBlocks; }
+inline constexpr int kForEachBlocks<Body> = Body::kBlocks;
 
 template <class Body>
-__global__ void __launch_bounds__(kForEachThreads, kForEachBlocks)
+__global__ void __launch_bounds__(kForEachThreads, kForEachBlocks<Body>)
     for_each_kernel(uint64_t count, const __grid_constant__ Body body) {
   const uint64_t item = static_cast<uint64_t>(blockIdx.x) * kForEachThreads + threadIdx.x;
   if (item < count) body(item);
