@@ -70,10 +70,13 @@ struct Frame {
     return behind.depths[y * behind.width + x] / unit;
   }
 
-  /// The `stream`th number from 0 to 1 of this ray and sample. Successive samples spread evenly.
-  INKVIS_HD float random(uint32_t ray, int stream) const {
+  /// It does not depend on the piece.
+  INKVIS_HD uint32_t seed_of(uint32_t ray) const { return rays_below + ray; }
+
+  /// The `stream`th number from 0 to 1 of this seed and sample. Successive samples spread evenly.
+  INKVIS_HD float random(uint32_t seed, int stream) const {
     const uint32_t stride = stream == 0 ? 0x9e3779b9U : stream % 2 == 1 ? 0xc13fa9a9U : 0x91e10da5U;
-    const auto start = static_cast<uint32_t>(scramble(uint64_t{rays_below + ray} * 8 + stream));
+    const auto start = static_cast<uint32_t>(scramble(uint64_t{seed} * 8 + stream));
     return static_cast<float>((start + stride * static_cast<uint32_t>(sample)) >> 8) * 0x1p-24F;
   }
 

@@ -87,8 +87,8 @@ struct Pass : PassContext {
     if constexpr (kPass == PassKind::generate) {
       if (kind == RayKind::camera && layer > 0) return states[id].restore().status == Status::live ? 1 : 0;
       if (kind == RayKind::camera) pixels[id] = {};
-      const bool wanted = kind == RayKind::camera ? scene.frame.shows(scene.frame.pixel_of(id))
-                                                  : pixels[id].surface != PixelState::kNothing;
+      const bool wanted =
+          kind == RayKind::camera ? scene.frame.shows(scene.frame.pixel_of(id)) : scene.needs_ray(kind, pixels[id]);
       if (wanted) state = scene.start(kind, ray_of(id));
     } else {
       state = states[id].restore();

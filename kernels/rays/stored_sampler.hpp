@@ -9,8 +9,12 @@ namespace inkvis::rays {
 template <class T, bool kPlain>
 struct StoredSampler {
   static constexpr bool kIsPlain = kPlain;
+  static constexpr bool kHasTextures = false;
   /// Steps that give more of a pixel than this are lit with the smooth gradient, which takes six more cells.
   static constexpr float kSmoothWeight = 0.015F;
+
+  /// The other two take their points from this.
+  INKVIS_HD static Ray shifted(const Ray& ray) { return ray; }
 
   INKVIS_HD float value(const Grid& grid, Float3 point) const {
     const Place place = grid.place_of(point);

@@ -46,13 +46,22 @@ struct SurfaceScene {
   float lift;
   float reach;
 
+  /// A face that is turned from the key light gets none of it in any case.
+  INKVIS_HD bool needs_ray(RayKind kind, const PixelState& pixel) const {
+    if (pixel.surface == PixelState::kNothing) return false;
+    return kind == RayKind::shadow ? shadows && dot(unpack_normal(pixel.normal), frame.lighting.key.towards) > 0
+                                   : occlusion;
+  }
+
   INKVIS_HD Ray ray_of(RayKind kind, uint32_t id, const PixelState& pixel) const {
     const Ray camera = frame.ray_through(frame.pixel_of(id));
     if (kind == RayKind::camera) return camera;
     const Float3 normal = normalized(unpack_normal(pixel.normal));
     const int stream = kind == RayKind::shadow ? 1 : 3;
-    const float z = 2 * frame.random(id, stream) - 1;
-    const float angle = 6.2831853F * frame.random(id, stream + 1);
+    // All of a sample's shadow rays run the same way, so that neighbours read the same cells.
+    const uint32_t seed = kind == RayKind::shadow ? 0 : frame.seed_of(id);
+    const float z = 2 * frame.random(seed, stream) - 1;
+    const float angle = 6.2831853F * frame.random(seed, stream + 1);
     const float radius = std::sqrt(1 - z * z);
     const Float3 on_sphere{radius * std::cos(angle), radius * std::sin(angle), z};
     // A sphere round the normal's tip gives cosine-weighted directions; a small one round the light's, soft shadows.

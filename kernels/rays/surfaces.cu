@@ -31,9 +31,9 @@ struct TracePixel {
       if (state.is_hit()) scene.shade(ray, layer, state, pixel);
     }
     INKVIS_ROLLED
-    for (int i = 0; kSecondary && i < 2 && pixel.surface != PixelState::kNothing; ++i) {
+    for (int i = 0; kSecondary && i < 2; ++i) {
       const RayKind kind = i == 0 ? RayKind::shadow : RayKind::occlusion;
-      if (!(kind == RayKind::shadow ? scene.shadows : scene.occlusion)) continue;
+      if (!scene.needs_ray(kind, pixel)) continue;
       const Ray secondary = scene.ray_of(kind, id, pixel);
       state = scene.start(kind, secondary);
       trace_to_end(scene.grid, scene.bands, secondary, Search::any_hit, state);

@@ -13,9 +13,13 @@ namespace inkvis::rays {
 /// Stands in for a StoredSampler of a plain grid. The hardware places a sample to 1/256 of a voxel.
 struct TextureSampler {
   static constexpr bool kIsPlain = true;
+  static constexpr bool kHasTextures = true;
 
   cudaTextureObject_t values, gradients;
   float gradient_unit;
+
+  /// A texel's centre lies half a step from its corner.
+  INKVIS_HD static Ray shifted(const Ray& ray) { return {ray.origin + Float3{0.5F, 0.5F, 0.5F}, ray.direction}; }
 
   INKVIS_HD float value(const Grid& /*grid*/, Float3 point) const { return fetch<float>(values, point); }
 
@@ -28,7 +32,7 @@ struct TextureSampler {
   template <class Texel>
   INKVIS_HD static Texel fetch([[maybe_unused]] cudaTextureObject_t texture, [[maybe_unused]] Float3 point) {
 #ifdef __CUDA_ARCH__
-    return tex3D<Texel>(texture, point.x + 0.5F, point.y + 0.5F, point.z + 0.5F);
+    return tex3D<Texel>(texture, point.x, point.y, point.z);
 #else
     return {};
 #endif

@@ -1,5 +1,6 @@
 // The modes that map values through a transfer table: direct volume rendering, maximum intensity and slices.
 #include <algorithm>
+#include <numbers>
 
 #include "inkvis/core/error.hpp"
 #include "inkvis/device/for_each.hpp"
@@ -26,12 +27,22 @@ INKVIS_HD float quick_inverse(float value) {
 #endif
 }
 
+INKVIS_HD float quick_exp2(float value) {
+#ifdef __CUDA_ARCH__
+  asm("ex2.approx.ftz.f32 %0, %0;" : "+f"(value));
+  return value;
+#else
+  return std::exp2(value);
+#endif
+}
+
 /// The table in rising stored value, as running sums: the mean between two places is the difference of their sums. A
 /// step therefore sees every bin between its two samples, and thin shells give no bands (after Engel, Kraus and Ertl,
 /// 2001). Each bin has two places, which successive samples take in turn, so that a step always spans some of the
 /// table and yet needs only one new look-up.
 struct Transfer {
-  /// Of linear colour times extinction, and of extinction per voxel, at a quarter and at three quarters of each bin.
+  /// Of linear colour times extinction, and of extinction in halvings per voxel, at a quarter and at three quarters of
+  /// each bin.
   const Colour* sums;
   /// In sRGB.
   const Colour* bins;
@@ -80,9 +91,10 @@ struct Marcher {
     // From very far away, a step that is too short for float32 would never get anywhere.
     const float stride = greater(step / length(ray.direction), span.end * 0x1p-22F);
     // Each ray's steps start at a random phase, which turns what error is left into fine noise.
-    const float first = span.begin - stride * frame.random(id, 0);
+    const float first = span.begin - stride * frame.random(frame.seed_of(id), 0);
     if (!std::isfinite(first) || !(stride > 0)) return;
     const Walker walker(grid, ray);
+    const Ray shifted = Sampler::shifted(ray);
     Int3 cell = grid.place_of(ray.at(span.begin)).cell;
     float t = span.begin;
     float sampled = -INFINITY;
@@ -112,7 +124,7 @@ struct Marcher {
         INKVIS_UNROLL
         for (int i = 0; i < kCount; ++i) {
           steps.ts[i] = t_of(k++);
-          steps.values[i] = sampler.value(grid, ray.at(steps.ts[i]));
+          steps.values[i] = sampler.value(grid, shifted.at(steps.ts[i]));
           steps.advances[i] = steps.ts[i] - sampled;
           sampled = steps.ts[i];
         }
@@ -131,8 +143,26 @@ struct CompositePixel : Marcher<Sampler> {
   /// World length of the voxel that opacities refer to.
   float voxel;
 
+  /// The texture fetches wait less behind more warps, and 64 registers are enough for them.
+  static constexpr int kBlocks = Sampler::kHasTextures ? 8 : 6;
   static constexpr float kOpaque = 0.995F;
   static constexpr float kEvenLight = 0.72F;
+
+  /// `weight` is the point's share of its pixel.
+  INKVIS_HD Reflection light_at(const Grid& grid, Float3 point, float weight, Float3 to_eye) const {
+    const Lighting& lighting = this->frame.lighting;
+    // In bins per voxel. Where the field is nearly flat its direction is noise, so the normal shrinks, and an even
+    // light takes over.
+    const Float3 slope = this->sampler.gradient(grid, point, weight, this->transfer.bins_per_value * voxel);
+    const float square = dot(slope, slope);
+    // A texture's gradients are all finite.
+    if (!Sampler::kHasTextures && !(square < INFINITY)) return {1, 0};
+    const float scale = quick_inverse_root(square + 1);
+    Reflection reflection =
+        lighting.reflect(this->frame.material, slope * std::copysign(scale, dot(slope, to_eye)), to_eye);
+    reflection.diffuse += (kEvenLight - lighting.ambient) * scale * scale;
+    return reflection;
+  }
 
   INKVIS_HD void operator()(uint64_t number) const {
     const Grid grid = this->known_grid();
@@ -144,48 +174,42 @@ struct CompositePixel : Marcher<Sampler> {
     const Float3 world_direction = grid.to_world * ray.direction;
     const float voxels_per_t = length(world_direction) / voxel;
     const Float3 to_eye = normalized(-world_direction);
-    const Lighting& lighting = this->frame.lighting;
+    const Ray shifted = Sampler::shifted(ray);
 
-    Colour sum, unlit;
-    float heaviest = 0, heaviest_t = 0;
+    Colour sum, last_sums;
+    // It is negative for NaN, and so before the first sample.
     int last_place = -1;
-    Colour last_sums;
-    const auto absorb = [&](float value, float t, float advance, int place, const Colour& sums) INKVIS_INLINE {
-      const int from = last_place;
-      const Colour passed{sums.rgb - last_sums.rgb, sums.alpha - last_sums.alpha};
-      last_place = std::isnan(value) ? -1 : place;
-      last_sums = sums;
-      if ((last_place | from) < 0 || !(std::fabs(passed.alpha) > 1e-30F)) return;
-      const float extinction = passed.alpha * quick_inverse(static_cast<float>(place - from));
-      const float weight = (1 - sum.alpha - unlit.alpha) * (1 - quick_exp(-extinction * advance * voxels_per_t));
-      unlit = unlit + Colour{passed.rgb * (weight * quick_inverse(passed.alpha)), weight};
-      if (weight > heaviest) heaviest_t = t;
-      heaviest = greater(heaviest, weight);
-    };
-    // Gradients change more slowly than samples, so two steps share the light of the one that shows more.
-    const auto light = [&]() INKVIS_INLINE {
-      Reflection reflection{1, 0};
-      if (lit && heaviest > 0) {
-        // In bins per voxel. Where the field is nearly flat its direction is noise, so the normal shrinks, and an even
-        // light takes over.
-        const Float3 slope = this->sampler.gradient(grid, ray.at(heaviest_t), heaviest, table.bins_per_value * voxel);
-        if (const float square = dot(slope, slope); square < INFINITY) {
-          const float scale = quick_inverse_root(square + 1);
-          reflection = lighting.reflect(this->frame.material, slope * std::copysign(scale, dot(slope, to_eye)), to_eye);
-          reflection.diffuse += (kEvenLight - lighting.ambient) * scale * scale;
-        }
-      }
-      reflection.highlight *= unlit.alpha;
-      sum = sum + Colour{reflection.of(unlit.rgb), unlit.alpha};
-      unlit = {};
-      heaviest = 0;
-    };
     const auto visit = [&](const Steps<2>& steps) INKVIS_INLINE {
-      const int places[] = {2 * table.bin(steps.values[0]), 2 * table.bin(steps.values[1]) + 1};
-      const Colour sums[] = {table.sums[places[0]], table.sums[places[1]]};
+      Colour passed[2];
+      int spans[2];
+      bool absorbs[2];
       INKVIS_UNROLL
-      for (int i = 0; i < 2; ++i) absorb(steps.values[i], steps.ts[i], steps.advances[i], places[i], sums[i]);
-      light();
+      for (int i = 0; i < 2; ++i) {
+        const int place = 2 * table.bin(steps.values[i]) + i;
+        const Colour sums = table.sums[place];
+        const int from = last_place;
+        last_place = std::isnan(steps.values[i]) ? -1 : place;
+        passed[i] = {sums.rgb - last_sums.rgb, sums.alpha - last_sums.alpha};
+        spans[i] = place - from;
+        absorbs[i] = (last_place | from) >= 0 && std::fabs(passed[i].alpha) > 1e-30F;
+        last_sums = sums;
+      }
+      if (!absorbs[0] && !absorbs[1]) return true;
+
+      Float3 colour;
+      float weights[2], clear = 1 - sum.alpha;
+      INKVIS_UNROLL
+      for (int i = 0; i < 2; ++i) {
+        const float extinction = passed[i].alpha * quick_inverse(static_cast<float>(spans[i]));
+        weights[i] = absorbs[i] ? clear - clear * quick_exp2(-extinction * steps.advances[i] * voxels_per_t) : 0;
+        colour = colour + passed[i].rgb * (absorbs[i] ? weights[i] * quick_inverse(passed[i].alpha) : 0);
+        clear -= weights[i];
+      }
+      // Gradients change more slowly than samples, so the two steps share the light of the one that shows more.
+      const float t = weights[1] > weights[0] ? steps.ts[1] : steps.ts[0], weight = weights[0] + weights[1];
+      const Reflection reflection =
+          lit ? light_at(grid, shifted.at(t), greater(weights[0], weights[1]), to_eye) : Reflection{1, 0};
+      sum = sum + Colour{Reflection{reflection.diffuse, reflection.highlight * weight}.of(colour), weight};
       return sum.alpha < kOpaque;
     };
     this->template march<2>(id, ray, [&](ValueRange range) { return table.is_clear(range); }, visit);
@@ -282,7 +306,7 @@ std::vector<Colour> tabulate(std::vector<TransferTable::Entry> bins, bool revers
   Double3 colours;
   double extinctions = 0;
   for (const auto& [colour, opacity] : bins) {
-    const double extinction = -std::log1p(-std::clamp(opacity, 0.0F, 0.999F));
+    const double extinction = -std::log1p(-std::clamp(opacity, 0.0F, 0.999F)) / std::numbers::ln2;
     const Double3 linear = to_linear(colour).as<double>();
     for (const double share : {0.5, 1.5})
       table.push_back({(colours + linear * (share * extinction)).as<float>(),
