@@ -75,15 +75,17 @@ INKVIS_HD T quick_divide(T dividend, T divisor) {
   return dividend / divisor;
 }
 
-/// This and the next take subnormal numbers for zero.
-INKVIS_HD float quick_exp(float value) {
+/// These three take subnormal numbers for zero.
+INKVIS_HD float quick_exp2(float value) {
 #ifdef __CUDA_ARCH__
-  asm("ex2.approx.ftz.f32 %0, %1;" : "=f"(value) : "f"(value * 1.44269504F));
+  asm("ex2.approx.ftz.f32 %0, %0;" : "+f"(value));
   return value;
 #else
-  return std::exp(value);
+  return std::exp2(value);
 #endif
 }
+
+INKVIS_HD float quick_exp(float value) { return quick_exp2(value * 1.44269504F); }
 
 INKVIS_HD float quick_inverse_root(float value) {
 #ifdef __CUDA_ARCH__

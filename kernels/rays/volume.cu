@@ -27,15 +27,6 @@ INKVIS_HD float quick_inverse(float value) {
 #endif
 }
 
-INKVIS_HD float quick_exp2(float value) {
-#ifdef __CUDA_ARCH__
-  asm("ex2.approx.ftz.f32 %0, %0;" : "+f"(value));
-  return value;
-#else
-  return std::exp2(value);
-#endif
-}
-
 /// The table in rising stored value, as running sums: the mean between two places is the difference of their sums. A
 /// step therefore sees every bin between its two samples, and thin shells give no bands (after Engel, Kraus and Ertl,
 /// 2001). Each bin has two places, which successive samples take in turn, so that a step always spans some of the
