@@ -49,14 +49,15 @@ find_package(hwy QUIET)
 if(TBB_FOUND AND hwy_FOUND)
   set(INKVIS_WITH_CPU ON)
   target_sources(inkvis_compute PRIVATE
-    compaction/cpu/list.cpp compaction/cpu/single_pass.cpp device/cpu_device.cpp raster/cpu_stages.cpp
-    rays/cpu_lister.cpp surface/cpu/chain.cpp surface/cpu/stages.cpp)
+    compaction/cpu/list.cpp compaction/cpu/single_pass.cpp device/cpu_device.cpp raster/cpu/stages.cpp
+    raster/cpu/strip_shading.cpp rays/cpu_lister.cpp surface/cpu/chain.cpp surface/cpu/stages.cpp)
   target_link_libraries(inkvis_compute PRIVATE TBB::tbb hwy::hwy)
   # Each instruction set costs compile time, and these add little over their neighbours.
   set_source_files_properties(device/cpu_device.cpp surface/cpu/stages.cpp PROPERTIES COMPILE_DEFINITIONS
     "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_AVX3_DL|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128)")
   # Lets choices between floats vectorise; results are the same.
-  set_source_files_properties(raster/cpu_stages.cpp surface/cpu/stages.cpp PROPERTIES COMPILE_OPTIONS -fno-trapping-math)
+  set_source_files_properties(film/compositor.cu raster/cpu/strip_shading.cpp surface/cpu/stages.cpp
+    PROPERTIES COMPILE_OPTIONS "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=>-fno-trapping-math")
 else()
   set(INKVIS_WITH_CPU OFF)
   inkvis_left_out("TBB or Highway" "the CPU back end is left out")

@@ -33,7 +33,8 @@ __global__ void __launch_bounds__(kForEachThreads, kForEachBlocks<Body>)
 }
 #endif
 
-/// Calls `body(i)` for each i below `count`, in any order. On CUDA it only enqueues that.
+/// Calls `body(i)` for each i below `count`, in any order. On CUDA it only enqueues that. A body that has a
+/// `run(begin, end)` gets the CPU's items through that.
 template <class Body>
 void for_each(Device& device, [[maybe_unused]] const char* name, uint64_t count, const Body& body) {
 #ifdef __CUDACC__
@@ -45,7 +46,11 @@ void for_each(Device& device, [[maybe_unused]] const char* name, uint64_t count,
 #endif
   device.parallel_for(count, [&body](uint64_t begin, uint64_t end) {
     const Body local = body;
-    for (uint64_t item = begin; item < end; ++item) local(item);
+    if constexpr (requires { local.run(begin, end); }) {
+      local.run(begin, end);
+    } else {
+      for (uint64_t item = begin; item < end; ++item) local(item);
+    }
   });
 }
 

@@ -1,5 +1,7 @@
 #include "inkvis/film/compositor.hpp"
 
+#include <algorithm>
+
 #include "inkvis/core/assert.hpp"
 #include "inkvis/core/divider.hpp"
 #include "inkvis/device/for_each.hpp"
@@ -56,6 +58,10 @@ struct ComposePixel {
   Colour line_colour;
   uint32_t* picture;
 
+  INKVIS_HD uint32_t lines_near(uint32_t column, uint32_t row) const {
+    return lines.of_tile[row / kLineTile * lines.tiles_across + column / kLineTile];
+  }
+
   INKVIS_HD Colour lined(const Film& film, Colour colour, int x, int y) const {
     if (silhouettes.radius == 0 || film.ids == nullptr || colour.alpha == 0) return colour;
     return {colour.rgb * silhouettes.light_left(film, x, y), colour.alpha};
@@ -90,7 +96,7 @@ struct ComposePixel {
     const auto pixel = static_cast<uint32_t>(number);
     const uint32_t row = by_width.divide(pixel), column = pixel - row * width;
     const float x = static_cast<float>(column) + 0.5F, y = static_cast<float>(row) + 0.5F;
-    const uint32_t near_lines = lines.of_tile[row / kLineTile * lines.tiles_across + column / kLineTile];
+    const uint32_t near_lines = lines_near(column, row);
     const Colour light = light_at(pixel, x, y);
     if (near_lines == 0 && light.alpha == 0) {
       picture[pixel] = background_bytes;
@@ -107,6 +113,36 @@ struct ComposePixel {
       }
     }
     picture[pixel] = shown.over(behind).to_bytes();
+  }
+
+  /// For a CPU, which takes a tile's row in vectors if it has only one film and no lines.
+  void run(uint64_t begin, uint64_t end) const {
+    const bool is_plain = traced.colours == nullptr && meshes.colours != nullptr && silhouettes.radius == 0 &&
+                          meshes.is_spoiled == nullptr;
+    for (auto pixel = static_cast<uint32_t>(begin); pixel < end;) {
+      const uint32_t row = by_width.divide(pixel), column = pixel - row * width;
+      const uint32_t count =
+          lesser(lesser(kLineTile - column % kLineTile, width - column), static_cast<uint32_t>(end - pixel));
+      if (is_plain && count == kLineTile && lines_near(column, row) == 0) {
+        compose_plainly(pixel);
+      } else {
+        for (uint32_t i = 0; i < count; ++i) (*this)(pixel + i);
+      }
+      pixel += count;
+    }
+  }
+
+  void compose_plainly(uint32_t first) const {
+    Colour lights[kLineTile];
+    float alphas = 0;
+    for (uint32_t i = 0; i < kLineTile; ++i) {
+      lights[i] =
+          meshes.front != nullptr ? meshes.front[first + i] + meshes.colours[first + i] : meshes.colours[first + i];
+      alphas += lights[i].alpha;
+    }
+    uint32_t* bytes = picture + first;
+    if (alphas == 0) return (void)std::fill_n(bytes, kLineTile, background_bytes);
+    for (uint32_t i = 0; i < kLineTile; ++i) bytes[i] = tone_mapped(lights[i]).over(background).to_bytes();
   }
 };
 

@@ -149,14 +149,15 @@ struct Shader {
   }
 };
 
+/// A smaller share of a sample changes no byte.
+inline constexpr float kUnseen = 0.001F;
+
 /// Goes through a sample's fragments from near to far, and calls `add(triangle, layer, share of the sample)` for each.
 /// Returns the share that is left for what lies behind them.
 template <class Add>
 INKVIS_HD float blend_layers(const Surfaces& surfaces, const Fragment* fragments, uint32_t head, Add add) {
   // Each walk along the list sorts out the next so many.
   constexpr int kBatch = 16;
-  // Less than this changes no byte.
-  constexpr float kUnseen = 0.001F;
   float left = 1;
   uint64_t keys[kBatch], last = UINT64_MAX;
   for (int layer = 0, found = kBatch; found == kBatch && left > kUnseen;) {
