@@ -99,5 +99,5 @@ configure() {
   echo "$wanted" >"$2/configured-as"
 }
 
-# Lets a compiler cache serve other checkouts too.
-export CCACHE_BASEDIR=$PWD CCACHE_NOHASHDIR=1
+# The first two let a compiler cache serve other checkouts too. Without the third, it preprocesses each new file twice.
+export CCACHE_BASEDIR=$PWD CCACHE_NOHASHDIR=1 CCACHE_DEPEND=1
