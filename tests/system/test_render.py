@@ -66,6 +66,15 @@ def test_a_scene_gives_the_same_picture_after_moving(balls):
     assert "no longer at" in run("render", "moved/s.json", "-o", "p.png", status=1).stderr
 
 
+def test_silhouettes_and_a_hollow_cut_are_stored_only_when_asked_for(balls):
+    usual = picture(balls, "--iso", 0, "--clip", "--save-scene", "usual.json")
+    assert not {"silhouettes", "solid-cut"} & json.loads(Path("usual.json").read_text()).keys()
+    for flag in ("--silhouettes", "--no-solid-cut"):
+        changed = picture("usual.json", flag, "--save-scene", f"{flag[2:]}.json")
+        assert (changed != usual).any()
+        assert (picture(f"{flag[2:]}.json") == changed).all()
+
+
 def test_a_version_1_scene_opens_whole():
     stored = json.loads((ROOT / "tests/system/scene_v1.json").read_text())
     run("render", ROOT / "tests/system/scene_v1.json", *SMALL, "-o", "p.png", "--save-scene", "s.json")
