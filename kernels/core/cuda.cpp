@@ -1,5 +1,7 @@
 #include "inkvis/core/cuda.hpp"
 
+#include <nvtx3/nvToolsExt.h>
+
 #include <map>
 #include <mutex>
 #include <string>
@@ -103,6 +105,10 @@ uint64_t available_device_bytes() {
   return free;
 }
 
+NamedRange::NamedRange(const char* name) { nvtxRangePushA(name); }
+
+NamedRange::~NamedRange() { nvtxRangePop(); }
+
 Queue::Queue(cudaStream_t borrowed) : stream_(borrowed) {
   int device = 0;
   check(cudaGetDevice(&device), "finding the device");
@@ -116,6 +122,25 @@ Queue::Queue(bool background) : Queue(cudaStream_t{}) {
   check(cudaStreamCreateWithPriority(&stream_, cudaStreamNonBlocking, background ? lowest : highest),
         "creating a stream");
   owned_.reset(stream_);
+}
+
+void Queue::start(const char* name, const void* kernel, uint64_t blocks, int threads, const void** arguments,
+                  bool behind) {
+  if (blocks == 0) return;
+  if (behind && !overlaps_) {
+    // Code for an older card has no wait in it, even when it is compiled anew for a newer one.
+    cudaFuncAttributes attributes{};
+    check(cudaFuncGetAttributes(&attributes, kernel), name);
+    overlaps_ = attributes.ptxVersion >= 90;
+  }
+  const NamedRange range(name);
+  cudaLaunchAttribute overlap{cudaLaunchAttributeProgrammaticStreamSerialization};
+  overlap.val.programmaticStreamSerializationAllowed = 1;
+  const cudaLaunchConfig_t config{
+      static_cast<unsigned>(blocks),        static_cast<unsigned>(threads), 0, stream(), &overlap,
+      behind && overlaps_ == true ? 1U : 0U};
+  check(cudaLaunchKernelExC(&config, kernel, const_cast<void**>(arguments)), name);
+  launched(name, 1);
 }
 
 void Queue::launched(const char* name, int kernels) {

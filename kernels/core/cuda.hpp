@@ -3,8 +3,6 @@
 
 #include <cuda_runtime_api.h>
 
-#include <nvtx3/nvToolsExt.h>
-
 #include <cstdint>
 #include <memory>
 #include <optional>
@@ -43,8 +41,8 @@ uint64_t available_device_bytes();
 /// Names a stretch of host code, and the launches in it, for profilers.
 class NamedRange {
  public:
-  explicit NamedRange(const char* name) { nvtxRangePushA(name); }
-  ~NamedRange() { nvtxRangePop(); }
+  explicit NamedRange(const char* name);
+  ~NamedRange();
   NamedRange(const NamedRange&) = delete;
   NamedRange& operator=(const NamedRange&) = delete;
 };
@@ -60,37 +58,21 @@ class Queue {
   cudaStream_t stream() const { return stream_; }
   int multiprocessors() const { return multiprocessors_; }
 
-#ifdef __CUDACC__
-  template <class... Parameters, class... Arguments>
+  template <class... Parameters>
   void launch(const char* name, void (*kernel)(Parameters...), uint64_t blocks, int threads,
-              const Arguments&... arguments) {
-    if (blocks == 0) return;
-    const NamedRange range(name);
-    kernel<<<static_cast<unsigned>(blocks), threads, 0, stream()>>>(arguments...);
-    launched(name, 1);
+              const std::type_identity_t<Parameters>&... arguments) {
+    const void* places[] = {&arguments..., nullptr};
+    start(name, reinterpret_cast<const void*>(kernel), blocks, threads, places, false);
   }
 
   /// The same for a kernel that begins with `await_earlier_kernel`. From sm_90, it is started while the earlier
   /// kernel's writes are still being flushed, which closes the gap between the two.
-  template <class... Parameters, class... Arguments>
+  template <class... Parameters>
   void launch_behind(const char* name, void (*kernel)(Parameters...), uint64_t blocks, int threads,
-                     const Arguments&... arguments) {
-    if (!overlaps_) {
-      // Code for an older card has no such wait in it, even when it is compiled anew for a newer one.
-      cudaFuncAttributes attributes{};
-      check(cudaFuncGetAttributes(&attributes, kernel), name);
-      overlaps_ = attributes.ptxVersion >= 90;
-    }
-    if (!*overlaps_ || blocks == 0) return launch(name, kernel, blocks, threads, arguments...);
-    const NamedRange range(name);
-    cudaLaunchAttribute overlap{cudaLaunchAttributeProgrammaticStreamSerialization};
-    overlap.val.programmaticStreamSerializationAllowed = 1;
-    const cudaLaunchConfig_t config{
-        static_cast<unsigned>(blocks), static_cast<unsigned>(threads), 0, stream(), &overlap, 1};
-    check(cudaLaunchKernelEx(&config, kernel, arguments...), name);
-    launched(name, 1);
+                     const std::type_identity_t<Parameters>&... arguments) {
+    const void* places[] = {&arguments..., nullptr};
+    start(name, reinterpret_cast<const void*>(kernel), blocks, threads, places, true);
   }
-#endif
 
   /// Checks and counts launches that a library made on this stream.
   void launched(const char* name, int kernels);
@@ -103,6 +85,8 @@ class Queue {
   int waits() const { return waits_; }
 
  private:
+  void start(const char* name, const void* kernel, uint64_t blocks, int threads, const void** arguments, bool behind);
+
   cudaStream_t stream_;
   std::unique_ptr<std::remove_pointer_t<cudaStream_t>, decltype(&cudaStreamDestroy)> owned_{nullptr, cudaStreamDestroy};
   int multiprocessors_ = 0;

@@ -21,6 +21,9 @@ Device::Device(DeviceInfo info, const Memory& memory, std::shared_ptr<MemoryBudg
       overhead_memory_(counted(memory, *budget_, MemoryBudget::Use::overhead)),
       temporary_(overhead_memory_) {}
 
+// In the header, the compiler would guess at this one, and compile every loop twice.
+void Device::parallel_for(uint64_t count, const std::function<void(uint64_t, uint64_t)>& body) { body(0, count); }
+
 uint64_t Device::available_bytes() const { return lesser(free_bytes(), budget_->left()); }
 
 Buffer Device::adopt(Buffer host) {

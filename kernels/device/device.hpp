@@ -71,7 +71,7 @@ class Device {
   /// Runs `work` on the host, so that any TBB loop in it keeps to this device's threads.
   virtual void on_threads(const std::function<void()>& work) { work(); }
   /// Covers 0 to `count` with calls of `body(begin, end)` on the host.
-  virtual void parallel_for(uint64_t count, const std::function<void(uint64_t, uint64_t)>& body) { body(0, count); }
+  virtual void parallel_for(uint64_t count, const std::function<void(uint64_t, uint64_t)>& body);
   /// Memory that any call may grow and overwrite.
   Buffer& temporary() { return temporary_; }
 

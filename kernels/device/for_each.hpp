@@ -31,19 +31,17 @@ __global__ void __launch_bounds__(kForEachThreads, kForEachBlocks<Body>)
   const uint64_t item = static_cast<uint64_t>(blockIdx.x) * kForEachThreads + threadIdx.x;
   if (item < count) body(item);
 }
+
+/// For a body that the CPU has no use for, which is then not compiled for it.
+template <class Body>
+void for_each(cuda::Queue& queue, const char* name, uint64_t count, const Body& body) {
+  queue.launch(name, for_each_kernel<Body>, divide_up<uint64_t>(count, kForEachThreads), kForEachThreads, count, body);
+}
 #endif
 
-/// Calls `body(i)` for each i below `count`, in any order. On CUDA it only enqueues that. A body that has a
-/// `run(begin, end)` gets the CPU's items through that.
+/// For a body that a GPU has no use for.
 template <class Body>
-void for_each(Device& device, [[maybe_unused]] const char* name, uint64_t count, const Body& body) {
-#ifdef __CUDACC__
-  if (cuda::Queue* queue = device.queue()) {
-    queue->launch(name, for_each_kernel<Body>, divide_up<uint64_t>(count, kForEachThreads), kForEachThreads, count,
-                  body);
-    return;
-  }
-#endif
+void for_each_on_host(Device& device, uint64_t count, const Body& body) {
   device.parallel_for(count, [&body](uint64_t begin, uint64_t end) {
     const Body local = body;
     if constexpr (requires { local.run(begin, end); }) {
@@ -52,6 +50,16 @@ void for_each(Device& device, [[maybe_unused]] const char* name, uint64_t count,
       for (uint64_t item = begin; item < end; ++item) local(item);
     }
   });
+}
+
+/// Calls `body(i)` for each i below `count`, in any order. On CUDA it only enqueues that. A body that has a
+/// `run(begin, end)` gets the CPU's items through that.
+template <class Body>
+void for_each(Device& device, [[maybe_unused]] const char* name, uint64_t count, const Body& body) {
+#ifdef __CUDACC__
+  if (cuda::Queue* queue = device.queue()) return for_each(*queue, name, count, body);
+#endif
+  for_each_on_host(device, count, body);
 }
 
 namespace detail {
