@@ -217,7 +217,17 @@ struct Grid {
     return corners_as<double>(cell);
   }
 
-  /// Central differences, interpolated: continuous across cells. In grid space. `T` is the samples' type, if known.
+  /// `T` is the samples' type, or void where that is not known.
+  template <class T>
+  INKVIS_HD Corners corners_of(Int3 cell) const {
+    if constexpr (std::is_void_v<T>) {
+      return corners(cell);
+    } else {
+      return corners_as<T>(cell);
+    }
+  }
+
+  /// Central differences, interpolated: continuous across cells. In grid space.
   template <class T = void>
   INKVIS_HD Float3 smooth_gradient(const Place& place) const {
     Float3 gradient;
@@ -232,11 +242,7 @@ struct Grid {
         const float fraction = shift != 0 ? dot(place.within, step.as<float>()) : end;
         position = Corners::mix(plane(axis, index + shift), plane(axis, index + shift + 1), fraction);
         const Float3 within = place.within + step.as<float>() * (fraction - dot(place.within, step.as<float>()));
-        if constexpr (std::is_void_v<T>) {
-          return corners(place.cell + step * shift).value(within);
-        } else {
-          return corners_as<T>(place.cell + step * shift).value(within);
-        }
+        return corners_of<T>(place.cell + step * shift).value(within);
       };
       float low = 0;
       float high = 0;

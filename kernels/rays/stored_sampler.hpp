@@ -5,7 +5,7 @@
 
 namespace inkvis::rays {
 
-/// `kPlain` promises that the grid is plain.
+/// `T` is their type, or void for any. `kPlain` promises that the grid is plain.
 template <class T, bool kPlain>
 struct StoredSampler {
   static constexpr bool kIsPlain = kPlain;
@@ -18,14 +18,14 @@ struct StoredSampler {
 
   INKVIS_HD float value(const Grid& grid, Float3 point) const {
     const Place place = grid.place_of(point);
-    return grid.unless_hidden(place.cell, grid.corners_as<T>(place.cell)).value(place.within);
+    return grid.unless_hidden(place.cell, grid.corners_of<T>(place.cell)).value(place.within);
   }
 
   /// In world space, times `scale`. `weight` is the point's share of its pixel.
   INKVIS_HD Float3 gradient(const Grid& grid, Float3 point, float weight, float scale) const {
     const Place place = grid.place_of(point);
     return grid.world_normal(weight > kSmoothWeight ? grid.smooth_gradient<T>(place)
-                                                    : grid.corners_as<T>(place.cell).gradient(place.within)) *
+                                                    : grid.corners_of<T>(place.cell).gradient(place.within)) *
            scale;
   }
 };

@@ -328,18 +328,32 @@ void RayRenderer::march_volume(const Grid& grid, [[maybe_unused]] const BrickInd
 
   const float voxel = std::cbrt(std::fabs(grid.to_world.determinant()));
   const auto composite = [&]<class Sampler>(const Sampler& sampler) {
-    for_each(device_, "composite", frame.rays,
-             CompositePixel<Sampler>{{grid, frame, transfer, request.step, sampler}, request.lit, voxel});
+    return CompositePixel<Sampler>{{grid, frame, transfer, request.step, sampler}, request.lit, voxel};
+  };
+  // Calls `run(name, body)` with the body for the mode and the grid.
+  const auto march = [&]<class T>(std::type_identity<T>, auto run) {
+    if (request.mode == RayMode::mip) {
+      run("maximum intensity",
+          BrightestPixel<T>{{grid, frame, transfer, request.step}, rescale.slope < 0 ? -1.0F : 1.0F});
+    } else if (grid.is_plain()) {
+      run("composite", composite(StoredSampler<T, true>{}));
+    } else {
+      run("composite", composite(StoredSampler<T, false>{}));
+    }
   };
 
   report_.launches = 1;
 #ifdef __CUDACC__
+  const auto launch = [&](const char* name, const auto& body) { for_each(*device_.queue(), name, frame.rays, body); };
   if (device_.on_gpu() && request.mode == RayMode::volume && grid.is_plain()) {
     if (!textures_) textures_ = std::make_shared<TextureCopy>(device_);
-    report_.used_copy = textures_->use(grid, index, transfer.bins_per_value * voxel,
-                                       [&](const TextureSampler& sampler) { timed([&] { composite(sampler); }); });
+    report_.used_copy =
+        textures_->use(grid, index, transfer.bins_per_value * voxel,
+                       [&](const TextureSampler& sampler) { timed([&] { launch("composite", composite(sampler)); }); });
     if (report_.used_copy) return;
   }
+  if (device_.on_gpu() && request.mode != RayMode::slice)
+    return timed([&] { visit_type(grid.volume.type, [&]<class T>(T) { march(std::type_identity<T>{}, launch); }); });
 #endif
   timed([&] {
     if (request.mode == RayMode::slice) {
@@ -350,16 +364,9 @@ void RayRenderer::march_volume(const Grid& grid, [[maybe_unused]] const BrickInd
       }
       return for_each(device_, "slice", frame.rays, slice);
     }
-    visit_type(grid.volume.type, [&]<class T>(T) {
-      if (request.mode == RayMode::mip) {
-        for_each(device_, "maximum intensity", frame.rays,
-                 BrightestPixel<T>{{grid, frame, transfer, request.step}, rescale.slope < 0 ? -1.0F : 1.0F});
-      } else if (grid.is_plain()) {
-        composite(StoredSampler<T, true>{});
-      } else {
-        composite(StoredSampler<T, false>{});
-      }
-    });
+    // A CPU predicts the branch on the samples' type, so one loop serves them all.
+    march(std::type_identity<void>{},
+          [&](const char* /*name*/, const auto& body) { for_each_on_host(device_, frame.rays, body); });
   });
 }
 
