@@ -14,9 +14,12 @@ void to_json(Json& json, const Vec3<T>& v) {
   json = {v.x, v.y, v.z};
 }
 
-/// Bytes that are not UTF-8, as old headers and file names may hold, become replacement characters.
-inline std::string json_text(const Json& json) {
-  return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
-}
+// The library's parser and writer take seconds to compile, so all other files reach them through these three.
+
+Json parse_json(std::istream& in, const Json::parser_callback_t& on_entry = nullptr);
+/// Without white space. Throws Json::type_error for bytes that are not UTF-8.
+std::string json_line(const Json& json);
+/// Indented. Bytes that are not UTF-8, as old headers and file names may hold, become replacement characters.
+std::string json_text(const Json& json);
 
 }  // namespace inkvis

@@ -109,7 +109,7 @@ void write_glb(const WorldMesh& mesh, Encoder& encoder) {
     document["bufferViews"] = contents.views;
     document["buffers"][0]["byteLength"] = contents.bytes;
   }
-  std::string json = document.dump();
+  std::string json = json_line(document);
   const uint64_t bytes = contents.bytes;
   json.resize(divide_up<size_t>(json.size(), 4) * 4, ' ');
   const uint64_t total = 20 + json.size() + (bytes != 0 ? 8 + bytes : 0);

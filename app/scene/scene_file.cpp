@@ -4,6 +4,7 @@
 
 #include <cstring>
 #include <fstream>
+#include <sstream>
 
 #include "base/json.hpp"
 #include "base/output_file.hpp"
@@ -22,7 +23,7 @@ constexpr int kMaxDepth = 16, kMaxEntries = 4096;
 /// Stops at the limits while parsing, since a deep or wide document is slow even to hold.
 Json parse_within_limits(std::istream& in) {
   int entries = 0;
-  return Json::parse(in, [&](int depth, Json::parse_event_t event, const Json& /*parsed*/) {
+  return parse_json(in, [&](int depth, Json::parse_event_t event, const Json& /*parsed*/) {
     if (depth > kMaxDepth)
       throw Error(fmt::format("it is nested more than {} deep, which no scene is; save the scene again", kMaxDepth));
     using Event = Json::parse_event_t;
@@ -35,7 +36,7 @@ Json parse_within_limits(std::istream& in) {
 /// JSON's strings hold only UTF-8, so any other name is stored as the list of its bytes.
 Json stored_name(const std::string& name) {
   try {
-    static_cast<void>(Json(name).dump());
+    json_line(name);
     return name;
   } catch (const Json::type_error&) {
     return std::vector<uint8_t>(name.begin(), name.end());
@@ -56,7 +57,10 @@ Json stored(const Setting& setting, const std::string& text) {
   switch (setting.kind) {
     case Setting::Kind::flag:
     case Setting::Kind::integer:
-    case Setting::Kind::number: return Json::parse(text);
+    case Setting::Kind::number: {
+      std::istringstream in(text);
+      return parse_json(in);
+    }
     case Setting::Kind::list: return split(text, ',');
     default: return text;
   }
@@ -64,7 +68,7 @@ Json stored(const Setting& setting, const std::string& text) {
 
 std::string scalar_text(const Json& value) {
   if (value.is_structured()) throw UsageError("expected text, a number, true or false, or a list of them");
-  return value.is_null() ? "" : value.is_string() ? value.get<std::string>() : value.dump();
+  return value.is_null() ? "" : value.is_string() ? value.get<std::string>() : json_line(value);
 }
 
 std::string text_of(const Json& value) {

@@ -23,7 +23,8 @@ std::string state_folder() {
 }
 
 Preferences Preferences::load() try {
-  const Json json = Json::parse(std::ifstream(state_folder() + "/window.json"));
+  std::ifstream in(state_folder() + "/window.json");
+  const Json json = parse_json(in);
   return {json.at("width"), json.at("height"), json.at("show_lab"), json.at("open_sections"), json.at("recent")};
 } catch (const Json::exception&) {
   return {};
