@@ -63,7 +63,7 @@ if(INKVIS_WITH_RENDER)
     cmake_path(GET INKVIS_TRUETYPE PARENT_PATH folder)
     cmake_path(GET INKVIS_TRUETYPE FILENAME name)
     target_include_directories(inkvis_render SYSTEM PRIVATE ${folder})
-    set_source_files_properties(render/image_canvas.cpp PROPERTIES COMPILE_DEFINITIONS "INKVIS_TRUETYPE=<${name}>")
+    target_compile_definitions(inkvis_render PRIVATE "INKVIS_TRUETYPE=<${name}>")
   endif()
 endif()
 

@@ -1,25 +1,25 @@
-# Compiles the sources of one folder as one file. Most of a small file's compile time goes on the standard library's
-# and CUDA's headers, and this reads them once for each folder. CMake's own unity builds cover CUDA only from 3.31.
-option(INKVIS_UNITY "Compile each folder as one file: a full build is quicker, and one after a small edit slower" ON)
+# Compiles many sources as one file. Most of a small file's compile time goes on the standard library's and CUDA's
+# headers and templates, and this pays for them once. CMake's own unity builds cover CUDA only from 3.31.
+option(INKVIS_UNITY "Compile many sources as one file: a full build is quicker, and one after a small edit slower" ON)
 
-# Call it once TARGET has all its sources. One with flags of its own, or with SKIP_UNITY_BUILD_INCLUSION, stays alone.
+# Call it once TARGET has all its sources. It joins those of one language that have the same UNITY_GROUP and flags.
+# One with SKIP_UNITY_BUILD_INCLUSION stays alone.
 function(inkvis_unify target)
   get_target_property(sources ${target} SOURCES)
-  set(folder ${CMAKE_CURRENT_BINARY_DIR}/unity/${target})
   foreach(source IN LISTS sources)
     cmake_path(ABSOLUTE_PATH source NORMALIZE)
-    set(own "")
-    foreach(property COMPILE_DEFINITIONS COMPILE_OPTIONS GENERATED SKIP_UNITY_BUILD_INCLUSION)
-      get_source_file_property(value ${source} ${property})
-      if(value)
-        set(own ${property})
-      endif()
+    foreach(property COMPILE_DEFINITIONS COMPILE_OPTIONS GENERATED SKIP_UNITY_BUILD_INCLUSION UNITY_GROUP)
+      get_property(${property} SOURCE ${source} PROPERTY ${property})
     endforeach()
-    if(own STREQUAL "" AND source MATCHES "([^/]+)/[^/]+\\.(cpp|cu)$")
-      set(group all_of_${CMAKE_MATCH_1}.${CMAKE_MATCH_2})
-      list(APPEND groups ${group})
-      list(APPEND in_${group} ${source})
+    if(COMPILE_DEFINITIONS OR GENERATED OR SKIP_UNITY_BUILD_INCLUSION OR NOT source MATCHES "\\.(cpp|cu)$")
+      continue()
     endif()
+    string(MAKE_C_IDENTIFIER "all_${UNITY_GROUP}${COMPILE_OPTIONS}" group)
+    string(REGEX REPLACE "_+$" "" group ${group})
+    cmake_path(GET source EXTENSION LAST_ONLY extension)
+    list(APPEND groups ${group}${extension})
+    list(APPEND in_${group}${extension} ${source})
+    set(options_of_${group}${extension} ${COMPILE_OPTIONS})
   endforeach()
   list(REMOVE_DUPLICATES groups)
   foreach(group IN LISTS groups)
@@ -33,13 +33,14 @@ function(inkvis_unify target)
       cmake_path(RELATIVE_PATH source BASE_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
       string(APPEND text "#include \"${source}\"\n")
     endforeach()
-    file(CONFIGURE OUTPUT ${folder}/${group} CONTENT "${text}" @ONLY)
-    target_sources(${target} PRIVATE ${folder}/${group})
+    set(joined ${CMAKE_CURRENT_BINARY_DIR}/unity/${target}/${group})
+    file(CONFIGURE OUTPUT ${joined} CONTENT "${text}" @ONLY)
+    target_sources(${target} PRIVATE ${joined})
     # GCC takes each included file for a header, in which a class should have no member of a local type.
-    set_source_files_properties(${folder}/${group} PROPERTIES INCLUDE_DIRECTORIES ${CMAKE_CURRENT_SOURCE_DIR}
-      COMPILE_OPTIONS "$<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-subobject-linkage>")
+    set_source_files_properties(${joined} PROPERTIES INCLUDE_DIRECTORIES ${CMAKE_CURRENT_SOURCE_DIR}
+      COMPILE_OPTIONS "${options_of_${group}};$<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-subobject-linkage>")
     if(NOT INKVIS_WITH_CUDA)
-      set_source_files_properties(${folder}/${group} PROPERTIES LANGUAGE CXX)
+      set_source_files_properties(${joined} PROPERTIES LANGUAGE CXX)
     endif()
   endforeach()
 endfunction()

@@ -28,6 +28,8 @@ add_library(inkvis_compute STATIC
   rays/renderer.cpp rays/surface_scene.cpp streaming/slab_feed.cpp surface/bit_plane.cpp surface/extractor.cpp
   surface/request.cpp)
 inkvis_configure(inkvis_compute)
+# Lets choices between floats vectorise; results are the same.
+target_compile_options(inkvis_compute PRIVATE "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=>-fno-trapping-math")
 find_package(Threads REQUIRED)
 target_link_libraries(inkvis_compute PUBLIC inkvis_core Threads::Threads)
 inkvis_portable_sources(inkvis_compute
@@ -44,6 +46,12 @@ if(INKVIS_WITH_CUDA)
   target_link_libraries(inkvis_compute PUBLIC CUDA::cudart_static)
 endif()
 
+# Three files of about equal cost can be compiled at once.
+file(GLOB rays rays/*.cu)
+set_source_files_properties(${rays} PROPERTIES UNITY_GROUP rays)
+file(GLOB analysis analysis/*.cu compaction/*.cu mesh/*.cu streaming/*.cu)
+set_source_files_properties(${analysis} PROPERTIES UNITY_GROUP analysis)
+
 find_package(TBB QUIET)
 find_package(hwy QUIET)
 if(TBB_FOUND AND hwy_FOUND)
@@ -55,9 +63,6 @@ if(TBB_FOUND AND hwy_FOUND)
   # Each instruction set costs compile time, and these add little over their neighbours.
   set_source_files_properties(device/cpu_device.cpp surface/cpu/stages.cpp PROPERTIES COMPILE_DEFINITIONS
     "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_AVX3_DL|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128)")
-  # Lets choices between floats vectorise; results are the same.
-  set_source_files_properties(film/compositor.cu raster/cpu/strip_shading.cpp surface/cpu/stages.cpp
-    PROPERTIES COMPILE_OPTIONS "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=>-fno-trapping-math")
 else()
   set(INKVIS_WITH_CPU OFF)
   inkvis_left_out("TBB or Highway" "the CPU back end is left out")

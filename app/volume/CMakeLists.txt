@@ -9,6 +9,14 @@ add_library(inkvis_volume STATIC
   formats/nifti.cpp formats/npy.cpp formats/nrrd.cpp formats/raw.cpp formats/text_header.cpp formats/vtk_grid.cpp
   formats/vtk_legacy.cpp)
 inkvis_configure(inkvis_volume)
+if(CMAKE_BUILD_TYPE STREQUAL "Release" AND NOT INKVIS_SANITIZE)
+  # Most files only read headers, and build much sooner so. Those that loop over samples keep the full optimisation.
+  target_compile_options(inkvis_volume PRIVATE -O1)
+  set_source_files_properties(assemble.cpp bit_grid.cpp mosaic.cpp packed.cpp subset.cpp dicom/jpeg_2000.cpp
+    dicom/jpeg_8_bit.cpp dicom/jpeg_12_bit.cpp dicom/jpeg_lossless.cpp dicom/pixels.cpp dicom/rle.cpp formats/bmp.cpp
+    formats/png.cpp formats/vtk_grid.cpp hdf/slabs.cpp io/encodings.cpp io/numbers.cpp io/scanner.cpp io/stored_type.cpp
+    tiff/pages.cpp PROPERTIES COMPILE_OPTIONS -O3)
+endif()
 # Each includes another build of jpeglib.h.
 set_source_files_properties(dicom/jpeg_8_bit.cpp dicom/jpeg_12_bit.cpp dicom/jpeg_lossless.cpp
   PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

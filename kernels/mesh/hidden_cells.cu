@@ -9,7 +9,7 @@ namespace inkvis {
 namespace {
 
 /// Items are counted, and then numbered, in runs of this many.
-constexpr uint64_t kRun = 64;
+constexpr uint64_t kRunItems = 64;
 /// In place of an item's new number.
 constexpr uint32_t kDropped = ~0U;
 
@@ -39,7 +39,7 @@ struct NumberRun {
 
   INKVIS_HD void operator()(uint64_t run) const {
     uint32_t next = numbering ? starts[run] : 0;
-    for (uint64_t i = run * kRun; i < lesser((run + 1) * kRun, count); ++i) {
+    for (uint64_t i = run * kRunItems; i < lesser((run + 1) * kRunItems, count); ++i) {
       if (numbers[i] != kDropped) numbers[i] = next++;
     }
     starts[run] = next;
@@ -48,7 +48,7 @@ struct NumberRun {
 
 /// Numbers the items that are not dropped, and returns how many there are.
 uint32_t number_kept(Device& device, uint32_t* numbers, uint64_t count) {
-  const uint64_t runs = divide_up(count, kRun);
+  const uint64_t runs = divide_up(count, kRunItems);
   auto* starts = device.temporary().reserve_for<uint32_t>(runs);
   for_each(device, "hidden: count", runs, NumberRun{numbers, count, starts, false});
   std::vector<uint32_t> sums = device.download(starts, runs);
