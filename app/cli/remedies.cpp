@@ -19,8 +19,6 @@ std::string remedy_for(const Shortage& shortage, bool has_limit) {
   return remedy + (shortage.kind == Kind::mesh ? "try another level, --crop or --bin" : "try --crop or --bin");
 }
 
-std::string flag_for(const Setting& setting) { return "--" + std::string(setting.name); }
-
 std::string flag_with_form(const Setting& setting) {
   return flag_for(setting) + (setting.name == "dims" ? " " + std::string(setting.placeholder) : "");
 }
@@ -49,6 +47,8 @@ std::string in_flags(const Advice& advice) {
 }
 
 }  // namespace
+
+std::string flag_for(const Setting& setting) { return "--" + std::string(setting.name); }
 
 std::string with_flags_to_try(const std::exception& error, bool has_memory_limit) {
   std::string cause = with_advice(error, in_flags);

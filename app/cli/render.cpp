@@ -1,4 +1,5 @@
 #include "cli/idle_options.hpp"
+#include "cli/remedies.hpp"
 #include "cli/terminal.hpp"
 
 #if INKVIS_WITH_OPENGL
@@ -26,7 +27,7 @@ void render_with(Painter& painter, const Invocation& invocation) {
   if (invocation.movie && invocation.movie->kind == MovieOptions::Kind::time) {
     const std::string said = [&] {
       TerminalProgress progress("Surveying the steps");
-      return resolve_over_time(scene, device, *volume, progress);
+      return resolve_over_time(scene, device, *volume, progress, flag_for);
     }();
     if (!said.empty()) note(said);
   }

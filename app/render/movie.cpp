@@ -30,7 +30,9 @@ Movie::Movie(Renderer& renderer, Scene scene, SharedVolume volume, const FigureO
       steps_(static_cast<int>(volume_->info.times.size())),
       bin_(volume_->overview_bin) {
   if (options.kind == MovieOptions::Kind::time && steps_ < 2) {
-    throw Error(scene_.first().input.file + ": there is only one time step; for numbered files, add --sequence");
+    throw NeedsOptions(
+        scene_.first().input.file + ": there is only one time step",
+        {{.kind = Advice::Kind::turn_on, .options = {LoadOption::sequence}, .after = "for numbered files"}});
   }
   if (!options_.levels) options_.levels = Range{volume_->survey().bulk.at(0.05), volume_->survey().bulk.at(0.95)};
   if (lower_extension(path_) != ".png") {

@@ -1,5 +1,6 @@
 #include "session/session.hpp"
 
+#include "base/text.hpp"
 #include "scene/scene_file.hpp"
 #include "session/defaults.hpp"
 #include "session/time_survey.hpp"
@@ -58,7 +59,9 @@ void Session::open(const Scene& wanted, const std::string& opened_as) {
     const std::unique_ptr<Device> device = parent.sibling();
     FirstLook look{load_to_show(*device, open_input(wanted.first().input, progress), progress), wanted};
     try {
-      if (is_at_rest(*look.volume)) look.note = resolve_over_time(look.scene, *device, *look.volume, progress);
+      const auto label_of = [](const Setting& setting) { return "the " + lowered(setting.label); };
+      if (is_at_rest(*look.volume))
+        look.note = resolve_over_time(look.scene, *device, *look.volume, progress, label_of);
     } catch (const DeviceError&) {
       throw;
     } catch (const Error& error) {

@@ -36,14 +36,14 @@ bool is_uniform(const Volume& step) { return step.survey().statistics.minimum ==
 
 bool is_open(const Surface& surface) { return surface.level.kind != Level::Kind::value; }
 
-/// Those of the scene's open choices that its picture depends on.
+/// The settings that the scene leaves open and that its picture depends on.
 std::vector<std::string> open_choices(const Scene& scene) {
   const Look& look = scene.first().look;
   std::vector<std::string> names;
-  if (std::ranges::any_of(scene.first().surfaces, is_open)) names.emplace_back("--iso");
-  if (!look.colour_range && !scene.first().input.colour_by.empty()) names.emplace_back("--colour-range");
-  if (!look.window && (look.mode == Mode::mip || scene.view.slices)) names.emplace_back("--window");
-  if (!look.preset_range && look.mode == Mode::volume && look.transfer.empty()) names.emplace_back("--preset-range");
+  if (std::ranges::any_of(scene.first().surfaces, is_open)) names.emplace_back("iso");
+  if (!look.colour_range && !scene.first().input.colour_by.empty()) names.emplace_back("colour-range");
+  if (!look.window && (look.mode == Mode::mip || scene.view.slices)) names.emplace_back("window");
+  if (!look.preset_range && look.mode == Mode::volume && look.transfer.empty()) names.emplace_back("preset-range");
   return names;
 }
 
@@ -57,13 +57,14 @@ bool is_at_rest(const Volume& step) {
   return step.info.times.size() > 1 && (is_uniform(step) || (step.colour && step.colour->is_uniform));
 }
 
-std::string resolve_over_time(Scene& scene, Device& device, const Volume& step, Progress& progress) {
+std::string resolve_over_time(Scene& scene, Device& device, const Volume& step, Progress& progress,
+                              const std::function<std::string(const Setting&)>& name_of) {
   const std::vector<std::string> names = open_choices(scene);
   const auto steps = static_cast<int>(step.info.times.size());
   if (names.empty() || steps < 2) return {};
   std::map<int, Glance> glances;
   int coarsest = step.overview_bin;
-  const bool wants_colours = std::ranges::find(names, "--colour-range") != names.end();
+  const bool wants_colours = std::ranges::find(names, "colour-range") != names.end();
   const auto found_enough = [&] {
     return std::ranges::any_of(glances, [](const auto& entry) { return entry.second.spread > 0; }) &&
            (!wants_colours ||
@@ -94,8 +95,10 @@ std::string resolve_over_time(Scene& scene, Device& device, const Volume& step, 
     cover(scene.first().look.preset_range, glance.preset_range);
     moving.push_back(&glance);
   }
+  std::vector<std::string> named(names.size());
+  std::ranges::transform(names, named.begin(), [&](const std::string& name) { return name_of(setting_named(name)); });
   if (moving.empty())
-    return fmt::format("The {} steps tried across the series are at rest; give {}.", glances.size(), join(names, ", "));
+    return fmt::format("The {} steps tried across the series are at rest; give {}.", glances.size(), join(named, ", "));
   // All levels come from one step, so that a pair stays symmetric.
   const auto open = std::ranges::find_if(scene.first().surfaces, is_open);
   const size_t lead = open != scene.first().surfaces.end() ? open - scene.first().surfaces.begin() : 0;
@@ -104,9 +107,9 @@ std::string resolve_over_time(Scene& scene, Device& device, const Volume& step, 
   std::vector<std::string> chosen(scene.first().surfaces.size());
   std::ranges::transform(scene.first().surfaces, chosen.begin(),
                          [&](const Surface& surface) { return spelled_within(surface.level.amount, widest); });
-  return fmt::format("Chose {} from {} steps across the series{}{}.", join(names, ", "), glances.size(),
+  return fmt::format("Chose {} from {} steps across the series{}{}.", join(named, ", "), glances.size(),
                      coarsest > step.overview_bin ? fmt::format(", binned by up to {} to fit in memory", coarsest) : "",
-                     names[0] == "--iso" ? "; the level is " + join(chosen, ", ") : "");
+                     names[0] == "iso" ? "; the level is " + join(chosen, ", ") : "");
 }
 
 }  // namespace inkvis

@@ -77,7 +77,8 @@ TEST_P(Sessions, ChooseTheLevelOfARunThatStartsAtRestFromLaterSteps) {
   finish(session);
   EXPECT_EQ(session.scene.first().surfaces[0].level.amount, 50);
   EXPECT_EQ(session.scene.first().look.preset_range, (Range{0, 100}));
-  EXPECT_EQ(session.messages.size(), 1);
+  ASSERT_EQ(session.messages.size(), 1);
+  EXPECT_EQ(session.messages[0], "Chose the level from 2 steps across the series; the level is 50.");
 }
 
 TEST_P(Sessions, ShowAnOverviewButMeasureAndCropAtFullResolution) {

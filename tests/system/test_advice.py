@@ -75,3 +75,8 @@ def test_a_note_names_its_flags_on_stderr_and_in_json(arguments, note):
 @pytest.mark.parametrize("command", ["extract", "compare"])
 def test_other_commands_word_notes_alike(command):
     assert NO_SPACING in run(command, "cube.npy", "--backend", "cpu").stderr
+
+
+def test_a_time_movie_of_one_step_points_to_sequence():
+    said = run("render", "builtin:sphere:8", "--movie", "time", "-o", "m.png", status=1).stderr
+    assert said.rstrip().endswith("there is only one time step; add --sequence for numbered files")
