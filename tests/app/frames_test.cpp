@@ -63,6 +63,28 @@ TEST_P(Frames, ThatRunOutOfRoomShowThePictureBeforeAndNeverPartOfAMesh) {
   EXPECT_EQ(spoiled > 0, interop.device().on_gpu());
 }
 
+TEST_P(Frames, TakeAtMost128BytesAPixel) {
+  // The budget counts only what passes its free overhead, so two sizes that both do are compared.
+  constexpr int kWidth = 2048, kRows = 1280, kMoreRows = 256;
+  const auto bytes_used = [](const Flags& flags, int rows) {
+    GlInterop interop = make_interop();
+    ComputePainter painter(interop.device());
+    Renderer renderer(painter);
+    const auto [scene, volume] = load(interop.device(), "builtin:sphere:16", flags);
+    renderer.draw(scene, volume, {.width = kWidth, .height = rows});
+    return static_cast<double>(interop.device().budget().used());
+  };
+  // A GPU's lists of translucent fragments are no part of the film: they grow with the layers, and shrink to strips.
+  const char* opacities = backend_name() == "cpu" ? "0.5,1" : "1,1";
+  for (const char* mode : {"mesh", "rays", "volume"}) {
+    const Flags flags{{"mode", mode},         {"with-surfaces", "true"}, {"iso", "0.4,0.7"},
+                      {"opacity", opacities}, {"clip", "true"},          {"silhouettes", "true"}};
+    const double per_pixel = (bytes_used(flags, kRows + kMoreRows) - bytes_used(flags, kRows)) / (kWidth * kMoreRows);
+    EXPECT_GT(per_pixel, 16) << mode;
+    EXPECT_LE(per_pixel, 128) << mode;
+  }
+}
+
 TEST_P(Frames, OfAFigureAreTheSameWhenItIsPaced) {
   GlInterop interop = make_interop();
   ComputePainter painter(interop.device());
