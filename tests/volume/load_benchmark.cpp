@@ -58,8 +58,10 @@ Cost run_apart(const Work& work) {
           static_cast<double>(usage.ru_maxrss) * 1024 / 1e6};
 }
 
-/// Medians of runs that alternate, so that both sides meet the same load.
-void compare(const std::string& name, const std::string& path, const char* rival_name, const Work& rival) {
+/// Medians of runs that alternate, so that both sides meet the same load. This process must open no volume itself: once
+/// it has started TBB's threads, the processes that it forks get none.
+void compare(const std::string& name, const std::string& path, uint64_t bytes, const char* rival_name,
+             const Work& rival) {
   std::vector<double> ours, theirs;
   double peak = 0;
   for (int run = 0; run < kRuns; ++run) {
@@ -70,15 +72,13 @@ void compare(const std::string& name, const std::string& path, const char* rival
   }
   std::sort(ours.begin(), ours.end());
   std::sort(theirs.begin(), theirs.end());
-  const VolumeInfo info = describe(path);
-  std::printf("| %s | %.0f | %.0f | %.3f | %s | %.3f | %.2f |\n", name.c_str(),
-              static_cast<double>(sample_count(info.extent) * size_of(info.type)) / 1e6, peak, ours[kRuns / 2],
-              rival_name, theirs[kRuns / 2], ours[kRuns / 2] / theirs[kRuns / 2]);
+  std::printf("| %s | %.0f | %.0f | %.3f | %s | %.3f | %.2f |\n", name.c_str(), static_cast<double>(bytes) / 1e6, peak,
+              ours[kRuns / 2], rival_name, theirs[kRuns / 2], ours[kRuns / 2] / theirs[kRuns / 2]);
 }
 
 template <class Reader>
 void compare_with(const std::string& name, const std::string& path, const std::function<void(Reader&)>& aim = {}) {
-  compare(name, path, "VTK", [&] {
+  compare(name, path, sample_count(kExtent) * sizeof(uint16_t), "VTK", [&] {
     const vtkNew<Reader> reader;
     aim ? aim(*reader) : reader->SetFileName(path.c_str());
     reader->Update();
@@ -149,8 +149,9 @@ void compare_with_reading(int gibibytes) {
   });
   sync();
   const auto size = static_cast<std::streamsize>(std::filesystem::file_size(path));
-  compare("uncompressed", path, "read into memory", [&] { std::ifstream(path).read(Buffer(size).as<char>(), size); });
-  compare("uncompressed", path, "read and discard", [&] {
+  compare("uncompressed", path, size, "read into memory",
+          [&] { std::ifstream(path).read(Buffer(size).as<char>(), size); });
+  compare("uncompressed", path, size, "read and discard", [&] {
     std::string block(size_t{1} << 20, '\0');
     for (std::ifstream file(path); file.read(block.data(), std::ssize(block));) continue;
   });
