@@ -177,7 +177,7 @@ class StripShader {
           keys, shares, samples.column, samples.first_row,
           [&](uint32_t triangle, float x, float y, float share) { queue_.add(triangle, x, y, share, pixel); });
     }
-    const auto middle = [](int pixels) { return static_cast<float>(pixels * kSubpixels + kSubpixels / 2); };
+    const auto middle = [](int pixels) { return (static_cast<float>(pixels) + 0.5F) * kSubpixels; };
     queue_.add(static_cast<uint32_t>(keys[0]), middle(samples.column), middle(samples.first_row / kSamples),
                shares[0] + shares[1] + shares[2] + shares[3], pixel);
   }
