@@ -61,7 +61,7 @@ class Queue {
   template <class... Parameters>
   void launch(const char* name, void (*kernel)(Parameters...), uint64_t blocks, int threads,
               const std::type_identity_t<Parameters>&... arguments) {
-    const void* places[] = {&arguments..., nullptr};
+    const void* places[] = {static_cast<const void*>(&arguments)..., nullptr};
     start(name, reinterpret_cast<const void*>(kernel), blocks, threads, places, false);
   }
 
@@ -70,7 +70,7 @@ class Queue {
   template <class... Parameters>
   void launch_behind(const char* name, void (*kernel)(Parameters...), uint64_t blocks, int threads,
                      const std::type_identity_t<Parameters>&... arguments) {
-    const void* places[] = {&arguments..., nullptr};
+    const void* places[] = {static_cast<const void*>(&arguments)..., nullptr};
     start(name, reinterpret_cast<const void*>(kernel), blocks, threads, places, true);
   }
 
