@@ -14,7 +14,7 @@
 namespace inkvis::io {
 namespace {
 
-constexpr size_t kChunkBytes = size_t{64} << 10;
+constexpr size_t kXmlChunkBytes = size_t{64} << 10;
 constexpr size_t kDeepest = 64;
 /// Zlib blocks larger than this are streamed rather than held whole.
 constexpr uint64_t kLargeBlock = uint64_t{16} << 20;
@@ -228,7 +228,7 @@ VtkDocument::VtkDocument(const Request& request) : path(request.path) {
   bool well_formed = true;
   uint64_t offset = 0;
   for (std::string text;
-       well_formed && !builder->finished && !(text = bytes->read_text(offset, kChunkBytes)).empty();) {
+       well_formed && !builder->finished && !(text = bytes->read_text(offset, kXmlChunkBytes)).empty();) {
     well_formed = builder->ParseChunk(text.data(), text.size()) != 0 && !builder->too_deep;
     offset += text.size();
     if (request.progress.cancelled()) break;

@@ -146,12 +146,12 @@ class Fractions final : public ChunkedStream {
   uint64_t consumed_ = 0;
 };
 
-constexpr int16_t kIgnored = -1, kPadding = -2, kForeign = -3;
+constexpr int16_t kIgnored = -1, kPadding = -2, kNotInAlphabet = -3;
 using Alphabet = std::array<int16_t, 256>;
 
 constexpr Alphabet alphabet_of(std::initializer_list<std::string_view> spellings) {
   Alphabet values{};
-  for (size_t c = 0; c < values.size(); ++c) values[c] = is_space(static_cast<char>(c)) ? kIgnored : kForeign;
+  for (size_t c = 0; c < values.size(); ++c) values[c] = is_space(static_cast<char>(c)) ? kIgnored : kNotInAlphabet;
   values['='] = kPadding;
   for (const std::string_view digits : spellings) {
     for (size_t i = 0; i < digits.size(); ++i) values[static_cast<uint8_t>(digits[i])] = static_cast<int16_t>(i);
@@ -198,7 +198,7 @@ class Digits final : public ChunkedStream {
         for (int shift = 4 * Bits - 8; shift >= 0; shift -= 8) text[size++] = static_cast<char>(group >> shift);
       }
       const int16_t digit = digit_of[static_cast<uint8_t>(text[i])];
-      state.ended = digit == kForeign;
+      state.ended = digit == kNotInAlphabet;
       if (digit == kPadding) state.held = 0;
       if (digit < 0) continue;
       state.bits = state.bits << Bits | static_cast<uint32_t>(digit);
