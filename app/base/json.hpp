@@ -14,7 +14,7 @@ void to_json(Json& json, const Vec3<T>& v) {
   json = {v.x, v.y, v.z};
 }
 
-// The library's parser and writer take seconds to compile, so all other files reach them through these three.
+// The library's parser and writer take seconds to compile, so code that has a Json uses these three.
 
 Json parse_json(std::istream& in, const Json::parser_callback_t& on_entry = nullptr);
 /// Without white space. Throws Json::type_error for bytes that are not UTF-8.

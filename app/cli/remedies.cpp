@@ -48,8 +48,6 @@ std::string in_flags(const Advice& advice) {
 
 }  // namespace
 
-std::string flag_for(const Setting& setting) { return "--" + std::string(setting.name); }
-
 std::string with_flags_to_try(const std::exception& error, bool has_memory_limit) {
   std::string cause = with_advice(error, in_flags);
   if (const auto* large = dynamic_cast<const TooLarge*>(&error))

@@ -5,12 +5,10 @@
 #include <string>
 #include <vector>
 
-#include "scene/settings.hpp"
 #include "volume/advice.hpp"
 
 namespace inkvis {
 
-std::string flag_for(const Setting& setting);
 /// The error's message, followed by the flags that would help where it leaves that to the front.
 std::string with_flags_to_try(const std::exception& error, bool has_memory_limit);
 /// A sentence for each note, with the flags that it points to.

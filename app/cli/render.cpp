@@ -1,5 +1,4 @@
 #include "cli/idle_options.hpp"
-#include "cli/remedies.hpp"
 #include "cli/terminal.hpp"
 
 #if INKVIS_WITH_OPENGL
@@ -13,6 +12,7 @@
 #include "scene/scene_file.hpp"
 #include "session/defaults.hpp"
 #include "session/time_survey.hpp"
+#include "session/wording.hpp"
 
 namespace inkvis {
 namespace {

@@ -60,6 +60,8 @@ std::string with_advice(const Note& note, const Wording& wording) {
   return fmt::format("{}, since {}{}.", step, lowered(cause.substr(0, 1)), cause.substr(1));
 }
 
+std::string flag_for(const Setting& setting) { return "--" + std::string(setting.name); }
+
 const Setting& setting_of(LoadOption option) { return setting_named(setting_name_of(option)); }
 
 std::string named_options(const Advice& advice, const std::function<std::string(const Setting&)>& name) {

@@ -16,6 +16,7 @@ using Wording = std::function<std::string(const Advice&)>;
 std::string with_advice(const std::exception& error, const Wording& wording);
 std::string with_advice(const Note& note, const Wording& wording);
 
+std::string flag_for(const Setting& setting);
 /// The one that edits the option, and so has its name and label.
 const Setting& setting_of(LoadOption option);
 /// "a, b and c", where `name` gives a front's name for each of the options.

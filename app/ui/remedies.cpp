@@ -48,7 +48,7 @@ std::string to_allowed_values(const Advice& advice, const std::string& to) {
 
 std::string in_flags_to_start_with(const Advice& advice) {
   using Kind = Advice::Kind;
-  const std::string flags = named_options(advice, [](const Setting& one) { return "--" + std::string(one.name); });
+  const std::string flags = named_options(advice, flag_for);
   switch (advice.kind) {
     case Kind::give: return "start inkvis with " + flags + to_allowed_values(advice, " set to ");
     case Kind::give_positive: return "start inkvis with " + flags + " above 0";
