@@ -69,6 +69,7 @@ void draw_frame(Workspace& workspace) {
         const auto [shown, volume] = workspace.session.shown();
         Scene& scene = workspace.scene();
         slice_panel(scene.view.crosshair, scene.first().look.window, shown, volume, workspace.slices);
+        if (workspace.slices.take_news()) workspace.frames_to_present = 2;
       });
     }
     pane("view", rest, {}, false, [&] { viewport(workspace); });

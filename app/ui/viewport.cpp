@@ -13,7 +13,11 @@ void refresh(Workspace& workspace, const Scene& scene, const SharedVolume& volum
       workspace.picture.refresh(scene, volume,
                                 {static_cast<int>(pixels.x), static_cast<int>(pixels.y), line_width,
                                  ImGui::IsAnyMouseDown(), workspace.session.surface_set()});
-  if (state == ViewRenderer::State::drew) disturb_lab(workspace, true);
+  if (state == ViewRenderer::State::drew) {
+    disturb_lab(workspace, true);
+    // A picture that ran out of room is drawn again when the next frame finishes it.
+    workspace.frames_to_present = 2;
+  }
   if (state != ViewRenderer::State::at_rest) workspace.animating = true;
 }
 

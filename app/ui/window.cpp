@@ -9,6 +9,7 @@
 
 #include "scene/scene_file.hpp"
 #include "scene/value_text.hpp"
+#include "ui/shown_frame.hpp"
 #include "ui/workspace.hpp"
 
 namespace inkvis {
@@ -114,7 +115,7 @@ class ImGuiSession {
     glfwSetWindowContentScaleCallback(window, kStir);
     glfwSetWindowFocusCallback(window, kStir);
     glfwSetWindowIconifyCallback(window, kStir);
-    glfwSetWindowRefreshCallback(window, kStir);
+    glfwSetWindowRefreshCallback(window, [](GLFWwindow* source) { of(source).frames_to_present = 2; });
     glfwSetKeyCallback(window, [](GLFWwindow* source, int key, int scancode, int action, int modifiers) {
       stirred = true;
       // Shortcuts go by the letter on the key, whatever the layout.
@@ -150,15 +151,25 @@ class ImGuiSession {
   }
 };
 
+void present(GLFWwindow* window, int width, int height) {
+  glBindFramebuffer(GL_FRAMEBUFFER, 0);
+  glViewport(0, 0, width, height);
+  glClear(GL_COLOR_BUFFER_BIT);
+  ImGui_ImplOpenGL3_RenderDrawData(ImGui::GetDrawData());
+  glfwSwapBuffers(window);
+}
+
 void run_loop(GLFWwindow* window, Workspace& workspace) {
   std::pair<float, float> themed_for;
   std::string title;
+  ShownFrame shown;
   for (int frames_due = kFramesPerEvent; !workspace.quitting || workspace.is_writing();) {
     int width = 0, height = 0;
     glfwGetFramebufferSize(window, &width, &height);
     const bool hidden = width == 0 || height == 0 || glfwGetWindowAttrib(window, GLFW_ICONIFIED) != 0;
     if (hidden) {
       advance_work(workspace);
+      workspace.frames_to_present = 2;
     } else {
       glfwGetWindowSize(window, &workspace.preferences.width, &workspace.preferences.height);
       const float density = static_cast<float>(width) / static_cast<float>(std::max(workspace.preferences.width, 1));
@@ -171,11 +182,8 @@ void run_loop(GLFWwindow* window, Workspace& workspace) {
       ImGui::NewFrame();
       draw_frame(workspace);
       ImGui::Render();
-      glBindFramebuffer(GL_FRAMEBUFFER, 0);
-      glViewport(0, 0, width, height);
-      glClear(GL_COLOR_BUFFER_BIT);
-      ImGui_ImplOpenGL3_RenderDrawData(ImGui::GetDrawData());
-      glfwSwapBuffers(window);
+      if (shown.replace(*ImGui::GetDrawData()) || workspace.frames_to_present > 0) present(window, width, height);
+      workspace.frames_to_present = std::max(workspace.frames_to_present - 1, 0);
       const std::string named = workspace.session.volume() ? workspace.volume().name() + " - inkvis" : "inkvis";
       if (named != std::exchange(title, named)) glfwSetWindowTitle(window, title.c_str());
     }

@@ -74,6 +74,8 @@ struct Workspace {
   std::vector<KeyPress> keys;
   /// Set by whatever needs another frame without any input.
   bool animating = false;
+  /// This many frames go to the screen even if ImGui draws the same, since a texture or the screen itself has changed.
+  int frames_to_present = 0;
   /// The window closes once nothing is being written.
   bool quitting = false;
 

@@ -12,6 +12,7 @@ GLuint SliceRenderer::texture(int number, const Scene& scene, const SharedVolume
   if (slice.scene != wanted || slice.volume.lock() != volume || slice.size != std::pair(width, height)) {
     slice.scene = std::move(wanted);
     slice.volume = volume;
+    has_news_ = true;
     slice.size = {width, height};
     RayRequest request = ray_request(scene, RayMode::slice, interop_.device(), *volume);
     request.width = width;

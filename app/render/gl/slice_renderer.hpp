@@ -16,6 +16,9 @@ class SliceRenderer {
   GLuint texture(int number, const Scene& scene, const SharedVolume& volume, const RayCamera& camera, int width,
                  int height);
 
+  /// Whether a texture has changed since the last call.
+  bool take_news() { return std::exchange(has_news_, false); }
+
   /// In rescaled units. `at` is within the volume.
   double value_at(const SharedVolume& volume, Int3 at);
 
@@ -34,6 +37,7 @@ class SliceRenderer {
   Compositor compositor_{interop_.device()};
   Buffer bytes_{interop_.device().overhead_memory()};
   std::array<Slice, 3> slices_;
+  bool has_news_ = false;
   std::weak_ptr<const Volume> probed_;
   Int3 probed_at_;
   double probed_value_ = 0;
