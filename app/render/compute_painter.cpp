@@ -79,6 +79,7 @@ Cut ComputePainter::find_cut(const Shot& shot) {
 Film ComputePainter::draw_meshes(const Shot& shot) {
   const BufferSet::Access access(store_.buffers());
   RasterRequest request = store_.request_for(shot, access);
+  request.wants_front = shot.traces() || request.wants_normals_and_ids;
   if (shot.has_solid_cut()) request.cut = find_cut(shot);
   const Geometry& geometry = shot.volume.info.geometry;
   is_rasterising_ = shot.may_spoil;

@@ -74,7 +74,8 @@ void Rasteriser::enqueue(const Geometry& geometry, const RasterRequest& request,
   INKVIS_ASSERT(request.colouring == Colouring::plain || !request.colour_map.empty());
   const Shader shader = make_shader(geometry, request);
   const bool translucent = std::any_of(request.surfaces.begin(), request.surfaces.end(), is_translucent);
-  report_ = {film_.reserve(request.width, request.height, {translucent, request.wants_normals_and_ids})};
+  const bool has_front = translucent && (request.wants_front || device_.on_gpu());
+  report_ = {film_.reserve(request.width, request.height, {has_front, request.wants_normals_and_ids})};
   stages_->draw(shader, may_spoil, report_);
 }
 

@@ -53,6 +53,8 @@ struct RasterRequest {
   /// Of the request's size and clip plane.
   Cut cut;
   bool wants_normals_and_ids = false;
+  /// Otherwise the film may have translucent triangles among its `colours`, which is less for a CPU to write and read.
+  bool wants_front = true;
 };
 
 inline constexpr int kMaxRasterSide = 16384;

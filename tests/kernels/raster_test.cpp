@@ -202,6 +202,20 @@ TEST_P(Raster, BlendsManyLayersOfSeveralSurfacesInTheirOrder) {
   EXPECT_LT(length(found.rgb - expected.rgb) + std::abs(found.alpha - expected.alpha), 1e-5);
 }
 
+TEST_P(Raster, GivesTheSameLightWhetherOrNotItsFrontIsKeptApart) {
+  const std::vector<Shape> shapes{scatter(300, 0.5F, 1), scatter(300, 3, 0.3F)};
+  RasterRequest request = any_view(150, 101, false);
+  const Exposed apart = draw(shapes, request);
+  request.wants_front = false;
+  const Exposed merged = draw(shapes, request);
+  EXPECT_GT(apart.report.fragments, 1000);
+  EXPECT_EQ(merged.depths, apart.depths);
+  for (size_t i = 0; i < apart.back.size(); ++i) {
+    const Colour a = apart.front[i] + apart.back[i], b = merged.front[i] + merged.back[i];
+    ASSERT_LT(length(a.rgb - b.rgb) + std::abs(a.alpha - b.alpha), 1e-5) << i;
+  }
+}
+
 TEST_P(Raster, GivesTheSameFilmInStripsWhereMemoryIsShort) {
   const std::vector<Shape> shapes{scatter(300, 0.5F, 1), scatter(300, 3, 0.1F)};
   const RasterRequest request = any_view(150, 101, false);

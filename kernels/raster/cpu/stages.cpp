@@ -3,6 +3,7 @@
 #include <tbb/enumerable_thread_specific.h>
 #include <tbb/parallel_for.h>
 
+#include <algorithm>
 #include <atomic>
 
 #include "inkvis/raster/cpu/strip_shading.hpp"
@@ -27,6 +28,7 @@ class CpuStages final : public Stages {
     for (Bins& bins : bins_) {
       for (std::vector<uint32_t>& bin : bins) bin.clear();
     }
+    const bool translucent = std::ranges::any_of(shader.surfaces.all, is_translucent);
     std::atomic<uint64_t> bands = 0, fragments = 0;
     device_.on_threads([&] {
       for (int surface = 0; surface < kMaxSurfaces; ++surface) sort_into_bins(shader, whole, surface, report.strips);
@@ -34,7 +36,8 @@ class CpuStages final : public Stages {
         StripSamples& visible = visible_.local();
         const Strip strip{width, whole.rows.within({number * kStripRows, (number + 1) * kStripRows})};
         bands += draw_opaque(shader, strip, number, visible);
-        if (report.film.front != nullptr) {
+        visible.heads.clear();
+        if (translucent) {
           bands += draw_translucent(shader, strip, number, visible);
           uint64_t own = 0;
           for (const PixelFragment& fragment : visible.fragments) own += fragment.samples();

@@ -1,5 +1,6 @@
 #include "inkvis/raster/cpu/strip_shading.hpp"
 
+#include <algorithm>
 #include <cstring>
 #include <utility>
 
@@ -85,16 +86,28 @@ class ShadingQueue {
 class StripShader {
  public:
   StripShader(const Shader& shader, const StripSamples& visible, const Film& film)
-      : shader_(shader), fragments_(visible.fragments.data()), film_(film), queue_(shader) {}
+      : shader_(shader),
+        fragments_(visible.fragments.data()),
+        film_(film),
+        front_(film.front != nullptr ? film.front : film.colours),
+        queue_(shader) {}
 
-  /// `head` starts the pixel's fragments.
+  /// Leaves these pixels as they are where nothing is seen.
+  void clear(size_t first, size_t count) const {
+    std::fill_n(film_.colours + first, count, Colour{});
+    if (film_.front != nullptr) std::fill_n(film_.front + first, count, Colour{});
+    std::fill_n(film_.depths + first, count, INFINITY);
+    if (film_.ids == nullptr) return;
+    std::fill_n(film_.ids + first, count, Film::kNoSurface);
+    std::fill_n(film_.normals + first, count, pack_direction(shader_.cut_normal));
+  }
+
+  /// For a pixel that has been cleared. `head` starts its fragments.
   void shade(const PixelSamples& samples, uint32_t head) {
     const bool is_cut =
         shader_.cut.points != nullptr && shader_.cut.points[samples.pixel].normal != Cut::kNothingInPixel;
     if (is_cut) return shade_by_samples(samples, head);
-    describe_pixel(shader_, samples, Cut::kNothing, film_);
-    film_.colours[samples.pixel] = {};
-    if (film_.front != nullptr) film_.front[samples.pixel] = {};
+    if (samples.keys[0] != 0) describe_pixel(shader_, samples, Cut::kNothing, film_);
     float shares[kSamples] = {kSampleShare, kSampleShare, kSampleShare, kSampleShare};
     if (head != Fragment::kNone && !blend_by_pairs(samples, head, shares)) return shade_by_samples(samples, head);
     add_opaque(samples, shares);
@@ -133,7 +146,7 @@ class StripShader {
       const int first = nearness[i][0] > 0 ? 0 : nearness[i][1] > 0 ? 1 : nearness[i][2] > 0 ? 2 : 3;
       const float share = (seen[i][0] + seen[i][1]) + (seen[i][2] + seen[i][3]);
       if (share > kUnseen * kSampleShare)
-        queue_.add(triangles[i], samples.x(first), samples.y(first), share, film_.front[samples.pixel]);
+        queue_.add(triangles[i], samples.x(first), samples.y(first), share, front_[samples.pixel]);
     }
     std::memcpy(shares, &left, sizeof left);
     return true;
@@ -154,12 +167,12 @@ class StripShader {
     CutPixel cut = cut_in(shader_, samples);
     describe_pixel(shader_, samples, cut.first_seen, film_);
     film_.colours[samples.pixel] = cut.back;
-    if (film_.front != nullptr) film_.front[samples.pixel] = cut.front;
+    front_[samples.pixel] = front_[samples.pixel] + cut.front;
     for (int i = 0; i < kSamples; ++i) {
       if (heads[i] == Fragment::kNone || cut.shares[i] == 0) continue;
       cut.shares[i] *=
           blend_layers(shader_.surfaces, lists_.data(), heads[i], [&](uint32_t triangle, int /*layer*/, float share) {
-            queue_.add(triangle, samples.x(i), samples.y(i), share * cut.shares[i], film_.front[samples.pixel]);
+            queue_.add(triangle, samples.x(i), samples.y(i), share * cut.shares[i], front_[samples.pixel]);
           });
     }
     add_opaque(samples, cut.shares);
@@ -185,6 +198,7 @@ class StripShader {
   const Shader& shader_;
   const PixelFragment* fragments_;
   Film film_;
+  Colour* front_;
   ShadingQueue queue_;
   std::vector<Fragment> lists_;
 };
@@ -196,9 +210,12 @@ void shade_strip(const Shader& shader, const Strip& strip, const StripSamples& v
   const size_t first_pixel = static_cast<size_t>(strip.rows.first / kSamples) * strip.width;
   size_t pixel = 0;
   for (int first_row = strip.rows.first; first_row < strip.rows.end; first_row += kSamples) {
+    pixels.clear(first_pixel + pixel, strip.width);
     for (int column = 0; column < strip.width; ++column, ++pixel) {
-      pixels.shade({column, first_row, first_pixel + pixel, &visible.keys[pixel * kSamples]},
-                   film.front != nullptr ? visible.heads[pixel] : Fragment::kNone);
+      const uint64_t* keys = &visible.keys[pixel * kSamples];
+      const uint32_t head = visible.heads.empty() ? Fragment::kNone : visible.heads[pixel];
+      if ((keys[0] | keys[1] | keys[2] | keys[3]) != 0 || head != Fragment::kNone || shader.cut.points != nullptr)
+        pixels.shade({column, first_row, first_pixel + pixel, keys}, head);
     }
   }
   pixels.finish();

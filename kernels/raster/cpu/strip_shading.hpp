@@ -27,7 +27,7 @@ struct PixelFragment {
 struct StripSamples {
   /// For each sample.
   std::vector<uint64_t> keys;
-  /// For each pixel, if the film has a front.
+  /// For each pixel, if any surface is translucent.
   std::vector<uint32_t> heads;
   std::vector<PixelFragment> fragments;
 };
