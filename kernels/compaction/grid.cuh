@@ -28,7 +28,7 @@ struct Workspace {
   };
 
   Control* control;
-  /// kMaxCounters rows of `max_tiles` status words.
+  /// kMaxCounters status words for each of `max_tiles` tiles.
   unsigned long long* status;
   uint32_t max_tiles;
 };
@@ -100,7 +100,7 @@ class LookBack {
   __device__ uint32_t tile() const { return tile_; }
 
   __device__ void announce(int counter, uint64_t count) const {
-    if (lane_index() == 0) row(counter)[tile_] = word(kOwnCount, count);
+    if (lane_index() == 0) *status(tile_, counter) = word(kOwnCount, count);
   }
 
   __device__ uint64_t start(int counter, uint64_t count) const {
@@ -111,7 +111,7 @@ class LookBack {
       uint32_t needed = 0;
       // Only the tiles up to the nearest running total matter, so only those are waited for.
       do {
-        if (earlier >= 0) seen = row(counter)[earlier];
+        if (earlier >= 0) seen = *status(earlier, counter);
         const uint32_t state = (seen & kTagMask) ^ (epoch_ << kStateBits);
         totals = __ballot_sync(kAllLanes, state == kRunningTotal);
         needed = totals ^ (totals - 1);
@@ -125,7 +125,7 @@ class LookBack {
       if (totals != 0) break;
     }
     sum = warp_sum(sum);
-    if (lane_index() == 0) row(counter)[tile_] = word(kRunningTotal, sum + count);
+    if (lane_index() == 0) *status(tile_, counter) = word(kRunningTotal, sum + count);
     return sum;
   }
 
@@ -142,8 +142,10 @@ class LookBack {
   static constexpr uint32_t kTagMask = (1U << kTagBits) - 1;
   static constexpr uint32_t kEpochs = 1U << (kTagBits - kStateBits);
 
-  __device__ volatile unsigned long long* row(int counter) const {
-    return workspace_.status + static_cast<size_t>(counter) * workspace_.max_tiles;
+  /// A tile's words lie together, which spreads those of one counter over many cache lines. The L2 cache serves one
+  /// line's requests in turn, and all the running tiles poll the few hundred words that were written last.
+  __device__ volatile unsigned long long* status(uint64_t tile, int counter) const {
+    return workspace_.status + tile * kMaxCounters + counter;
   }
 
   __device__ uint64_t word(uint32_t state, uint64_t value) const {
@@ -156,10 +158,10 @@ class LookBack {
     atomicExch(&workspace_.control->ticket, static_cast<unsigned long long>(epoch_ + 1) << 32);
     for (uint32_t tile = epoch_ % (kEpochs / 2); tile < workspace_.max_tiles; tile += kEpochs / 2) {
       for (int counter = 0; counter < kMaxCounters; ++counter) {
-        const uint64_t seen = row(counter)[tile];
+        const uint64_t seen = *status(tile, counter);
         const bool stale = (seen & kTagMask) >> kStateBits != epoch_;
         // The swap fails, as it should, if a tile of this launch has written the word meanwhile.
-        if (stale && seen != 0) atomicCAS(const_cast<unsigned long long*>(row(counter) + tile), seen, 0ULL);
+        if (stale && seen != 0) atomicCAS(const_cast<unsigned long long*>(status(tile, counter)), seen, 0ULL);
       }
     }
   }
