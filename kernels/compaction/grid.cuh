@@ -104,6 +104,7 @@ class LookBack {
   }
 
   __device__ uint64_t start(int counter, uint64_t count) const {
+    if (tile_ >= kBusyTiles) pause(kFirstPause);
     uint64_t sum = 0;
     for (int64_t earlier = int64_t{tile_} - 1 - lane_index();; earlier -= kWarpSize) {
       uint64_t seen = word(kRunningTotal, 0);
@@ -116,10 +117,7 @@ class LookBack {
         totals = __ballot_sync(kAllLanes, state == kRunningTotal);
         needed = totals ^ (totals - 1);
         if ((__ballot_sync(kAllLanes, state == kOwnCount || state == kRunningTotal) & needed) == needed) break;
-#if __CUDA_ARCH__ >= 700  // CUDA 12 compiles for sm_52 unless told otherwise.
-        constexpr uint32_t kPauseNanoseconds = 100;
-        __nanosleep(kPauseNanoseconds);
-#endif
+        pause(tile_ < kBusyTiles ? kShortPause : kLongPause);
       } while (true);
       if ((needed >> lane_index() & 1) != 0) sum += seen >> kTagBits;
       if (totals != 0) break;
@@ -141,6 +139,19 @@ class LookBack {
   static constexpr uint32_t kTagBits = 22;
   static constexpr uint32_t kTagMask = (1U << kTagBits) - 1;
   static constexpr uint32_t kEpochs = 1U << (kTagBits - kStateBits);
+
+  /// Once the device is full, the tiles before this one are seldom ready at its first look, and looking slows them.
+  /// The pauses are in nanoseconds.
+  static constexpr uint32_t kBusyTiles = 1024;
+  static constexpr uint32_t kFirstPause = 1500;
+  static constexpr uint32_t kLongPause = 400;
+  static constexpr uint32_t kShortPause = 100;
+
+  __device__ static void pause([[maybe_unused]] uint32_t nanoseconds) {
+#if __CUDA_ARCH__ >= 700  // CUDA 12 compiles for sm_52 unless told otherwise.
+    __nanosleep(nanoseconds);
+#endif
+  }
 
   /// A tile's words lie together, which spreads those of one counter over many cache lines. The L2 cache serves one
   /// line's requests in turn, and all the running tiles poll the few hundred words that were written last.

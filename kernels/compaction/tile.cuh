@@ -204,6 +204,9 @@ class Tile : public Reservation<Threads, kOrder> {
  private:
   /// Tiles up to this size pass through shared memory, so that their writes are coalesced.
   static constexpr size_t kMaxStagedBytes = 40 << 10;
+  /// They do so in pieces of up to this size, so that a GeForce holds five tiles at once, and Turing four.
+  static constexpr size_t kPieceBytes = kSharedKilobytes > 100 ? kMaxStagedBytes
+                                                               : (kSharedKilobytes > 64 ? 18 : 15) << 10;
 
   __device__ static constexpr uint32_t low_bits(int count) { return count == 32 ? ~0U : (1U << count) - 1; }
 
@@ -223,6 +226,20 @@ class Tile : public Reservation<Threads, kOrder> {
 
   __device__ __forceinline__ void put(uint64_t place, const T& item) const {
     if (place < sink_.capacity) new (sink_.items + place) T(item);
+  }
+
+  /// Called by the whole block.
+  __device__ __forceinline__ void put_staged(uint64_t start, const T* staged, uint32_t size) const {
+    if (start >= sink_.capacity) return;
+    const uint64_t room = sink_.capacity - start;
+    const uint32_t count = room < size ? static_cast<uint32_t>(room) : size;
+    // Starting a little early lets every warp write whole cache lines. Places before zero wrap and are skipped.
+    const uint32_t lead = start % kWarpSize;
+    T* const output = sink_.items + start;
+#pragma unroll 4
+    for (uint32_t i = threadIdx.x; i < count + lead; i += Threads) {
+      if (i - lead < count) new (output + (i - lead)) T(staged[i - lead]);
+    }
   }
 
   /// Sets each round's first place within the warp and returns the warp's total. Several rounds share one scan.
@@ -264,22 +281,25 @@ class Tile : public Reservation<Threads, kOrder> {
       }
     };
 
-    constexpr size_t kBytes = sizeof(T) * Threads * Rounds * Width;
-    if constexpr (kBytes <= kMaxStagedBytes) {
-      __shared__ alignas(T) unsigned char bytes[kBytes];
+    constexpr uint32_t kItems = Threads * Rounds * Width;
+    if constexpr (kItems * sizeof(T) <= kMaxStagedBytes) {
+      constexpr uint32_t kPiece = kItems * sizeof(T) <= kPieceBytes ? kItems : kPieceBytes / sizeof(T);
+      __shared__ alignas(T) unsigned char bytes[kPiece * sizeof(T)];
       T* const staged = reinterpret_cast<T*>(bytes);
-      const uint64_t start = this->place_one(sums.total[0], sink_.count, [&] {
-        for_each_kept([&](uint32_t place, const T& item) { new (staged + place) T(item); });
-      });
-      if (start >= sink_.capacity) return;
-      const uint64_t room = sink_.capacity - start;
-      const uint32_t count = room < sums.total[0] ? static_cast<uint32_t>(room) : sums.total[0];
-      // Starting a little early lets every warp write whole cache lines. Places before zero wrap and are skipped.
-      const uint32_t lead = start % kWarpSize;
-      T* const output = sink_.items + start;
-#pragma unroll 4
-      for (uint32_t i = threadIdx.x; i < count + lead; i += Threads) {
-        if (i - lead < count) new (output + (i - lead)) T(staged[i - lead]);
+      const auto stage = [&](uint32_t from) {
+        for_each_kept([&](uint32_t place, const T& item) {
+          if (kPiece == kItems || place - from < kPiece) new (staged + (place - from)) T(item);
+        });
+      };
+      const uint64_t start = this->place_one(sums.total[0], sink_.count, [&] { stage(0); });
+      for (uint32_t from = 0;; from += kPiece) {
+        const uint32_t left = sums.total[0] - from;
+        const bool is_last = kPiece == kItems || left <= kPiece;
+        put_staged(start + from, staged, is_last ? left : kPiece);
+        if (is_last) break;
+        __syncthreads();  // Frees `staged`.
+        stage(from + kPiece);
+        __syncthreads();  // Publishes it again.
       }
     } else {
       const uint64_t start = this->place_one(sums.total[0], sink_.count, [] {});

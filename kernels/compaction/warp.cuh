@@ -10,6 +10,15 @@ namespace inkvis::compaction {
 inline constexpr uint32_t kWarpSize = 32;
 inline constexpr uint32_t kAllLanes = 0xffffffffU;
 
+/// The shared memory of one multiprocessor of the target, in KB. Data-centre cards have at least this much.
+#if __CUDA_ARCH__ == 800 || __CUDA_ARCH__ == 900 || __CUDA_ARCH__ / 100 == 10
+inline constexpr uint32_t kSharedKilobytes = 164;
+#elif __CUDA_ARCH__ > 800
+inline constexpr uint32_t kSharedKilobytes = 100;
+#else
+inline constexpr uint32_t kSharedKilobytes = 64;
+#endif
+
 __device__ __forceinline__ uint32_t lane_index() { return threadIdx.x % kWarpSize; }
 __device__ __forceinline__ uint32_t warp_index() { return threadIdx.x / kWarpSize; }
 __device__ __forceinline__ uint32_t lanes_before() { return (1U << lane_index()) - 1; }

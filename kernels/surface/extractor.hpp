@@ -38,7 +38,7 @@ class SurfaceExtractor {
   }
 
   /// The same in two halves. On a GPU, `start` only enqueues the chain, into the room that `target` has now; `finish`
-  /// waits for it, and runs it again if that room was too small. What the arguments refer to must last until then.
+  /// waits for it, and repeats the stages that found too little. What the arguments refer to must last until then.
   /// A GPU may have several started, which share the scratch memory and are finished in the same order.
   void start(const VolumeView& volume, const SurfaceRequest& request, MeshTarget& target);
   SurfaceReport finish();

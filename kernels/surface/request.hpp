@@ -46,7 +46,7 @@ struct SurfaceReport {
   MeshSize size;
   /// The part of `size`, at its end, that closes the surface.
   MeshSize caps;
-  /// These describe the run that succeeded, not any before it that only found the buffers too small.
+  /// These count each stage once, and leave out an attempt that only found the buffers too small.
   StageTimes milliseconds;
   int launches = 0;
   int host_waits = 0;

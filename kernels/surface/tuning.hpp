@@ -1,4 +1,4 @@
-// Every tuning number of the extraction chain. Those of the GPU were chosen by inkvis_bench's suite on an H200.
+// Every tuning number of the extraction chain. Those of the GPU were chosen by inkvis_bench's suite on an H100.
 #pragma once
 
 namespace inkvis::surface::tuning {
@@ -21,10 +21,13 @@ inline constexpr unsigned kSmallWordsPerMultiprocessor = 12000;
 inline constexpr int kSelectRemembered = 128;
 /// Cells per warp that can be staged for coalesced stores.
 inline constexpr int kSelectStagedCells = 256;
+/// The same two where a multiprocessor has 100 KB of shared memory or less.
+inline constexpr int kLeanSelectRemembered = 64;
+inline constexpr int kLeanSelectStagedCells = 128;
 
 inline constexpr int kEmitThreads = 128;
 inline constexpr int kEmitResidentThreads = 1024;
-/// Vertices that a warp can queue; at least 64.
+/// Vertices that a warp can queue; at least 72.
 inline constexpr int kEmitQueue = 80;
 
 inline constexpr int kCapThreads = 256;

@@ -44,14 +44,16 @@ class VertexMaker {
     T b;
     Vec3<R> slope_a, slope_b;
     if (lesser(lesser(at.x, at.y), at.z) > 0 && to.x + 1 < extent.x && to.y + 1 < extent.y && to.z + 1 < extent.z) {
-      // Each end is also a neighbour of the other, which saves two of these scattered loads.
+      // Each end is read again as a neighbour of the other: choosing a value in its place would delay these loads.
+      const auto slope_at = [&](const T* sample) {
+        return Vec3<R>{rise(read_only(sample - 1), read_only(sample + 1)),
+                       rise(read_only(sample - row), read_only(sample + row)),
+                       rise(read_only(sample - slice), read_only(sample + slice))};
+      };
       const Vec3<T> after{read_only(from + 1), read_only(from + row), read_only(from + slice)};
       b = after[static_cast<int>(axis)];
-      slope_a = {rise(read_only(from - 1), after.x), rise(read_only(from - row), after.y),
-                 rise(read_only(from - slice), after.z)};
-      slope_b = {rise(axis == 0 ? a : read_only(onto - 1), read_only(onto + 1)),
-                 rise(axis == 1 ? a : read_only(onto - row), read_only(onto + row)),
-                 rise(axis == 2 ? a : read_only(onto - slice), read_only(onto + slice))};
+      slope_a = slope_at(from);
+      slope_b = slope_at(onto);
     } else {
       b = read_only(onto);
       slope_a = {border_rise(from, 1, at.x, extent.x), border_rise(from, row, at.y, extent.y),

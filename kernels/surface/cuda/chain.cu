@@ -11,10 +11,16 @@ namespace {
 
 using namespace surface;
 
-/// The last stage takes what is left of `total`, and so also the time until the first had started.
-StageTimes split(double total, const uint64_t (&started)[3]) {
-  const auto until = [&](int stage) { return lesser(1e-6 * static_cast<double>(started[stage] - started[0]), total); };
-  return {until(1), until(2) - until(1), total - until(2)};
+/// Sets the times of the stages from `from` on. The last takes what is left of `total`, and so also the time until the
+/// first had started.
+void split(double total, const uint64_t (&started)[3], Stage from, StageTimes& times) {
+  const int first = static_cast<int>(from);
+  const auto until = [&](int stage) {
+    return lesser(1e-6 * static_cast<double>(started[stage] - started[first]), total);
+  };
+  if (from == Stage::classify) times.classify = until(1);
+  if (from != Stage::emit) times.select = until(2) - until(1);
+  times.emit = total - until(2);
 }
 
 /// One extraction, from its start to its finish.
@@ -22,6 +28,8 @@ struct StartedRun {
   ChainRun asked;
   MeshSpan mesh;
   SurfaceReport report;
+  /// The stage that its latest attempt began with.
+  Stage from = Stage::classify;
   uint64_t list_capacity = 0;
   int waits_before = 0;
   Buffer host_counts{sizeof(SurfaceCounts), pinned_memory()};
@@ -44,9 +52,10 @@ class CudaChain final : public Chain {
     if (spare_.empty()) spare_.emplace_back();
     StartedRun& run = spare_.front();
     run.asked = asked;
+    run.report = {};
     run.mesh = asked.target->room();
     if (run.box().has_cells()) {
-      enqueue(run, kGroupCells);
+      enqueue(run, Stage::classify, kGroupCells);
     } else if (run.mesh.draw != nullptr) {
       queue_.clear(&run.mesh.draw->indices, sizeof run.mesh.draw->indices);
     }
@@ -66,7 +75,9 @@ class CudaChain final : public Chain {
       const bool list_fitted = report.active_cells <= run.list_capacity;
       if (list_fitted && run.mesh.size.holds(report.size)) return report;
       run.mesh = run.asked.target->reserve(report.size);
-      enqueue(run, list_fitted ? kGroupCells : with_headroom(report.active_cells));
+      // What the earlier stages left still stands, unless another run has used the scratch memory since.
+      const Stage from = in_scratch_ != &run ? Stage::classify : list_fitted ? Stage::emit : Stage::select;
+      enqueue(run, from, list_fitted ? kGroupCells : with_headroom(report.active_cells));
     }
   }
 
@@ -98,41 +109,45 @@ class CudaChain final : public Chain {
     return selection;
   }
 
-  void enqueue(StartedRun& run, uint64_t cells) {
+  void enqueue(StartedRun& run, Stage from, uint64_t cells) {
     const NamedRange range("extract");
     const VolumeView& volume = run.asked.volume;
     const SurfaceRequest& request = run.asked.request;
-    run.report = {};
+    const StoredLevel level = store_level(volume, request.level, request.inside);
+    run.from = from;
+    run.report.used_index = index_pays(request, level);
+    in_scratch_ = &run;
     const Selection selection = prepare(run, cells);
     run.list_capacity = selection.list.capacity;
     run.mesh.size = {lesser(run.mesh.size.vertices, kMaxMeshSize.vertices),
                      lesser(run.mesh.size.triangles, kMaxMeshSize.triangles)};
-    const StoredLevel level = store_level(volume, request.level, request.inside);
     const auto* cases = cases_.as<CaseTable>();
-    run.report.used_index = index_pays(request, level);
     run.report.cells = selection.list.cells;
     const int launches_before = queue_.launches();
     run.waits_before = queue_.waits();
 
     run.start.record(queue_);
-    if (run.report.used_index) {
+    if (from == Stage::classify && run.report.used_index) {
       classify_with_index(volume, level, *request.index, selection, queue_);
-    } else {
+    } else if (from == Stage::classify) {
       classify(volume, level, selection, queue_);
     }
-    if (run.rival() != nullptr) {
+    if (from != Stage::emit && run.rival() != nullptr) {
       run.rival()->select(selection, cases, compactor_);
-      run.rival()->emit(volume, level, request.offset, selection, cases, run.mesh);
-    } else {
+    } else if (from != Stage::emit) {
       const bool ordered = ink_ordering(request.strategy) == Ordering::kept;
       select_in_kernel(selection, ordered ? compaction::Order::kept : compaction::Order::within_tile, queue_,
                        compactor_);
+    }
+    if (run.rival() != nullptr) {
+      run.rival()->emit(volume, level, request.offset, selection, cases, run.mesh);
+    } else {
       emit(volume, level, request.offset, selection, cases, run.mesh, queue_);
     }
     if (request.cap) emit_caps(request.offset, selection, shell_vertices_.as<uint32_t>(), run.mesh, queue_, compactor_);
     run.end.record(queue_);
     queue_.copy(run.host_counts.data(), counts_.data(), sizeof(SurfaceCounts));
-    run.report.launches = queue_.launches() - launches_before;
+    if (from == Stage::classify) run.report.launches = queue_.launches() - launches_before;
   }
 
   void read_counts(StartedRun& run) const {
@@ -140,8 +155,8 @@ class CudaChain final : public Chain {
     run.report.active_cells = counts.cells;
     if (run.asked.request.cap) run.report.caps = {counts.cap_vertices, counts.cap_triangles};
     run.report.size = MeshSize{counts.vertices, counts.triangles} + run.report.caps;
-    run.report.milliseconds = split(run.end.milliseconds_since(run.start), counts.started);
-    run.report.host_waits = queue_.waits() - run.waits_before;
+    split(run.end.milliseconds_since(run.start), counts.started, run.from, run.report.milliseconds);
+    if (run.from == Stage::classify) run.report.host_waits = queue_.waits() - run.waits_before;
   }
 
   Device& device_;
@@ -154,6 +169,8 @@ class CudaChain final : public Chain {
   Buffer cells_{device_.memory()};
   Buffer first_triangle_{device_.memory()};
   Buffer shell_vertices_{device_.memory()};
+  /// The run that was enqueued last.
+  const StartedRun* in_scratch_ = nullptr;
   /// The runs that are under way, from the oldest, and those that keep their events for later ones.
   std::list<StartedRun> started_;
   std::list<StartedRun> spare_ = std::list<StartedRun>(1);

@@ -103,29 +103,40 @@ __global__ void __launch_bounds__(kClassifyThreads)
   }
 }
 
-/// A warp takes one slice of a row of bricks, a lane to each word. All lanes help to read a word that is mixed.
+/// A block takes 32 runs of bricks along x, each of which is one word wide. A warp takes one slice of them, a lane to
+/// each word. All lanes help to read a word that is mixed, though only in its bricks that are.
 template <class T>
 __global__ void __launch_bounds__(kBrickSide* kWarpSize)
     classify_bricks(Samples<T> samples, Threshold<T> threshold, RangeGrid bricks, RangeTest test, BitPlane plane,
                     Extent tiles, SurfaceCounts* counts) {
   begin_stage(Stage::classify, counts);
+  // For each word, a byte to a brick: all ones where the brick is in that state.
+  __shared__ uint32_t inside[kWarpSize], mixed[kWarpSize];
   const uint32_t tile_row = blockIdx.x / tiles.x;
   const uint32_t first_column = (blockIdx.x - tile_row * tiles.x) * kWarpSize;
-  const Int3 brick{static_cast<int>((first_column + lane_index()) * BrickIndex::kRunBricks),
+  const Int3 brick{static_cast<int>(first_column * BrickIndex::kRunBricks + threadIdx.x),
                    static_cast<int>(tile_row % tiles.y), static_cast<int>(tile_row / tiles.y)};
+  if (threadIdx.x < sizeof inside) {
+    const BrickState state = test(bricks[{lesser(brick.x, bricks.extent.x - 1), brick.y, brick.z}]);
+    reinterpret_cast<uint8_t*>(inside)[threadIdx.x] = state == BrickState::inside ? 0xff : 0;
+    reinterpret_cast<uint8_t*>(mixed)[threadIdx.x] = state == BrickState::mixed ? 0xff : 0;
+  }
+  __syncthreads();  // Publishes the states.
+  const bool present = first_column + lane_index() < plane.row_words;
+  const uint32_t own_mixed = present ? mixed[lane_index()] : 0;
+  const uint32_t mixed_words = __ballot_sync(kAllLanes, own_mixed != 0);
   const Int3 start{0, brick.y * kBrickSide, brick.z * kBrickSide + static_cast<int>(warp_index())};
   if (start.z >= plane.extent.z) return;
   const int rows = lesser(kBrickSide, plane.extent.y - start.y);
-  const bool present = brick.x < bricks.extent.x;
-  const BrickState state = present ? bricks.run_state(test, brick, BrickIndex::kRunBricks) : BrickState::outside;
 
-  uint32_t words[kBrickSide];
-#pragma unroll
-  for (uint32_t& word : words) word = state == BrickState::inside ? ~0U : 0;
+  uint32_t words[kBrickSide] = {};
   const T* slice = samples.address(start);
-  for (uint32_t mixed = __ballot_sync(kAllLanes, state == BrickState::mixed); mixed != 0; mixed &= mixed - 1) {
-    const uint32_t owner = lowest_bit(mixed);
-    const int x = lesser(static_cast<int>((first_column + owner) * kWordBits + lane_index()), plane.extent.x - 1);
+  for (uint32_t left = mixed_words; left != 0; left &= left - 1) {
+    const uint32_t owner = lowest_bit(left);
+    // A lane whose brick is not mixed reads in one that is, which costs no more memory traffic.
+    const uint32_t lanes = mixed[owner];
+    const uint32_t bit = (lanes >> lane_index() & 1) != 0 ? lane_index() : lowest_bit(lanes);
+    const int x = lesser(static_cast<int>((first_column + owner) * kWordBits + bit), plane.extent.x - 1);
     T column[kBrickSide];
 #pragma unroll
     for (int y = 0; y < kBrickSide; ++y) column[y] = slice[lesser(y, rows - 1) * plane.extent.x + x];
@@ -138,7 +149,7 @@ __global__ void __launch_bounds__(kBrickSide* kWarpSize)
   uint32_t* out = plane.bits + plane.word_at(start) + first_column + lane_index();
 #pragma unroll
   for (int y = 0; y < kBrickSide; ++y) {
-    if (present && y < rows) out[y * plane.row_words] = words[y];
+    if (present && y < rows) out[y * plane.row_words] = (words[y] & own_mixed) | inside[lane_index()];
   }
 }
 

@@ -1,6 +1,6 @@
 // Stage 3: write the vertices and triangles of the active cells.
 //
-// Cells differ in how much they write. So a lane per cell only stages its indices and queues its vertices in shared
+// Cells differ in how much they write. So a lane per cell only stages its triangles and queues its vertices in shared
 // memory; then the warp stores the indices coalesced, and makes vertices whenever it has one for every lane.
 #pragma once
 
@@ -18,9 +18,11 @@ inline constexpr int kThreads = tuning::kEmitThreads;
 inline constexpr int kWarps = kThreads / kWarpSize;
 inline constexpr int kBlocks = resident_blocks(tuning::kEmitResidentThreads, kThreads);
 
-/// Streaming stores: the mesh is not read again here, and must not push the samples out of the cache.
-__device__ __forceinline__ void store_and_forget(uint32_t* place, uint32_t index) {
-  asm volatile("st.global.cs.u32 [%0], %1;" ::"l"(place), "r"(index));
+/// Streaming stores: the mesh is not read again here, and must not push the samples out of the cache. This one is
+/// predicated by hand, since a branch round it would keep its neighbours' look-ups from overlapping.
+__device__ __forceinline__ void store_and_forget(uint32_t* place, uint32_t index, bool wanted) {
+  asm volatile("{.reg .pred p; setp.ne.u32 p, %2, 0; @p st.global.cs.u32 [%0], %1;}" ::"l"(place), "r"(index),
+               "r"(static_cast<uint32_t>(wanted)));
 }
 
 __device__ __forceinline__ void store_and_forget(Vertex* place, Vertex vertex) {
@@ -32,15 +34,17 @@ __device__ __forceinline__ void store_and_forget(Vertex* place, Vertex vertex) {
 /// One warp's shared memory. It is kept small because it comes out of the L1 cache,
 /// whose size decides how many of the vertices' scattered loads can be in flight.
 struct Staging {
-  static constexpr uint32_t kRow = kWarpSize + 1;
   static constexpr uint32_t kCrossings = tuning::kEmitQueue;
 
   /// The first sample of an edge, with its axis in the top bits of x, and the vertex's index.
   uint4 crossings[kCrossings];
-  /// A row for each edge, and in it each lane's vertex. The odd length spreads one cell's edges over the banks.
-  uint32_t vertex[kEdges * kRow];
-  /// Byte offsets into `vertex`.
-  uint16_t indices[kWarpSize * kMaxCellTriangles * 3];
+  /// Each lane's vertex on each edge of its cell.
+  alignas(16) uint32_t vertex[kWarpSize][kEdges];
+
+  /// Each triangle's three edges from bit 2, and from bit 16 the byte offset of its lane's row in `vertex`. Between
+  /// groups, fewer than 32 crossings are queued, so the triangles borrow the places of the others.
+  __device__ uint32_t* triangles() { return &crossings[kWarpSize].x; }
+  static_assert((kCrossings - kWarpSize) * sizeof(uint4) >= kWarpSize * kMaxCellTriangles * sizeof(uint32_t));
 };
 
 /// A stack of vertices still to be made. All members are called by the whole warp.
@@ -74,7 +78,7 @@ class VertexQueue {
       const Vertex vertex = make_(at.as<int>(), crossing.x >> kAxisShift);
       store_and_forget(vertices_ + crossing.w, vertex);
     }
-    __syncwarp();  // Frees their places, and the staged indices.
+    __syncwarp();  // Frees their places, and the staged vertices.
   }
 
  private:
@@ -86,42 +90,44 @@ class VertexQueue {
   int size_ = 0;
 };
 
-/// Called by a whole warp. `first` is the lane's place among the `count` indices of the group.
+/// Called by a whole warp. `first` is the lane's place among the `count` triangles of the group.
 ///
 /// A triangle names its corners by edge, and a lane cannot index its own registers by a number that is only known at
 /// run time. So the look-up takes two steps through shared memory, and the second also makes the stores coalesced:
 ///
-///   staging.vertex     edge 0: lane 0, lane 1, ... lane 31, (gap)      written by each lane for its own cell
-///                      edge 1: lane 0, lane 1, ...
-///   staging.indices    [lane 0's 3 to 15 corners][lane 1's]...         each the offset of (edge, lane) above
-///   indices            lane k stores entries k, k + 32, k + 64, ...    whichever lane's cell they are of
+///   staging.vertex      [lane 0's 12 edges][lane 1's]...             written by each lane for its own cell
+///   staging.triangles   [lane 0's 1 to 5 triangles][lane 1's]...     each names a lane and three of its edges
+///   indices             lane k stores entries k, k + 32, ...         entry i is corner i % 3 of triangle i / 3
 __device__ __forceinline__ void write_indices(CaseTriangles triangles, uint32_t first, uint32_t count, Staging& staging,
                                               uint32_t* indices) {
-  uint16_t* own = staging.indices + first;
+  const uint32_t row = lane_index() * sizeof staging.vertex[0] << 16;
 #pragma unroll
-  for (uint32_t triangle = 0; triangle < kMaxCellTriangles; ++triangle) {
-    if (triangle >= triangles.count()) break;
-#pragma unroll
-    for (uint32_t i = 3 * triangle; i < 3 * triangle + 3; ++i) {
-      own[i] = (triangles.edge(i) * Staging::kRow + lane_index()) * sizeof(uint32_t);
-    }
+  for (uint32_t i = 0; i < kMaxCellTriangles; ++i) {
+    if (i < triangles.count()) staging.triangles()[first + i] = (triangles.bits << 2 >> 12 * i & 0x3ffc) | row;
   }
-  __syncwarp();  // Publishes the staged vertices and indices.
+  __syncwarp();  // Publishes the staged vertices and triangles.
 
-  const uint16_t* offsets = staging.indices + lane_index();
-  const auto index_at = [&](int i) {
-    return *reinterpret_cast<const uint32_t*>(reinterpret_cast<const char*>(staging.vertex) + offsets[i]);
-  };
-  // A typical group has six for each lane.
-  constexpr int kUnrolled = 7 * kWarpSize;
-  uint32_t* const out = indices + lane_index();
-  const int left = static_cast<int>(count - lane_index());
-#pragma unroll
-  for (int i = 0; i < kUnrolled; i += kWarpSize) {
-    if (i < left) store_and_forget(out + i, index_at(i));
-  }
+  // Three steps make 32 triangles.
+  uint32_t* out = indices + lane_index();
+  const uint32_t* staged = staging.triangles();
 #pragma unroll 1
-  for (int i = kUnrolled; i < left; i += kWarpSize) store_and_forget(out + i, index_at(i));
+  for (int left = 3 * static_cast<int>(count); left > 0; left -= 3 * kWarpSize) {
+    uint32_t found[3];
+#pragma unroll
+    for (uint32_t step = 0; step < 3; ++step) {
+      const uint32_t entry = step * kWarpSize + lane_index();
+      const uint32_t triangle = static_cast<int>(entry) < left ? staged[entry / 3] : 0;
+      const uint32_t offset = (triangle >> 16) + (triangle >> entry % 3 * 4 & 0x3c);
+      found[step] = *reinterpret_cast<const uint32_t*>(reinterpret_cast<const char*>(staging.vertex) + offset);
+    }
+#pragma unroll
+    for (uint32_t step = 0; step < 3; ++step) {
+      store_and_forget(out + step * kWarpSize, found[step], static_cast<int>(step * kWarpSize + lane_index()) < left);
+    }
+    out += 3 * kWarpSize;
+    staged += kWarpSize;
+  }
+  __syncwarp();  // Frees the triangles' places.
 }
 
 /// Called by a whole warp, whose lanes each have a cell; those not `present` only go through the motions.
@@ -134,11 +140,16 @@ __device__ __forceinline__ void emit_group(const BitPlane& plane, const CaseTabl
   if (!present) cell.cell_case = 0;
   const CaseTriangles triangles{__ldg(&cases->cases[cell.cell_case].bits)};
 #pragma unroll
-  for (int edge = 0; edge < kEdges; ++edge) staging.vertex[edge * Staging::kRow + lane_index()] = cell.vertex[edge];
+  for (int edge = 0; edge < kEdges; edge += 4) {
+    const uint32_t* four = cell.vertex + edge;
+    *reinterpret_cast<uint4*>(&staging.vertex[lane_index()][edge]) = {four[0], four[1], four[2], four[3]};
+  }
 
-  const uint32_t pair = triangles.count() * 3 | (owns(0) + owns(1) + owns(2)) << 16;
+  const uint32_t pair = triangles.count() | (owns(0) + owns(1) + owns(2)) << 16;
   const uint32_t through = warp_inclusive_sum(pair);
   const uint32_t total = from_last_lane(through);
+  write_indices(triangles, (through - pair) & 0xffff, total & 0xffff, staging, indices);
+
   // Edges that are queued one at a time.
   uint32_t rest = 0;
   if (queue.has_room(total >> 16)) {
@@ -151,7 +162,6 @@ __device__ __forceinline__ void emit_group(const BitPlane& plane, const CaseTabl
     rest = crossed_edges(cell.cell_case) & edges_from(1, 1, 1);
   }
   if (__any_sync(kAllLanes, where.on_far_face()) != 0) rest |= where.adopted_edges(cell.cell_case);
-  write_indices(triangles, (through - pair) & 0xffff, total & 0xffff, staging, indices);
 
   while (true) {
     queue.drain(kWarpSize);
@@ -161,7 +171,7 @@ __device__ __forceinline__ void emit_group(const BitPlane& plane, const CaseTabl
     if (rest != 0) {
       const uint32_t edge = lowest_bit(rest);
       queue.put(place, where.start + corner_offset(edge_corner(edge)), edge_axis(edge),
-                staging.vertex[edge * Staging::kRow + lane_index()]);
+                staging.vertex[lane_index()][edge]);
     }
     rest &= rest - 1;
   }

@@ -3,7 +3,7 @@
 namespace inkvis::cuda {
 
 uint32_t selection_overhang(const surface::BitPlane& plane) {
-  return plane.row_words + selecting::kThreads * surface::tuning::kSelectWords;
+  return plane.row_words + compaction::kWarpSize * surface::tuning::kSelectWords;
 }
 
 void select_in_kernel(const Selection& selection, compaction::Order order, Queue& queue,

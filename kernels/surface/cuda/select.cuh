@@ -4,70 +4,20 @@
 // are counted and, once the block knows where its output goes, written.
 #pragma once
 
+#include "inkvis/surface/cuda/screen.cuh"
 #include "inkvis/surface/cuda/stages.cuh"
 #include "inkvis/surface/tuning.hpp"
 
 namespace inkvis::cuda::selecting {
 
-using namespace compaction;
-using namespace surface;
-
 inline constexpr int kThreads = tuning::kSelectThreads;
 inline constexpr int kWarps = kThreads / kWarpSize;
-inline constexpr uint32_t kStagedCells = tuning::kSelectStagedCells;
-
-/// Lists, in order, the warp's words whose cells have corners on both sides, and returns their number. It errs only
-/// towards listing: it knows nothing of the box, or of where rows and slices end.
-template <int kRounds>
-__device__ __forceinline__ uint32_t screen_words(const BitPlane& plane, uint32_t first_word, uint16_t* candidates) {
-  const uint32_t* row_0 = plane.bits + first_word + lane_index();
-  const uint32_t* row_y = row_0 + plane.row_words;
-  const uint32_t* row_z = row_0 + (first_word + plane.slice_words < plane.words ? plane.slice_words : 0);
-  const uint32_t* row_yz = row_z + plane.row_words;
-
-  // One bit per round: whether the word's four rows have any sample inside, or outside; then the same of their first
-  // samples alone, which are also corners of the previous word's last cell.
-  uint32_t has_in = 0, has_out = 0, first_in = 0, first_all_in = 0;
-#pragma unroll
-  for (int round = 0; round < kRounds; ++round) {
-    const int i = round * kWarpSize;
-    const uint32_t a = __ldg(row_0 + i), b = __ldg(row_y + i), c = __ldg(row_z + i), d = __ldg(row_yz + i);
-    const uint32_t any = a | b | c | d;
-    const uint32_t all = a & b & c & d;
-    if (any != 0) has_in |= 1U << round;
-    if (all != ~0U) has_out |= 1U << round;
-    first_in = __funnelshift_r(first_in, any, 1);
-    first_all_in = __funnelshift_r(first_all_in, all, 1);
-  }
-  const auto of_next_word = [](uint32_t rounds) {
-    rounds = __shfl_sync(kAllLanes, rounds >> (32 - kRounds), static_cast<int>((lane_index() + 1) % kWarpSize));
-    // The last lane's next word is a round on; after the last round it is unknown.
-    return lane_index() == kWarpSize - 1 ? rounds >> 1 | 1U << (kRounds - 1) : rounds;
-  };
-  uint32_t mixed = (has_in | of_next_word(first_in)) & (has_out | of_next_word(~first_all_in));
-  if (first_word >= plane.words) mixed = 0;
-
-  // Turns the table of lanes by rounds, so that each lane holds consecutive words, and lists those.
-  constexpr uint32_t kLanesPerRound = kWarpSize / kRounds;
-  uint32_t own = 0;
-#pragma unroll
-  for (int round = 0; round < kRounds; ++round) {
-    const uint32_t lanes = __ballot_sync(kAllLanes, (mixed & 1U << round) != 0);
-    if (lane_index() / kLanesPerRound == round) own = lanes;
-  }
-  if constexpr (kLanesPerRound > 1) own = own >> (lane_index() % kLanesPerRound * kRounds) & bits_below(kRounds);
-  const uint32_t through = warp_inclusive_sum(count_bits(own));
-#pragma unroll 1
-  for (uint16_t* out = candidates + through - count_bits(own); own != 0; own &= own - 1) {
-    *out++ = lane_index() * kRounds + lowest_bit(own);
-  }
-  __syncwarp();  // Publishes `candidates`.
-  return from_last_lane(through);
-}
+inline constexpr bool kIsLean = kSharedKilobytes <= 100;
+inline constexpr uint32_t kStagedCells = kIsLean ? tuning::kLeanSelectStagedCells : tuning::kSelectStagedCells;
 
 /// The counts of a warp's first candidates, which usually are all of them. The rest are worked out again.
 struct Remembered {
-  static constexpr uint32_t kWords = tuning::kSelectRemembered;
+  static constexpr uint32_t kWords = kIsLean ? tuning::kLeanSelectRemembered : tuning::kSelectRemembered;
   CellCounts counts[kWords];
   uint8_t vertices[kWords];
 };
