@@ -13,12 +13,8 @@ __global__ void __launch_bounds__(kListThreads)
   auto tile = compaction::open_tile<kListThreads>(
       compaction::Sink<uint64_t, kOrder>{workspace, list.items, list.capacity, list.count}, tiles);
   const uint64_t slot = tile.thread();
-  const uint32_t keep = produce(producer, slot);
-  if constexpr (Producer::kItems == 1) {
-    tile.append(keep != 0 ? producer.item(slot, 0) : 0, keep != 0);
-  } else {
-    list.put_kept(tile.reserve(count_bits(keep), list.count), producer, slot, keep);
-  }
+  const bool keep = produce(producer, slot);
+  tile.append(keep ? producer.item(slot) : 0, keep);
 }
 
 template <compaction::Order kOrder, class Producer>

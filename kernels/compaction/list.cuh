@@ -1,11 +1,10 @@
 // A producer of items on a GPU, and a place for their list.
 //
-// A producer works slot by slot, one thread each, and offers up to kItems items per slot:
-//   static constexpr int kItems;                                  1 or 32
-//   uint64_t max_slots;                                           known on the host
-//   __device__ uint64_t slots() const;                            at most max_slots
-//   __device__ uint32_t operator()(uint64_t slot) const;          does the slot's work; bit i keeps item i
-//   __device__ uint64_t item(uint64_t slot, uint32_t i) const;    what goes in the list
+// A producer works slot by slot, one thread each, and offers one item per slot:
+//   uint64_t max_slots;                                  known on the host
+//   __device__ uint64_t slots() const;                   at most max_slots
+//   __device__ bool operator()(uint64_t slot) const;     does the slot's work, and says whether its item is kept
+//   __device__ uint64_t item(uint64_t slot) const;       what goes in the list
 #pragma once
 
 #include "inkvis/compaction.cuh"
@@ -25,12 +24,6 @@ struct ItemList {
   __device__ void put(uint64_t place, uint64_t item) const {
     if (place < capacity) items[place] = item;
   }
-
-  /// Puts a slot's kept items from `place` on.
-  template <class Producer>
-  __device__ void put_kept(uint64_t place, const Producer& producer, uint64_t slot, uint32_t keep) const {
-    for (; keep != 0; keep &= keep - 1) put(place++, producer.item(slot, lowest_bit(keep)));
-  }
 };
 
 /// At least one, so that a count is always written.
@@ -41,8 +34,8 @@ __host__ __device__ inline uint32_t tiles_for(uint64_t slots, uint32_t slots_per
 __device__ inline uint64_t grid_thread() { return static_cast<uint64_t>(blockIdx.x) * blockDim.x + threadIdx.x; }
 
 template <class Producer>
-__device__ uint32_t produce(const Producer& producer, uint64_t slot) {
-  return slot < producer.slots() ? producer(slot) : 0;
+__device__ bool produce(const Producer& producer, uint64_t slot) {
+  return slot < producer.slots() && producer(slot);
 }
 
 }  // namespace inkvis::cuda

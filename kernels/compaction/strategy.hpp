@@ -27,6 +27,10 @@ struct StrategyInfo {
   /// Whether the kernel that finds the items also compacts them.
   bool in_kernel = false;
   Ordering ordering = Ordering::kept;
+  /// What it pays for, in words that follow its name.
+  std::string_view cost = {};
+  /// Of a tuned form, the name of the textbook form that it stands beside.
+  std::string_view textbook = {};
 };
 
 /// The fastest, and the one that gives the canonical order. Both back ends have them.
@@ -36,9 +40,9 @@ inline constexpr std::string_view kOrderedStrategy = "ink-compact";
 /// The two that the product has. The lab has the others.
 inline constexpr StrategyInfo kInkStrategies[] = {
     {kDefaultStrategy, "A block scans its own counts and takes its range with one atomic add.", kInKernel,
-     Ordering::within_block},
+     Ordering::within_block, "makes each block wait for its turn at the counter"},
     {kOrderedStrategy, "A block scans its own counts and looks back at earlier blocks for its offset.", kInKernel,
-     Ordering::kept}};
+     Ordering::kept, "waits for earlier blocks to keep order"}};
 
 constexpr bool is_ink(std::string_view strategy) {
   return strategy == kDefaultStrategy || strategy == kOrderedStrategy;

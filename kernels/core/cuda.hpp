@@ -80,6 +80,8 @@ class Queue {
   /// Enqueues a copy in any direction.
   void copy(void* to, const void* from, size_t bytes) const;
   void wait();
+  /// Counts a wait that a library made.
+  void waited() { ++waits_; }
 
   int launches() const { return launches_; }
   int waits() const { return waits_; }

@@ -27,10 +27,11 @@ std::string processor_name() {
 }
 
 DeviceInfo describe_processor(int threads) {
-  return {"cpu",
-          processor_name() + ", " + std::to_string(threads) + (threads == 1 ? " thread, " : " threads, ") +
-              hwy::TargetName(hwy::SupportedAndGeneratedTargets()[0]),
-          static_cast<uint64_t>(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE)};
+  return {.backend = "cpu",
+          .name = processor_name() + ", " + std::to_string(threads) + (threads == 1 ? " thread, " : " threads, ") +
+                  hwy::TargetName(hwy::SupportedAndGeneratedTargets()[0]),
+          .memory_bytes = static_cast<uint64_t>(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE),
+          .cache_bytes = static_cast<uint64_t>(std::max(sysconf(_SC_LEVEL3_CACHE_SIZE), 0L))};
 }
 
 class CpuDevice final : public Device {

@@ -102,7 +102,8 @@ std::vector<DeviceInfo> cuda_devices() {
                        properties.major * 10 + properties.minor, cuda::driver_text(driver),
                        cuda::version_text(CUDART_VERSION),
                        std::to_string(CUB_MAJOR_VERSION) + "." + std::to_string(CUB_MINOR_VERSION) + "." +
-                           std::to_string(CUB_SUBMINOR_VERSION)});
+                           std::to_string(CUB_SUBMINOR_VERSION),
+                       static_cast<uint64_t>(properties.l2CacheSize)});
   }
   return devices;
 }

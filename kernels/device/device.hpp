@@ -20,12 +20,14 @@ struct DeviceInfo {
   std::string backend;
   std::string name;
   uint64_t memory_bytes = 0;
-  /// The rest is for CUDA only.
+  /// These five are for CUDA only.
   int ordinal = -1;
   int compute_capability = 0;
   std::string driver_version;
   std::string cuda_version;
   std::string cccl_version;
+  /// For both kinds: the last cache before memory, or 0 if the system does not say.
+  uint64_t cache_bytes = 0;
 };
 
 /// One thread may use a device at a time; other threads take a `sibling`, which has the same memory and budget.

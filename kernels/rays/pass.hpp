@@ -71,13 +71,12 @@ enum class PassKind {
 
 template <PassKind kPass>
 struct Pass : PassContext {
-  static constexpr int kItems = 1;
   /// Cells that one `intersect` pass tests before it lets the other rays catch up.
   static constexpr int kCellBudget = 32;
 
   uint64_t max_slots;
 
-  INKVIS_HD uint64_t item(uint64_t slot, uint32_t /*bit*/) const { return ray_in(slot); }
+  INKVIS_HD uint64_t item(uint64_t slot) const { return ray_in(slot); }
 
   INKVIS_HD uint32_t operator()(uint64_t slot) const {
     const uint32_t id = ray_in(slot);

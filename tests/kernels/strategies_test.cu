@@ -1,9 +1,9 @@
-// Every strategy, on plain arrays of flags.
+// The CUDA strategies on stored flags, and those that wait for other blocks under strain.
 #include <algorithm>
 
 #include "inkvis/device/for_each.hpp"
 #include "inkvis/lab/cuda/strategy_kernels.cuh"
-#include "inkvis/lab/rivals.hpp"
+#include "inkvis/lab/made_array.hpp"
 #include "kernels/support.hpp"
 
 namespace inkvis::test {
@@ -26,18 +26,16 @@ __global__ void dawdle(uint32_t nanoseconds) { __nanosleep(nanoseconds * (blockI
 
 class Strategies : public OnGpu {
  protected:
-  void SetUp() override {
-    OnGpu::SetUp();
-    if (!IsSkipped()) compactor_.emplace();
-  }
-
   /// The count comes first in `output`, and its last `unused` entries are not offered.
   void enqueue(const Strategy& strategy, const Buffer& flags, const Buffer& output, size_t unused = 0) {
     const StoredFlags stored{flags.as<uint32_t>(), flags.size() / sizeof(uint32_t)};
-    lab::reserve_scratch(device(), scratch_, strategy.info.name, strategy.kernels->scratch_bytes(stored.items()));
     const ItemList list{output.as<uint64_t>() + 1, output.size() / sizeof(uint64_t) - 1 - unused,
                         output.as<uint64_t>()};
-    strategy.kernels->list_flags(stored, {*backend().queue(), *compactor_, scratch_, list});
+    const auto work = [&](Job& job) { strategy.kernels->list_flags(job, stored, list); };
+    Workbench bench(device(), strategy.info.name);
+    bench.prepare(work);
+    bench.run(work);
+    device().wait();
   }
 
   /// `expected` holds the count, and then the items.
@@ -63,10 +61,6 @@ class Strategies : public OnGpu {
     expected[0] = expected.size() - 1;
     return {backend().upload(words), expected};
   }
-
- private:
-  std::optional<compaction::Compactor> compactor_;
-  Buffer scratch_{device_memory()};
 };
 
 TEST_F(Strategies, ListAroundEveryTileAndSectionBoundary) {
@@ -106,10 +100,10 @@ TEST_F(Strategies, ListBeyondFourBillionItemsOrSayThatTheyCannot) {
   backend().fill(flags.data(), 2, 1);
   backend().fill(flags.data() + flags.size() - 1, 0x80, 1);
   for (const Strategy& strategy : strategies()) {
-    if (strategy.kernels->scratch_bytes(kWords * 32) > backend().available_bytes()) {
-      EXPECT_THROW(expect_list(strategy, flags, {0}), TooLarge);
-    } else {
+    try {
       expect_list(strategy, flags, {2, 1, kWords * 32 - 1});
+    } catch (const TooLarge& error) {
+      EXPECT_NE(strategy.info.name, "scan") << error.what();
     }
   }
 }
@@ -117,21 +111,28 @@ TEST_F(Strategies, ListBeyondFourBillionItemsOrSayThatTheyCannot) {
 TEST_F(Strategies, ThatWaitNeverHangOrSlipBesideACompetingStream) {
   const int repeats = small_run() ? 2 : 10000;
   // The ordered form then has 4,096 tiles, about four times what an H100 holds at once.
-  const auto [flags, expected] =
-      make_flags(small_run() ? 3 << 20 : 1 << 25, [](uint64_t i) { return scramble(i) % 200 == 0; });
-  const Buffer reference = backend().upload(expected);
-  const Buffer output(reference.size(), backend().memory());
+  const lab::MadeArray made(device(), {small_run() ? 3U << 17 : 1U << 24, 8, 0.005});
+  const lab::AnyArray& array = made.array();
+  const auto by_scan = lab::make_array_selector(device(), "scan");
+  by_scan->prepare(array);
+  ASSERT_TRUE(made.matches(device(), by_scan->select(array), Ordering::kept));
+  const auto* output = static_cast<const uint64_t*>(array.output);
+  const Buffer reference = backend().upload(backend().download(output, made.kept()));
+  const Buffer count(sizeof(uint64_t), backend().memory());
   Queue rival;
   for (const char* name : {"ink-sections", "ink-compact"}) {
     const Buffer mismatches = backend().upload(std::vector<uint64_t>{0});
+    const auto work = [&](Job& job) { strategy_named(name).kernels->select_array(job, array, count.as<uint64_t>()); };
+    Workbench bench(device(), name);
+    bench.prepare(work);
     for (int repeat = 0; repeat < repeats; ++repeat) {
       rival.launch("dawdle", dawdle, 50 + repeat % 200, 1024, 1000U + repeat % 5000);
-      backend().fill(output.data(), 0xff, output.size());
-      enqueue(strategy_named(name), flags, output);
-      for_each(backend(), "compare", expected.size(),
-               Differs{output.as<uint64_t>(), reference.as<uint64_t>(), mismatches.as<uint64_t>()});
+      backend().fill(array.output, 0xff, reference.size());
+      bench.run(work);
+      for_each(backend(), "compare", made.kept(), Differs{output, reference.as<uint64_t>(), mismatches.as<uint64_t>()});
     }
     EXPECT_EQ(backend().download(mismatches.as<uint64_t>(), 1)[0], 0) << name;
+    EXPECT_EQ(backend().download(count.as<uint64_t>(), 1)[0], made.kept()) << name;
   }
   rival.wait();
 }

@@ -392,6 +392,16 @@ TEST_P(Surface, TimesEveryStageWithinTheWhole) {
   }
 }
 
+TEST_F(OnGpu, AFreshExtractorClassifiesOnlyOnce) {
+  const TestVolume volume = noise_volume(backend(), {64, 64, 64}, SampleType::uint8, 1);
+  SurfaceExtractor fresh(device());
+  MeshBuffers mesh(backend().memory());
+  const int before = device().launches();
+  const SurfaceReport report = fresh.extract(volume.view, {.level = 50}, mesh);
+  EXPECT_GT(report.size.triangles, 1000);
+  EXPECT_EQ(device().launches() - before, 2 * report.launches - 1);
+}
+
 TEST_F(BothBackends, GiveTheSameMesh) {
   if (INKVIS_WITH_CPU == 0) GTEST_SKIP() << "this build has no CPU back end";
   const auto cpu = make_cpu_backend();

@@ -7,6 +7,7 @@
 #include <limits>
 #include <numeric>
 
+#include "inkvis/lab/cpu/arrays.hpp"
 #include "inkvis/lab/rivals.hpp"
 
 namespace inkvis::cpu {
@@ -25,28 +26,19 @@ std::vector<uint64_t> scan_tiles(const Producer& producer) {
   return starts;
 }
 
-uint64_t list_serially(const Producer& producer, const ItemList& list, Buffer& /*scratch*/) {
+uint64_t list_serially(const Producer& producer, const ItemList& list, std::byte* /*scratch*/) {
   uint64_t count = 0;
   for (uint64_t i = 0; i < Tile::count_in(producer); ++i) Tile(producer, i).write(list, [&] { return count++; });
   return count;
 }
 
-uint64_t list_by_scan(const Producer& producer, const ItemList& list, Buffer& /*scratch*/) {
+uint64_t list_by_scan(const Producer& producer, const ItemList& list, std::byte* /*scratch*/) {
   const std::vector<uint64_t> starts = scan_tiles(producer);
   for_each_tile(producer, [&](const Tile& tile, uint64_t i) { tile.write_from(list, starts[i]); });
   return starts.back();
 }
 
-uint64_t list_by_sort(const Producer& producer, const ItemList& list, Buffer& scratch) {
-  const std::vector<uint64_t> starts = scan_tiles(producer);
-  auto* indices = scratch.as<uint32_t>();
-  for_each_tile(producer, [&](const Tile& tile, uint64_t i) { tile.split(indices, starts[i], starts.back()); });
-  tbb::parallel_for(uint64_t{0}, std::min(starts.back(), list.capacity),
-                    [&](uint64_t i) { list.items[i] = Tile::name(producer.names, indices[i]); });
-  return starts.back();
-}
-
-uint64_t list_by_atomics(const Producer& producer, const ItemList& list, Buffer& /*scratch*/) {
+uint64_t list_by_atomics(const Producer& producer, const ItemList& list, std::byte* /*scratch*/) {
   std::atomic<uint64_t> count = 0;
   for_each_tile(producer, [&](const Tile& tile, uint64_t) {
     tile.write(list, [&] { return count.fetch_add(1, std::memory_order_relaxed); });
@@ -55,42 +47,64 @@ uint64_t list_by_atomics(const Producer& producer, const ItemList& list, Buffer&
 }
 
 template <Ordering kOrdering>
-uint64_t list_in_one_pass(const Producer& producer, const ItemList& list, Buffer& /*scratch*/) {
+uint64_t list_in_one_pass(const Producer& producer, const ItemList& list, std::byte* /*scratch*/) {
   return list_by_ink(producer, list, kOrdering);
 }
 
-uint64_t no_scratch(uint64_t /*items*/) { return 0; }
+constexpr Strategy kStrategies[] = {
+    {{"serial", "One thread walks all the items and appends as it goes.", kAfterKernel, Ordering::kept,
+      "uses one thread"},
+     &kCellsSerially,
+     keep_serially,
+     list_serially},
+    {{"scan", "Threads count chunks; the chunk totals are scanned; threads write the chunks.", kAfterKernel,
+      Ordering::kept, "counts in one pass and writes in a second"},
+     &kCellsByScan,
+     keep_by_scan,
+     list_by_scan},
+    {{"sort", "Sorts all items by their flag with one stable, parallel radix pass.", kAfterKernel, Ordering::kept,
+      "moves every item, kept or not"},
+     &kCellsBySort,
+     keep_by_sort,
+     list_by_sort,
+     sort_scratch},
+    {{"atomic", "Every item takes its place with an atomic add of its own.", kInKernel, Ordering::none,
+      "makes an atomic add for every item"},
+     &kCellsByAtomics,
+     keep_by_atomics,
+     list_by_atomics},
+    {{"ink-collate", "A thread counts a block, and takes its range in one atomic step.", kInKernel,
+      Ordering::within_block, "makes each block wait for its turn at the counter"},
+     nullptr,
+     keep_by_collating,
+     list_in_one_pass<Ordering::within_block>},
+    {{"ink-compact", "A thread counts a block, and takes its range after the block before it.", kInKernel,
+      Ordering::kept, "waits for earlier blocks to keep order"},
+     nullptr,
+     keep_in_one_pass,
+     list_in_one_pass<Ordering::kept>},
+    {{"atomic-tuned", "A thread makes one atomic add for up to 32 items.", kInKernel, Ordering::none,
+      "makes an atomic add for every thread", "atomic"},
+     &kWordsByAtomics,
+     keep_words_by_atomics,
+     list_by_atomics},
+};
+
+}  // namespace
+
+uint64_t list_by_sort(const Producer& producer, const ItemList& list, std::byte* scratch) {
+  const std::vector<uint64_t> starts = scan_tiles(producer);
+  auto* indices = reinterpret_cast<uint32_t*>(scratch);
+  for_each_tile(producer, [&](const Tile& tile, uint64_t i) { tile.split(indices, starts[i], starts.back()); });
+  tbb::parallel_for(uint64_t{0}, std::min(starts.back(), list.capacity),
+                    [&](uint64_t i) { list.items[i] = Tile::name(producer.names, indices[i]); });
+  return starts.back();
+}
 
 uint64_t sort_scratch(uint64_t items) {
   const bool numberable = items <= std::numeric_limits<uint32_t>::max();
   return numberable ? divide_up<uint64_t>(items, 32) * 32 * sizeof(uint32_t) : std::numeric_limits<uint64_t>::max() / 2;
 }
-
-constexpr Strategy kStrategies[] = {
-    {{"serial", "One thread walks all the flags and appends as it goes.", kAfterKernel, Ordering::kept},
-     no_scratch,
-     list_serially},
-    {{"scan", "Threads count chunks of flags; the chunk totals are scanned; threads scatter.", kAfterKernel,
-      Ordering::kept},
-     no_scratch,
-     list_by_scan},
-    {{"sort", "Sorts all indices by their flag with one stable, parallel radix pass.", kAfterKernel, Ordering::kept},
-     sort_scratch,
-     list_by_sort},
-    {{"atomic", "Every item takes its place with an atomic add of its own.", kInKernel, Ordering::none},
-     no_scratch,
-     list_by_atomics},
-    {{"ink-collate", "A thread counts a block, and takes its range in one atomic step.", kInKernel,
-      Ordering::within_block},
-     no_scratch,
-     list_in_one_pass<Ordering::within_block>},
-    {{"ink-compact", "A thread counts a block, and takes its range after the block before it.", kInKernel,
-      Ordering::kept},
-     no_scratch,
-     list_in_one_pass<Ordering::kept>},
-};
-
-}  // namespace
 
 std::span<const Strategy> strategies() { return kStrategies; }
 

@@ -1,13 +1,18 @@
-// `ink-collate` and `ink-compact` on stored flags. For cells and rays, the product has them itself.
-#include "inkvis/compaction/ink_list.cuh"
+// `ink-collate` and `ink-compact` on arrays. For cells and rays, the product has them itself.
+#include "inkvis/compaction/select.cuh"
 #include "inkvis/lab/cuda/strategy_kernels.cuh"
 
 namespace inkvis::cuda {
 
 template <compaction::Order kOrder>
 struct Ink {
-  static void list(const StoredFlags& flags, const ListJob& job) {
-    list_by_ink<kOrder>(flags, job.list, job.queue, job.compactor);
+  template <class T>
+  static void select_array(Job& job, const lab::Array<T>& array, uint64_t* count) {
+    if (kOrder == compaction::Order::kept) job.compactor.reserve(compaction::SelectShape<T>::tiles(array.size));
+    if (!job.runs()) return;
+    compaction::select<kOrder>(job.compactor, array.input, array.size, lab::IsOdd{}, array.output, array.size, count,
+                               job.queue.stream());
+    job.queue.launched("ink", 1);
   }
 };
 

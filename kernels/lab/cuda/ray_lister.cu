@@ -1,6 +1,5 @@
 // Puts a CUDA strategy to work on live rays.
 #include "inkvis/lab/cuda/strategy_kernels.cuh"
-#include "inkvis/lab/rivals.hpp"
 
 namespace inkvis::cuda {
 namespace {
@@ -9,7 +8,7 @@ namespace {
 template <class Pass>
 __global__ void __launch_bounds__(kListThreads) run_and_flag(const __grid_constant__ Pass pass, uint32_t* flags) {
   const uint64_t slot = grid_thread();
-  const bool keep = produce(pass, slot) != 0;
+  const bool keep = produce(pass, slot);
   if (flags == nullptr || !keep) return;
   // Lists are in order, so a warp's rays share a few words: one lane sets each word's bits.
   const uint32_t ray = pass.ray_in(slot);
@@ -26,43 +25,49 @@ __global__ void __launch_bounds__(kListThreads) run_and_flag(const __grid_consta
 class RivalLister final : public rays::Lister {
  public:
   RivalLister(Device& device, const Strategy& strategy)
-      : device_(device), queue_(*device.queue()), name_(strategy.info.name), kernels_(*strategy.kernels) {}
+      : queue_(*device.queue()),
+        kernels_(*strategy.kernels),
+        bench_(device, strategy.info.name),
+        flags_(device.memory()) {}
 
   uint64_t prepare(uint64_t rays) override {
-    lab::reserve_scratch(device_, scratch_, name_, kernels_.scratch_bytes(rays));
-    if (kernels_.list_rays == nullptr && kernels_.list_flags != nullptr) flags_.reserve(rays / 8);
-    return scratch_.size() + flags_.size();
+    if (kernels_.list_flags != nullptr) flags_.reserve(rays / 8);
+    rays::AnyPass any{rays::PassKind::generate, rays::PassContext(), {}};
+    any.context.scene.frame.rays = rays;
+    return flags_.size() + bench_.prepare([&](Job& job) { list(job, any); });
   }
 
   bool run(const rays::AnyPass& any) override {
-    const uint64_t rays = any.context.scene.frame.rays;
-    const ListJob job{queue_, compactor_, scratch_, {any.output.items, rays, any.output.count}};
-    if (kernels_.list_rays != nullptr) {
-      kernels_.list_rays(any, job);
-      return true;
+    if (kernels_.list_rays == nullptr) {
+      auto* flags = flags_.as<uint32_t>();
+      if (flags != nullptr) queue_.clear(flags, any.context.scene.frame.rays / 8);
+      any.visit([&]<class Pass>(const Pass& pass) {
+        queue_.launch("ray pass", run_and_flag<Pass>, tiles_for(pass.max_slots), kListThreads, pass, flags);
+      });
     }
-    auto* flags = flags_.as<uint32_t>();
-    if (flags != nullptr) queue_.clear(flags, rays / 8);
-    any.visit([&]<class Pass>(const Pass& pass) {
-      queue_.launch("ray pass", run_and_flag<Pass>, tiles_for(pass.max_slots), kListThreads, pass, flags);
-    });
-    if (flags != nullptr) kernels_.list_flags({flags, rays / 32}, job);
-    return flags != nullptr;
+    bench_.run([&](Job& job) { list(job, any); });
+    return kernels_.makes_list;
   }
 
  private:
-  Device& device_;
+  void list(Job& job, const rays::AnyPass& any) const {
+    const uint64_t rays = any.context.scene.frame.rays;
+    const ItemList list{any.output.items, rays, any.output.count};
+    if (kernels_.list_rays != nullptr) kernels_.list_rays(job, any, list);
+    if (kernels_.list_flags != nullptr) kernels_.list_flags(job, {flags_.as<uint32_t>(), rays / 32}, list);
+  }
+
   Queue& queue_;
-  std::string_view name_;
   const StrategyKernels& kernels_;
-  compaction::Compactor compactor_{1, check_compactor};
-  Buffer scratch_{device_.memory()};
-  Buffer flags_{device_.memory()};
+  Workbench bench_;
+  Buffer flags_;
 };
 
 }  // namespace
 }  // namespace inkvis::cuda
 
 std::unique_ptr<inkvis::rays::Lister> inkvis::lab::make_cuda_ray_lister(Device& device, std::string_view strategy) {
-  return std::make_unique<cuda::RivalLister>(device, cuda::strategy_named(strategy));
+  // A thread has one ray, and so a tuned form has nothing to add.
+  const std::string_view textbook = cuda::strategy_named(strategy).info.textbook;
+  return std::make_unique<cuda::RivalLister>(device, cuda::strategy_named(textbook.empty() ? strategy : textbook));
 }

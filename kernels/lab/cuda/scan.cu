@@ -1,76 +1,71 @@
-// `scan`: reduce each chunk of flags, scan the chunk totals, scatter.
-#include "inkvis/lab/cuda/strategy_kernels.cuh"
+// `scan`: count each run, scan the blocks' totals, write each run.
+#include <cub/block/block_scan.cuh>
+
+#include "inkvis/lab/cuda/array_runs.cuh"
+#include "inkvis/lab/cuda/cell_runs.cuh"
 
 namespace inkvis::cuda {
 namespace {
 
 using namespace compaction;
 
-constexpr uint32_t kWordsPerThread = 8;
-constexpr uint32_t kChunkWords = kListThreads * kWordsPerThread;
 constexpr int kScanThreads = 1024;
 
-/// A thread's words: each warp reads one run of the chunk, 32 words at a time.
-struct ChunkWords {
-  uint64_t first = (grid_thread() - lane_index()) * kWordsPerThread + lane_index();
-  uint32_t words[kWordsPerThread];
-  BlockSums<1> sums;
+__global__ void __launch_bounds__(kScanThreads) scan_row(RunTable table) {
+  constexpr uint32_t kItems = 4;
+  using BlockScan = cub::BlockScan<uint64_t, kScanThreads, cub::BLOCK_SCAN_WARP_SCANS>;
+  __shared__ BlockScan::TempStorage storage;
+  await_earlier_kernel();
+  uint64_t* row = table.starts + blockIdx.x * table.groups;
+  const uint32_t size = *table.groups_used;
+  uint64_t carried = 0;
+  for (uint32_t first = 0; first < size; first += kScanThreads * kItems) {
+    const uint32_t own = first + threadIdx.x * kItems;
+    uint64_t items[kItems];
+    for (uint32_t i = 0; i < kItems; ++i) items[i] = own + i < size ? row[own + i] : 0;
+    uint64_t total = 0;
+    BlockScan(storage).ExclusiveSum(items, items, total);
+    for (uint32_t i = 0; i < kItems && own + i < size; ++i) row[own + i] = carried + items[i];
+    carried += total;
+    __syncthreads();  // Before `storage` is used again.
+  }
+}
 
-  __device__ explicit ChunkWords(const StoredFlags& flags) {
-    uint32_t count = 0;
-#pragma unroll
-    for (uint32_t i = 0; i < kWordsPerThread; ++i) {
-      words[i] = produce(flags, first + i * kWarpSize);
-      count += count_bits(words[i]);
-    }
-    sums = sum_warps<kListThreads, 1>({warp_sum(count)});
+/// A lane takes one word of flags.
+struct StoredFlagRuns {
+  static constexpr int kCounters = 1;
+  StoredFlags flags;
+  ItemList list;
+  uint64_t* totals = list.count;
+  uint64_t max_runs = tiles_for(flags.word_count, kWarpSize);
+
+  __device__ void count(uint64_t run, uint32_t (&sums)[1]) const {
+    sums[0] = warp_sum(count_bits(flags.word(run * kWarpSize + lane_index())));
+  }
+
+  __device__ void write(uint64_t run, const uint64_t (&start)[1], uint32_t /*kept*/) const {
+    const uint64_t word = run * kWarpSize + lane_index();
+    const uint32_t kept = flags.word(word);
+    StoredFlags::list_word(list, start[0] + warp_inclusive_sum(count_bits(kept)) - count_bits(kept), word, kept);
   }
 };
 
-__global__ void __launch_bounds__(kListThreads) reduce_chunks(StoredFlags flags, uint64_t* totals) {
-  const ChunkWords chunk(flags);
-  if (threadIdx.x == 0) totals[blockIdx.x] = chunk.sums.total[0];
-}
-
-/// One block turns the totals into starts, in place.
-__global__ void __launch_bounds__(kScanThreads) scan_totals(uint64_t* totals, uint32_t chunks, uint64_t* count) {
-  uint64_t carried = 0;
-  for (uint32_t first = 0; first < chunks; first += kScanThreads) {
-    const uint32_t chunk = first + threadIdx.x;
-    const uint32_t total = chunk < chunks ? totals[chunk] : 0;
-    const uint32_t through = warp_inclusive_sum(total);
-    const auto sums = sum_warps<kScanThreads, 1>({from_last_lane(through)});
-    if (chunk < chunks) totals[chunk] = carried + sums.before[0] + (through - total);
-    carried += sums.total[0];
-    __syncthreads();  // Before `sum_warps` reuses its shared memory.
-  }
-  if (threadIdx.x == 0) *count = carried;
-}
-
-__global__ void __launch_bounds__(kListThreads)
-    scatter_chunks(StoredFlags flags, const uint64_t* starts, ItemList list) {
-  const ChunkWords chunk(flags);
-  uint64_t place = starts[blockIdx.x] + chunk.sums.before[0];
-#pragma unroll
-  for (uint32_t i = 0; i < kWordsPerThread; ++i) {
-    const uint32_t count = count_bits(chunk.words[i]);
-    const uint32_t through = warp_inclusive_sum(count);
-    list.put_kept(place + through - count, flags, chunk.first + i * kWarpSize, chunk.words[i]);
-    place += from_last_lane(through);
-  }
-}
-
 }  // namespace
 
-struct ChunkedScan {
-  static uint64_t scratch_bytes(uint64_t items) { return sizeof(uint64_t) * tiles_for(items, kChunkWords * 32); }
+void scan_groups(Job& job, const RunTable& table, int rows) {
+  if (job.runs()) job.queue.launch_behind("scan totals", scan_row, rows, kScanThreads, table);
+}
 
-  static void list(const StoredFlags& flags, const ListJob& job) {
-    const uint32_t chunks = tiles_for(flags.max_slots, kChunkWords);
-    auto* totals = job.scratch.as<uint64_t>();
-    job.queue.launch("scan: reduce", reduce_chunks, chunks, kListThreads, flags, totals);
-    job.queue.launch("scan: totals", scan_totals, 1, kScanThreads, totals, chunks, job.list.count);
-    job.queue.launch("scan: scatter", scatter_chunks, chunks, kListThreads, flags, totals, job.list);
+struct ChunkedScan {
+  static void select_cells(Job& job, const CellSelection& cells) { reduce_then_scan(job, CellRuns(job, cells)); }
+
+  template <class T>
+  static void select_array(Job& job, const lab::Array<T>& array, uint64_t* count) {
+    reduce_then_scan(job, ArrayRuns<T>{array, count});
+  }
+
+  static void list_flags(Job& job, const StoredFlags& flags, const ItemList& list) {
+    reduce_then_scan(job, StoredFlagRuns{flags, list});
   }
 };
 

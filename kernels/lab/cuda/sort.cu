@@ -1,8 +1,8 @@
-// `sort`: one stable radix pass moves the indices of kept items to the front.
+// `sort`: one stable radix pass moves the indices of kept items to the front. `sort-tuned`: the same for words.
 #include <climits>
 
 #include "inkvis/compaction/radix_sort.hpp"
-#include "inkvis/lab/cuda/strategy_kernels.cuh"
+#include "inkvis/lab/cuda/cell_runs.cuh"
 
 namespace inkvis::cuda {
 namespace {
@@ -11,43 +11,68 @@ namespace {
 constexpr int kFlagBit = 31;
 constexpr uint32_t kDropped = 1U << kFlagBit;
 
-__global__ void __launch_bounds__(kListThreads) write_keys(StoredFlags flags, uint4* keys) {
+template <class Flags>
+__global__ void __launch_bounds__(kListThreads) write_keys(Flags flags, uint4* keys) {
+  await_earlier_kernel();
   const auto first = static_cast<uint32_t>(grid_thread() * 4);
   if (first >= flags.items()) return;
-  const uint32_t dropped = ~flags(first / 32) >> (first % 32);
-  const auto key = [&](uint32_t i) { return (first + i) | (dropped >> i) << kFlagBit; };
+  const auto key = [&](uint32_t i) { return (first + i) | (flags.flag(first + i) ^ 1) << kFlagBit; };
   keys[first / 4] = {key(0), key(1), key(2), key(3)};
 }
 
 /// Each thread stops at the first dropped key that it meets; the one at the boundary writes the count.
-__global__ void __launch_bounds__(kListThreads) copy_front(const uint32_t* keys, uint64_t size, ItemList list) {
+template <class List>
+__global__ void __launch_bounds__(kListThreads) copy_front(const uint32_t* keys, uint64_t size, List list) {
+  await_earlier_kernel();
   uint64_t i = grid_thread();
   for (; i < size && keys[i] < kDropped; i += static_cast<uint64_t>(gridDim.x) * kListThreads) list.put(i, keys[i]);
   if (i == 0 || (i <= size && keys[i - 1] < kDropped)) *list.count = i;
 }
 
+template <class T>
+struct GatheredElements {
+  lab::Array<T> array;
+  uint64_t* count;
+  __device__ void put(uint64_t place, uint32_t index) const { array.output[place] = array.input[index]; }
+};
+
+template <class Flags, class List>
+void split_by_sorting(Job& job, const Flags& flags, const List& list) {
+  const uint64_t items = flags.items();
+  if (items > INT_MAX) return job.refuse();
+  auto* keys = job.take<uint32_t>(items);
+  auto* spare = job.take<uint32_t>(items);
+  job.launch("sort: keys", write_keys<Flags>, tiles_for(items, 4 * kListThreads), flags,
+             reinterpret_cast<uint4*>(keys));
+  job.call_library([&] { return RadixSort::scratch_bytes(items, kFlagBit); },
+                   [&](std::span<std::byte> scratch) {
+                     keys = RadixSort{job.queue, scratch.data(), scratch.size()}.keys(keys, spare, items, kFlagBit);
+                   });
+  job.launch("sort: copy", copy_front<List>, job.queue.multiprocessors() * 8, keys, items, list);
+}
+
 }  // namespace
 
 struct RadixSplit {
-  static uint64_t scratch_bytes(uint64_t items) {
-    if (items > INT_MAX) return kTooManyItems;
-    ScratchLayout layout;
-    layout.take<uint32_t>(2 * (items + 32));
-    return layout.used() + RadixSort::scratch_bytes(items + 31, kFlagBit);
+  static void select_cells(Job& job, const CellSelection& cells) { select_by_cell_flags(job, cells, list_flags); }
+
+  template <class T>
+  static void select_array(Job& job, const lab::Array<T>& array, uint64_t* count) {
+    split_by_sorting(job, ArrayFlags(array), GatheredElements<T>{array, count});
   }
 
-  static void list(const StoredFlags& flags, const ListJob& job) {
-    ScratchLayout layout(job.scratch.data());
-    auto* keys = layout.take<uint32_t>(2 * flags.items());
-    job.queue.launch("sort: keys", write_keys, tiles_for(flags.items() / 4), kListThreads, flags,
-                     reinterpret_cast<uint4*>(keys));
-    const RadixSort sort{job.queue, job.scratch.data() + layout.used(), job.scratch.size() - layout.used()};
-    const uint32_t* sorted = sort.keys(keys, keys + flags.items(), flags.items(), kFlagBit);
-    job.queue.launch("sort: copy", copy_front, job.queue.multiprocessors() * 8, kListThreads, sorted, flags.items(),
-                     job.list);
+  static void list_flags(Job& job, const StoredFlags& flags, const ItemList& list) {
+    split_by_sorting(job, flags, list);
+  }
+};
+
+struct RadixSplitWords {
+  static void select_cells(Job& job, const CellSelection& cells) {
+    select_by_word_flags(job, cells, RadixSplit::list_flags);
   }
 };
 
 template const StrategyKernels* kernels_of<RadixSplit>();
+template const StrategyKernels* kernels_of<RadixSplitWords>();
 
 }  // namespace inkvis::cuda

@@ -25,6 +25,19 @@ void classify(const VolumeView& volume, const StoredLevel& level, const BrickInd
   });
 }
 
+/// Counts every tile, places it, and writes its first vertices and its part of the list.
+SinglePass::Counts sweep_words(const BitPlane& plane, Ordering ordering, const CellList& list) {
+  SinglePass pass(divide_up(plane.words, kTileWords), ordering);
+  pass.run([&](uint64_t tile) {
+    const auto first = static_cast<uint32_t>(tile * kTileWords);
+    const uint32_t count = std::min(kTileWords, plane.words - first);
+    TileWords found;
+    best_stages().find_words(plane, first, count, found);
+    best_stages().write_words(plane, found, pass.place(tile, found.totals), list);
+  });
+  return pass.totals();
+}
+
 /// The outputs of the shell's samples or squares, counted by chunk so that they can be written in order.
 class ShellScan {
  public:
@@ -93,23 +106,19 @@ class CpuChain final : public Chain {
     if (counts[0] > cells_.size() / sizeof(CellId)) target.reserve({counts[1], counts[2]});
   }
 
-  /// Both return the numbers of cells, vertices and triangles, and leave the cells in `list`.
-  SinglePass::Counts select(const BitPlane& plane, Ordering ordering, CellList& list, MeshTarget& target) {
+  /// Returns the numbers of cells, vertices and triangles, and leaves the cells in `list`.
+  SinglePass::Counts select(const BitPlane& plane, Ordering ordering, cpu::Selector* rival, CellList& list,
+                            MeshTarget& target) {
+    const auto sweep = [&] {
+      return rival != nullptr ? rival->select(plane, list) : sweep_words(plane, ordering, list);
+    };
     // Pages cost nothing until they are written, so a generous first guess usually saves a second sweep.
     list = make_list(std::clamp<uint64_t>(device_.budget().left() / 8 / sizeof(CellId), 1, plane.words * uint64_t{2}));
-    const SinglePass::Counts counts = sweep_words(plane, ordering, list);
+    const SinglePass::Counts counts = sweep();
     if (counts[0] <= list.capacity) return counts;
     admit(counts, target);
     list = make_list(with_headroom(counts[0]));
-    return sweep_words(plane, ordering, list);
-  }
-
-  SinglePass::Counts select(const BitPlane& plane, cpu::Selector& rival, CellList& list, MeshTarget& target) {
-    const SinglePass::Counts counts = rival.count(plane);
-    admit(counts, target);
-    list = make_list(counts[0]);
-    rival.list(plane, list, counts[0]);
-    return counts;
+    return sweep();
   }
 
   SurfaceReport extract(const VolumeView& volume, const SurfaceRequest& request, MeshTarget& target,
@@ -132,9 +141,7 @@ class CpuChain final : public Chain {
     report.milliseconds.classify = stopwatch.lap();
 
     CellList list;
-    const auto [cells, vertices, triangles] = rival != nullptr
-                                                  ? select(plane, *rival, list, target)
-                                                  : select(plane, ink_ordering(request.strategy), list, target);
+    const auto [cells, vertices, triangles] = select(plane, ink_ordering(request.strategy), rival, list, target);
     report.milliseconds.select = stopwatch.lap();
 
     const uint64_t shell_samples = request.cap ? Shell::samples(box.extent()) : 0;
@@ -171,19 +178,6 @@ class CpuChain final : public Chain {
 };
 
 }  // namespace
-
-SinglePass::Counts sweep_words(const BitPlane& plane, Ordering ordering, const CellList& list) {
-  SinglePass pass(divide_up(plane.words, kTileWords), ordering);
-  pass.run([&](uint64_t tile) {
-    const auto first = static_cast<uint32_t>(tile * kTileWords);
-    const uint32_t count = std::min(kTileWords, plane.words - first);
-    TileWords found;
-    best_stages().find_words(plane, first, count, found);
-    if (list.flags != nullptr) std::fill_n(list.flags + first, count, 0);
-    best_stages().write_words(plane, found, pass.place(tile, found.totals), list);
-  });
-  return pass.totals();
-}
 
 void for_each_task(const CellList& list, uint64_t cells,
                    const std::function<void(uint64_t, const CellId*, uint32_t)>& body) {

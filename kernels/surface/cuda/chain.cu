@@ -93,7 +93,6 @@ class CudaChain final : public Chain {
 
     Selection selection{plane, {}, counts_.as<SurfaceCounts>()};
     CellList& list = selection.list;
-    if (run.rival() != nullptr) bytes += run.rival()->prepare(plane, list);
     selection.plane.bits = words(bits_, plane.words + selection_overhang(plane));
     selection.plane.first_vertex = words(first_vertex_, plane.words);
     if (run.rival() != nullptr && !run.rival()->makes_list()) {
@@ -105,6 +104,7 @@ class CudaChain final : public Chain {
       list.first_triangle = words(first_triangle_, divide_up<uint64_t>(list.capacity, kGroupCells));
       bytes += cells_.size();
     }
+    if (run.rival() != nullptr) bytes += run.rival()->prepare(selection);
     if (run.asked.request.cap) words(shell_vertices_, Shell::samples(plane.box.extent()));
     return selection;
   }
@@ -133,7 +133,7 @@ class CudaChain final : public Chain {
       classify(volume, level, selection, queue_);
     }
     if (from != Stage::emit && run.rival() != nullptr) {
-      run.rival()->select(selection, cases, compactor_);
+      run.rival()->select(selection, cases);
     } else if (from != Stage::emit) {
       const bool ordered = ink_ordering(request.strategy) == Ordering::kept;
       select_in_kernel(selection, ordered ? compaction::Order::kept : compaction::Order::within_tile, queue_,
@@ -145,8 +145,8 @@ class CudaChain final : public Chain {
       emit(volume, level, request.offset, selection, cases, run.mesh, queue_);
     }
     if (request.cap) emit_caps(request.offset, selection, shell_vertices_.as<uint32_t>(), run.mesh, queue_, compactor_);
-    run.end.record(queue_);
     queue_.copy(run.host_counts.data(), counts_.data(), sizeof(SurfaceCounts));
+    run.end.record(queue_);
     if (from == Stage::classify) run.report.launches = queue_.launches() - launches_before;
   }
 

@@ -58,15 +58,19 @@ __device__ __forceinline__ uint32_t mixed_words(const BitPlane& plane, uint32_t 
   return transpose_rounds<kRounds>(any_differs | of_next_word(first_differs) | (first ^ of_next_word(first)) | unknown);
 }
 
-/// Lists the candidates in order, as distances from `first_word`, and returns their number.
+/// The same for any `first_word`, also one past the plane.
 template <int kRounds>
-__device__ __forceinline__ uint32_t screen_words(const BitPlane& plane, uint32_t first_word, uint16_t* candidates) {
-  uint32_t own = mixed_words<kRounds>(plane, lesser(first_word, plane.words));
-  if (first_word >= plane.words) own = 0;
+__device__ __forceinline__ uint32_t screen_words(const BitPlane& plane, uint32_t first_word) {
+  const uint32_t own = mixed_words<kRounds>(plane, lesser(first_word, plane.words));
+  return first_word < plane.words ? own : 0;
+}
+
+/// Lists the words that the lanes' masks mark, in order, as distances from the warp's first. Returns their number.
+__device__ __forceinline__ uint32_t list_candidates(uint32_t own, uint32_t rounds, uint16_t* candidates) {
   const uint32_t through = warp_inclusive_sum(count_bits(own));
 #pragma unroll 1
   for (uint16_t* out = candidates + through - count_bits(own); own != 0; own &= own - 1) {
-    *out++ = lane_index() * kRounds + lowest_bit(own);
+    *out++ = lane_index() * rounds + lowest_bit(own);
   }
   __syncwarp();  // Publishes `candidates`.
   return from_last_lane(through);

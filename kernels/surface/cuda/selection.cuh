@@ -15,8 +15,6 @@ struct SurfaceCounts {
   uint64_t triangles;
   uint64_t cap_vertices;
   uint64_t cap_triangles;
-  /// Written by a strategy that only makes the list.
-  uint64_t listed;
   /// Emission's place in the list, which selection resets.
   uint32_t runs_taken;
   /// By stage, in nanoseconds of the device's clock. Events between the stages would keep them from overlapping.
