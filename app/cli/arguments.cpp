@@ -49,13 +49,7 @@ class Parser {
     add_render(render);
 
     CLI::App& compare = command("compare", "Race the compaction strategies", run_compare);
-    add_scene(compare, Group::picture)->required();
-    add_size(compare, "Size of the picture that rays are traced for");
-    compare.add_flag("--csv", invocation_.csv, "Print CSV");
-    compare.add_flag("--sweep", invocation_.sweep, "Also race at 16 levels through the volume's values");
-    compare.add_option("--repeats", invocation_.repeats, "Timed runs of each strategy")->check(CLI::Range(1, 10000));
-    choice(compare, "--workload", "What to compact", {"cells", "rays"},
-           [this](size_t i) { invocation_.workload = static_cast<Workload>(i); });
+    add_compare(compare);
 
     CLI::App& devices = command("devices", "List GPUs and the OpenGL renderer, and test interop", run_devices);
     add_machine(devices);
@@ -151,6 +145,38 @@ class Parser {
     parsed(app, "--levels", "LOW:HIGH", "Where a level sweep starts and ends", [this](const std::string& value) {
       movie_.levels = parse<Range>(value);
     })->needs(movie);
+  }
+
+  void add_compare(CLI::App& app) {
+    const CLI::Option* file = add_scene(app, Group::picture);
+    add_size(app, "Size of the picture that rays are traced for");
+    app.add_flag("--csv", invocation_.csv, "Print CSV");
+    app.add_flag("--sweep", invocation_.sweep, "Also race at 16 levels through the values, or 16 shares of an array");
+    app.add_option("--repeats", invocation_.repeats, "Timed runs of each strategy")->check(CLI::Range(1, 10000));
+    choice(app, "--workload", "What to compact; an array needs no FILE", {"cells", "rays", "array"},
+           [this](size_t i) { invocation_.workload = static_cast<Workload>(i); });
+    ArrayRecipe& array = invocation_.array;
+    for (CLI::Option* option :
+         {app.add_option("--elements", array.size, "Length of the array; 2^26 on a GPU and 2^24 on the CPU by default")
+              ->type_name("N")
+              ->check(CLI::Range(uint64_t{1}, kMaxArrayElements)),
+          choice(app, "--width", "Bytes in an element; 4 by default", {"1", "2", "4", "8", "16"},
+                 [&array](size_t i) { array.width = kElementWidths[i]; }),
+          parsed(app, "--share", "SHARE", "Share of the elements that is kept, from 0 to 1; 0.5 by default",
+                 [&array](const std::string& value) {
+                   array.share = parse<double>(value);
+                   if (array.share < 0 || array.share > 1) throw UsageError("give a share from 0 to 1, such as 0.1");
+                 }),
+          app.add_option("--cluster", array.cluster, "Neighbours that are kept or dropped together; 1 by default")
+              ->type_name("N")
+              ->check(CLI::Range(uint64_t{1}, kMaxArrayElements))}) {
+      option->group("Array");
+    }
+    app.callback([this, file] {
+      const bool of_array = invocation_.workload == Workload::array;
+      if (!of_array && file->empty()) throw CLI::RequiredError("FILE");
+      if (of_array && !file->empty()) throw UsageError("--workload array makes its own input; leave out " + file_);
+    });
   }
 
   void add_machine(CLI::App& app) {

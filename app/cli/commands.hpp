@@ -3,6 +3,7 @@
 
 #include <set>
 
+#include "inkvis/compaction/array_recipe.hpp"
 #include "session/figure_options.hpp"
 #include "session/machine.hpp"
 #include "session/workload.hpp"
@@ -33,6 +34,8 @@ struct Invocation {
   bool csv = false;
   bool sweep = false;
   Workload workload = Workload::cells;
+  /// With a size of 0 unless one was given.
+  ArrayRecipe array;
   int repeats = 11;
 };
 

@@ -3,28 +3,30 @@
 #if INKVIS_WITH_LAB
 #include <algorithm>
 
+#include "lab/race.hpp"
 #include "lab/race_report.hpp"
 #include "session/defaults.hpp"
 
 namespace inkvis {
 
 void run_compare(const Invocation& invocation) {
-  constexpr int kSweepLevels = 16;
   const auto [device, reason] = choose_device(invocation.machine);
   note_fallbacks(invocation, *device, reason);
-  Scene scene = invocation.scene;
-  const SharedVolume volume = load_with_notes(*device, scene.first().input);
-  resolve_defaults(scene, *device, *volume);
+  RaceSubject subject{invocation.workload, invocation.scene, nullptr, invocation.array};
+  if (subject.workload != Workload::array) {
+    subject.volume = load_with_notes(*device, subject.scene.first().input);
+    resolve_defaults(subject.scene, *device, *subject.volume);
+  } else if (subject.array.size == 0) {
+    subject.array.size = ArrayRecipe::usual_size(device->on_gpu());
+  }
 
   const bool small = !invocation.size_given && !device->on_gpu();
   Race race(*device, small ? 480 : invocation.figure.width, small ? 360 : invocation.figure.height);
-  RaceResults results = race.describe(*volume, invocation.workload);
+  RaceResults results = race.describe(subject);
   {
     TerminalProgress progress("Racing");
-    results.at_level = race.run(volume, scene, invocation.workload, invocation.repeats, progress);
-    if (invocation.sweep)
-      results.sweep =
-          race.sweep(volume, scene, invocation.workload, kSweepLevels, std::min(invocation.repeats, 3), progress);
+    results.at_level = race.run(subject, invocation.repeats, progress);
+    if (invocation.sweep) results.sweep = race.sweep(subject, std::min(invocation.repeats, 3), progress);
   }
   print(invocation.json  ? race_json(results)
         : invocation.csv ? race_csv(results)

@@ -75,9 +75,16 @@ std::vector<Rule> rules_of(const Invocation& invocation, std::string_view subcom
             {true, names_in(Setting::Group::picture), "info draws nothing"}};
   }
   if (subcommand == "compare") {
+    if (invocation.workload == Workload::array) {
+      return {{true, names_in(Setting::Group::data), "an array is made, and no volume is read"},
+              {true, names_in(Setting::Group::surface), "an array has no surface"},
+              {true, names_in(Setting::Group::picture), "an array is not drawn"},
+              {true, {"size"}, "give an array's length with --elements"}};
+    }
     return {{true,
              {"largest", "piece-at", "min-piece", "smooth", "triangles", "colour-by"},
-             "the race ends at the extracted surface"}};
+             "the race ends at the extracted surface"},
+            {true, {"elements", "width", "share", "cluster"}, "add --workload array"}};
   }
   if (subcommand != "extract" || !invocation.save_scene.empty()) return {};
   return {{true, names_in(Setting::Group::picture), "extract draws nothing"},

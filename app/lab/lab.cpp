@@ -5,20 +5,28 @@ namespace {
 
 constexpr int kRuns = 11;
 constexpr size_t kHistory = 120;
-constexpr int kSweepLevels = 16;
 
 /// Only what the race depends on, so that turning the camera does not restart a race of cells.
-Scene relevant(Scene scene, Workload workload) {
+RaceSubject relevant(const RaceSubject& subject) {
+  if (subject.workload == Workload::array) return {.workload = subject.workload, .array = subject.array};
+  Scene scene = subject.scene;
   scene.view.strategy = kDefaultStrategy;
-  if (workload == Workload::cells) {
-    Scene cells = scene_of(scene.first().input);
-    const Layer& layer = scene.first();
-    cells.first().surfaces = {{layer.surfaces[0].level, layer.surfaces[0].inside}};
-    cells.first().cap = layer.cap;
-    cells.first().box = layer.box;
-    return cells;
+  if (subject.workload == Workload::cells) {
+    const Layer& layer = subject.scene.first();
+    scene = scene_of(layer.input);
+    scene.first().surfaces = {{layer.surfaces[0].level, layer.surfaces[0].inside}};
+    scene.first().cap = layer.cap;
+    scene.first().box = layer.box;
   }
-  return scene;
+  return {subject.workload, scene, subject.volume};
+}
+
+/// Whether the results for one are worth showing until those for the other come.
+bool same_race(const RaceSubject& a, const RaceSubject& b) { return a.volume == b.volume && a.workload == b.workload; }
+
+bool same_sweep(const RaceSubject& a, RaceSubject b) {
+  b.array.share = a.array.share;
+  return same_race(a, b) && a.array == b.array;
 }
 
 }  // namespace
@@ -35,11 +43,12 @@ Lab::~Lab() {
   thread_.join();
 }
 
-void Lab::follow(const Scene& scene, const SharedVolume& volume, Workload workload) {
-  const Subject subject{relevant(scene, workload), volume, workload};
+void Lab::follow(const RaceSubject& wanted) {
+  const RaceSubject subject = relevant(wanted);
   const std::lock_guard lock(mutex_);
   if (subject == subject_) return;
-  if (volume != subject_.volume || workload != subject_.workload) snapshot_ = {};
+  if (subject_ && !same_race(subject, *subject_)) snapshot_ = {};
+  if (subject_ && !same_sweep(subject, *subject_)) snapshot_.results.sweep.clear();
   subject_ = subject;
   snapshot_.error.clear();
   stale_ = snapshot_.provisional = true;
@@ -60,16 +69,13 @@ Lab::Snapshot Lab::snapshot() const {
   return snapshot;
 }
 
-bool Lab::superseded(const Subject& subject) const {
-  return subject.volume != subject_.volume || subject.workload != subject_.workload;
-}
+bool Lab::can_race() const { return subject_ && (subject_->volume || subject_->workload == Workload::array); }
 
 void Lab::work(const Device& parent) {
   for (std::unique_lock lock(mutex_);;) {
-    changed_.wait(lock,
-                  [&] { return progress_.cancelled() || (subject_.volume && (stale_ || snapshot_.sweep_share)); });
+    changed_.wait(lock, [&] { return progress_.cancelled() || (can_race() && (stale_ || snapshot_.sweep_share)); });
     if (progress_.cancelled() || device_error_) break;
-    const Subject subject = subject_;
+    const RaceSubject subject = *subject_;
     const bool sweeping = !std::exchange(stale_, false);
     lock.unlock();
     const bool final = attempt(parent, subject, sweeping);
@@ -83,7 +89,7 @@ void Lab::work(const Device& parent) {
   device_.reset();
 }
 
-bool Lab::attempt(const Device& parent, const Subject& subject, bool sweeping) try {
+bool Lab::attempt(const Device& parent, const RaceSubject& subject, bool sweeping) try {
   progress_.report(0);
   if (!device_) device_ = parent.sibling();
   if (!race_) race_.emplace(*device_, device_->on_gpu() ? 1280 : 320, device_->on_gpu() ? 960 : 240);
@@ -101,23 +107,19 @@ bool Lab::attempt(const Device& parent, const Subject& subject, bool sweeping) t
   return true;
 }
 
-bool Lab::measure(Race& race, const Subject& subject) {
+bool Lab::measure(Race& race, const RaceSubject& subject) {
   bool quiet = !disturbed_;
-  RaceResults results = race.describe(*subject.volume, subject.workload);
-  results.at_level = race.prepare(subject.volume, subject.scene, subject.workload);
-  for (const StrategyInfo& strategy : race.entrants(subject.workload)) {
-    progress_.report(0);
-    StrategyResult& entry = results.at_level.entries.emplace_back(race.verify(strategy));
-    for (int run = 0; entry.outcome == StrategyResult::Outcome::verified && run < (quiet ? kRuns : 1); ++run) {
-      entry.runs.push_back(race.time(entry));
-      quiet = quiet && !disturbed_ && !progress_.cancelled();
-    }
-  }
+  RaceResults results = race.describe(subject);
+  const auto again = [&](int runs) {
+    quiet = quiet && !disturbed_ && !progress_.cancelled();
+    return runs < (quiet ? kRuns : 1);
+  };
+  results.at_level = race.run(subject, again, progress_);
   const std::lock_guard lock(mutex_);
-  if (superseded(subject)) return true;
+  if (!same_race(subject, *subject_)) return true;
   for (const StrategyResult& entry : results.at_level.entries) {
-    std::deque<float>& history = snapshot_.history[entry.strategy.name];
-    if (entry.timed()) history.push_back(static_cast<float>(entry.total()));
+    std::deque<StageTimes>& history = snapshot_.history[entry.strategy.name];
+    history.push_back(entry.median());
     if (history.size() > kHistory) history.pop_front();
   }
   results.sweep = std::move(snapshot_.results.sweep);
@@ -126,11 +128,10 @@ bool Lab::measure(Race& race, const Subject& subject) {
   return quiet;
 }
 
-void Lab::sweep(Race& race, const Subject& subject) {
-  std::vector<LevelResults> levels_raced =
-      race.sweep(subject.volume, subject.scene, subject.workload, kSweepLevels, 3, progress_);
+void Lab::sweep(Race& race, const RaceSubject& subject) {
+  std::vector<LevelResults> levels_raced = race.sweep(subject, 3, progress_);
   const std::lock_guard lock(mutex_);
-  if (!superseded(subject)) snapshot_.results.sweep = std::move(levels_raced);
+  if (same_sweep(subject, *subject_)) snapshot_.results.sweep = std::move(levels_raced);
   snapshot_.sweep_share.reset();
 }
 

@@ -16,8 +16,8 @@ class Lab {
  public:
   struct Snapshot {
     RaceResults results;
-    /// Each strategy's latest total times, oldest first, whatever their level.
-    std::map<std::string_view, std::deque<float>> history;
+    /// Each strategy's latest median times, oldest first, whatever their level.
+    std::map<std::string_view, std::deque<StageTimes>> history;
     /// The times were taken while the window also used the device, and will be replaced.
     bool provisional = true;
     /// From 0 to 1 while a sweep runs.
@@ -30,8 +30,8 @@ class Lab {
   Lab(const Device& device, std::function<void()> wake);
   ~Lab();
 
-  /// Races on this from now on, and rests once the figures are steady. `scene` has its defaults resolved.
-  void follow(const Scene& scene, const SharedVolume& volume, Workload workload);
+  /// Races on this from now on, and rests once the figures are steady.
+  void follow(const RaceSubject& wanted);
   void start_sweep();
   /// While this is set, the window's own work disturbs the timings.
   void set_disturbed(bool disturbed) { disturbed_ = disturbed; }
@@ -40,27 +40,20 @@ class Lab {
   Snapshot snapshot() const;
 
  private:
-  struct Subject {
-    Scene scene;
-    SharedVolume volume;
-    Workload workload = Workload::cells;
-    bool operator==(const Subject&) const = default;
-  };
-
+  bool can_race() const;
   void work(const Device& parent);
   /// Measures or sweeps once, and returns whether there is no more to do for this subject.
-  bool attempt(const Device& parent, const Subject& subject, bool sweeping);
+  bool attempt(const Device& parent, const RaceSubject& subject, bool sweeping);
   /// Returns whether the figures are final.
-  bool measure(Race& race, const Subject& subject);
-  void sweep(Race& race, const Subject& subject);
-  bool superseded(const Subject& subject) const;
+  bool measure(Race& race, const RaceSubject& subject);
+  void sweep(Race& race, const RaceSubject& subject);
 
   std::function<void()> wake_;
   std::atomic<bool> disturbed_ = false;
   Progress progress_;
   mutable std::mutex mutex_;
   std::condition_variable changed_;
-  Subject subject_;
+  std::optional<RaceSubject> subject_;
   bool stale_ = false;
   Snapshot snapshot_;
   std::optional<std::string> device_error_;

@@ -30,6 +30,7 @@ std::vector<StrategyInfo> strategies_on(const Device& device) { return strategie
 StrategyInfo strategy_on(const Device& device, std::string_view wanted) {
   if (const auto own = find_strategy(device.on_gpu(), wanted)) return *own;
   const StrategyInfo other = find_strategy(!device.on_gpu(), wanted).value_or(kInkStrategies[0]);
+  if (const auto textbook = find_strategy(device.on_gpu(), other.textbook)) return *textbook;
   const std::string_view nearest = !other.in_kernel                   ? "scan"
                                    : other.ordering == Ordering::kept ? kOrderedStrategy
                                                                       : kDefaultStrategy;

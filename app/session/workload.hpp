@@ -3,6 +3,6 @@
 
 namespace inkvis {
 
-enum class Workload { cells, rays };
+enum class Workload { cells, rays, array };
 
 }  // namespace inkvis

@@ -5,12 +5,15 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <bit>
 
 #include "base/text.hpp"
-#include "inkvis/core/stopwatch.hpp"
+#include "base/ticks.hpp"
 #include "lab/lab.hpp"
 #include "lab/race_report.hpp"
+#include "lab/standings.hpp"
 #include "session/requests.hpp"
+#include "ui/charts.hpp"
 
 namespace inkvis::ui {
 
@@ -18,21 +21,37 @@ struct LabState {
   /// Null while the panel is closed.
   std::unique_ptr<Lab> running;
   Workload workload = Workload::cells;
+  Timed part = Timed::whole;
+  ArrayRecipe array;
 };
 
 namespace {
 
-constexpr ImU32 kStageColours[] = {hex(0x56627a), hex(0xf0a64a), hex(0x4f8fd9)};
 constexpr ImU32 kSeriesColours[] = {hex(0x9aa3b2), hex(0xe8746d), hex(0xe8a04f), hex(0xd9cf5f),
                                     hex(0x8fcf6a), hex(0x4fc9a8), hex(0x55bde0), hex(0x6f96f5),
                                     hex(0xa98af0), hex(0xee8fd0), hex(0xffffff)};
 
-ImU32 series_colour(size_t i) { return kSeriesColours[i % std::size(kSeriesColours)]; }
+/// The last if there is none of that name.
+const StrategyResult& entry_named(const LevelResults& at_level, std::string_view name) {
+  return *std::find_if(at_level.entries.begin(), at_level.entries.end() - 1,
+                       [&](const StrategyResult& entry) { return entry.strategy.name == name; });
+}
 
-std::string_view chosen_name(Workspace& workspace) {
-  const bool single =
-      workspace.lab->workload == Workload::rays && workspace.scene().view.tracer == Tracer::single_kernel;
-  return single ? kSingleKernel.name : strategy_on(workspace.interop.device(), workspace.scene().view.strategy).name;
+/// A tuned form has a darker shade of its textbook form's.
+ImU32 series_colour(const LevelResults& at_level, const StrategyInfo& strategy) {
+  const bool tuned = !strategy.textbook.empty();
+  const auto place = &entry_named(at_level, tuned ? strategy.textbook : strategy.name) - at_level.entries.data();
+  const ImVec4 colour = ImGui::ColorConvertU32ToFloat4(kSeriesColours[place % std::ssize(kSeriesColours)]);
+  return colour_of(Float3{colour.x, colour.y, colour.z} * (tuned ? 0.62F : 1));
+}
+
+const StrategyResult& chosen_entry(Workspace& workspace, const LevelResults& at_level) {
+  const View& view = workspace.scene().view;
+  if (workspace.lab->workload == Workload::rays && view.tracer == Tracer::single_kernel) return at_level.entries[0];
+  const StrategyInfo strategy = strategy_on(workspace.interop.device(), view.strategy);
+  const StrategyResult& own = entry_named(at_level, strategy.name);
+  if (own.strategy.name == strategy.name) return own;
+  return strategy.textbook.empty() ? at_level.reference() : entry_named(at_level, strategy.textbook);
 }
 
 void choose_strategy(Workspace& workspace, std::string_view name) {
@@ -42,59 +61,74 @@ void choose_strategy(Workspace& workspace, std::string_view name) {
   if (name != kSingleKernel.name) scene.view.strategy = name;
 }
 
-void bars(Workspace& workspace, const std::vector<StrategyResult>& entries) {
-  // One very slow strategy must not flatten the others, so the scale ends at three times the middle one.
-  std::vector<double> totals(entries.size());
-  std::ranges::transform(entries, totals.begin(), [](const StrategyResult& entry) { return entry.total(); });
-  const double longest = std::max(std::min(quantile(totals, 1), 3 * median(totals)), 1e-9);
-  ImGui::PushStyleVar(ImGuiStyleVar_ItemSpacing, {0, 0});
-  for (size_t i = 0; i < entries.size(); ++i) {
-    const StrategyResult& entry = entries[i];
-    ImGui::PushID(static_cast<int>(i));
-    if (ImGui::Selectable("", entry.strategy.name == chosen_name(workspace), 0, {0, em(1.35F)}))
-      choose_strategy(workspace, entry.strategy.name);
-    ImGui::PopID();
-    tooltip(entry.note.empty() ? entry.strategy.summary : entry.note);
-    ImDrawList& draw = *ImGui::GetWindowDrawList();
-    const ImVec2 left{ImGui::GetItemRectMin().x, (ImGui::GetItemRectMin().y + ImGui::GetItemRectMax().y) / 2};
-    const float right = ImGui::GetItemRectMax().x;
-    draw.AddCircleFilled(left + ImVec2{em(0.55F), 0}, em(0.22F), series_colour(i));
-    draw_text(left + ImVec2{em(1.1F), 0}, {0, 0.5F}, kText, entry.strategy.name);
-    float x = left.x + em(7);
-    if (!entry.timed()) {
-      const bool wrong = entry.outcome == StrategyResult::Outcome::wrong;
-      draw_text({x, left.y}, {0, 0.5F}, wrong ? kBad : kMuted, wrong ? "wrong result" : "does not fit in memory");
-      continue;
-    }
-    const float end = right - em(4.4F);
-    const float scale = (end - x) / static_cast<float>(longest);
-    const StageTimes times = entry.median();
-    const double stages[] = {times.classify, times.select, times.emit};
-    for (int stage = 0; stage < 3; ++stage) {
-      const float next = std::min(x + static_cast<float>(stages[stage]) * scale, end);
-      draw.AddRectFilled({x, left.y - em(0.38F)}, {next, left.y + em(0.38F)}, kStageColours[stage]);
-      x = next;
-    }
-    if (entry.total() > longest * 1.001) {
-      draw.AddTriangleFilled({end, left.y - em(0.38F)}, {end + em(0.4F), left.y}, {end, left.y + em(0.38F)}, kText);
-    }
-    draw_text({right - em(0.3F), left.y}, {1, 0.5F}, kText,
-              fmt::format("{:.{}f}", entry.total(), entry.total() < 10 ? 3 : 1));
+/// Slides through the powers of two.
+template <class Number>
+void doubling_slider(const char* name, Number& value, int lowest, int highest, const char* unit, const char* help) {
+  label(name);
+  int power = std::bit_width(value) - 1;
+  ImGui::PushID(name);
+  if (ImGui::SliderInt("", &power, lowest, highest, (grouped(value) + unit).c_str(), ImGuiSliderFlags_NoInput)) {
+    value = Number{1} << power;
   }
-  ImGui::PopStyleVar();
-  ImGui::Spacing();
+  ImGui::PopID();
+  tooltip(help);
 }
 
-void legend(Workload workload) {
-  const char* names[] = {"classify", "select (what races)", "emit"};
-  for (int stage = 0; stage < 3 && workload == Workload::cells; ++stage) {
+void array_sliders(ArrayRecipe& array) {
+  doubling_slider("Elements", array.size, 10, std::bit_width(kMaxArrayElements) - 1, "", "The length of the array");
+  doubling_slider("Width", array.width, 0, 4, " B", "The size of one element");
+  label("Kept");
+  auto percent = static_cast<float>(100 * array.share);
+  if (ImGui::SliderFloat("##kept", &percent, 0, 100, "%.1f %%", ImGuiSliderFlags_AlwaysClamp))
+    array.share = percent / 100.0;
+  tooltip("The share of the elements that is kept");
+  doubling_slider("Clusters of", array.cluster, 0, 20, "", "This many neighbours are kept or dropped together");
+}
+
+void bars(Workspace& workspace, const LevelResults& at_level, const Standings& standings, Timed part) {
+  std::vector<TimeBar> rows;
+  for (const StrategyResult* entry : at_level.listed()) {
+    const StrategyInfo& strategy = entry->strategy;
+    TimeBar& row = rows.emplace_back(TimeBar{strategy.name, series_colour(at_level, strategy),
+                                             entry->note.empty() ? std::string(strategy.summary) : entry->note,
+                                             entry == &chosen_entry(workspace, at_level)});
+    const bool wrong = entry->outcome == StrategyResult::Outcome::wrong;
+    if (!entry->timed()) row.failure = wrong ? "wrong result" : "does not fit in memory";
+    row.failure_colour = wrong ? kBad : kMuted;
+    const StageTimes times = entry->median();
+    row.parts = part == Timed::whole ? std::array{times.classify, times.select, times.emit}
+                                     : std::array{0.0, times.select, 0.0};
+    row.time = entry->time(part);
+    row.spread = {entry->time(part, kLowSpread), entry->time(part, kHighSpread)};
+    row.leads = entry == standings.leader();
+    row.ties = standings.ties(*entry);
+  }
+  if (const auto clicked = time_bars(rows)) choose_strategy(workspace, rows[*clicked].name);
+}
+
+void legend(bool has_stages) {
+  const char* names[] = {"classify", "select", "emit"};
+  for (int stage = 0; stage < 3 && has_stages; ++stage) {
     const ImVec2 at = ImGui::GetCursorScreenPos() + ImVec2{0, em(0.15F)};
-    ImGui::GetWindowDrawList()->AddRectFilled(at, at + ImVec2{em(0.6F), em(0.6F)}, kStageColours[stage]);
+    ImGui::GetWindowDrawList()->AddRectFilled(at, at + ImVec2{em(0.6F), em(0.6F)}, kPartColours[stage]);
     ImGui::SetCursorPosX(ImGui::GetCursorPosX() + em(0.85F));
     caption(names[stage]);
-    ImGui::SameLine(0, em(0.8F));
+    ImGui::SameLine(0, em(0.7F));
   }
-  caption("median ms");
+  caption("~ within the leader's spread");
+  tooltip("Bars are medians. The white line spans the 10th to the 90th percentile of the runs.");
+}
+
+void conditions(const Lab::Snapshot& snapshot) {
+  const RaceResults& results = snapshot.results;
+  const double percent = 100 * results.at_level.active_share;
+  caption((results.workload == Workload::array
+               ? fmt::format("{:.2f} % kept. ", percent)
+               : fmt::format("Level {:.5g}: {:.2f} % active. ", results.at_level.level, percent)) +
+              (snapshot.provisional ? "Provisional while the view is busy." : "Times are of verified results."),
+          snapshot.provisional ? kWarning : kGood);
+  if (results.in_cache) caption(cache_note(results.device));
+  if (!results.need_cuda.empty()) caption(join(results.need_cuda, ", ") + " need CUDA.");
 }
 
 void details(const StrategyResult& entry, const RaceResults& results) {
@@ -109,7 +143,8 @@ void details(const StrategyResult& entry, const RaceResults& results) {
   if (!entry.timed()) return;
   std::string facts = fmt::format("{:.3f} ms", entry.total());
   if (entry.runs.size() > 1)
-    facts += fmt::format("; 10–90 % of {} runs: {:.3f}–{:.3f}", entry.runs.size(), entry.total(0.1), entry.total(0.9));
+    facts += fmt::format("; 10–90 % of {} runs: {:.3f}–{:.3f} ms", entry.runs.size(), entry.total(kLowSpread),
+                         entry.total(kHighSpread));
   facts += "\n" + describe_bytes(entry.scratch_bytes) + " scratch";
   if (results.device.ordinal >= 0)
     facts += fmt::format("  ·  launches: {}  ·  host waits: {}", entry.launches, entry.host_waits);
@@ -121,87 +156,65 @@ void details(const StrategyResult& entry, const RaceResults& results) {
   caption(facts);
 }
 
-/// The width, in ems, that the times take at the right of a chart.
-constexpr float kTimeLabels = 4.2F;
-
-Plot time_plot(const char* id, float height) {
-  Plot plot(id, height);
-  plot.high.x -= em(kTimeLabels);
-  return plot;
-}
-
-/// One line per strategy, on a log scale of time. Zeros are gaps. `span` is the number of places across.
-void draw_lines(const Plot& plot, const std::vector<std::vector<double>>& series, size_t span, size_t chosen) {
-  Range logs{INFINITY, -INFINITY};
-  for (const auto& times : series) {
-    for (const double time : times) {
-      if (time > 0) logs = {std::min(logs.low, std::log(time)), std::max(logs.high, std::log(time) + 1e-3)};
-    }
-  }
-  if (!(logs.low < logs.high)) return;
-  for (size_t i = 0; i < series.size(); ++i) {
-    std::vector<ImVec2> line;
-    for (size_t k = 0; k < series[i].size(); ++k) {
-      if (series[i][k] > 0)
-        line.push_back(
-            plot.at(static_cast<double>(k) / static_cast<double>(span - 1), logs.share_of(std::log(series[i][k]))));
-    }
-    plot.draw.AddPolyline(line.data(), static_cast<int>(line.size()), series_colour(i), 0,
-                          em(i == chosen ? 0.17F : 0.07F));
-    if (!line.empty()) plot.draw.AddCircleFilled(line.back(), em(0.14F), series_colour(i));
-  }
-  push_font(small_font());
-  for (const float end : {0.0F, 1.0F}) {
-    draw_text(plot.at(1, end) + ImVec2{em(kTimeLabels), 0}, {1, 1 - end}, kMuted,
-              fmt::format("{:.3g} ms", std::exp(logs.at(end))));
-  }
-  ImGui::PopFont();
-}
-
-void history(const Lab::Snapshot& snapshot, size_t chosen) {
+void history(const Lab::Snapshot& snapshot, const StrategyResult& chosen, Timed part) {
   caption("History, on a log scale");
-  std::vector<std::vector<double>> series;
-  for (const StrategyResult& entry : snapshot.results.at_level.entries) {
-    const std::deque<float>& times = snapshot.history.at(entry.strategy.name);
-    series.emplace_back(times.begin(), times.end());
+  const LevelResults& at_level = snapshot.results.at_level;
+  std::vector<TimeLine> lines;
+  for (const StrategyResult& entry : at_level.entries) {
+    TimeLine& line = lines.emplace_back(TimeLine{{}, series_colour(at_level, entry.strategy), &entry == &chosen});
+    for (const StageTimes& times : snapshot.history.at(entry.strategy.name)) {
+      line.times.push_back(part == Timed::whole ? times.total() : times.select);
+    }
   }
-  draw_lines(time_plot("history", em(5)), series, std::max<size_t>(series[chosen].size() * 4 / 3, 30), chosen);
+  const size_t steps = std::max<size_t>(lines[0].times.size() * 4 / 3, 30);
+  const Chart chart("history", em(6.5F));
+  chart.mark_across({1, static_cast<double>(steps)}, "races");
+  draw_time_lines(chart, lines, steps);
 }
 
-void sweep(Workspace& workspace, const std::vector<LevelResults>& levels_raced, size_t chosen) {
-  const double most =
-      std::max(std::ranges::max_element(levels_raced, {}, &LevelResults::active_share)->active_share, 1e-9);
-  const Range levels{levels_raced.front().level, levels_raced.back().level};
-  caption(fmt::format("Levels {:.4g} to {:.4g}; shaded: share active, up to {:.2g} %", levels.low, levels.high,
-                      100 * most));
-  const Plot plot = time_plot("sweep", em(7));
-  if (ImGui::IsItemActive()) workspace.scene().first().surfaces[0].level = Level::of(levels.at(plot.mouse().x));
-  std::vector<std::vector<double>> series(levels_raced[0].entries.size());
-  const double half = 0.5 / static_cast<double>(levels_raced.size() - 1);
-  for (const LevelResults& at_level : levels_raced) {
-    const double x = levels.share_of(at_level.level);
-    plot.draw.AddRectFilled(plot.at(std::max(x - half, 0.0), at_level.active_share / most),
-                            plot.at(std::min(x + half, 1.0), 0), kControl);
-    for (size_t i = 0; i < series.size(); ++i) series[i].push_back(at_level.entries[i].total());
+void sweep(Workspace& workspace, const std::vector<LevelResults>& raced, std::string_view chosen, Timed part) {
+  LabState& lab = *workspace.lab;
+  const bool of_array = lab.workload == Workload::array;
+  const double most = std::max(std::ranges::max_element(raced, {}, &LevelResults::active_share)->active_share, 1e-9);
+  const Range levels{raced.front().level, raced.back().level};
+  caption(of_array ? "By the share kept, on a log scale"
+                   : fmt::format("By level, on a log scale; shaded: share active, up to {:.2g} %", 100 * most));
+  const Chart chart("sweep", em(8));
+  Level& level = workspace.scene().first().surfaces[0].level;
+  if (ImGui::IsItemActive() && of_array) lab.array.share = chart.mouse().x;
+  if (ImGui::IsItemActive() && !of_array) level = Level::of(levels.at(chart.mouse().x));
+  std::vector<TimeLine> lines;
+  for (const StrategyResult& entry : raced[0].entries) {
+    lines.push_back({{}, series_colour(raced[0], entry.strategy), entry.strategy.name == chosen});
   }
-  const double here = std::clamp(levels.share_of(workspace.scene().first().surfaces[0].level.amount), 0.0, 1.0);
-  plot.draw.AddLine(plot.at(here, 0), plot.at(here, 1), kMuted);
-  draw_lines(plot, series, levels_raced.size(), chosen);
+  const double half = 0.5 / static_cast<double>(raced.size() - 1);
+  for (const LevelResults& at_level : raced) {
+    const double x = levels.share_of(at_level.level);
+    chart.draw.AddRectFilled(chart.at(std::max(x - half, 0.0), of_array ? 0 : at_level.active_share / most),
+                             chart.at(std::min(x + half, 1.0), 0), kControl);
+    for (size_t i = 0; i < lines.size(); ++i) lines[i].times.push_back(at_level.entries[i].time(part));
+  }
+  const double here = of_array ? lab.array.share : std::clamp(levels.share_of(level.amount), 0.0, 1.0);
+  chart.draw.AddLine(chart.at(here, 0), chart.at(here, 1), kMuted);
+  chart.mark_across(of_array ? Range{0, 100} : levels, of_array ? "%" : "level");
+  draw_time_lines(chart, lines, raced.size());
 }
 
 void live_rays(const std::vector<RayReport::Pass>& passes) {
-  caption("Live rays after each pass");
-  const Plot plot("passes", em(4));
+  caption("Live rays after each pass, in thousands");
+  const Chart plot("passes", em(5.5F));
   const auto most = static_cast<double>(
       std::max<uint64_t>(std::ranges::max_element(passes, {}, &RayReport::Pass::live_rays)->live_rays, 1));
+  plot.mark_up(linear_ticks(0, most / 1000, 3), [&](double thousands) { return 1000 * thousands / most; }, "k");
+  plot.mark_across({0.5, static_cast<double>(passes.size()) + 0.5}, "pass");
   const double width = 1.0 / static_cast<double>(passes.size());
   for (size_t i = 0; i < passes.size(); ++i) {
     const auto& [name, live] = passes[i];
     const double x = static_cast<double>(i) * width;
     plot.draw.AddRectFilled(plot.at(x, static_cast<double>(live) / most), plot.at(x + 0.85 * width, 0),
-                            kStageColours[name == "traverse"    ? 1
-                                          : name == "intersect" ? 2
-                                                                : 0]);
+                            kPartColours[name == "traverse"    ? 1
+                                         : name == "intersect" ? 2
+                                                               : 0]);
   }
   const auto& [name, live] = passes[std::min(static_cast<size_t>(plot.mouse().x / width), passes.size() - 1)];
   tooltip(fmt::format("{}: {} rays", name, grouped(live)));
@@ -230,49 +243,56 @@ void stop_lab(Workspace& workspace) {
 }
 
 void lab_panel(Workspace& workspace) {
-  if (!workspace.lab) workspace.lab = std::make_shared<LabState>();
-  if (!workspace.lab->running)
-    workspace.lab->running = std::make_unique<Lab>(workspace.interop.device(), workspace.wake);
-  const auto [shown, volume] = workspace.session.shown();
-  workspace.lab->running->follow(shown, volume, workspace.lab->workload);
-  const Lab::Snapshot snapshot = workspace.lab->running->snapshot();
-  const RaceResults& results = snapshot.results;
-
   const Device& device = workspace.interop.device();
+  if (!workspace.lab) {
+    workspace.lab = std::make_shared<LabState>();
+    workspace.lab->array.size = ArrayRecipe::usual_size(device.on_gpu());
+  }
+  LabState& lab = *workspace.lab;
+  if (!lab.running) lab.running = std::make_unique<Lab>(device, workspace.wake);
+
   text(device.on_gpu() ? "Strategy lab" : "Strategy lab: CPU counterparts", kText, bold_font());
   ImGui::SetCursorPosY(ImGui::GetCursorPosY() - em(0.3F));
   caption(device.info().name);
-  if (auto chosen = static_cast<int>(workspace.lab->workload);
-      segments("workload", {"Active cells", "Live rays"}, chosen)) {
-    workspace.lab->workload = static_cast<Workload>(chosen);
-    workspace.scene().first().look.mode = workspace.lab->workload == Workload::rays ? Mode::rays : Mode::mesh;
+  if (auto chosen = static_cast<int>(lab.workload);
+      segments("workload", {"Active cells", "Live rays", "Array"}, chosen)) {
+    lab.workload = static_cast<Workload>(chosen);
+    if (lab.workload != Workload::array) {
+      workspace.scene().first().look.mode = lab.workload == Workload::rays ? Mode::rays : Mode::mesh;
+    }
     return;
   }
+  if (lab.workload == Workload::array) array_sliders(lab.array);
+  if (auto part = static_cast<int>(lab.part);
+      lab.workload == Workload::cells && segments("part", {"Whole chain", "Select alone"}, part)) {
+    lab.part = static_cast<Timed>(part);
+  }
+  const auto [shown, volume] = workspace.session.shown();
+  lab.running->follow({lab.workload, shown, volume, lab.array});
+  const Lab::Snapshot snapshot = lab.running->snapshot();
+  const RaceResults& results = snapshot.results;
+  const LevelResults& at_level = results.at_level;
   if (!snapshot.error.empty()) return text(snapshot.error, kBad);
-  const std::vector<StrategyResult>& entries = results.at_level.entries;
-  if (entries.empty()) return caption("Verifying and timing each strategy…");
+  if (at_level.entries.empty()) return caption("Verifying and timing each strategy…");
 
-  bars(workspace, entries);
-  legend(workspace.lab->workload);
-  caption(fmt::format("Level {:.5g}: {:.2f} % active. {}", results.at_level.level, 100 * results.at_level.active_share,
-                      snapshot.provisional ? "Provisional while the view is busy." : "Times are of verified results."),
-          snapshot.provisional ? kWarning : kGood);
-  if (!results.need_cuda.empty()) caption(join(results.need_cuda, ", ") + " need CUDA.");
+  const Standings standings(at_level, lab.part);
+  bars(workspace, at_level, standings, lab.part);
+  legend(lab.workload == Workload::cells && lab.part == Timed::whole);
+  text(standings.verdict());
+  conditions(snapshot);
   ImGui::Separator();
-  const size_t chosen = std::ranges::find(entries, chosen_name(workspace),
-                                          [](const StrategyResult& entry) { return entry.strategy.name; }) -
-                        entries.begin();
-  details(entries[chosen], results);
-  if (workspace.lab->workload == Workload::cells) setting(workspace.scene(), "show-order");
-  if (!entries.back().passes.empty()) live_rays(entries.back().passes);
-  history(snapshot, chosen);
-  if (!results.sweep.empty()) sweep(workspace, results.sweep, chosen);
+  const StrategyResult& chosen = chosen_entry(workspace, at_level);
+  details(chosen, results);
+  if (lab.workload == Workload::cells) setting(workspace.scene(), "show-order");
+  if (!at_level.reference().passes.empty()) live_rays(at_level.reference().passes);
+  history(snapshot, chosen, lab.part);
+  if (!results.sweep.empty()) sweep(workspace, results.sweep, chosen.strategy.name, lab.part);
 
   if (snapshot.sweep_share) {
     ImGui::ProgressBar(static_cast<float>(*snapshot.sweep_share), {em(8), 0}, "Sweeping");
     workspace.animating = true;
-  } else if (ImGui::Button("Sweep the levels", {em(8), 0})) {
-    workspace.lab->running->start_sweep();
+  } else if (ImGui::Button(lab.workload == Workload::array ? "Sweep the share" : "Sweep the levels", {em(8), 0})) {
+    lab.running->start_sweep();
   }
   ImGui::SameLine(0, em(0.3F));
   if (ImGui::Button("Export…")) ask_to_export_race(workspace);

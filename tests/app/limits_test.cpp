@@ -102,7 +102,7 @@ TEST_P(Shortage, InTheLabIsReportedAndTheNextVolumeIsRacedAllTheSame) {
   const auto race_on = [&](const SharedVolume& volume) {
     Scene scene = scene_of(volume->input);
     resolve_defaults(scene, device(), *volume);
-    lab.follow(scene, volume, Workload::cells);
+    lab.follow({Workload::cells, scene, volume});
     for (int i = 0; i < 60000 && lab.snapshot().provisional && lab.snapshot().error.empty(); ++i)
       std::this_thread::sleep_for(std::chrono::milliseconds(1));
     return lab.snapshot();

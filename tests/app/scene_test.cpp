@@ -1,6 +1,5 @@
 #include "engine/load.hpp"
 #include "kernels/support.hpp"
-#include "lab/race.hpp"
 #include "scene/camera.hpp"
 #include "scene/settings.hpp"
 #include "session/defaults.hpp"
@@ -120,28 +119,6 @@ TEST(Anatomy, ViewsAndSlicesAreLabelledAsRadiologistsExpect) {
   EXPECT_EQ(direction_name({0, 1, 0}, Space::ras), "A");
   EXPECT_EQ(direction_name({1, 0, 0}, Space::las) + direction_name({0, 1, 0}, Space::las), "LA");
 }
-
-using Racing = OnEachBackend;
-
-TEST_P(Racing, VerifiesAndTimesEveryStrategyOnBothWorkloads) {
-  Progress progress;
-  Scene scene = scene_of({"builtin:gyroid:48"});
-  const SharedVolume volume = load_to_show(device(), open_input(scene.first().input, progress), progress);
-  resolve_defaults(scene, device(), *volume);
-  Race race(device(), 96, 64);
-  for (const Workload workload : {Workload::cells, Workload::rays}) {
-    const LevelResults at_level = race.run(volume, scene, workload, 2, progress);
-    EXPECT_EQ(at_level.entries.size(), strategies_on(device()).size() + (workload == Workload::rays ? 1 : 0));
-    for (const StrategyResult& entry : at_level.entries) {
-      EXPECT_TRUE(entry.timed()) << entry.strategy.name;
-      EXPECT_EQ(entry.active, at_level.entries[0].active);
-      EXPECT_GT(entry.active, 1000);
-      EXPECT_EQ(entry.host_waits > 0, device().on_gpu()) << entry.strategy.name;
-    }
-  }
-}
-
-INKVIS_ON_EACH_BACKEND(Racing);
 
 }  // namespace
 }  // namespace inkvis::test

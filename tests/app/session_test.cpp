@@ -144,7 +144,7 @@ TEST_P(Sessions, LoadPlayMeasureRaceAndExportAllAtOnce) {
     }
     session.update(false);
     const auto [shown, volume] = session.shown();
-    lab.follow(shown, volume, Workload::cells);
+    lab.follow({Workload::cells, shown, volume});
     ASSERT_EQ(lab.snapshot().error, "");
     std::this_thread::sleep_for(std::chrono::milliseconds(random() % 8));
   }
@@ -201,7 +201,7 @@ TEST_P(Sessions, TheLabFollowsTheLevelOnItsOwnThread) {
   Lab lab(device(), [] {});
   for (const double level : {0.4, 0.7}) {
     session.scene.first().surfaces[0].level = Level::of(level);
-    lab.follow(session.scene, session.volume(), Workload::cells);
+    lab.follow({Workload::cells, session.scene, session.volume()});
     run_until(session, [&] { return !lab.snapshot().provisional; });
     EXPECT_EQ(lab.snapshot().results.at_level.level, level);
   }

@@ -131,6 +131,30 @@ def test_compare_reports_verified_times_in_each_form():
     assert rows[0]["device"] == result["device"]
 
 
+def test_compare_races_on_an_array_without_a_file():
+    flags = ("compare", "--workload", "array", "--elements", 50000, "--width", 8, "--share", 0.2, "--cluster", 10)
+    result = report(*flags, "--sweep", "--repeats", 2)
+    assert (result["elements"], result["width"], result["share"], result["cluster"]) == (50000, 8, 0.2, 10)
+    assert all(s["verified"] and abs(s["active"] - 10000) < 1000 for s in result["strategies"])
+    assert result["leader"] == min(result["strategies"], key=lambda s: s["milliseconds"])["name"]
+    assert result["verdict"].startswith(result["leader"])
+    assert [result["sweep"][i]["active_share"] for i in (0, -1)] == [0, 1]
+    assert {row["width"] for row in csv.DictReader(run(*flags, "--csv").stdout.splitlines())} == {"8"}
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ((), "FILE is required"),
+        (("builtin:sphere", "--workload", "array"), "leave out builtin:sphere"),
+        (("--workload", "array", "--share", 50), "from 0 to 1"),
+        (("--workload", "array", "--width", 3), "--width"),
+    ],
+)
+def test_compare_names_a_mistake_in_its_input(arguments, message):
+    assert message in run("compare", *arguments, status=2).stderr
+
+
 def test_info_describes_the_volume(balls):
     info = report("info", balls)
     assert (info["size"], info["type"], info["space"], info["spacing"]) == ([52, 34, 32], "float32", "LPS", [2, 2, 2])
