@@ -10,6 +10,8 @@
 #include "inkvis/device/for_each.hpp"
 #include "inkvis/lab/copy_rate.hpp"
 #include "inkvis/lab/cuda/thrust_scratch.cuh"
+#include "inkvis/lab/made_array.hpp"
+#include "inkvis/lab/rivals.hpp"
 
 namespace inkvis::bench {
 namespace {
@@ -76,7 +78,7 @@ class Race {
 
   void fill(uint64_t cluster) { for_each(*backend_, "fill", kMostItems, Fill{input(), cluster}); }
 
-  void select(int log_size, int percent) {
+  void select(int log_size, int percent, bool has_targets = false) {
     const uint64_t size = uint64_t{1} << log_size;
     const Keep keep(percent);
     const double cub = time_on(*backend_, [&] { cub_select(input(), size, keep); });
@@ -93,7 +95,14 @@ class Race {
       require(static_cast<uint64_t>(end - output()) == expected.first, "Thrust");
     });
     const double floor = static_cast<double>((size + expected.first) * sizeof(uint32_t)) / bytes_per_millisecond_;
-    report_.row({{"input", "2^" + std::to_string(log_size) + ", " + std::to_string(percent) + "% kept"},
+    if (has_targets) {
+      report_.at_most(1.25, "ink-collate/floor", collate / floor);
+      report_.at_least(1.15, "CUB/ink-collate", cub / collate);
+      report_.at_least(1.25, "CUB/ink-compact", cub / compact);
+    }
+    const bool cached = size * sizeof(uint32_t) <= backend_->device().cache_bytes;
+    report_.row({{"input", "2^" + std::to_string(log_size) + ", " + std::to_string(percent) + "% kept" +
+                               (cached ? ", in L2" : "")},
                  {"floor", floor},
                  {"ink-collate", collate},
                  {"ink-compact", compact},
@@ -119,7 +128,24 @@ class Race {
     report_.row({{"input", "2^28, " + std::to_string(percent) + "% kept"},
                  {"fused, ordered", fused},
                  {"CUB, transform iterator", cub},
-                 {"speed-up", cub / fused}});
+                 {"speed-up", report_.at_least(1.25, "CUB/fused ink-compact", cub / fused)}});
+  }
+
+  /// With the lab's own code, and so each time includes bringing the count to the host.
+  void select_wide(uint32_t width, int percent) {
+    const lab::MadeArray made(*backend_, {kHeadlineItems, width, percent / 100.0});
+    std::vector<Report::Cell> cells{
+        {"input", "2^28 of " + std::to_string(width) + " B, " + std::to_string(percent) + "% kept"},
+        {"floor", static_cast<double>((kHeadlineItems + made.kept()) * width) / bytes_per_millisecond_}};
+    for (const std::string_view name : {"ink-collate", "ink-compact", "cub", "thrust-tuned"}) {
+      const auto selector = lab::make_array_selector(*backend_, name);
+      selector->prepare(made.array());
+      made.spoil_output(*backend_);
+      uint64_t kept = 0;
+      cells.push_back({std::string(name), time_on(*backend_, [&] { kept = selector->select(made.array()); })});
+      require(made.matches(*backend_, kept, cuda::strategy_named(name).info.ordering), std::string(name));
+    }
+    report_.row(cells);
   }
 
  private:
@@ -173,13 +199,17 @@ void run(Report& report) {
   report.section("uint32 values kept in runs of 4096 (ms)");
   for (const int percent : {1, 10, 50, 90}) race.select(28, percent);
   race.fill(1);
-  report.section(
-      "Independent uint32 values (ms). Targets: collate/floor <= 1.25, CUB/collate >= 1.15, CUB/compact >= 1");
-  for (const int percent : {1, 10, 50, 90}) race.select(28, percent);
+  report.section("Independent uint32 values (ms). Only Thrust's time includes a wait, since only it needs one");
+  for (const int percent : {1, 10, 50, 90}) race.select(28, percent, true);
   report.section("By size (ms)");
   for (int log_size = 16; log_size <= 30; log_size += 2) race.select(log_size, 10);
   report.section("Fused into a kernel that hashes each value (ms)");
   race.fuse(10);
+  report.section("By width, with the count's way to the host (ms)");
+  for (const uint32_t width : {1, 8, 16}) {
+    for (const int percent : {10, 90}) race.select_wide(width, percent);
+  }
+  report.list_targets();
 }
 
 }  // namespace

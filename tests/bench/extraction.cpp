@@ -3,6 +3,7 @@
 #include "bench/textbook.hpp"
 #include "inkvis/lab/copy_rate.hpp"
 #include "inkvis/lab/verify.hpp"
+#include "scene/value_text.hpp"
 
 namespace inkvis::bench {
 namespace {
@@ -42,8 +43,12 @@ class Timer {
     return time(subject, strategy, indexed).milliseconds.total();
   }
 
-  /// Prints a full row, and returns the cold time over the floor.
-  double row(const Subject& subject, Report& report) {
+  struct Figures {
+    double over_floor, ordered_over_cold, textbook_over_cold, indexed;
+  };
+
+  /// Prints a full row.
+  Figures row(const Subject& subject, Report& report) {
     const VolumeView volume = subject.volume->view();
     const SurfaceReport cold = time(subject);
     const double total = cold.milliseconds.total();
@@ -51,18 +56,20 @@ class Timer {
     const double ordered = milliseconds(subject, kOrderedStrategy);
     const TextbookResult textbook = time_textbook(backend(), volume, subject.level, cold.size.triangles);
     require(textbook.active_cells == cold.active_cells, "the textbook chain's cells");
-    report.row({{"volume", subject.name},
+    const Figures figures{total / floor, ordered / total, textbook.milliseconds / total,
+                          milliseconds(subject, kDefaultStrategy, true)};
+    report.row({{"volume", subject.name + (volume.bytes() <= backend().device().cache_bytes ? ", in L2" : "")},
                 {"triangles", cold.size.triangles},
                 {"floor", floor},
                 {"cold", total},
                 {"classify", cold.milliseconds.classify},
                 {"select", cold.milliseconds.select},
                 {"emit", cold.milliseconds.emit},
-                {"cold/floor", total / floor},
-                {"ordered/cold", ordered / total},
-                {"textbook/cold", textbook.milliseconds / total},
-                {"indexed", milliseconds(subject, kDefaultStrategy, true)}});
-    return total / floor;
+                {"cold/floor", figures.over_floor},
+                {"ordered/cold", figures.ordered_over_cold},
+                {"textbook/cold", figures.textbook_over_cold},
+                {"indexed", figures.indexed}});
+    return figures;
   }
 
  private:
@@ -72,22 +79,24 @@ class Timer {
 };
 
 void index_and_scratch(Timer& timer, Report& report) {
-  report.section("The brick index, and scratch memory. Target: scratch <= allowed");
+  report.section("The brick index, and scratch memory");
   for (const SampleType type : kTypes) {
     const Subject subject = gyroid(timer.backend(), cube(1024), 1, type);
     const VolumeView volume = subject.volume->view();
     const auto fresh = make_cuda_backend();
     MeshBuffers mesh(fresh->memory());
     const SurfaceReport first = fresh->extract(volume, {.level = subject.level}, mesh);
+    const auto scratch = static_cast<double>(first.scratch_bytes);
+    const double allowed =
+        0.3 * static_cast<double>(sample_count(volume.extent)) + 16.0 * static_cast<double>(first.active_cells);
+    report.at_most(1, "scratch/allowed", scratch / allowed);
     report.row({{"volume", subject.name},
                 {"build index", time_on(*fresh, [&] { const BrickIndex index(*fresh, volume); })},
                 {"index MB", static_cast<double>(subject.volume->index_if_made()->bytes()) / 1e6},
-                {"scratch MB", static_cast<double>(first.scratch_bytes) / 1e6},
-                {"allowed MB", (0.3 * static_cast<double>(sample_count(volume.extent)) +
-                                16.0 * static_cast<double>(first.active_cells)) /
-                                   1e6}});
+                {"scratch MB", scratch / 1e6},
+                {"allowed MB", allowed / 1e6}});
   }
-  report.section("Noise, where every brick is active. Target: indexed/cold <= 1.1");
+  report.section("Noise, where every brick is active");
   Progress progress;
   const SharedVolume noise = load_to_show(timer.backend(), open_input({"builtin:noise:512"}, progress), progress);
   for (const double level : {0.5, 0.99}) {
@@ -95,7 +104,8 @@ void index_and_scratch(Timer& timer, Report& report) {
     const double cold = timer.milliseconds(subject);
     report.row({{"volume", subject.name},
                 {"cold", cold},
-                {"indexed/cold", timer.milliseconds(subject, kDefaultStrategy, true) / cold}});
+                {"indexed/cold", report.at_most(1.1, "indexed/cold, noise",
+                                                timer.milliseconds(subject, kDefaultStrategy, true) / cold)}});
   }
 }
 
@@ -103,23 +113,30 @@ void index_and_scratch(Timer& timer, Report& report) {
 
 void run_suite(const Context& context) {
   Timer timer(context.report);
-  context.report.section(
-      "The suite (ms). Targets: mean cold/floor <= 2.2, ordered/cold <= 1.15, textbook/cold >= 4, indexed <= 0.7 at "
-      "1024^3 p=1");
+  Report& report = context.report;
+  report.section("The suite (ms)");
   std::vector<double> ratios;
   for (const int side : {512, 1024}) {
     for (const int periods : {1, 4}) {
-      for (const SampleType type : kTypes)
-        ratios.push_back(timer.row(gyroid(timer.backend(), cube(side), periods, type), context.report));
+      for (const SampleType type : kTypes) {
+        const Timer::Figures figures = timer.row(gyroid(timer.backend(), cube(side), periods, type), report);
+        ratios.push_back(figures.over_floor);
+        report.at_most(1.15, "ordered/cold", figures.ordered_over_cold);
+        report.at_least(4, "textbook/cold", figures.textbook_over_cold);
+        if (side != 1024 || periods != 1) continue;
+        report.at_most(0.35, "level change, 1024^3 p=1 (ms)", figures.indexed);
+        if (type == SampleType::float32) report.at_most(1.2, "cold/floor, 1024^3 p=1 float32", figures.over_floor);
+      }
     }
   }
-  context.report.row({{"volume", "geometric mean"}, {"cold/floor", geometric_mean(ratios)}});
+  report.row({{"volume", "geometric mean"},
+              {"cold/floor", report.at_most(1.7, "cold/floor, geometric mean", geometric_mean(ratios))}});
   index_and_scratch(timer, context.report);
 }
 
 void run_sizes(const Context& context) {
   Timer timer(context.report);
-  context.report.section("Awkward sizes, per sample against the nearest cube. Target: <= 1.15");
+  context.report.section("Awkward sizes, per sample against the nearest cube");
   for (const auto& [extent, side] :
        {std::pair(Extent{1001, 999, 1003}, 1024), {cube(513), 512}, {{2048, 2048, 64}, 640}}) {
     for (const SampleType type : kTypes) {
@@ -128,10 +145,11 @@ void run_sizes(const Context& context) {
       const SurfaceReport ours = timer.time(subject);
       const SurfaceReport theirs = timer.time(even);
       const double samples = static_cast<double>(sample_count(extent)) / static_cast<double>(sample_count(cube(side)));
+      const double ratio = ours.milliseconds.total() / theirs.milliseconds.total() / samples;
       context.report.row({{"volume", subject.name},
                           {"cube", static_cast<uint64_t>(side)},
                           {"cold", ours.milliseconds.total()},
-                          {"time ratio", ours.milliseconds.total() / theirs.milliseconds.total() / samples},
+                          {"time ratio", context.report.at_most(1.15, to_text(extent) + " over its cube", ratio)},
                           {"classify ratio", ours.milliseconds.classify / theirs.milliseconds.classify / samples},
                           {"triangle ratio", static_cast<double>(ours.size.triangles) /
                                                  static_cast<double>(theirs.size.triangles) / samples}});

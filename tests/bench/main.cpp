@@ -81,6 +81,7 @@ void run(const std::vector<std::string>& arguments) {
   }
   if (sections.empty()) sections.assign(std::begin(kSections), std::end(kSections));
   for (const Section& section : sections) section.run(context);
+  report.list_targets();
   if (!json.empty()) report.write_json(json);
 }
 

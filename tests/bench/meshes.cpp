@@ -35,14 +35,14 @@ void run_meshes(const Context& context) {
   const std::string bytes(std::filesystem::file_size(path), 'x');
   const double plain = time_writing([&] { write_text_file(path, bytes); });
   std::filesystem::remove(path);
-  context.report.section("Pieces, area and volume, and writing (ms). Targets: pieces <= 20, PLY/plain <= 2");
+  context.report.section("Pieces, area and volume, and writing (ms)");
   context.report.row({{"volume", subject.name},
                       {"triangles", size.triangles},
-                      {"pieces", find(false)},
+                      {"pieces", context.report.at_most(20, "pieces (ms)", find(false))},
                       {"with edges", find(true)},
                       {"PLY", ply},
                       {"plain write", plain},
-                      {"PLY/plain", ply / plain}});
+                      {"PLY/plain", context.report.at_most(2, "PLY/plain write", ply / plain)}});
 }
 
 }  // namespace inkvis::bench

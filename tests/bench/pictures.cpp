@@ -119,7 +119,7 @@ void surface_row(Studio& studio, const Subject& subject, Report& report) {
   const RayReport multi = *studio.status().rays;
   studio.frame(scene, subject, 1);
   report.row({{"volume", subject.name},
-              {"frame", frame},
+              {"frame", report.at_most(3, "frame of isosurface rays (ms)", frame)},
               {"single", single},
               {"no planes", first},
               {"multi", multi.milliseconds},
@@ -138,7 +138,7 @@ void volume_row(Studio& studio, const Subject& subject, Report& report) {
   const double frame = studio.frame(scene, subject);
   const double kernel = studio.status().rays->milliseconds;
   report.row({{"volume", subject.name},
-              {"frame", frame},
+              {"frame", report.at_most(6, "frame of volume rendering (ms)", frame)},
               {"kernel", kernel},
               {"no textures", studio.first_kernel(scene, subject)},
               {"second frame", studio.second_frame(scene, subject)}});
@@ -169,15 +169,13 @@ void mesh_rows(Studio& studio, const Subject& subject, Report& report, double ta
     const double usual = time_with(Raster::automatic);
     const SurfaceReport mesh = *studio.status().mesh;
     const double light = *shown.name == 0 ? studio.light(scene, subject) : 0;
-    report.row(
-        {{"volume", subject.name + shown.name},
-         {"frame", usual},
-         {"OpenGL", time_with(Raster::gl)},
-         {"extraction", mesh.milliseconds.total()},
-         {"light at rest", light},
-         {"triangles", mesh.size.triangles},
-         {"target",
-          shown.target > 0 ? fmt::format("{} {}", shown.target, usual <= shown.target ? "met" : "missed") : "-"}});
+    report.row({{"volume", subject.name + shown.name},
+                {"frame", usual},
+                {"OpenGL", time_with(Raster::gl)},
+                {"extraction", mesh.milliseconds.total()},
+                {"light at rest", light},
+                {"triangles", mesh.size.triangles}});
+    if (shown.target > 0) report.at_most(shown.target, subject.name + shown.name + " (ms)", usual);
   }
 }
 
@@ -201,8 +199,9 @@ void run_frames(const Context& context) {
   const Stopwatch stopwatch;
   const Subject loaded = from_file(studio.device(), {path});
   studio.present(studio.scene_of(loaded, Mode::mesh, 1), loaded);
-  context.report.section("File to first picture, once the contexts exist (ms). Target: <= 1000");
-  context.report.row({{"volume", "256^3 uint16, raw"}, {"time", stopwatch.milliseconds()}});
+  context.report.section("File to first picture, once the contexts exist (ms)");
+  context.report.row({{"volume", "256^3 uint16, raw"},
+                      {"time", context.report.at_most(1000, "file to first picture (ms)", stopwatch.milliseconds())}});
   std::filesystem::remove(path);
 
   context.report.section("Level change, or turn, to presented frame (ms) on " + studio.path());
@@ -225,9 +224,8 @@ void run_cpu_frames(const Context& context) {
 void run_rays(const Context& context) {
   Studio studio;
   for (const auto& [title, side, row] :
-       {std::tuple("Isosurface rays (ms); lit adds a shadow and an occlusion ray. Target: frame <= 3", 1024,
-                   &surface_row),
-        std::tuple("Volume rendering, 0.01 per voxel above the level (ms). Target: frame <= 6", 512, &volume_row)}) {
+       {std::tuple("Isosurface rays (ms); lit adds a shadow and an occlusion ray", 1024, &surface_row),
+        std::tuple("Volume rendering, 0.01 per voxel above the level (ms)", 512, &volume_row)}) {
     context.report.section(title);
     row(studio, gyroid(studio.device(), cube(side), 1, SampleType::uint8), context.report);
     for (const int periods : {1, 4})

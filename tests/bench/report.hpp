@@ -1,6 +1,7 @@
 // A benchmark's results: printed as aligned tables while it runs, and kept for a JSON file.
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <cstdio>
 #include <fstream>
@@ -76,6 +77,22 @@ class Report {
     std::fflush(stdout);
   }
 
+  /// These two note a figure for a target, and return it. The worst of those with one name counts.
+  double at_most(double limit, const std::string& name, double figure) { return note({name, true, limit, figure}); }
+  double at_least(double limit, const std::string& name, double figure) { return note({name, false, limit, figure}); }
+
+  void list_targets() {
+    if (!targets_.empty()) section("Targets, which are set for an H100 and its host");
+    for (const Target& target : targets_) {
+      std::ostringstream bound;
+      bound << (target.is_ceiling ? "<= " : ">= ") << target.limit;
+      row({{"figure", target.name},
+           {"worst", target.figure},
+           {"target", bound.str()},
+           {"verdict", target.is_worse(target.figure, target.limit) ? "missed" : "met"}});
+    }
+  }
+
   void write_json(const std::string& path) const {
     if (!(std::ofstream(path) << "[\n" << json_ << "\n]\n" << std::flush)) throw Error("cannot write " + path);
   }
@@ -83,6 +100,25 @@ class Report {
  private:
   static constexpr size_t kNameWidth = 44;
   static constexpr size_t kNumberWidth = 9;
+
+  struct Target {
+    std::string name;
+    bool is_ceiling;
+    double limit;
+    double figure;
+
+    bool is_worse(double a, double b) const { return is_ceiling ? !(a <= b) : !(a >= b); }
+  };
+
+  double note(const Target& target) {
+    const auto known = std::ranges::find(targets_, target.name, &Target::name);
+    if (known == targets_.end()) {
+      targets_.push_back(target);
+    } else if (target.is_worse(target.figure, known->figure)) {
+      *known = target;
+    }
+    return target.figure;
+  }
 
   static std::string padded(const std::string& text, size_t width, bool left) {
     const std::string gap(text.size() < width ? width - text.size() : 1, ' ');
@@ -101,6 +137,7 @@ class Report {
     return '"' + out.str() + '"';
   }
 
+  std::vector<Target> targets_;
   std::string section_;
   std::string columns_;
   std::string json_;

@@ -43,7 +43,7 @@ uint64_t peak_bytes(const Backend& parent, const SlabSource& source) {
 void run_streaming(const Context& context) {
   const auto backend = make_cuda_backend();
   const auto cpu = make_cpu_backend();
-  context.report.section("Whole, and streamed from host memory within 2 GiB (ms). Target: share of the link >= 0.7");
+  context.report.section("Whole, and streamed from host memory within 2 GiB (ms)");
   for (const int side : {512, 1024, 2048}) {
     const Buffer pinned(sample_count(cube(side)), backend->staging_memory());
     const Buffer pageable(pinned.size());
@@ -62,6 +62,7 @@ void run_streaming(const Context& context) {
     }
     const double from_pinned = time_streaming(*backend, {view(pinned)}, whole.size);
     const double from_pageable = time_streaming(*backend, pageable_source(view(pageable), *cpu), whole.size);
+    if (side >= 1024) context.report.at_least(0.7, "streaming's share of the link, from 1024^3", link / from_pinned);
     context.report.row({{"volume", std::to_string(side) + "^3 p=1 uint8"},
                         {"whole", whole.milliseconds.total()},
                         {"link GB/s", static_cast<double>(pinned.size()) / link / 1e6},
