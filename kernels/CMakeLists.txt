@@ -58,10 +58,10 @@ if(TBB_FOUND AND hwy_FOUND)
   set(INKVIS_WITH_CPU ON)
   target_sources(inkvis_compute PRIVATE
     compaction/cpu/list.cpp compaction/cpu/single_pass.cpp device/cpu_device.cpp raster/cpu/stages.cpp
-    raster/cpu/strip_shading.cpp rays/cpu_lister.cpp surface/cpu/chain.cpp surface/cpu/stages.cpp)
+    raster/cpu/strip_shading.cpp rays/cpu_lister.cpp surface/cpu/chain.cpp surface/cpu/emit.cpp surface/cpu/stages.cpp)
   target_link_libraries(inkvis_compute PRIVATE TBB::tbb hwy::hwy)
   # Each instruction set costs compile time, and these add little over their neighbours.
-  set_source_files_properties(device/cpu_device.cpp surface/cpu/stages.cpp PROPERTIES COMPILE_DEFINITIONS
+  set_source_files_properties(device/cpu_device.cpp surface/cpu/emit.cpp surface/cpu/stages.cpp PROPERTIES COMPILE_DEFINITIONS
     "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_AVX3_DL|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128)")
 else()
   set(INKVIS_WITH_CPU OFF)

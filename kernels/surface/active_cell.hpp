@@ -40,16 +40,21 @@ class CellPlace {
   }
 
   INKVIS_HD CellRows rows(const BitPlane& plane) const {
+    return rows(plane, [](const uint32_t* words, uint32_t word) { return read_only(words + word); });
+  }
+
+  template <class Read>
+  INKVIS_HD CellRows rows(const BitPlane& plane, Read read) const {
     CellRows rows;
     INKVIS_UNROLL
     for (int r = 0; r < 4; ++r) {
-      rows.row[r] = read_only(plane.bits + word_of(plane, r));
-      rows.first_vertex[r] = read_only(plane.first_vertex + word_of(plane, r));
+      rows.row[r] = read(plane.bits, word_of(plane, r));
+      rows.first_vertex[r] = read(plane.first_vertex, word_of(plane, r));
     }
     INKVIS_UNROLL
     for (int i = 0; i < 2; ++i) {
-      rows.beyond_y[i] = read_only(plane.bits + (word_of(plane, 1 + 2 * i) + (last[1] ? 0 : plane.row_words)));
-      rows.beyond_z[i] = read_only(plane.bits + (word_of(plane, 2 + i) + (last[2] ? 0 : plane.slice_words)));
+      rows.beyond_y[i] = read(plane.bits, word_of(plane, 1 + 2 * i) + (last[1] ? 0 : plane.row_words));
+      rows.beyond_z[i] = read(plane.bits, word_of(plane, 2 + i) + (last[2] ? 0 : plane.slice_words));
     }
     rows.bit = bit_;
     rows.box_start = plane.box.low.x - (start.x - static_cast<int>(bit_));

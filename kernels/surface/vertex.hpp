@@ -61,8 +61,21 @@ class VertexMaker {
       slope_b = {border_rise(onto, 1, to.x, extent.x), border_rise(onto, row, to.y, extent.y),
                  border_rise(onto, slice, to.z, extent.z)};
     }
-    if constexpr (kIsCentred) return {difference(a, centre_), difference(b, centre_), slope_a, slope_b};
-    return {static_cast<R>(a), static_cast<R>(b), slope_a, slope_b};
+    return {height(a), height(b), slope_a, slope_b};
+  }
+
+  /// These two give what `Ends` holds: of a sample, and of its two neighbours along an axis.
+  INKVIS_HD R height(T sample) const {
+    if constexpr (kIsCentred) return difference(sample, centre_);
+    return static_cast<R>(sample);
+  }
+
+  INKVIS_HD static R rise(T from, T to) {
+    if constexpr (std::is_integral_v<T>) {
+      return difference(to, from);
+    } else {
+      return to * R{kScale} - from * R{kScale};
+    }
   }
 
   /// Has no branches, so that a CPU can do many at once.
@@ -93,14 +106,6 @@ class VertexMaker {
   static constexpr float kMargin = 1.0F / 1024;
   /// Keeps differences of the largest floats, and sums of three of them, within what `quick_divide` takes.
   static constexpr float kScale = std::is_integral_v<T> ? 1 : 1.0F / 64;
-
-  INKVIS_HD static R rise(T from, T to) {
-    if constexpr (std::is_integral_v<T>) {
-      return difference(to, from);
-    } else {
-      return to * R{kScale} - from * R{kScale};
-    }
-  }
 
   /// One-sided on the volume's faces, and scaled to match a central difference.
   INKVIS_HD static R border_rise(const T* sample, int64_t stride, int index, int size) {

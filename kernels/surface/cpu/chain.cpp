@@ -153,8 +153,7 @@ class CpuChain final : public Chain {
     require_addressable(report.size);
     const MeshSpan mesh = target.reserve(report.size);
     for_each_task(list, cells, [&](uint64_t task, const CellId* ids, uint32_t count) {
-      best_stages().emit(volume, level, request.offset, plane, ids, count, list.first_triangle[task * kTaskGroups],
-                         mesh);
+      emit(volume, level, request.offset, plane, {ids, count}, list.first_triangle[task * kTaskGroups], mesh);
     });
     cap_vertices.write(&Shell::write_vertex, vertices, mesh);
     cap_triangles.write(&Shell::write_triangles, triangles, mesh);

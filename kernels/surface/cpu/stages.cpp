@@ -2,10 +2,6 @@
 #include "inkvis/surface/cpu/stages.hpp"
 
 #include <algorithm>
-#include <bit>
-
-#include "inkvis/surface/active_cell.hpp"
-#include "inkvis/surface/vertex.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "inkvis/surface/cpu/stages.cpp"
@@ -13,21 +9,13 @@
 // This one must come second.
 #include <hwy/highway.h>
 
+#include "inkvis/surface/cpu/lanes.hpp"
+
 HWY_BEFORE_NAMESPACE();
 namespace inkvis::cpu::HWY_NAMESPACE {
 namespace {
 
-namespace hn = hwy::HWY_NAMESPACE;
 using namespace surface;
-
-template <class Tag, class Mask>
-HWY_INLINE uint32_t mask_bits(Tag tag, Mask mask) {
-  uint8_t bytes[8] = {};
-  hn::StoreMaskBits(tag, mask, bytes);
-  uint32_t bits = 0;
-  memcpy(&bits, bytes, sizeof bits);
-  return bits;
-}
 
 template <class T>
 HWY_INLINE uint32_t classify_word(const T* samples, Threshold<T> threshold) {
@@ -174,186 +162,9 @@ uint32_t count_triangles(const BitPlane& plane, const CellId* cells, uint32_t co
   return triangles;
 }
 
-constexpr uint32_t kBatchCells = 64;
-
-/// Plain structs stored field by field, which lets the compiler vectorise loops over them.
-template <class Struct, class Field, uint32_t Size>
-struct Columns {
-  static constexpr size_t kFields = sizeof(Struct) / sizeof(Field);
-  alignas(64) Field fields[kFields][Size];
-
-  HWY_INLINE void set(uint32_t i, const Struct& value) {
-    const auto row = std::bit_cast<std::array<Field, kFields>>(value);
-    INKVIS_UNROLL
-    for (size_t k = 0; k < kFields; ++k) fields[k][i] = row[k];
-  }
-};
-
-/// One batch of cells, from their numbers to their triangles and the vertices that they write.
-struct Batch {
-  /// Room for every cell's four edges along one axis.
-  static constexpr uint32_t kCrossings = 4 * kBatchCells + 1;
-
-  /// Coordinates of each edge's first sample, and its vertex's index. By axis, so that loops have no branch on it.
-  int32_t at[3][3][kCrossings];
-  uint32_t index[3][kCrossings];
-  uint32_t crossings[3];
-
-  /// Returns the end of the indices.
-  uint32_t* write_triangles(const BitPlane& shared_plane, const CellId* cells, uint32_t count, uint32_t* indices);
-
-  HWY_INLINE void set_crossing(uint32_t axis, uint32_t i, Int3 sample, uint32_t vertex) {
-    at[axis][0][i] = sample.x;
-    at[axis][1][i] = sample.y;
-    at[axis][2][i] = sample.z;
-    index[axis][i] = vertex;
-  }
-
-  template <uint32_t kAxis, class T>
-  void write_vertices(VertexMaker<T> make, Vertex* vertices) const;
-};
-
-uint32_t* Batch::write_triangles(const BitPlane& shared_plane, const CellId* cells, uint32_t count, uint32_t* indices) {
-  const BitPlane plane = shared_plane;
-  Columns<CellRows, uint32_t, kBatchCells> rows;
-  Int3 starts[kBatchCells];
-  // Those at the end of a word or on a far face, which need more.
-  uint32_t unusual[kBatchCells + 1];
-  uint32_t unusual_count = 0;
-  for (uint32_t i = 0; i < count; ++i) {
-    const CellPlace place(plane, cells[i]);
-    rows.set(i, place.rows(plane));
-    starts[i] = place.start;
-    unusual[unusual_count] = i;
-    unusual_count += static_cast<uint32_t>(place.spills() | place.last[0] | place.last[1] | place.last[2]);
-  }
-
-  alignas(64) uint32_t cases[kBatchCells];
-  alignas(64) uint32_t vertex[kEdges][kBatchCells];
-  const auto keep = [&](uint32_t i, const CellEdges& cell) {
-    cases[i] = cell.cell_case;
-    INKVIS_UNROLL
-    for (int edge = 0; edge < kEdges; ++edge) vertex[edge][i] = cell.vertex[edge];
-  };
-  for (uint32_t i = 0; i < count; ++i) {
-    const auto& f = rows.fields;
-    keep(i, {{{f[0][i], f[1][i], f[2][i], f[3][i]},
-              {f[4][i], f[5][i]},
-              {f[6][i], f[7][i]},
-              {f[8][i], f[9][i], f[10][i], f[11][i]},
-              f[12][i],
-              static_cast<int32_t>(f[13][i])},
-             {}});
-  }
-  std::fill_n(crossings, 3, 0);
-  for (uint32_t k = 0; k < unusual_count; ++k) {
-    const CellPlace place(plane, cells[unusual[k]]);
-    const CellEdges cell(place.rows(plane), place.spill(plane));
-    keep(unusual[k], cell);
-    for (uint32_t rest = place.adopted_edges(cell.cell_case); rest != 0; rest &= rest - 1) {
-      const uint32_t edge = lowest_bit(rest);
-      set_crossing(edge_axis(edge), crossings[edge_axis(edge)]++, place.start + corner_offset(edge_corner(edge)),
-                   cell.vertex[edge]);
-    }
-  }
-
-  // Every cell stores three triangles, which spares most of them a branch; later cells overwrite what is too many.
-  const CaseTable& table = case_table();
-  uint32_t staged[(kBatchCells + 1) * kMaxCellTriangles * 3];
-  uint32_t* out = staged;
-  for (uint32_t i = 0; i < count; ++i) {
-    const CaseTriangles triangles = table.cases[cases[i]];
-    INKVIS_UNROLL
-    for (uint32_t k = 0; k < 9; ++k) out[k] = vertex[triangles.edge(k)][i];
-    if (triangles.count() > 3) {
-      INKVIS_UNROLL
-      for (uint32_t k = 9; k < kMaxCellTriangles * 3; ++k) out[k] = vertex[triangles.edge(k)][i];
-    }
-    out += triangles.count() * 3;
-  }
-  INKVIS_UNROLL
-  for (uint32_t axis = 0; axis < 3; ++axis) {
-    uint32_t owners[kBatchCells + 1];
-    uint32_t owned = 0;
-    for (uint32_t i = 0; i < count; ++i) {
-      owners[owned] = i;
-      owned += owns_edge(cases[i], static_cast<int>(axis)) ? 1 : 0;
-    }
-    const uint32_t first = std::exchange(crossings[axis], crossings[axis] + owned);
-    for (uint32_t k = 0; k < owned; ++k) set_crossing(axis, first + k, starts[owners[k]], vertex[4 * axis][owners[k]]);
-  }
-  return std::copy(staged, out, indices);
-}
-
-template <uint32_t kAxis, class T>
-void Batch::write_vertices(const VertexMaker<T> make, Vertex* vertices) const {
-  constexpr uint32_t kLanes = 16;
-  const uint32_t count = crossings[kAxis];
-  const auto sample = [&](uint32_t i) { return Int3{at[kAxis][0][i], at[kAxis][1][i], at[kAxis][2][i]}; };
-  for (uint32_t first = 0; first < count; first += kLanes) {
-    // Always a whole vector; spare lanes repeat the last vertex.
-    Columns<typename VertexMaker<T>::Ends, Difference<T>, kLanes> ends;
-    Columns<Int3, int32_t, kLanes> places;
-    for (uint32_t i = 0; i < kLanes; ++i) {
-      const Int3 from = sample(std::min(first + i, count - 1));
-      ends.set(i, make.read(from, kAxis));
-      places.set(i, from);
-    }
-    alignas(64) float position[3][kLanes];
-    alignas(64) uint32_t normal[kLanes];
-#pragma GCC unroll 1
-    for (uint32_t i = 0; i < kLanes; ++i) {
-      const auto& f = ends.fields;
-      const auto& p = places.fields;
-      const Vertex made = make.place({f[0][i], f[1][i], {f[2][i], f[3][i], f[4][i]}, {f[5][i], f[6][i], f[7][i]}},
-                                     {p[0][i], p[1][i], p[2][i]}, kAxis);
-      position[0][i] = made.position.x;
-      position[1][i] = made.position.y;
-      position[2][i] = made.position.z;
-      normal[i] = made.normal;
-    }
-    for (uint32_t i = 0; i < std::min(kLanes, count - first); ++i) {
-      vertices[index[kAxis][first + i]] = {{position[0][i], position[1][i], position[2][i]}, normal[i]};
-    }
-  }
-}
-
-/// Starts fetching what these cells will be the first to touch: the slices above theirs.
-HWY_INLINE void prefetch_for(const VolumeView& volume, const BitPlane& plane, const CellId* cell, const CellId* end) {
-  const auto sample_bytes = static_cast<int64_t>(size_of(volume.type));
-  const int64_t row = volume.extent.x * sample_bytes;
-  const int64_t slice = row * volume.extent.y;
-  for (; cell != end; ++cell) {
-    const Int3 at = plane.cell_start(*cell);
-    const uint32_t above = static_cast<uint32_t>(*cell / kWordBits) + plane.slice_words;
-    __builtin_prefetch(plane.first_vertex + above + plane.row_words);
-    __builtin_prefetch(plane.bits + std::min(above + plane.slice_words, plane.words - 1));
-    const auto* sample =
-        static_cast<const std::byte*>(volume.samples) + (at.z + 1) * slice + at.y * row + at.x * sample_bytes;
-    __builtin_prefetch(sample + row);
-    __builtin_prefetch(sample + (at.z + 2 < volume.extent.z ? slice : 0));
-  }
-}
-
-void emit(const VolumeView& volume, const StoredLevel& level, Int3 offset, const BitPlane& plane, const CellId* cells,
-          uint32_t count, uint32_t first_triangle, const MeshSpan& mesh) {
-  uint32_t* indices = mesh.indices + uint64_t{first_triangle} * 3;
-  Batch batch;
-  for (uint32_t i = 0; i < count; i += kBatchCells) {
-    prefetch_for(volume, plane, cells + std::min(i + kBatchCells, count), cells + std::min(i + 2 * kBatchCells, count));
-    indices = batch.write_triangles(plane, cells + i, std::min(kBatchCells, count - i), indices);
-    visit_type(volume.type, [&]<class T>(T) {
-      const VertexMaker<T> make(volume, level, offset);
-      batch.write_vertices<0>(make, mesh.vertices);
-      batch.write_vertices<1>(make, mesh.vertices);
-      batch.write_vertices<2>(make, mesh.vertices);
-    });
-  }
-}
-
 }  // namespace
 
-Stages make_stages() { return {classify, find_words, write_words, count_triangles, emit}; }
+Stages make_stages() { return {classify, find_words, write_words, count_triangles}; }
 
 }  // namespace inkvis::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <span>
 
 #include "inkvis/surface/bit_plane.hpp"
 #include "inkvis/surface/request.hpp"
@@ -37,12 +38,13 @@ struct Stages {
   void (*write_words)(const surface::BitPlane&, const TileWords& found, std::array<uint64_t, 3> start,
                       const surface::CellList& list);
   uint32_t (*count_triangles)(const surface::BitPlane&, const surface::CellId* cells, uint32_t count);
-  /// Writes the outputs of up to kCpuEmitCells cells, whose triangles start at `first_triangle`.
-  void (*emit)(const VolumeView&, const StoredLevel&, Int3 offset, const surface::BitPlane&,
-               const surface::CellId* cells, uint32_t count, uint32_t first_triangle, const MeshSpan&);
 };
 
 /// For the best instruction set that this processor has.
 const Stages& best_stages();
+
+/// Writes the outputs of some cells, whose triangles start at `first_triangle`.
+void emit(const VolumeView& volume, const StoredLevel& level, Int3 offset, const surface::BitPlane& plane,
+          std::span<const surface::CellId> cells, uint32_t first_triangle, const MeshSpan& mesh);
 
 }  // namespace inkvis::cpu
