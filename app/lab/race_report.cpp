@@ -108,8 +108,8 @@ Json subject_json(const RaceResults& results) {
 }  // namespace
 
 std::string cache_note(const DeviceInfo& device) {
-  return fmt::format("The input fits in the {} {} cache, so these times are of warm runs.",
-                     describe_bytes(device.cache_bytes), device.ordinal >= 0 ? "L2" : "L3");
+  return fmt::format("The input fits in the {} {} cache, so runs are warm.", describe_bytes(device.cache_bytes),
+                     device.ordinal >= 0 ? "L2" : "L3");
 }
 
 std::string_view name_of(Ordering ordering) {

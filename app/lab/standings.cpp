@@ -36,8 +36,9 @@ std::string Standings::verdict() const {
                             : fmt::format(" ties with {} others", others);
   const auto loser = std::find_if_not(ranked_.begin() + 1, ranked_.end(), tied);
   if (loser == ranked_.end()) return sentence + ".";
-  return fmt::format("{}: {} {}, and is {:.0f} % slower.", sentence, (*loser)->strategy.name, handicap(**loser),
-                     std::max(100 * ((*loser)->time(part_) / leader()->time(part_) - 1), 1.0));
+  const double percent = std::max(100 * ((*loser)->time(part_) / leader()->time(part_) - 1), 1.0);
+  return fmt::format("{}. Next is {}, {:.0f} % slower: it {}.", sentence, (*loser)->strategy.name, percent,
+                     handicap(**loser));
 }
 
 }  // namespace inkvis

@@ -14,7 +14,7 @@ class Standings {
   const StrategyResult* leader() const { return ranked_.empty() ? nullptr : ranked_[0]; }
   /// Whether it is another than the leader, and their spreads overlap.
   bool ties(const StrategyResult& entry) const;
-  /// One sentence, which sets the leader against the first that is clearly slower.
+  /// One line, which sets the leader against the first that is clearly slower.
   std::string verdict() const;
 
  private:

@@ -128,7 +128,9 @@ void conditions(const Lab::Snapshot& snapshot) {
               (snapshot.provisional ? "Provisional while the view is busy." : "Times are of verified results."),
           snapshot.provisional ? kWarning : kGood);
   if (results.in_cache) caption(cache_note(results.device));
-  if (!results.need_cuda.empty()) caption(join(results.need_cuda, ", ") + " need CUDA.");
+  if (results.need_cuda.empty()) return;
+  caption("More strategies need CUDA.");
+  tooltip(join(results.need_cuda, ", "));
 }
 
 void details(const StrategyResult& entry, const RaceResults& results) {
@@ -201,7 +203,7 @@ void sweep(Workspace& workspace, const std::vector<LevelResults>& raced, std::st
 }
 
 void live_rays(const std::vector<RayReport::Pass>& passes) {
-  caption("Live rays after each pass, in thousands");
+  caption("Live rays after each pass");
   const Chart plot("passes", em(5.5F));
   const auto most = static_cast<double>(
       std::max<uint64_t>(std::ranges::max_element(passes, {}, &RayReport::Pass::live_rays)->live_rays, 1));

@@ -14,6 +14,12 @@ struct SelectShape {
   /// About 128 bytes a thread: large tiles make the wait for earlier ones rare.
   static constexpr int kRounds = sizeof(T) < 4 ? 32 / kWidth : sizeof(T) < 128 ? 128 / (kWidth * sizeof(T)) : 1;
   static constexpr int kItems = kThreads * kRounds * kWidth;
+  /// The second argument of __launch_bounds__, which sets the register budget. Turing holds only 1,024 threads.
+#if __CUDA_ARCH__ >= 800
+  static constexpr int kResidentTiles = 5;
+#else
+  static constexpr int kResidentTiles = 4;
+#endif
   using Batch = compaction::Batch<T, kRounds, kWidth>;
 
   /// At least one, so that the count is written for an empty input too.
@@ -22,15 +28,8 @@ struct SelectShape {
 
 namespace detail {
 
-/// Sets the register budget. Turing holds only 1,024 threads.
-#if __CUDA_ARCH__ >= 800
-inline constexpr int kResidentTiles = 5;
-#else
-inline constexpr int kResidentTiles = 4;
-#endif
-
 template <class T, Order kOrder, class Predicate>
-__global__ void __launch_bounds__(SelectShape<T>::kThreads, kResidentTiles)
+__global__ void __launch_bounds__(SelectShape<T>::kThreads, SelectShape<T>::kResidentTiles)
     select_kernel(const T* input, uint64_t size, Predicate predicate, Sink<T, kOrder> sink) {
   auto tile = open_tile<SelectShape<T>::kThreads>(sink);
   typename SelectShape<T>::Batch batch;

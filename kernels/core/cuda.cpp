@@ -98,6 +98,11 @@ const Memory& pinned_memory() {
   return kPinned;
 }
 
+void* mapped_address(void* host) {
+  void* mapped = nullptr;
+  return succeeded(cudaHostGetDevicePointer(&mapped, host, 0)) ? mapped : nullptr;
+}
+
 uint64_t available_device_bytes() {
   size_t free = 0;
   size_t total = 0;

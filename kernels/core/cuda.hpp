@@ -26,6 +26,9 @@ void enter_device(int ordinal);
 /// Falls back to pageable memory, which is only slower, where the system cannot pin any more, as under WSL2.
 const Memory& pinned_memory();
 
+/// Where the current device's kernels reach that host memory. Null if it is not pinned.
+void* mapped_address(void* host);
+
 /// The two ways to pin. Tests put ones that fail in their place.
 struct PinningCalls {
   cudaError_t (*host_register)(void*, size_t, unsigned) = cudaHostRegister;

@@ -20,7 +20,8 @@ INKVIS_HD uint64_t add_atomically(uint64_t* counter, uint64_t amount) {
 struct CellCounters {
   /// Triangles must follow the list's order, so one addition takes both: cells in the high half, triangles in the low.
   uint64_t pair;
-  uint64_t vertices;
+  /// Apart, so that additions to the two do not wait for each other.
+  alignas(256) uint64_t vertices;
   /// How often each half has overflowed. The mesh is then too large to be written, but its size is still reported.
   uint64_t low_carries;
   uint64_t high_carries;

@@ -48,10 +48,11 @@ TEST(Standings, NameTheLeaderItsTiesAndWhatHoldsTheNextBack) {
   LevelResults raced{
       .entries = {timed_entry("a", 2, 1), timed_entry("b", 1, 1.5), timed_entry("c", 1.04, 1), {{"wrong"}}}};
   const Standings select(raced, Timed::select);
-  EXPECT_EQ(select.verdict(), "b ties with c: a dawdles, and is 100 % slower.");
+  EXPECT_EQ(select.verdict(), "b ties with c. Next is a, 100 % slower: it dawdles.");
   EXPECT_TRUE(select.ties(raced.entries[2]));
   for (const int other : {0, 1, 3}) EXPECT_FALSE(select.ties(raced.entries[other]));
-  EXPECT_EQ(Standings(raced, Timed::whole).verdict(), "c leads: b takes 0.5 ms longer to emit, and is 15 % slower.");
+  EXPECT_EQ(Standings(raced, Timed::whole).verdict(),
+            "c leads. Next is b, 15 % slower: it takes 0.5 ms longer to emit.");
   raced.entries.resize(1);
   EXPECT_EQ(Standings(raced, Timed::whole).verdict(), "a leads.");
   EXPECT_EQ(Standings({}, Timed::whole).leader(), nullptr);

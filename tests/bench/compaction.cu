@@ -53,7 +53,7 @@ struct Hash {
   __device__ uint32_t operator()(uint32_t value) const { return hash(value); }
 };
 
-__global__ void __launch_bounds__(Shape::kThreads)
+__global__ void __launch_bounds__(Shape::kThreads, Shape::kResidentTiles)
     produce_and_compact(const uint32_t* input, uint64_t size, Keep keep, compaction::Sink<uint32_t, Order::kept> sink) {
   auto tile = compaction::open_tile<Shape::kThreads>(sink);
   Shape::Batch batch;

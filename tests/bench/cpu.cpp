@@ -1,4 +1,5 @@
 // The CPU back end beside VTK's Flying Edges.
+#include <fmt/core.h>
 #include <tbb/global_control.h>
 
 #include <set>
@@ -10,6 +11,8 @@
 namespace inkvis::bench {
 namespace {
 
+constexpr int kCpuRepeats = 7;
+
 template <class Work>
 double wall_time(Work work) {
   return median_of(
@@ -18,15 +21,39 @@ double wall_time(Work work) {
         work();
         return stopwatch.milliseconds();
       },
-      5);
+      kCpuRepeats);
 }
 
-void row(const Subject& subject, int threads, Report& report) {
+/// Has another VTK, in another process, time the same work. Returns its version and its time.
+std::pair<std::string, double> time_peer(const std::string& command, const VolumeView& volume, double level,
+                                         int threads, MeshSize expected) {
+  const std::unique_ptr<FILE, int (*)(FILE*)> samples(std::tmpfile(), std::fclose);
+  if (!samples || std::fwrite(volume.samples, volume.bytes(), 1, samples.get()) != 1 ||
+      std::fflush(samples.get()) != 0) {
+    throw Error("cannot write the samples to a temporary file");
+  }
+  const std::string line =
+      fmt::format("{} {} {} {} {} {:.17f} {} {} < /dev/fd/{}", command, volume.extent.x, volume.extent.y,
+                  volume.extent.z, name_of(volume.type), level, threads, kCpuRepeats, fileno(samples.get()));
+  // NOLINTNEXTLINE(bugprone-command-processor): the user gave a shell command.
+  const std::unique_ptr<FILE, int (*)(FILE*)> output(popen(line.c_str(), "r"), pclose);
+  char answer[200] = {};
+  if (!output || std::fgets(answer, sizeof answer, output.get()) == nullptr) throw Error("no answer from " + command);
+  double milliseconds = 0;
+  MeshSize size;
+  std::string version;
+  std::istringstream(answer) >> milliseconds >> size.vertices >> size.triangles >> version;
+  require(size == expected, "the mesh of VTK " + version);
+  return {version, milliseconds};
+}
+
+void row(const Subject& subject, int threads, const Context& context) {
   const tbb::global_control limit(tbb::global_control::max_allowed_parallelism, threads);
   const VolumeView volume = subject.volume->view();
   const SurfaceRequest request{.level = subject.level};
   MeshSize theirs;
-  const double peer = wall_time([&] { theirs = flying_edges(volume, volume.rescale.to_sample(subject.level)); });
+  const double level = volume.rescale.to_sample(subject.level);
+  const double linked = wall_time([&] { theirs = flying_edges(volume, level); });
   // Allocates the scratch memory anew too, as Flying Edges does.
   const double allocating = wall_time([&] {
     MeshBuffers mesh;
@@ -36,17 +63,22 @@ void row(const Subject& subject, int threads, Report& report) {
   MeshBuffers mesh;
   StageTimes stages;
   const double reusing = wall_time([&] { stages = backend->extract(volume, request, mesh).milliseconds; });
-  report.row({{"volume", subject.name},
-              {"threads", static_cast<uint64_t>(threads)},
-              {"VTK", peer},
-              {"allocating", allocating},
-              {"reusing", reusing},
-              {"classify", stages.classify},
-              {"select", stages.select},
-              {"emit", stages.emit},
-              {"VTK/allocating", report.at_least(2, "Flying Edges/allocating, " + std::to_string(threads) + " threads",
-                                                 peer / allocating)},
-              {"VTK/reusing", peer / reusing}});
+  std::vector<Report::Cell> cells{
+      {"volume", subject.name}, {"threads", static_cast<uint64_t>(threads)}, {"linked VTK", linked}};
+  double best = linked;
+  if (!context.peer.empty()) {
+    const auto [version, time] = time_peer(context.peer, volume, level, threads, theirs);
+    cells.push_back({"VTK " + version, time});
+    best = std::min(best, time);
+  }
+  context.report.at_least(2, fmt::format("Flying Edges/allocating, {} threads", threads), best / allocating);
+  cells.insert(cells.end(), {{"allocating", allocating},
+                             {"reusing", reusing},
+                             {"classify", stages.classify},
+                             {"select", stages.select},
+                             {"emit", stages.emit},
+                             {"best VTK/allocating", best / allocating}});
+  context.report.row(cells);
 }
 
 }  // namespace
@@ -56,7 +88,7 @@ void run_cpu(const Context& context) {
   context.report.section("CPU (ms) on " + backend->device().name);
   const std::set<int> thread_counts{2, std::clamp<int>(std::thread::hardware_concurrency(), 2, 16)};
   const auto rows = [&](const Subject& subject) {
-    for (const int threads : thread_counts) row(subject, threads, context.report);
+    for (const int threads : thread_counts) row(subject, threads, context);
   };
   for (const int periods : {1, 4}) {
     for (const SampleType type : {SampleType::uint8, SampleType::uint16, SampleType::float32})

@@ -1,4 +1,5 @@
-// Usage: inkvis_bench [SECTION...] [FILE[=LEVEL]...] [--json RESULTS.json]. With no section, all are run.
+// Usage: inkvis_bench [SECTION...] [FILE[=LEVEL]...] [--json RESULTS.json] [--peer COMMAND].
+// With no section, all are run.
 #include <algorithm>
 #include <filesystem>
 
@@ -69,10 +70,12 @@ void run(const std::vector<std::string>& arguments) {
       sections.push_back(*section);
     } else if (word == "--json" && i + 1 < arguments.size()) {
       json = arguments[++i];
+    } else if (word == "--peer" && i + 1 < arguments.size()) {
+      context.peer = arguments[++i];
     } else if (word.starts_with('-')) {
       throw Error(
           "usage: inkvis_bench [suite|sizes|files|cpu|frames|cpu-frames|host-copy|rays|meshes|streaming]... "
-          "[FILE[=LEVEL]]... [--json RESULTS.json]");
+          "[FILE[=LEVEL]]... [--json RESULTS.json] [--peer COMMAND]");
     } else {
       const size_t equals = std::filesystem::exists(word) ? std::string::npos : word.rfind('=');
       context.files.push_back({word.substr(0, equals)});

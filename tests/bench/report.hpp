@@ -19,10 +19,15 @@ namespace inkvis::bench {
 
 inline constexpr int kRepeats = 11;
 
-/// The median of `time()` in milliseconds, after one run to warm up.
+/// The median of `time()` in milliseconds, after warming up. The first runs after a GPU's memory was freed can be a
+/// tenth slower.
 template <class Time>
 double median_of(Time time, int repeats = kRepeats) {
-  time();
+  constexpr double kWarmUpMilliseconds = 60;
+  const Stopwatch warming;
+  do {
+    time();
+  } while (warming.milliseconds() < kWarmUpMilliseconds);
   std::vector<double> times(repeats);
   for (double& milliseconds : times) milliseconds = time();
   return median(times);

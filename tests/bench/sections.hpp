@@ -23,6 +23,8 @@ struct GivenFile {
 struct Context {
   Report& report;
   std::vector<GivenFile> files;
+  /// A shell command that runs flying_edges.py, or empty.
+  std::string peer;
 };
 
 Subject gyroid(Device& device, Extent extent, int periods, SampleType type);

@@ -392,6 +392,31 @@ TEST_P(Surface, TimesEveryStageWithinTheWhole) {
   }
 }
 
+TEST_P(Surface, IsTheSameForPiecesThatLieGigabytesApart) {
+  if (small_run() || device().available_bytes() < uint64_t{5} << 30) GTEST_SKIP() << "too large for this run";
+  const auto normals_at = [&](int depth) {
+    constexpr int64_t kSide = 1024;
+    const Extent extent{kSide, kSide, depth};
+    // Fresh pages of the host hold zeros, and cost nothing until they are written.
+    const Buffer samples(sample_count(extent) * sizeof(float), device().memory());
+    if (device().on_gpu()) device().fill(samples.data(), 0, samples.size());
+    for (const int64_t z : {2, depth - 3}) {
+      const float values[] = {z == 2 ? 3.0F : 2.0F, 0.5F, 4};
+      device().copy(samples.as<float>() + (z * kSide + 5) * kSide + 5, values, sizeof values);
+    }
+    MeshBuffers mesh(device().memory());
+    const MeshSize size =
+        backend().extract({samples.data(), SampleType::float32, extent, {}}, ordered(1, false), mesh).size;
+    std::vector<uint32_t> normals;
+    for (const Vertex& vertex : backend().download(mesh.span(size).vertices, size.vertices))
+      normals.push_back(vertex.normal);
+    return normals;
+  };
+  const std::vector<uint32_t> close = normals_at(10);
+  EXPECT_EQ(close.size(), 24);
+  EXPECT_EQ(normals_at(530), close);
+}
+
 TEST_F(OnGpu, AFreshExtractorClassifiesOnlyOnce) {
   const TestVolume volume = noise_volume(backend(), {64, 64, 64}, SampleType::uint8, 1);
   SurfaceExtractor fresh(device());

@@ -83,7 +83,7 @@ Counts select_by_sort(const BitPlane& plane, const CellList& list, std::byte* sc
 
 template <bool kByCell>
 Counts select_by_atomics(const BitPlane& plane, const CellList& list, std::byte* /*scratch*/) {
-  alignas(64) lab::CellCounters counters{};
+  lab::CellCounters counters{};
   tbb::parallel_for(0U, tiles_in(plane), [&](uint32_t tile) {
     TileWords found;
     find_in_tile(plane, tile, found);

@@ -37,7 +37,8 @@ __global__ void __launch_bounds__(kListThreads)
 
 __global__ void __launch_bounds__(kListThreads) cells_by_ballots(WordRuns runs, CellCounters* counters, uint32_t) {
   const ScreenedWords words = runs.open_own_run();
-  const auto& [plane, list, counts] = runs.selection;
+  const BitPlane& plane = runs.selection.plane;
+  const CellList& list = runs.selection.list;
   for (uint32_t first = 0; first < words.count; first += kWarpSize) {
     const bool present = first + lane_index() < words.count;
     const uint32_t index = words.word(words.tag(present ? first + lane_index() : first));
@@ -62,7 +63,8 @@ __global__ void __launch_bounds__(kListThreads) cells_by_ballots(WordRuns runs, 
 __global__ void __launch_bounds__(kListThreads) cells_by_warps(WordRuns runs, CellCounters* counters, uint32_t) {
   __shared__ Remembered remembered[kListWarps];
   const ScreenedWords words = runs.open_own_run();
-  const auto& [plane, list, counts] = runs.selection;
+  const BitPlane& plane = runs.selection.plane;
+  const CellList& list = runs.selection.list;
   uint32_t total[3];
   count_words(plane, words, remembered[warp_index()], total);
   if ((total[cells] | total[vertices]) == 0) return;

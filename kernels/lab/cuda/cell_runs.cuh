@@ -24,9 +24,10 @@ struct WordRuns {
   uint32_t rounds;
   uint64_t max_runs;
 
-  WordRuns(const Job& job, const Selection& cells)
+  /// Runs are short where long ones would not fill the device, or a device `sharing` times as large.
+  WordRuns(const Job& job, const Selection& cells, int sharing = 1)
       : selection(cells),
-        rounds(selecting::is_small(cells.plane, job.queue.multiprocessors()) ? kFewRounds : kRounds),
+        rounds(selecting::is_small(cells.plane, job.queue.multiprocessors() * sharing) ? kFewRounds : kRounds),
         max_runs(tiles_for(cells.plane.words, rounds * compaction::kWarpSize)) {}
 
   uint32_t blocks() const { return tiles_for(max_runs, kListWarps); }
@@ -68,8 +69,8 @@ struct CellRuns : WordRuns {
   uint64_t* totals;
   uint16_t* masks;
 
-  CellRuns(Job& job, const Selection& cells)
-      : WordRuns(job, cells),
+  CellRuns(Job& job, const Selection& cells, int sharing = 1)
+      : WordRuns(job, cells, sharing),
         totals(&cells.counts->cells),
         masks(job.take<uint16_t>(max_runs * compaction::kWarpSize)) {}
 

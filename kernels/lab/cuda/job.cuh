@@ -19,7 +19,7 @@ class Job {
   compaction::Compactor& compactor;
   /// kZeroBytes of device memory that hold zeros, and must be left so.
   void* zeros;
-  static constexpr size_t kZeroBytes = 64;
+  static constexpr size_t kZeroBytes = 512;
   /// Set by a strategy that has brought its count to the host itself.
   std::optional<uint64_t> count_on_host;
 

@@ -178,8 +178,8 @@ struct ArraySlots : ArrayRuns<T> {
 }  // namespace
 
 struct InkSections {
-  /// The slots hold what screening found.
-  static void select_cells(Job& job, const CellSelection& cells) { run_sections(job, CellRuns(job, cells)); }
+  /// The slots hold what screening found. One block writes a whole section, so short runs pay up to a larger size.
+  static void select_cells(Job& job, const CellSelection& cells) { run_sections(job, CellRuns(job, cells, 8)); }
 
   template <class T>
   static void select_array(Job& job, const lab::Array<T>& array, uint64_t* count) {

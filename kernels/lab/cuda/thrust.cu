@@ -95,7 +95,7 @@ struct ThrustTuned {
 
   template <class T>
   static void select_array(Job& job, const lab::Array<T>& array, uint64_t* /*count*/) {
-    call_thrust(job, array.size * sizeof(T), [&](const auto& policy) {
+    call_thrust(job, array.size * divide_up<size_t>(sizeof(T), 4), [&](const auto& policy) {
       const T* end = thrust::copy_if(policy, array.input, array.input + array.size, array.output, lab::IsOdd{});
       job.count_on_host = end - array.output;
     });

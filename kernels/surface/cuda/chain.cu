@@ -33,6 +33,8 @@ struct StartedRun {
   uint64_t list_capacity = 0;
   int waits_before = 0;
   Buffer host_counts{sizeof(SurfaceCounts), pinned_memory()};
+  /// Null where the system could not pin them.
+  SurfaceCounts* mapped_counts = static_cast<SurfaceCounts*>(mapped_address(host_counts.data()));
   Event start;
   Event end;
 
@@ -91,7 +93,8 @@ class CudaChain final : public Chain {
       return buffer.reserve_for<uint32_t>(count);
     };
 
-    Selection selection{plane, {}, counts_.as<SurfaceCounts>()};
+    // Sending the counts from emit saves a copy after it, but the caps' come later.
+    Selection selection{plane, {}, counts_.as<SurfaceCounts>(), run.asked.request.cap ? nullptr : run.mapped_counts};
     CellList& list = selection.list;
     selection.plane.bits = words(bits_, plane.words + selection_overhang(plane));
     selection.plane.first_vertex = words(first_vertex_, plane.words);
@@ -145,7 +148,7 @@ class CudaChain final : public Chain {
       emit(volume, level, request.offset, selection, cases, run.mesh, queue_);
     }
     if (request.cap) emit_caps(request.offset, selection, shell_vertices_.as<uint32_t>(), run.mesh, queue_, compactor_);
-    queue_.copy(run.host_counts.data(), counts_.data(), sizeof(SurfaceCounts));
+    if (selection.counts_on_host == nullptr) queue_.copy(run.host_counts.data(), counts_.data(), sizeof(SurfaceCounts));
     run.end.record(queue_);
     if (from == Stage::classify) run.report.launches = queue_.launches() - launches_before;
   }

@@ -34,6 +34,8 @@ struct Selection {
   surface::BitPlane plane;
   surface::CellList list;
   SurfaceCounts* counts;
+  /// Pinned host memory, to which emission copies the counts as it starts. May be null.
+  SurfaceCounts* counts_on_host = nullptr;
 };
 
 /// The second argument of __launch_bounds__, limited to the threads that the target's multiprocessors hold.
