@@ -13,11 +13,10 @@
 namespace inkvis {
 namespace {
 
-constexpr size_t kHugePage = size_t{2} << 20;
 constexpr size_t kLargeBlock = size_t{256} << 20;
 constexpr size_t kAlignment = 64;
 
-size_t whole_pages(size_t bytes) { return divide_up(bytes, kHugePage) * kHugePage; }
+size_t whole_pages(size_t bytes) { return divide_up(bytes, kHugePageBytes) * kHugePageBytes; }
 
 void* map_pages(size_t bytes) {
   // A system that overcommits would grant any size, and kill the process once it was used.
@@ -30,7 +29,7 @@ void* map_pages(size_t bytes) {
 
 void* allocate_host(size_t bytes) {
   void* data = nullptr;
-  if (bytes >= kHugePage) {
+  if (bytes >= kHugePageBytes) {
     data = map_pages(bytes);
   } else if (posix_memalign(&data, kAlignment, bytes) != 0) {
     data = nullptr;
@@ -42,7 +41,7 @@ void* allocate_host(size_t bytes) {
 }
 
 void release_host(void* data, size_t bytes) noexcept {
-  if (bytes >= kHugePage) {
+  if (bytes >= kHugePageBytes) {
     munmap(data, whole_pages(bytes));
   } else {
     std::free(data);

@@ -22,6 +22,8 @@ struct Memory {
   int ordinal = -1;
 };
 
+inline constexpr size_t kHugePageBytes = size_t{2} << 20;
+
 /// Large blocks come straight from the system, in huge pages where it has them, and only if that much is free.
 const Memory& host_memory();
 

@@ -27,11 +27,14 @@ std::string processor_name() {
 }
 
 DeviceInfo describe_processor(int threads) {
+  // Asking takes as long as extracting a small surface, so it is done once.
+  static const std::string name = processor_name();
+  static const std::string vectors = hwy::TargetName(hwy::SupportedAndGeneratedTargets()[0]);
+  static const auto cache_bytes = static_cast<uint64_t>(std::max(sysconf(_SC_LEVEL3_CACHE_SIZE), 0L));
   return {.backend = "cpu",
-          .name = processor_name() + ", " + std::to_string(threads) + (threads == 1 ? " thread, " : " threads, ") +
-                  hwy::TargetName(hwy::SupportedAndGeneratedTargets()[0]),
+          .name = name + ", " + std::to_string(threads) + (threads == 1 ? " thread, " : " threads, ") + vectors,
           .memory_bytes = static_cast<uint64_t>(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE),
-          .cache_bytes = static_cast<uint64_t>(std::max(sysconf(_SC_LEVEL3_CACHE_SIZE), 0L))};
+          .cache_bytes = cache_bytes};
 }
 
 class CpuDevice final : public Device {

@@ -34,7 +34,7 @@ inline constexpr int kCapThreads = 256;
 
 /// Words that one CPU task selects from, and cells that one emits.
 inline constexpr int kCpuTileWords = 4096;
-inline constexpr int kCpuEmitCells = 4096;
+inline constexpr int kCpuEmitCells = 1024;
 /// In a volume up to this size, prefetching costs emit more than it saves.
 inline constexpr unsigned kCpuCachedBytes = 8 << 20;
 

@@ -100,8 +100,9 @@ def test_the_installed_program_and_kernels_agree():
 def test_a_cxx_project_fetches_the_kernels_without_vtk_or_opengl(fetch):
     Path("main.cpp").write_text(USER)
     write_project("CXX", *fetch, *USER_TARGET)
-    # PTX alone is much quicker to make than code for cards, and this is about how the library is found and linked.
-    build(".", "-DCMAKE_CUDA_ARCHITECTURES=75-virtual", *without("VTK", "OpenGL"))
+    # Plain PTX is much quicker to make than code for cards, and this is about how the library is found and linked.
+    quick = ["-DCMAKE_CUDA_ARCHITECTURES=75-virtual", "-DCMAKE_CUDA_FLAGS=-Xcicc -O0"]
+    build(".", *quick, *without("VTK", "OpenGL"))
     assert int(call("built/user")) == report("extract", "builtin:gyroid:20")["triangles"]
 
 

@@ -2,6 +2,7 @@
 #include "inkvis/surface/chain.hpp"
 
 #include <tbb/parallel_for.h>
+#include <tbb/task_arena.h>
 
 #include <algorithm>
 #include <numeric>
@@ -23,6 +24,22 @@ void classify(const VolumeView& volume, const StoredLevel& level, const BrickInd
   tbb::parallel_for(int64_t{0}, rows * divide_up(volume.extent.z, kBrickSide), [&](int64_t i) {
     best_stages().classify(volume, level, index, plane, static_cast<int>(i % rows), static_cast<int>(i / rows));
   });
+}
+
+/// Has each huge page of these blocks, whose contents are dead, touched by one thread. Otherwise all the threads that
+/// reach a fresh page clear a copy of it, and wait for that, page after page.
+void touch_pages(std::initializer_list<std::span<std::byte>> blocks) {
+  std::vector<std::byte*> pages;
+  for (const std::span<std::byte> block : blocks) {
+    for (size_t at = 0; block.size() >= kHugePageBytes && at < block.size(); at += kHugePageBytes)
+      pages.push_back(&block[at]);
+  }
+  tbb::parallel_for(size_t{0}, pages.size(), [&](size_t i) { *pages[i] = {}; });
+}
+
+template <class T>
+std::span<std::byte> bytes_of(T* items, uint64_t count) {
+  return std::as_writable_bytes(std::span(items, count));
 }
 
 /// Counts every tile, places it, and writes its first vertices and its part of the list.
@@ -100,20 +117,27 @@ class CpuChain final : public Chain {
             capacity};
   }
 
+  /// Pages cost nothing until they are written, so a generous guess usually saves a second sweep. Small scans are
+  /// densest.
+  CellList guess_list(const BitPlane& plane) {
+    constexpr uint64_t kFewCells = 1 << 22;
+    const uint64_t words = plane.words;
+    const uint64_t guess = std::max(2 * words, std::min(6 * words, kFewCells));
+    return make_list(std::clamp<uint64_t>(device_.budget().left() / 8 / sizeof(CellId), 1, guess));
+  }
+
   /// A mesh that is refused must not leave a list of its size behind, so its target is asked first.
   void admit(const SinglePass::Counts& counts, MeshTarget& target) const {
     require_addressable({counts[1], counts[2]});
     if (counts[0] > cells_.size() / sizeof(CellId)) target.reserve({counts[1], counts[2]});
   }
 
-  /// Returns the numbers of cells, vertices and triangles, and leaves the cells in `list`.
+  /// Returns the numbers of cells, vertices and triangles, and leaves the cells in `list`, which grows if it must.
   SinglePass::Counts select(const BitPlane& plane, Ordering ordering, cpu::Selector* rival, CellList& list,
                             MeshTarget& target) {
     const auto sweep = [&] {
       return rival != nullptr ? rival->select(plane, list) : sweep_words(plane, ordering, list);
     };
-    // Pages cost nothing until they are written, so a generous first guess usually saves a second sweep.
-    list = make_list(std::clamp<uint64_t>(device_.budget().left() / 8 / sizeof(CellId), 1, plane.words * uint64_t{2}));
     const SinglePass::Counts counts = sweep();
     if (counts[0] <= list.capacity) return counts;
     admit(counts, target);
@@ -137,10 +161,14 @@ class CpuChain final : public Chain {
     report.used_index = index_pays(request, level);
 
     Stopwatch stopwatch;
+    CellList list = guess_list(plane);
+    // Of the list, only as much as keeps the threads busy.
+    const uint64_t first_cells = tbb::this_task_arena::max_concurrency() / 4 * (kHugePageBytes / sizeof(CellId));
+    touch_pages({bytes_of(plane.bits, plane.words), bytes_of(plane.first_vertex, plane.words),
+                 bytes_of(list.cells, std::min(list.capacity, first_cells))});
     classify(volume, level, report.used_index ? request.index : nullptr, plane);
     report.milliseconds.classify = stopwatch.lap();
 
-    CellList list;
     const auto [cells, vertices, triangles] = select(plane, ink_ordering(request.strategy), rival, list, target);
     report.milliseconds.select = stopwatch.lap();
 
@@ -152,6 +180,7 @@ class CpuChain final : public Chain {
     report.size = MeshSize{vertices, triangles} + report.caps;
     require_addressable(report.size);
     const MeshSpan mesh = target.reserve(report.size);
+    touch_pages({bytes_of(mesh.vertices, report.size.vertices), bytes_of(mesh.indices, 3 * report.size.triangles)});
     for_each_task(list, cells, [&](uint64_t task, const CellId* ids, uint32_t count) {
       emit(volume, level, request.offset, plane, {ids, count}, list.first_triangle[task * kTaskGroups], mesh);
     });

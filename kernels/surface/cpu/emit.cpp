@@ -211,20 +211,26 @@ class VertexWriter {
     const T* base = samples_.address({0, 0, base_z});
     const auto read = [&](int64_t step) { return gather_samples(base + step, offsets); };
     const auto a = read(0), b = read(strides[axis]);
-    const auto set_rises = [&](R* out, const Lanes& from, const Lanes& to) {
-#pragma GCC unroll 1
-      for (uint32_t i = 0; i < kLanes; ++i) out[i] = VertexMaker<T>::rise(sample_in<T>(from[i]), sample_in<T>(to[i]));
-    };
 #pragma GCC unroll 1
     for (uint32_t i = 0; i < kLanes; ++i) {
       ends.fields[0][i] = make_.height(sample_in<T>(a[i]));
       ends.fields[1][i] = make_.height(sample_in<T>(b[i]));
     }
-    set_rises(ends.fields[2 + axis], read(-strides[axis]), b);
-    set_rises(ends.fields[5 + axis], a, read(2 * strides[axis]));
-    for (const int other : {(axis + 1) % 3, (axis + 2) % 3}) {
-      set_rises(ends.fields[2 + other], read(-strides[other]), read(strides[other]));
-      set_rises(ends.fields[5 + other], read(strides[axis] - strides[other]), read(strides[axis] + strides[other]));
+    // The samples below and above each end, along each axis, in the order of the slopes.
+    Lanes below[6], above[6];
+#pragma GCC unroll 1
+    for (int k = 0; k < 3; ++k) {
+      below[k] = read(-strides[k]);
+      above[k] = k == axis ? b : read(strides[k]);
+      below[3 + k] = k == axis ? a : read(strides[axis] - strides[k]);
+      above[3 + k] = read(strides[axis] + strides[k]);
+    }
+#pragma GCC unroll 1
+    for (int k = 0; k < 6; ++k) {
+#pragma GCC unroll 1
+      for (uint32_t i = 0; i < kLanes; ++i) {
+        ends.fields[2 + k][i] = VertexMaker<T>::rise(sample_in<T>(below[k][i]), sample_in<T>(above[k][i]));
+      }
     }
     return nonzero_lanes(left_out);
   }
