@@ -22,6 +22,7 @@ std::string Standings::handicap(const StrategyResult& loser) const {
   const StageTimes best = leader()->median();
   const double in_emit = part_ == Timed::whole ? own.emit - best.emit : 0;
   if (in_emit > std::max(own.select - best.select, 0.0)) return fmt::format("takes {:.2g} ms longer to emit", in_emit);
+  if (leader()->strategy.name == "none") return "writes a list";
   if (!loser.passes.empty() && leader()->strategy.name == kSingleKernel.name) return "stores its rays between passes";
   return std::string(loser.strategy.cost);
 }
