@@ -16,21 +16,25 @@ namespace {
 constexpr size_t kLargeBlock = size_t{256} << 20;
 constexpr size_t kAlignment = 64;
 
-size_t whole_pages(size_t bytes) { return divide_up(bytes, kHugePageBytes) * kHugePageBytes; }
-
-void* map_pages(size_t bytes) {
+/// From malloc, which hands a freed block of up to 32 MiB out again, so that its pages need not be cleared. glibc's
+/// aligned_alloc cannot reuse a block for the same size, and would fragment the heap. Malloc's pointer lies just before
+/// the data.
+void* allocate_huge_pages(size_t bytes) {
   // A system that overcommits would grant any size, and kill the process once it was used.
   if (bytes >= kLargeBlock && bytes > available_host_bytes()) return nullptr;
-  void* data = mmap(nullptr, whole_pages(bytes), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-  if (data == MAP_FAILED) return nullptr;
-  madvise(data, whole_pages(bytes), MADV_HUGEPAGE);  // A hint: first touches cost far fewer faults.
+  const size_t whole_pages = divide_up(bytes, kHugePageBytes) * kHugePageBytes;
+  auto* block = static_cast<std::byte*>(std::malloc(whole_pages + kHugePageBytes));
+  if (block == nullptr) return nullptr;
+  std::byte* data = block + (kHugePageBytes - reinterpret_cast<uintptr_t>(block) % kHugePageBytes);
+  madvise(data, whole_pages, MADV_HUGEPAGE);  // A hint: first touches cost far fewer faults.
+  reinterpret_cast<void**>(data)[-1] = block;
   return data;
 }
 
 void* allocate_host(size_t bytes) {
   void* data = nullptr;
   if (bytes >= kHugePageBytes) {
-    data = map_pages(bytes);
+    data = allocate_huge_pages(bytes);
   } else if (posix_memalign(&data, kAlignment, bytes) != 0) {
     data = nullptr;
   }
@@ -41,11 +45,7 @@ void* allocate_host(size_t bytes) {
 }
 
 void release_host(void* data, size_t bytes) noexcept {
-  if (bytes >= kHugePageBytes) {
-    munmap(data, whole_pages(bytes));
-  } else {
-    std::free(data);
-  }
+  std::free(bytes >= kHugePageBytes ? static_cast<void**>(data)[-1] : data);
 }
 
 }  // namespace

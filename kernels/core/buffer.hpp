@@ -24,7 +24,7 @@ struct Memory {
 
 inline constexpr size_t kHugePageBytes = size_t{2} << 20;
 
-/// Large blocks come straight from the system, in huge pages where it has them, and only if that much is free.
+/// Large blocks come in huge pages where the system has them, and only if that much is free.
 const Memory& host_memory();
 
 /// What the system could hand out now without swapping, within the process's limits.
