@@ -69,19 +69,20 @@ struct CountMisplaced {
   }
 };
 
-const ArrayRecipe& checked(const ArrayRecipe& recipe) {
+/// With its padding. Throws if there can be no such array.
+uint64_t array_bytes(const ArrayRecipe& recipe) {
   if (recipe.size > kMaxArrayElements)
     throw Error("an array has at most " + std::to_string(kMaxArrayElements) + " elements");
   if (std::ranges::count(kElementWidths, recipe.width) == 0) throw Error("an element has 1, 2, 4, 8 or 16 bytes");
   if (!(recipe.share >= 0 && recipe.share <= 1)) throw Error("the share that is kept lies between 0 and 1");
   if (recipe.cluster == 0) throw Error("a cluster has at least one element");
-  return recipe;
+  return (recipe.size + kArrayPadding) * recipe.width;
 }
 
 }  // namespace
 
 MadeArray::MadeArray(Device& device, const ArrayRecipe& recipe)
-    : input_((checked(recipe).size + kArrayPadding) * recipe.width, device.memory()),
+    : input_(array_bytes(recipe), device.memory()),
       output_(input_.size(), device.memory()),
       starts_(device.memory()),
       array_{{input_.data(), output_.data(), recipe.size}, recipe.width} {

@@ -68,6 +68,7 @@ __global__ void __launch_bounds__(kListThreads) cells_by_warps(WordRuns runs, Ce
   uint32_t total[3];
   count_words(plane, words, remembered[warp_index()], total);
   if ((total[cells] | total[vertices]) == 0) return;
+  __syncwarp();  // Spare lanes recall what another lane kept.
   const uint64_t first_vertex = add_for_warp(&counters->vertices, total[vertices]);
   const CellCounters::Start start = take_for_warp(counters, total[cells], total[triangles]);
   list_words(plane, list, words, remembered[warp_index()], {start.cell, from_first_lane(first_vertex), start.triangle},
