@@ -208,14 +208,18 @@ class StripShader {
 void shade_strip(const Shader& shader, const Strip& strip, const StripSamples& visible, const Film& film) {
   StripShader pixels(shader, visible, film);
   const size_t first_pixel = static_cast<size_t>(strip.rows.first / kSamples) * strip.width;
-  size_t pixel = 0;
-  for (int first_row = strip.rows.first; first_row < strip.rows.end; first_row += kSamples) {
-    pixels.clear(first_pixel + pixel, strip.width);
-    for (int column = 0; column < strip.width; ++column, ++pixel) {
-      const uint64_t* keys = &visible.keys[pixel * kSamples];
-      const uint32_t head = visible.heads.empty() ? Fragment::kNone : visible.heads[pixel];
-      if ((keys[0] | keys[1] | keys[2] | keys[3]) != 0 || head != Fragment::kNone || shader.cut.points != nullptr)
-        pixels.shade({column, first_row, first_pixel + pixel, keys}, head);
+  pixels.clear(first_pixel, visible.keys.size() / kSamples);
+  // A whole row has more triangles than the queue holds, so each would be set up again in every row.
+  constexpr int kBlockColumns = 32;
+  for (int left = 0; left < strip.width; left += kBlockColumns) {
+    for (int first_row = strip.rows.first; first_row < strip.rows.end; first_row += kSamples) {
+      size_t pixel = static_cast<size_t>((first_row - strip.rows.first) / kSamples) * strip.width + left;
+      for (int column = left; column < lesser(left + kBlockColumns, strip.width); ++column, ++pixel) {
+        const uint64_t* keys = &visible.keys[pixel * kSamples];
+        const uint32_t head = visible.heads.empty() ? Fragment::kNone : visible.heads[pixel];
+        if ((keys[0] | keys[1] | keys[2] | keys[3]) != 0 || head != Fragment::kNone || shader.cut.points != nullptr)
+          pixels.shade({column, first_row, first_pixel + pixel, keys}, head);
+      }
     }
   }
   pixels.finish();
