@@ -85,9 +85,10 @@ std::optional<Level> level_fields(Level level, const Volume& volume) {
     const char* help;
   };
   const double sigmas = statistics.deviation > 0 ? (level.amount - statistics.mean) / statistics.deviation : 0;
+  const double shown_sigmas = std::abs(sigmas) < 0.005 ? 0 : sigmas;  // Never "-0.00".
   Field fields[] = {{"##value", spelled_within(level.amount, bulk.high - bulk.low), "",
                      "The level. Type a number, 3sigma, 99% or otsu."},
-                    {"##sigma", fmt::format("{:.2f} σ", sigmas), "sigma", "Standard deviations above the mean"},
+                    {"##sigma", fmt::format("{:.2f} σ", shown_sigmas), "sigma", "Standard deviations above the mean"},
                     {"##percent", fmt::format("{:.2f} %", percent_below(statistics, level.amount)), "%",
                      "The share of samples below the level"}};
   const float width = (ImGui::GetContentRegionAvail().x - 2 * em(0.3F)) / 3;
