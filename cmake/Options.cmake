@@ -40,7 +40,7 @@ function(inkvis_configure target)
   # Without contraction, the CPU back end writes the same bytes whichever instruction set it picks.
   target_compile_options(${target} PRIVATE
     "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wshadow;-Wno-missing-field-initializers;-ffp-contract=off;-fno-math-errno>"
-    "$<$<COMPILE_LANGUAGE:CUDA>:--expt-relaxed-constexpr;-lineinfo;-Xcompiler=-Wall,-Wextra,-Wno-missing-field-initializers,-ffp-contract=off,-fno-math-errno>")
+    "$<$<COMPILE_LANGUAGE:CUDA>:--expt-relaxed-constexpr;-Xcompiler=-Wall,-Wextra,-Wno-missing-field-initializers,-ffp-contract=off,-fno-math-errno>")
   if(INKVIS_UNITY)
     cmake_language(EVAL CODE "cmake_language(DEFER CALL inkvis_unify ${target})")
   endif()
