@@ -82,8 +82,8 @@ void draw_frame(Workspace& workspace) {
   });
   dialogs(workspace);
   workspace.keys.clear();
-  const bool hinting = tooltip_pending();
-  workspace.animating = workspace.animating || hinting || input_pending() || workspace.session.playing;
+  show_mistake();
+  workspace.animating = workspace.animating || input_pending() || workspace.session.playing;
 }
 
 }  // namespace inkvis::ui

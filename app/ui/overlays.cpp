@@ -5,6 +5,7 @@
 
 #include "render/annotations.hpp"
 #include "session/requests.hpp"
+#include "ui/alarm.hpp"
 #include "ui/window_canvas.hpp"
 #include "ui/workspace.hpp"
 
@@ -129,10 +130,7 @@ void notices(Workspace& workspace, ImRect area) {
   if (status.mesh && status.mesh->size.triangles == 0) show(kMuted, "No surface at this level");
   if (workspace.tool == Tool::ruler) show(kText, "Click two points on a surface. Esc ends.");
   if (workspace.tool == Tool::pick_piece) show(kText, "Click the piece to keep. Esc ends.");
-  if (ImGui::GetTime() < workspace.toast_until) {
-    badge({place.x, area.Max.y - em(2.5F)}, kGood, workspace.toast);
-    workspace.animating = true;
-  }
+  if (Alarm::is_before(workspace.toast_until)) badge({place.x, area.Max.y - em(2.5F)}, kGood, workspace.toast);
 }
 
 }  // namespace

@@ -4,6 +4,7 @@
 
 #include "inkvis/core/assert.hpp"
 #include "scene/settings.hpp"
+#include "ui/alarm.hpp"
 
 namespace inkvis::ui {
 namespace {
@@ -103,14 +104,12 @@ void tooltip(std::string_view words) {
     hints.since = ImGui::GetTime();
   hints.item = item;
   hints.frame = ImGui::GetFrameCount();
-  if (ImGui::GetTime() - hints.since > kTooltipDelay && hints.mistake.empty()) show_tooltip(words, kText);
+  if (!Alarm::is_before(hints.since + kTooltipDelay) && hints.mistake.empty()) show_tooltip(words, kText);
 }
 
-bool tooltip_pending() {
-  if (ImGui::GetTime() > hints.mistake_until) hints.mistake.clear();
+void show_mistake() {
+  if (!Alarm::is_before(hints.mistake_until)) hints.mistake.clear();
   if (!hints.mistake.empty()) show_tooltip(hints.mistake, kWarning);
-  return !hints.mistake.empty() ||
-         (hints.frame == ImGui::GetFrameCount() && ImGui::GetTime() - hints.since < kTooltipDelay + 0.2);
 }
 
 void label(std::string_view words) {

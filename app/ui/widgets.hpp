@@ -18,8 +18,8 @@ void draw_text(ImVec2 at, ImVec2 align, ImU32 colour, std::string_view words);
 
 /// For the last item, once the pointer has rested on it.
 void tooltip(std::string_view words);
-/// Whether a tooltip is about to appear, and so another frame is needed.
-bool tooltip_pending();
+/// Once a frame: says for a while why the last value that was typed was refused.
+void show_mistake();
 
 /// A label at the left of the next control.
 void label(std::string_view words);

@@ -9,6 +9,7 @@
 
 #include "scene/scene_file.hpp"
 #include "scene/value_text.hpp"
+#include "ui/alarm.hpp"
 #include "ui/shown_frame.hpp"
 #include "ui/workspace.hpp"
 
@@ -159,6 +160,19 @@ void present(GLFWwindow* window, int width, int height) {
   glfwSwapBuffers(window);
 }
 
+void sleep_until_stirred(std::optional<double> most_seconds) {
+  const double start = glfwGetTime();
+  while (!stirred.exchange(false)) {
+    if (!most_seconds) {
+      glfwWaitEvents();
+    } else if (const double left = start + *most_seconds - glfwGetTime(); left > 0) {
+      glfwWaitEventsTimeout(left);
+    } else {
+      return;
+    }
+  }
+}
+
 void run_loop(GLFWwindow* window, Workspace& workspace) {
   std::pair<float, float> themed_for;
   std::string title;
@@ -188,12 +202,13 @@ void run_loop(GLFWwindow* window, Workspace& workspace) {
       if (named != std::exchange(title, named)) glfwSetWindowTitle(window, title.c_str());
     }
 
+    const std::optional<double> alarm = Alarm::take();
     // Where the swap does not wait for the screen, the timeout keeps animation from spinning.
     if (workspace.quitting || (hidden ? workspace.saving.has_value() : workspace.animating || --frames_due > 0)) {
       glfwWaitEventsTimeout(0.004);
       if (workspace.animating) frames_due = kFramesPerEvent;
     } else {
-      while (!stirred.exchange(false)) glfwWaitEvents();
+      sleep_until_stirred(alarm);
       frames_due = kFramesPerEvent;
     }
   }

@@ -18,7 +18,17 @@ def test_the_level_is_dragged_and_undone_and_then_nothing_runs(window):
     assert 0.65 < float(window.scene()["iso"][0]) < 0.85
     window.do("key", "ctrl+z")
     assert window.scene()["iso"] == ["0.5"]
+    wait_for(lambda: not window.shows_notice() and window.is_idle())
     assert window.rests()
+
+
+def test_a_notice_goes_by_itself_and_the_window_sleeps_until_then(window):
+    window.answer("ctrl+s", "scene.json", wait=False)
+    wait_for(window.shows_notice)
+    before = window.sleeps()
+    wait_for(lambda: not window.shows_notice())
+    # To poll for its four seconds would take a thousand.
+    assert window.sleeps() - before < 200
 
 
 def test_the_mouse_moves_the_camera_and_r_resets_it(window):

@@ -4,6 +4,7 @@ import contextlib
 import ctypes
 import json
 import os
+import re
 import subprocess
 import time
 from pathlib import Path
@@ -49,6 +50,16 @@ class Window:
         before, _ = self.activity()
         time.sleep(2)
         return self.activity()[0] - before <= 2
+
+    def sleeps(self):
+        """How often the thread that draws has gone to sleep."""
+        status = Path(f"/proc/{self.process.pid}/status").read_text()
+        return int(re.search(r"^voluntary_ctxt_switches:\s*(\d+)", status, re.MULTILINE)[1])
+
+    def shows_notice(self):
+        """Such as "Saved", in green at the foot of the picture."""
+        red, green, _ = self.screen()[640:690, 340:].transpose(2, 0, 1)
+        return (green - red > 60).any()
 
     def do(self, *words, wait=True):
         subprocess.run(["xdotool", *map(str, words)], check=True)
