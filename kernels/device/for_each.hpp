@@ -143,28 +143,40 @@ INKVIS_HD T atomic_swap_if(T* place, T expected, T value) {
 #endif
 }
 
-INKVIS_HD uint32_t atomic_load(uint32_t* place) {
+template <class T>
+INKVIS_HD T atomic_load(T* place) {
 #ifdef __CUDA_ARCH__
-  return *static_cast<volatile uint32_t*>(place);
+  return *static_cast<volatile T*>(place);
 #else
   return std::atomic_ref(*place).load(std::memory_order_relaxed);
 #endif
 }
 
 /// To `value`, unless it is as high already.
-INKVIS_HD void atomic_raise(uint32_t* place, uint32_t value) {
+template <class T>
+INKVIS_HD void atomic_raise(T* place, std::type_identity_t<T> value) {
 #ifdef __CUDA_ARCH__
-  if (atomic_load(place) < value) atomicMax(place, value);
+  if (atomic_load(place) < value) atomicMax(reinterpret_cast<AtomicType<T>*>(place), value);
 #else
-  uint32_t seen = atomic_load(place);
+  T seen = atomic_load(place);
   while (seen < value && !std::atomic_ref(*place).compare_exchange_weak(seen, value, std::memory_order_relaxed)) {
   }
 #endif
 }
 
-INKVIS_HD void atomic_store(uint32_t* place, uint32_t value) {
+/// To `value`, unless it is as low already.
+INKVIS_HD void atomic_lower(uint32_t* place, uint32_t value) {
+  for (uint32_t seen = atomic_load(place); seen > value;) {
+    const uint32_t expected = seen;
+    seen = atomic_swap_if(place, expected, value);
+    if (seen == expected) return;
+  }
+}
+
+template <class T>
+INKVIS_HD void atomic_store(T* place, std::type_identity_t<T> value) {
 #ifdef __CUDA_ARCH__
-  *static_cast<volatile uint32_t*>(place) = value;
+  *static_cast<volatile T*>(place) = value;
 #else
   std::atomic_ref(*place).store(value, std::memory_order_relaxed);
 #endif
