@@ -1,0 +1,110 @@
+// The kernels that hold a round's winners to a tolerance, both ways. Only .cu files may include this.
+//
+// Each vertex of the original has a witness: a triangle of the present mesh that is within the tolerance of it. A
+// collapse that moves a witness must offer another. The new triangles, for their part, must lie within it of the
+// original.
+#pragma once
+
+#include "inkvis/mesh/collapse_round.hpp"
+#include "inkvis/mesh/deviation.hpp"
+
+namespace inkvis::collapsing {
+
+struct Witness {
+  uint32_t corners[3];
+};
+
+struct Tolerance : Round {
+  TriangleTreeView original;
+  Witness* witnesses;
+  float square;
+
+  INKVIS_HD Triangle new_triangle(uint32_t winner, uint32_t from, uint32_t to) const {
+    const MeshSpace& space = original.space;
+    return {space.sheared(targets[winner]), space.sheared(mesh.points[from].at), space.sheared(mesh.points[to].at)};
+  }
+};
+
+struct FirstWitness : Tolerance {
+  INKVIS_HD void operator()(uint64_t item) const {
+    const auto vertex = static_cast<uint32_t>(item);
+    Witness witness{{vertex, vertex, vertex}};
+    mesh.rings[vertex].for_each_triangle([](uint32_t other) { return other; },
+                                         [&](uint32_t, uint32_t from, uint32_t to) { witness = {{vertex, from, to}}; });
+    witnesses[vertex] = witness;
+  }
+};
+
+/// For each vertex of the original. Before the winners are final, it clears the claim of one that has no witness to
+/// offer. Afterwards, it takes the witness.
+struct FindWitness : Tolerance {
+  bool is_final;
+
+  INKVIS_HD void operator()(uint64_t vertex) const {
+    uint32_t winner = kNoPartner;
+    for (const uint32_t corner : witnesses[vertex].corners) {
+      if (partners[corner] != kNoPartner) winner = heir_of(corner);
+    }
+    if (winner == kNoPartner || atomic_load(claims + winner) == 0) return;
+    const Float3 point = original.at(vertex);
+    const bool has_none = edge_of(winner).all_merged([&](uint32_t, uint32_t from, uint32_t to) {
+      if ((from & Ring::kGap) != 0 || !(new_triangle(winner, from, to).square_to(point) <= square)) return true;
+      if (is_final) witnesses[vertex] = {{winner, from, to}};
+      return false;
+    });
+    if (has_none) atomic_store(claims + winner, 0);
+  }
+};
+
+/// For each winner: undoes it if a witness was wanting, or if it strays from the original.
+struct KeepToTolerance : Tolerance {
+  static constexpr int kBlocks = 4;
+
+  /// Witnesses are vertices, and a ridge can sink between two of those. So a point on an edge that moves may be no
+  /// further from the new triangles than its own distance from the original leaves room for.
+  INKVIS_HD bool spares_ridges(uint32_t winner, uint32_t& found) const {
+    constexpr int kSpokeSteps = 4;
+    const Edge edge = edge_of(winner);
+    const auto spares = [&](uint32_t end, uint32_t other) {
+      const Float3 from = mesh.points[end].at, way = mesh.points[other].at - from;
+      INKVIS_ROLLED
+      for (int step = 1; step < kSpokeSteps; ++step) {
+        const Float3 point = original.space.sheared(from + way * (static_cast<float>(step) / kSpokeSteps));
+        float least = INFINITY;
+        edge.all_merged([&](uint32_t, uint32_t u, uint32_t v) {
+          if ((u & Ring::kGap) == 0) least = lesser(least, new_triangle(winner, u, v).square_to(point));
+          return least > square / 64;
+        });
+        if (least <= square / 64) continue;
+        const float room = std::sqrt(square) - std::sqrt(least);
+        if (!(room > 0 && original.is_within(point, room * room, found))) return false;
+      }
+      return true;
+    };
+    const Ring kept = mesh.rings[edge.kept], gone = mesh.rings[edge.gone];
+    INKVIS_ROLLED
+    for (uint32_t i = 0; i < kept.size + gone.size; ++i) {
+      const uint32_t other = i < kept.size ? kept[i] : gone[i - kept.size];
+      if (other != edge.kept && !spares(i < kept.size ? edge.kept : edge.gone, other)) return false;
+    }
+    return true;
+  }
+
+  INKVIS_HD bool stays_near(uint32_t winner, uint32_t& found) const {
+    return original.is_within(original.space.sheared(targets[winner]), square, found) &&
+           edge_of(winner).all_merged([&](uint32_t, uint32_t from, uint32_t to) {
+             return (from & Ring::kGap) != 0 ||
+                    farthest_square(original, new_triangle(winner, from, to), square, square, {}, found) < square;
+           });
+  }
+
+  INKVIS_HD void operator()(uint64_t item) const {
+    const uint32_t winner = list[item];
+    uint32_t found = TriangleTreeView::kNone;
+    if (claims[winner] != 0 && spares_ridges(winner, found) && stays_near(winner, found)) return;
+    part(winner);
+    refuse(winner);
+  }
+};
+
+}  // namespace inkvis::collapsing
