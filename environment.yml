@@ -21,7 +21,6 @@ dependencies:
   - cli11
   - fmt
   - libhwy
-  - meshoptimizer
   - nlohmann_json
   - tbb-devel
   - utfcpp

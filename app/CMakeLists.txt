@@ -31,17 +31,6 @@ add_subdirectory(volume)
 inkvis_layer(mesh inkvis_base inkvis::compute TBB::tbb)
 # GCC 14 sees overruns that are not there where fmt 12 formats to a bare pointer.
 set_source_files_properties(mesh/writers.cpp PROPERTIES COMPILE_OPTIONS -Wno-array-bounds)
-find_package(meshoptimizer QUIET)
-# Its CMake package insists on the exact version asked for, and 0.17 lacks the options that we simplify with.
-if(meshoptimizer_FOUND AND meshoptimizer_VERSION VERSION_LESS 0.18)
-  set(meshoptimizer_FOUND OFF)
-endif()
-target_compile_definitions(inkvis_mesh PRIVATE INKVIS_WITH_MESHOPTIMIZER=$<BOOL:${meshoptimizer_FOUND}>)
-if(meshoptimizer_FOUND)
-  target_link_libraries(inkvis_mesh PRIVATE meshoptimizer::meshoptimizer)
-else()
-  inkvis_left_out("meshoptimizer 0.18 or later" "meshes cannot be simplified")
-endif()
 
 inkvis_layer(engine inkvis_mesh inkvis_volume)
 inkvis_layer(scene inkvis_engine $<TARGET_NAME_IF_EXISTS:inkvis_kernels>)

@@ -34,9 +34,10 @@ find_package(Threads REQUIRED)
 target_link_libraries(inkvis_compute PUBLIC inkvis_core Threads::Threads)
 inkvis_portable_sources(inkvis_compute
   analysis/brick_index.cu analysis/builtin.cu analysis/filters.cu analysis/neighbours.cu analysis/pack.cu
-  analysis/statistics.cu film/compositor.cu mesh/attributes.cu mesh/depth_sort.cu mesh/hidden_cells.cu
-  mesh/orientation.cu mesh/pieces.cu raster/light_baker.cu rays/brick_planes.cu rays/cut.cu rays/surfaces.cu
-  rays/volume.cu streaming/slab_extraction.cu)
+  analysis/statistics.cu film/compositor.cu mesh/attributes.cu mesh/depth_sort.cu mesh/deviation.cu mesh/enclosure.cu
+  mesh/hidden_cells.cu mesh/orientation.cu mesh/pieces.cu mesh/restoring.cu mesh/rings.cu mesh/simplifying.cu
+  mesh/smoothing.cu mesh/subset.cu mesh/triangle_tree.cu raster/light_baker.cu rays/brick_planes.cu rays/cut.cu
+  rays/surfaces.cu rays/volume.cu streaming/slab_extraction.cu)
 
 if(INKVIS_WITH_CUDA)
   target_sources(inkvis_compute PRIVATE
@@ -46,11 +47,13 @@ if(INKVIS_WITH_CUDA)
   target_link_libraries(inkvis_compute PUBLIC CUDA::cudart_static)
 endif()
 
-# Three files of about equal cost can be compiled at once.
+# Four files of about equal cost can be compiled at once.
 file(GLOB rays rays/*.cu)
 set_source_files_properties(${rays} PROPERTIES UNITY_GROUP rays)
-file(GLOB analysis analysis/*.cu compaction/*.cu mesh/*.cu streaming/*.cu)
+file(GLOB analysis analysis/*.cu compaction/*.cu streaming/*.cu)
 set_source_files_properties(${analysis} PROPERTIES UNITY_GROUP analysis)
+file(GLOB mesh mesh/*.cu)
+set_source_files_properties(${mesh} PROPERTIES UNITY_GROUP mesh)
 
 find_package(TBB QUIET)
 find_package(hwy QUIET)

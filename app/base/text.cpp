@@ -82,6 +82,10 @@ std::string grouped(uint64_t count) {
   return digits;
 }
 
+std::string amount_text(double value) {
+  return value >= 1e4 && value < 1e15 ? grouped(std::llround(value)) : fmt::format("{:.5g}", value);
+}
+
 std::string spelled_within(double value, double spread) {
   const double shared = spread > 0 ? std::floor(std::log10(std::abs(value) / spread)) : 0;
   return fmt::format("{:.{}g}", value, shared > 2 ? static_cast<int>(std::min(shared + 4, 17.0)) : 6);

@@ -35,6 +35,8 @@ std::string quote(std::string_view text);
 
 /// For people: 1,234,567.
 std::string grouped(uint64_t count);
+/// A measurement: whole and grouped if it is large, and otherwise to five digits.
+std::string amount_text(double value);
 
 /// With six digits, or with more where fewer than three of those would tell apart values that lie within `spread`.
 std::string spelled_within(double value, double spread);

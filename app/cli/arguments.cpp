@@ -74,6 +74,10 @@ class Parser {
                   "; correct \"file\" in the scene, or open the scene in the window to find it");
     }
     for (const CLI::Option* option : chosen->parse_order()) invocation_.given.insert(option->get_single_name());
+    for (const std::string name : {"--piece-at", "--drop-at"}) {
+      if (const CLI::Option* option = chosen->get_option_no_throw(name); option != nullptr && option->count() > 1)
+        note("only the last " + name + " counts; to give several positions, put slashes between them");
+    }
     note_all(idle_options(invocation_, chosen == &app_ ? "" : chosen->get_name()));
     if (invocation_.machine.threads > 0) limit_threads(invocation_.machine.threads);
     (chosen == &app_ ? run_view : runners_.at(chosen))(invocation_);

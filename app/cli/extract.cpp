@@ -49,7 +49,7 @@ void run_extract(const Invocation& invocation) {
     const double level = surface_set.extraction.surfaces[i].level.amount;
     if (invocation.scene.first().surfaces[i].level.kind != Level::Kind::value)
       note(fmt::format("the level is {:.{}g}", level, surface_set.info.type == SampleType::float64 ? 15 : 7));
-    if (surface_set.parts[i].triangles == 0)
+    if (surface_set.extracted[i].triangles == 0)
       note(fmt::format("the surface at level {:g} is empty; `inkvis info` shows the range of values", level));
   }
 

@@ -24,15 +24,28 @@ std::vector<std::string> names_in(Setting::Group group) {
   return names;
 }
 
+/// Of what comes after extraction.
+std::vector<std::string> finishing_names() {
+  return {"largest",    "keep-largest", "piece-at", "drop-at",   "drop-border", "min-piece",     "min-volume",
+          "max-volume", "cavities",     "smooth",   "triangles", "tolerance",   "colour-pieces", "colour-by"};
+}
+
+/// Whether `--colour-range` has anything to apply to.
+bool maps_values(const Layer& layer) {
+  const PieceColours pieces = layer.look.piece_colours;
+  return pieces == PieceColours::off ? !layer.input.colour_by.empty() : pieces != PieceColours::piece;
+}
+
 std::vector<Rule> picture_rules(const Invocation& invocation) {
   const Look& look = invocation.scene.first().look;
   const View& view = invocation.scene.view;
   const bool marched = look.mode == Mode::volume || look.mode == Mode::mip;
   const bool is_video = invocation.movie && lower_extension(invocation.output) != ".png";
-  const bool is_coloured = !invocation.scene.first().input.colour_by.empty() || look.show_order;
+  const bool has_values = maps_values(invocation.scene.first());
+  const bool is_coloured = has_values || look.show_order || look.piece_colours != PieceColours::off;
   const bool is_level_unused =
       marched && !look.with_surfaces && !view.slices && (look.mode == Mode::mip || !look.transfer.empty());
-  const bool is_mapped = is_coloured || look.preset == "colour-map";
+  const bool is_mapped = has_values || look.show_order || look.preset == "colour-map";
   return {
       {marched && !look.with_surfaces && !view.slices,
        {"colour", "inside"},
@@ -42,8 +55,10 @@ std::vector<Rule> picture_rules(const Invocation& invocation) {
        "no surface is shown; add --with-surfaces"},
       {is_level_unused, {"iso"}, "no surface is shown, and no preset starts from the level; add --with-surfaces"},
       {marched && !look.with_surfaces && !view.slices, {"pair"}, "no surface is shown; add --with-surfaces"},
-      {look.shows_meshes() && is_coloured && !view.slices, {"colour"}, "--colour-by and --show-order replace it"},
-      {look.show_order, {"colour-by"}, "--show-order replaces it"},
+      {look.shows_meshes() && is_coloured && !view.slices,
+       {"colour"},
+       "--colour-by, --colour-pieces and --show-order replace it"},
+      {look.show_order, {"colour-by", "colour-pieces"}, "--show-order replaces it"},
       {view.transparent && !is_video, {"background"}, "the background is transparent"},
       {invocation.movie && invocation.movie->kind == MovieOptions::Kind::time,
        {"time"},
@@ -58,7 +73,7 @@ std::vector<Rule> picture_rules(const Invocation& invocation) {
       {look.mode != Mode::mip && !view.slices, {"window"}, "that is for --mode mip and --slices"},
       {!view.slices, {"crosshair"}, "add --slices"},
       {!view.clip, {"clip-point", "clip-normal", "solid-cut"}, "add --clip"},
-      {invocation.scene.first().input.colour_by.empty(), {"colour-range"}, "add --colour-by"},
+      {!has_values, {"colour-range"}, "add --colour-by"},
       {!is_mapped, {"colour-map"}, "add --colour-by, --show-order or --preset colour-map"},
       {is_video, {"transparent"}, "videos are opaque; write .png frames"},
       {!is_video, {"fps"}, "only a video has a frame rate"},
@@ -81,21 +96,21 @@ std::vector<Rule> rules_of(const Invocation& invocation, std::string_view subcom
               {true, names_in(Setting::Group::picture), "an array is not drawn"},
               {true, {"size"}, "give an array's length with --elements"}};
     }
-    return {{true,
-             {"largest", "piece-at", "min-piece", "smooth", "triangles", "colour-by"},
-             "the race ends at the extracted surface"},
+    return {{true, finishing_names(), "the race ends at the extracted surface"},
             {true, {"elements", "width", "share", "cluster"}, "add --workload array"}};
   }
   if (subcommand != "extract" || !invocation.save_scene.empty()) return {};
-  return {{true, names_in(Setting::Group::picture), "extract draws nothing"},
-          {lower_extension(invocation.output) == ".stl", {"colour", "colour-by"}, "STL holds no colours"},
-          {invocation.scene.first().input.colour_by.empty(), {"colour-map", "colour-range"}, "add --colour-by"}};
+  return {
+      {true, names_in(Setting::Group::picture), "extract draws nothing"},
+      {lower_extension(invocation.output) == ".stl", {"colour", "colour-by", "colour-pieces"}, "STL holds no colours"},
+      {!maps_values(invocation.scene.first()), {"colour-map", "colour-range"}, "add --colour-by"}};
 }
 
 }  // namespace
 
 std::vector<std::string> mesh_options_in_use(const Scene& scene) {
-  std::vector<std::string> names{"largest", "piece-at", "min-piece", "smooth", "triangles", "colour-by", "show-order"};
+  std::vector<std::string> names = finishing_names();
+  names.emplace_back("show-order");
   std::erase_if(names,
                 [&](const std::string& name) { return setting_named(name).get(scene) == setting_named(name).get({}); });
   return names;
@@ -113,11 +128,15 @@ std::vector<std::string> idle_options(const Invocation& invocation, std::string_
                                                                 !names.empty()) {
     sentences.push_back(idle_sentence(names, "this mode draws no triangles; use --mode mesh"));
   }
-  if (invocation.given.contains("largest") && invocation.given.contains("piece-at"))
-    sentences.push_back(idle_sentence({"largest"}, "--piece-at chooses the piece"));
   if (invocation.machine.device && invocation.machine.backend == "cpu")
     sentences.push_back(idle_sentence({"device"}, "the CPU back end was asked for"));
-  for (Rule& rule : rules_of(invocation, subcommand)) {
+  const Layer& layer = invocation.scene.first();
+  std::vector<Rule> rules{
+      {!layer.pieces.kept.empty(), {"largest", "keep-largest"}, "--piece-at chooses the piece"},
+      {layer.pieces.most > 0, {"largest"}, "--keep-largest says how many"},
+      {layer.look.piece_colours != PieceColours::off, {"colour-by"}, "--colour-pieces replaces it"}};
+  std::ranges::move(rules_of(invocation, subcommand), std::back_inserter(rules));
+  for (Rule& rule : rules) {
     std::erase_if(rule.names, [&](const std::string& name) { return !invocation.given.contains(name); });
     if (rule.is_idle && !rule.names.empty()) sentences.push_back(idle_sentence(rule.names, rule.reason));
   }

@@ -32,8 +32,8 @@ void render_with(Painter& painter, const Invocation& invocation) {
     if (!said.empty()) note(said);
   }
   resolve_defaults(scene, device, *volume);
-  if (volume->overview_bin > 1 && scene.first().finish != Finish{})
-    note("--smooth and --triangles do not apply to an overview");
+  if (volume->overview_bin > 1 && scene.first().is_drawn_finished())
+    note("--smooth, --triangles, --tolerance and --colour-pieces do not apply to an overview");
   Renderer renderer(painter);
   if (invocation.movie) {
     // The movie may need this step's memory for the next.

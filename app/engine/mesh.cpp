@@ -1,25 +1,15 @@
 #include "engine/mesh.hpp"
 
+#include "engine/piece_choice.hpp"
 #include "engine/plan.hpp"
 #include "inkvis/core/assert.hpp"
 #include "inkvis/mesh/attributes.hpp"
 #include "inkvis/mesh/hidden_cells.hpp"
+#include "inkvis/mesh/smoothing.hpp"
+#include "inkvis/mesh/subset.hpp"
 #include "inkvis/surface/budgeted_buffers.hpp"
-#include "mesh/simplify.hpp"
 
 namespace inkvis {
-namespace {
-
-template <class Change>
-Mesh changed_on_host(Device& device, Mesh mesh, Change change) {
-  const Geometry geometry = mesh.geometry;
-  const Box box = mesh.box;
-  HostMesh host = std::move(mesh).into_host(device);
-  change(host, geometry, box);
-  return {geometry, box, std::move(host)};
-}
-
-}  // namespace
 
 Mesh::Mesh(Geometry placed, Box limits, const Device& device, std::unique_ptr<MeshTarget> buffers, MeshSize size)
     : geometry(std::move(placed)),
@@ -42,13 +32,13 @@ HostMesh Mesh::into_host(Device& device) && {
   return host;
 }
 
-Mesh Mesh::moved_to(Device& device) && {
-  if (device_ == device.info().ordinal && !spool_) return std::move(*this);
-  HostMesh host = std::move(*this).into_host(device);
-  if (!device.on_gpu()) return {geometry, box, std::move(host)};
+void Mesh::move_to(Device& device) {
+  if (device_ == device.info().ordinal && !spool_) return;
+  *this = {geometry, box, std::move(*this).into_host(device)};
+  if (!device.on_gpu()) return;
   auto buffers = std::make_unique<MeshBuffers>(device.memory());
-  const MeshSize size = host.upload(device, *buffers).size;
-  return {geometry, box, device, std::move(buffers), size};
+  const MeshSize size = held_.upload(device, *buffers).size;
+  *this = {geometry, box, device, std::move(buffers), size};
 }
 
 SurfaceReport extract_into(MeshTarget& target, SurfaceExtractor& extractor, const Volume& volume,
@@ -72,42 +62,49 @@ Extracted extract(SurfaceExtractor& extractor, const Volume& volume, SurfaceRequ
   return {{volume.info.geometry, request.box(volume.info.extent), device, std::move(buffers), report.size}, report};
 }
 
-void collapse_pieces(PieceFinder& finder, const MeshSpan& mesh, const Geometry& geometry, Box box,
-                     const PieceFilter& filter) {
-  if (filter == PieceFilter{} || mesh.size.triangles == 0) return;
-  const std::vector<Piece> pieces = finder.find(mesh, geometry, box, false);
-  const size_t chosen = filter.nearest_to ? finder.nearest(*filter.nearest_to) : 0;
-  const bool only_one = filter.largest || filter.nearest_to;
-  std::vector<bool> keep(pieces.size());
-  for (size_t i = 0; i < pieces.size(); ++i) {
-    keep[i] = (!only_one || i == chosen) && pieces[i].triangles >= static_cast<uint64_t>(filter.min_triangles);
+Mesh keep_pieces(Device& device, Mesh&& mesh, const PieceFilter& filter) {
+  if (filter == PieceFilter{} || mesh.span().size.triangles == 0) return std::move(mesh);
+  mesh.move_to(device);
+  auto buffers = std::make_unique<MeshBuffers>(device.memory());
+  MeshSpan chosen = buffers->reserve(mesh.span().size);
+  chosen.size = mesh.span().size;
+  device.start_copy(chosen.vertices, mesh.span().vertices, chosen.size.vertices * sizeof(Vertex));
+  device.start_copy(chosen.indices, mesh.span().indices, 3 * chosen.size.triangles * sizeof(uint32_t));
+  {
+    PieceFinder finder(device);
+    collapse_pieces(finder, chosen, mesh.geometry, mesh.box, filter);
   }
-  finder.keep_only(keep);
+  const MeshSize size = drop_collapsed(device, chosen);
+  return {mesh.geometry, mesh.box, device, std::move(buffers), size};
 }
 
-Mesh keep_pieces(Device& device, Mesh mesh, const PieceFilter& filter) {
-  if (filter == PieceFilter{}) return mesh;
-  Mesh there = std::move(mesh).moved_to(device);
-  PieceFinder finder(device);
-  collapse_pieces(finder, there.span(), there.geometry, there.box, filter);
-  return changed_on_host(device, std::move(there), [](HostMesh& host, const Geometry&, Box) { drop_collapsed(host); });
+Mesh smooth(Device& device, Mesh&& mesh, int passes, Progress& progress) {
+  if (passes == 0) return std::move(mesh);
+  mesh.move_to(device);
+  smooth_in_place(device, mesh.span(), mesh.geometry, mesh.box, passes, progress);
+  return std::move(mesh);
 }
 
-Mesh smooth(Device& device, Mesh mesh, int passes, Progress& progress) {
-  if (passes == 0) return mesh;
-  return changed_on_host(device, std::move(mesh),
-                         [&](HostMesh& host, const Geometry&, Box box) { smooth(host, passes, box, progress); });
+std::vector<Simplified> simplify(Device& device, std::span<Mesh> meshes, SimplifyGoal goal, Progress& progress) {
+  std::vector<MeshSpan> spans;
+  for (Mesh& mesh : meshes) {
+    mesh.move_to(device);
+    spans.push_back(mesh.span());
+  }
+  const Mesh& first = meshes.front();
+  std::vector<Simplified> results;
+  for (auto& [buffers, size, deviation] : simplify_meshes(device, spans, first.geometry, first.box, goal, progress)) {
+    results.push_back(
+        {{first.geometry, first.box, device, std::make_unique<MeshBuffers>(std::move(buffers)), size}, deviation});
+  }
+  return results;
 }
 
-Mesh simplify(Device& device, Mesh mesh, uint64_t triangles, Progress& progress) {
-  return changed_on_host(device, std::move(mesh), [&](HostMesh& host, const Geometry& geometry, Box) {
-    simplify(host, triangles, geometry, progress);
-  });
-}
-
-std::vector<Piece> measure(Device& device, const Mesh& mesh) {
+Measured measure(Device& device, const Mesh& mesh, bool with_vertices) {
   INKVIS_ASSERT(mesh.device() == device.info().ordinal);
-  return PieceFinder(device).find(mesh.span(), mesh.geometry, mesh.box, true);
+  PieceFinder finder(device);
+  FoundPieces found = finder.find(mesh.span(), mesh.geometry, mesh.box, true);
+  return {std::move(found.pieces), device.download(found.of_vertex, with_vertices ? mesh.span().size.vertices : 0)};
 }
 
 std::vector<float> values_at_vertices(Device& device, const Mesh& mesh, const ColourArray& array) {

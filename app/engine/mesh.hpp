@@ -1,8 +1,9 @@
-// One surface as a value, and the steps that finish it. Each step takes a mesh on the host or on the given device.
+// One surface as a value, and the steps that finish it.
 #pragma once
 
 #include "engine/volume.hpp"
 #include "inkvis/mesh/pieces.hpp"
+#include "inkvis/mesh/simplifying.hpp"
 #include "inkvis/surface/extractor.hpp"
 #include "mesh/host_mesh.hpp"
 #include "mesh/spool.hpp"
@@ -27,8 +28,8 @@ class Mesh {
   int device() const { return device_; }
   /// Copies only if it is not in plain host memory already.
   HostMesh into_host(Device& device) &&;
-  /// The same for the device's memory, where the result can be written to.
-  Mesh moved_to(Device& device) &&;
+  /// The same for the device's memory, where it can then be written to. If that throws TooLarge, it is on the host.
+  void move_to(Device& device);
 
  private:
   MeshSpan span_;
@@ -52,17 +53,29 @@ struct Extracted {
 /// the report is of that run. Throws TooLarge if the mesh does not fit whole.
 Extracted extract(SurfaceExtractor& extractor, const Volume& volume, SurfaceRequest request, Ordering ordering);
 
-/// Collapses the triangles of the pieces that `filter` drops, in place in the finder's device's memory.
-void collapse_pieces(PieceFinder& finder, const MeshSpan& mesh, const Geometry& geometry, Box box,
-                     const PieceFilter& filter);
+/// These steps take a mesh on the host or on `device`, and leave their work on `device`. If they throw, the mesh that
+/// they were given still has its shape, so that another device can try.
+Mesh keep_pieces(Device& device, Mesh&& mesh, const PieceFilter& filter);
+Mesh smooth(Device& device, Mesh&& mesh, int passes, Progress& progress);
 
-Mesh keep_pieces(Device& device, Mesh mesh, const PieceFilter& filter);
-Mesh smooth(Device& device, Mesh mesh, int passes, Progress& progress);
-/// Stops above `triangles` where fewer would tear the surface.
-Mesh simplify(Device& device, Mesh mesh, uint64_t triangles, Progress& progress);
+struct Simplified {
+  Mesh mesh;
+  /// The greatest distance from the mesh that it was made from, in world units.
+  double deviation;
+};
 
-/// These two need the mesh on the device. The pieces come by falling area; the values are less the array's centre.
-std::vector<Piece> measure(Device& device, const Mesh& mesh);
+/// The meshes are of one volume and box, and share the budget. It stops above that where no sound mesh is smaller.
+std::vector<Simplified> simplify(Device& device, std::span<Mesh> meshes, SimplifyGoal goal, Progress& progress);
+
+struct Measured {
+  /// By falling area.
+  std::vector<Piece> pieces;
+  /// Each vertex's piece, if that was asked for.
+  std::vector<uint32_t> of_vertex;
+};
+
+/// These two need the mesh on the device. The values are less the array's centre.
+Measured measure(Device& device, const Mesh& mesh, bool with_vertices = false);
 std::vector<float> values_at_vertices(Device& device, const Mesh& mesh, const ColourArray& array);
 
 }  // namespace inkvis

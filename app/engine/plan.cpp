@@ -51,7 +51,7 @@ uint64_t room_for_mesh(const Device& device, const VolumeInfo& info) {
   return std::min(left - std::min(left, scratch_bytes(info)), available_host_bytes() / 3);
 }
 
-// Finding pieces and edges, or simplifying, takes a few times the mesh's own size.
-uint64_t room_for_gathered_mesh() { return available_host_bytes() / 5; }
+// Finding pieces and edges, or simplifying, takes up to six times the mesh's own size.
+uint64_t room_for_gathered_mesh() { return available_host_bytes() / 6; }
 
 }  // namespace inkvis

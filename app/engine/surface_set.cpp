@@ -1,12 +1,11 @@
 #include "engine/surface_set.hpp"
 
-#include <fmt/core.h>
-
-#include "base/text.hpp"
+#include "engine/finisher.hpp"
 #include "engine/plan.hpp"
 #include "engine/prepare.hpp"
 #include "engine/streamed_volume.hpp"
 #include "inkvis/mesh/hidden_cells.hpp"
+#include "inkvis/mesh/triangle.hpp"
 #include "inkvis/streaming/slab_extraction.hpp"
 
 namespace inkvis {
@@ -44,8 +43,11 @@ class SetBuilder {
         return extract(extractor, volume, request, options_.strategy.ordering);
       }();
       set_.report += extracted.report;
-      add(device_, std::move(extracted.mesh), volume.colour);
+      meshes_.push_back(std::move(extracted.mesh));
+      // A mesh that nothing more is done to need not wait on the device for the others.
+      if (!extraction().finish.simplifies()) add_meshes(device_, volume.colour);
     }
+    add_meshes(device_, volume.colour);
     return std::move(*this).joined();
   }
 
@@ -55,7 +57,7 @@ class SetBuilder {
     const std::unique_ptr<Device> cpu = make_cpu_device();
     const std::shared_ptr<const BitGrid> hidden = volume.info.hidden_cells;
     const bool gathers = extraction().pieces != PieceFilter{} || extraction().finish != Finish{} || hidden ||
-                         extraction().surfaces.size() > 1;
+                         extraction().surfaces.size() > 1 || options_.measuring == Measuring::with_vertices;
     for (const Isosurface& surface : extraction().surfaces) {
       const uint64_t workable = room_for_gathered_mesh();
       Mesh mesh =
@@ -65,8 +67,9 @@ class SetBuilder {
       if (!gathers) return std::move(*this).left_on_disk(*cpu, std::move(mesh), workable);
       HostMesh gathered = std::move(mesh).into_host(*cpu);
       if (hidden) gathered.shrink(drop_hidden_cells(*cpu, gathered.span(), hidden->view(), box()));
-      add(*cpu, {set_.info.geometry, box(), std::move(gathered)}, std::nullopt);
+      meshes_.emplace_back(set_.info.geometry, box(), std::move(gathered));
     }
+    add_meshes(*cpu, std::nullopt);
     return std::move(*this).joined();
   }
 
@@ -91,42 +94,66 @@ class SetBuilder {
     return {set_.info.geometry, box(), std::move(spool)};
   }
 
-  /// Finishes, measures and colours one surface, and joins it to the others.
-  void add(Device& device, Mesh mesh, const std::optional<ColourArray>& colour) {
-    const auto [passes, triangles] = extraction().finish;
-    mesh = smooth(device, keep_pieces(device, std::move(mesh), extraction().pieces), passes, progress_);
-    if (triangles > 0) {
-      const uint64_t share = triangles / extraction().surfaces.size();
-      mesh = simplify(device, std::move(mesh), share, progress_);
-      if (const uint64_t left = mesh.span().size.triangles; left > share)
-        set_.notes.push_back(
-            fmt::format("Simplifying stopped at {} triangles; fewer would tear the surface.", grouped(left)));
+  /// Finishes, measures and colours the surfaces that are waiting, and joins them to the others.
+  void add_meshes(Device& device, const std::optional<ColourArray>& colour) {
+    if (meshes_.empty()) return;
+    for (const Mesh& mesh : meshes_) set_.extracted.push_back(mesh.span().size);
+    Finisher finisher(device, std::exchange(meshes_, {}), set_.notes);
+    finisher.keep_pieces(extraction().pieces, set_.parts.size());
+    const bool has_seeds = options_.measuring == Measuring::with_vertices;
+    const std::vector<std::vector<Double3>> seeds = has_seeds ? finisher.seeds() : std::vector<std::vector<Double3>>();
+    finisher.smooth(extraction().finish.smooth, progress_);
+    if (extraction().finish.simplifies()) set_.deviations = finisher.simplify(extraction().finish, progress_);
+    for (size_t i = 0; i < finisher.meshes().size(); ++i) {
+      Mesh& mesh = finisher.meshes()[i];
+      if (set_.measurements) {
+        finisher.where_it_fits([&](Device& there) {
+          mesh.move_to(there);
+          add_measurements(there, mesh, has_seeds ? seeds[i] : std::vector<Double3>());
+        });
+      }
+      if (colour) {
+        mesh.move_to(device);
+        const std::vector<float> values = values_at_vertices(device, mesh, *colour);
+        set_.values.insert(set_.values.end(), values.begin(), values.end());
+        set_.value_bulk = colour->bulk;
+      }
+      set_.parts.push_back(mesh.span().size);
+      HostMesh host = std::move(mesh).into_host(device);
+      mesh = {{}, {}, HostMesh{}};
+      if (set_.parts.size() > 1) {
+        all_.append(host);
+      } else {
+        all_ = std::move(host);
+      }
     }
-    if (set_.measurements || colour) mesh = std::move(mesh).moved_to(device);
-    add_measurements(device, mesh);
-    if (colour) {
-      const std::vector<float> values = values_at_vertices(device, mesh, *colour);
-      set_.values.insert(set_.values.end(), values.begin(), values.end());
-      set_.value_bulk = colour->bulk;
-    }
-    set_.parts.push_back(mesh.span().size);
-    HostMesh host = std::move(mesh).into_host(device);
-    if (set_.parts.size() > 1) return all_.append(host);
-    all_ = std::move(host);
   }
 
-  void add_measurements(Device& device, const Mesh& mesh) {
+  /// `seeds` is empty, or has one for each piece in the order of their first vertices, which finishing keeps.
+  void add_measurements(Device& device, const Mesh& mesh, const std::vector<Double3>& seeds) {
     if (!set_.measurements) return;
+    const auto [pieces, of_vertex] = measure(device, mesh, options_.measuring == Measuring::with_vertices);
     Measurements& measured = *set_.measurements;
+    const size_t first = measured.pieces.size();
     Measurements::Sums& own = measured.surfaces.emplace_back();
-    for (const Piece& piece : measure(device, mesh)) {
+    for (const Piece& piece : pieces) {
       measured.pieces.push_back({set_.parts.size(), piece});
       measured.total.add(piece);
       own.add(piece);
     }
+    auto seed = seeds.begin();
+    for (size_t vertex = 0; vertex < of_vertex.size(); ++vertex) {
+      Measurements::Entry& entry = measured.pieces[first + of_vertex[vertex]];
+      if (entry.piece.first_vertex == vertex) entry.seed = *seed++;
+      measured.of_vertex.push_back(static_cast<uint32_t>(first + of_vertex[vertex]));
+    }
   }
 
   SurfaceSet joined() && {
+    const PieceFilter& filter = extraction().pieces;
+    if (filter.bounds_volume() && !extraction().cap && !filter.drops_border)
+      set_.notes.emplace_back(
+          "Pieces that are open at the border have no volume, so they stay; cap them to filter them too.");
     set_.mesh = {set_.info.geometry, box(), std::move(all_)};
     return std::move(set_);
   }
@@ -136,8 +163,8 @@ class SetBuilder {
       set_.notes.emplace_back("The mesh is too large to measure in host memory; crop or bin the volume.");
       set_.measurements.reset();
     }
-    add_measurements(cpu, mesh);
-    set_.parts.push_back(mesh.span().size);
+    add_measurements(cpu, mesh, {});
+    set_.parts = set_.extracted = {mesh.span().size};
     set_.mesh = std::move(mesh);
     return std::move(set_);
   }
@@ -146,6 +173,8 @@ class SetBuilder {
   const SurfaceSetOptions& options_;
   Progress& progress_;
   SurfaceSet set_;
+  /// Those that are extracted, and those that are done.
+  std::vector<Mesh> meshes_;
   HostMesh all_;
 };
 
@@ -184,6 +213,21 @@ double SurfaceSet::region_volume() const {
     sides.column[axis] = mesh.geometry.to_world(corner) - mesh.geometry.to_world(low);
   }
   return std::abs(sides.determinant());
+}
+
+size_t SurfaceSet::piece_near(Double3 point) const {
+  const MeshSpan& span = mesh.span();
+  const Float3 index = mesh.geometry.to_index(point).as<float>();
+  float least = INFINITY;
+  uint32_t nearest = 0;
+  for (const uint32_t* corner = span.indices; corner != span.indices + 3 * span.size.triangles; corner += 3) {
+    const auto at = [&](int i) { return span.vertices[corner[i]].position; };
+    if (const float square = Triangle{at(0), at(1), at(2)}.square_to(index); square < least) {
+      least = square;
+      nearest = corner[0];
+    }
+  }
+  return measurements.value().of_vertex[nearest];
 }
 
 SurfaceSet make_surfaces(Device& device, SharedVolume volume, const Extraction& extraction,

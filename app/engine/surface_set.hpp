@@ -12,6 +12,8 @@ struct Measurements {
   struct Entry {
     size_t surface;
     Piece piece;
+    /// A world position that picks it, even if finishing has moved its surface.
+    Double3 seed;
   };
 
   struct Sums : Piece {
@@ -27,6 +29,8 @@ struct Measurements {
   /// The sums over all of them, and over each surface's own.
   Sums total;
   std::vector<Sums> surfaces;
+  /// For each vertex of the set's mesh, its entry. Empty unless the options ask for it.
+  std::vector<uint32_t> of_vertex;
 };
 
 struct SurfaceSet {
@@ -47,8 +51,10 @@ struct SurfaceSet {
 
   /// All surfaces in one, on the host.
   Mesh mesh{{}, {}, HostMesh{}};
-  /// The size of each surface in it.
-  std::vector<MeshSize> parts;
+  /// The size of each surface in it, and as it was extracted.
+  std::vector<MeshSize> parts, extracted;
+  /// If they were simplified, how far each has moved at most, in world units.
+  std::vector<double> deviations;
   /// Set where an array colours it: that array's bulk, and its value at each vertex less the middle of that.
   std::optional<Range> value_bulk;
   std::vector<float> values;
@@ -57,12 +63,14 @@ struct SurfaceSet {
   /// What the writers take. `colours` is empty, or has one for each vertex.
   WorldMesh world(std::span<const Rgb> colours = {}) const { return {mesh.span(), mesh.geometry, colours}; }
   double region_volume() const;
+  /// The entry of the measured piece that is nearest to a world position. It needs each vertex's piece, and a vertex.
+  size_t piece_near(Double3 point) const;
 };
 
 using SharedSurfaceSet = std::shared_ptr<const SurfaceSet>;
 
-/// What to do about measurements, which need the whole mesh in memory.
-enum class Measuring { none, if_possible, needed };
+/// What to do about measurements, which need the whole mesh in memory. The last also notes each vertex's piece.
+enum class Measuring { none, if_possible, needed, with_vertices };
 
 /// None of these changes the mesh.
 struct SurfaceSetOptions {

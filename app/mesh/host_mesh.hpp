@@ -1,11 +1,9 @@
-// A mesh in host memory, and the slow steps that work on one. All keep to index space.
+// A mesh in host memory, in index space.
 #pragma once
 
 #include <vector>
 
 #include "inkvis/core/mesh.hpp"
-#include "inkvis/core/progress.hpp"
-#include "inkvis/core/volume_view.hpp"
 #include "inkvis/device/device.hpp"
 
 namespace inkvis {
@@ -28,14 +26,5 @@ struct HostMesh {
     indices.resize(3 * to.triangles);
   }
 };
-
-/// Removes triangles with a repeated vertex, and then unused vertices. Order is kept.
-void drop_collapsed(HostMesh& mesh);
-
-/// Taubin's smoothing, which does not shrink. Vertices on the faces of `box` stay on them, so caps stay flat.
-void smooth(HostMesh& mesh, int passes, Box box, Progress& progress);
-
-/// From the triangles, weighted by area.
-void renew_normals(HostMesh& mesh);
 
 }  // namespace inkvis

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "scene/colours.hpp"
+#include "session/piece_colours.hpp"
 
 namespace inkvis {
 namespace {
@@ -73,7 +74,7 @@ void annotate_slice(Canvas& canvas, const SliceView& slice, const RayCamera& cam
   canvas.text(gap, 0.8F * canvas.line, 0, std::string(slice.name), {0.6F, 0.64F, 0.7F});
 }
 
-void annotate(Canvas& canvas, const Scene& scene, const Volume& volume, bool clear) {
+void annotate(Canvas& canvas, const Scene& scene, const Volume& volume, bool clear, const SurfaceSet* surface_set) {
   const Look& look = scene.first().look;
   // Clear figures usually end up on white paper.
   const bool on_light = clear || dot(scene.view.background, Float3{0.3F, 0.6F, 0.1F}) > 0.5F;
@@ -82,6 +83,15 @@ void annotate(Canvas& canvas, const Scene& scene, const Volume& volume, bool cle
   if (!look.shows_meshes()) return;
   if (look.show_order) {
     draw_legend(canvas, ColourMap(look.colour_map), "Place in the list", {"first", "", "last"}, ink);
+  } else if (look.piece_colours != PieceColours::off && surface_set != nullptr) {
+    if (look.piece_colours == PieceColours::piece) return;
+    const Range range = piece_size_range(*surface_set, scene.first());
+    const auto label = [](double size) { return label_in({0, size}, size); };
+    const bool is_area = look.piece_colours == PieceColours::area;
+    const std::string& unit = volume.info.geometry.unit;
+    draw_legend(canvas, ColourMap(look.colour_map),
+                (is_area ? "Area" : "Volume") + (unit.empty() ? "" : fmt::format(" ({}{})", unit, is_area ? "²" : "³")),
+                {label(range.low), label(std::sqrt(range.low * range.high)), label(range.high)}, ink);
   } else if (volume.colour) {
     const auto label = [&](double share) { return label_in(*look.colour_range, look.colour_range->at(share)); };
     draw_legend(canvas, ColourMap(look.colour_map), scene.first().input.colour_by, {label(0), label(0.5), label(1)},

@@ -1,7 +1,7 @@
 // The scale bar, the colour legend and the marks on slices, laid out once for the window and for saved pictures.
 #pragma once
 
-#include "engine/volume.hpp"
+#include "engine/surface_set.hpp"
 #include "scene/camera.hpp"
 
 namespace inkvis {
@@ -21,7 +21,8 @@ class Canvas {
 };
 
 /// `scene` has its defaults resolved. `clear` says that the background is transparent.
-void annotate(Canvas& canvas, const Scene& scene, const Volume& volume, bool clear);
+void annotate(Canvas& canvas, const Scene& scene, const Volume& volume, bool clear,
+              const SurfaceSet* surface_set = nullptr);
 
 /// The crosshair, the directions and the name, on a canvas that the slice fills.
 void annotate_slice(Canvas& canvas, const SliceView& slice, const RayCamera& camera, Double3 crosshair, Space space);

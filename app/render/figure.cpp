@@ -66,7 +66,7 @@ Figure::Figure(Renderer& renderer, Scene scene, SharedVolume volume, const Figur
                            std::max(1.0F, static_cast<float>(std::min(options.width, options.height)) / 900),
              .allow_transparent = true} {
   if (options.is_paced) pace_.emplace(renderer.device());
-  if (scene_.first().finish == Finish{} || !scene_.first().look.shows_meshes() || volume_->overview_bin > 1) return;
+  if (!scene_.first().is_drawn_finished() || !scene_.first().look.shows_meshes() || volume_->overview_bin > 1) return;
   if (surface_set && is_of(*surface_set, scene_.first())) {
     frame_.surface_set = surface_set;
     return;
@@ -76,7 +76,8 @@ Figure::Figure(Renderer& renderer, Scene scene, SharedVolume volume, const Figur
   finishing_ = std::make_unique<Job<SharedSurfaceSet>>([this](Progress& progress) {
     const std::unique_ptr<Device> device = renderer_.device().sibling();
     return std::make_shared<const SurfaceSet>(
-        make_surfaces(*device, volume_, scene_.first().extraction(), {Measuring::none}, progress));
+        make_surfaces(*device, volume_, scene_.first().extraction(),
+                      {export_options(scene_, *device, Measuring::none).measuring}, progress));
   });
 }
 
@@ -124,7 +125,7 @@ bool Figure::advance() {
   frame_.sample = 0;
   if (++tile_ < tiles_) return true;
   ImageCanvas canvas(image_);
-  annotate(canvas, scene_, *volume_, scene_.view.transparent);
+  annotate(canvas, scene_, *volume_, scene_.view.transparent, frame_.surface_set.get());
   if (slices_width_ > 0) image_ = with_slice_column(image_, slices_width_, renderer_.device(), scene_, *volume_);
   return false;
 }

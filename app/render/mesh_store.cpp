@@ -1,6 +1,7 @@
 #include "render/mesh_store.hpp"
 
 #include "base/text.hpp"
+#include "engine/piece_choice.hpp"
 #include "inkvis/mesh/attributes.hpp"
 #include "inkvis/mesh/orientation.hpp"
 #include "scene/strategies.hpp"
@@ -132,7 +133,8 @@ void MeshStore::extract(const Scene& scene, const Volume& volume) {
   const Layer& layer = scene.first();
   fill(layer.surfaces.size(), volume, [&](size_t i) {
     const SurfaceReport report = extract_into(*this, *extractor_, volume, surface_request(scene, i, device_, volume));
-    collapse_pieces(*finder_, written(report.size), volume.info.geometry, shown_box(layer, volume), layer.pieces);
+    collapse_pieces(*finder_, written(report.size), volume.info.geometry, shown_box(layer, volume),
+                    layer.pieces.of_surface(i));
     return stored(report, layer.pieces, volume);
   });
 }
@@ -191,7 +193,7 @@ bool MeshStore::finish_extracting() {
   return fitted;
 }
 
-void MeshStore::show(const SurfaceSet& surface_set, const Volume& volume) {
+void MeshStore::show(const SurfaceSet& surface_set, const Volume& volume, std::span<const float> own_values) {
   fill(surface_set.parts.size(), volume, [&](size_t i) {
     const MeshSize size = surface_set.parts[i];
     const MeshSpan place = reserve(size);
@@ -207,7 +209,13 @@ void MeshStore::show(const SurfaceSet& surface_set, const Volume& volume) {
     report.size = size;
     return stored(report, surface_set.extraction.pieces, volume);
   });
-  is_finished_ = true;
+  is_finished_ = surface_set.extraction.finish != Finish{};
+  if (own_values.empty()) return;
+  buffers_.reserve(values, own_values.size_bytes());
+  while_mapped([&] {
+    device_.copy(access_->data<float>(values), own_values.data(), own_values.size_bytes());
+    access_->publish(values, own_values.size_bytes());
+  });
 }
 
 RasterRequest MeshStore::request_for(const Shot& shot, const BufferSet::Access& access) const {
@@ -219,7 +227,7 @@ RasterRequest MeshStore::request_for(const Shot& shot, const BufferSet::Access& 
     surface.mesh = {access.data<Vertex>(vertices) + start.vertices,
                     access.data<uint32_t>(indices) + 3 * start.triangles, surfaces_[i].report.size,
                     rooms_.empty() ? nullptr : rooms_[i].span.draw};
-    if (shot.volume.colour) surface.values = access.data<float>(values) + start.vertices;
+    if (shot.value_map()) surface.values = access.data<float>(values) + start.vertices;
     if (has_light) surface.light = access.data<uint32_t>(light) + start.vertices;
   }
   const LightBaker::Parts held = light_for(shot);

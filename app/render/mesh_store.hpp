@@ -32,8 +32,9 @@ class MeshStore : private MeshTarget {
   bool start_extracting(const Scene& scene, const Volume& volume);
   /// Returns whether any that were started fitted. If not, it holds none.
   bool finish_extracting();
-  /// Replaces them with the finished ones, which are in the volume's own index space.
-  void show(const SurfaceSet& surface_set, const Volume& volume);
+  /// Replaces them with the finished ones, which are in the volume's own index space. `own_values` is empty, or has one
+  /// for each vertex to colour it by.
+  void show(const SurfaceSet& surface_set, const Volume& volume, std::span<const float> own_values);
   /// Fills `sorted_indices` with the triangles of these surfaces, from far to near, unless it holds them so.
   void sort(const std::vector<size_t>& which, const Geometry& geometry, Double3 forward);
 

@@ -1,5 +1,6 @@
 #include "render/renderer.hpp"
 
+#include "session/piece_colours.hpp"
 #include "session/requests.hpp"
 
 namespace inkvis {
@@ -17,11 +18,15 @@ Renderer::~Renderer() {
 
 bool Renderer::update_meshes(const Scene& scene, const SharedVolume& volume, const SharedSurfaceSet& surface_set,
                              bool may_spoil) {
-  const Extraction extraction = scene.first().extraction();
-  const bool finished = surface_set && extraction.finish != Finish{} && surface_set->input == volume->input &&
+  const Layer& layer = scene.first();
+  const Extraction extraction = layer.extraction();
+  const bool finished = surface_set && layer.is_drawn_finished() && surface_set->input == volume->input &&
                         surface_set->extraction == extraction && volume->overview_bin == 1;
+  std::optional<std::pair<PieceColours, std::optional<Range>>> piece_colours;
+  if (finished && layer.look.piece_colours != PieceColours::off)
+    piece_colours = {layer.look.piece_colours, layer.look.colour_range};
   if (stored_extraction_ == extraction && stored_strategy_ == scene.view.strategy && stored_volume_.lock() == volume &&
-      stored_finished_ == finished)
+      stored_finished_ == finished && stored_piece_colours_ == piece_colours)
     return false;
   MeshStore& store = painter_->store();
   // Buffers that were grown for another file would only keep memory from this one.
@@ -31,7 +36,8 @@ bool Renderer::update_meshes(const Scene& scene, const SharedVolume& volume, con
   refusal_.clear();
   try {
     if (finished) {
-      store.show(*surface_set, *volume);
+      store.show(*surface_set, *volume,
+                 piece_colours ? piece_colour_places(*surface_set, layer) : std::vector<float>());
     } else if (!may_spoil || !store.start_extracting(scene, *volume)) {
       store.extract(scene, *volume);
     }
@@ -42,6 +48,7 @@ bool Renderer::update_meshes(const Scene& scene, const SharedVolume& volume, con
   stored_strategy_ = scene.view.strategy;
   stored_volume_ = volume;
   stored_finished_ = finished;
+  stored_piece_colours_ = piece_colours;
   return true;
 }
 
@@ -98,7 +105,7 @@ void Renderer::draw_shot(const Scene& scene, const SharedVolume& volume, const F
     has_meshes_ = !is_refused_;
     if (is_refused_) choice_.return_to_usual();
   }
-  const Shot shot{scene, *volume, options, view_, has_meshes_, is_same, may_spoil};
+  const Shot shot{scene, *volume, options, view_, has_meshes_, is_same, may_spoil, stored_piece_colours_.has_value()};
   is_tracing_ = shot.traces();
   lacks_light_ = has_meshes_ && !painter_->store().has_all_light(shot);
   painter_->paint(shot);

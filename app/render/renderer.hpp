@@ -90,6 +90,7 @@ class Renderer {
   std::optional<Extraction> stored_extraction_;
   std::string stored_strategy_;
   bool stored_finished_ = false;
+  std::optional<std::pair<PieceColours, std::optional<Range>>> stored_piece_colours_;
   std::string refusal_;
   /// Set where the meshes fitted, but drawing them so did not.
   std::optional<Demands> without_room_;

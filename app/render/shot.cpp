@@ -1,6 +1,7 @@
 #include "render/shot.hpp"
 
 #include "scene/colours.hpp"
+#include "session/piece_colours.hpp"
 #include "session/requests.hpp"
 
 namespace inkvis {
@@ -57,6 +58,19 @@ RayRequest Shot::rays(const Device& device) const {
   return request;
 }
 
+std::optional<Shot::ValueMap> Shot::value_map() const {
+  if (colours_pieces) return ValueMap{1, 0};
+  if (!volume.colour) return std::nullopt;
+  const Range range = *scene.first().look.colour_range;
+  return ValueMap{static_cast<float>(1 / (range.high - range.low)),
+                  static_cast<float>(range.share_of(volume.colour->centre()))};
+}
+
+std::string_view Shot::colour_map() const {
+  const Look& look = scene.first().look;
+  return colours_pieces && !look.show_order ? piece_colour_map(look) : look.colour_map;
+}
+
 RasterRequest Shot::triangles() const {
   const Layer& layer = scene.first();
   RasterRequest request{view.width, view.height, view.camera, clip_plane(scene.view)};
@@ -65,13 +79,12 @@ RasterRequest Shot::triangles() const {
   if (layer.cap) request.caps = shown_box(layer, volume);
   if (layer.look.show_order) {
     request.colouring = Colouring::by_order;
-  } else if (volume.colour) {
-    const Range range = *layer.look.colour_range;
+  } else if (const std::optional<ValueMap> map = value_map()) {
     request.colouring = Colouring::by_value;
-    request.map_scale = static_cast<float>(1 / (range.high - range.low));
-    request.map_offset = static_cast<float>(range.share_of(volume.colour->centre()));
+    request.map_scale = map->scale;
+    request.map_offset = map->offset;
   }
-  if (request.colouring != Colouring::plain) request.colour_map = tabulate_colour_map(layer.look.colour_map);
+  if (request.colouring != Colouring::plain) request.colour_map = tabulate_colour_map(colour_map());
   request.wants_normals_and_ids = scene.view.silhouettes;
   return request;
 }

@@ -65,6 +65,17 @@ struct Shot {
   bool has_same_meshes = false;
   /// Whether nothing need wait to learn if there was room. See Painter::can_spoil.
   bool may_spoil = false;
+  /// Whether the store's values are the places of its pieces in the colour map.
+  bool colours_pieces = false;
+
+  /// How the values at the vertices become places in a colour map.
+  struct ValueMap {
+    float scale, offset;
+  };
+
+  /// Unset if the store has no values to colour by.
+  std::optional<ValueMap> value_map() const;
+  std::string_view colour_map() const;
 
   Colour background() const;
   std::vector<Edge> outline() const;

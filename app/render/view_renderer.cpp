@@ -85,7 +85,7 @@ void ViewRenderer::refine(const Scene& scene, const SharedVolume& volume, FrameO
 
 ViewRenderer::State ViewRenderer::refresh(const Scene& scene, const SharedVolume& volume, const Frame& frame) {
   const bool has_news = finish_last();
-  const SharedSurfaceSet surface_set = scene.first().finish != Finish{} ? frame.surface_set : nullptr;
+  const SharedSurfaceSet surface_set = scene.first().is_drawn_finished() ? frame.surface_set : nullptr;
   const bool changed = visible_part(scene) != drawn_.scene || drawn_.volume.lock() != volume ||
                        drawn_.surface_set.lock() != surface_set || frame.width != drawn_.width ||
                        frame.height != drawn_.height;

@@ -4,6 +4,8 @@
 // equals the scene's.
 #pragma once
 
+#include <tuple>
+
 #include "engine/extraction.hpp"
 #include "engine/input.hpp"
 #include "inkvis/compaction/strategy.hpp"
@@ -36,12 +38,15 @@ struct TransferPoint {
 };
 
 enum class Mode { mesh, rays, volume, mip };
+enum class PieceColours { off, piece, area, volume };
 enum class Tracer { single_kernel, multi_kernel };
 
 /// How a layer is drawn.
 struct Look {
   Mode mode = Mode::mesh;
   bool show_order = false;
+  /// It comes before an array to colour by.
+  PieceColours piece_colours = PieceColours::off;
   std::string colour_map = "viridis";
   std::optional<Range> colour_range;
 
@@ -85,6 +90,18 @@ struct Layer {
     for (const Surface& surface : surfaces) wanted.surfaces.push_back({surface.level, surface.inside});
     return wanted;
   }
+
+  /// It has as many surfaces.
+  void set_extraction(const Extraction& given) {
+    std::tie(cap, box, pieces, finish) = std::tie(given.cap, given.box, given.pieces, given.finish);
+    for (size_t i = 0; i < surfaces.size(); ++i) {
+      surfaces[i].level = given.surfaces[i].level;
+      surfaces[i].inside = given.surfaces[i].inside;
+    }
+  }
+
+  /// Whether its picture is of a SurfaceSet, and not of the meshes as they are extracted.
+  bool is_drawn_finished() const { return finish != Finish{} || look.piece_colours != PieceColours::off; }
 
   Srgb colour_of(size_t surface) const;
   float opacity_of(size_t surface) const { return surfaces[surface].opacity.value_or(1); }

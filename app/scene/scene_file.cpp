@@ -139,7 +139,8 @@ void write_scene(const Scene& scene, const fs::path& path) {
   // Defaults are written too, so that the picture outlives any change to them.
   for (const Setting& setting : settings()) json[std::string(setting.name)] = stored(setting, setting.get(scene));
   // The first release knows no such keys, and can open any scene that does without them.
-  for (const char* name : {"preset-range", "silhouettes", "solid-cut"}) {
+  for (const char* name : {"preset-range", "silhouettes", "solid-cut", "keep-largest", "drop-at", "drop-border",
+                           "min-volume", "max-volume", "cavities", "tolerance", "colour-pieces"}) {
     if (const Setting& setting = *find_setting(name); setting.get(scene) == setting.get(Scene{})) json.erase(name);
   }
   write_text_file(path, json_text(json));

@@ -33,6 +33,7 @@ struct ValueText<std::optional<T>> {
 };
 
 template <class T>
+  requires(!std::is_same_v<T, Seed>)
 struct ValueText<std::vector<T>> {
   static constexpr Kind kKind = Kind::list;
 
@@ -258,16 +259,39 @@ std::vector<Setting> surface_settings() {
       strategy_setting(),
       plain({"largest", "Largest piece only", "", "Keep the connected piece with the most area"},
             INKVIS_OF_LAYER(pieces.largest)),
-      plain({"piece-at", "Piece at", "X,Y,Z", "Keep the piece nearest to a world position"},
-            INKVIS_OF_LAYER(pieces.nearest_to)),
+      ranged({"keep-largest", "Keep largest", "N", "Keep this many pieces, those with the most area; 0 keeps all"},
+             INKVIS_OF_LAYER(pieces.most), {0, 1e9}),
+      plain({"piece-at", "Piece at", "X,Y,Z[/...]",
+             "Keep the innermost piece round each world position, or else the nearest"},
+            INKVIS_OF_LAYER(pieces.kept)),
+      plain({"drop-at", "Drop at", "X,Y,Z[/...]",
+             "Drop the pieces that --piece-at would keep; X,Y,Z@2 is for surface 2 only"},
+            INKVIS_OF_LAYER(pieces.dropped)),
+      plain({"drop-border", "Drop pieces that touch the border", "",
+             "Drop pieces that touch a face of the volume or box"},
+            INKVIS_OF_LAYER(pieces.drops_border)),
       ranged({"min-piece", "Hide dust", "TRIANGLES", "Drop pieces with fewer triangles than this"},
              INKVIS_OF_LAYER(pieces.min_triangles), {0, 1e9}),
-      ranged({"smooth", "Smooth", "PASSES", "Smooth without shrinking; 20 passes is a good start"},
+      ranged({"min-volume", "Least volume", "VOLUME", "Drop closed pieces that hold less, in the file's units cubed"},
+             INKVIS_OF_LAYER(pieces.min_volume), {0, 1e300}),
+      ranged({"max-volume", "Most volume", "VOLUME", "Drop closed pieces that hold more; 0 sets no limit"},
+             INKVIS_OF_LAYER(pieces.max_volume), {0, 1e300}),
+      choice(
+          {"cavities", "Cavities", "", "Count their walls as separate pieces, keep each with its piece, or fill them"},
+          INKVIS_OF_LAYER(pieces.cavities), {"separate", "keep", "fill"}),
+      ranged({"smooth", "Smooth", "PASSES", "Smooth, keeping each piece's volume; 20 passes is a good start"},
              INKVIS_OF_LAYER(finish.smooth), {0, 500}),
-      ranged({"triangles", "Triangle budget", "N", "Simplify to at most this many triangles; 0 keeps all"},
-             INKVIS_OF_LAYER(finish.triangles), {0, 2e9}),
-      choice({"colour-map", "Colour map", "", "For --colour-by, --show-order and the colour-map preset"},
-             INKVIS_OF_LAYER(look.colour_map), colour_map_names()),
+      ranged(
+          {"triangles", "Triangle budget", "N", "Simplify all surfaces together to this many triangles; 0 keeps all"},
+          INKVIS_OF_LAYER(finish.triangles), {0, 2e9}),
+      ranged({"tolerance", "Tolerance", "LENGTH",
+              "Simplify, moving the surface by no more than this, in the file's units"},
+             INKVIS_OF_LAYER(finish.tolerance), {0, 1e300}),
+      choice({"colour-pieces", "Colour by", "", "Give each piece a colour of its own, or one for its size"},
+             INKVIS_OF_LAYER(look.piece_colours), {"off", "piece", "area", "volume"}),
+      choice(
+          {"colour-map", "Colour map", "", "For --colour-by, --colour-pieces, --show-order and the colour-map preset"},
+          INKVIS_OF_LAYER(look.colour_map), colour_map_names()),
       plain({"colour-range", "Colour range", "LOW:HIGH", "The values at the ends of the colour map"},
             INKVIS_OF_LAYER(look.colour_range)),
   };

@@ -89,6 +89,22 @@ Double3 parse(std::string_view text) {
 }
 
 template <>
+std::vector<Seed> parse(std::string_view text) {
+  std::vector<Seed> seeds;
+  if (text.empty()) return seeds;
+  for (const std::string_view entry : split(text, '/')) {
+    const size_t mark = entry.find('@');
+    Seed& seed = seeds.emplace_back();
+    seed.point = triple<double>(entry.substr(0, mark), ',', "positions such as 4,5,6 or 4,5,6/7,8,9");
+    if (mark == std::string_view::npos) continue;
+    const int surface = parse<int>(entry.substr(mark + 1));
+    if (surface < 1) throw UsageError("the surfaces after @ count from 1");
+    seed.surface = surface - 1;
+  }
+  return seeds;
+}
+
+template <>
 Srgb parse(std::string_view text) {
   if (text == "white") return {1, 1, 1};
   if (text == "black") return {};
@@ -176,6 +192,14 @@ std::string to_text(const std::string& value) { return value; }
 std::string to_text(Extent value) { return fmt::format("{}x{}x{}", value.x, value.y, value.z); }
 std::string to_text(Double3 value) { return fmt::format("{},{},{}", value.x, value.y, value.z); }
 std::string to_text(Range value) { return fmt::format("{}:{}", value.low, value.high); }
+
+std::string to_text(const std::vector<Seed>& seeds) {
+  std::vector<std::string> entries;
+  entries.reserve(seeds.size());
+  for (const auto& [point, surface] : seeds)
+    entries.push_back(to_text(point) + (surface ? fmt::format("@{}", *surface + 1) : ""));
+  return join(entries, "/");
+}
 
 std::string to_text(Srgb colour) {
   const Int3 bytes = (colour * 255 + Float3{0.5F, 0.5F, 0.5F}).as<int>();

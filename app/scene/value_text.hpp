@@ -49,6 +49,9 @@ Level parse(std::string_view text);
 /// value:opacity:colour
 template <>
 TransferPoint parse(std::string_view text);
+/// Positions between slashes. Each may end in the number of its surface, from 1: 4,5,6/7,8,9@2
+template <>
+std::vector<Seed> parse(std::string_view text);
 
 /// The place of `text` among the choices.
 size_t choose(const std::vector<std::string>& choices, std::string_view text);
@@ -70,5 +73,6 @@ std::string to_text(Box value);
 std::string to_text(Range value);
 std::string to_text(Level value);
 std::string to_text(const TransferPoint& value);
+std::string to_text(const std::vector<Seed>& seeds);
 
 }  // namespace inkvis

@@ -30,7 +30,7 @@ void forget_choices(Scene& scene, const Volume& before, const Volume& now) {
   const bool new_size = load.time == old.time && now.full_info().extent != before.full_info().extent;
   if (new_size || load.series != old.series || load.spacing != old.spacing || now.input.space != before.input.space) {
     layer.box.reset();
-    layer.pieces.nearest_to.reset();
+    layer.pieces.kept = layer.pieces.dropped = {};
     scene.view.camera = {};
     scene.view.clip_point = scene.view.crosshair = std::nullopt;
   }

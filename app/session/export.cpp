@@ -3,6 +3,7 @@
 #include "mesh/writers.hpp"
 #include "scene/colours.hpp"
 #include "scene/strategies.hpp"
+#include "session/piece_colours.hpp"
 
 namespace inkvis {
 namespace {
@@ -14,7 +15,10 @@ Rgb bytes_of(Float3 colour) {
 
 std::vector<Rgb> vertex_colours(const SurfaceSet& set, const Layer& layer) {
   std::vector<Rgb> colours;
-  if (set.value_bulk) {
+  if (layer.look.piece_colours != PieceColours::off) {
+    const ColourMap map(piece_colour_map(layer.look));
+    for (const float place : piece_colour_places(set, layer)) colours.push_back(bytes_of(map(place)));
+  } else if (set.value_bulk) {
     const ColourMap map(layer.look.colour_map);
     const Range range = layer.look.colour_range.value_or(*set.value_bulk);
     colours.reserve(set.values.size());
@@ -31,6 +35,7 @@ std::vector<Rgb> vertex_colours(const SurfaceSet& set, const Layer& layer) {
 
 SurfaceSetOptions export_options(const Scene& scene, const Device& device, Measuring measuring,
                                  std::filesystem::path spool_beside) {
+  if (scene.first().look.piece_colours != PieceColours::off) measuring = Measuring::with_vertices;
   return {measuring, std::move(spool_beside), strategy_on(device, scene.view.strategy), rival_selectors()};
 }
 

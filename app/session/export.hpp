@@ -6,7 +6,7 @@
 
 namespace inkvis {
 
-/// With the scene's strategy, or its counterpart on this device.
+/// With the scene's strategy, or its counterpart on this device, and any measurements that its colours need.
 SurfaceSetOptions export_options(const Scene& scene, const Device& device, Measuring measuring,
                                  std::filesystem::path spool_beside = {});
 

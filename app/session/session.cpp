@@ -137,6 +137,7 @@ void Session::show(SharedVolume volume) {
   finer_.forget();
   detail_.forget();
   surface_set_.forget();
+  quick_set_.reset();
   finishing_problem_.clear();
 }
 
@@ -215,6 +216,7 @@ std::pair<Scene, SharedVolume> Session::shown() const {
   Scene drawn = scene;
   drawn.first().input = volume_->input;
   resolve_defaults(drawn, device_, *volume_);
+  if (const SharedSurfaceSet set = shown_surface_set()) drawn.first().set_extraction(set->extraction);
   if (!detail_.result() || detail_.wanted() != detail_input()) return {drawn, volume_};
   drawn.first().input = *detail_.wanted();
   drawn.first().box.reset();
@@ -223,17 +225,26 @@ std::pair<Scene, SharedVolume> Session::shown() const {
 
 void Session::update_surface_set(bool dragging) {
   // Nobody asked for this work, so a level that is too much for it must not interrupt.
+  const bool was_running = surface_set_.is_running();
   if (const auto problem = poll(surface_set_, scene)) finishing_problem_ = problem->message;
-  const std::pair key(scene.first().input, scene.first().extraction());
-  const bool is_wanted = !playing && is_current() && (wants_measurements || scene.first().finish != Finish{});
+  const Layer& layer = scene.first();
+  if (was_running && !surface_set_.is_running()) quick_set_ = surface_set_.result().value_or(nullptr);
+  const bool is_wanted = !playing && is_current() && (wants_measurements || layer.is_drawn_finished());
+  if (!is_wanted || !layer.is_drawn_finished() || volume_->overview_bin > 1 ||
+      (was_running && finishing_time_.milliseconds() > following_milliseconds))
+    quick_set_.reset();
+  // Work that follows a drag ends before the next starts, or none would ever be seen.
+  if (quick_set_ && surface_set_.is_running()) return;
+  const std::pair key(layer.input, layer.extraction());
   if (surface_set_.wanted() != key || (!is_wanted && !surface_set_.result())) {
     surface_set_.forget();
     finishing_problem_.clear();
   }
   // A finer view comes first, since both would want the same memory.
-  if (!is_wanted || dragging || is_about_to_refine() || finer_.is_running()) return;
+  if (!is_wanted || (dragging && !quick_set_) || is_about_to_refine() || finer_.is_running()) return;
+  if (surface_set_.wanted() != key) finishing_time_ = {};
   surface_set_.want(key, [&device = device_, volume = volume_, extraction = key.second,
-                          options = export_options(scene, device_, Measuring::needed)](Progress& progress) {
+                          options = export_options(scene, device_, Measuring::with_vertices)](Progress& progress) {
     return std::make_shared<const SurfaceSet>(make_surfaces(*device.sibling(), volume, extraction, options, progress));
   });
 }
@@ -241,6 +252,13 @@ void Session::update_surface_set(bool dragging) {
 SharedSurfaceSet Session::surface_set() const {
   const SharedSurfaceSet last = surface_set_.result().value_or(nullptr);
   return last && is_of(*last, scene.first()) ? last : nullptr;
+}
+
+SharedSurfaceSet Session::shown_surface_set() const {
+  if (SharedSurfaceSet current = surface_set()) return current;
+  const Layer& layer = scene.first();
+  const bool fits = quick_set_ && quick_set_->input == layer.input && quick_set_->parts.size() == layer.surfaces.size();
+  return fits ? quick_set_ : nullptr;
 }
 
 void Session::export_surfaces(const std::string& path, Measuring measuring, Writer write) {

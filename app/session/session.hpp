@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/async.hpp"
+#include "inkvis/core/stopwatch.hpp"
 #include "scene/history.hpp"
 #include "session/export.hpp"
 
@@ -53,6 +54,8 @@ class Session {
   Scene scene;
   bool playing = false;
   double steps_per_second = 10;
+  /// Finishing follows a drag for as long as it takes less than this.
+  double following_milliseconds = 150;
   /// Keeps `surface_set` up to date even if the picture does not need it.
   bool wants_measurements = false;
   std::optional<Failure> failure;
@@ -70,6 +73,8 @@ class Session {
   std::pair<Scene, SharedVolume> shown() const;
   /// Null while it is stale.
   SharedSurfaceSet surface_set() const;
+  /// That, or else the last one while finishing is quick enough to follow edits. `shown` then has that one's levels.
+  SharedSurfaceSet shown_surface_set() const;
   /// Why there will be none for this scene; empty otherwise.
   const std::string& finishing_problem() const { return finishing_problem_; }
 
@@ -130,6 +135,9 @@ class Session {
   bool may_refine_ = false;
   std::string opened_as_;
   std::string finishing_problem_;
+  /// The last set, if it was made quickly, and the time since the one that is under way was started.
+  SharedSurfaceSet quick_set_;
+  Stopwatch finishing_time_;
   std::chrono::steady_clock::time_point last_step_;
   History history_;
 

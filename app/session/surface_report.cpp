@@ -17,8 +17,10 @@ std::string method_of(const SurfaceSet& set) {
   if (input.denoise > 0) method += fmt::format("; Gaussian denoising with sigma {} voxels", input.denoise);
   method += extraction.cap ? "; capped" : "; not capped";
   if (extraction.pieces != PieceFilter{}) method += "; some pieces dropped";
-  if (extraction.finish.smooth > 0) method += fmt::format("; {} Taubin passes", extraction.finish.smooth);
-  if (extraction.finish.triangles > 0) method += "; simplified";
+  if (extraction.pieces.cavities == Cavities::fill) method += "; cavities filled";
+  if (extraction.finish.smooth > 0)
+    method += fmt::format("; {} smoothing passes that keep volume", extraction.finish.smooth);
+  if (extraction.finish.simplifies()) method += "; simplified";
   return method;
 }
 
@@ -70,18 +72,20 @@ std::string surface_json(const SurfaceSet& set, bool with_table) {
   json["voxel_size"] = geometry.spacing();
   json["region"] = {{"low", region_of(set).low}, {"high", region_of(set).high}, {"volume", set.region_volume()}};
   json["method"] = method_of(set);
+  json["deviation"] = set.deviations.empty() ? Json() : Json(std::ranges::max(set.deviations));
   for (size_t i = 0; i < set.parts.size(); ++i) {
     const Isosurface& surface = set.extraction.surfaces[i];
     Json entry{{"level", surface.level.amount},
                {"inside", side_of(surface)},
                {"vertices", set.parts[i].vertices},
-               {"triangles", set.parts[i].triangles}};
+               {"triangles", set.parts[i].triangles},
+               {"deviation", set.deviations.empty() ? Json() : Json(set.deviations[i])}};
     add_measurements(entry, set, set.measurements ? &measured.surfaces[i] : nullptr);
     json["surfaces"].push_back(entry);
   }
   if (with_table) json["pieces"] = Json::array();
   for (size_t i = 0; with_table && i < measured.pieces.size(); ++i) {
-    const auto& [surface, piece] = measured.pieces[i];
+    const auto& [surface, piece, seed] = measured.pieces[i];
     json["pieces"].push_back({{"surface", surface},
                               {"triangles", piece.triangles},
                               {"area_without_caps", piece.area - piece.cap_area},
@@ -101,7 +105,7 @@ std::string pieces_csv(const SurfaceSet& set) {
       "piece,triangles,area_without_caps,volume,volume_fraction,centre_x,centre_y,centre_z,open_edges,level,inside,"
       "region,voxel_x,voxel_y,voxel_z,unit,method,file\n";
   size_t number = 0;
-  for (const auto& [surface, piece] : set.measurements.value().pieces) {
+  for (const auto& [surface, piece, seed] : set.measurements.value().pieces) {
     const Isosurface& shape = set.extraction.surfaces[surface];
     const std::string volumes =
         piece.open_edges == 0 ? fmt::format("{:.9g},{:.9g}", piece.volume, piece.volume / set.region_volume()) : ",";
@@ -121,23 +125,22 @@ std::vector<std::pair<std::string, std::string>> surface_summary(const SurfaceSe
   const auto with_unit = [&](std::string number, const char* power) {
     return unit.empty() ? number : number.append(" " + unit + power);
   };
-  const auto amount = [](double value) {
-    return value >= 1e4 && value < 1e15 ? grouped(std::llround(value)) : fmt::format("{:.5g}", value);
-  };
   std::vector<std::pair<std::string, std::string>> rows{{"Triangles", grouped(set.size().triangles)},
                                                         {"Vertices", grouped(set.size().vertices)}};
+  if (!set.deviations.empty())
+    rows.emplace_back("Deviation", with_unit(fmt::format("{:.3g}", std::ranges::max(set.deviations)), ""));
   if (!set.measurements || set.size().vertices == 0) return rows;
   const Measurements& measured = *set.measurements;
   const Bounds bounds = set.world().bounds();
   const Double3 size = bounds.high - bounds.low;
   rows.emplace_back("Size", with_unit(fmt::format("{:.4g} × {:.4g} × {:.4g}", size.x, size.y, size.z), ""));
   const auto add_sums = [&](const Measurements::Sums& sums, const std::string& indent) {
-    rows.emplace_back(indent + "Area", with_unit(amount(sums.area), "²"));
+    rows.emplace_back(indent + "Area", with_unit(amount_text(sums.area), "²"));
     if (sums.cap_area > 0)
-      rows.emplace_back(indent + "Without caps", with_unit(amount(sums.area - sums.cap_area), "²"));
+      rows.emplace_back(indent + "Without caps", with_unit(amount_text(sums.area - sums.cap_area), "²"));
     const char* why_open =
         set.extraction.cap && set.info.hidden_cells ? "open at hidden cells" : "open; cap it to measure";
-    rows.emplace_back(indent + "Volume", sums.enclosed() ? with_unit(amount(sums.volume), "³") : why_open);
+    rows.emplace_back(indent + "Volume", sums.enclosed() ? with_unit(amount_text(sums.volume), "³") : why_open);
     if (sums.enclosed())
       rows.emplace_back(indent + (indent.empty() ? "Volume fraction" : "Fraction"),
                         fmt::format("{:.4g} %", 100 * sums.volume / set.region_volume()));

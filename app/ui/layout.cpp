@@ -62,6 +62,10 @@ void draw_frame(Workspace& workspace) {
   if (!workspace.preferences.show_lab) stop_lab(workspace);
   if (workspace.session.volume()) {
     pane("side", cut_left(rest, em(19.5F)), padding, true, [&] { side_panel(workspace); });
+    if (workspace.preferences.show_lab) workspace.pieces.is_open = false;
+    workspace.pieces.follow(workspace.pieces.is_open ? workspace.session.surface_set() : nullptr);
+    if (workspace.pieces.is_open)
+      pane("pieces", cut_right(rest, em(23)), padding, true, [&] { pieces_panel(workspace); });
     if (workspace.preferences.show_lab)
       pane("lab", cut_right(rest, em(25)), padding, true, [&] { lab_panel(workspace); });
     if (workspace.scene().view.slices) {

@@ -104,6 +104,30 @@ void badge(ImVec2 centre, ImU32 colour, const std::string& words) {
   draw_text(centre, {0.5F, 0.5F}, colour, words);
 }
 
+/// Draws the bounds of each, with its number in the table.
+void selected_pieces(const PieceTable& table, const Screen& screen) {
+  const SharedSurfaceSet set = table.set();
+  for (const size_t entry : table.selected()) {
+    const Piece& piece = set->measurements.value().pieces[entry].piece;
+    std::array<ImVec2, 8> corners;
+    bool is_seen = true;
+    for (int corner = 0; corner < 8; ++corner) {
+      Double3 index;
+      for (int axis = 0; axis < 3; ++axis)
+        index[axis] = (corner >> axis & 1) != 0 ? piece.high[axis] + 0.5 : piece.low[axis] - 0.5;
+      const Double3 world = set->mesh.geometry.to_world(index);
+      is_seen = is_seen && screen.sees(world);
+      corners[corner] = screen.at(world);
+    }
+    if (!is_seen) continue;
+    for (int edge = 0; edge < 24; ++edge) {
+      if (const int from = edge / 3, to = from | 1 << edge % 3; to != from)
+        ImGui::GetWindowDrawList()->AddLine(corners[from], corners[to], kGood, em(0.09F));
+    }
+    badge(std::ranges::min(corners, {}, &ImVec2::y) - ImVec2{0, em(1)}, kGood, std::to_string(entry + 1));
+  }
+}
+
 void ruler(const std::vector<Double3>& ends, const Screen& screen, const std::string& unit) {
   if (!std::ranges::all_of(ends, [&](Double3 end) { return screen.sees(end); })) return;
   for (const Double3& end : ends) ImGui::GetWindowDrawList()->AddCircleFilled(screen.at(end), em(0.25F), kGood);
@@ -129,7 +153,6 @@ void notices(Workspace& workspace, ImRect area) {
   if (!status.too_large.empty()) show(kWarning, "Shown with rays: " + status.too_large);
   if (status.mesh && status.mesh->size.triangles == 0) show(kMuted, "No surface at this level");
   if (workspace.tool == Tool::ruler) show(kText, "Click two points on a surface. Esc ends.");
-  if (workspace.tool == Tool::pick_piece) show(kText, "Click the piece to keep. Esc ends.");
   if (Alarm::is_before(workspace.toast_until)) badge({place.x, area.Max.y - em(2.5F)}, kGood, workspace.toast);
 }
 
@@ -139,7 +162,8 @@ void overlays(Workspace& workspace, const Scene& shown, ImRect area) {
   const Volume& volume = workspace.volume();
   const Screen screen{view_of(shown, volume, area.GetWidth() / area.GetHeight()), area};
   WindowCanvas canvas(area);
-  annotate(canvas, shown, volume, false);
+  annotate(canvas, shown, volume, false, workspace.session.shown_surface_set().get());
+  selected_pieces(workspace.pieces, screen);
   axes(screen, volume.info.geometry.space);
   ruler(workspace.ruler, screen, volume.info.geometry.unit);
   if (shown.view.slices && screen.sees(*shown.view.crosshair)) {

@@ -49,7 +49,7 @@ void mode_controls(Workspace& workspace) {
   if (scene.first().look.mode == Mode::mip) setting(scene, "window");
   if (scene.first().look.mode == Mode::volume || scene.first().look.mode == Mode::mip) setting(scene, "with-surfaces");
   if (scene.first().look.shows_meshes()) return;
-  if (scene.first().pieces != PieceFilter{} || scene.first().finish != Finish{})
+  if (scene.first().pieces != PieceFilter{} || scene.first().is_drawn_finished())
     caption("Cleaning shows only in the Mesh mode and in exports.", kWarning);
   if (!scene.first().input.colour_by.empty())
     caption("Colour by shows only in the Mesh mode and in exports.", kWarning);
@@ -59,12 +59,12 @@ void result_section(Workspace& workspace) {
   Scene& scene = workspace.scene();
   setting(scene, "largest");
   ImGui::SameLine();
-  if (scene.first().pieces.nearest_to) {
-    if (ImGui::Button("Unpick")) scene.first().pieces.nearest_to.reset();
-  } else if (workspace.tool == Tool::pick_piece ? accent_button("Pick one") : ImGui::Button("Pick one")) {
-    workspace.tool = workspace.tool == Tool::pick_piece ? Tool::orbit : Tool::pick_piece;
+  if (bool& is_open = workspace.pieces.is_open; is_open ? accent_button("Pieces…") : ImGui::Button("Pieces…")) {
+    is_open = !is_open;
+    if (is_open) workspace.preferences.show_lab = false;
   }
-  settings(scene, {"min-piece", "smooth", "triangles"});
+  tooltip("Choose pieces from a table, by clicking them, or by their size");
+  settings(scene, {"min-piece", "smooth", "triangles", "tolerance"});
   if (const auto surface_set = workspace.session.surface_set()) {
     for (const auto& [name, value] : surface_summary(*surface_set)) {
       const bool heading = name.starts_with("Surface ");
@@ -82,7 +82,7 @@ void result_section(Workspace& workspace) {
   }
   if (accent_button("Export mesh…")) ask_to_export_mesh(workspace);
   ImGui::SameLine(0, em(0.3F));
-  if (ImGui::Button("Table of pieces…")) ask_to_export_table(workspace);
+  if (ImGui::Button("Export table…")) ask_to_export_table(workspace);
 }
 
 void view_section(Workspace& workspace) {
@@ -113,8 +113,9 @@ void side_panel(Workspace& workspace) {
   if (section("Data", open)) data_panel(scene.first(), workspace.volume().info);
   workspace.show_crop_handles = section("Crop and clip", open);
   if (workspace.show_crop_handles) crop_panel(scene.first().box, scene.view, workspace.volume());
-  workspace.session.wants_measurements = section("Clean, measure, export", open);
-  if (workspace.session.wants_measurements) result_section(workspace);
+  const bool shows_results = section("Clean, measure, export", open);
+  if (shows_results) result_section(workspace);
+  workspace.session.wants_measurements = shows_results || workspace.pieces.is_open;
   if (section("View", open)) view_section(workspace);
   ImGui::Separator();
   bool& lab = workspace.preferences.show_lab;

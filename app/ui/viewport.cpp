@@ -12,7 +12,7 @@ void refresh(Workspace& workspace, const Scene& scene, const SharedVolume& volum
   const ViewRenderer::State state =
       workspace.picture.refresh(scene, volume,
                                 {static_cast<int>(pixels.x), static_cast<int>(pixels.y), line_width,
-                                 ImGui::IsAnyMouseDown(), workspace.session.surface_set()});
+                                 ImGui::IsAnyMouseDown(), workspace.session.shown_surface_set()});
   if (state == ViewRenderer::State::drew) {
     disturb_lab(workspace, true);
     // A picture that ran out of room is drawn again when the next frame finishes it.
@@ -39,12 +39,12 @@ void move_camera(Camera& camera, const RayCamera& view, ImVec2 size) {
   camera.zoom = std::clamp(camera.zoom * std::exp(zoom), 0.01, 10000.0);
 }
 
-/// A click on the surface serves the tool; a double click orbits round that point.
+/// A click on the surface serves the ruler or the table of pieces; a double click orbits round that point.
 void handle_click(Workspace& workspace, ImRect area) {
   const bool doubled =
       ImGui::IsItemHovered() && ImGui::IsMouseDoubleClicked(ImGuiMouseButton_Left) && workspace.tool == Tool::orbit;
   const bool clicked = ImGui::IsItemDeactivated() && ImGui::IsMouseReleased(ImGuiMouseButton_Left) &&
-                       workspace.tool != Tool::orbit &&
+                       (workspace.tool != Tool::orbit || workspace.pieces.is_open) &&
                        ImGui::GetIO().MouseDragMaxDistanceSqr[ImGuiMouseButton_Left] < 16;
   if (!clicked && !doubled) return;
   const ImVec2 pixel = (ImGui::GetMousePos() - area.Min) * ImGui::GetIO().DisplayFramebufferScale;
@@ -54,9 +54,8 @@ void handle_click(Workspace& workspace, ImRect area) {
   if (workspace.tool == Tool::ruler) {
     if (workspace.ruler.size() == 2) workspace.ruler.clear();
     workspace.ruler.push_back(*point);
-  } else if (workspace.tool == Tool::pick_piece) {
-    scene.first().pieces.nearest_to = point;
-    workspace.tool = Tool::orbit;
+  } else if (clicked) {
+    workspace.pieces.toggle_at(*point);
   } else {
     scene.view.camera.focus = scene.view.crosshair = point;
   }

@@ -6,6 +6,7 @@
 #include "render/movie.hpp"
 #include "render/view_renderer.hpp"
 #include "session/session.hpp"
+#include "ui/piece_table.hpp"
 #include "ui/preferences.hpp"
 #include "ui/remedies.hpp"
 #include "ui/widgets.hpp"
@@ -37,7 +38,7 @@ struct KeyPress {
   bool shift;
 };
 
-enum class Tool { orbit, ruler, pick_piece };
+enum class Tool { orbit, ruler };
 
 /// A picture or movie that is being made. It borrows the renderer.
 struct Saving {
@@ -83,6 +84,7 @@ struct Workspace {
   size_t transfer_point = 0;
   Tool tool = Tool::orbit;
   std::vector<Double3> ruler;
+  PieceTable pieces;
   bool show_crop_handles = false;
   FigureOptions figure{1920, 1440, 2};
   MovieOptions movie_options;
@@ -108,6 +110,7 @@ void menu_bar(Workspace& workspace);
 void status_bar(Workspace& workspace);
 void dialogs(Workspace& workspace);
 void side_panel(Workspace& workspace);
+void pieces_panel(Workspace& workspace);
 void lab_panel(Workspace& workspace);
 void viewport(Workspace& workspace);
 /// Over the viewport, whose picture is the last item.

@@ -6,7 +6,7 @@
 #include <numeric>
 
 #include "inkvis/analysis/placement.hpp"
-#include "inkvis/device/for_each.hpp"
+#include "inkvis/device/scanner.hpp"
 
 namespace inkvis {
 namespace {
@@ -56,15 +56,30 @@ struct NumberRoot : Forest {
 
 struct NumberVertex : Forest {
   uint32_t* numbers;
+
+  INKVIS_HD void operator()(uint64_t vertex) const {
+    if (const uint32_t first = root(static_cast<uint32_t>(vertex)); first != vertex) numbers[vertex] = numbers[first];
+  }
+};
+
+struct ListFirst {
+  PieceLabels::View labels;
+  const Vertex* vertices;
+  Float3* positions;
+
+  INKVIS_HD uint32_t count(uint64_t vertex) const { return labels.is_first(vertex) ? 1 : 0; }
+  INKVIS_HD void put(uint64_t vertex, uint64_t place) const { positions[place] = vertices[vertex].position; }
+};
+
+struct StartPiece {
+  PieceLabels::View labels;
+  const Vertex* vertices;
   Piece* pieces;
 
-  INKVIS_HD void operator()(uint64_t number) const {
-    const auto vertex = static_cast<uint32_t>(number);
-    if (const uint32_t first = root(vertex); first != vertex) {
-      numbers[vertex] = numbers[first];
-    } else {
-      pieces[numbers[vertex]] = {.first_vertex = vertex};
-    }
+  INKVIS_HD void operator()(uint64_t vertex) const {
+    if (!labels.is_first(vertex)) return;
+    const Float3 at = vertices[vertex].position;
+    pieces[labels.numbers[vertex]] = {.first_vertex = static_cast<uint32_t>(vertex), .low = at, .high = at};
   }
 };
 
@@ -85,7 +100,12 @@ struct MeasureRun {
     atomic_add(&piece.volume, part.volume);
     if (part.cap_area != 0) atomic_add(&piece.cap_area, part.cap_area);
     INKVIS_UNROLL
-    for (int axis = 0; axis < 3; ++axis) atomic_add(&piece.centre[axis], part.centre[axis]);
+    for (int axis = 0; axis < 3; ++axis) {
+      atomic_add(&piece.centre[axis], part.centre[axis]);
+      // Indices are not negative, so their bits order as they do.
+      atomic_lower(reinterpret_cast<uint32_t*>(&piece.low[axis]), reinterpret_bits<uint32_t>(part.low[axis]));
+      atomic_raise(reinterpret_cast<uint32_t*>(&piece.high[axis]), reinterpret_bits<uint32_t>(part.high[axis]));
+    }
   }
 
   INKVIS_HD bool on_box(Float3 a, Float3 b, Float3 c) const {
@@ -106,7 +126,7 @@ struct MeasureRun {
       const uint32_t number = numbers[corner[0]];
       // Measuring from a point of the piece keeps a small piece's volume from cancelling away.
       const Double3 base = placement.offset_of(mesh.vertices[pieces[number].first_vertex].position);
-      Piece part;
+      Piece part{.low = {INFINITY, INFINITY, INFINITY}};
       for (; corner != end && numbers[corner[0]] == number; corner += 3) {
         const Float3 at[3] = {mesh.vertices[corner[0]].position, mesh.vertices[corner[1]].position,
                               mesh.vertices[corner[2]].position};
@@ -114,6 +134,8 @@ struct MeasureRun {
         const Double3 doubled = cross(b - a, c - a);
         const double area = length(doubled) / 2;
         ++part.triangles;
+        part.low = lesser(lesser(part.low, at[0]), lesser(at[1], at[2]));
+        part.high = greater(greater(part.high, at[0]), greater(at[1], at[2]));
         part.area += area;
         part.cap_area += on_box(at[0], at[1], at[2]) ? area : 0;
         part.volume += dot(a - base, doubled) * (1.0 / 6);
@@ -162,23 +184,11 @@ struct ReportEdge : EdgeTable {
   }
 };
 
-struct Nearest {
-  double square = INFINITY;
-  uint32_t piece = 0;
+struct RenumberVertex {
+  uint32_t* numbers;
+  const uint32_t* places;
 
-  friend INKVIS_HD Nearest operator+(Nearest a, Nearest b) { return b.square < a.square ? b : a; }
-};
-
-struct DistanceTo {
-  const Vertex* vertices;
-  const uint32_t* numbers;
-  Placement placement;
-  Double3 point;
-
-  INKVIS_HD Nearest operator()(uint64_t vertex) const {
-    const Double3 away = placement.offset_of(vertices[vertex].position) - point;
-    return {dot(away, away), numbers[vertex]};
-  }
+  INKVIS_HD void operator()(uint64_t vertex) const { numbers[vertex] = places[numbers[vertex]]; }
 };
 
 struct DropTriangle {
@@ -194,22 +204,33 @@ struct DropTriangle {
 
 }  // namespace
 
-std::vector<Piece> PieceFinder::find(const MeshSpan& mesh, const Geometry& geometry, Box box, bool check_edges) {
-  mesh_ = mesh;
-  geometry_ = geometry;
+uint32_t PieceLabels::find(const MeshSpan& mesh) {
   const auto [vertices, triangles] = mesh.size;
   const Forest forest{parents_.reserve_for<uint32_t>(vertices)};
   auto* numbers = numbers_.reserve_for<uint32_t>(vertices);
-  auto* count = small_.reserve_for<uint32_t>(1);
+  auto* count = device_.temporary().reserve_for<uint32_t>(1);
   device_.fill(count, 0, sizeof *count);
-  for_each(device_, "pieces: start", vertices, Plant{forest});
+  for_each(device_, "pieces: plant", vertices, Plant{forest});
   for_each(device_, "pieces: join", triangles, JoinTriangle{forest, mesh.indices});
   for_each(device_, "pieces: count", vertices, NumberRoot{forest, numbers, count});
-  const uint32_t size = device_.download(count, 1)[0];
+  for_each(device_, "pieces: number", vertices, NumberVertex{forest, numbers});
+  return device_.download(count, 1)[0];
+}
 
+std::vector<Float3> PieceLabels::first_positions(const MeshSpan& mesh) {
+  const uint32_t count = find(mesh);
+  const Buffer positions(count * sizeof(Float3), device_.memory());
+  Scanner(device_).scan("pieces: firsts", mesh.size.vertices, ListFirst{view(), mesh.vertices, positions.as<Float3>()});
+  return device_.download(positions.as<Float3>(), count);
+}
+
+FoundPieces PieceFinder::find(const MeshSpan& mesh, const Geometry& geometry, Box box, bool check_edges) {
+  const auto [vertices, triangles] = mesh.size;
+  const uint32_t size = labels_.find(mesh);
+  uint32_t* numbers = labels_.view().numbers;
   auto* pieces = pieces_.reserve_for<Piece>(size);
   const ResidentPlacement placement(device_, geometry);
-  for_each(device_, "pieces: number", vertices, NumberVertex{forest, numbers, pieces});
+  for_each(device_, "pieces: start", vertices, StartPiece{labels_.view(), mesh.vertices, pieces});
   for_each(device_, "pieces: measure", divide_up(triangles, MeasureRun::kRun),
            MeasureRun{mesh, placement.view(), box, numbers, pieces});
   if (check_edges && triangles != 0) {
@@ -221,35 +242,29 @@ std::vector<Piece> PieceFinder::find(const MeshSpan& mesh, const Geometry& geome
   }
 
   const std::vector<Piece> found = device_.download(pieces, size);
-  order_.resize(size);
-  std::iota(order_.begin(), order_.end(), 0);
+  std::vector<uint32_t> order(size), places(size);
+  std::iota(order.begin(), order.end(), 0);
   // Sums vary in their last digits from run to run; comparing them as floats keeps equal pieces in one order.
   const auto rank = [&](uint32_t i) { return std::pair(-static_cast<float>(found[i].area), found[i].first_vertex); };
-  std::sort(order_.begin(), order_.end(), [&](uint32_t a, uint32_t b) { return rank(a) < rank(b); });
+  std::sort(order.begin(), order.end(), [&](uint32_t a, uint32_t b) { return rank(a) < rank(b); });
   std::vector<Piece> sorted;
   sorted.reserve(size);
-  for (const uint32_t number : order_) {
+  for (const uint32_t number : order) {
+    places[number] = static_cast<uint32_t>(sorted.size());
     Piece& piece = sorted.emplace_back(found[number]);
     piece.centre = geometry.origin + (piece.area > 0 ? piece.centre / piece.area : Double3{});
     if (geometry.mirrors()) piece.volume = -piece.volume;
   }
-  return sorted;
+  device_.copy(small_.reserve_for<uint32_t>(size), places.data(), size * sizeof(uint32_t));
+  for_each(device_, "pieces: renumber", vertices, RenumberVertex{numbers, small_.as<uint32_t>()});
+  return {mesh, geometry, box, std::move(sorted), numbers};
 }
 
-size_t PieceFinder::nearest(Double3 point) {
-  const ResidentPlacement placement(device_, geometry_);
-  const Nearest found =
-      sum_each(device_, "nearest vertex", mesh_.size.vertices,
-               DistanceTo{mesh_.vertices, numbers_.as<uint32_t>(), placement.view(), point - geometry_.origin});
-  return std::find(order_.begin(), order_.end(), found.piece) - order_.begin();
-}
-
-void PieceFinder::keep_only(const std::vector<bool>& keep) {
-  std::vector<uint8_t> by_number(order_.size());
-  for (size_t i = 0; i < order_.size(); ++i) by_number[order_[i]] = keep[i] ? 1 : 0;
-  device_.copy(small_.reserve_for<uint8_t>(by_number.size()), by_number.data(), by_number.size());
-  for_each(device_, "pieces: drop", mesh_.size.triangles,
-           DropTriangle{mesh_.indices, numbers_.as<uint32_t>(), small_.as<uint8_t>()});
+void PieceFinder::keep_only(const FoundPieces& found, const std::vector<bool>& keep) {
+  const std::vector<uint8_t> bytes(keep.begin(), keep.end());
+  device_.copy(small_.reserve_for<uint8_t>(bytes.size()), bytes.data(), bytes.size());
+  for_each(device_, "pieces: drop", found.mesh.size.triangles,
+           DropTriangle{found.mesh.indices, found.of_vertex, small_.as<uint8_t>()});
   device_.wait();
 }
 

@@ -25,6 +25,53 @@ struct Piece {
   uint64_t non_manifold_edges = 0;
   /// The piece's lowest vertex index.
   uint32_t first_vertex = 0;
+  /// Its bounds, in index space.
+  Float3 low, high;
+
+  /// These two need the edges to have been checked.
+  bool is_open() const { return open_edges != 0; }
+  bool is_cavity() const { return !is_open() && volume < 0; }
+
+  bool touches(Box box) const {
+    const Float3 gaps = lesser(low - box.low.as<float>(), box.high.as<float>() - high);
+    return gaps.x <= 0 || gaps.y <= 0 || gaps.z <= 0;
+  }
+};
+
+/// Which piece each vertex is in. Triangles that share a vertex are connected.
+class PieceLabels {
+ public:
+  struct View {
+    /// From zero, in an order that differs from run to run.
+    uint32_t* numbers;
+    const uint32_t* parents;
+
+    INKVIS_HD bool is_first(uint64_t vertex) const { return parents[vertex] == vertex; }
+  };
+
+  explicit PieceLabels(Device& device) : device_(device) {}
+
+  /// Returns the number of pieces.
+  uint32_t find(const MeshSpan& mesh);
+  View view() const { return {numbers_.as<uint32_t>(), parents_.as<uint32_t>()}; }
+  /// The position of each piece's first vertex, in the order of those.
+  std::vector<Float3> first_positions(const MeshSpan& mesh);
+
+ private:
+  Device& device_;
+  Buffer parents_{device_.memory()};
+  Buffer numbers_{device_.memory()};
+};
+
+/// It holds until its finder is used again.
+struct FoundPieces {
+  MeshSpan mesh;
+  Geometry geometry;
+  Box box;
+  /// By falling area.
+  std::vector<Piece> pieces;
+  /// For each vertex, its piece's place among them. In the device's memory.
+  const uint32_t* of_vertex = nullptr;
 };
 
 /// Owns its scratch memory between calls, so that it can run at every step of a drag.
@@ -32,23 +79,16 @@ class PieceFinder {
  public:
   explicit PieceFinder(Device& device) : device_(device) {}
 
-  /// The pieces by falling area. Triangles that share a vertex are connected. `box` is what the mesh was limited to.
-  std::vector<Piece> find(const MeshSpan& mesh, const Geometry& geometry, Box box, bool check_edges);
+  Device& device() const { return device_; }
 
-  /// The next two act on the mesh last given to `find`, and name pieces by their place in its result.
-  /// The piece with the vertex nearest to a world point.
-  size_t nearest(Double3 point);
+  /// `box` is what the mesh was limited to.
+  FoundPieces find(const MeshSpan& mesh, const Geometry& geometry, Box box, bool check_edges);
   /// Collapses every triangle of the other pieces to three zero indices.
-  void keep_only(const std::vector<bool>& keep);
+  void keep_only(const FoundPieces& found, const std::vector<bool>& keep);
 
  private:
   Device& device_;
-  MeshSpan mesh_;
-  Geometry geometry_;
-  /// For each piece, by falling area, its number in `numbers_`.
-  std::vector<uint32_t> order_;
-  Buffer parents_{device_.memory()};
-  Buffer numbers_{device_.memory()};
+  PieceLabels labels_{device_};
   Buffer pieces_{device_.memory()};
   Buffer edges_{device_.memory()};
   Buffer small_{device_.memory()};

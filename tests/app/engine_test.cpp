@@ -23,8 +23,8 @@ TEST_P(Engine, ExtractsFinishesAndMeasuresAStridedArrayThatHasNoName) {
   Progress progress;
   SurfaceExtractor extractor(device());
   Mesh mesh = extract(extractor, *volume, {}, Ordering::within_block).mesh;
-  mesh = smooth(device(), keep_pieces(device(), std::move(mesh), {.largest = true}), 2, progress).moved_to(device());
-  const Piece ball = measure(device(), mesh).at(0);
+  mesh = smooth(device(), keep_pieces(device(), std::move(mesh), {.largest = true}), 2, progress);
+  const Piece ball = measure(device(), mesh).pieces.at(0);
   EXPECT_NEAR(ball.volume, 4188.8, 42);
   EXPECT_LT(length(ball.centre - Double3{16, 14, 12}), 0.01);
   EXPECT_EQ(make_surfaces(device(), volume, {{{Level::of(0)}}}, {}, progress).size(), mesh.span().size);

@@ -11,7 +11,8 @@ if(INKVIS_WITH_CUDA)
 endif()
 
 if(INKVIS_WITH_CUDA AND TARGET inkvis_flying_edges AND TARGET inkvis_gl)
-  inkvis_add_benchmark(inkvis_bench main.cpp cpu.cpp extraction.cpp meshes.cpp pictures.cpp resample.cu streaming.cpp textbook.cu)
+  inkvis_add_benchmark(inkvis_bench main.cpp cpu.cpp extraction.cpp finishing.cpp meshes.cpp pictures.cpp resample.cu
+                       streaming.cpp textbook.cu)
   target_link_libraries(inkvis_bench PRIVATE inkvis_gl inkvis_flying_edges)
   target_compile_options(inkvis_bench PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O0>) # It only drives the timed code.
 endif()

@@ -57,6 +57,7 @@ constexpr Section kSections[] = {{"suite", run_suite},
                                  {"host-copy", run_host_copy_frames},
                                  {"rays", run_rays},
                                  {"meshes", run_meshes},
+                                 {"finishing", run_finishing},
                                  {"streaming", run_streaming}};
 
 void run(const std::vector<std::string>& arguments) {
@@ -74,7 +75,7 @@ void run(const std::vector<std::string>& arguments) {
       context.peer = arguments[++i];
     } else if (word.starts_with('-')) {
       throw Error(
-          "usage: inkvis_bench [suite|sizes|files|cpu|frames|cpu-frames|host-copy|rays|meshes|streaming]... "
+          "usage: inkvis_bench [suite|sizes|files|cpu|frames|cpu-frames|host-copy|rays|meshes|finishing|streaming]... "
           "[FILE[=LEVEL]]... [--json RESULTS.json] [--peer COMMAND]");
     } else {
       const size_t equals = std::filesystem::exists(word) ? std::string::npos : word.rfind('=');

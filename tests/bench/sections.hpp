@@ -41,6 +41,7 @@ void run_host_copy_frames(const Context& context);
 void run_cpu_frames(const Context& context);
 void run_rays(const Context& context);
 void run_meshes(const Context& context);
+void run_finishing(const Context& context);
 void run_streaming(const Context& context);
 
 }  // namespace inkvis::bench

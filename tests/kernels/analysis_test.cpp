@@ -8,7 +8,7 @@
 #include "inkvis/analysis/statistics.hpp"
 #include "inkvis/mesh/attributes.hpp"
 #include "inkvis/mesh/depth_sort.hpp"
-#include "inkvis/mesh/pieces.hpp"
+#include "inkvis/mesh/enclosure.hpp"
 #include "kernels/support.hpp"
 
 namespace inkvis::test {
@@ -237,8 +237,9 @@ TEST_P(Analysis, MeasuresEachPieceOfAMeshInWorldUnits) {
     const MeshSize size = backend().extract(volume.view, {.cap = cap}, buffers).size;
     return finder.find(buffers.span(size), geometry, Box::whole(volume.view.extent), true);
   };
-  EXPECT_GT(find(false)[2].open_edges, 60);
-  const std::vector<Piece> pieces = find(true);
+  EXPECT_GT(find(false).pieces[2].open_edges, 60);
+  const FoundPieces found = find(true);
+  const std::vector<Piece>& pieces = found.pieces;
   ASSERT_EQ(pieces.size(), 3);
   EXPECT_NEAR(pieces[0].area / (4 * kPi * 64 * 64), 1, 0.005);
   EXPECT_NEAR(pieces[0].volume / (4 * kPi * 64 * 64 * 64 / 3), 1, 0.005);
@@ -246,9 +247,9 @@ TEST_P(Analysis, MeasuresEachPieceOfAMeshInWorldUnits) {
   EXPECT_NEAR(pieces[1].cap_area / (kPi * 20 * 20), 1, 0.01);
   EXPECT_NEAR(pieces[2].volume / (4 * kPi * 16 * 16 * 16 / 3), -1, 0.02);
   for (const Piece& piece : pieces) EXPECT_EQ(piece.open_edges + piece.non_manifold_edges, 0);
-  EXPECT_EQ(finder.nearest(geometry.to_world({85, 30, 12})), 1);
+  EXPECT_EQ(piece_at(backend(), found, geometry.to_world({85, 30, 12})), 1);
 
-  finder.keep_only({false, true, false});
+  finder.keep_only(found, {false, true, false});
   const uint64_t triangles = pieces[0].triangles + pieces[1].triangles + pieces[2].triangles;
   const auto indices = backend().download(buffers.span({}).indices, 3 * triangles);
   uint64_t kept = 0;
@@ -260,7 +261,7 @@ TEST_P(Analysis, CountsAnEdgeWithThreeTriangles) {
   const Buffer vertices = backend().upload(std::vector<Vertex>(5));
   const Buffer indices = backend().upload(std::vector<uint32_t>{0, 1, 2, 1, 0, 3, 0, 1, 4});
   const auto pieces =
-      PieceFinder(backend()).find({vertices.as<Vertex>(), indices.as<uint32_t>(), {5, 3}}, {}, {}, true);
+      PieceFinder(backend()).find({vertices.as<Vertex>(), indices.as<uint32_t>(), {5, 3}}, {}, {}, true).pieces;
   ASSERT_EQ(pieces.size(), 1);
   EXPECT_EQ(pieces[0].non_manifold_edges, 1);
   EXPECT_EQ(pieces[0].open_edges, 6);

@@ -1,5 +1,6 @@
 import csv
 import gzip
+import json
 import math
 import os
 import subprocess
@@ -126,6 +127,48 @@ def test_pieces_are_chosen_by_size_or_place(balls):
     assert report("extract", balls, "--iso", 0)["components"] == 2
     assert report("extract", balls, "--iso", 0, "--min-piece", 2000)["components"] == 1
     assert report("extract", balls, "--iso", 0, "--piece-at", "10,20,40")["volume"] == pytest.approx(4189, rel=0.04)
+
+
+def test_several_pieces_are_kept_or_dropped_and_a_scene_holds_the_choice(balls):
+    def volume(*options):
+        return round(report("extract", balls, "--iso", 0, *options)["volume"])
+
+    both, small = volume(), volume("--max-volume", 5000)
+    assert small == pytest.approx(4189, rel=0.04)
+    assert volume("--piece-at", "16,21,41/70,32,31") == volume("--keep-largest", 2) == both
+    assert volume("--drop-at", "70,32,31", "--save-scene", "s.json") == small
+    assert round(report("extract", "s.json")["volume"]) == small
+    assert volume("--drop-at", "70,32,31@2") == both
+    assert volume("--drop-border", "--cap", "--box", "10:,:,:") == small
+    said = run("extract", balls, "--iso", 0, "--min-volume", 1e9).stderr
+    assert "leaves nothing of surface 1" in said and "range of values" not in said
+    assert "4,5,6/7,8,9" in run("extract", balls, "--drop-at", "1,2,3;4,5,6", status=2).stderr
+
+
+def test_a_budget_that_cannot_be_met_gives_the_smallest_sound_mesh_and_says_what_would_help(balls):
+    done = run("extract", balls, "--iso", 0, "--triangles", 1, "--json")
+    result = json.loads(done.stdout)
+    assert result["triangles"] < 20 and result["components"] == 2 and result["open_edges"] == 0
+    assert "drop small pieces" in done.stderr and "level" not in done.stderr
+
+
+def test_a_tolerance_is_in_the_files_units_and_the_deviation_is_reported(balls):
+    assert report("extract", balls, "--iso", 0)["deviation"] is None
+    result = report("extract", balls, "--iso", 0, "--largest", "--tolerance", 0.5, "-o", "m.ply")
+    points, faces = read_mesh("m.ply")
+    samples = np.vstack([points, points[faces].mean(axis=1)])
+    off_the_ball = np.abs(np.linalg.norm(samples - (69.6, 32.6, 31.2), axis=1) - 24).max()
+    assert len(faces) < 800 and 0.2 < result["deviation"] <= 0.5
+    assert off_the_ball == pytest.approx(result["deviation"], abs=0.12)
+
+
+def test_each_piece_is_written_in_one_colour_of_its_own(balls):
+    for colours in ("piece", "area", "volume"):
+        run("extract", balls, "--iso", 0, "--triangles", 300, "--colour-pieces", colours, "-o", "m.ply")
+        mesh = meshio.read("m.ply")
+        is_small = mesh.points[:, 0] < 35
+        red = mesh.point_data["red"]
+        assert len(set(red[is_small])) == len(set(red[~is_small])) == 1 and len(set(red)) == 2
 
 
 def test_an_open_surface_has_no_volume_until_it_is_capped(balls):

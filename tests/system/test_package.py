@@ -117,7 +117,7 @@ def test_a_cuda_project_fetches_the_header_library_and_builds_nothing_else(fetch
 @pytest.mark.parametrize(
     ("packages", "lost"),
     [
-        (["VTK", "HDF5", "TIFF", "meshoptimizer", "glfw3"], [".vti", "VTKHDF", "TIFF", "simplified", "no window"]),
+        (["VTK", "HDF5", "TIFF", "glfw3"], [".vti", "VTKHDF", "TIFF", "no window"]),
         (["OpenGL"], ["no window and no `--raster gl`"]),
     ],
 )

@@ -8,11 +8,6 @@ namespace {
 enum Attribute : GLuint { position, normal, value, blocked };
 enum Binding : GLuint { vertices, values, light };
 
-void set_map_range(const gl::Program& program, Range range, double centre = 0) {
-  glUniform2f(program["map_scale_and_offset"], static_cast<float>(1 / (range.high - range.low)),
-              static_cast<float>(range.share_of(centre)));
-}
-
 void set_light(const gl::Program& program, const RasterRequest& request, LightBaker::Parts held) {
   const Lighting& lighting = request.lighting;
   for (const auto& [name, own] : {std::pair("key", lighting.key), {"fill", lighting.fill}, {"above", lighting.above}})
@@ -80,8 +75,8 @@ void MeshPass::set_geometry(const gl::Program& program, const Geometry& geometry
   glBindTextureUnit(0, table_texture_);
 }
 
-void MeshPass::set_colours(const gl::Program& program, const Layer& layer, const Volume& volume) {
-  const Look& look = layer.look;
+void MeshPass::set_colours(const gl::Program& program, const Shot& shot) {
+  const Layer& layer = shot.scene.first();
   std::vector<GLint> starts;
   std::vector<float> colours;
   for (const MeshStore::Stored& surface : store_.surfaces()) {
@@ -94,15 +89,16 @@ void MeshPass::set_colours(const gl::Program& program, const Layer& layer, const
   glUniform1iv(program["surface_starts"], count, starts.data());
   glUniform4fv(program["surface_colours"], count, colours.data());
 
-  if (look.colour_map != colour_map_name_) {
-    colour_map_name_ = look.colour_map;
+  if (shot.colour_map() != colour_map_name_) {
+    colour_map_name_ = shot.colour_map();
     glTextureSubImage1D(colour_map_, 0, 0, kColourMapSteps, GL_RGB, GL_FLOAT,
-                        tabulate_colour_map(look.colour_map).data());
+                        tabulate_colour_map(shot.colour_map()).data());
   }
   glBindTextureUnit(1, colour_map_);
-  if (volume.colour) set_map_range(program, *look.colour_range, volume.colour->centre());
-  glVertexArrayVertexBuffer(layout_, values, volume.colour ? buffers_.id(MeshStore::values) : 0, 0, sizeof(float));
-  (volume.colour ? glEnableVertexArrayAttrib : glDisableVertexArrayAttrib)(layout_, value);
+  const std::optional<Shot::ValueMap> map = shot.value_map();
+  if (map) glUniform2f(program["map_scale_and_offset"], map->scale, map->offset);
+  glVertexArrayVertexBuffer(layout_, values, map ? buffers_.id(MeshStore::values) : 0, 0, sizeof(float));
+  (map ? glEnableVertexArrayAttrib : glDisableVertexArrayAttrib)(layout_, value);
 }
 
 const gl::Program& MeshPass::prepare(const Shot& shot, bool sorted) {
@@ -119,13 +115,13 @@ const gl::Program& MeshPass::prepare(const Shot& shot, bool sorted) {
                                      {"SORTED", sorted},
                                      {"BAKED", is_baked},
                                      {"BY_ORDER", by_order},
-                                     {"BY_VALUE", volume.colour && !by_order}}) {
+                                     {"BY_VALUE", shot.value_map() && !by_order}}) {
     if (wanted) defines.append("#define ").append(name).append("\n");
   }
   const gl::Program& program = programs_.try_emplace(defines, "mesh.vert", "mesh.frag", defines).first->second;
   program.use();
   set_geometry(program, volume.info.geometry, view);
-  set_colours(program, scene.first(), volume);
+  set_colours(program, shot);
   set_light(program, shot.triangles(), held);
   glVertexArrayVertexBuffer(layout_, light, is_baked ? buffers_.id(MeshStore::light) : 0, 0, sizeof(uint32_t));
   (is_baked ? glEnableVertexArrayAttrib : glDisableVertexArrayAttrib)(layout_, blocked);
@@ -169,7 +165,8 @@ void MeshPass::draw_opaque(const Shot& shot) {
     const uint64_t triangles = store_.surfaces()[i].report.size.triangles;
     if (scene.first().opacity_of(i) < 1 || triangles == 0) continue;
     glUniform1i(program["surface"], static_cast<GLint>(i));
-    if (scene.first().look.show_order) set_map_range(program, {0, static_cast<double>(triangles)});
+    if (scene.first().look.show_order)
+      glUniform2f(program["map_scale_and_offset"], 1 / static_cast<float>(triangles), 0);
     // NOLINTNEXTLINE(performance-no-int-to-ptr): OpenGL takes the offset as a pointer.
     glDrawElementsIndirect(GL_TRIANGLES, GL_UNSIGNED_INT, reinterpret_cast<const void*>(i * sizeof(DrawCommand)));
   }

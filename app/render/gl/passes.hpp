@@ -23,7 +23,7 @@ class MeshPass {
  private:
   const gl::Program& prepare(const Shot& shot, bool sorted);
   void set_geometry(const gl::Program& program, const Geometry& geometry, const Projection& view);
-  void set_colours(const gl::Program& program, const Layer& layer, const Volume& volume);
+  void set_colours(const gl::Program& program, const Shot& shot);
 
   MeshStore& store_;
   const SharedBuffers& buffers_;

@@ -1,0 +1,141 @@
+#include "ui/piece_table.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <numeric>
+
+#include "base/text.hpp"
+#include "ui/widgets.hpp"
+
+namespace inkvis::ui {
+namespace {
+
+enum PieceColumn { number_column, triangles_column, area_column, volume_column, kind_column, piece_columns };
+
+const char* kind_of(const Piece& piece, Box box) {
+  return piece.is_open() ? "open" : piece.is_cavity() ? "cavity" : piece.touches(box) ? "capped" : "";
+}
+
+void right_aligned(const std::string& words, ImU32 colour = kText) {
+  ImGui::SetCursorPosX(ImGui::GetCursorPosX() +
+                       std::max(ImGui::GetContentRegionAvail().x - ImGui::CalcTextSize(words.c_str()).x, 0.0F));
+  ImGui::PushStyleColor(ImGuiCol_Text, colour);
+  ImGui::TextUnformatted(words.c_str());
+  ImGui::PopStyleColor();
+}
+
+}  // namespace
+
+void PieceTable::follow(const SharedSurfaceSet& set) {
+  if (set && set == set_.lock()) return;
+  set_ = set;
+  rows_.clear();
+  selected_.clear();
+  scroll_to_.reset();
+}
+
+void PieceTable::toggle_at(Double3 point) {
+  const SharedSurfaceSet shown = set();
+  if (!shown || shown->size().triangles == 0) return;
+  const size_t entry = shown->piece_near(point);
+  if (selected_.erase(entry) != 0) return;
+  selected_.insert(entry);
+  scroll_to_ = entry;
+}
+
+void PieceTable::sort(const Measurements& measured, int column, bool rises) {
+  const Box box = set()->mesh.box;
+  const auto key = [&](size_t entry) -> double {
+    const Piece& piece = measured.pieces[entry].piece;
+    switch (column) {
+      case triangles_column: return static_cast<double>(piece.triangles);
+      case area_column: return piece.area - piece.cap_area;
+      case volume_column: return piece.is_open() ? -1 : std::abs(piece.volume);
+      case kind_column: return piece.is_open() ? 3 : piece.is_cavity() ? 2 : piece.touches(box) ? 1 : 0;
+      default: return static_cast<double>(entry);
+    }
+  };
+  rows_.resize(measured.pieces.size());
+  std::iota(rows_.begin(), rows_.end(), 0);
+  std::ranges::stable_sort(rows_, {}, [&](size_t entry) { return rises ? key(entry) : -key(entry); });
+}
+
+void PieceTable::draw_row(const SurfaceSet& set, size_t entry) {
+  const Measurements::Entry& row = set.measurements.value().pieces[entry];
+  const Piece& piece = row.piece;
+  ImGui::TableNextColumn();
+  if (ImGui::Selectable(std::to_string(entry + 1).c_str(), selected_.contains(entry),
+                        ImGuiSelectableFlags_SpanAllColumns) &&
+      selected_.erase(entry) == 0)
+    selected_.insert(entry);
+  ImGui::TableNextColumn();
+  right_aligned(grouped(piece.triangles));
+  ImGui::TableNextColumn();
+  right_aligned(amount_text(piece.area - piece.cap_area));
+  ImGui::TableNextColumn();
+  right_aligned(piece.is_open() ? "" : amount_text(std::abs(piece.volume)));
+  ImGui::TableNextColumn();
+  const std::string surface = set.parts.size() > 1 ? fmt::format("S{} ", row.surface + 1) : "";
+  ImGui::TextDisabled("%s%s", surface.c_str(), kind_of(piece, set.mesh.box));
+}
+
+void PieceTable::draw(float room_below) {
+  const SharedSurfaceSet shown = set();
+  const Measurements& measured = shown->measurements.value();
+  const std::string& unit = shown->info.geometry.unit;
+  caption(fmt::format("{} piece{}{}. Click them here or in the picture.", grouped(measured.pieces.size()),
+                      measured.pieces.size() == 1 ? "" : "s",
+                      unit.empty() ? "" : fmt::format(", in {0}² and {0}³", unit)));
+  push_font(small_font());
+  const float height = std::max(ImGui::GetContentRegionAvail().y - room_below, em(6));
+  if (ImGui::BeginTable("pieces", piece_columns,
+                        ImGuiTableFlags_Sortable | ImGuiTableFlags_ScrollY | ImGuiTableFlags_RowBg, {0, height})) {
+    constexpr auto kLargestFirst = ImGuiTableColumnFlags_WidthStretch | ImGuiTableColumnFlags_PreferSortDescending;
+    ImGui::TableSetupScrollFreeze(0, 1);
+    ImGui::TableSetupColumn("No.", ImGuiTableColumnFlags_WidthStretch | ImGuiTableColumnFlags_DefaultSort, 0.7F);
+    for (const char* name : {"Triangles", "Area", "Volume", "Kind"}) ImGui::TableSetupColumn(name, kLargestFirst, 1);
+    ImGui::TableHeadersRow();
+    if (ImGuiTableSortSpecs* order = ImGui::TableGetSortSpecs();
+        order != nullptr && order->SpecsCount > 0 && (std::exchange(order->SpecsDirty, false) || rows_.empty()))
+      sort(measured, order->Specs->ColumnIndex, order->Specs->SortDirection == ImGuiSortDirection_Ascending);
+    const float row_height = ImGui::GetTextLineHeight() + 2 * ImGui::GetStyle().CellPadding.y;
+    if (const auto entry = std::exchange(scroll_to_, std::nullopt))
+      ImGui::SetScrollY(std::max(
+          static_cast<float>(std::ranges::find(rows_, *entry) - rows_.begin()) * row_height - height / 2, 0.0F));
+    ImGuiListClipper clipper;
+    for (clipper.Begin(static_cast<int>(rows_.size()), row_height); clipper.Step();) {
+      for (int row = clipper.DisplayStart; row < clipper.DisplayEnd; ++row) draw_row(*shown, rows_[row]);
+    }
+    ImGui::EndTable();
+  }
+  ImGui::PopFont();
+}
+
+void PieceTable::draw_actions(PieceFilter& filter) {
+  std::vector<Seed> seeds;
+  if (const SharedSurfaceSet shown = set()) {
+    for (const size_t entry : selected_) {
+      const Measurements::Entry& row = shown->measurements.value().pieces[entry];
+      seeds.push_back({row.seed, shown->parts.size() > 1 ? std::optional(row.surface) : std::nullopt});
+    }
+  }
+  ImGui::BeginDisabled(seeds.empty());
+  if (ImGui::Button("Keep only these")) {
+    // Surfaces with nothing selected stay as they are.
+    std::erase_if(filter.kept, [&](const Seed& old) {
+      return !old.surface || !seeds[0].surface || std::ranges::count(seeds, old.surface, &Seed::surface) != 0;
+    });
+    filter.kept.insert(filter.kept.end(), seeds.begin(), seeds.end());
+  }
+  ImGui::SameLine(0, em(0.3F));
+  if (ImGui::Button("Remove")) filter.dropped.insert(filter.dropped.end(), seeds.begin(), seeds.end());
+  ImGui::EndDisabled();
+  ImGui::SameLine(0, em(0.3F));
+  ImGui::BeginDisabled(filter.kept.empty() && filter.dropped.empty());
+  if (ImGui::Button("Bring back")) filter.kept = filter.dropped = {};
+  tooltip("Forget which pieces were kept or removed by hand");
+  ImGui::EndDisabled();
+}
+
+}  // namespace inkvis::ui
