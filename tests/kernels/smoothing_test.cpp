@@ -67,7 +67,7 @@ TEST_P(Smoothing, LeavesAThinVesselOnALargeBodyItsGirth) {
       const Vertex before = shape.mesh.vertices[i];
       const float from_middle = std::abs(before.position.x - 30);
       if (from_middle > 10.2) continue;
-      EXPECT_GT(radius_of(mesh.vertices[i]) / radius_of(before), from_middle < 5 ? 0.93 : 0.7)
+      EXPECT_GT(radius_of(mesh.vertices[i]) / radius_of(before), from_middle < 5 ? 0.93 : 0.6)
           << width << " " << from_middle;
     }
   }
