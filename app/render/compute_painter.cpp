@@ -67,11 +67,16 @@ Cut ComputePainter::find_cut(const Shot& shot) {
                       : store_.is_finished()        ? MeshFit::moved
                                                     : MeshFit::exact;
   Cut cut = ray_renderer_.find_cut(volume.view(), volume.info.geometry, request, fit);
-  if (!volume.colour || shot.colours_pieces || cut.points == nullptr) return cut;
+  if (!shot.value_map() || cut.points == nullptr) return cut;
   const uint64_t pixels = static_cast<uint64_t>(request.width) * request.height;
   auto* values = cut_values_.reserve_for<float>(pixels);
-  sample_at_vertices(device_, {cut.points, nullptr, {pixels, 0}}, volume.colour->volume->view(), volume.colour->shift,
-                     volume.colour->centre(), values);
+  if (shot.colours_pieces) {
+    // The samples do not say which piece is cut. These bytes are NaN, which is drawn grey.
+    device_.fill(values, 0xff, pixels * sizeof(float));
+  } else {
+    sample_at_vertices(device_, {cut.points, nullptr, {pixels, 0}}, volume.colour->volume->view(), volume.colour->shift,
+                       volume.colour->centre(), values);
+  }
   cut.values = values;
   return cut;
 }

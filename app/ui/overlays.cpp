@@ -151,7 +151,10 @@ void notices(Workspace& workspace, ImRect area) {
   if (const auto& problem = workspace.picture.problem())
     show(kBad, "Cannot draw: " + with_controls_to_try(*problem, Session::Controls::panels));
   if (!status.too_large.empty()) show(kWarning, "Shown with rays: " + status.too_large);
-  if (status.mesh && status.mesh->size.triangles == 0) show(kMuted, "No surface at this level");
+  if (status.mesh && status.mesh->size.triangles == 0)
+    show(kMuted, status.mesh->active_cells == 0 || workspace.scene().first().pieces == PieceFilter{}
+                     ? "No surface at this level"
+                     : "The choice of pieces leaves nothing");
   if (workspace.tool == Tool::ruler) show(kText, "Click two points on a surface. Esc ends.");
   if (Alarm::is_before(workspace.toast_until)) badge({place.x, area.Max.y - em(2.5F)}, kGood, workspace.toast);
 }

@@ -14,14 +14,35 @@ namespace {
 enum PieceColumn { number_column, triangles_column, area_column, volume_column, kind_column, piece_columns };
 
 const char* kind_of(const Piece& piece, Box box) {
-  return piece.is_open() ? "open" : piece.is_cavity() ? "cavity" : piece.touches(box) ? "capped" : "";
+  return piece.is_open() ? "open" : piece.is_cavity() ? "cavity" : piece.touches(box) ? "capped" : "solid";
 }
 
-void right_aligned(const std::string& words, ImU32 colour = kText) {
-  ImGui::SetCursorPosX(ImGui::GetCursorPosX() +
-                       std::max(ImGui::GetContentRegionAvail().x - ImGui::CalcTextSize(words.c_str()).x, 0.0F));
-  ImGui::PushStyleColor(ImGuiCol_Text, colour);
-  ImGui::TextUnformatted(words.c_str());
+/// Moves to where `words` would end just short of the cell's arrow for sorting.
+void align_right(const char* words) {
+  const float spare = ImGui::GetContentRegionAvail().x - ImGui::CalcTextSize(words).x - em(0.8F);
+  ImGui::SetCursorPosX(ImGui::GetCursorPosX() + std::max(spare, 0.0F));
+}
+
+void number_cell(const std::string& number) {
+  ImGui::TableNextColumn();
+  align_right(number.c_str());
+  ImGui::TextUnformatted(number.c_str());
+}
+
+void header_row() {
+  constexpr auto kStretch = ImGuiTableColumnFlags_WidthStretch;
+  ImGui::TableSetupScrollFreeze(0, 1);
+  ImGui::TableSetupColumn("No.", kStretch | ImGuiTableColumnFlags_DefaultSort, 0.6F);
+  for (const char* name : {"Triangles", "Area", "Volume"})
+    ImGui::TableSetupColumn(name, kStretch | ImGuiTableColumnFlags_PreferSortDescending, 1.1F);
+  ImGui::TableSetupColumn("Kind", kStretch | ImGuiTableColumnFlags_PreferSortDescending, 1.1F);
+  ImGui::TableNextRow(ImGuiTableRowFlags_Headers);
+  ImGui::PushStyleColor(ImGuiCol_Text, kMuted);
+  for (int column = 0; column < piece_columns; ++column) {
+    ImGui::TableNextColumn();
+    if (column != number_column && column != kind_column) align_right(ImGui::TableGetColumnName(column));
+    ImGui::TableHeader(ImGui::TableGetColumnName(column));
+  }
   ImGui::PopStyleColor();
 }
 
@@ -65,16 +86,15 @@ void PieceTable::draw_row(const SurfaceSet& set, size_t entry) {
   const Measurements::Entry& row = set.measurements.value().pieces[entry];
   const Piece& piece = row.piece;
   ImGui::TableNextColumn();
-  if (ImGui::Selectable(std::to_string(entry + 1).c_str(), selected_.contains(entry),
-                        ImGuiSelectableFlags_SpanAllColumns) &&
+  // In the colour of its bounds in the picture.
+  if (selected_.contains(entry))
+    ImGui::TableSetBgColor(ImGuiTableBgTarget_RowBg1, (kGood & ~IM_COL32_A_MASK) | IM_COL32(0, 0, 0, 80));
+  if (ImGui::Selectable(std::to_string(entry + 1).c_str(), false, ImGuiSelectableFlags_SpanAllColumns) &&
       selected_.erase(entry) == 0)
     selected_.insert(entry);
-  ImGui::TableNextColumn();
-  right_aligned(grouped(piece.triangles));
-  ImGui::TableNextColumn();
-  right_aligned(amount_text(piece.area - piece.cap_area));
-  ImGui::TableNextColumn();
-  right_aligned(piece.is_open() ? "" : amount_text(std::abs(piece.volume)));
+  number_cell(grouped(piece.triangles));
+  number_cell(amount_text(piece.area - piece.cap_area));
+  number_cell(piece.is_open() ? "" : amount_text(std::abs(piece.volume)));
   ImGui::TableNextColumn();
   const std::string surface = set.parts.size() > 1 ? fmt::format("S{} ", row.surface + 1) : "";
   ImGui::TextDisabled("%s%s", surface.c_str(), kind_of(piece, set.mesh.box));
@@ -90,12 +110,8 @@ void PieceTable::draw(float room_below) {
   push_font(small_font());
   const float height = std::max(ImGui::GetContentRegionAvail().y - room_below, em(6));
   if (ImGui::BeginTable("pieces", piece_columns,
-                        ImGuiTableFlags_Sortable | ImGuiTableFlags_ScrollY | ImGuiTableFlags_RowBg, {0, height})) {
-    constexpr auto kLargestFirst = ImGuiTableColumnFlags_WidthStretch | ImGuiTableColumnFlags_PreferSortDescending;
-    ImGui::TableSetupScrollFreeze(0, 1);
-    ImGui::TableSetupColumn("No.", ImGuiTableColumnFlags_WidthStretch | ImGuiTableColumnFlags_DefaultSort, 0.7F);
-    for (const char* name : {"Triangles", "Area", "Volume", "Kind"}) ImGui::TableSetupColumn(name, kLargestFirst, 1);
-    ImGui::TableHeadersRow();
+                        ImGuiTableFlags_Sortable | ImGuiTableFlags_ScrollY | ImGuiTableFlags_PadOuterX, {0, height})) {
+    header_row();
     if (ImGuiTableSortSpecs* order = ImGui::TableGetSortSpecs();
         order != nullptr && order->SpecsCount > 0 && (std::exchange(order->SpecsDirty, false) || rows_.empty()))
       sort(measured, order->Specs->ColumnIndex, order->Specs->SortDirection == ImGuiSortDirection_Ascending);

@@ -62,7 +62,7 @@ INKVIS_HD CutPixel cut_in(const Shader& shader, const PixelSamples& samples) {
     const uint32_t id = surface_cut_at(shader, samples, i, verdicts >> 8 * i & 255);
     if (id == Cut::kNothing) continue;
     const RasterSurface& surface = shader.surfaces.all[id];
-    const Float3 colour = shader.colouring == Colouring::by_value && shader.cut.values != nullptr
+    const Float3 colour = shader.colouring == Colouring::by_value
                               ? shader.mapped(shader.cut.values[samples.pixel] * shader.map_scale + shader.map_offset)
                               : surface.colour;
     const Colour light = Colour{reflection.of(to_linear(colour)), 1} * (surface.opacity * kSampleShare);

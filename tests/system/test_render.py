@@ -75,6 +75,22 @@ def test_silhouettes_and_a_hollow_cut_are_stored_only_when_asked_for(balls):
         assert (picture(f"{flag[2:]}.json") == changed).all()
 
 
+def test_pieces_are_coloured_alike_by_both_painters_and_can_be_cut(balls):
+    def picture(*options):
+        run("render", balls, "--iso", 0, "--size", "160x120", "--no-outline", *options, "-o", "p.png")
+        return read_picture("p.png")
+
+    def blue_share(pixels):
+        return (pixels[..., 2] > pixels[..., 0] + 25).mean()
+
+    by_piece = picture("--colour-pieces", "piece")
+    assert blue_share(picture()) == 0 and 0.005 < blue_share(by_piece) < 0.05
+    cut = picture("--colour-pieces", "piece", "--clip")[..., :3]
+    assert ((np.ptp(cut, axis=2) < 8) & (cut[..., 0] > 60)).mean() > 0.02
+    if report("devices")["opengl"]:
+        assert np.abs(picture("--colour-pieces", "piece", "--raster", "gl") - by_piece).mean() < 0.5
+
+
 def test_a_version_1_scene_opens_whole():
     stored = json.loads((ROOT / "tests/system/scene_v1.json").read_text())
     run("render", ROOT / "tests/system/scene_v1.json", *SMALL, "-o", "p.png", "--save-scene", "s.json")

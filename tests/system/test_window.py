@@ -3,10 +3,12 @@
 import json
 import os
 import subprocess
+import time
 from pathlib import Path
 
 import numpy as np
-from conftest import run
+import pytest
+from conftest import report, run
 from PIL import Image
 from window import wait_for
 
@@ -110,6 +112,26 @@ def test_a_scene_whose_volume_has_moved_asks_for_it(window, balls):
     window.answer("Return", balls)
     scene = window.scene()
     assert (scene["file"], scene["iso"]) == (balls, ["1.5"])
+
+
+def test_pieces_are_selected_in_the_picture_or_the_table_and_then_removed_or_kept(open_window, balls):
+    def volume_left():
+        window.scene()
+        return report("extract", f"{window.saved}.json")["volume"]
+
+    window = open_window(balls, "--iso", 0, "--smooth", 5, "--focus", "70,32,31")
+    window.click(100, 415)
+    window.click(210, 450)
+    window.click(612, 360)
+    window.click(1080, 668)
+    assert volume_left() == pytest.approx(4189, rel=0.04)
+    window.click(1160, 668)
+    # The second click on a heading puts the smallest first.
+    for y in (297, 297, 315):
+        window.click(1150, y)
+        time.sleep(0.35)  # Or two would be a double click.
+    window.click(980, 668)
+    assert volume_left() == pytest.approx(4189, rel=0.04) and "drop-at" not in window.scene()
 
 
 def test_a_movie_can_be_cancelled(window):
