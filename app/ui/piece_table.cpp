@@ -65,8 +65,9 @@ void PieceTable::toggle_at(Double3 point) {
   scroll_to_ = entry;
 }
 
-void PieceTable::sort(const Measurements& measured, int column, bool rises) {
-  const Box box = set()->mesh.box;
+void PieceTable::sort(const SurfaceSet& set, int column, bool rises) {
+  const Measurements& measured = set.measurements.value();
+  const Box box = set.mesh.box;
   const auto key = [&](size_t entry) -> double {
     const Piece& piece = measured.pieces[entry].piece;
     switch (column) {
@@ -114,7 +115,7 @@ void PieceTable::draw(float room_below) {
     header_row();
     if (ImGuiTableSortSpecs* order = ImGui::TableGetSortSpecs();
         order != nullptr && order->SpecsCount > 0 && (std::exchange(order->SpecsDirty, false) || rows_.empty()))
-      sort(measured, order->Specs->ColumnIndex, order->Specs->SortDirection == ImGuiSortDirection_Ascending);
+      sort(*shown, order->Specs->ColumnIndex, order->Specs->SortDirection == ImGuiSortDirection_Ascending);
     const float row_height = ImGui::GetTextLineHeight() + 2 * ImGui::GetStyle().CellPadding.y;
     if (const auto entry = std::exchange(scroll_to_, std::nullopt))
       ImGui::SetScrollY(std::max(

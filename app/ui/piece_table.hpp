@@ -27,7 +27,7 @@ class PieceTable {
   void draw_actions(PieceFilter& filter);
 
  private:
-  void sort(const Measurements& measured, int column, bool rises);
+  void sort(const SurfaceSet& set, int column, bool rises);
   void draw_row(const SurfaceSet& set, size_t entry);
 
   std::weak_ptr<const SurfaceSet> set_;

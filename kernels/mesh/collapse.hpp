@@ -16,9 +16,11 @@ inline constexpr float kCentring = 1e-3F;
 inline constexpr float kFirmCentring = 0.3F;
 /// Makes short edges go first where all cost nothing.
 inline constexpr float kLengthCost = 1e-6F;
-/// The cosines of how far a triangle may turn in one collapse, and of the sharpest fold between two new ones.
+/// The cosines of how far a triangle may turn in one collapse, and of the sharpest fold that it may make with another.
 inline constexpr float kLeastTurnCosine = 0.3F;
 inline constexpr float kLeastFoldCosine = -0.9F;
+/// One that turns less than this is not compared with the triangle beyond the ring.
+inline constexpr float kSlightTurnCosine = 0.99F;
 /// A triangle's height over its longest side. One that is thinner may not become thinner still.
 inline constexpr float kLeastAspect = 0.01F;
 /// On a tip or a speck, a vertex can run far out while staying near its planes, and keeping the volume drives it to. So
@@ -162,6 +164,8 @@ class Edge {
         return false;
       const Float3 normal = after * (1 / size);
       if (dot(normal, last) < kLeastFoldCosine) return false;
+      if (dot(before, normal) < kSlightTurnCosine * old_size && folds_outward(entry, next, normal, normalized(before)))
+        return false;
       if (first == Float3{}) first = normal;
       last = normal;
       return true;
@@ -182,6 +186,16 @@ class Edge {
   }
 
  private:
+  /// Whether a triangle that turns from `before` to `after` folds onto the one beyond its side from `from` to `to`.
+  INKVIS_HD bool folds_outward(uint32_t from, uint32_t to, Float3 after, Float3 before) const {
+    const Ring ring = mesh_.rings[from];
+    const uint32_t slot = ring.before(ring.slot_of(to));
+    if (ring.is_gap(slot)) return false;
+    const Float3 corner = mesh_.points[from].at;
+    const Float3 beyond = normalized(cross(mesh_.points[ring[slot]].at - corner, mesh_.points[to].at - corner));
+    return dot(after, beyond) < lesser(kLeastFoldCosine, dot(before, beyond));
+  }
+
   INKVIS_HD static Float3 pinned_to(Float3 at, Point end) {
     return end.pins == 0 ? at : unpinned(at, end.pins) + (end.at - unpinned(end.at, end.pins));
   }

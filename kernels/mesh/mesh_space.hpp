@@ -46,6 +46,7 @@ struct MeshSpace {
 
   /// The size of the cell round `index`. A normal here, times that, is one in index space.
   INKVIS_HD Float3 stretch(Float3 index) const {
+    if (is_even) return scale;
     const Float3 low{std::floor(index.x), std::floor(index.y), std::floor(index.z)};
     return place(low + Float3{1, 1, 1}) - place(low);
   }

@@ -85,6 +85,17 @@ struct alignas(8) Sweep {
   float weight;
 };
 
+/// A unit vector in ten bits an axis, which is several times quicker than a vertex's own form. Zero stays zero.
+INKVIS_HD uint32_t pack_roughly(Float3 unit) {
+  const Vec3<uint32_t> steps = (unit * 511 + Float3{512.5F, 512.5F, 512.5F}).as<int>().as<uint32_t>();
+  return steps.x | steps.y << 10 | steps.z << 20;
+}
+
+INKVIS_HD Float3 unpack_roughly(uint32_t bits) {
+  const Int3 steps = Vec3<uint32_t>{bits & 1023, bits >> 10 & 1023, bits >> 20}.as<int>();
+  return (steps - Int3{512, 512, 512}).as<float>() * (1.0F / 511);
+}
+
 struct Pull {
   const Vertex* from;
   RingsView rings;
@@ -115,12 +126,11 @@ struct Pull {
       pull = unpinned(pull, rule.pins);
       normal = unpinned(normal, rule.pins);
     }
-    pull = pull * (kPull / static_cast<float>(greater(pullers, 1U)));
     const float area = length(normal);
-    const bool has_normal = area > 0;
-    to[vertex] = {moved_within(box, here, pull), has_normal ? pack_direction(normal) : 0};
-    sweeps[vertex] =
-        has_normal ? Sweep{dot(pull, normal) / area, rule.share() * area / static_cast<float>(ring.size)} : Sweep{};
+    pull = pull * (kPull / static_cast<float>(greater(pullers, 1U)));
+    normal = area > 0 ? normal * (1 / area) : Float3{};
+    to[vertex] = {moved_within(box, here, pull), pack_roughly(normal)};
+    sweeps[vertex] = {dot(pull, normal), rule.share() * area / static_cast<float>(greater(ring.size, 1U))};
   }
 };
 
@@ -144,8 +154,7 @@ struct PutBack {
     }
     const float depth = own.depth + kShare * rule.share() * gained / (own.weight * static_cast<float>(ring.size));
     const Vertex pulled = vertices[vertex];
-    vertices[vertex].position =
-        moved_within(box, pulled.position, unpinned(normalized(unpack_normal(pulled.normal)) * -depth, rule.pins));
+    vertices[vertex].position = moved_within(box, pulled.position, unpack_roughly(pulled.normal) * -depth);
   }
 };
 
