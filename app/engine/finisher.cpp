@@ -56,17 +56,21 @@ void Finisher::smooth(int passes, Progress& progress) {
 
 std::vector<double> Finisher::simplify(const Finish& finish, Progress& progress) {
   const SimplifyGoal goal{static_cast<uint64_t>(finish.triangles), finish.tolerance};
+  const auto triangles = [&] {
+    uint64_t sum = 0;
+    for (const Mesh& mesh : meshes_) sum += mesh.span().size.triangles;
+    return sum;
+  };
+  std::vector<double> deviations(meshes_.size());
+  if (triangles() <= goal.triangles) return deviations;
   std::vector<Simplified> results;
   where_it_fits([&](Device& device) { results = inkvis::simplify(device, meshes_, goal, progress); });
-  std::vector<double> deviations;
-  uint64_t left = 0;
   for (size_t i = 0; i < meshes_.size(); ++i) {
     meshes_[i] = std::move(results[i].mesh);
-    deviations.push_back(results[i].deviation);
-    left += meshes_[i].span().size.triangles;
+    deviations[i] = results[i].deviation;
   }
-  if (goal.triangles == 0 || left <= goal.triangles) return deviations;
-  note(fmt::format("Simplifying stopped at {} triangles, since fewer would {}", grouped(left),
+  if (goal.triangles == 0 || triangles() <= goal.triangles) return deviations;
+  note(fmt::format("Simplifying stopped at {} triangles, since fewer would {}", grouped(triangles()),
                    goal.tolerance > 0
                        ? "stray beyond the tolerance; raise that to get fewer."
                        : "lose a piece or a handle, or fold the surface; to get fewer, drop small pieces "

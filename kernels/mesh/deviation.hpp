@@ -1,6 +1,7 @@
 // How far two meshes lie from each other.
 #pragma once
 
+#include "inkvis/core/progress.hpp"
 #include "inkvis/mesh/triangle_tree.hpp"
 
 namespace inkvis {
@@ -55,8 +56,8 @@ INKVIS_HD float farthest_square(const TriangleTreeView& tree, const Triangle& tr
 
 /// The greatest distance, in world units, from a point of either mesh to the other, as found from all vertices and by
 /// such searches. With `screens`, those of `fine` are only of triangles with a corner over half as far. Both meshes
-/// have triangles, and are in the device's memory. Throws TooLarge.
+/// have triangles, and are in the device's memory. Throws TooLarge or Cancelled.
 double deviation_between(Device& device, const MeshSpan& fine, const MeshSpan& coarse, const MeshSpace& space, Box box,
-                         bool screens);
+                         bool screens, Progress& progress);
 
 }  // namespace inkvis

@@ -289,12 +289,16 @@ std::vector<SimplifiedMesh> simplify_once(Device& device, std::span<const MeshSp
                                           Box box, SimplifyGoal goal, Progress& progress) {
   constexpr double kShareOfRounds = 0.85;
   const ResidentMeshSpace space(device, geometry);
+  // In voxels. Float32 could not vouch for less, or hold the square of more.
+  constexpr double kFinest = 1e-5, kWidest = 1e12;
+  const double tolerance = std::min(goal.tolerance / space.view().unit, kWidest);
   std::deque<Collapser> collapsers;
   for (const MeshSpan& mesh : meshes) {
     progress.report(0);
-    collapsers.emplace_back(device, mesh, space, box, static_cast<float>(goal.tolerance / space.view().unit));
+    collapsers.emplace_back(device, mesh, space, box, static_cast<float>(tolerance));
   }
-  run_rounds(collapsers, goal, [&](double share) { progress.report(kShareOfRounds * share); });
+  if (goal.tolerance == 0 || tolerance >= kFinest)
+    run_rounds(collapsers, goal, [&](double share) { progress.report(kShareOfRounds * share); });
 
   std::vector<SimplifiedMesh> results;
   for (; !collapsers.empty(); collapsers.pop_front()) results.push_back(std::move(collapsers.front()).result());
@@ -303,7 +307,7 @@ std::vector<SimplifiedMesh> simplify_once(Device& device, std::span<const MeshSp
     SimplifiedMesh& result = results[i];
     if (result.size.triangles != meshes[i].size.triangles)
       result.deviation = deviation_between(device, meshes[i], result.buffers.span(result.size), space.view(), box,
-                                           goal.tolerance == 0);
+                                           goal.tolerance == 0, progress);
   }
   return results;
 }

@@ -112,6 +112,12 @@ TEST_P(Simplifying, TurnsAFullBoxIntoItsCorners) {
   EXPECT_EQ(result.mesh.volume(), 8 * 11 * 6);
 }
 
+TEST_P(Simplifying, TakesAToleranceOfAnySize) {
+  const Specimen shape = ball(4);
+  EXPECT_EQ(simplified(device(), shape, {.tolerance = 1e300}).triangles(), 4);
+  EXPECT_EQ(simplified(device(), shape, {.tolerance = 1e-300}).mesh.indices.size(), shape.mesh.indices.size());
+}
+
 TEST_P(Simplifying, ReportsItsDeviationAndKeepsToATolerance) {
   const Specimen shape = shape_of(backend(), "knots", {15, 14, 13}, true, [](Int3 p) {
     return std::sin(0.9 * p.x) * std::cos(0.7 * p.y) + std::sin(0.5 * p.z + 0.1 * p.x * p.y) - 0.9;
