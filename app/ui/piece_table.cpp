@@ -33,9 +33,8 @@ void header_row() {
   constexpr auto kStretch = ImGuiTableColumnFlags_WidthStretch;
   ImGui::TableSetupScrollFreeze(0, 1);
   ImGui::TableSetupColumn("No.", kStretch | ImGuiTableColumnFlags_DefaultSort, 0.6F);
-  for (const char* name : {"Triangles", "Area", "Volume"})
-    ImGui::TableSetupColumn(name, kStretch | ImGuiTableColumnFlags_PreferSortDescending, 1.1F);
-  ImGui::TableSetupColumn("Kind", kStretch | ImGuiTableColumnFlags_PreferSortDescending, 1.1F);
+  for (const auto& [name, width] : {std::pair("Triangles", 1.25F), {"Area", 1.05F}, {"Volume", 1.1F}, {"Kind", 1.05F}})
+    ImGui::TableSetupColumn(name, kStretch | ImGuiTableColumnFlags_PreferSortDescending, width);
   ImGui::TableNextRow(ImGuiTableRowFlags_Headers);
   ImGui::PushStyleColor(ImGuiCol_Text, kMuted);
   for (int column = 0; column < piece_columns; ++column) {

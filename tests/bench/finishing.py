@@ -2,7 +2,8 @@
 
 Usage: finishing.py INKVIS FILE... [--share 0.2] [--no-peers] [-- OPTION...]
 
-It needs NumPy, SciPy, trimesh, libigl and VTK from PyPI, and meshoptimizer's shared library. Options go to `inkvis extract`.
+It needs NumPy, SciPy, trimesh, libigl and VTK from PyPI, and meshoptimizer's shared library.
+Options go to `inkvis extract`.
 """
 
 import argparse
@@ -86,13 +87,15 @@ def by_vtk(mesh, triangles):
 
 def one_way(source, target):
     """The mean from random points, and the greatest from those and all vertices."""
-    points = np.vstack([trimesh.sample.sample_surface(source, SAMPLES, seed=1)[0], source.vertices[np.unique(source.faces)]])
+    points = np.vstack(
+        [trimesh.sample.sample_surface(source, SAMPLES, seed=1)[0], source.vertices[np.unique(source.faces)]]
+    )
     lengths = np.sqrt(igl.point_mesh_squared_distance(points, target.vertices, target.faces)[0])
     return lengths[:SAMPLES].mean(), lengths.max()
 
 
 def distances(mesh, original):
-    """The mean and greatest both ways, and the greatest from the result alone, which takes no account of what it lost."""
+    """The mean and greatest both ways, and the greatest from the result alone."""
     (lost_mean, lost), (strayed_mean, strayed) = one_way(original, mesh), one_way(mesh, original)
     return np.array([(lost_mean + strayed_mean) / 2, max(lost, strayed), strayed])
 
@@ -108,9 +111,14 @@ def run(command, share, with_peers):
         ours = distances(simplified, original)
         peers = [distances(peer(original, len(simplified.faces)), original) for peer in (by_meshoptimizer, by_vtk)]
         ratios = ours / np.min(peers, axis=0)
-        for name, figures in zip(("inkvis", "meshoptimizer", "VTK", "over the best"), (ours, *peers, ratios), strict=True):
+        for name, figures in zip(
+            ("inkvis", "meshoptimizer", "VTK", "over the best"), (ours, *peers, ratios), strict=True
+        ):
             print("  {:<14}mean {:<10.4g}greatest {:<10.4g}greatest from the result {:.4g}".format(name, *figures))
-        print(f"  reported deviation {report['deviation']:.4g}; target 1.2:", "met" if max(ratios[:2]) <= 1.2 else "missed")
+        print(
+            f"  reported deviation {report['deviation']:.4g}; target 1.2:",
+            "met" if max(ratios[:2]) <= 1.2 else "missed",
+        )
     return all(is_sound)
 
 
