@@ -1,5 +1,6 @@
 #include "inkvis/analysis/neighbours.hpp"
 
+#include "inkvis/analysis/tally.hpp"
 #include "inkvis/core/level.hpp"
 #include "inkvis/device/for_each.hpp"
 
@@ -32,6 +33,15 @@ struct SurveyRun {
     const T* next_row =
         start.y + 1 < samples.extent.y ? row + samples.extent.x : row - (start.y > 0 ? samples.extent.x : 0);
     const int last = samples.extent.x - 1;
+#ifndef __CUDA_ARCH__
+    // Most runs of a mask or a background are flat, which a CPU can tell in a few instructions.
+    if (const int first = start.x * kRun; std::is_integral_v<T> && first + kRun <= last &&
+                                          row[first] == next_row[first] && tally::is_flat<kRun + 1>(row + first) &&
+                                          tally::is_flat<kRun + 1>(next_row + first)) {
+      const R value = sign * row[first];
+      return {.plateaus = {widened(value), widened(value)}, .above_floor = widened(value > floor ? value : kBeyond)};
+    }
+#endif
     R low = kBeyond, high = -kBeyond, above_floor = kBeyond;
     uint32_t steps = 0, clean_steps = 0, unit_steps = 0, floor_steps = 0, floor_jumps = 0;
     for (int x = start.x * kRun; x <= lesser(start.x * kRun + kRun - 1, last); ++x) {

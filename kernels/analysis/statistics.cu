@@ -65,8 +65,13 @@ void count_as(Device& device, const T* samples, uint64_t size, FilterOf<T> filte
 #endif
   device.parallel_for(size, [=](uint64_t begin, uint64_t end) {
     std::array<uint64_t, kHistogramBins> own{};
-    for (uint64_t i = begin; i < end; ++i) {
-      if (filter.holds(samples[i])) ++own[bin_of(samples[i])];
+    // Counting one bin again and again is slow, and is what a background asks for.
+    constexpr int kFlatRun = 32;
+    for (uint64_t first = begin; first < end; first += kFlatRun) {
+      const bool is_one = first + kFlatRun <= end && is_flat<kFlatRun>(samples + first);
+      for (uint64_t i = first; i < (is_one ? first + 1 : std::min(first + kFlatRun, end)); ++i) {
+        if (filter.holds(samples[i])) own[bin_of(samples[i])] += is_one ? kFlatRun : 1;
+      }
     }
     for (int bin = 0; bin < bin_of.bins(); ++bin) atomic_add(counts + bin, own[bin]);
   });

@@ -22,6 +22,13 @@ struct Summary {
   }
 };
 
+/// Whether so many samples have the same bits. For the host.
+template <int kCount, class T>
+bool is_flat(const T* samples) {
+  return std::memcmp(samples, samples + 1, (kCount - 1) * sizeof(T)) ==
+         0;  // NOLINT(bugprone-suspicious-memory-comparison)
+}
+
 /// The stored samples that count.
 struct SampleFilter {
   Interval within;
