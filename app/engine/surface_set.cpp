@@ -151,7 +151,8 @@ class SetBuilder {
 
   SurfaceSet joined() && {
     const PieceFilter& filter = extraction().pieces;
-    if (filter.bounds_volume() && !extraction().cap && !filter.drops_border)
+    const bool may_be_open = !set_.measurements || set_.measurements->total.is_open();
+    if (filter.bounds_volume() && !extraction().cap && !filter.drops_border && may_be_open)
       set_.notes.emplace_back(
           "Pieces that are open at the border have no volume, so they stay; cap them to filter them too.");
     set_.mesh = {set_.info.geometry, box(), std::move(all_)};

@@ -1,5 +1,7 @@
 #include "inkvis/mesh/simplifying.hpp"
 
+#include "inkvis/mesh/smoothing.hpp"
+#include "inkvis/mesh/subset.hpp"
 #include "inkvis/mesh/triangle.hpp"
 #include "kernels/shapes.hpp"
 
@@ -157,6 +159,30 @@ TEST_P(Simplifying, LeavesAVertexWhereTwoFansMeet) {
   EXPECT_EQ(mesh.indices.size(), 600);
   EXPECT_TRUE(mesh.is_closed());
   EXPECT_EQ(euler_number(mesh), 1);
+}
+
+TEST_P(Simplifying, AfterSmoothingLeavesTheBordersOfHiddenCellsInTheirFaces) {
+  Specimen shape = ball(14);
+  for (size_t i = 0; i < shape.mesh.indices.size(); i += 3) {
+    const Int3 block = ((shape.mesh.corner(i) + shape.mesh.corner(i + 1) + shape.mesh.corner(i + 2)) / 9).as<int>();
+    if (scramble(block.x + 20 * block.y + 400 * block.z) % 5 == 0) shape.mesh.indices[i + 1] = shape.mesh.indices[i];
+  }
+  const Uploaded there(device(), shape.mesh);
+  MeshSpan holed = there.span();
+  holed.size = drop_collapsed(device(), holed);
+  Progress progress;
+  smooth_in_place(device(), holed, {}, shape.box, 10, progress);
+  shape.mesh = downloaded(device(), holed);
+  const TestMesh mesh = simplified(device(), shape, {holed.size.triangles / 4}).mesh;
+  EXPECT_LE(mesh.indices.size() / 3, holed.size.triangles / 4);
+  EXPECT_EQ(euler_number(mesh), euler_number(shape.mesh));
+  EXPECT_NEAR(mesh.area() / shape.mesh.area(), 1, 0.01);
+  ASSERT_GT(border_of(mesh).size(), 100);
+  for (const auto& [from, to] : border_of(mesh)) {
+    const Float3 a = mesh.vertices[from].position, b = mesh.vertices[to].position;
+    const auto in_face = [&](int axis) { return a[axis] == b[axis] && std::fmod(a[axis], 3) == 0; };
+    ASSERT_TRUE(in_face(0) || in_face(1) || in_face(2));
+  }
 }
 
 TEST_P(Simplifying, GivesTheSameBytesWhateverTheOrderOfTrianglesWithinSixTimesTheMeshsMemory) {
