@@ -31,12 +31,14 @@ struct MeasureBrick {
   Extent bricks;
   ValueRange* ranges;
 
+  using Limits = std::numeric_limits<T>;
+  static constexpr T kHighest = Limits::has_infinity ? Limits::infinity() : Limits::max();
+  static constexpr T kLowest = Limits::has_infinity ? -Limits::infinity() : Limits::min();
+
   INKVIS_HD void operator()(uint64_t brick) const {
-    using Limits = std::numeric_limits<T>;
     const Int3 first = position_of(brick, bricks) * kBrickSide;
     const Int3 last = lesser(first + Int3{1, 1, 1} * kBrickSide, samples.extent - Int3{1, 1, 1});
-    T low = Limits::has_infinity ? Limits::infinity() : Limits::max();
-    T high = Limits::has_infinity ? -Limits::infinity() : Limits::min();
+    T low = kHighest, high = kLowest;
     bool has_nan = false;
     for (int z = first.z; z <= last.z; ++z) {
       for (int y = first.y; y <= last.y; ++y) {
@@ -50,6 +52,44 @@ struct MeasureBrick {
         }
       }
     }
+    store(brick, low, high, has_nan);
+  }
+
+  /// A CPU takes a stretch of bricks at once, first down their columns, which vectorises.
+  void run(uint64_t begin, uint64_t end) const {
+    constexpr int kStretch = 64, kColumns = kStretch * kBrickSide + 1;
+    while (begin < end) {
+      const Int3 at = position_of(begin, bricks), first = at * kBrickSide;
+      const auto count = static_cast<int>(lesser<uint64_t>(lesser(kStretch, bricks.x - at.x), end - begin));
+      const Int3 last = lesser(first + Int3{count, 1, 1} * kBrickSide, samples.extent - Int3{1, 1, 1});
+      const int width = last.x - first.x + 1;
+      T lows[kColumns], highs[kColumns], nans[kColumns] = {};
+      std::fill_n(lows, width, kHighest);
+      std::fill_n(highs, width, kLowest);
+      for (int z = first.z; z <= last.z; ++z) {
+        for (int y = first.y; y <= last.y; ++y) {
+          const T* row = samples.address({first.x, y, z});
+          for (int x = 0; x < width; ++x) {
+            lows[x] = lesser(lows[x], row[x]);
+            highs[x] = greater(highs[x], row[x]);
+            if constexpr (Limits::has_quiet_NaN) nans[x] += std::isnan(row[x]) ? T{1} : T{0};
+          }
+        }
+      }
+      for (int start = 0; start < count * kBrickSide; start += kBrickSide) {
+        T low = kHighest, high = kLowest;
+        bool has_nan = false;
+        for (int x = start; x < lesser(start + kBrickSide + 1, width); ++x) {
+          low = lesser(low, lows[x]);
+          high = greater(high, highs[x]);
+          has_nan |= nans[x] != 0;
+        }
+        store(begin++, low, high, has_nan);
+      }
+    }
+  }
+
+  INKVIS_HD void store(uint64_t brick, T low, T high, bool has_nan) const {
     if (has_nan && low <= high) {
       ranges[brick] = {-INFINITY, INFINITY};
     } else if constexpr (std::is_same_v<Real<T>, float>) {

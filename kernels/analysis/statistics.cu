@@ -64,15 +64,25 @@ void count_as(Device& device, const T* samples, uint64_t size, FilterOf<T> filte
   }
 #endif
   device.parallel_for(size, [=](uint64_t begin, uint64_t end) {
-    std::array<uint64_t, kHistogramBins> own{};
-    // Counting one bin again and again is slow, and is what a background asks for.
-    constexpr int kFlatRun = 32;
-    for (uint64_t first = begin; first < end; first += kFlatRun) {
-      const bool is_one = first + kFlatRun <= end && is_flat<kFlatRun>(samples + first);
-      for (uint64_t i = first; i < (is_one ? first + 1 : std::min(first + kFlatRun, end)); ++i) {
-        if (filter.holds(samples[i])) own[bin_of(samples[i])] += is_one ? kFlatRun : 1;
+    // The last is for the samples that do not count.
+    std::array<uint64_t, kHistogramBins + 1> own{};
+    const auto place_of = [filter, bin_of](T sample) {
+      const bool holds = filter.holds(sample);
+      const int bin = bin_of(holds ? sample : filter.within.low);
+      return holds ? bin : kHistogramBins;
+    };
+    constexpr int kRun = 32;
+    for (; begin + kRun <= end; begin += kRun) {
+      // Counting one bin again and again is slow, and is what a background asks for.
+      if (is_flat<kRun>(samples + begin)) {
+        own[place_of(samples[begin])] += kRun;
+        continue;
       }
+      std::array<int, kRun> places;
+      for (int i = 0; i < kRun; ++i) places[i] = place_of(samples[begin + i]);
+      for (const int place : places) ++own[place];
     }
+    for (; begin < end; ++begin) ++own[place_of(samples[begin])];
     for (int bin = 0; bin < bin_of.bins(); ++bin) atomic_add(counts + bin, own[bin]);
   });
 }

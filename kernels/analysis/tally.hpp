@@ -25,8 +25,8 @@ struct Summary {
 /// Whether so many samples have the same bits. For the host.
 template <int kCount, class T>
 bool is_flat(const T* samples) {
-  return std::memcmp(samples, samples + 1, (kCount - 1) * sizeof(T)) ==
-         0;  // NOLINT(bugprone-suspicious-memory-comparison)
+  // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison)
+  return std::memcmp(samples, samples + 1, (kCount - 1) * sizeof(T)) == 0;
 }
 
 /// The stored samples that count.
@@ -64,7 +64,7 @@ struct FilterOf {
   Bounds<T> finite, within, without;
 
   explicit FilterOf(const SampleFilter& filter) : within(filter.within), without(filter.without) {}
-  INKVIS_HD bool holds(T sample) const { return within.holds(sample) && !without.holds(sample); }
+  INKVIS_HD bool holds(T sample) const { return within.holds(sample) & !without.holds(sample); }
 };
 
 /// Bins of stored samples. Halving first keeps the widest float64 range finite. Those of integers have a whole width,
@@ -114,6 +114,12 @@ struct SummariseRun {
   /// So many runs are interleaved, so that a warp reads whole lines.
   static constexpr uint32_t kLanes = 32;
   static constexpr uint32_t kRun = 64;
+#ifdef __CUDA_ARCH__
+  static constexpr uint32_t kStride = kLanes;
+#else
+  /// A CPU is quicker on neighbours, and exact sums may be taken in any order.
+  static constexpr uint32_t kStride = sizeof(T) <= 2 ? 1 : kLanes;
+#endif
 
   const T* samples;
   uint64_t size;
@@ -127,14 +133,17 @@ struct SummariseRun {
   uint64_t runs() const { return divide_up<uint64_t>(size, kLanes * kRun) * kLanes; }
 
   INKVIS_HD Summary operator()(uint64_t run) const {
-    const uint64_t first = run / kLanes * kLanes * kRun + run % kLanes;
+    const uint64_t first = run / kStride * kStride * kRun + run % kStride;
     if (first >= size) return {};
     const T* own = samples + first;
-    const auto length = static_cast<uint32_t>(lesser<uint64_t>(divide_up<uint64_t>(size - first, kLanes), +kRun));
+    const auto length = static_cast<uint32_t>(lesser<uint64_t>(divide_up<uint64_t>(size - first, kStride), +kRun));
+    if constexpr (kStride == 1) {
+      if (const Summary all = of_all(own, length); counts_all(all)) return all;
+    }
     T low = filter.finite.high, high = filter.finite.low;
     uint32_t count = 0, left_out = 0;
     for (uint32_t i = 0; i < length; ++i) {
-      const T sample = read_only(own + i * kLanes);
+      const T sample = read_only(own + i * kStride);
       left_out += filter.finite.holds(sample) && !filter.holds(sample) ? 1 : 0;
       if (!counts(sample)) continue;
       ++count;
@@ -151,19 +160,50 @@ struct SummariseRun {
       scale = reach > 0x1p40F ? 0x1p-80F : reach < 0x1p-30F ? 0x1p80F : 1;
     }
     for (uint32_t i = 0; low < high && i < length; ++i) {
-      const T sample = read_only(own + i * kLanes);
+      const T sample = read_only(own + i * kStride);
       const Sum rise = counts(sample) ? rise_of(sample, low, scale) : 0;
       sum += rise;
       squares += rise * rise;
     }
     // NOLINTNEXTLINE(bugprone-integer-division): where the scale is an integer, it is 1.
     const auto unit = static_cast<double>(1 / scale);
-    const double shift = low - centre, rises = static_cast<double>(sum) * unit;
+    return summary_of(count, low, high, static_cast<double>(sum) * unit, static_cast<double>(squares) * unit * unit,
+                      left_out);
+  }
+
+  /// With no filter, these loops vectorise. For 8 and 16 bits.
+  INKVIS_HD Summary of_all(const T* own, uint32_t length) const {
+    T low = own[0], high = own[0];
+    for (uint32_t i = 0; i < length; ++i) {
+      low = lesser(low, own[i]);
+      high = greater(high, own[i]);
+    }
+    uint32_t sum = 0;
+    std::conditional_t<sizeof(T) == 1, uint32_t, uint64_t> squares = 0;
+    for (uint32_t i = 0; i < (low < high ? length : 0); ++i) {
+      const uint32_t rise = static_cast<uint16_t>(own[i] - low);
+      sum += rise;
+      squares += rise * rise;
+    }
+    return summary_of(length, low, high, sum, static_cast<double>(squares));
+  }
+
+  INKVIS_HD bool counts_all(const Summary& all) const {
+    const auto low = static_cast<T>(all.low), high = static_cast<T>(all.high);
+    const bool misses =
+        high < filter.without.low || low > filter.without.high || filter.without.low > filter.without.high;
+    return misses && counts(low) && counts(high);
+  }
+
+  /// From the sums of the rises above `low` and of their squares.
+  INKVIS_HD Summary summary_of(uint32_t count, T low, T high, double rises, double squares,
+                               uint32_t left_out = 0) const {
+    const double shift = low - centre;
     return {count,
             static_cast<double>(low),
             static_cast<double>(high),
             count * shift + rises,
-            (count * shift + 2 * rises) * shift + static_cast<double>(squares) * unit * unit,
+            (count * shift + 2 * rises) * shift + squares,
             left_out};
   }
 

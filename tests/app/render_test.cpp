@@ -178,7 +178,7 @@ TEST_P(Pictures, AreWholeAfterTheBuffersGrowUnderSeveralSurfaces) {
   const Flags flags{{"iso", "0.8,0.5,0.3"}};
   draw(grown, "builtin:sphere:12", {});
   const std::vector<uint32_t> picture = draw(grown, "builtin:gyroid:60", flags);
-  draw(fresh, "builtin:noise:60", flags);
+  draw(fresh, "builtin:noise:32", flags);
   EXPECT_LE(differing_pixels(picture, draw(fresh, "builtin:gyroid:60", flags)), 2);
 }
 

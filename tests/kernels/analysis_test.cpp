@@ -128,6 +128,54 @@ TEST_P(Analysis, CountsOnlyTheValuesThatAreAskedFor) {
   EXPECT_EQ(value_at_share(backend(), parts, statistics, 0.7), -4);
 }
 
+TEST_P(Analysis, LeavesOutValuesFromTheMiddleOfLongRunsAndFlatOnes) {
+  std::mt19937 random(3);
+  for (const SampleType type : {SampleType::uint8, SampleType::int16, SampleType::float32}) {
+    // Rows are flat, or spread over a range that may hold, straddle or miss each end of the filter.
+    const TestVolume volume(backend(), {150, 40, 3}, type, [&](Int3 p) { return 3 * p.y + random() % (1 + 9 * p.z); });
+    VolumeParts parts(volume.view);
+    parts.within = {10, 110};
+    parts.without = {50, 52};
+    std::vector<double> counted;
+    std::ranges::copy_if(volume.values, std::back_inserter(counted),
+                         [&](double value) { return parts.within.holds(value) && !parts.without.holds(value); });
+    const Statistics statistics = measure_values(backend(), parts);
+    EXPECT_EQ(std::tuple(statistics.finite, statistics.left_out, statistics.minimum, statistics.maximum),
+              std::tuple(counted.size(), volume.values.size() - counted.size(), 10, 110));
+    EXPECT_NEAR(statistics.mean, std::reduce(counted.begin(), counted.end()) / static_cast<double>(counted.size()),
+                1e-9);
+    EXPECT_EQ(std::reduce(statistics.histogram.counts.begin(), statistics.histogram.counts.end()), counted.size());
+    std::ranges::sort(counted);
+    EXPECT_EQ(value_at_share(backend(), parts, statistics, 0.5), counted[(counted.size() - 1) / 2]);
+  }
+}
+
+TEST_P(Analysis, IndexesEachBrickAsAPlainLoopDoes) {
+  std::mt19937 random(4);
+  for (const Extent extent : {Extent{1, 1, 1}, Extent{9, 8, 17}, Extent{512, 3, 2}, Extent{1043, 10, 9}}) {
+    for (const SampleType type : {SampleType::int8, SampleType::uint16, SampleType::float32}) {
+      const TestVolume volume(backend(), extent, type, [&](Int3 p) {
+        return type == SampleType::float32 && random() % 3000 == 0 ? NAN : p.x % 97 + static_cast<int>(random() % 30);
+      });
+      const BrickIndex index(backend(), volume.view);
+      const Extent bricks = index.bricks().extent;
+      const std::vector<ValueRange> ranges = backend().download(index.bricks().ranges, sample_count(bricks));
+      for (size_t brick = 0; brick < ranges.size(); ++brick) {
+        float low = INFINITY, high = -INFINITY;
+        constexpr Extent kCorners{kBrickSide + 1, kBrickSide + 1, kBrickSide + 1};
+        for (uint64_t corner = 0; corner < sample_count(kCorners); ++corner) {
+          const Int3 at =
+              lesser(position_of(brick, bricks) * kBrickSide + position_of(corner, kCorners), extent - Int3{1, 1, 1});
+          const auto value = static_cast<float>(volume.values[(at.z * extent.y + at.y) * extent.x + at.x]);
+          low = std::isnan(value) ? -INFINITY : std::min(low, value);
+          high = std::isnan(value) ? INFINITY : std::max(high, value);
+        }
+        ASSERT_EQ(std::pair(ranges[brick].low, ranges[brick].high), std::pair(low, high)) << extent.x << " " << brick;
+      }
+    }
+  }
+}
+
 TEST_P(Analysis, TellsPlateausFromSpecksAndCleanStepsFromOthers) {
   for (const double slope : {1.0, -1.0}) {
     TestVolume volume(backend(), {40, 6, 2}, SampleType::int16, [&](Int3 p) {
