@@ -7,14 +7,20 @@ function(inkvis_add_benchmark name)
 endfunction()
 
 if(INKVIS_WITH_CUDA)
-  inkvis_add_benchmark(bench_compaction compaction.cu)
+  # Together, they read Thrust's and CUB's headers once.
+  add_library(inkvis_bench_kernels STATIC compaction.cu resample.cu textbook.cu)
+  inkvis_configure(inkvis_bench_kernels)
+  target_include_directories(inkvis_bench_kernels PRIVATE ..)
+  target_link_libraries(inkvis_bench_kernels PUBLIC inkvis::kernels)
+
+  inkvis_add_benchmark(bench_compaction compaction_main.cpp)
+  target_link_libraries(bench_compaction PRIVATE inkvis_bench_kernels)
 endif()
 
 if(INKVIS_WITH_CUDA AND TARGET inkvis_flying_edges AND TARGET inkvis_gl)
-  inkvis_add_benchmark(inkvis_bench main.cpp cpu.cpp extraction.cpp finishing.cpp meshes.cpp pictures.cpp resample.cu
-                       streaming.cpp textbook.cu)
-  target_link_libraries(inkvis_bench PRIVATE inkvis_gl inkvis_flying_edges)
-  target_compile_options(inkvis_bench PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O0>) # It only drives the timed code.
+  inkvis_add_benchmark(inkvis_bench main.cpp cpu.cpp extraction.cpp finishing.cpp meshes.cpp pictures.cpp streaming.cpp)
+  target_link_libraries(inkvis_bench PRIVATE inkvis_bench_kernels inkvis_gl inkvis_flying_edges)
+  target_compile_options(inkvis_bench PRIVATE -O0) # It only drives the timed code.
 endif()
 
 if(TARGET inkvis_flying_edges)

@@ -1,11 +1,11 @@
-// The compaction library beside CUB and Thrust. Usage: bench_compaction [RESULTS.json]
+#include "bench/compaction.hpp"
+
 #include <thrust/copy.h>
 #include <thrust/execution_policy.h>
 #include <thrust/iterator/transform_iterator.h>
 
 #include <cub/device/device_select.cuh>
 
-#include "bench/report.hpp"
 #include "inkvis/compaction.cuh"
 #include "inkvis/device/for_each.hpp"
 #include "inkvis/lab/copy_rate.hpp"
@@ -193,7 +193,9 @@ class Race {
   compaction::Compactor compactor_{Shape::tiles(kMostItems)};
 };
 
-void run(Report& report) {
+}  // namespace
+
+void race_compaction(Report& report) {
   Race race(report);
   race.fill(4096);
   report.section("uint32 values kept in runs of 4096 (ms)");
@@ -212,14 +214,4 @@ void run(Report& report) {
   report.list_targets();
 }
 
-}  // namespace
 }  // namespace inkvis::bench
-
-int main(int argc, char** argv) try {
-  inkvis::bench::Report report;
-  inkvis::bench::run(report);
-  if (argc > 1) report.write_json(argv[1]);
-} catch (const std::exception& error) {
-  std::fprintf(stderr, "bench_compaction: %s\n", error.what());
-  return 1;
-}
