@@ -24,13 +24,13 @@ INKVIS_HD float farthest_square(const TriangleTreeView& tree, const Triangle& tr
   const auto steps =
       static_cast<int>(quick_clamp(2 * std::sqrt(triangle.longest_square()) + 1, kLeastSteps, kMostSteps));
   const int lattice_points = (steps + 1) * (steps + 1);
-  const float floor = scrutiny.screens ? enough / 4 : scrutiny.climbs > 0 ? enough / 2 : enough * 0.999F;
+  const float floor = scrutiny.climbs > 0 ? enough / 2 : enough * 0.999F;
   float farthest = floor;
   // x and y are the shares of the ways from the first corner to the other two. One loop makes one copy of the search.
   Float3 best, centre;
   INKVIS_ROLLED
   for (int n = scrutiny.screens ? -kScreenPoints : 0; n < lattice_points + scrutiny.climbs * kDirections; ++n) {
-    if (farthest >= most || (farthest <= floor && n == (scrutiny.screens ? 0 : lattice_points))) break;
+    if (farthest >= most || (farthest <= floor && n == lattice_points)) break;
     Float3 share;
     if (n < 0) {
       share = n == -1 ? Float3{1.0F / 3, 1.0F / 3} : Float3{n == -2 ? 0 : 0.5F, n == -3 ? 0 : 0.5F};
@@ -46,7 +46,12 @@ INKVIS_HD float farthest_square(const TriangleTreeView& tree, const Triangle& tr
       if (share.x < -1e-4F || share.y < -1e-4F || share.x + share.y > 1 + 1e-4F) continue;
     }
     const Float3 at = triangle.a + (triangle.b - triangle.a) * share.x + (triangle.c - triangle.a) * share.y;
-    if (const float square = tree.nearest(at, {most, farthest}, found); square > farthest) {
+    const float near = n < 0 ? enough / 4 : farthest;
+    const float square = tree.nearest(at, {n < 0 ? near : most, near}, found);
+    if (n < 0) {
+      if (square < near && n == -1) break;
+      if (!(square < near)) n = -1;  // On to the lattice.
+    } else if (square > farthest) {
       farthest = square;
       best = share;
     }
