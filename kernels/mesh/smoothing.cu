@@ -158,7 +158,8 @@ struct PutBack {
   }
 };
 
-/// Where a cap is narrow, its rim can pass over the vertices within. This marks the corners of the triangles so turned.
+/// Where a cap is narrow, its rim can pass over the vertices within. This marks the corners of the triangles so turned:
+/// all three, since they round differently and may disagree, and none of a triangle that is as it was.
 struct FindFoldedCap {
   const Vertex *originals, *vertices;
   RingsView rings;
@@ -167,16 +168,19 @@ struct FindFoldedCap {
   uint32_t* any;
 
   INKVIS_HD void operator()(uint64_t vertex) const {
-    is_folded[vertex] = 0;
     if (rules[vertex].pins == 0) return;
     const Ring ring = rings[vertex];
     for (uint32_t slot = 0; slot < ring.size; ++slot) {
       const auto spoke = [&](const Vertex* of, uint32_t i) { return of[ring[i]].position - of[vertex].position; };
       const Float3 from = spoke(originals, slot), to = spoke(originals, ring.after(slot));
       if (ring.is_gap(slot) || (rules[vertex].pins & level_axes(from) & level_axes(to)) == 0) continue;
-      const Float3 before = cross(from, to), after = cross(spoke(vertices, slot), spoke(vertices, ring.after(slot)));
-      if (dot(before, after) >= 1e-3F * dot(before, before)) continue;
-      is_folded[vertex] = 1;
+      const Float3 new_from = spoke(vertices, slot), new_to = spoke(vertices, ring.after(slot)),
+                   before = cross(from, to);
+      if ((new_from == from && new_to == to) || dot(before, cross(new_from, new_to)) >= 1e-3F * dot(before, before))
+        continue;
+      atomic_store(is_folded + vertex, 1);
+      atomic_store(is_folded + ring[slot], 1);
+      atomic_store(is_folded + ring[ring.after(slot)], 1);
       atomic_store(any, 1);
     }
   }
@@ -203,6 +207,7 @@ void unfold_caps(Device& device, const MeshSpan& mesh, Vertex* smoothed, RingsVi
   auto* any = device.temporary().reserve_for<uint32_t>(1);
   for (int step = 0;; ++step) {
     device.fill(any, 0, sizeof *any);
+    device.fill(marks, 0, mesh.size.vertices);
     for_each(device, "smooth: find folds", mesh.size.vertices,
              FindFoldedCap{mesh.vertices, smoothed, rings, rules, marks, any});
     if (device.download(any, 1)[0] == 0) return;
