@@ -71,15 +71,15 @@ void count_as(Device& device, const T* samples, uint64_t size, FilterOf<T> filte
       const int bin = bin_of(holds ? sample : filter.within.low);
       return holds ? bin : kHistogramBins;
     };
-    constexpr int kRun = 32;
-    for (; begin + kRun <= end; begin += kRun) {
+    constexpr int kStretch = 32;
+    for (; begin + kStretch <= end; begin += kStretch) {
       // Counting one bin again and again is slow, and is what a background asks for.
-      if (is_flat<kRun>(samples + begin)) {
-        own[place_of(samples[begin])] += kRun;
+      if (is_flat<kStretch>(samples + begin)) {
+        own[place_of(samples[begin])] += kStretch;
         continue;
       }
-      std::array<int, kRun> places;
-      for (int i = 0; i < kRun; ++i) places[i] = place_of(samples[begin + i]);
+      std::array<int, kStretch> places;
+      for (int i = 0; i < kStretch; ++i) places[i] = place_of(samples[begin + i]);
       for (const int place : places) ++own[place];
     }
     for (; begin < end; ++begin) ++own[place_of(samples[begin])];
