@@ -6,7 +6,7 @@ namespace inkvis {
 namespace {
 
 double size_of(const Piece& piece, PieceColours colours) {
-  return colours == PieceColours::area ? piece.area - piece.cap_area : piece.is_open() ? NAN : std::abs(piece.volume);
+  return colours == PieceColours::area ? piece.area_without_caps() : piece.is_open() ? NAN : std::abs(piece.volume);
 }
 
 }  // namespace

@@ -41,7 +41,7 @@ void add_measurements(Json& json, const SurfaceSet& set, const Measurements::Sum
   const auto add = [&](const char* key, const Json& value) { json[key] = sums != nullptr ? value : Json(); };
   const bool has_fraction = measured.enclosed() && set.region_volume() > 0;
   add("area", measured.area);
-  add("area_without_caps", measured.area - measured.cap_area);
+  add("area_without_caps", measured.area_without_caps());
   add("volume", volume_of(measured));
   add("volume_fraction", has_fraction ? Json(measured.volume / set.region_volume()) : Json());
   add("components", measured.pieces);
@@ -88,7 +88,7 @@ std::string surface_json(const SurfaceSet& set, bool with_table) {
     const auto& [surface, piece, seed] = measured.pieces[i];
     json["pieces"].push_back({{"surface", surface},
                               {"triangles", piece.triangles},
-                              {"area_without_caps", piece.area - piece.cap_area},
+                              {"area_without_caps", piece.area_without_caps()},
                               {"volume", volume_of(piece)},
                               {"centre", piece.centre},
                               {"open_edges", piece.open_edges}});
@@ -110,7 +110,7 @@ std::string pieces_csv(const SurfaceSet& set) {
     const std::string volumes =
         piece.open_edges == 0 ? fmt::format("{:.9g},{:.9g}", piece.volume, piece.volume / set.region_volume()) : ",";
     csv += fmt::format("{},{},{:.9g},{},{:.9g},{:.9g},{:.9g},{},{},{},{}\n", ++number, piece.triangles,
-                       piece.area - piece.cap_area, volumes, piece.centre.x, piece.centre.y, piece.centre.z,
+                       piece.area_without_caps(), volumes, piece.centre.x, piece.centre.y, piece.centre.z,
                        piece.open_edges, shape.level.amount, side_of(shape), made);
   }
   return csv;
@@ -137,7 +137,7 @@ std::vector<std::pair<std::string, std::string>> surface_summary(const SurfaceSe
   const auto add_sums = [&](const Measurements::Sums& sums, const std::string& indent) {
     rows.emplace_back(indent + "Area", with_unit(amount_text(sums.area), "²"));
     if (sums.cap_area > 0)
-      rows.emplace_back(indent + "Without caps", with_unit(amount_text(sums.area - sums.cap_area), "²"));
+      rows.emplace_back(indent + "Without caps", with_unit(amount_text(sums.area_without_caps()), "²"));
     const char* why_open =
         set.extraction.cap && set.info.hidden_cells ? "open at hidden cells" : "open; cap it to measure";
     rows.emplace_back(indent + "Volume", sums.enclosed() ? with_unit(amount_text(sums.volume), "³") : why_open);

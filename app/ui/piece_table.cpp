@@ -13,8 +13,15 @@ namespace {
 
 enum PieceColumn { number_column, triangles_column, area_column, volume_column, kind_column, piece_columns };
 
-const char* kind_of(const Piece& piece, Box box) {
-  return piece.is_open() ? "open" : piece.is_cavity() ? "cavity" : piece.touches(box) ? "capped" : "solid";
+/// In the order that they sort.
+enum PieceKind { solid_piece, capped_piece, cavity_piece, open_piece };
+constexpr const char* kKindNames[] = {"solid", "capped", "cavity", "open"};
+
+PieceKind kind_of(const Piece& piece, Box box) {
+  return piece.is_open()      ? open_piece
+         : piece.is_cavity()  ? cavity_piece
+         : piece.touches(box) ? capped_piece
+                              : solid_piece;
 }
 
 /// Moves to where `words` would end just short of the cell's arrow for sorting.
@@ -71,9 +78,9 @@ void PieceTable::sort(const SurfaceSet& set, int column, bool rises) {
     const Piece& piece = measured.pieces[entry].piece;
     switch (column) {
       case triangles_column: return static_cast<double>(piece.triangles);
-      case area_column: return piece.area - piece.cap_area;
+      case area_column: return piece.area_without_caps();
       case volume_column: return piece.is_open() ? -1 : std::abs(piece.volume);
-      case kind_column: return piece.is_open() ? 3 : piece.is_cavity() ? 2 : piece.touches(box) ? 1 : 0;
+      case kind_column: return kind_of(piece, box);
       default: return static_cast<double>(entry);
     }
   };
@@ -93,11 +100,11 @@ void PieceTable::draw_row(const SurfaceSet& set, size_t entry) {
       selected_.erase(entry) == 0)
     selected_.insert(entry);
   number_cell(grouped(piece.triangles));
-  number_cell(amount_text(piece.area - piece.cap_area));
+  number_cell(amount_text(piece.area_without_caps()));
   number_cell(piece.is_open() ? "" : amount_text(std::abs(piece.volume)));
   ImGui::TableNextColumn();
   const std::string surface = set.parts.size() > 1 ? fmt::format("S{} ", row.surface + 1) : "";
-  ImGui::TextDisabled("%s%s", surface.c_str(), kind_of(piece, set.mesh.box));
+  ImGui::TextDisabled("%s%s", surface.c_str(), kKindNames[kind_of(piece, set.mesh.box)]);
 }
 
 void PieceTable::draw(float room_below) {

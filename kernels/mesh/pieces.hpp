@@ -31,6 +31,7 @@ struct Piece {
   /// These two need the edges to have been checked.
   bool is_open() const { return open_edges != 0; }
   bool is_cavity() const { return !is_open() && volume < 0; }
+  double area_without_caps() const { return area - cap_area; }
 
   bool touches(Box box) const {
     const Float3 gaps = lesser(low - box.low.as<float>(), box.high.as<float>() - high);
