@@ -50,35 +50,95 @@ INKVIS_HD float marschner_lobb(Float3 p) {
   return (1 - std::sin(kPi * p.z / 2) + 0.25F * (1 + ripple)) / 2.5F;
 }
 
+/// Every field but the gyroid.
+INKVIS_HD float value_of(Field field, Extent extent, uint64_t index) {
+  if (field == Field::noise) return static_cast<float>(static_cast<uint32_t>(scramble(index) >> 40)) * 0x1p-24F;
+  const Int3 at = position_of(index, extent);
+  const auto centred = [](int i, int size) { return size > 1 ? 2.0F * i / (size - 1) - 1 : 0.0F; };
+  const Float3 p{centred(at.x, extent.x), centred(at.y, extent.y), centred(at.z, extent.z)};
+  const float value = field == Field::vortex ? vortex(p) : field == Field::sphere ? sphere(p) : marschner_lobb(p);
+  return clamped(value, 0.0F, 1.0F);
+}
+
+/// The gyroid's angle at an index. Made on the host, so both back ends get the same bits.
+template <class Number>
 struct Wave {
-  double sine, cosine;
+  Number sine, cosine;
 };
 
-template <class T>
-struct Generate {
+struct FieldSamples {
   Field field;
   Extent extent;
-  double scale;
-  /// The gyroid's angle at each index of x, then y, then z. Made on the host, so both back ends get the same bits.
-  const Wave* waves;
-  T* samples;
+  /// The full scale of an integer type, and 0 for the others.
+  uint32_t top;
+  size_t sample_bytes;
+  void* samples;
 
-  INKVIS_HD double value(uint64_t index) const {
-    if (field == Field::noise) return static_cast<double>(scramble(index) >> 40) * 0x1p-24;
+  /// `waves` has those of x, then y, then z.
+  template <class Number>
+  INKVIS_HD Vec3<Wave<Number>> waves_at(const Wave<Number>* waves, uint64_t index) const {
     const Int3 at = position_of(index, extent);
-    if (field == Field::gyroid) {
-      const Wave x = waves[at.x];
-      const Wave y = waves[extent.x + at.y];
-      const Wave z = waves[extent.x + extent.y + at.z];
-      return (std::fma(x.sine, y.cosine, std::fma(y.sine, z.cosine, z.sine * x.cosine)) + 1.5) / 3;
-    }
-    const auto centred = [](int i, int size) { return size > 1 ? 2.0F * i / (size - 1) - 1 : 0.0F; };
-    const Float3 p{centred(at.x, extent.x), centred(at.y, extent.y), centred(at.z, extent.z)};
-    return field == Field::vortex ? vortex(p) : field == Field::sphere ? sphere(p) : marschner_lobb(p);
+    return {waves[at.x], waves[extent.x + at.y], waves[extent.x + extent.y + at.z]};
+  }
+
+  INKVIS_HD void store(uint64_t index, uint32_t bits) const {
+    if (sample_bytes == 1) static_cast<uint8_t*>(samples)[index] = static_cast<uint8_t>(bits);
+    if (sample_bytes == 2) static_cast<uint16_t*>(samples)[index] = static_cast<uint16_t>(bits);
+    if (sample_bytes == 4) static_cast<uint32_t*>(samples)[index] = bits;
+  }
+};
+
+/// What defines the samples. It makes those of float64, and those that GenerateInFixedPoint leaves in doubt.
+struct GenerateInFloat64 : FieldSamples {
+  const Wave<double>* waves;
+  /// Null for all samples.
+  const uint64_t* list;
+
+  INKVIS_HD double gyroid(uint64_t index) const {
+    const auto [x, y, z] = waves_at(waves, index);
+    return clamped((std::fma(x.sine, y.cosine, std::fma(y.sine, z.cosine, z.sine * x.cosine)) + 1.5) / 3, 0.0, 1.0);
+  }
+
+  INKVIS_HD void operator()(uint64_t item) const {
+    const uint64_t index = list != nullptr ? list[item] : item;
+    const double value = field == Field::gyroid ? gyroid(index) : value_of(field, extent, index);
+    if (sample_bytes == sizeof value) static_cast<double*>(samples)[index] = value;
+    store(index, top != 0 ? static_cast<uint32_t>(value * top) : reinterpret_bits<uint32_t>(static_cast<float>(value)));
+  }
+};
+
+/// Makes the same bits without float64, which most cards run at a 64th of their speed. It lists the few samples of the
+/// gyroid that lie so near a step of their type that float64's own rounding decides.
+struct GenerateInFixedPoint : FieldSamples {
+  static constexpr int64_t kOne = int64_t{1} << 60;
+  /// A wave's 1, so that the upper half of a product has kOne.
+  static constexpr double kWaveOne = 0x1p62;
+  /// Eight times as much as the two ways can differ by.
+  static constexpr int64_t kDoubt = kOne >> 48;
+
+  const Wave<int64_t>* waves;
+  uint64_t *doubtful, *doubts;
+  uint64_t room;
+
+  INKVIS_HD static int64_t upper_half(int64_t a, int64_t b) { return static_cast<int64_t>(__int128_t{a} * b >> 64); }
+
+  INKVIS_HD uint32_t bits_of(int64_t value) const {
+    value = clamped<int64_t>(value, 0, kOne);
+    if (top != 0) return static_cast<uint32_t>(upper_half(value, int64_t{top} << 4));
+    return reinterpret_bits<uint32_t>(static_cast<float>(value) / kOne);
   }
 
   INKVIS_HD void operator()(uint64_t index) const {
-    samples[index] = static_cast<T>(clamped(value(index), 0.0, 1.0) * scale);
+    if (field != Field::gyroid) {
+      const float value = value_of(field, extent, index);
+      return store(index, top != 0 ? bits_of(static_cast<int64_t>(value * kOne)) : reinterpret_bits<uint32_t>(value));
+    }
+    const auto [x, y, z] = waves_at(waves, index);
+    const int64_t sum = upper_half(x.sine, y.cosine) + upper_half(y.sine, z.cosine) + upper_half(z.sine, x.cosine);
+    const int64_t value = sum / 3 + kOne / 2;
+    const uint32_t bits = bits_of(value - kDoubt);
+    if (bits == bits_of(value + kDoubt)) return store(index, bits);
+    if (const uint64_t place = atomic_add(doubts, uint64_t{1}); place < room) doubtful[place] = index;
   }
 };
 
@@ -92,19 +152,35 @@ double full_scale(SampleType type) {
 }
 
 Buffer generate_field(Device& device, Field field, Extent extent, SampleType type, double periods) {
-  std::vector<Wave> waves;
+  std::vector<Wave<double>> waves;
+  std::vector<Wave<int64_t>> fixed_waves;
+  const auto fixed = [](double value) { return int64_t{std::llrint(value * GenerateInFixedPoint::kWaveOne)}; };
   for (int axis = 0; axis < 3; ++axis) {
     for (int i = 0; i < extent[axis]; ++i) {
       const double angle = 2 * std::numbers::pi * periods * i / extent[axis];
       waves.push_back({std::sin(angle), std::cos(angle)});
+      fixed_waves.push_back({fixed(waves.back().sine), fixed(waves.back().cosine)});
     }
   }
-  const Buffer resident_waves = device.upload(waves);
-  Buffer samples(sample_count(extent) * size_of(type), device.memory());
-  visit_type(type, [&]<class T>(T) {
-    for_each(device, "generate field", sample_count(extent),
-             Generate<T>{field, extent, full_scale(type), resident_waves.as<Wave>(), samples.as<T>()});
-  });
+  const uint64_t count = sample_count(extent);
+  Buffer samples(count * size_of(type), device.memory());
+  const FieldSamples target{field, extent, is_integer(type) ? static_cast<uint32_t>(full_scale(type)) : 0,
+                            size_of(type), samples.data()};
+  // A period of a few samples puts many on the steps. Past this room, all are made again.
+  const uint64_t room = std::min<uint64_t>(count / 16, 1 << 18);
+  const Buffer list((room + 1) * sizeof(uint64_t), device.overhead_memory());
+  auto* const doubtful = list.as<uint64_t>();
+  uint64_t doubts = UINT64_MAX;
+  if (type != SampleType::float64) {
+    const Buffer resident = device.upload(fixed_waves);
+    device.fill(doubtful + room, 0, sizeof doubts);
+    for_each(device, "generate field", count,
+             GenerateInFixedPoint{target, resident.as<Wave<int64_t>>(), doubtful, doubtful + room, room});
+    doubts = device.download(doubtful + room, 1)[0];
+  }
+  const Buffer resident = device.upload(waves);
+  for_each(device, "generate field in float64", doubts <= room ? doubts : count,
+           GenerateInFloat64{target, resident.as<Wave<double>>(), doubts <= room ? doubtful : nullptr});
   device.wait();
   return samples;
 }

@@ -234,6 +234,28 @@ TEST_P(Analysis, MakesTheGyroidOfTheBenchmark) {
   }
 }
 
+TEST_P(Analysis, MakesEachTypeOfAFieldAsIfFromItsFloat64Samples) {
+  // Whole shares of a turn put samples of the gyroid exactly on a type's steps: a few of them, and then a great many.
+  constexpr Extent kExtent{48, 24, 12};
+  const uint64_t count = sample_count(kExtent);
+  for (const FieldInfo& info : builtin_fields()) {
+    for (const double periods : {1.0, 1.37, 6.0}) {
+      if (periods != 1 && info.field != Field::gyroid) continue;
+      const Buffer wide = generate_field(backend(), info.field, kExtent, SampleType::float64, periods);
+      const std::vector<double> values = backend().download(wide.as<double>(), count);
+      for (int number = 0; number < static_cast<int>(SampleType::float64); ++number) {
+        const auto type = static_cast<SampleType>(number);
+        const Buffer samples = generate_field(backend(), info.field, kExtent, type, periods);
+        visit_type(type, [&, scale = full_scale(type)]<class T>(T) {
+          const auto is_rounded = [&](T sample, double value) { return sample == static_cast<T>(value * scale); };
+          EXPECT_TRUE(std::ranges::equal(backend().download(samples.as<T>(), count), values, is_rounded))
+              << info.name << ' ' << name_of(type) << ' ' << periods;
+        });
+      }
+    }
+  }
+}
+
 /// The field at every sample of a velocity that is linear in world position.
 std::vector<float> derived_from(Backend& backend, Derived field, const Matrix3<double>& jacobian) {
   constexpr Extent kExtent{7, 6, 5};
