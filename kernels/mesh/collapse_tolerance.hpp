@@ -56,13 +56,16 @@ struct FindWitness : Tolerance {
   }
 };
 
-/// For each winner: undoes it if a witness was wanting, or if it strays from the original.
-struct KeepToTolerance : Tolerance {
+/// Clears the claim of each winner that strays from the original. Late rounds have few winners with large triangles, so
+/// several threads may share one, each taking some of its edges and triangles.
+struct FindStray : Tolerance {
   static constexpr int kBlocks = 4;
+
+  uint32_t sharers;
 
   /// Witnesses are vertices, and a ridge can sink between two of those. So a point on an edge that moves may be no
   /// further from the new triangles than its own distance from the original leaves room for.
-  INKVIS_HD bool spares_ridges(uint32_t winner, uint32_t& found) const {
+  INKVIS_HD bool spares_ridges(uint32_t winner, uint32_t share, uint32_t& found) const {
     constexpr int kSpokeSteps = 4;
     const Edge edge = edge_of(winner);
     const auto spares = [&](uint32_t end, uint32_t other) {
@@ -83,27 +86,44 @@ struct KeepToTolerance : Tolerance {
     };
     const Ring kept = mesh.rings[edge.kept], gone = mesh.rings[edge.gone];
     INKVIS_ROLLED
-    for (uint32_t i = 0; i < kept.size + gone.size; ++i) {
+    for (uint32_t i = share; i < kept.size + gone.size; i += sharers) {
       const uint32_t other = i < kept.size ? kept[i] : gone[i - kept.size];
       if (other != edge.kept && !spares(i < kept.size ? edge.kept : edge.gone, other)) return false;
     }
     return true;
   }
 
-  INKVIS_HD bool stays_near(uint32_t winner, uint32_t& found) const {
-    return original.is_within(original.space.sheared(targets[winner]), square, found) &&
-           edge_of(winner).all_merged([&](uint32_t, uint32_t from, uint32_t to) {
-             return (from & Ring::kGap) != 0 ||
-                    farthest_square(original, new_triangle(winner, from, to), square, square, {}, found) < square;
-           });
+  INKVIS_HD bool stays_near(uint32_t winner, uint32_t share, uint32_t& found) const {
+    if (!original.is_within(original.space.sheared(targets[winner]), square, found)) return false;
+    // Each finds its own triangle first, so that the threads of a warp search at the same time.
+    INKVIS_ROLLED
+    for (uint32_t wanted = share;; wanted += sharers) {
+      Triangle triangle;
+      uint32_t seen = 0;
+      const bool is_past_last = edge_of(winner).all_merged([&](uint32_t, uint32_t from, uint32_t to) {
+        if ((from & Ring::kGap) != 0 || seen++ != wanted) return true;
+        triangle = new_triangle(winner, from, to);
+        return false;
+      });
+      if (is_past_last) return true;
+      if (!(farthest_square(original, triangle, square, square, {}, found) < square)) return false;
+    }
   }
 
   INKVIS_HD void operator()(uint64_t item) const {
-    const uint32_t winner = list[item];
+    const uint32_t winner = list[item / sharers], share = item % sharers;
+    if (atomic_load(claims + winner) == 0) return;
     uint32_t found = TriangleTreeView::kNone;
-    if (claims[winner] != 0 && spares_ridges(winner, found) && stays_near(winner, found)) return;
-    part(winner);
-    refuse(winner);
+    if (!spares_ridges(winner, share, found) || !stays_near(winner, share, found)) atomic_store(claims + winner, 0);
+  }
+};
+
+/// For each winner: undoes it if its claim was cleared.
+struct KeepToTolerance : Round {
+  INKVIS_HD void operator()(uint64_t item) const {
+    if (claims[list[item]] != 0) return;
+    part(list[item]);
+    refuse(list[item]);
   }
 };
 

@@ -19,6 +19,8 @@ constexpr double kLeastCandidateShare = 0.02;
 constexpr int kBallots = 3;
 /// The threshold for a round comes from about so many costs.
 constexpr uint64_t kCostSamples = 4096;
+/// A GPU's threads for each winner that is held to a tolerance.
+constexpr uint32_t kSharers = 16;
 /// Of the plane that stands on a border edge, beside that of a triangle as long and as high.
 constexpr float kBorderWeight = 4;
 
@@ -182,7 +184,9 @@ class Collapser {
     const uint64_t winners = scanner_.scan("simplify: winners", candidates, ListWinner{over(spare_list_), list});
     if (tree_) {
       for_each(device_, "simplify: ask witnesses", original_.size.vertices, FindWitness{tolerance_for(list), false});
-      for_each(device_, "simplify: tolerance", winners, KeepToTolerance{tolerance_for(list)});
+      const uint32_t sharers = device_.on_gpu() ? kSharers : 1;
+      for_each(device_, "simplify: strays", winners * sharers, FindStray{tolerance_for(list), sharers});
+      for_each(device_, "simplify: tolerance", winners, KeepToTolerance{over(list)});
     }
     auto* enough = device_.temporary().reserve_for<uint64_t>(1);
     uint64_t removed = scanner_.scan("simplify: budget", winners, KeepToBudget{over(list), wanted, enough});
