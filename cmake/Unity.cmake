@@ -36,9 +36,11 @@ function(inkvis_unify target)
     set(joined ${CMAKE_CURRENT_BINARY_DIR}/unity/${target}/${group})
     file(CONFIGURE OUTPUT ${joined} CONTENT "${text}" @ONLY)
     target_sources(${target} PRIVATE ${joined})
-    # GCC takes each included file for a header, in which a class should have no member of a local type.
+    # GCC takes each included file for a header, in which a class should have no member of a local type. It also spends
+    # a tenth of its time on such a file collecting garbage, unless it may first fill 1 GiB.
+    set(for_gcc -Wno-subobject-linkage --param=ggc-min-heapsize=1048576)
     set_source_files_properties(${joined} PROPERTIES INCLUDE_DIRECTORIES ${CMAKE_CURRENT_SOURCE_DIR}
-      COMPILE_OPTIONS "${options_of_${group}};$<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-subobject-linkage>")
+      COMPILE_OPTIONS "${options_of_${group}};$<$<COMPILE_LANG_AND_ID:CXX,GNU>:${for_gcc}>")
     if(NOT INKVIS_WITH_CUDA)
       set_source_files_properties(${joined} PROPERTIES LANGUAGE CXX)
     endif()

@@ -4,13 +4,15 @@ import json
 import os
 import re
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
 from conftest import PROGRAM, ROOT, needs, report
 
 BUILD = Path(PROGRAM).parent
-NVCC = re.search(r"^CMAKE_CUDA_COMPILER:\w+=(/.*)$", (BUILD / "CMakeCache.txt").read_text(), re.M)
+CACHE = dict(re.findall(r"^(\w+):\w+=(.*)$", (BUILD / "CMakeCache.txt").read_text(), re.M))
+NVCC = CACHE.get("CMAKE_CUDA_COMPILER")
 
 USER = """
 #include <cstdio>
@@ -36,7 +38,7 @@ def call(*words, stream="stdout"):
 
 def build(source, *options, target="all"):
     if NVCC:
-        options += (f"-DCMAKE_CUDA_COMPILER={NVCC[1]}", f"-DCUDAToolkit_ROOT={Path(NVCC[1]).parents[1]}")
+        options += (f"-DCMAKE_CUDA_COMPILER={NVCC}", f"-DCUDAToolkit_ROOT={Path(NVCC).parents[1]}")
     said = call(
         "cmake",
         "-S",
@@ -97,12 +99,22 @@ def test_the_installed_program_and_kernels_agree():
     call("prefix/bin/inkvis", "render", "builtin:sphere:8", "--size", "32x32", "-o", "p.png")
 
 
+def as_this_build():
+    """Options under which the fetched libraries compile just as ours did, so that our objects serve."""
+    fetched = Path("built/_deps").resolve()
+    folders = [f"{fetched}/inkvis-src={ROOT}", f"{fetched}/inkvis-build={BUILD}"]
+    launcher = ";".join([sys.executable, str(ROOT / "tests/system/reuse_objects.py"), str(BUILD), *folders, "--"])
+    same = ("CMAKE_BUILD_TYPE", "CMAKE_CUDA_ARCHITECTURES", "INKVIS_CUDA", "INKVIS_UNITY", "INKVIS_WERROR")
+    launchers = [f"-DCMAKE_{language}_COMPILER_LAUNCHER={launcher}" for language in ("CXX", "CUDA")]
+    return launchers + [f"-D{name}={CACHE[name]}" for name in same if name in CACHE]
+
+
 def test_a_cxx_project_fetches_the_kernels_without_vtk_or_opengl(fetch):
+    """With INKVIS_TEST_FETCH_AFRESH, as in CI, it compiles everything again: unoptimised, and for the oldest card."""
     Path("main.cpp").write_text(USER)
     write_project("CXX", *fetch, *USER_TARGET)
-    # Plain PTX is much quicker to make than code for cards, and this is about how the library is found and linked.
-    quick = ["-DCMAKE_CUDA_ARCHITECTURES=75-virtual", "-DCMAKE_CUDA_FLAGS=-Xcicc -O0"]
-    build(".", *quick, *without("VTK", "OpenGL"))
+    afresh = ["-DCMAKE_CUDA_ARCHITECTURES=75-virtual", "-DCMAKE_CUDA_FLAGS=-Xcicc -O0"]
+    build(".", *(afresh if "INKVIS_TEST_FETCH_AFRESH" in os.environ else as_this_build()), *without("VTK", "OpenGL"))
     assert int(call("built/user")) == report("extract", "builtin:gyroid:20")["triangles"]
 
 
