@@ -18,6 +18,17 @@ constexpr FieldInfo kFields[] = {
     {Field::noise, "noise", "independent uniform samples; the worst case", 0.5},
 };
 
+/// A promise that spares a GPU's sine and cosine their float64 branch for huge angles.
+INKVIS_HD float few_turns(float angle) {
+#ifdef __CUDA_ARCH__
+  __builtin_assume(std::fabs(angle) < 1000.0F);
+#endif
+  return angle;
+}
+
+INKVIS_HD float sine(float angle) { return std::sin(few_turns(angle)); }
+INKVIS_HD float cosine(float angle) { return std::cos(few_turns(angle)); }
+
 /// The Gaussian cores of `strands` filaments that wind round an axis, at `offset` from it.
 INKVIS_HD float braid(float u, float v, float offset, float phase, int strands, float core) {
   const float sector = 2 * kPi / static_cast<float>(strands);
@@ -25,7 +36,7 @@ INKVIS_HD float braid(float u, float v, float offset, float phase, int strands, 
   float angle = std::atan2(v, u) - phase;
   angle -= sector * std::floor(angle / sector);
   const auto strand = [&](float away) {
-    return std::exp(-(radius * radius + offset * offset - 2 * radius * offset * std::cos(away)) / (core * core));
+    return std::exp(-(radius * radius + offset * offset - 2 * radius * offset * cosine(away)) / (core * core));
   };
   return strand(angle) + strand(sector - angle);
 }
@@ -34,7 +45,7 @@ INKVIS_HD float braid(float u, float v, float offset, float phase, int strands, 
 INKVIS_HD float vortex(Float3 p) {
   const float around = std::atan2(p.y, p.x);
   const float u = std::sqrt(p.x * p.x + p.y * p.y) - 0.62F;
-  const float v = p.z + 0.1F - 0.06F * std::sin(3 * around);
+  const float v = p.z + 0.1F - 0.06F * sine(3 * around);
   const float ring = braid(u, v, 0.115F, 5 * around / 3, 3, 0.075F);
   const float sheath = 0.72F * braid(u, v, 0.27F, -10 * around / 5, 5, 0.032F);
   const float taper = greater(1 - p.z * p.z * p.z * p.z * 1.15F, 0.0F);
@@ -46,8 +57,8 @@ INKVIS_HD float sphere(Float3 p) { return 1 - length(p) / std::numbers::sqrt3_v<
 
 /// Marschner and Lobb, "An Evaluation of Reconstruction Filters for Volume Rendering", 1994.
 INKVIS_HD float marschner_lobb(Float3 p) {
-  const float ripple = std::cos(12 * kPi * std::cos(kPi * std::sqrt(p.x * p.x + p.y * p.y) / 2));
-  return (1 - std::sin(kPi * p.z / 2) + 0.25F * (1 + ripple)) / 2.5F;
+  const float ripple = cosine(12 * kPi * cosine(kPi * std::sqrt(p.x * p.x + p.y * p.y) / 2));
+  return (1 - sine(kPi * p.z / 2) + 0.25F * (1 + ripple)) / 2.5F;
 }
 
 /// Every field but the gyroid.
