@@ -62,6 +62,8 @@ struct FindStray : Tolerance {
   static constexpr int kBlocks = 4;
 
   uint32_t sharers;
+  /// Each sharer is so many threads, which share the points on a triangle.
+  int parts;
 
   /// Witnesses are vertices, and a ridge can sink between two of those. So a point on an edge that moves may be no
   /// further from the new triangles than its own distance from the original leaves room for.
@@ -93,7 +95,7 @@ struct FindStray : Tolerance {
     return true;
   }
 
-  INKVIS_HD bool stays_near(uint32_t winner, uint32_t share, uint32_t& found) const {
+  INKVIS_HD bool stays_near(uint32_t winner, uint32_t share, int part, uint32_t& found) const {
     if (!original.is_within(original.space.sheared(targets[winner]), square, found)) return false;
     // Each finds its own triangle first, so that the threads of a warp search at the same time.
     INKVIS_ROLLED
@@ -106,15 +108,18 @@ struct FindStray : Tolerance {
         return false;
       });
       if (is_past_last) return true;
-      if (!(farthest_square(original, triangle, square, square, {}, found) < square)) return false;
+      if (!(farthest_square(original, triangle, square, square, {.part = part, .parts = parts}, found) < square))
+        return false;
     }
   }
 
   INKVIS_HD void operator()(uint64_t item) const {
-    const uint32_t winner = list[item / sharers], share = item % sharers;
+    const uint32_t winner = list[item / parts / sharers], share = item / parts % sharers;
+    const auto part = static_cast<int>(item % parts);
     if (atomic_load(claims + winner) == 0) return;
     uint32_t found = TriangleTreeView::kNone;
-    if (!spares_ridges(winner, share, found) || !stays_near(winner, share, found)) atomic_store(claims + winner, 0);
+    if ((part == 0 && !spares_ridges(winner, share, found)) || !stays_near(winner, share, part, found))
+      atomic_store(claims + winner, 0);
   }
 };
 

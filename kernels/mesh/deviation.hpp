@@ -12,6 +12,8 @@ struct Scrutiny {
   bool screens;
   /// After a lattice of points about half a voxel apart, it goes on so many times to closer ones round the farthest.
   int climbs;
+  /// Without either of those, several threads may each take one part of the lattice.
+  int part = 0, parts = 1;
 };
 
 /// The square of the greatest distance from a triangle to the tree's mesh, leaving out its corners. The search ends at
@@ -29,7 +31,8 @@ INKVIS_HD float farthest_square(const TriangleTreeView& tree, const Triangle& tr
   // x and y are the shares of the ways from the first corner to the other two. One loop makes one copy of the search.
   Float3 best, centre;
   INKVIS_ROLLED
-  for (int n = scrutiny.screens ? -kScreenPoints : 0; n < lattice_points + scrutiny.climbs * kDirections; ++n) {
+  for (int n = scrutiny.screens ? -kScreenPoints : scrutiny.part; n < lattice_points + scrutiny.climbs * kDirections;
+       n += scrutiny.parts) {
     if (farthest >= most || (farthest <= floor && n == lattice_points)) break;
     Float3 share;
     if (n < 0) {

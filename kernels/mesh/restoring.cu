@@ -80,11 +80,11 @@ struct MeasureVertex : Accounts {
     const Account& account = of(vertex);
     if (skips_settled && account.state == Account::State::settled) return;
     const Float3 index = vertices[vertex].position, here = space.place(index);
-    const Float3 sum =
-        rings[vertex].normal_sum([&](uint32_t other) { return space.place(vertices[other].position) - here; });
-    const Float3 normal = sum * space.stretch(index);
-    const bool is_on_box = (level_axes(index - box.low.as<float>()) | level_axes(index - box.high.as<float>())) != 0;
-    terms[vertex] = {dot(here - account.base, sum) * (1.0F / 18), is_on_box ? 0 : length(normal) / 6};
+    const auto spoke = [&](uint32_t other) { return space.place(vertices[other].position) - here; };
+    const uint32_t faces = level_axes(index - box.low.as<float>()) | level_axes(index - box.high.as<float>());
+    const Float3 sum = rings[vertex].normal_sum(spoke);
+    const Float3 normal = shading_normal(rings[vertex], sum, faces, spoke) * space.stretch(index);
+    terms[vertex] = {dot(here - account.base, sum) * (1.0F / 18), faces != 0 ? 0 : length(normal) / 6};
     normals[vertex] = length(normal) > 0 ? pack_direction(normal) : vertices[vertex].normal;
   }
 };

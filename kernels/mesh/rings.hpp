@@ -114,4 +114,16 @@ INKVIS_HD uint32_t level_axes(Float3 way) {
   return (way.x == 0 ? 1U : 0U) | (way.y == 0 ? 2U : 0U) | (way.z == 0 ? 4U : 0U);
 }
 
+/// The normal to shade a vertex with, given its ring's `normal_sum` and a bit for each axis on which it lies in a face
+/// of the box. Caps are drawn flat, so a rim takes the normal of the surface alone, as it does in extraction.
+template <class Spoke>
+INKVIS_HD Float3 shading_normal(Ring ring, Float3 normal_sum, uint32_t faces, Spoke spoke) {
+  if (faces == 0) return normal_sum;
+  Float3 sum;
+  ring.for_each_triangle(spoke, [&](uint32_t, Float3 from, Float3 to) {
+    if ((faces & level_axes(from) & level_axes(to)) == 0) sum = sum + cross(from, to);
+  });
+  return sum == Float3{} ? normal_sum : sum;
+}
+
 }  // namespace inkvis

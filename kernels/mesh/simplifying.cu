@@ -19,8 +19,10 @@ constexpr double kLeastCandidateShare = 0.02;
 constexpr int kBallots = 3;
 /// The threshold for a round comes from about so many costs.
 constexpr uint64_t kCostSamples = 4096;
-/// A GPU's threads for each winner that is held to a tolerance.
+/// So many of a GPU's threads share out a winner's triangles, to hold it to a tolerance. Where that leaves fewer
+/// threads in all than the second number, up to as many again share each triangle.
 constexpr uint32_t kSharers = 16;
+constexpr uint64_t kEnoughThreads = 1 << 20;
 /// Of the plane that stands on a border edge, beside that of a triangle as long and as high.
 constexpr float kBorderWeight = 4;
 
@@ -94,7 +96,9 @@ struct WriteVertex : Round {
       const float index = space.index_of(axis, point.at[axis]);
       result.position[axis] = (point.pins >> axis & 1) != 0 ? std::floor(index + 0.5F) : index;
     }
-    const Float3 normal = mesh.normals[vertex] * space.stretch(result.position);
+    const auto spoke = [&](uint32_t other) { return mesh.points[other].at - point.at; };
+    const Float3 normal =
+        shading_normal(mesh.rings[vertex], mesh.normals[vertex], point.pins, spoke) * space.stretch(result.position);
     if (length(normal) > 0) result.normal = pack_direction(normal);
     vertices[number] = result;
     partners[vertex] = static_cast<uint32_t>(number);
@@ -185,7 +189,8 @@ class Collapser {
     if (tree_) {
       for_each(device_, "simplify: ask witnesses", original_.size.vertices, FindWitness{tolerance_for(list), false});
       const uint32_t sharers = device_.on_gpu() ? kSharers : 1;
-      for_each(device_, "simplify: strays", winners * sharers, FindStray{tolerance_for(list), sharers});
+      const auto parts = static_cast<int>(std::clamp<uint64_t>(kEnoughThreads / (winners * sharers + 1), 1, sharers));
+      for_each(device_, "simplify: strays", winners * sharers * parts, FindStray{tolerance_for(list), sharers, parts});
       for_each(device_, "simplify: tolerance", winners, KeepToTolerance{over(list)});
     }
     auto* enough = device_.temporary().reserve_for<uint64_t>(1);

@@ -138,7 +138,7 @@ void volume_row(Studio& studio, const Subject& subject, Report& report) {
   const double frame = studio.frame(scene, subject);
   const double kernel = studio.status().rays->milliseconds;
   report.row({{"volume", subject.name},
-              {"frame", report.at_most(6, "frame of volume rendering (ms)", frame)},
+              {"frame", report.at_most(6, "volume rendering, " + subject.name + " (ms)", frame)},
               {"kernel", kernel},
               {"no textures", studio.first_kernel(scene, subject)},
               {"second frame", studio.second_frame(scene, subject)}});

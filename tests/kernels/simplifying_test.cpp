@@ -107,6 +107,26 @@ TEST_P(Simplifying, MeetsTheBudgetWithNoTriangleFacingInward) {
   EXPECT_EQ(untouched.deviation, 0);
 }
 
+TEST_P(Simplifying, AndSmoothingGiveACapsRimTheNormalsOfTheSurfaceAlone) {
+  const Specimen dome =
+      shape_of(backend(), "dome", {44, 44, 28}, true, [](Int3 p) { return 14 - length(p.as<double>() - kCentre); });
+  const Uploaded there(device(), dome.mesh);
+  Progress progress;
+  smooth_in_place(device(), there.span(), {}, dome.box, 5, progress);
+  for (const TestMesh& mesh : {downloaded(device(), there.span()), simplified(device(), dome, {800}).mesh}) {
+    int on_rim = 0;
+    for (const Vertex& vertex : mesh.vertices) {
+      const Double3 way = vertex.position.as<double>() - kCentre;
+      if (vertex.position.z != 27 || length(way) < 13.8) continue;
+      const Double3 normal = normalized(unpack_normal(vertex.normal)).as<double>();
+      if (normal.z > 0.999) continue;  // Just within the rim.
+      ++on_rim;
+      ASSERT_GT(dot(normal, normalized(way)), 0.98);
+    }
+    EXPECT_GT(on_rim, 20);
+  }
+}
+
 TEST_P(Simplifying, TurnsAFullBoxIntoItsCorners) {
   const Specimen box = voxels_of(backend(), "box", {9, 12, 7}, true, [](Int3) { return true; });
   const Result result = simplified(device(), box, {.tolerance = 0.01});
