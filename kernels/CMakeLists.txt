@@ -52,8 +52,11 @@ file(GLOB rays rays/*.cu)
 set_source_files_properties(${rays} PROPERTIES UNITY_GROUP rays)
 file(GLOB analysis analysis/*.cu compaction/*.cu streaming/*.cu)
 set_source_files_properties(${analysis} PROPERTIES UNITY_GROUP analysis)
-file(GLOB mesh mesh/*.cu)
-set_source_files_properties(${mesh} PROPERTIES UNITY_GROUP mesh)
+# Finishing moves to the host when memory is short, and must give the same bytes there. So it fuses no multiply and add.
+set_source_files_properties(
+  mesh/deviation.cu mesh/enclosure.cu mesh/pieces.cu mesh/restoring.cu mesh/rings.cu mesh/simplifying.cu
+  mesh/smoothing.cu mesh/subset.cu mesh/triangle_tree.cu
+  PROPERTIES UNITY_GROUP finishing COMPILE_OPTIONS $<$<COMPILE_LANGUAGE:CUDA>:-fmad=false>)
 
 find_package(TBB QUIET)
 find_package(hwy QUIET)

@@ -69,7 +69,7 @@ class SetBuilder {
       if (hidden) gathered.shrink(drop_hidden_cells(*cpu, gathered.span(), hidden->view(), box()));
       meshes_.emplace_back(set_.info.geometry, box(), std::move(gathered));
     }
-    add_meshes(*cpu, std::nullopt);
+    add_meshes(device_.on_gpu() && extraction().finish != Finish{} ? device_ : *cpu, std::nullopt);
     return std::move(*this).joined();
   }
 

@@ -9,7 +9,7 @@ namespace inkvis::test {
 namespace {
 
 class Simplifying : public OnEachBackend {
- protected:
+ public:
   struct Result {
     TestMesh mesh;
     double deviation;
@@ -24,6 +24,7 @@ class Simplifying : public OnEachBackend {
     return {downloaded(on, results[0].buffers.span(results[0].size)), results[0].deviation};
   }
 
+ protected:
   Specimen ball(double radius) {
     return shape_of(backend(), "ball", {44, 44, 44}, false,
                     [=](Int3 p) { return radius - length(p.as<double>() - kCentre); });
@@ -124,6 +125,25 @@ TEST_P(Simplifying, AndSmoothingGiveACapsRimTheNormalsOfTheSurfaceAlone) {
       ASSERT_GT(dot(normal, normalized(way)), 0.98);
     }
     EXPECT_GT(on_rim, 20);
+  }
+}
+
+TEST_F(OnGpu, FinishesAMeshToTheSameBytesAsTheHost) {
+  if (INKVIS_WITH_CPU == 0) GTEST_SKIP() << "this build has no CPU back end";
+  const std::unique_ptr<Device> cpu = make_cpu_device();
+  const Geometry sheared{{3, -2, 1}, {{{0.7, 0.1, 0}, {0, -1.3, 0}, {0, 0.3, 1.25}}}};
+  for (const bool cap : {false, true}) {
+    for (const Specimen& shape : hard_shapes(backend(), cap)) {
+      const auto finished = [&](Device& on, SimplifyGoal goal) {
+        const Uploaded there(on, shape.mesh);
+        const Geometry geometry = cap ? sheared : Geometry{};
+        Progress progress;
+        smooth_in_place(on, there.span(), geometry, shape.box, 3, progress);
+        return Simplifying::simplified(on, {"", shape.box, downloaded(on, there.span())}, goal, geometry).mesh;
+      };
+      for (const SimplifyGoal goal : {SimplifyGoal{shape.mesh.indices.size() / 15}, {.tolerance = 0.3}})
+        EXPECT_TRUE(have_same_bytes(finished(backend(), goal), finished(*cpu, goal))) << shape.name << ' ' << cap;
+    }
   }
 }
 
