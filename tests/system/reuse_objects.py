@@ -10,13 +10,14 @@ import os
 import shlex
 import shutil
 import sys
+from itertools import pairwise
 from pathlib import Path
 
 
 def inputs_of(words):
     """The command without the names of what it writes."""
     outputs = {"-o", "-MT", "-MF"}
-    return [word for before, word in zip(["", *words], words) if not {before, word} & outputs and word != "-MD"]
+    return [word for before, word in pairwise(["", *words]) if not {before, word} & outputs and word != "-MD"]
 
 
 def main():
