@@ -12,7 +12,7 @@ from conftest import PROGRAM, ROOT, needs, report
 
 BUILD = Path(PROGRAM).parent
 CACHE = dict(re.findall(r"^(\w+):\w+=(.*)$", (BUILD / "CMakeCache.txt").read_text(), re.M))
-NVCC = CACHE.get("CMAKE_CUDA_COMPILER")
+NVCC = CACHE["CMAKE_CUDA_COMPILER"] if CACHE.get("CMAKE_CUDA_COMPILER", "").startswith("/") else None
 
 USER = """
 #include <cstdio>
