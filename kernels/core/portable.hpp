@@ -44,6 +44,15 @@ INKVIS_HD uint32_t lowest_bit(uint32_t bits) {
 #endif
 }
 
+/// Of bits that are not all zero.
+INKVIS_HD int leading_zeros(uint64_t bits) {
+#ifdef __CUDA_ARCH__
+  return __clzll(static_cast<long long>(bits));
+#else
+  return __builtin_clzll(bits);
+#endif
+}
+
 /// The lowest `count` bits, for a count below 32.
 INKVIS_HD uint32_t bits_below(uint32_t count) { return (1U << count) - 1; }
 

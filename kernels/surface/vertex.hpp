@@ -1,31 +1,31 @@
 // Where the surface crosses a grid edge, and which way it faces there. Shared by both back ends.
 #pragma once
 
-#include "inkvis/core/difference.hpp"
 #include "inkvis/core/level.hpp"
 #include "inkvis/core/mesh.hpp"
+#include "inkvis/core/soft_double.hpp"
 
 namespace inkvis::surface {
 
 template <class T>
 class VertexMaker {
  public:
-  using R = Difference<T>;
+  /// Differences of samples are exact in this type, or as good as the samples.
+  using Rise = std::conditional_t<std::is_integral_v<T> && sizeof(T) == 4, int64_t, Real<T>>;
 
   /// `offset` is added to positions: the place of this volume in a larger one.
   VertexMaker(const VolumeView& volume, const StoredLevel& level, Int3 offset)
       : samples_(volume),
-        centre_(kIsCentred ? nearest_sample<T>(level.crossing) : T{}),
-        inside_bound_(static_cast<R>(level.inside_is_high ? centre_ - level.cut : level.below_cut - centre_)),
+        inside_bound_(static_cast<Rise>(level.inside_is_high ? -level.cut : level.below_cut)),
         offset_(offset),
-        level_(static_cast<R>((level.crossing - centre_) * kScale)),
-        level_rest_(static_cast<R>((level.crossing - centre_) * kScale - level_)),
+        level_(static_cast<Real<T>>(level.crossing * kScale)),
+        level_rest_(static_cast<Real<T>>(level.crossing * kScale - level_)),
         outward_(level.inside_is_high ? -1 : 1) {}
 
   /// An edge's two samples, and the samples' slopes there.
   struct Ends {
-    R a, b;
-    Vec3<R> slope_a, slope_b;
+    Rise a, b;
+    Vec3<Rise> slope_a, slope_b;
   };
 
   /// The vertex on the crossed edge that leaves sample `at` along `axis`.
@@ -42,13 +42,13 @@ class VertexMaker {
 
     const T a = read_only(from);
     T b;
-    Vec3<R> slope_a, slope_b;
+    Vec3<Rise> slope_a, slope_b;
     if (lesser(lesser(at.x, at.y), at.z) > 0 && to.x + 1 < extent.x && to.y + 1 < extent.y && to.z + 1 < extent.z) {
       // Each end is read again as a neighbour of the other: choosing a value in its place would delay these loads.
       const auto slope_at = [&](const T* sample) {
-        return Vec3<R>{rise(read_only(sample - 1), read_only(sample + 1)),
-                       rise(read_only(sample - row), read_only(sample + row)),
-                       rise(read_only(sample - slice), read_only(sample + slice))};
+        return Vec3<Rise>{rise(read_only(sample - 1), read_only(sample + 1)),
+                          rise(read_only(sample - row), read_only(sample + row)),
+                          rise(read_only(sample - slice), read_only(sample + slice))};
       };
       const Vec3<T> after{read_only(from + 1), read_only(from + row), read_only(from + slice)};
       b = after[static_cast<int>(axis)];
@@ -61,67 +61,91 @@ class VertexMaker {
       slope_b = {border_rise(onto, 1, to.x, extent.x), border_rise(onto, row, to.y, extent.y),
                  border_rise(onto, slice, to.z, extent.z)};
     }
-    return {height(a), height(b), slope_a, slope_b};
+    return {static_cast<Rise>(a), static_cast<Rise>(b), slope_a, slope_b};
   }
 
-  /// These two give what `Ends` holds: of a sample, and of its two neighbours along an axis.
-  INKVIS_HD R height(T sample) const {
-    if constexpr (kIsCentred) return difference(sample, centre_);
-    return static_cast<R>(sample);
-  }
-
-  INKVIS_HD static R rise(T from, T to) {
-    if constexpr (std::is_integral_v<T>) {
-      return difference(to, from);
+  INKVIS_HD static Rise rise(T from, T to) {
+    if constexpr (sizeof(T) <= 2) {
+      return static_cast<Rise>(int{to} - int{from});
     } else {
-      return to * R{kScale} - from * R{kScale};
+      return scaled(to) - scaled(from);
     }
   }
 
-  /// Has no branches, so that a CPU can do many at once.
+  /// Has no branches, so that a CPU can do many at once. 32-bit integers are divided as `Wide`.
+  template <class Wide = QuickDouble>
   INKVIS_HD Vertex place(const Ends& ends, Int3 at, uint32_t axis) const {
-    const R span = ends.b * R{kScale} - ends.a * R{kScale};
-    R t = quick_divide((level_ - ends.a * R{kScale}) + level_rest_, span);
-    if constexpr (!std::is_integral_v<T>)
-      t = (std::fabs(span) <= std::numeric_limits<R>::max()) & (span != 0) ? t : R{0.5};
     // Far along a long axis, float32 is coarser than the usual margin.
     const Float3 start = (at + offset_).as<float>();
     const float margin = greater(kMargin, start[static_cast<int>(axis)] * 0x1p-23F);
-    const float along = lesser(greater(margin, static_cast<float>(t)), 1 - margin);
+    const float along = lesser(greater(margin, crossing<Wide>(ends)), 1 - margin);
 
-    const Vec3<R> slope = ends.slope_a + (ends.slope_b - ends.slope_a) * R{along};
-    const R size = std::fabs(slope.x) + std::fabs(slope.y) + std::fabs(slope.z);
-    const Float3 gradient = (slope * quick_divide(outward_, size)).template as<float>();
+    const auto [gradient, usable] = gradient_at<Wide>(ends, along);
     // A flat or non-finite neighbourhood has no gradient; the edge itself still leads outward.
     const Float3 direction = Int3{axis == 0, axis == 1, axis == 2}.as<float>();
     const Float3 edge = direction * (outward_ * ends.a <= inside_bound_ ? 1.0F : -1.0F);
-    const bool usable = (size >= std::numeric_limits<R>::min()) & (size <= std::numeric_limits<R>::max());
     const Float3 normal{usable ? gradient.x : edge.x, usable ? gradient.y : edge.y, usable ? gradient.z : edge.z};
     return {start + direction * along, pack_normal(normal)};
   }
 
  private:
-  /// float32 cannot hold these samples, so they are measured from one beside the level.
-  static constexpr bool kIsCentred = std::is_integral_v<T> && sizeof(T) == 4;
   static constexpr float kMargin = 1.0F / 1024;
   /// Keeps differences of the largest floats, and sums of three of them, within what `quick_divide` takes.
   static constexpr float kScale = std::is_integral_v<T> ? 1 : 1.0F / 64;
 
+  INKVIS_HD static Rise scaled(Rise value) { return value * static_cast<Rise>(kScale); }
+
+  /// The share of the way from `a` to `b`.
+  template <class Wide>
+  INKVIS_HD float crossing(const Ends& ends) const {
+    const Rise span = scaled(ends.b) - scaled(ends.a);
+    if constexpr (std::is_integral_v<Rise>) {
+      return static_cast<float>((Wide(level_) - Wide(ends.a)) / Wide(span));
+    } else {
+      const Rise t = quick_divide((level_ - scaled(ends.a)) + level_rest_, span);
+      if constexpr (std::is_integral_v<T>) return t;
+      return static_cast<float>((std::fabs(span) <= std::numeric_limits<Rise>::max()) & (span != 0) ? t : Rise{0.5});
+    }
+  }
+
+  struct Gradient {
+    /// Points outward, and the sizes of its components sum to 1.
+    Float3 direction;
+    bool usable;
+  };
+
+  template <class Wide>
+  INKVIS_HD Gradient gradient_at(const Ends& ends, float along) const {
+    const Vec3<Rise> a = ends.slope_a, change = ends.slope_b - a;
+    using R = std::conditional_t<std::is_integral_v<Rise>, Wide, Rise>;
+    if constexpr (std::is_same_v<R, SoftDouble>) {
+      // Fused, as nvcc fuses the other form.
+      const auto blend = [&](int k) { return multiply_add(R(change[k]), R(along), R(a[k])); };
+      const Vec3<R> slope{blend(0), blend(1), blend(2)};
+      const R size = fabs(slope.x) + fabs(slope.y) + fabs(slope.z);
+      return {(slope * (R(outward_) / size)).template as<float>(), !size.is_zero()};
+    } else {
+      const Vec3<R> slope = a.template as<R>() + change.template as<R>() * R{along};
+      const R size = std::fabs(slope.x) + std::fabs(slope.y) + std::fabs(slope.z);
+      const bool usable = (size >= std::numeric_limits<R>::min()) & (size <= std::numeric_limits<R>::max());
+      return {(slope * quick_divide(static_cast<R>(outward_), size)).template as<float>(), usable};
+    }
+  }
+
   /// One-sided on the volume's faces, and scaled to match a central difference.
-  INKVIS_HD static R border_rise(const T* sample, int64_t stride, int index, int size) {
+  INKVIS_HD static Rise border_rise(const T* sample, int64_t stride, int index, int size) {
     const bool central = index > 0 && index + 1 < size;
     return rise(sample[index > 0 ? -stride : 0], sample[index + 1 < size ? stride : 0]) * (central ? 1 : 2);
   }
 
   Samples<T> samples_;
-  T centre_;
   /// A sample is inside if `outward_` times it is at most this.
-  R inside_bound_;
+  Rise inside_bound_;
   Int3 offset_;
   /// The level as a sum of two parts, since it may fall between neighbouring floats.
-  R level_;
-  R level_rest_;
-  R outward_;
+  Real<T> level_;
+  Real<T> level_rest_;
+  Rise outward_;
 };
 
 }  // namespace inkvis::surface

@@ -122,6 +122,24 @@ TEST_P(Surface, MatchesPlainLoopsOnAwkwardSizesAndEveryType) {
   }
 }
 
+TEST_P(Surface, GivesWideIntegersTheBytesOfTheirFloat64Copy) {
+  std::mt19937 random(8);
+  for (const auto& [type, low] : {std::pair(SampleType::uint32, 0.0), {SampleType::int32, -0x1p31}}) {
+    // With few distinct values, many slopes are zero.
+    for (const int shift : {0, 12, 31}) {
+      const TestVolume whole(backend(), {37, 21, 19}, type, [&, low = low](Int3) { return low + (random() >> shift); });
+      const TestVolume copy(backend(), whole.view.extent, SampleType::float64, [&](Int3 p) { return whole.at(p); });
+      const auto request =
+          ordered(low + 0.37 * (0xffffffff >> shift), true, shift == 12 ? Inside::below : Inside::above);
+      const auto made = extract(backend(), whole.view, request).vertices;
+      const auto expected = extract(backend(), copy.view, request).vertices;
+      ASSERT_GT(expected.size(), 10000);
+      ASSERT_EQ(made.size(), expected.size());
+      EXPECT_EQ(std::memcmp(made.data(), expected.data(), made.size() * sizeof(Vertex)), 0) << shift;
+    }
+  }
+}
+
 TEST_P(Surface, MatchesPlainLoopsWhereBricksAreInsideOutsideAndMixedUnderAnyCrop) {
   std::mt19937 random(11);
   for (uint32_t trial = 0; trial < (small_run() ? 3 : 24); ++trial) {
@@ -397,9 +415,9 @@ TEST_P(Surface, IsTheSameForPiecesThatLieGigabytesApart) {
   const auto normals_at = [&](int depth) {
     constexpr int64_t kSide = 1024;
     const Extent extent{kSide, kSide, depth};
-    // Fresh pages of the host hold zeros, and cost nothing until they are written.
+    // The host maps fresh pages for gigabytes. They hold zeros, and cost nothing until they are written.
     const Buffer samples(sample_count(extent) * sizeof(float), device().memory());
-    if (device().on_gpu()) device().fill(samples.data(), 0, samples.size());
+    if (device().on_gpu() || samples.size() < 1U << 30) device().fill(samples.data(), 0, samples.size());
     for (const int64_t z : {2, depth - 3}) {
       const float values[] = {z == 2 ? 3.0F : 2.0F, 0.5F, 4};
       device().copy(samples.as<float>() + (z * kSide + 5) * kSide + 5, values, sizeof values);

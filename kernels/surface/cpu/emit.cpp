@@ -182,8 +182,8 @@ class VertexWriter {
   }
 
  private:
-  using R = Difference<T>;
-  using Ends = Columns<typename VertexMaker<T>::Ends, R, kLanes>;
+  using Rise = typename VertexMaker<T>::Rise;
+  using Ends = Columns<typename VertexMaker<T>::Ends, Rise, kLanes>;
 
   /// Returns the lanes that it could not read: those by a face of the volume, or too far from the first for a gather.
   HWY_INLINE uint32_t gather_ends(const Crossings& crossings, uint32_t first, int axis, Ends& ends) const {
@@ -213,8 +213,8 @@ class VertexWriter {
     const auto a = read(0), b = read(strides[axis]);
 #pragma GCC unroll 1
     for (uint32_t i = 0; i < kLanes; ++i) {
-      ends.fields[0][i] = make_.height(sample_in<T>(a[i]));
-      ends.fields[1][i] = make_.height(sample_in<T>(b[i]));
+      ends.fields[0][i] = sample_in<T>(a[i]);
+      ends.fields[1][i] = sample_in<T>(b[i]);
     }
     // The samples below and above each end, along each axis, in the order of the slopes.
     Lanes below[6], above[6];
