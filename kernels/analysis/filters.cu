@@ -2,6 +2,7 @@
 
 #include "inkvis/analysis/any_sample.hpp"
 #include "inkvis/core/level.hpp"
+#include "inkvis/core/soft_double.hpp"
 #include "inkvis/device/for_each.hpp"
 
 namespace inkvis {
@@ -60,58 +61,97 @@ struct Derive {
   }
 };
 
-template <class T, class Result>
+/// float32 cannot hold these samples. So their blur gives what it adds to each, and is as precise as the differences
+/// between neighbours.
+template <class T>
+constexpr bool kBlursByChange = std::is_integral_v<T> && sizeof(T) == 4;
+
+template <class T>
 struct BlurAlong {
+  using R = Difference<T>;
+
   Samples<T> samples;
-  Result slope, intercept;
+  /// What earlier passes have added, if any.
+  const float* changes;
+  R slope, intercept;
   int axis;
   int radius;
   /// From the centre outward.
   const float* weights;
-  Result* result;
+  R* result;
 
   /// A short run of one row.
   static constexpr int kRun = 4;
+
+  INKVIS_HD R value(int64_t place, T own) const {
+    if constexpr (kBlursByChange<T>) {
+      return difference(samples.data[place], own) + (changes != nullptr ? changes[place] : 0);
+    } else {
+      return samples.data[place];
+    }
+  }
 
   INKVIS_HD void operator()(uint64_t run) const {
     Int3 at = position_of(run, {divide_up(samples.extent.x, kRun), samples.extent.y, samples.extent.z});
     const int64_t stride = axis == 0 ? 1 : axis == 1 ? samples.extent.x : samples.slice();
     const int end = lesser((at.x + 1) * kRun, samples.extent.x);
     for (at.x *= kRun; at.x < end; ++at.x) {
-      const T* centre = samples.address(at);
+      const int64_t centre = samples.address(at) - samples.data;
       const int index = std::as_const(at)[axis];
-      Real<T> sum = 0;
-      Real<T> total = 0;
+      const T own = samples.data[centre];
+      R sum = 0;
+      R total = 0;
       for (int i = -lesser(radius, index); i <= lesser(radius, samples.extent[axis] - 1 - index); ++i) {
-        const Real<T> sample = centre[i * stride];
+        const R sample = value(centre + i * stride, own);
         const float weight = weights[i < 0 ? -i : i];
         if (!std::isfinite(sample)) continue;
         sum += weight * sample;
         total += weight;
       }
-      const Real<T> own = *centre;
-      result[centre - samples.data] = static_cast<Result>(std::isfinite(own) ? sum / total : own) * slope + intercept;
+      result[centre] = (std::isfinite(static_cast<R>(own)) ? sum / total : static_cast<R>(own)) * slope + intercept;
     }
   }
 };
 
-void blur_along(Device& device, const VolumeView& volume, int axis, double sigma, const Buffer& result) {
-  const bool wide = result.size() == sample_count(volume.extent) * sizeof(double);
+void blur_along(Device& device, const VolumeView& volume, const float* changes, int axis, double sigma,
+                const Buffer& result) {
   std::vector<float> weights{1};
   for (int i = 1; i <= blur_reach(sigma, volume.extent[axis]); ++i) {
     weights.push_back(static_cast<float>(std::exp(-i * (i / (2 * sigma * sigma)))));
   }
   const Buffer resident = device.upload(weights);
-  const auto launch = [&]<class T, class Result>(T, Result) {
-    const Extent runs{divide_up(volume.extent.x, BlurAlong<T, Result>::kRun), volume.extent.y, volume.extent.z};
+  visit_type(volume.type, [&]<class T>(T) {
+    using R = Difference<T>;
+    const Extent runs{divide_up(volume.extent.x, BlurAlong<T>::kRun), volume.extent.y, volume.extent.z};
     for_each(device, "blur", sample_count(runs),
-             BlurAlong<T, Result>{Samples<T>(volume), static_cast<Result>(volume.rescale.slope),
-                                  static_cast<Result>(volume.rescale.intercept), axis,
-                                  static_cast<int>(weights.size()) - 1, resident.as<float>(), result.as<Result>()});
-  };
-  visit_type(volume.type, [&]<class T>(T sample) { wide ? launch(sample, double{}) : launch(sample, Real<T>{}); });
+             BlurAlong<T>{Samples<T>(volume), changes, static_cast<R>(volume.rescale.slope),
+                          static_cast<R>(volume.rescale.intercept), axis, static_cast<int>(weights.size()) - 1,
+                          resident.as<float>(), result.as<R>()});
+  });
   device.wait();
 }
+
+/// From a blur in float32 and stored units to float64 values.
+struct Widen {
+  const float* blurred;
+  /// The 32-bit integers to which `blurred` is added, or null.
+  const uint32_t* samples;
+  bool is_signed;
+  Rescale rescale;
+  double* result;
+
+  INKVIS_HD void operator()(uint64_t i) const {
+    const uint32_t bits = samples != nullptr ? samples[i] : 0;
+    const int64_t sample = is_signed ? int64_t{static_cast<int32_t>(bits)} : int64_t{bits};
+    const QuickDouble stored = QuickDouble(sample) + QuickDouble(blurred[i]);
+    const bool rising = reinterpret_bits<int64_t>(rescale.slope) > 0;
+    result[i] = std::isfinite(blurred[i])
+                    ? static_cast<double>(stored * QuickDouble(rescale.slope) + QuickDouble(rescale.intercept))
+                : std::isnan(blurred[i])     ? double{NAN}
+                : (blurred[i] > 0) == rising ? HUGE_VAL
+                                             : -HUGE_VAL;
+  }
+};
 
 }  // namespace
 
@@ -137,12 +177,27 @@ Buffer derive(Device& device, Derived field, const std::array<VolumeView, 3>& ve
 
 Buffer blur(Device& device, const VolumeView& volume, Double3 sigma) {
   const SampleType type = blurred_type(volume.type, volume.rescale);
-  Buffer result(sample_count(volume.extent) * size_of(type), device.memory());
-  const Buffer between(result.size(), device.memory());
-  const auto view = [&](const Buffer& samples) { return VolumeView{samples.data(), type, volume.extent, {}}; };
-  blur_along(device, volume, 0, sigma.x, result);
-  blur_along(device, view(result), 1, sigma.y, between);
-  blur_along(device, view(between), 2, sigma.z, result);
+  const SampleType working = volume.type == SampleType::float64 ? volume.type : SampleType::float32;
+  const bool by_change = visit_type(volume.type, []<class T>(T) { return kBlursByChange<T>; });
+  const uint64_t count = sample_count(volume.extent);
+  Buffer result(count * size_of(type), device.memory());
+  const Buffer between(count * size_of(working), device.memory());
+
+  // The passes take turns with the two buffers, so that the last step ends in the result.
+  const bool widens = type != working;
+  const Buffer *to = widens ? &between : &result, *from = widens ? &result : &between;
+  VolumeView source{volume.samples, volume.type, volume.extent, widens ? Rescale{} : volume.rescale};
+  for (int axis = 0; axis < 3; ++axis) {
+    blur_along(device, source, axis > 0 ? from->as<float>() : nullptr, axis, sigma[axis], *to);
+    if (!by_change) source = {to->data(), working, volume.extent, {}};
+    std::swap(to, from);
+  }
+  if (widens) {
+    for_each(device, "widen", count,
+             Widen{between.as<float>(), by_change ? static_cast<const uint32_t*>(volume.samples) : nullptr,
+                   volume.type == SampleType::int32, volume.rescale, result.as<double>()});
+    device.wait();
+  }
   return result;
 }
 

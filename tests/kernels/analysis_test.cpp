@@ -1,3 +1,5 @@
+#include <gmock/gmock.h>
+
 #include <algorithm>
 #include <numbers>
 #include <numeric>
@@ -290,6 +292,32 @@ TEST_P(Analysis, BlursAPointIntoAGaussian) {
     const Double3 away =
         (position_of(i, kExtent) - Int3{15, 10, 8}).as<double>() * Double3{1 / sigma.x, 1 / sigma.y, 1};
     ASSERT_NEAR(got[i], 200 * std::exp(-dot(away, away) / 2) / (std::pow(2 * std::numbers::pi, 1.5) * 2.4), 0.003);
+  }
+}
+
+TEST_P(Analysis, BlursNarrowRangesFarFromZeroAsFloat64Does) {
+  struct Case {
+    SampleType type;
+    double offset;
+    Rescale rescale;
+  };
+  using enum SampleType;
+  constexpr Extent kExtent{13, 9, 7};
+  for (const Case far :
+       {Case{uint32, 4294967000, {}}, {int32, -0x1p31, {-3, 7}}, {int16, -50, {0.5, 1e12}}, {float32, 0, {-2, -1e9}}}) {
+    SCOPED_TRACE(name_of(far.type));
+    std::mt19937 random(3);
+    TestVolume narrow(backend(), kExtent, far.type, [&](Int3 p) -> double {
+      if (far.type == float32 && p.x == 5 && p.y == 4) return p.z == 2 ? NAN : p.z == 3 ? INFINITY : -INFINITY;
+      return far.offset + static_cast<double>(random() % 100);
+    });
+    narrow.view.rescale = far.rescale;
+    const TestVolume wide(backend(), kExtent, float64, [&](Int3 p) { return narrow.at(p); });
+    ASSERT_EQ(blurred_type(far.type, far.rescale), float64);
+    const auto blurred = [&](const TestVolume& volume) {
+      return backend().download(blur(backend(), volume.view, {1.5, 0.6, 1}).as<double>(), sample_count(kExtent));
+    };
+    EXPECT_THAT(blurred(narrow), testing::Pointwise(testing::NanSensitiveDoubleNear(1e-3), blurred(wide)));
   }
 }
 
