@@ -66,6 +66,20 @@ INKVIS_HD T read_only(const T* place) {
 #endif
 }
 
+/// The same pointer. It keeps nvcc from working out each address near it anew, in four instructions where two will do.
+template <class T>
+INKVIS_HD const T* opaque(const T* place) {
+#ifdef __CUDA_ARCH__
+  asm("" : "+l"(place));
+#endif
+  return place;
+}
+
+template <class T>
+INKVIS_HD const T* moved(const T* place, int64_t bytes) {
+  return reinterpret_cast<const T*>(reinterpret_cast<const char*>(place) + bytes);
+}
+
 /// Rounded alike wherever it is inlined, which the compiler's own choice of fusing would not promise.
 INKVIS_HD float multiply_add(float a, float b, float c) {
 #if defined(__CUDA_ARCH__) || defined(__FP_FAST_FMAF)

@@ -107,17 +107,17 @@ struct WordCells {
       corner[2 * row] = bits[0];
       corner[2 * row + 1] = bits[0] >> 1 | (continues ? bits[1] : 0) << 31;
     }
-    const bool in_box = start.y >= box.low.y && start.y <= box.high.y && start.z >= box.low.z && start.z <= box.high.z;
-    const uint32_t from_low = in_box ? ~bits_before(box.low.x - start.x) : 0;
-    const uint32_t samples = from_low & bits_before(box.high.x + 1 - start.x);
-    const uint32_t not_last = from_low & bits_before(box.high.x - start.x);
-    crossed[0] = (corner[0] ^ corner[1]) & not_last;
-    crossed[1] = (corner[0] ^ corner[2]) & samples;
-    crossed[2] = (corner[0] ^ corner[4]) & samples;
+    find_crossings(start, box);
+  }
 
-    const uint32_t any = corner[0] | corner[1] | corner[2] | corner[3] | corner[4] | corner[5] | corner[6] | corner[7];
-    const uint32_t all = corner[0] & corner[1] & corner[2] & corner[3] & corner[4] & corner[5] & corner[6] & corner[7];
-    active = up_y != 0 && up_z != 0 ? any & ~all & not_last : 0;
+  /// From the four rows round the cells, which stand in for each other in the same way, and the words that follow them.
+  INKVIS_HD WordCells(const uint32_t (&rows)[4], const uint32_t (&next)[4], Int3 start, const Box& box) {
+    INKVIS_UNROLL
+    for (int row = 0; row < 4; ++row) {
+      corner[2 * row] = rows[row];
+      corner[2 * row + 1] = shift_pair(rows[row], next[row], 1);
+    }
+    find_crossings(start, box);
   }
 
   INKVIS_HD WordCells(const BitPlane& plane, uint32_t word) : WordCells(plane, word, plane.word_start(word)) {}
@@ -149,6 +149,20 @@ struct WordCells {
   }
 
  private:
+  INKVIS_HD void find_crossings(Int3 start, const Box& box) {
+    const bool in_box = start.y >= box.low.y && start.y <= box.high.y && start.z >= box.low.z && start.z <= box.high.z;
+    const uint32_t from_low = in_box ? ~bits_before(box.low.x - start.x) : 0;
+    const uint32_t samples = from_low & bits_before(box.high.x + 1 - start.x);
+    const uint32_t not_last = from_low & bits_before(box.high.x - start.x);
+    crossed[0] = (corner[0] ^ corner[1]) & not_last;
+    crossed[1] = (corner[0] ^ corner[2]) & samples;
+    crossed[2] = (corner[0] ^ corner[4]) & samples;
+
+    const uint32_t any = corner[0] | corner[1] | corner[2] | corner[3] | corner[4] | corner[5] | corner[6] | corner[7];
+    const uint32_t all = corner[0] & corner[1] & corner[2] & corner[3] & corner[4] & corner[5] & corner[6] & corner[7];
+    active = start.y < box.high.y && start.z < box.high.z ? any & ~all & not_last : 0;
+  }
+
   struct Sum {
     uint32_t ones, twos;
   };

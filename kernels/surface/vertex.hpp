@@ -16,6 +16,8 @@ class VertexMaker {
   /// `offset` is added to positions: the place of this volume in a larger one.
   VertexMaker(const VolumeView& volume, const StoredLevel& level, Int3 offset)
       : samples_(volume),
+        row_bytes_(volume.extent.x * sizeof(T)),
+        slice_bytes_(row_bytes_ * volume.extent.y),
         inside_bound_(static_cast<Rise>(level.inside_is_high ? -level.cut : level.below_cut)),
         offset_(offset),
         level_(static_cast<Real<T>>(level.crossing * kScale)),
@@ -31,37 +33,50 @@ class VertexMaker {
   /// The vertex on the crossed edge that leaves sample `at` along `axis`.
   INKVIS_HD Vertex operator()(Int3 at, uint32_t axis) const { return place(read(at, axis), at, axis); }
 
-  INKVIS_HD Ends read(Int3 at, uint32_t axis) const {
-    const Int3 step{axis == 0, axis == 1, axis == 2};
-    const Int3 to = at + step;
-    const Extent extent = samples_.extent;
-    const int64_t row = extent.x;
-    const int64_t slice = samples_.slice();
-    const T* from = samples_.address(at);
-    const T* onto = from + (axis == 0 ? 1 : axis == 1 ? row : slice);
+  INKVIS_HD const Samples<T>& samples() const { return samples_; }
 
-    const T a = read_only(from);
-    T b;
-    Vec3<Rise> slope_a, slope_b;
-    if (lesser(lesser(at.x, at.y), at.z) > 0 && to.x + 1 < extent.x && to.y + 1 < extent.y && to.z + 1 < extent.z) {
-      // Each end is read again as a neighbour of the other: choosing a value in its place would delay these loads.
-      const auto slope_at = [&](const T* sample) {
-        return Vec3<Rise>{rise(read_only(sample - 1), read_only(sample + 1)),
-                          rise(read_only(sample - row), read_only(sample + row)),
-                          rise(read_only(sample - slice), read_only(sample + slice))};
-      };
-      const Vec3<T> after{read_only(from + 1), read_only(from + row), read_only(from + slice)};
-      b = after[static_cast<int>(axis)];
-      slope_a = slope_at(from);
-      slope_b = slope_at(onto);
-    } else {
-      b = read_only(onto);
-      slope_a = {border_rise(from, 1, at.x, extent.x), border_rise(from, row, at.y, extent.y),
-                 border_rise(from, slice, at.z, extent.z)};
-      slope_b = {border_rise(onto, 1, to.x, extent.x), border_rise(onto, row, to.y, extent.y),
-                 border_rise(onto, slice, to.z, extent.z)};
-    }
-    return {static_cast<Rise>(a), static_cast<Rise>(b), slope_a, slope_b};
+  /// Whether all these samples have all their neighbours.
+  INKVIS_HD bool is_inner(Box box) const {
+    const Extent extent = samples_.extent;
+    return lesser(lesser(box.low.x, box.low.y), box.low.z) > 0 && box.high.x + 1 < extent.x &&
+           box.high.y + 1 < extent.y && box.high.z + 1 < extent.z;
+  }
+
+  INKVIS_HD Ends read(Int3 at, uint32_t axis) const {
+    const T* from = samples_.address(at);
+    return is_inner({at, at + Int3{axis == 0, axis == 1, axis == 2}}) ? read_inner(from, axis)
+                                                                      : read_outer(from, at, axis);
+  }
+
+  /// For an edge whose ends are both inner samples.
+  INKVIS_HD Ends read_inner(const T* from, uint32_t axis) const {
+    const auto neighbours = [&](const T* sample, int side) {
+      return Vec3<T>{read_only(sample + side), read_only(moved(sample, side * row_bytes_)),
+                     read_only(moved(sample, side * slice_bytes_))};
+    };
+    from = opaque(from);
+    const T* onto = opaque(moved(from, axis == 0 ? sizeof(T) : axis == 1 ? row_bytes_ : slice_bytes_));
+    const Vec3<T> before_a = neighbours(from, -1), after_a = neighbours(from, 1);
+    const Vec3<T> before_b = neighbours(onto, -1), after_b = neighbours(onto, 1);
+    const auto slope = [](Vec3<T> before, Vec3<T> after) {
+      return Vec3<Rise>{rise(before.x, after.x), rise(before.y, after.y), rise(before.z, after.z)};
+    };
+    // Each end is a neighbour of the other.
+    return {static_cast<Rise>(before_b[static_cast<int>(axis)]), static_cast<Rise>(after_a[static_cast<int>(axis)]),
+            slope(before_a, after_a), slope(before_b, after_b)};
+  }
+
+  /// For any edge.
+  INKVIS_HD Ends read_outer(const T* from, Int3 at, uint32_t axis) const {
+    const auto slope_at = [&](const T* sample, Int3 place) {
+      const Extent extent = samples_.extent;
+      return Vec3<Rise>{border_rise(sample, stride(0), place.x, extent.x),
+                        border_rise(sample, stride(1), place.y, extent.y),
+                        border_rise(sample, stride(2), place.z, extent.z)};
+    };
+    const T* onto = from + stride(axis);
+    return {static_cast<Rise>(read_only(from)), static_cast<Rise>(read_only(onto)), slope_at(from, at),
+            slope_at(onto, at + Int3{axis == 0, axis == 1, axis == 2})};
   }
 
   INKVIS_HD static Rise rise(T from, T to) {
@@ -92,6 +107,10 @@ class VertexMaker {
   static constexpr float kMargin = 1.0F / 1024;
   /// Keeps differences of the largest floats, and sums of three of them, within what `quick_divide` takes.
   static constexpr float kScale = std::is_integral_v<T> ? 1 : 1.0F / 64;
+
+  INKVIS_HD int64_t stride(uint32_t axis) const {
+    return axis == 0 ? 1 : axis == 1 ? samples_.extent.x : samples_.slice();
+  }
 
   INKVIS_HD static Rise scaled(Rise value) { return value * static_cast<Rise>(kScale); }
 
@@ -139,6 +158,7 @@ class VertexMaker {
   }
 
   Samples<T> samples_;
+  int64_t row_bytes_, slice_bytes_;
   /// A sample is inside if `outward_` times it is at most this.
   Rise inside_bound_;
   Int3 offset_;

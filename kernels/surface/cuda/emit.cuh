@@ -186,11 +186,7 @@ __global__ void __launch_bounds__(kThreads, kBlocks)
   begin_stage(Stage::emit, selection.counts);
   const SurfaceCounts& counts = *selection.counts;
   const CellList& list = selection.list;
-  const bool fits = mesh.size.holds({counts.vertices, counts.triangles}) && counts.cells <= list.capacity;
-  if (blockIdx.x == 0 && threadIdx.x == 0) {
-    if (selection.counts_on_host != nullptr) *selection.counts_on_host = counts;
-    if (mesh.draw != nullptr) mesh.draw->indices = fits ? static_cast<uint32_t>(counts.triangles * 3) : 0;
-  }
+  const bool fits = announce_mesh(selection, {counts.vertices, counts.triangles}, counts.cells <= list.capacity, mesh);
   if (!fits || counts.cells == 0) return;
 
   // The shuffle tells the compiler that a warp's lanes stay together, which spares it many checks.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "inkvis/core/cuda.hpp"
+#include "inkvis/core/mesh.hpp"
 #include "inkvis/surface/bit_plane.hpp"
 
 namespace inkvis::cuda {
@@ -17,17 +18,23 @@ struct SurfaceCounts {
   uint64_t cap_triangles;
   /// Emission's place in the list, which selection resets.
   uint32_t runs_taken;
+  /// The active ones, of an extraction by bars.
+  uint32_t bars;
   /// By stage, in nanoseconds of the device's clock. Events between the stages would keep them from overlapping.
   uint64_t started[3];
 };
 
-/// Each stage's first kernel begins with this, in every thread.
-__device__ __forceinline__ void begin_stage(Stage stage, SurfaceCounts* counts) {
-  if (stage != Stage::classify) await_earlier_kernel();
+__device__ __forceinline__ void note_start(Stage stage, SurfaceCounts* counts) {
   if (blockIdx.x != 0 || threadIdx.x != 0) return;
   uint64_t now = 0;
   asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(now));
   counts->started[static_cast<int>(stage)] = now;
+}
+
+/// Each stage's first kernel begins with this, in every thread.
+__device__ __forceinline__ void begin_stage(Stage stage, SurfaceCounts* counts) {
+  if (stage != Stage::classify) await_earlier_kernel();
+  note_start(stage, counts);
 }
 
 struct Selection {
@@ -38,14 +45,25 @@ struct Selection {
   SurfaceCounts* counts_on_host = nullptr;
 };
 
-/// The second argument of __launch_bounds__, limited to the threads that the target's multiprocessors hold.
+/// Tells the host and the draw command what selection found. Returns whether it can be written.
+__device__ __forceinline__ bool announce_mesh(const Selection& selection, MeshSize size, bool list_fits,
+                                              const MeshSpan& mesh) {
+  const bool fits = mesh.size.holds(size) && list_fits;
+  if (blockIdx.x == 0 && threadIdx.x == 0) {
+    if (selection.counts_on_host != nullptr) *selection.counts_on_host = *selection.counts;
+    if (mesh.draw != nullptr) mesh.draw->indices = fits ? static_cast<uint32_t>(size.triangles * 3) : 0;
+  }
+  return fits;
+}
+
+/// The second argument of __launch_bounds__, limited to the threads and blocks that the target's multiprocessors hold.
 constexpr int resident_blocks(int resident_threads, int threads) {
 #if __CUDA_ARCH__ == 750
   return lesser(resident_threads, 1024) / threads;
 #elif __CUDA_ARCH__ == 800 || __CUDA_ARCH__ == 900 || __CUDA_ARCH__ == 1000
   return resident_threads / threads;
 #else
-  return lesser(resident_threads, 1536) / threads;
+  return lesser(lesser(resident_threads, 1536) / threads, 16);
 #endif
 }
 
