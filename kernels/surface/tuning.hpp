@@ -30,6 +30,14 @@ inline constexpr int kEmitResidentThreads = 1024;
 /// Vertices that a warp can queue; at least 72.
 inline constexpr int kEmitQueue = 80;
 
+/// A dense bar keeps one warp busy for 0.05 ms or more, so in a smaller volume the rest of the device would wait for
+/// it.
+inline constexpr unsigned kBarWordsPerMultiprocessor = 24000;
+/// The register budgets of extraction by bars, and the cells or edges that a warp lists at a time.
+inline constexpr int kBarSelectResidentThreads = 960;
+inline constexpr int kBarEmitResidentThreads = 1280;
+inline constexpr unsigned kBarListed = 256;
+
 inline constexpr int kCapThreads = 256;
 
 /// Words that one CPU task selects from, and cells that one emits.
