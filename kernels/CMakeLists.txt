@@ -43,15 +43,13 @@ if(INKVIS_WITH_CUDA)
   target_sources(inkvis_compute PRIVATE
     compaction/radix_sort.cu core/cuda.cpp device/cuda_device.cu raster/cuda_stages.cu rays/cuda_lister.cu
     rays/texture_copy.cu surface/cuda/caps.cu surface/cuda/chain.cu surface/cuda/classify.cu surface/cuda/emit.cu
-    surface/cuda/select.cu)
+    surface/cuda/emit_bars.cu surface/cuda/select.cu surface/cuda/select_bars.cu)
   target_link_libraries(inkvis_compute PUBLIC CUDA::cudart_static)
 endif()
 
-# Four files of about equal cost can be compiled at once.
+# With the lab's, four files can be compiled at once. Each more would add about ten seconds of headers.
 file(GLOB rays rays/*.cu)
 set_source_files_properties(${rays} PROPERTIES UNITY_GROUP rays)
-file(GLOB analysis analysis/*.cu compaction/*.cu streaming/*.cu)
-set_source_files_properties(${analysis} PROPERTIES UNITY_GROUP analysis)
 # Finishing moves to the host when memory is short, and must give the same bytes there. So it fuses no multiply and add.
 set_source_files_properties(
   mesh/deviation.cu mesh/enclosure.cu mesh/pieces.cu mesh/restoring.cu mesh/rings.cu mesh/simplifying.cu

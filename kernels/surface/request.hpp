@@ -24,6 +24,11 @@ struct SurfaceRequest {
   Int3 offset;
   /// Uses the index even where reading straight through would be quicker.
   bool always_use_index = false;
+  /// Without this, the default strategy on a GPU may compact bars of bricks in place of cells, which is quicker. The
+  /// triangles are the same.
+  bool lists_cells = true;
+  /// It then does so even in a volume that is too small to gain by it.
+  bool always_use_bars = false;
 
   Box box(Extent extent) const { return crop ? crop->within(Box::whole(extent)) : Box::whole(extent); }
 };
@@ -54,6 +59,7 @@ struct SurfaceReport {
   bool used_index = false;
   /// The list of active cells in the device's memory, until its next extraction. Null if the strategy makes none.
   const uint64_t* cells = nullptr;
+  bool used_bars = false;
 
   /// Adds counts and times, as for several surfaces.
   SurfaceReport& operator+=(const SurfaceReport& more) {

@@ -99,7 +99,29 @@ void expect_same_mesh(const TestMesh& got, const TestMesh& expected, float toler
   }
 }
 
+/// Whatever the chain then chooses to list, the triangles are those of the ordered mesh. Returns its report.
+SurfaceReport expect_same_unlisted(Backend& backend, const VolumeView& volume, SurfaceRequest request) {
+  MeshBuffers mesh(backend.memory());
+  request.strategy = kOrderedStrategy;
+  const SurfaceReport expected = backend.extract(volume, request, mesh);
+  const uint64_t triangles = fingerprint(backend, mesh.span(expected.size));
+  backend.fill(mesh.room().vertices, 0xff, expected.size.vertices * sizeof(Vertex));
+  backend.fill(mesh.room().indices, 0xff, expected.size.triangles * 3 * sizeof(uint32_t));
+  request.strategy = kDefaultStrategy;
+  request.lists_cells = false;
+  request.always_use_bars = true;
+  const SurfaceReport report = backend.extract(volume, request, mesh);
+  EXPECT_EQ(report.active_cells, expected.active_cells);
+  EXPECT_EQ(report.size, expected.size);
+  EXPECT_EQ(fingerprint(backend, mesh.span(expected.size)), triangles);
+  return report;
+}
+
 void expect_contract(Backend& backend, const TestVolume& volume, SurfaceRequest request) {
+  const bool by_bars = backend.on_gpu() && request.box(volume.view.extent).has_cells();
+  if (backend.on_gpu()) {
+    EXPECT_EQ(expect_same_unlisted(backend, volume.view, request).used_bars, by_bars);
+  }
   const TestMesh expected = plain_loops(volume, request);
   expect_same_mesh(extract(backend, volume.view, request), expected);
   const BrickIndex index(backend, volume.view);
@@ -108,6 +130,9 @@ void expect_contract(Backend& backend, const TestVolume& volume, SurfaceRequest 
   const TestMesh indexed = extract(backend, volume.view, request);
   EXPECT_EQ(indexed.report.used_index, request.box(volume.view.extent).has_cells());
   expect_same_mesh(indexed, expected);
+  if (backend.on_gpu()) {
+    EXPECT_EQ(expect_same_unlisted(backend, volume.view, request).used_bars, by_bars);
+  }
 }
 
 TEST_P(Surface, MatchesPlainLoopsOnAwkwardSizesAndEveryType) {
@@ -131,6 +156,7 @@ TEST_P(Surface, GivesWideIntegersTheBytesOfTheirFloat64Copy) {
       const TestVolume copy(backend(), whole.view.extent, SampleType::float64, [&](Int3 p) { return whole.at(p); });
       const auto request =
           ordered(low + 0.37 * (0xffffffff >> shift), true, shift == 12 ? Inside::below : Inside::above);
+      expect_same_unlisted(backend(), whole.view, {.level = request.level});
       const auto made = extract(backend(), whole.view, request).vertices;
       const auto expected = extract(backend(), copy.view, request).vertices;
       ASSERT_GT(expected.size(), 10000);
@@ -386,8 +412,9 @@ TEST_P(Surface, GrowsItsBuffersWithoutTruncatingOrOverrunning) {
   const TestVolume volume = noise_volume(backend(), {40, 30, 20}, SampleType::uint8, 2);
   GuardedTarget target(backend());
   for (const double level : {99.0, 95.0, 50.0, 99.0}) {
-    for (const bool cap : {false, true}) {
-      const SurfaceReport report = backend().extract(volume.view, {.level = level, .cap = cap}, target);
+    for (const auto& [cap, lists] : {std::pair(false, false), {false, true}, {true, true}}) {
+      const SurfaceReport report = backend().extract(
+          volume.view, {.level = level, .cap = cap, .lists_cells = lists, .always_use_bars = true}, target);
       target.expect_guards_intact();
       const MeshSpan room = target.room();
       MeshBuffers fresh(backend().memory());
@@ -437,12 +464,75 @@ TEST_P(Surface, IsTheSameForPiecesThatLieGigabytesApart) {
 
 TEST_F(OnGpu, AFreshExtractorClassifiesOnlyOnce) {
   const TestVolume volume = noise_volume(backend(), {64, 64, 64}, SampleType::uint8, 1);
-  SurfaceExtractor fresh(device());
-  MeshBuffers mesh(backend().memory());
-  const int before = device().launches();
-  const SurfaceReport report = fresh.extract(volume.view, {.level = 50}, mesh);
-  EXPECT_GT(report.size.triangles, 1000);
-  EXPECT_EQ(device().launches() - before, 2 * report.launches - 1);
+  for (const bool lists : {true, false}) {
+    SurfaceExtractor fresh(device());
+    MeshBuffers mesh(backend().memory());
+    const int before = device().launches();
+    const SurfaceReport report =
+        fresh.extract(volume.view, {.level = 50, .lists_cells = lists, .always_use_bars = true}, mesh);
+    EXPECT_GT(report.size.triangles, 1000);
+    EXPECT_EQ(device().launches() - before, 2 * report.launches - 1);
+  }
+}
+
+TEST_F(OnGpu, BarsGiveTheSameTrianglesAtAnyWidthCropAndLevel) {
+  std::mt19937 random(4);
+  const auto below = [&](int limit) { return static_cast<int>(random() % limit); };
+  for (int trial = 0; trial < (small_run() ? 8 : 64); ++trial) {
+    // Rows that end with a tile or a bar, just after one, or anywhere.
+    const int width = trial % 4 == 3 ? 2 + below(2200) : (32 << below(7)) + trial % 4;
+    const Extent extent{width, 2 + below(50), 2 + below(50)};
+    SCOPED_TRACE(std::to_string(trial) + ": " + text(extent));
+    const SampleType type = type_number(trial / 4);
+    const Buffer samples = generate_field(backend(), Field::gyroid, extent, type, 1 + below(3));
+    const VolumeView volume{samples.data(), type, extent, {}};
+    const BrickIndex index(backend(), volume);
+    SurfaceRequest request{.level = full_scale(type) * (0.3 + 0.004 * below(100)),
+                           .inside = below(2) == 0 ? Inside::above : Inside::below,
+                           .offset = {below(9), below(9), below(9)},
+                           .always_use_index = true};
+    const auto half = [&] { return Int3{below(extent.x / 2), below(extent.y / 2), below(extent.z / 2)}; };
+    if (below(3) != 0) request.crop = Box{half(), extent - half()};
+    EXPECT_TRUE(expect_same_unlisted(backend(), volume, request).used_bars);
+    request.index = &index;
+    EXPECT_TRUE(expect_same_unlisted(backend(), volume, request).used_bars);
+  }
+}
+
+TEST_F(OnGpu, ASmallVolumeListsCells) {
+  const TestVolume volume = noise_volume(backend(), {64, 64, 64}, SampleType::uint8, 1);
+  EXPECT_FALSE(extract(backend(), volume.view, {.level = 50, .lists_cells = false}).report.used_bars);
+}
+
+TEST_F(OnGpu, BarsTakeNoMoreMemoryThanAListOfCells) {
+  struct Case {
+    Extent extent;
+    double level;
+    bool by_bars;
+  };
+  const auto unlisted = [](double level) {
+    return SurfaceRequest{.level = level, .lists_cells = false, .always_use_bars = true};
+  };
+  // Dense, specks, and thin.
+  for (const Case each :
+       {Case{{256, 256, 256}, 0.9, true}, {{256, 256, 256}, 0.9995, false}, {{2048, 2048, 2}, 0.9, false}}) {
+    const Buffer samples = generate_field(backend(), Field::noise, each.extent, SampleType::float32);
+    const VolumeView volume{samples.data(), SampleType::float32, each.extent, {}};
+    MeshBuffers mesh(backend().memory());
+    const SurfaceReport listed = SurfaceExtractor(device()).extract(volume, {.level = each.level}, mesh);
+    const uint64_t triangles = fingerprint(backend(), mesh.span(listed.size));
+    SurfaceExtractor extractor(device());
+    for (int repeat = 0; repeat < 2; ++repeat) {
+      const int before = device().launches();
+      const SurfaceReport report = extractor.extract(volume, unlisted(each.level), mesh);
+      EXPECT_TRUE(repeat == 0 || device().launches() - before == report.launches);
+      EXPECT_EQ(report.used_bars, each.by_bars);
+      EXPECT_LE(report.scratch_bytes, listed.scratch_bytes);
+      EXPECT_EQ(fingerprint(backend(), mesh.span(report.size)), triangles);
+    }
+    EXPECT_EQ(extractor.extract(volume, unlisted(0.5), mesh).used_bars, each.by_bars);
+    EXPECT_EQ(extractor.extract(volume, unlisted(0.5), mesh).used_bars, each.extent.z > 2);
+  }
 }
 
 TEST_F(BothBackends, GiveTheSameMesh) {
@@ -466,6 +556,7 @@ TEST_F(OnGpu, FindsAFeatureBeyondFourBillionSamples) {
   const VolumeView volume{samples.data(), SampleType::uint8, kExtent, {}};
   const BrickIndex index(backend(), volume);
   for (const BrickIndex* with : {&index, static_cast<const BrickIndex*>(nullptr)}) {
+    EXPECT_TRUE(expect_same_unlisted(backend(), volume, {.level = 1, .index = with}).used_bars);
     const TestMesh mesh = extract(backend(), volume, {.level = 1, .cap = true, .index = with});
     ASSERT_EQ(mesh.report.size, (MeshSize{4, 4}));
     EXPECT_EQ(mesh.vertices[3].position, (Float3{2047, 2047, 2047}));
@@ -478,15 +569,17 @@ TEST_F(OnGpu, RefusesAMeshThatIndicesCannotAddress) {
   if (small_run() || backend().available_bytes() < 2 * sample_count(kExtent)) GTEST_SKIP() << "too large for this run";
   const Buffer samples = generate_field(backend(), Field::noise, kExtent, SampleType::uint8);
   std::set<std::string> messages;
-  for (const std::string_view strategy : {kDefaultStrategy, kOrderedStrategy}) {
+  for (const auto& [strategy, lists] :
+       {std::pair(kDefaultStrategy, false), {kDefaultStrategy, true}, {kOrderedStrategy, true}}) {
     try {
-      extract(backend(), {samples.data(), SampleType::uint8, kExtent, {}}, {.level = 128, .strategy = strategy});
+      extract(backend(), {samples.data(), SampleType::uint8, kExtent, {}},
+              {.level = 128, .strategy = strategy, .lists_cells = lists, .always_use_bars = true});
       ADD_FAILURE() << strategy;
     } catch (const TooLarge& error) {
       messages.insert(error.what());
     }
   }
-  EXPECT_EQ(messages.size(), 1) << "both must report the true number of triangles";
+  EXPECT_EQ(messages.size(), 1) << "all must report the true number of triangles";
 }
 
 INKVIS_ON_EACH_BACKEND(Surface);
