@@ -129,17 +129,24 @@ MeshStore::Stored MeshStore::stored(const SurfaceReport& report, const PieceFilt
   return {used_, report, pieces != PieceFilter{} && faces_inward(device_, written(report.size), middle)};
 }
 
-void MeshStore::extract(const Scene& scene, const Volume& volume) {
+SurfaceRequest MeshStore::extraction_of(const Scene& scene, size_t surface, const Volume& volume,
+                                        bool lists_cells) const {
+  SurfaceRequest request = surface_request(scene, surface, device_, volume);
+  request.lists_cells = lists_cells;
+  return request;
+}
+
+void MeshStore::extract(const Scene& scene, const Volume& volume, bool lists_cells) {
   const Layer& layer = scene.first();
   fill(layer.surfaces.size(), volume, [&](size_t i) {
-    const SurfaceReport report = extract_into(*this, *extractor_, volume, surface_request(scene, i, device_, volume));
+    const SurfaceReport report = extract_into(*this, *extractor_, volume, extraction_of(scene, i, volume, lists_cells));
     collapse_pieces(*finder_, written(report.size), volume.info.geometry, shown_box(layer, volume),
                     layer.pieces.of_surface(i));
     return stored(report, layer.pieces, volume);
   });
 }
 
-bool MeshStore::start_extracting(const Scene& scene, const Volume& volume) {
+bool MeshStore::start_extracting(const Scene& scene, const Volume& volume, bool lists_cells) {
   const Layer& layer = scene.first();
   const auto is_empty = [](const Stored& surface) { return surface.report.size.triangles == 0; };
   if (surfaces_.size() != layer.surfaces.size() || std::ranges::any_of(surfaces_, is_empty) ||
@@ -164,7 +171,7 @@ bool MeshStore::start_extracting(const Scene& scene, const Volume& volume) {
         room.span.size = {room_for(own.vertices, all.vertices, capacity().vertices),
                           room_for(own.triangles, all.triangles, capacity().triangles)};
         room.span.draw = counts + i;
-        extractor_->start(volume.view(), surface_request(scene, i, device_, volume), rooms_.emplace_back(room));
+        extractor_->start(volume.view(), extraction_of(scene, i, volume, lists_cells), rooms_.emplace_back(room));
         surfaces_.push_back({used_, {.size = room.span.size}});
         used_ = used_ + room.span.size;
       }

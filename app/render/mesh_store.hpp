@@ -25,11 +25,12 @@ class MeshStore : private MeshTarget {
   /// more than `max_triangles` are refused.
   MeshStore(Device& device, BufferSet& buffers, uint64_t max_triangles);
 
-  /// Extracts a resolved scene's surfaces, and filters their pieces. Throws TooLarge, and then holds none.
-  void extract(const Scene& scene, const Volume& volume);
+  /// Extracts a resolved scene's surfaces, and filters their pieces. Throws TooLarge, and then holds none. For
+  /// `lists_cells`, see SurfaceRequest.
+  void extract(const Scene& scene, const Volume& volume, bool lists_cells);
   /// The same without waiting, in the room that the surfaces before had and a little more. Returns false, having done
   /// nothing, where the host would have to see them first. Until they are finished, reports give only that room.
-  bool start_extracting(const Scene& scene, const Volume& volume);
+  bool start_extracting(const Scene& scene, const Volume& volume, bool lists_cells);
   /// Returns whether any that were started fitted. If not, it holds none.
   bool finish_extracting();
   /// Replaces them with the finished ones, which are in the volume's own index space. `own_values` is empty, or has one
@@ -70,6 +71,7 @@ class MeshStore : private MeshTarget {
   /// Drops all that was made from the surfaces.
   void start_over();
   MeshSize capacity() const;
+  SurfaceRequest extraction_of(const Scene& scene, size_t surface, const Volume& volume, bool lists_cells) const;
   void sample_colours(const Volume& volume);
   MeshSpan reserve(MeshSize size) override;
   /// Runs `work` with `access_` set.

@@ -16,9 +16,11 @@ Renderer::~Renderer() {
   }
 }
 
-bool Renderer::update_meshes(const Scene& scene, const SharedVolume& volume, const SharedSurfaceSet& surface_set,
+bool Renderer::update_meshes(const Scene& scene, const SharedVolume& volume, const FrameOptions& options,
                              bool may_spoil) {
   const Layer& layer = scene.first();
+  const SharedSurfaceSet& surface_set = options.surface_set;
+  const bool lists_cells = options.compares_strategies || layer.look.show_order;
   const Extraction extraction = layer.extraction();
   const bool finished = surface_set && layer.is_drawn_finished() && surface_set->input == volume->input &&
                         surface_set->extraction == extraction && volume->overview_bin == 1;
@@ -26,7 +28,7 @@ bool Renderer::update_meshes(const Scene& scene, const SharedVolume& volume, con
   if (finished && layer.look.piece_colours != PieceColours::off)
     piece_colours = {layer.look.piece_colours, layer.look.colour_range};
   if (stored_extraction_ == extraction && stored_strategy_ == scene.view.strategy && stored_volume_.lock() == volume &&
-      stored_finished_ == finished && stored_piece_colours_ == piece_colours)
+      stored_finished_ == finished && stored_piece_colours_ == piece_colours && stored_lists_cells_ == lists_cells)
     return false;
   MeshStore& store = painter_->store();
   // Buffers that were grown for another file would only keep memory from this one.
@@ -38,14 +40,15 @@ bool Renderer::update_meshes(const Scene& scene, const SharedVolume& volume, con
     if (finished) {
       store.show(*surface_set, *volume,
                  piece_colours ? piece_colour_places(*surface_set, layer) : std::vector<float>());
-    } else if (!may_spoil || !store.start_extracting(scene, *volume)) {
-      store.extract(scene, *volume);
+    } else if (!may_spoil || !store.start_extracting(scene, *volume, lists_cells)) {
+      store.extract(scene, *volume, lists_cells);
     }
   } catch (const TooLarge& error) {
     refusal_ = error.what();
   }
   stored_extraction_ = extraction;
   stored_strategy_ = scene.view.strategy;
+  stored_lists_cells_ = lists_cells;
   stored_volume_ = volume;
   stored_finished_ = finished;
   stored_piece_colours_ = piece_colours;
@@ -100,7 +103,7 @@ void Renderer::draw_shot(const Scene& scene, const SharedVolume& volume, const F
   has_meshes_ = scene.first().look.shows_meshes();
   is_refused_ = false;
   if (has_meshes_) {
-    if (update_meshes(scene, volume, options.surface_set, may_spoil)) is_same = false;
+    if (update_meshes(scene, volume, options, may_spoil)) is_same = false;
     is_refused_ = !refusal_.empty();
     has_meshes_ = !is_refused_;
     if (is_refused_) choice_.return_to_usual();
@@ -134,7 +137,7 @@ bool Renderer::light_meshes(const Scene& scene, const SharedVolume& volume, cons
   bool is_lit = true;
   if (!scene.first().look.shows_meshes()) return true;
   with_room(scene, [&] {
-    update_meshes(scene, volume, options.surface_set, false);
+    update_meshes(scene, volume, options, false);
     if (!refusal_.empty()) return;
     const Shot shot{scene, *volume, options, projection_of(scene, *volume, options), true};
     is_lit = painter_->store().bake_light(shot, milliseconds);

@@ -66,8 +66,7 @@ class Renderer {
   void with_room(const Scene& scene, const std::function<void()>& work);
   void draw_shot(const Scene& scene, const SharedVolume& volume, const FrameOptions& options);
   /// Returns whether the store has changed.
-  bool update_meshes(const Scene& scene, const SharedVolume& volume, const SharedSurfaceSet& surface_set,
-                     bool may_spoil);
+  bool update_meshes(const Scene& scene, const SharedVolume& volume, const FrameOptions& options, bool may_spoil);
 
   Painter& usual_;
   Painter* rival_;
@@ -89,6 +88,7 @@ class Renderer {
   std::string stored_file_;
   std::optional<Extraction> stored_extraction_;
   std::string stored_strategy_;
+  bool stored_lists_cells_ = false;
   bool stored_finished_ = false;
   std::optional<std::pair<PieceColours, std::optional<Range>>> stored_piece_colours_;
   std::string refusal_;

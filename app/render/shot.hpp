@@ -36,6 +36,8 @@ struct FrameOptions {
   /// Set to trace only so many rows of a sample. Pieces go from the bottom up, and the picture changes with the last. A
   /// live view must have been drawn whole before.
   std::optional<RayRows> piece;
+  /// Has the default strategy list cells as its rivals do, so that their times can be compared.
+  bool compares_strategies = false;
 
   bool continues() const { return sample > 0 || (piece && (is_live || piece->first > 0)); }
   bool ends_sample() const { return !piece || piece->first + piece->count >= height; }

@@ -104,7 +104,8 @@ ViewRenderer::State ViewRenderer::refresh(const Scene& scene, const SharedVolume
                              .height = frame.height,
                              .line_width = frame.line_width,
                              .surface_set = surface_set,
-                             .is_live = true};
+                             .is_live = true,
+                             .compares_strategies = frame.compares_strategies};
   try {
     if (changed || (!has_rays && is_preview())) {
       draw_whole(scene, volume, options, is_moving);

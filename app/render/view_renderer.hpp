@@ -18,6 +18,7 @@ class ViewRenderer {
     bool is_held;
     /// The finished surfaces, or null.
     SharedSurfaceSet surface_set;
+    bool compares_strategies = false;
   };
 
   enum class State { at_rest, waiting, drew };

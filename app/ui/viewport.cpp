@@ -9,10 +9,10 @@ namespace {
 
 void refresh(Workspace& workspace, const Scene& scene, const SharedVolume& volume, ImVec2 pixels) {
   const float line_width = std::max(1.0F, em(1.0F / 16) * ImGui::GetIO().DisplayFramebufferScale.x);
-  const ViewRenderer::State state =
-      workspace.picture.refresh(scene, volume,
-                                {static_cast<int>(pixels.x), static_cast<int>(pixels.y), line_width,
-                                 ImGui::IsAnyMouseDown(), workspace.session.shown_surface_set()});
+  const ViewRenderer::State state = workspace.picture.refresh(
+      scene, volume,
+      {static_cast<int>(pixels.x), static_cast<int>(pixels.y), line_width, ImGui::IsAnyMouseDown(),
+       workspace.session.shown_surface_set(), workspace.preferences.show_lab});
   if (state == ViewRenderer::State::drew) {
     disturb_lab(workspace, true);
     // A picture that ran out of room is drawn again when the next frame finishes it.

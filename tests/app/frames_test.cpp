@@ -63,6 +63,26 @@ TEST_P(Frames, ThatRunOutOfRoomShowThePictureBeforeAndNeverPartOfAMesh) {
   EXPECT_EQ(spoiled > 0, interop.device().on_gpu());
 }
 
+TEST_P(Frames, ListCellsOnlyWhileStrategiesAreComparedOrTheirOrderIsShown) {
+  GlInterop interop = make_interop();
+  ComputePainter painter(interop.device());
+  Renderer renderer(painter);
+  auto [scene, volume] = load(interop.device(), interop.device().on_gpu() ? "builtin:gyroid:640" : "builtin:gyroid:16",
+                              {{"type", "uint8"}});
+  std::optional<MeshSize> size;
+  for (const int reason : {0, 1, 0, 2, 0}) {
+    FrameOptions options = live_frame();
+    options.compares_strategies = reason == 1;
+    scene.first().look.show_order = reason == 2;
+    do renderer.draw(scene, volume, options);
+    while (!renderer.finish());
+    const SurfaceReport& report = painter.store().surfaces().at(0).report;
+    EXPECT_EQ(report.used_bars, reason == 0 && interop.device().on_gpu());
+    EXPECT_EQ(report.size, size.value_or(report.size));
+    size = report.size;
+  }
+}
+
 TEST_P(Frames, TakeAtMost128BytesAPixel) {
   // The budget counts only what passes its free overhead, so two sizes that both do are compared.
   constexpr int kWidth = 2048, kRows = 1280, kMoreRows = 256;

@@ -21,10 +21,15 @@ class Timer {
 
   Backend& backend() const { return *backend_; }
 
-  /// The report holds medians. Cells are checked against the plain reference.
-  SurfaceReport time(const Subject& subject, std::string_view strategy = kDefaultStrategy, bool indexed = false) {
-    const SurfaceRequest request{
-        .level = subject.level, .strategy = strategy, .index = indexed ? &subject.volume->index(backend()) : nullptr};
+  /// As the viewer asks for it.
+  static SurfaceRequest cold(const Subject& subject) { return {.level = subject.level, .lists_cells = false}; }
+
+  SurfaceRequest indexed(const Subject& subject) const {
+    return {.level = subject.level, .index = &subject.volume->index(backend()), .lists_cells = false};
+  }
+
+  /// The report holds medians. Cells are checked against the plain reference, and triangles against the ordered mesh.
+  SurfaceReport time(const Subject& subject, const SurfaceRequest& request) {
     SurfaceReport report;
     std::vector<double> classify, select;
     const double total = median_of([&] {
@@ -35,29 +40,34 @@ class Timer {
     });
     require(ReferenceCells(backend(), subject.volume->view(), request).matches(backend(), report, Ordering::none),
             subject.name);
+    const uint64_t made = fingerprint(backend(), mesh_.span(report.size));
+    const SurfaceRequest ordered{.level = subject.level, .strategy = kOrderedStrategy};
+    require(made == fingerprint(backend(), mesh_.span(backend().extract(subject.volume->view(), ordered, mesh_).size)),
+            subject.name);
     report.milliseconds = {median(classify), median(select), total - median(classify) - median(select)};
     return report;
   }
 
-  double milliseconds(const Subject& subject, std::string_view strategy = kDefaultStrategy, bool indexed = false) {
-    return time(subject, strategy, indexed).milliseconds.total();
+  double milliseconds(const Subject& subject, const SurfaceRequest& request) {
+    return time(subject, request).milliseconds.total();
   }
 
   struct Figures {
-    double over_floor, ordered_over_cold, textbook_over_cold, indexed;
+    double over_floor, ordered_over_listed, textbook_over_cold, indexed;
   };
 
   /// Prints a full row.
   Figures row(const Subject& subject, Report& report) {
     const VolumeView volume = subject.volume->view();
-    const SurfaceReport cold = time(subject);
+    const SurfaceReport cold = time(subject, Timer::cold(subject));
     const double total = cold.milliseconds.total();
     const double floor = static_cast<double>(volume.bytes() + cold.size.bytes()) / copy_rate_;
-    const double ordered = milliseconds(subject, kOrderedStrategy);
+    const double listed = milliseconds(subject, {.level = subject.level});
+    const double ordered = milliseconds(subject, {.level = subject.level, .strategy = kOrderedStrategy});
     const TextbookResult textbook = time_textbook(backend(), volume, subject.level, cold.size.triangles);
     require(textbook.active_cells == cold.active_cells, "the textbook chain's cells");
-    const Figures figures{total / floor, ordered / total, textbook.milliseconds / total,
-                          milliseconds(subject, kDefaultStrategy, true)};
+    const Figures figures{total / floor, ordered / listed, textbook.milliseconds / total,
+                          milliseconds(subject, indexed(subject))};
     report.row({{"volume", subject.name + (volume.bytes() <= backend().device().cache_bytes ? ", in L2" : "")},
                 {"triangles", cold.size.triangles},
                 {"floor", floor},
@@ -66,7 +76,9 @@ class Timer {
                 {"select", cold.milliseconds.select},
                 {"emit", cold.milliseconds.emit},
                 {"cold/floor", figures.over_floor},
-                {"ordered/cold", figures.ordered_over_cold},
+                {"by", cold.used_bars ? "bars" : "cells"},
+                {"listed", listed},
+                {"ordered", ordered},
                 {"textbook/cold", figures.textbook_over_cold},
                 {"indexed", figures.indexed}});
     return figures;
@@ -85,27 +97,33 @@ void index_and_scratch(Timer& timer, Report& report) {
     const VolumeView volume = subject.volume->view();
     const auto fresh = make_cuda_backend();
     MeshBuffers mesh(fresh->memory());
-    const SurfaceReport first = fresh->extract(volume, {.level = subject.level}, mesh);
+    const SurfaceReport first = fresh->extract(volume, Timer::cold(subject), mesh);
     const auto scratch = static_cast<double>(first.scratch_bytes);
     const double allowed =
         0.3 * static_cast<double>(sample_count(volume.extent)) + 16.0 * static_cast<double>(first.active_cells);
     report.at_most(1, "scratch/allowed", scratch / allowed);
+    const auto scratch_of = [&](const SurfaceRequest& request) {
+      return static_cast<double>(SurfaceExtractor(*fresh).extract(volume, request, mesh).scratch_bytes) / 1e6;
+    };
     report.row({{"volume", subject.name},
                 {"build index", time_on(*fresh, [&] { const BrickIndex index(*fresh, volume); })},
                 {"index MB", static_cast<double>(subject.volume->index_if_made()->bytes()) / 1e6},
                 {"scratch MB", scratch / 1e6},
+                {"indexed MB", scratch_of(timer.indexed(subject))},
+                {"listed MB", scratch_of({.level = subject.level})},
                 {"allowed MB", allowed / 1e6}});
   }
   report.section("Noise, where every brick is active");
   Progress progress;
   const SharedVolume noise = load_to_show(timer.backend(), open_input({"builtin:noise:512"}, progress), progress);
-  for (const double level : {0.5, 0.99}) {
+  for (const double level : {0.5, 0.99, 0.999}) {
     const Subject subject{"512^3 float32 at " + std::to_string(level), noise, level};
-    const double cold = timer.milliseconds(subject);
+    const double cold = timer.milliseconds(subject, Timer::cold(subject));
     report.row({{"volume", subject.name},
                 {"cold", cold},
+                {"listed", timer.milliseconds(subject, {.level = level})},
                 {"indexed/cold", report.at_most(1.1, "indexed/cold, noise",
-                                                timer.milliseconds(subject, kDefaultStrategy, true) / cold)}});
+                                                timer.milliseconds(subject, timer.indexed(subject)) / cold)}});
   }
 }
 
@@ -121,7 +139,7 @@ void run_suite(const Context& context) {
       for (const SampleType type : kTypes) {
         const Timer::Figures figures = timer.row(gyroid(timer.backend(), cube(side), periods, type), report);
         ratios.push_back(figures.over_floor);
-        report.at_most(1.15, "ordered/cold", figures.ordered_over_cold);
+        report.at_most(1.15, "ordered/listed", figures.ordered_over_listed);
         report.at_least(4, "textbook/cold", figures.textbook_over_cold);
         if (side != 1024 || periods != 1) continue;
         report.at_most(0.35, "level change, 1024^3 p=1 (ms)", figures.indexed);
@@ -142,8 +160,8 @@ void run_sizes(const Context& context) {
     for (const SampleType type : kTypes) {
       const Subject subject = gyroid(timer.backend(), extent, 1, type);
       const Subject even = gyroid(timer.backend(), cube(side), 1, type);
-      const SurfaceReport ours = timer.time(subject);
-      const SurfaceReport theirs = timer.time(even);
+      const SurfaceReport ours = timer.time(subject, Timer::cold(subject));
+      const SurfaceReport theirs = timer.time(even, Timer::cold(even));
       const double samples = static_cast<double>(sample_count(extent)) / static_cast<double>(sample_count(cube(side)));
       const double ratio = ours.milliseconds.total() / theirs.milliseconds.total() / samples;
       context.report.row({{"volume", subject.name},
@@ -160,8 +178,8 @@ void run_sizes(const Context& context) {
 void run_files(const Context& context) {
   if (context.files.empty()) return;
   Timer timer(context.report);
-  context.report.section("Files, at their own size and resampled to about 1024^3 (ms)");
-  for (const int side : {0, 1024}) {
+  context.report.section("Files, at their own size and resampled to about 512^3 and 1024^3 (ms)");
+  for (const int side : {0, 512, 1024}) {
     for (const GivenFile& file : context.files) timer.row(from_file(timer.backend(), file, side), context.report);
   }
 }
