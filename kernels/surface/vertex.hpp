@@ -95,7 +95,8 @@ class VertexMaker {
     const float margin = greater(kMargin, start[static_cast<int>(axis)] * 0x1p-23F);
     const float along = lesser(greater(margin, crossing<Wide>(ends)), 1 - margin);
 
-    const auto [gradient, usable] = gradient_at<Wide>(ends, along);
+    Float3 gradient;
+    const bool usable = find_gradient<Wide>(ends, along, gradient);
     // A flat or non-finite neighbourhood has no gradient; the edge itself still leads outward.
     const Float3 direction = Int3{axis == 0, axis == 1, axis == 2}.as<float>();
     const Float3 edge = direction * (outward_ * ends.a <= inside_bound_ ? 1.0F : -1.0F);
@@ -114,12 +115,22 @@ class VertexMaker {
 
   INKVIS_HD static Rise scaled(Rise value) { return value * static_cast<Rise>(kScale); }
 
+  template <class R>
+  INKVIS_HD static R as(Rise value) {
+    if constexpr (std::is_integral_v<Rise> && std::is_same_v<R, double>) {
+      // AVX2 cannot convert these. In the low bits of 1.5 * 2^52, they count units.
+      return reinterpret_bits<double>(value + reinterpret_bits<int64_t>(0x1.8p52)) - 0x1.8p52;
+    } else {
+      return R(value);
+    }
+  }
+
   /// The share of the way from `a` to `b`.
   template <class Wide>
   INKVIS_HD float crossing(const Ends& ends) const {
     const Rise span = scaled(ends.b) - scaled(ends.a);
     if constexpr (std::is_integral_v<Rise>) {
-      return static_cast<float>((Wide(level_) - Wide(ends.a)) / Wide(span));
+      return static_cast<float>((Wide(level_) - as<Wide>(ends.a)) / as<Wide>(span));
     } else {
       const Rise t = quick_divide((level_ - scaled(ends.a)) + level_rest_, span);
       if constexpr (std::is_integral_v<T>) return t;
@@ -127,14 +138,9 @@ class VertexMaker {
     }
   }
 
-  struct Gradient {
-    /// Points outward, and the sizes of its components sum to 1.
-    Float3 direction;
-    bool usable;
-  };
-
+  /// It points outward, and the sizes of its components sum to 1. Returns whether there is one.
   template <class Wide>
-  INKVIS_HD Gradient gradient_at(const Ends& ends, float along) const {
+  INKVIS_HD bool find_gradient(const Ends& ends, float along, Float3& gradient) const {
     const Vec3<Rise> a = ends.slope_a, change = ends.slope_b - a;
     using R = std::conditional_t<std::is_integral_v<Rise>, Wide, Rise>;
     if constexpr (std::is_same_v<R, SoftDouble>) {
@@ -142,12 +148,14 @@ class VertexMaker {
       const auto blend = [&](int k) { return multiply_add(R(change[k]), R(along), R(a[k])); };
       const Vec3<R> slope{blend(0), blend(1), blend(2)};
       const R size = fabs(slope.x) + fabs(slope.y) + fabs(slope.z);
-      return {(slope * (R(outward_) / size)).template as<float>(), !size.is_zero()};
+      gradient = (slope * (R(outward_) / size)).template as<float>();
+      return !size.is_zero();
     } else {
-      const Vec3<R> slope = a.template as<R>() + change.template as<R>() * R{along};
+      const auto real = [](Vec3<Rise> v) { return Vec3<R>{as<R>(v.x), as<R>(v.y), as<R>(v.z)}; };
+      const Vec3<R> slope = real(a) + real(change) * R{along};
       const R size = std::fabs(slope.x) + std::fabs(slope.y) + std::fabs(slope.z);
-      const bool usable = (size >= std::numeric_limits<R>::min()) & (size <= std::numeric_limits<R>::max());
-      return {(slope * quick_divide(static_cast<R>(outward_), size)).template as<float>(), usable};
+      gradient = (slope * quick_divide(as<R>(outward_), size)).template as<float>();
+      return (size >= std::numeric_limits<R>::min()) & (size <= std::numeric_limits<R>::max());
     }
   }
 

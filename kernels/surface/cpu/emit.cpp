@@ -90,9 +90,10 @@ class Batch {
     for (size_t i = 0; i < kBatch; i += hn::Lanes(tag)) {
       const auto cases = hn::Load(tag, cases_ + i);
       const auto owns = hn::TestBit(hn::Xor(cases, hn::ShiftRightSame(cases, 1 << axis)), hn::Set(tag, 1));
+      const Compression compress(owns);
       for (int field = 0; field < 4; ++field) {
         const int32_t* from = field == Crossings::kVertex ? vertex_[4 * axis] : starts_.fields[field];
-        hn::StoreU(hn::Compress(hn::Load(tag, from + i), owns), tag, crossings.fields[field] + count);
+        hn::StoreU(compress(hn::Load(tag, from + i)), tag, crossings.fields[field] + count);
       }
       count += hn::CountTrue(tag, owns);
     }
