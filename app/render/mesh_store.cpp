@@ -49,7 +49,12 @@ MeshSize MeshStore::capacity() const {
 
 SurfaceReport MeshStore::total() const {
   SurfaceReport sum;
-  for (const Stored& surface : surfaces_) sum += surface.report;
+  sum.used_bars = sum.used_index = !surfaces_.empty();
+  for (const Stored& surface : surfaces_) {
+    sum += surface.report;
+    sum.used_bars &= surface.report.used_bars;
+    sum.used_index &= surface.report.used_index;
+  }
   return sum;
 }
 

@@ -52,6 +52,7 @@ class MeshStore : private MeshTarget {
   bool is_released() const { return buffers_.size(vertices) == 0; }
 
   const std::vector<Stored>& surfaces() const { return surfaces_; }
+  /// It counts bars or the index as used if every surface did.
   SurfaceReport total() const;
   bool is_finished() const { return is_finished_; }
   Device& device() const { return device_; }

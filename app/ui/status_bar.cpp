@@ -37,10 +37,16 @@ void figures(Workspace& workspace) {
   const std::string strategy(strategy_on(workspace.interop.device(), workspace.scene().view.strategy).name);
   if (status.mesh) {
     const StageTimes& times = status.mesh->milliseconds;
-    item(strategy, kText, "The compaction strategy; S or a digit changes it");
+    item(status.mesh->used_bars ? strategy + " on bars" : strategy, kText,
+         status.mesh->used_bars
+             ? "It compacts bars of 32 × 8 × 8 cells, and single cells while the lab is open; S or a digit changes it"
+             : "The compaction strategy; S or a digit changes it");
     item(grouped(status.mesh->active_cells) + " active cells");
     item(grouped(status.mesh->size.triangles) + " triangles");
-    item(fmt::format("classify {:.2f}  +  select {:.2f}  +  emit {:.2f}", times.classify, times.select, times.emit));
+    item(status.mesh->used_bars && status.mesh->used_index
+             ? fmt::format("classify and select {:.2f}  +  emit {:.2f}", times.classify + times.select, times.emit)
+             : fmt::format("classify {:.2f}  +  select {:.2f}  +  emit {:.2f}", times.classify, times.select,
+                           times.emit));
     item(fmt::format("{:.2f} ms", times.total()), kText);
     item(workspace.presenter.draws_with_opengl() ? "OpenGL raster" : "compute raster", kMuted,
          "What draws the triangles; --raster chooses it");

@@ -76,7 +76,7 @@ TEST_P(Frames, ListCellsOnlyWhileStrategiesAreComparedOrTheirOrderIsShown) {
     scene.first().look.show_order = reason == 2;
     do renderer.draw(scene, volume, options);
     while (!renderer.finish());
-    const SurfaceReport& report = painter.store().surfaces().at(0).report;
+    const SurfaceReport report = painter.store().total();
     EXPECT_EQ(report.used_bars, reason == 0 && interop.device().on_gpu());
     EXPECT_EQ(report.size, size.value_or(report.size));
     size = report.size;
