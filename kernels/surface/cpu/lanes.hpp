@@ -26,6 +26,14 @@ struct alignas(64) Lanes : std::array<int32_t, kLanes> {};
 
 template <class AnyTag, class Mask>
 HWY_INLINE uint32_t mask_bits(AnyTag tag, Mask mask) {
+#if HWY_TARGET == HWY_AVX2
+  // For 16-bit lanes Highway would use PEXT, which is microcoded on AMD's processors before Zen 3.
+  if constexpr (sizeof(hn::TFromD<AnyTag>) == 2) {
+    const hn::Rebind<int8_t, AnyTag> narrow;
+    const auto lanes = hn::BitCast(hn::Rebind<int16_t, AnyTag>(), hn::VecFromMask(tag, mask));
+    return mask_bits(narrow, hn::MaskFromVec(hn::DemoteTo(narrow, lanes)));
+  }
+#endif
   uint8_t bytes[8] = {};
   hn::StoreMaskBits(tag, mask, bytes);
   uint32_t bits = 0;
