@@ -116,7 +116,7 @@ class Batch {
     const Tag tag;
     const int32_t* vertices = vertex_[0];
     uint32_t k = 0;
-    for (; k + hn::Lanes(tag) <= count; k += hn::Lanes(tag)) {
+    for (; kGathers && k + hn::Lanes(tag) <= count; k += hn::Lanes(tag)) {
       const auto at = hn::PromoteTo(tag, hn::Load(hn::Rebind<uint16_t, Tag>(), places + k));
       hn::StoreU(hn::GatherIndex(tag, vertices, at), tag, reinterpret_cast<int32_t*>(indices + k));
     }
