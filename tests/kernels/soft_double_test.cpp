@@ -10,7 +10,8 @@ namespace {
 
 /// Any number of digits, often with long runs of ones or zeros, so that there are many ties and cancellations.
 double awkward_number(std::mt19937_64& random, int most_digits) {
-  const uint64_t patterns[] = {random(), random() & random() & random(), random() | random() | random(), ~0ULL, 0};
+  const uint64_t a = random(), b = random(), c = random();
+  const uint64_t patterns[] = {a, a & b & c, a | b | c, ~0ULL, 0};
   const int digits = 1 + static_cast<int>(random() % most_digits);
   const auto whole = static_cast<double>(patterns[random() % 5] >> (64 - digits));
   return std::ldexp(random() % 2 == 0 ? whole : -whole,
@@ -49,7 +50,10 @@ TEST(SoftDouble, PlacesVerticesAsADoubleDoes) {
   for (int i = 0; i < 20000; ++i) {
     const int shift = i % 32;
     const auto any = [&] { return static_cast<int64_t>(random() >> shift); };
-    const auto slope = [&] { return Vec3<int64_t>{any() - any(), any() - any(), any() - any()}; };
+    const auto slope = [&] {
+      const Vec3<int64_t> before{any(), any(), any()};
+      return Vec3<int64_t>{any(), any(), any()} - before;
+    };
     const Maker::Ends ends{any(), any(), slope(), slope()};
     if (ends.a == ends.b) continue;
     const double level = std::lerp(static_cast<double>(ends.a), static_cast<double>(ends.b), random() * 0x1p-32);
