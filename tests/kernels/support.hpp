@@ -65,6 +65,8 @@ class OnEachBackend : public WithBackend, public ::testing::WithParamInterface<s
   INSTANTIATE_TEST_SUITE_P(Each, Suite, ::testing::Values("cpu", "cuda"), \
                            [](const auto& instance) { return instance.param; })
 
+inline SampleType type_number(size_t i) { return static_cast<SampleType>(i % std::size(kSampleTypeNames)); }
+
 /// Values on the host, and the same as samples of one type in a back end's memory.
 struct TestVolume {
   std::vector<double> values;

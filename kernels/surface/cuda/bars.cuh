@@ -1,7 +1,7 @@
 // Extraction by bars, for a mesh that needs no order, caps or list of cells.
 //
 // A bar is a run of four bricks: 32 x 8 x 8 samples, or 64 words of the bit plane. Selection compacts the bars that the
-// surface passes through, and hands each on with its bits. A warp then emits a whole bar from shared memory. A list of
+// surface passes through, and hands each on with its bits. Two warps then emit a bar from shared memory. A list of
 // cells follows the volume's rows, where neighbours in the list share little; a bar's cells share nearly everything.
 //
 // A bar's cells reach one sample into the next bars, so it carries 9 x 9 rows, and the bit that follows each. It owns
