@@ -53,7 +53,7 @@ class Timer {
   }
 
   struct Figures {
-    double over_floor, ordered_over_listed, textbook_over_cold, indexed;
+    double over_floor, ordered_over_cold, ordered_over_listed, textbook_over_cold, indexed;
   };
 
   /// Prints a full row.
@@ -66,7 +66,7 @@ class Timer {
     const double ordered = milliseconds(subject, {.level = subject.level, .strategy = kOrderedStrategy});
     const TextbookResult textbook = time_textbook(backend(), volume, subject.level, cold.size.triangles);
     require(textbook.active_cells == cold.active_cells, "the textbook chain's cells");
-    const Figures figures{total / floor, ordered / listed, textbook.milliseconds / total,
+    const Figures figures{total / floor, ordered / total, ordered / listed, textbook.milliseconds / total,
                           milliseconds(subject, indexed(subject))};
     report.row({{"volume", subject.name + (volume.bytes() <= backend().device().cache_bytes ? ", in L2" : "")},
                 {"triangles", cold.size.triangles},
@@ -139,6 +139,7 @@ void run_suite(const Context& context) {
       for (const SampleType type : kTypes) {
         const Timer::Figures figures = timer.row(gyroid(timer.backend(), cube(side), periods, type), report);
         ratios.push_back(figures.over_floor);
+        report.at_most(1.15, "ordered/cold", figures.ordered_over_cold);
         report.at_most(1.15, "ordered/listed", figures.ordered_over_listed);
         report.at_least(4, "textbook/cold", figures.textbook_over_cold);
         if (side != 1024 || periods != 1) continue;
