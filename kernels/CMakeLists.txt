@@ -24,15 +24,16 @@ target_include_directories(inkvis_core PUBLIC ${includes})
 
 # All that the product computes with.
 add_library(inkvis_compute STATIC
-  compaction/strategy.cpp device/device.cpp device/timer.cpp raster/lens.cpp raster/rasteriser.cpp rays/lister.cpp
-  rays/renderer.cpp rays/surface_scene.cpp streaming/slab_feed.cpp surface/bit_plane.cpp surface/extractor.cpp
-  surface/request.cpp)
+  compaction/strategy.cpp device/device.cpp device/timer.cpp labels/cell_patterns.cpp labels/cpu_stages.cpp
+  labels/net.cpp raster/lens.cpp raster/rasteriser.cpp rays/lister.cpp rays/renderer.cpp rays/surface_scene.cpp
+  streaming/slab_feed.cpp surface/bit_plane.cpp surface/extractor.cpp surface/request.cpp)
 inkvis_configure(inkvis_compute)
 # Lets choices between floats vectorise; results are the same.
 target_compile_options(inkvis_compute PRIVATE "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=>-fno-trapping-math")
 find_package(Threads REQUIRED)
 target_link_libraries(inkvis_compute PUBLIC inkvis_core Threads::Threads)
-inkvis_portable_sources(inkvis_compute
+file(GLOB labels CONFIGURE_DEPENDS labels/*.cu)
+inkvis_portable_sources(inkvis_compute ${labels}
   analysis/brick_index.cu analysis/builtin.cu analysis/filters.cu analysis/neighbours.cu analysis/pack.cu
   analysis/statistics.cu film/compositor.cu mesh/attributes.cu mesh/depth_sort.cu mesh/deviation.cu mesh/enclosure.cu
   mesh/hidden_cells.cu mesh/orientation.cu mesh/pieces.cu mesh/restoring.cu mesh/rings.cu mesh/simplifying.cu
@@ -55,6 +56,7 @@ set_source_files_properties(
   mesh/deviation.cu mesh/enclosure.cu mesh/pieces.cu mesh/restoring.cu mesh/rings.cu mesh/simplifying.cu
   mesh/smoothing.cu mesh/subset.cu mesh/triangle_tree.cu
   PROPERTIES UNITY_GROUP finishing COMPILE_OPTIONS $<$<COMPILE_LANGUAGE:CUDA>:-fmad=false>)
+set_source_files_properties(${labels} PROPERTIES UNITY_GROUP labels COMPILE_OPTIONS $<$<COMPILE_LANGUAGE:CUDA>:-fmad=false>)
 
 find_package(TBB QUIET)
 find_package(hwy QUIET)

@@ -1,0 +1,180 @@
+// The stages that the CPU does in its own way, with vectors: classifying cells, making nodes and relaxing them.
+#include <algorithm>
+#include <cstring>
+
+#include "inkvis/labels/net_builder.hpp"
+#include "inkvis/labels/relax_step.hpp"
+#include "inkvis/labels/wide.hpp"
+
+namespace inkvis::labelling {
+namespace {
+
+/// From eight bytes that are each 0 or 1.
+uint32_t gather_bits(uint64_t bytes) { return static_cast<uint32_t>(bytes * 0x0102040810204080ULL >> 56); }
+
+/// The four rows of 33 voxels round a word's cells.
+template <class T>
+class VoxelRows {
+ public:
+  VoxelRows(const Voxels<T>& voxels, Int3 cell) {
+    for (int i = 0; i < 4; ++i) {
+      const int y = cell.y - 1 + (i & 1), z = cell.z - 1 + (i >> 1);
+      const int from = cell.x == 0 ? 1 : 0, to = voxels.has_row(y, z) ? lesser(33, voxels.extent.x + 1 - cell.x) : 0;
+      rows_[i] = from == 0 && to == 33 ? voxels.address(cell.x - 1, y, z) : padded_[i];
+      if (rows_[i] != padded_[i]) continue;
+      std::fill_n(padded_[i], 33, T{});
+      if (to > from) std::copy_n(voxels.address(cell.x - 1 + from, y, z), to - from, padded_[i] + from);
+    }
+  }
+  VoxelRows(const VoxelRows&) = delete;
+  VoxelRows& operator=(const VoxelRows&) = delete;
+
+  T at(uint32_t x, int corner) const { return rows_[corner / 2][size_t{x} + corner % 2]; }
+
+  /// As MakeNode::sort_out, in one vector.
+  uint32_t sort_out(uint32_t x, uint32_t (&kept)[2]) const {
+    using Pair = std::conditional_t<sizeof(T) == 1, uint16_t, std::conditional_t<sizeof(T) == 2, uint32_t, uint64_t>>;
+    using Pairs [[gnu::vector_size(8 * sizeof(T))]] = Pair;
+    using Eight [[gnu::vector_size(8 * sizeof(T))]] = T;
+    using Bytes [[gnu::vector_size(8)]] = uint8_t;
+    const auto pair = [&](int row) {
+      Pair both = 0;
+      std::memcpy(&both, rows_[row] + x, sizeof both);
+      return both;
+    };
+    const auto labels = reinterpret_cast<Eight>(Pairs{pair(0), pair(1), pair(2), pair(3)});
+    const auto corners_with = [&](T label) {
+      return gather_bits(reinterpret_cast<uint64_t>(__builtin_convertvector(labels == label, Bytes)) &
+                         0x0101010101010101);
+    };
+    const T one = at(x, 0);
+    const uint32_t of_one = corners_with(one);
+    const T other = at(x, static_cast<int>(lowest_bit(~of_one)));
+    const uint32_t of_other = corners_with(other);
+    const bool has_two = (of_one | of_other) == 0xff;
+    kept[0] = has_two ? lesser(one, other) : one;
+    kept[1] = has_two ? greater(one, other) : at(x, 7);
+    return has_two ? of_one ^ (one > other ? 0 : 0xff) : 0;
+  }
+
+ private:
+  T padded_[4][33];
+  const T* rows_[4];
+};
+
+template <class T>
+struct ClassifyWord {
+  Voxels<T> voxels;
+  CellWords cells;
+
+  void operator()(uint64_t word) const {
+    const VoxelRows<T> rows(voxels, cells.first_cell_of(word));
+    uint8_t mixed[32];
+    for (int x = 0; x < 32; ++x) {
+      T differences = 0;
+      INKVIS_UNROLL
+      for (int i = 1; i < 8; ++i) differences |= rows.at(x, 0) ^ rows.at(x, i);
+      mixed[x] = differences != 0 ? 1 : 0;
+    }
+    uint32_t active = 0;
+    for (int x = 0; x < 32; x += 8) {
+      uint64_t eight = 0;
+      std::memcpy(&eight, mixed + x, sizeof eight);
+      active |= gather_bits(eight) << x;
+    }
+    cells.words[word].active = active;
+  }
+};
+
+/// The words round it are looked up once for all its nodes.
+template <class T>
+struct MakeNodesOfWord : NodeMaker<T> {
+  uint64_t first_word;
+  /// What takes the number of a node of each parity to its place in the net.
+  uint64_t shifts[2];
+
+  void operator()(uint64_t item) const {
+    const CellWords& all = this->cells;
+    const CellWord* own = all.words + first_word + item;
+    if (own->active == 0) return;
+    const Int3 first = all.first_cell_of(first_word + item);
+    const Extent extent = this->voxels.extent;
+    // No link leads out of the box, so any word will do there.
+    const CellWord* beside[] = {
+        own, first.y > 0 ? own - all.row_words : own, first.y < extent.y ? own + all.row_words : own,
+        first.z > 0 ? own - all.layer_words() : own, first.z < extent.z ? own + all.layer_words() : own};
+    const VoxelRows<T> rows(this->voxels, first);
+    const uint32_t even = CellWords::of_parity(first, 0), row_pins = this->pins_of(first) & 6;
+    for (uint32_t left = own->active; left != 0; left &= left - 1) {
+      const uint32_t x = lowest_bit(left), other = even >> x & 1, parity = other ^ 1, before = bits_below(x);
+      const Int3 cell{first.x + static_cast<int>(x), first.y, first.z};
+      const uint32_t column = 0x55555555U << (x & 1) & before;
+      const uint64_t number = shifts[parity] + own->first[parity] + count_ones(own->active & column);
+      Node& node = this->net.nodes[number];
+      node.next[0] = own->first[other] + count_ones(own->active & (before ^ column));
+      INKVIS_UNROLL
+      for (int i = 1; i < kCellFaces - 1; ++i)
+        node.next[i] = beside[i]->first[other] + count_ones(beside[i]->active & column);
+      const uint32_t corners = rows.sort_out(x, node.labels);
+      const uint32_t pattern = corners != 0 ? this->net.tables->patterns_of_two[corners]
+                                            : crossed_edges([&](int corner) { return rows.at(x, corner); });
+      this->net.sites[number] = this->complete(node, cell, row_pins | (this->pins_of(cell) & 1), corners, pattern);
+    }
+  }
+};
+
+struct RelaxInVectors : RelaxStep {
+  void operator()(uint64_t number) const {
+    look_ahead(nodes + number);
+    look_ahead(sites + number);
+    look_ahead(beside + nodes[number].next[4]);
+    const auto [state, sum, share, pull, bearing, limit] = inputs_of(number);
+    using Floats [[gnu::vector_size(16)]] = float;
+    using Ints [[gnu::vector_size(16)]] = int32_t;
+    using Shorts [[gnu::vector_size(16)]] = uint16_t;
+    using Words [[gnu::vector_size(16)]] = uint64_t;
+    const auto spread = [](uint64_t lanes) {
+      const Shorts wide =
+          __builtin_shufflevector(reinterpret_cast<Shorts>(Words{lanes, 0}), Shorts{}, 0, 8, 1, 9, 2, 10, 3, 11);
+      return __builtin_convertvector(reinterpret_cast<Ints>(wide), Floats);
+    };
+    const Floats mean = spread(sum) * share + reinterpret_bits<Floats>(pull), most = reinterpret_bits<Floats>(limit);
+    const Floats before = spread(state) - static_cast<float>(Site::kVoxel);
+    Floats value = (mean + reinterpret_bits<Floats>(bearing) * mean[3] - before) * weight + before;
+    value = value < most ? value : most;
+    value = value > -most ? value : -most;
+    const auto whole = reinterpret_cast<Shorts>(__builtin_convertvector(value + (Site::kVoxel + 0.5F), Ints));
+    sites[number].state = reinterpret_cast<Words>(__builtin_shufflevector(whole, whole, 0, 2, 4, 6, 0, 2, 4, 6))[0];
+  }
+};
+
+template <class Body>
+void run_widely(Device& device, uint64_t count, const Body& body) {
+  device.parallel_for(count, [&](uint64_t begin, uint64_t end) { wide(body).run(begin, end); });
+}
+
+}  // namespace
+
+void relax_on_host(Device& device, const RelaxStep& step, uint64_t count) {
+  run_widely(device, count, RelaxInVectors{step});
+}
+
+template <class T>
+void classify_on_host(Device& device, const Voxels<T>& voxels, const CellWords& cells, int layers) {
+  run_widely(device, cells.layer_words() * layers, ClassifyWord<T>{voxels, cells});
+}
+
+template <class T>
+void make_nodes_on_host(Device& device, const NodeMaker<T>& maker, uint64_t begin, uint64_t end,
+                        const uint64_t (&earlier)[2]) {
+  run_widely(device, end - begin, MakeNodesOfWord<T>{maker, begin, {0 - earlier[0], maker.net.evens - earlier[1]}});
+}
+
+template void classify_on_host(Device&, const Voxels<uint8_t>&, const CellWords&, int);
+template void classify_on_host(Device&, const Voxels<uint16_t>&, const CellWords&, int);
+template void classify_on_host(Device&, const Voxels<uint32_t>&, const CellWords&, int);
+template void make_nodes_on_host(Device&, const NodeMaker<uint8_t>&, uint64_t, uint64_t, const uint64_t (&)[2]);
+template void make_nodes_on_host(Device&, const NodeMaker<uint16_t>&, uint64_t, uint64_t, const uint64_t (&)[2]);
+template void make_nodes_on_host(Device&, const NodeMaker<uint32_t>&, uint64_t, uint64_t, const uint64_t (&)[2]);
+
+}  // namespace inkvis::labelling

@@ -1,0 +1,102 @@
+// The kernels that only a GPU has for classifying cells and making nodes.
+#pragma once
+
+#include "inkvis/labels/net_builder.hpp"
+
+namespace inkvis::labelling {
+
+/// A warp takes one word in each of some rows, and keeps what one row shares with the next.
+template <class T>
+struct ClassifyByWarps {
+  static constexpr int kRows = 16;
+  static constexpr int kBlocks = 12;
+  Voxels<T> voxels;
+  CellWords cells;
+  /// The same, with a row for each kRows.
+  CellWords strips;
+
+  __device__ void operator()(uint64_t item) const {
+    const Int3 strip = strips.first_cell_of(item / 32);
+    const int lane = static_cast<int>(item % 32), x = strip.x + lane, first_row = strip.y * kRows, z = strip.z;
+    // The label of a cell's face, or this if it has several.
+    constexpr uint32_t kMixed = ~0U;
+    const auto face_at = [&](int y) {
+      const uint32_t a = voxels(x, y, z), b = voxels(x - 1, y, z), c = voxels(x, y, z - 1), d = voxels(x - 1, y, z - 1);
+      return ((a ^ b) | (a ^ c) | (a ^ d)) == 0 ? a : kMixed;
+    };
+    uint32_t before = face_at(first_row - 1), own = 0;
+#pragma unroll
+    for (int row = 0; row < kRows; ++row) {
+      const uint32_t face = face_at(first_row + row);
+      const uint32_t active = __ballot_sync(~0U, face != before || face == kMixed);
+      if (row == lane) own = active;
+      before = face;
+    }
+    if (lane < kRows && first_row + lane < cells.rows)
+      cells.words[cells.number_of({x, first_row + lane, z})].active = own;
+  }
+};
+
+/// A GPU first lists the cells, so that each node can have a thread.
+struct ListSites {
+  CellWords cells;
+  uint64_t first_word;
+  Site* sites[2];
+  /// Of the first of `sites`.
+  uint32_t first_numbers[2];
+
+  INKVIS_HD void operator()(uint64_t item) const {
+    const CellWord& word = cells.words[first_word + item];
+    if (word.active == 0) return;
+    const Int3 cell = cells.first_cell_of(first_word + item);
+    INKVIS_UNROLL
+    for (int parity = 0; parity < 2; ++parity) {
+      uint32_t own = word.active & CellWords::of_parity(cell, parity);
+      if (own == 0) continue;
+      for (Site* site = sites[parity] + (word.first[parity] - first_numbers[parity]); own != 0; own &= own - 1)
+        *site++ = {Site::packed(cell) + lowest_bit(own), 0};
+    }
+  }
+};
+
+template <class T>
+struct MakeNode : NodeMaker<T> {
+  static constexpr int kBlocks = 10;
+
+  /// Returns a bit for each corner with the higher of two labels, or 0 if there are more, and sets Node::labels.
+  INKVIS_HD static uint32_t sort_out(const uint32_t (&labels)[8], uint32_t (&kept)[2]) {
+    uint32_t lowest = labels[0], highest = lowest, corners = 0, others = 0;
+    INKVIS_UNROLL
+    for (const uint32_t label : labels) lowest = lesser(lowest, label), highest = greater(highest, label);
+    INKVIS_UNROLL
+    for (int corner = 0; corner < 8; ++corner) {
+      corners |= (labels[corner] == highest ? 1U : 0U) << corner;
+      others |= (labels[corner] != lowest ? 1U : 0U) << corner;
+    }
+    kept[0] = others == corners ? lowest : labels[0];
+    kept[1] = others == corners ? highest : labels[7];
+    return others == corners ? corners : 0;
+  }
+
+  INKVIS_HD void operator()(uint64_t number) const {
+    const Int3 cell = this->net.sites[number].cell();
+    uint32_t labels[8];
+    this->voxels.read_cell(cell, labels);
+    const uint32_t pattern = crossed_edges([&](int corner) { return labels[corner]; });
+    const uint32_t links = this->net.tables->patterns[pattern].links;
+    const auto across = [&](int face) {
+      return this->cells.node_at(this->beyond(cell, face), number < this->net.evens ? 1 : 0);
+    };
+    Node node{};
+    node.next[0] = (links & 2) != 0 ? across(1) : (links & 1) != 0 ? across(0) + 1 : 0;
+    INKVIS_UNROLL
+    for (int face = 2; face < kCellFaces; ++face) {
+      if ((links >> face & 1) != 0) node.next[face - 1] = across(face);
+    }
+    const uint32_t corners = sort_out(labels, node.labels);
+    this->net.sites[number] = this->complete(node, cell, this->pins_of(cell), corners, pattern);
+    this->net.nodes[number] = node;
+  }
+};
+
+}  // namespace inkvis::labelling

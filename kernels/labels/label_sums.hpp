@@ -1,0 +1,105 @@
+// Whole-number sums for each label, which any thread may add to. Only .cu files may include this.
+#pragma once
+
+#include <array>
+#include "inkvis/device/for_each.hpp"
+#include "inkvis/labels/wide.hpp"
+
+namespace inkvis::labelling {
+
+/// `kWidth` sums for each label. Threads that run together add to different copies, so that a map of few labels is no
+/// slower than one of many.
+template <int kWidth>
+class LabelSums {
+ public:
+  /// Sums wrap round, so only the totals need fit.
+  using Row = std::array<int64_t, kWidth>;
+
+  struct View {
+    uint64_t* sums;
+    uint32_t rows, copies;
+
+    /// `copy` may be any number. The background is left out.
+    INKVIS_HD void add(uint64_t copy, uint32_t label, int column, uint64_t value) const {
+      if (label != 0 && value != 0) atomic_add(sums + ((copy & (copies - 1)) * rows + label) * kWidth + column, value);
+    }
+    /// Adds the other copies of a sum to the first.
+    INKVIS_HD void operator()(uint64_t entry) const {
+      uint64_t sum = 0;
+      for (uint64_t copy = 0; copy < copies; ++copy) sum += sums[copy * rows * kWidth + entry];
+      sums[entry] = sum;
+    }
+  };
+
+  /// Gathers one CPU thread's additions, and passes them on when it ends or needs the room.
+  class Batch {
+   public:
+    Batch(const View& view, uint64_t copy) : view_(view), copy_(copy) {}
+    Batch(const Batch&) = delete;
+    Batch& operator=(const Batch&) = delete;
+    ~Batch() {
+      for (Entry& entry : entries_) flush(entry, 0);
+    }
+
+    void add(uint32_t label, int column, uint64_t value) {
+      Entry& entry = entries_[label * 0x9e3779b1U >> (32 - kBits)];
+      if (entry.label != label) flush(entry, label);
+      entry.sums[column] += value;
+    }
+
+   private:
+    static constexpr int kBits = 9;
+    struct Entry {
+      uint32_t label;
+      uint64_t sums[kWidth];
+    };
+
+    void flush(Entry& entry, uint32_t next) const {
+      for (int column = 0; column < kWidth; ++column) view_.add(copy_, entry.label, column, entry.sums[column]);
+      entry = {next, {}};
+    }
+
+    View view_;
+    uint64_t copy_;
+    Entry entries_[1 << kBits]{};
+  };
+
+  /// Makes a functor of a `Body` whose `operator()(item, add)` calls `add(label, column, value)`.
+  template <class Body>
+  struct Adding {
+    Body body;
+    View view;
+
+    INKVIS_HD void operator()(uint64_t item) const {
+      body(item, [&](uint32_t label, int column, uint64_t value) { view.add(item, label, column, value); });
+    }
+    void run(uint64_t begin, uint64_t end) const {
+      Batch batch(view, scramble(begin));
+      for (uint64_t item = begin; item < end; ++item)
+        body(item, [&](uint32_t label, int column, uint64_t value) { batch.add(label, column, value); });
+    }
+  };
+
+  /// For labels up to `highest`.
+  LabelSums(Device& device, uint32_t highest) : device_(device), view_{nullptr, highest + 1, 1} {
+    constexpr uint64_t kEnoughRows = 1 << 16;
+    while (view_.copies < 256 && uint64_t{view_.copies} * view_.rows < kEnoughRows) view_.copies *= 2;
+    view_.sums = buffer_.reserve_for<uint64_t>(uint64_t{view_.copies} * view_.rows * kWidth);
+  }
+
+  /// Runs such a body for each item below `count`, waits, and returns the sums by label.
+  template <class Body>
+  std::vector<Row> sum(const char* name, uint64_t count, const Body& body) {
+    device_.fill(buffer_.data(), 0, buffer_.size());
+    for_each(device_, name, count, wide(Adding<Body>{body, view_}));
+    for_each(device_, "labels: totals", uint64_t{view_.rows} * kWidth, view_);
+    return device_.download(buffer_.as<Row>(), view_.rows);
+  }
+
+ private:
+  Device& device_;
+  Buffer buffer_{device_.overhead_memory()};
+  View view_;
+};
+
+}  // namespace inkvis::labelling

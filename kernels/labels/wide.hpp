@@ -1,0 +1,48 @@
+// Runs a functor's items on the CPU with the instructions that x86 has had since 2013, where it has them. The results
+// are the same, since nothing is fused.
+#pragma once
+
+#include "inkvis/core/portable.hpp"
+
+namespace inkvis::labelling {
+
+/// Asks a CPU for what a pass over an array will want soon. Alone, one core does not look far enough ahead.
+template <class T>
+INKVIS_HD void look_ahead([[maybe_unused]] const T* item) {
+#ifndef __CUDA_ARCH__
+  __builtin_prefetch(
+      reinterpret_cast<const void*>(reinterpret_cast<uintptr_t>(item) + 2048));  // NOLINT(performance-no-int-to-ptr)
+#endif
+}
+
+template <class Body>
+struct Wide : Body {
+  void run(uint64_t begin, uint64_t end) const {
+#ifdef __x86_64__
+    if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2")) return run_with_avx2(begin, end);
+#endif
+    run_plainly(begin, end);
+  }
+
+ private:
+  void run_plainly(uint64_t begin, uint64_t end) const {
+    const Body body = *this;
+    if constexpr (requires { body.run(begin, end); }) {
+      body.run(begin, end);
+    } else {
+      for (uint64_t item = begin; item < end; ++item) body(item);
+    }
+  }
+#ifdef __x86_64__
+  [[gnu::target("avx2,bmi,bmi2,popcnt"), gnu::flatten]] void run_with_avx2(uint64_t begin, uint64_t end) const {
+    run_plainly(begin, end);
+  }
+#endif
+};
+
+template <class Body>
+Wide<Body> wide(const Body& body) {
+  return {body};
+}
+
+}  // namespace inkvis::labelling
