@@ -1,0 +1,241 @@
+#include <cstring>
+#include <numbers>
+
+#include "inkvis/labels/wall_simplifying.hpp"
+#include "inkvis/streaming/slab_feed.hpp"
+#include "kernels/label_maps.hpp"
+
+namespace inkvis::test {
+namespace {
+
+class Labels : public OnEachBackend {
+ protected:
+  /// Checks that each label's shell is sound and holds its voxels' volume, and returns the shells.
+  std::vector<TestMesh> expect_sound(const TestVolume& map, const WallRequest& request, const Walls& walls) {
+    const Geometry& geometry = request.geometry;
+    std::vector<double> voxels(request.highest + 1), volumes(voxels);
+    for (uint64_t i = 0; i < sample_count(request.box.extent()); ++i) {
+      const Int3 at = request.box.low + position_of(i, request.box.extent());
+      double volume = std::abs(geometry.axes.determinant());
+      for (int axis = 0; axis < 3; ++axis)
+        volume *= geometry.coordinate(axis, at[axis] + 0.5) - geometry.coordinate(axis, at[axis] - 0.5);
+      ++voxels[static_cast<size_t>(map.at(at))];
+      volumes[static_cast<size_t>(map.at(at))] += volume;
+    }
+    const Shells shells = shells_of(device(), walls.span(), request.highest);
+    const std::vector<LabelMeasures> measures = measure(device(), shells, geometry);
+    std::vector<TestMesh> meshes = meshes_of(device(), shells);
+    for (uint32_t label = 1; label <= request.highest; ++label) {
+      const double share = request.smoothing == 0 ? 1e-9 : voxels[label] < 27 ? 0.15 : 0.02;
+      EXPECT_TRUE(is_manifold(meshes[label])) << label;
+      EXPECT_NEAR(measures[label].volume, volumes[label], share * volumes[label]) << label;
+      if (!geometry.is_even()) continue;
+      EXPECT_NEAR(meshes[label].volume(), voxels[label], share * voxels[label]) << label;
+    }
+    return meshes;
+  }
+  std::vector<TestMesh> expect_sound(const TestVolume& map, const WallRequest& request) {
+    return expect_sound(map, request, walls_of(device(), map, request));
+  }
+
+  /// Each triangle is on the outside of the box, or is also a neighbour's, turned over.
+  static void expect_shared_walls(const std::vector<TestMesh>& meshes, Extent extent) {
+    using Corners = std::array<std::array<float, 3>, 3>;
+    std::map<Corners, int> balance;
+    for (const TestMesh& mesh : meshes) {
+      for (size_t first = 0; first < mesh.indices.size(); first += 3) {
+        Corners corners;
+        for (size_t i = 0; i < 3; ++i)
+          corners[i] = reinterpret_bits<std::array<float, 3>>(mesh.corner(first + i).as<float>());
+        std::ranges::rotate(corners, std::ranges::min_element(corners));
+        const int side = corners[1] < corners[2] ? 1 : -1;
+        std::ranges::sort(corners);
+        balance[corners] += side;
+      }
+    }
+    const auto is_skin = [&](const Corners& corners, int axis) {
+      const float at = corners[0][axis];
+      return corners[1][axis] == at && corners[2][axis] == at &&
+             (at == -0.5F || at == static_cast<float>(extent[axis]) - 0.5F);
+    };
+    for (const auto& [corners, sum] : balance)
+      ASSERT_EQ(sum != 0, is_skin(corners, 0) || is_skin(corners, 1) || is_skin(corners, 2));
+  }
+
+  Progress progress;
+};
+
+TEST_P(Labels, HaveTwoTrianglesForEachPairOfUnequalVoxels) {
+  for (const SampleType type : {SampleType::uint8, SampleType::uint16, SampleType::uint32}) {
+    for (const Extent extent : {Extent{1, 1, 1}, Extent{31, 2, 1}, Extent{32, 17, 3}, Extent{67, 5, 18}}) {
+      const TestVolume map = speckle_map(device(), extent, 3, 1, type);
+      const auto at = [&](Int3 p) { return greater(lesser(p, extent - Int3{1, 1, 1}), Int3{}) == p ? map.at(p) : 0; };
+      uint64_t pairs = 0;
+      for (uint64_t i = 0; i < sample_count(extent + Int3{1, 1, 1}); ++i) {
+        const Int3 p = position_of(i, extent + Int3{1, 1, 1});
+        for (const Int3 step : {Int3{1, 0, 0}, Int3{0, 1, 0}, Int3{0, 0, 1}}) pairs += at(p) != at(p - step) ? 1 : 0;
+      }
+      EXPECT_EQ(walls_of(device(), map, request_for(map, 0)).size.triangles, 2 * pairs) << text(extent);
+      expect_sound(map, request_for(map, 0));
+    }
+  }
+}
+
+TEST_P(Labels, AreManifoldWhereTheyTouchThemselves) {
+  // All 4096 ways to fill two cells that share a face, side by side, along each axis.
+  for (int axis = 0; axis < 3; ++axis) {
+    Extent extent{3 * 64, 3 * 64, 3 * 64};
+    extent[axis] = 3;
+    const TestVolume map(device(), extent, SampleType::uint8, [&](Int3 p) {
+      const int u = p[(axis + 1) % 3], v = p[(axis + 2) % 3];
+      return u % 3 == 2 || v % 3 == 2 ? 0 : (u / 3 + v / 3 * 64) >> (4 * p[axis] + 2 * (v % 3) + u % 3) & 1;
+    });
+    expect_sound(map, request_for(map, 0));
+  }
+}
+
+TEST_P(Labels, KeepTheirVolumesInNoise) {
+  for (const uint32_t highest : {1, 2, 5, 200}) {
+    const TestVolume map = speckle_map(device(), {19, 14, 11}, highest, highest);
+    expect_sound(map, request_for(map));
+  }
+}
+
+TEST_P(Labels, KeepTheirVolumesWhenEachIsOneVoxel) {
+  int count = 0;
+  const TestVolume map(device(), {12, 11, 10}, SampleType::uint16, [&](Int3) { return ++count; });
+  expect_shared_walls(expect_sound(map, request_for(map)), map.view.extent);
+}
+
+TEST_P(Labels, ShareTheirWalls) {
+  const TestVolume map = grain_map(device(), {40, 33, 29}, 60, 2);
+  expect_shared_walls(expect_sound(map, request_for(map)), map.view.extent);
+}
+
+TEST_P(Labels, KeepTheirVolumesInABoxOnAnUnevenGrid) {
+  const TestVolume map = grain_map(device(), {40, 23, 19}, 90, 3);
+  WallRequest request = request_for(map);
+  request.box = {{3, 0, 2}, {37, 20, 18}};
+  request.geometry.axes.column[0] = {-0.5, 0.1, 0};
+  for (int z = 0; z < 19; ++z) request.geometry.tables[2].push_back(z < 9 ? z : 5 * z - 33);
+  expect_sound(map, request);
+}
+
+TEST_P(Labels, MakeABallRound) {
+  const Double3 centre{23.2, 24.1, 22.7};
+  constexpr double kRadius = 20;
+  const TestVolume map(device(), {48, 48, 48}, SampleType::uint8,
+                       [&](Int3 p) { return length(p.as<double>() - centre) <= kRadius; });
+  const TestMesh ball = expect_sound(map, request_for(map))[1];
+  EXPECT_NEAR(ball.area() / (4 * std::numbers::pi * kRadius * kRadius), 1, 0.01);
+  for (const Vertex& vertex : ball.vertices) {
+    const Double3 outward = vertex.position.as<double>() - centre;
+    ASSERT_NEAR(length(outward), kRadius, 0.4);
+    ASSERT_GT(dot(normalized(unpack_normal(vertex.normal).as<double>()), normalized(outward)), 0.95);
+  }
+  const Shells shells = shells_of(device(), walls_of(device(), map, request_for(map)).span(), 1);
+  EXPECT_LT(length(measure(device(), shells, {})[1].centroid - centre), 0.03);
+}
+
+TEST_P(Labels, KeepTheWidthOfAThinBranchOfALargeLabel) {
+  const TestVolume map(device(), {64, 25, 25}, SampleType::uint8, [](Int3 p) {
+    return length((p - Int3{12, 12, 12}).as<double>()) < 11 || (p.y == 12 && p.z == 12 && p.x < 60);
+  });
+  const std::vector<TestMesh> meshes = expect_sound(map, request_for(map));
+  for (const Vertex& vertex : meshes[1].vertices) {
+    if (vertex.position.x < 35 || vertex.position.x > 50) continue;
+    ASSERT_NEAR(std::abs(vertex.position.y - 12), 0.5, 0.05);
+  }
+}
+
+TEST_P(Labels, AreTheSameStreamed) {
+  const TestVolume map = speckle_map(device(), {37, 21, 60}, 2, 4);
+  const std::vector<uint8_t> host(map.values.begin(), map.values.end());
+  for (const Box box : {Box::whole(map.view.extent), Box{{2, 3, 7}, {30, 20, 48}}, Box{{0, 0, 5}, {36, 20, 5}}}) {
+    WallRequest request = request_for(map);
+    request.box = box;
+    for (const uint64_t budget : {40 << 10, 1 << 20}) {
+      SlabFeed feed(device(), {{host.data(), SampleType::uint8, map.view.extent, {}}}, budget);
+      Walls walls(device().memory());
+      WallExtractor(device()).extract(WallExtractor::gather(feed, request, progress), request, walls, progress);
+      EXPECT_TRUE(bytes_of(device(), walls) == bytes_of(device(), walls_of(device(), map, request))) << budget;
+    }
+  }
+}
+
+TEST_P(Labels, NeedUnderAByteOfScratchForEachVoxel) {
+  const TestVolume map = grain_map(device(), {64, 40, 40}, 20, 5);
+  WallExtractor extractor(device());
+  Walls walls(device().memory());
+  const uint64_t before = device().budget().used();
+  extractor.extract(map.view, request_for(map), walls, progress);
+  const uint64_t mesh = walls.size.bytes() + walls.sides.size();
+  EXPECT_LT(device().budget().peak() - before - mesh - extractor.adjacency_bytes() - device().temporary().size(),
+            sample_count(map.view.extent));
+}
+
+TEST_P(Labels, StillShareTheirWallsWhenSimplified) {
+  const TestVolume map = grain_map(device(), {40, 33, 29}, 30, 6);
+  const WallRequest request = request_for(map);
+  Walls walls = walls_of(device(), map, request);
+  EXPECT_LT(simplify_walls(device(), walls, {}, request.box, {.triangles = 5000}, progress), 1.5);
+  const std::vector<TestMesh> meshes = expect_sound(map, request, walls);
+  expect_shared_walls(meshes, map.view.extent);
+  size_t triangles = 0;
+  for (const TestMesh& mesh : meshes) triangles += mesh.indices.size() / 3;
+  EXPECT_LE(triangles, 5000);
+  EXPECT_GT(triangles, 4990);
+}
+
+TEST_P(Labels, StaySoundWhenSimplifiedAsFarAsTheyGo) {
+  for (const uint32_t highest : {1, 2, 4}) {
+    const TestVolume map = speckle_map(device(), {11, 10, 9}, highest, 7);
+    const WallRequest request = request_for(map);
+    Walls walls = walls_of(device(), map, request);
+    const MeshSize before = walls.size;
+    simplify_walls(device(), walls, {}, request.box, {.triangles = 1}, progress);
+    EXPECT_LT(walls.size.triangles, before.triangles);
+    expect_sound(map, request, walls);
+  }
+}
+
+TEST_P(Labels, AreSimplifiedWithinATolerance) {
+  const TestVolume map = grain_map(device(), {30, 30, 30}, 8, 8);
+  const WallRequest request = request_for(map);
+  Walls walls = walls_of(device(), map, request);
+  const MeshSize before = walls.size;
+  EXPECT_LE(simplify_walls(device(), walls, {}, request.box, {.tolerance = 0.25}, progress), 0.25);
+  EXPECT_LT(walls.size.triangles, before.triangles / 3);
+  expect_sound(map, request, walls);
+}
+
+TEST_P(Labels, ShowTheWallsThatAHiddenNeighbourBares) {
+  const TestVolume map(device(), {2, 1, 1}, SampleType::uint8, [](Int3 p) { return p.x + 1; });
+  const Shells shells = shells_of(device(), walls_of(device(), map, request_for(map)).span(), 2);
+  EXPECT_EQ(visible_triangles(device(), shells, {0, 1, 1}, false, nullptr), 20);
+  EXPECT_EQ(visible_triangles(device(), shells, {0, 1, 1}, true, nullptr), 22);
+  EXPECT_EQ(visible_triangles(device(), shells, {0, 1, 0}, false, nullptr), 12);
+}
+
+INKVIS_ON_EACH_BACKEND(Labels);
+
+TEST_F(OnGpu, LabelsHaveTheSameBytesAsOnTheCpu) {
+  const auto bytes_on = [](Device& on, bool is_noise) {
+    const TestVolume map =
+        is_noise ? speckle_map(on, {35, 20, 9}, 300, 9, SampleType::uint32) : grain_map(on, {70, 33, 29}, 40, 9);
+    Walls walls = walls_of(on, map, request_for(map));
+    const std::vector<std::byte> smoothed = bytes_of(on, walls);
+    Progress progress;
+    simplify_walls(on, walls, {}, Box::whole(map.view.extent), {.triangles = 9000}, progress);
+    return std::pair(smoothed, bytes_of(on, walls));
+  };
+  for (const bool is_noise : {false, true}) {
+    const auto [smoothed, simplified] = bytes_on(device(), is_noise);
+    const auto [smoothed_on_cpu, simplified_on_cpu] = bytes_on(*make_cpu_device(), is_noise);
+    EXPECT_TRUE(smoothed == smoothed_on_cpu);
+    EXPECT_TRUE(simplified == simplified_on_cpu);
+  }
+}
+
+}  // namespace
+}  // namespace inkvis::test
