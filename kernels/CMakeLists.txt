@@ -35,11 +35,10 @@ target_link_libraries(inkvis_compute PUBLIC inkvis_core Threads::Threads)
 file(GLOB labels CONFIGURE_DEPENDS labels/*.cu)
 inkvis_portable_sources(inkvis_compute ${labels}
   analysis/brick_index.cu analysis/builtin.cu analysis/filters.cu analysis/neighbours.cu analysis/pack.cu
-  analysis/statistics.cu film/compositor.cu mesh/attributes.cu mesh/depth_sort.cu mesh/deviation.cu mesh/enclosure.cu
-  mesh/hidden_cells.cu mesh/orientation.cu mesh/pieces.cu mesh/restoring.cu mesh/rings.cu mesh/simplifying.cu
-  mesh/smoothing.cu mesh/subset.cu mesh/triangle_tree.cu raster/light_baker.cu rays/brick_planes.cu rays/cut.cu
-  rays/surfaces.cu rays/volume.cu streaming/slab_extraction.cu)
-
+  analysis/statistics.cu film/compositor.cu film/overlay.cu mesh/attributes.cu mesh/depth_sort.cu mesh/deviation.cu
+  mesh/enclosure.cu mesh/hidden_cells.cu mesh/orientation.cu mesh/pieces.cu mesh/restoring.cu mesh/rings.cu
+  mesh/simplifying.cu mesh/smoothing.cu mesh/subset.cu mesh/triangle_tree.cu raster/light_baker.cu rays/blender.cu
+  rays/brick_planes.cu rays/cut.cu rays/surfaces.cu rays/volume.cu streaming/slab_extraction.cu)
 if(INKVIS_WITH_CUDA)
   target_sources(inkvis_compute PRIVATE
     compaction/radix_sort.cu core/cuda.cpp device/cuda_device.cu raster/cuda_stages.cu rays/cuda_lister.cu

@@ -18,6 +18,19 @@ struct Placement {
     return tables[axis][i] + (index - i) * (tables[axis][i + 1] - tables[axis][i]);
   }
 
+  INKVIS_HD double index_at(int axis, double coordinate) const {
+    const double* table = tables[axis];
+    if (table == nullptr) return coordinate;
+    int low = 0;
+    for (int high = table_sizes[axis] - 1; high - low > 1;) {
+      const int middle = (low + high) / 2;
+      (table[middle] <= coordinate ? low : high) = middle;
+    }
+    return low + (coordinate - table[low]) / (table[low + 1] - table[low]);
+  }
+  INKVIS_HD Double3 index_at(Double3 coordinates) const {
+    return {index_at(0, coordinates.x), index_at(1, coordinates.y), index_at(2, coordinates.z)};
+  }
   /// From the geometry's origin.
   INKVIS_HD Double3 offset_of(Float3 index) const {
     return axes * Double3{coordinate(0, index.x), coordinate(1, index.y), coordinate(2, index.z)};

@@ -32,6 +32,11 @@ struct alignas(16) Colour {
   }
 };
 
+/// Red is the lowest byte.
+INKVIS_HD Float3 colour_from_bytes(uint32_t bytes) {
+  return Vec3<uint32_t>{bytes & 255, bytes >> 8 & 255, bytes >> 16 & 255}.as<float>() / 255;
+}
+
 INKVIS_HD Float3 to_linear(Float3 srgb) { return srgb * srgb; }
 
 /// From linear light to sRGB. What a screen can show is kept as it is, so that the colours of slices and legends hold.

@@ -154,6 +154,7 @@ struct ClearPixel {
     film.depths[pixel] = INFINITY;
     if (film.front != nullptr) film.front[pixel] = {};
     if (film.ids != nullptr) film.ids[pixel] = Film::kNoSurface;
+    if (film.sheets.counts != nullptr) film.sheets.counts[pixel] = 0;
   }
 };
 

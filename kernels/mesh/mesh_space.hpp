@@ -33,15 +33,7 @@ struct MeshSpace {
   INKVIS_HD Float3 sheared(Float3 placed) const { return is_sheared ? shear * placed : placed; }
 
   INKVIS_HD float index_of(int axis, float placed) const {
-    const double coordinate = static_cast<double>(placed) / scale[axis] + start[axis];
-    const double* table = placement.tables[axis];
-    if (table == nullptr) return static_cast<float>(coordinate);
-    int low = 0;
-    for (int high = placement.table_sizes[axis] - 1; high - low > 1;) {
-      const int middle = (low + high) / 2;
-      (table[middle] <= coordinate ? low : high) = middle;
-    }
-    return static_cast<float>(low + (coordinate - table[low]) / (table[low + 1] - table[low]));
+    return static_cast<float>(placement.index_at(axis, static_cast<double>(placed) / scale[axis] + start[axis]));
   }
 
   /// The size of the cell round `index`. A normal here, times that, is one in index space.

@@ -120,7 +120,8 @@ struct DrawBands {
   }
 };
 
-/// One thread for each pixel of a strip. Without `kHasExtras`, there is no cut, and the film has no normals or ids.
+/// One thread for each pixel of a strip. Without `kHasExtras`, there is no cut, and the film has no normals, ids or
+/// sheets.
 template <bool kTranslucent, bool kHasExtras>
 struct ShadePixel {
   Shader shader;
@@ -148,30 +149,33 @@ struct ShadePixel {
 
     CutPixel cut;
     if constexpr (kHasExtras) {
-      cut = cut_in(shader, samples);
+      cut = cut_in(shader, samples, film.is_layer);
       describe_pixel(shader, samples, cut.first_seen, film);
     } else {
-      const uint64_t key = read_only(samples.keys);
-      film.depths[pixel] = key != 0 ? shader.depth_of(nearness_in(key)) : INFINITY;
+      film.depths[pixel] = depth_seen(shader, samples.keys, film);
     }
     if constexpr (kTranslucent) {
       // The next sample often sees the same triangles, so the colours of the nearest layers are kept.
       constexpr int kKept = 4;
       uint32_t triangles[kKept] = {UINT32_MAX, UINT32_MAX, UINT32_MAX, UINT32_MAX};
-      Colour colours[kKept];
+      Colour colours[kKept], front;
+      FrontOfPixel sheets(shader, film, pixel, cut.front, front);
       INKVIS_ROLLED
       for (int i = 0; i < kSamples; ++i) {
-        const auto add = [&](uint32_t triangle, int layer, float share) {
+        const auto add = [&](uint64_t key, int layer, float share) {
+          const auto triangle = static_cast<uint32_t>(key);
           const int slot = lesser(layer, kKept - 1);
           if (triangles[slot] != triangle) {
             triangles[slot] = triangle;
             colours[slot] = shade(triangle, samples.x(i), samples.y(i));
           }
-          cut.front = cut.front + colours[slot] * (share * cut.shares[i]);
+          Colour& sum = kHasExtras ? sheets.at(layer, key) : front;
+          sum = sum + colours[slot] * (share * cut.shares[i]);
         };
         if (cut.shares[i] > 0) cut.shares[i] *= blend_layers(shader.surfaces, lists.nodes, samples.heads[i], add);
       }
-      film.front[pixel] = cut.front;
+      sheets.finish();
+      if (film.front != nullptr) film.front[pixel] = front;
     }
 
     Colour back = cut.back;

@@ -75,7 +75,7 @@ void CudaStages::enqueue_strip(const Shader& shader, const Strip& strip, const N
   const auto shade = [&]<bool kTranslucent>(const char* name, std::bool_constant<kTranslucent>) {
     const Divider by_width(strip.width);
     const uint64_t pixels = needs.samples / kSamples;
-    if (shader.cut.points != nullptr || film.ids != nullptr)
+    if (shader.cut.points != nullptr || film.ids != nullptr || film.sheets.counts != nullptr)
       return launch(device_, name, pixels, ShadePixel<kTranslucent, true>{shader, strip, by_width, lists, film});
     launch(device_, name, pixels, ShadePixel<kTranslucent, false>{shader, strip, by_width, lists, film});
   };
@@ -122,7 +122,7 @@ void CudaStages::draw(const Shader& shader, bool may_spoil, RasterReport& report
   const int width = report.film.width, height = report.film.height;
   const uint64_t pixels = report.film.pixels();
   is_under_way_ = false;
-  const bool translucent = report.film.front != nullptr;
+  const bool translucent = report.film.front != nullptr || report.film.sheets.counts != nullptr;
   // A first guess for the lists, which saves most pictures from being drawn twice.
   Needs needs{0, translucent, greater(last_needs_.bands, pixels / 16),
               greater(last_needs_.nodes, translucent ? 4 * pixels : 0)};

@@ -34,7 +34,7 @@ struct CutPixel {
   Colour front, back;
   /// What it leaves of each sample's share of the pixel.
   float shares[kSamples] = {kSampleShare, kSampleShare, kSampleShare, kSampleShare};
-  /// The surface whose opaque cut the first sample sees.
+  /// The surface whose opaque cut the first sample sees, or in a layer's film any sample.
   uint32_t first_seen = Cut::kNothing;
 };
 
@@ -50,7 +50,7 @@ INKVIS_HD uint32_t surface_cut_at(const Shader& shader, const PixelSamples& samp
   return shader.cut.beside[shader.surfaces.owner_of(static_cast<uint32_t>(key))][turn * shader.handedness < 0 ? 1 : 0];
 }
 
-INKVIS_HD CutPixel cut_in(const Shader& shader, const PixelSamples& samples) {
+INKVIS_HD CutPixel cut_in(const Shader& shader, const PixelSamples& samples, bool is_layer) {
   CutPixel cut;
   const uint32_t verdicts =
       shader.cut.points != nullptr ? shader.cut.points[samples.pixel].normal : Cut::kNothingInPixel;
@@ -71,22 +71,61 @@ INKVIS_HD CutPixel cut_in(const Shader& shader, const PixelSamples& samples) {
       cut.front = cut.front + light;
     } else {
       cut.back = cut.back + light;
-      if (i == 0) cut.first_seen = id;
+      if (i == 0 || (is_layer && cut.first_seen == Cut::kNothing)) cut.first_seen = id;
     }
   }
   return cut;
 }
 
+INKVIS_HD float depth_of_cut(const Shader& shader, size_t pixel) {
+  const ClipPoint point = shader.lens.project(shader.lens.place(shader.cut.points[pixel].position).point);
+  return shader.depth_of(point.nearness / point.w);
+}
+
+/// Of the opaque triangles, as Film::depths has it.
+INKVIS_HD float depth_seen(const Shader& shader, const uint64_t* keys, const Film& film) {
+  uint64_t key = read_only(keys);
+  for (int i = 1; film.is_layer && i < kSamples; ++i) key = greater(key, read_only(keys + i));
+  return key != 0 ? shader.depth_of(nearness_in(key)) : INFINITY;
+}
+
+/// Hands out the places that a pixel's translucent surfaces are added to: its sheets in a layer's film, and otherwise
+/// `front` for them all.
+class FrontOfPixel {
+ public:
+  /// It adds what is cut.
+  INKVIS_HD FrontOfPixel(const Shader& shader, const Film& film, size_t pixel, Colour cut, Colour& front)
+      : shader_(shader), film_(film), pixel_(pixel), front_(front) {
+    if (film.sheets.counts == nullptr) {
+      front = front + cut;
+    } else if (cut.alpha > 0) {
+      film.sheet(pixel, 0, depth_of_cut(shader, pixel), count_) = cut;
+    }
+    first_ = count_;
+  }
+
+  INKVIS_HD Colour& at(int layer, uint64_t key) {
+    return film_.sheets.counts == nullptr
+               ? front_
+               : film_.sheet(pixel_, first_ + layer, shader_.depth_of(nearness_in(key)), count_);
+  }
+  INKVIS_HD void finish() const {
+    if (film_.sheets.counts != nullptr) film_.sheets.counts[pixel_] = count_;
+  }
+
+ private:
+  const Shader& shader_;
+  const Film& film_;
+  size_t pixel_;
+  Colour& front_;
+  uint8_t count_ = 0, first_;
+};
+
 /// Writes the depth, normal and id that the first sample sees.
 INKVIS_HD void describe_pixel(const Shader& shader, const PixelSamples& samples, uint32_t cut_seen, const Film& film) {
   const uint64_t key = samples.keys[0];
   const bool is_cut = cut_seen != Cut::kNothing;
-  float nearness = nearness_in(key);
-  if (is_cut) {
-    const ClipPoint point = shader.lens.project(shader.lens.place(shader.cut.points[samples.pixel].position).point);
-    nearness = point.nearness / point.w;
-  }
-  film.depths[samples.pixel] = is_cut || key != 0 ? shader.depth_of(nearness) : INFINITY;
+  film.depths[samples.pixel] = is_cut ? depth_of_cut(shader, samples.pixel) : depth_seen(shader, samples.keys, film);
   if (film.ids == nullptr) return;
   film.ids[samples.pixel] = is_cut     ? cut_seen
                             : key != 0 ? shader.surfaces.owner_of(static_cast<uint32_t>(key))

@@ -71,11 +71,13 @@ Shader Rasteriser::make_shader(const Geometry& geometry, const RasterRequest& re
 void Rasteriser::enqueue(const Geometry& geometry, const RasterRequest& request, bool may_spoil) {
   INKVIS_ASSERT(request.surfaces.size() <= kMaxSurfaces && (request.camera.orthographic || request.camera.near > 0));
   INKVIS_ASSERT(request.width > 0 && request.height > 0 && greater(request.width, request.height) <= kMaxRasterSide);
-  INKVIS_ASSERT(request.colouring == Colouring::plain || !request.colour_map.empty());
+  INKVIS_ASSERT(request.colouring == Colouring::plain || request.colouring == Colouring::by_vertex ||
+                !request.colour_map.empty());
   const Shader shader = make_shader(geometry, request);
   const bool translucent = std::any_of(request.surfaces.begin(), request.surfaces.end(), is_translucent);
-  const bool has_front = translucent && (request.wants_front || device_.on_gpu());
-  report_ = {film_.reserve(request.width, request.height, {has_front, request.wants_normals_and_ids})};
+  const bool has_front = translucent && (request.wants_front || request.is_layer || device_.on_gpu());
+  report_ = {
+      film_.reserve(request.width, request.height, {has_front, request.wants_normals_and_ids, request.is_layer})};
   stages_->draw(shader, may_spoil, report_);
 }
 

@@ -19,14 +19,15 @@ struct RasterSurface {
   /// sRGB, from 0 to 1.
   Float3 colour{1, 1, 1};
   float opacity = 1;
-  /// One for each vertex, for Colouring::by_value.
+  /// One for each vertex, for Colouring::by_value and by_vertex.
   const float* values = nullptr;
   /// One for each vertex, for LightBaker to fill.
   uint32_t* light = nullptr;
 };
 
 /// By order, a triangle's place in its mesh is its place in the colour map.
-enum class Colouring { plain, by_value, by_order };
+/// By vertex, it has the colour of its first corner, whose value holds the bytes of that.
+enum class Colouring { plain, by_value, by_order, by_vertex };
 
 struct RasterRequest {
   /// At most kMaxRasterSide pixels each.
@@ -55,6 +56,8 @@ struct RasterRequest {
   bool wants_normals_and_ids = false;
   /// Otherwise the film may have translucent triangles among its `colours`, which is less for a CPU to write and read.
   bool wants_front = true;
+  /// See Film::is_layer.
+  bool is_layer = false;
 };
 
 inline constexpr int kMaxRasterSide = 16384;

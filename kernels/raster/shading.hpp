@@ -86,6 +86,8 @@ struct Shader {
         facet.inner_skies[i] = occlusion ? Daylight::sky_left(light[VertexLight::inner_sky]) : 1;
       }
       if (colouring == Colouring::by_value) facet.places_in_map[i] = surface.values[index] * map_scale + map_offset;
+      if (i == 0 && colouring == Colouring::by_vertex)
+        facet.colour = colour_from_bytes(reinterpret_bits<uint32_t>(surface.values[index]));
       if (!has_caps) continue;
       off_low = greater(off_low, sizes(vertex.position - box_low));
       off_high = greater(off_high, sizes(vertex.position - box_high));
@@ -152,7 +154,7 @@ struct Shader {
 /// A smaller share of a sample changes no byte.
 inline constexpr float kUnseen = 0.001F;
 
-/// Goes through a sample's fragments from near to far, and calls `add(triangle, layer, share of the sample)` for each.
+/// Goes through a sample's fragments from near to far, and calls `add(key, layer, share of the sample)` for each.
 /// Returns the share that is left for what lies behind them.
 template <class Add>
 INKVIS_HD float blend_layers(const Surfaces& surfaces, const Fragment* fragments, uint32_t head, Add add) {
@@ -176,7 +178,7 @@ INKVIS_HD float blend_layers(const Surfaces& surfaces, const Fragment* fragments
       last = keys[i];
       const auto triangle = static_cast<uint32_t>(last);
       const float share = left * surfaces.all[surfaces.owner_of(triangle)].opacity;
-      add(triangle, layer++, share);
+      add(last, layer++, share);
       left -= share;
     }
   }

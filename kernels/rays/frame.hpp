@@ -46,6 +46,7 @@ struct Frame {
             static_cast<int>(row * kTileHeight + ray / kTileWidth % kTileHeight)};
   }
 
+  INKVIS_HD int place_of(Pixel pixel) const { return pixel.y * width + pixel.x; }
   INKVIS_HD bool shows(Pixel pixel) const { return pixel.x < width && pixel.y < height; }
 
   INKVIS_HD Ray ray_through(Pixel pixel) const {
@@ -83,9 +84,10 @@ struct Frame {
   /// The last three are of the opaque surface, and are kept from the sample through the pixel's centre.
   INKVIS_HD void write(Pixel pixel, Colour light, float depth = INFINITY, Float3 normal = {0, 0, 1},
                        uint8_t id = Film::kNoSurface) const {
-    const int place = pixel.y * width + pixel.x;
-    film.colours[place] = sample > 0 ? film.colours[place] + light : light;
-    if (sample > 0) return;
+    const int place = place_of(pixel);
+    const bool adds = sample > 0 && !film.is_layer;
+    film.colours[place] = adds ? film.colours[place] + light : light;
+    if (adds) return;
     film.depths[place] = depth * unit;
     if (film.normals == nullptr) return;
     film.normals[place] = pack_direction(world_to_view * normal);

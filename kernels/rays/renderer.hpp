@@ -15,6 +15,7 @@ namespace inkvis {
 namespace rays {
 struct Grid;
 struct Frame;
+struct Transfer;
 class TextureCopy;
 }  // namespace rays
 
@@ -53,10 +54,13 @@ class RayRenderer {
   Cut find_cut(const VolumeView& volume, const Geometry& geometry, const RayRequest& request, MeshFit fit);
 
  private:
+  friend class Blender;
+
   /// Its box has no cells if there is nothing to see.
   rays::Grid make_grid(const VolumeView& volume, const Geometry& geometry, const GridSpace& space,
                        const RayRequest& request);
   static rays::Frame make_frame(const RayRequest& request, const GridSpace& space);
+  rays::Transfer make_transfer(const rays::Grid& grid, const TransferTable& given);
   void trace_surfaces(const rays::Grid& grid, const rays::Frame& frame, const RayRequest& request);
   void march_volume(const rays::Grid& grid, const BrickIndex& index, const rays::Frame& frame,
                     const RayRequest& request);

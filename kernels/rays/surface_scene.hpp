@@ -22,6 +22,8 @@ struct alignas(16) PixelState {
   uint8_t surface = kNothing;
   bool sunlit = true;
   bool open_to_sky = true;
+  /// How many it has written to a layer's film.
+  uint8_t sheets = 0;
 };
 
 struct SurfaceScene {
@@ -90,7 +92,7 @@ struct SurfaceScene {
   }
 
   /// Takes a camera ray's hit into the pixel. Behind a translucent one, the ray is live again.
-  INKVIS_HD void shade(const Ray& ray, int layer, RayState& state, PixelState& pixel) const {
+  INKVIS_HD void shade(uint32_t id, const Ray& ray, int layer, RayState& state, PixelState& pixel) const {
     Float3 gradient;
     uint32_t surface = 0;
     if (state.status == Status::hit_cap) {
@@ -117,8 +119,12 @@ struct SurfaceScene {
     if (state.status == Status::hit_cap && dot(normal, to_eye) < 0) normal = -normal;
 
     if (opacities[surface] < 1 && layer + 1 < layers) {
-      pixel.layers.add_behind(frame.lighting.reflect(frame.material, normalized(normal), to_eye).of(colours[surface]),
-                              opacities[surface]);
+      const Float3 colour = frame.lighting.reflect(frame.material, normalized(normal), to_eye).of(colours[surface]);
+      if (frame.film.sheets.counts != nullptr) {
+        frame.film.sheet(frame.place_of(frame.pixel_of(id)), layer, state.t * frame.unit, pixel.sheets) =
+            Colour{colour, 1} * (opacities[surface] * (1 - pixel.layers.alpha));
+      }
+      pixel.layers.add_behind(colour, opacities[surface]);
       state.status = Status::live;
     } else {
       pixel.depth = state.t;
@@ -138,15 +144,19 @@ struct SurfaceScene {
   INKVIS_HD void resolve(uint32_t id, PixelState pixel) const {
     const Frame::Pixel at = frame.pixel_of(id);
     if (!frame.shows(at)) return;
+    const float clear = 1 - pixel.layers.alpha;
+    if (frame.film.sheets.counts != nullptr) {
+      frame.film.sheets.counts[frame.place_of(at)] = pixel.sheets;
+      pixel.layers = {};
+    }
     if (pixel.surface == PixelState::kNothing) return frame.write(at, pixel.layers);
     const Float3 to_eye = normalized(grid.to_world * -frame.ray_through(at).direction);
     const Float3 normal = normalized(unpack_normal(pixel.normal));
     // Sample 0 traces no secondary ray, and is lit as if there were no occlusion.
     const Daylight daylight{Daylight::sun_left(pixel.sunlit ? 0 : 1),
                             occlusion ? Daylight::sky_left(pixel.open_to_sky ? 0 : 1) : 1};
-    pixel.layers.add_behind(frame.lighting.reflect(frame.material, normal, to_eye, daylight).of(colours[pixel.surface]),
-                            1);
-    frame.write(at, pixel.layers, pixel.depth, normal, ids[pixel.surface]);
+    const Float3 colour = frame.lighting.reflect(frame.material, normal, to_eye, daylight).of(colours[pixel.surface]);
+    frame.write(at, pixel.layers + Colour{colour, 1} * clear, pixel.depth, normal, ids[pixel.surface]);
   }
 };
 

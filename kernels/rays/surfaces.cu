@@ -28,7 +28,7 @@ struct TracePixel {
     RayState state = scene.start(RayKind::camera, ray);
     for (int layer = 0; state.status != Status::done; ++layer) {
       trace_to_end(scene.grid, scene.bands, ray, Search::exact, state);
-      if (state.is_hit()) scene.shade(ray, layer, state, pixel);
+      if (state.is_hit()) scene.shade(id, ray, layer, state, pixel);
     }
     INKVIS_ROLLED
     for (int i = 0; kSecondary && i < 2; ++i) {
@@ -61,7 +61,7 @@ struct ForEachListed : PassContext {
       if constexpr (kStep == Step::finish) {
         trace_to_end(scene.grid, scene.bands, ray_of(id), search(), state);
       } else {
-        scene.shade(ray_of(id), layer, state, pixels[id]);
+        scene.shade(id, ray_of(id), layer, state, pixels[id]);
       }
       states[id] = StoredState::of(state);
     }

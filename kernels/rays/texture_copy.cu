@@ -123,19 +123,16 @@ void TextureCopy::fill(const Grid& grid, float gradient_unit) {
   });
 }
 
-bool TextureCopy::use(const Grid& grid, const BrickIndex& index, float steepness,
-                      const std::function<void(const TextureSampler&)>& work) {
-  const auto lock = loan_.hold();
+std::optional<TextureSampler> TextureCopy::sampler(const Grid& grid, const BrickIndex& index, float steepness) {
   if (extent_ != grid.volume.extent) loan_.repay();
-  if (std::exchange(last_serial_, index.serial()) != index.serial() || !std::isnormal(steepness)) return false;
-  if (!values_ && !allocate(grid.volume.extent)) return false;
+  if (std::exchange(last_serial_, index.serial()) != index.serial() || !std::isnormal(steepness)) return std::nullopt;
+  if (!values_ && !allocate(grid.volume.extent)) return std::nullopt;
   // In steps of 16, so that most edits of the transfer function leave the copy as it is.
   const float unit = std::ldexp(1.0F, -std::ilogb(steepness) / 4 * 4);
   const auto& [x, y, z] = grid.from_world.column;
   if (const Key wanted{index.serial(), grid.centre.value, {x, y, z}, unit}; std::exchange(held_, wanted) != wanted)
     fill(grid, unit);
-  work({values_->reader(), gradients_->reader(), unit});
-  return true;
+  return TextureSampler{values_->reader(), gradients_->reader(), unit};
 }
 
 }  // namespace inkvis::rays

@@ -45,12 +45,15 @@ class TextureCopy {
   explicit TextureCopy(Device& device);
   ~TextureCopy();
 
-  /// Calls `work`, which enqueues what reads the textures, if there is a copy or room to make one. Returns whether it
-  /// did. Gradients times `steepness` are held well from a thousandth upward.
+  /// Keeps all the copies on this device from being recalled. Hold it to get a sampler and to enqueue what reads that,
+  /// and allocate nothing meanwhile.
+  std::unique_lock<std::mutex> hold() const { return loan_.hold(); }
+
+  /// Unset unless there is a copy, or room to make one. Gradients times `steepness` are held well from a thousandth
+  /// upward.
   ///
   /// A volume is copied only when it is asked for again, so that steps of a series that show once are not.
-  bool use(const Grid& grid, const BrickIndex& index, float steepness,
-           const std::function<void(const TextureSampler&)>& work);
+  std::optional<TextureSampler> sampler(const Grid& grid, const BrickIndex& index, float steepness);
 
  private:
   class Texture;

@@ -4,9 +4,9 @@
 
 #include "inkvis/core/error.hpp"
 #include "inkvis/device/for_each.hpp"
-#include "inkvis/rays/frame.hpp"
 #include "inkvis/rays/renderer.hpp"
 #include "inkvis/rays/stored_sampler.hpp"
+#include "inkvis/rays/transfer.hpp"
 
 #ifdef __CUDACC__
 #include "inkvis/rays/texture_copy.hpp"
@@ -16,42 +16,6 @@ namespace inkvis {
 namespace {
 
 using namespace rays;
-
-/// Of a normal number.
-INKVIS_HD float quick_inverse(float value) {
-#ifdef __CUDA_ARCH__
-  asm("rcp.approx.ftz.f32 %0, %0;" : "+f"(value));
-  return value;
-#else
-  return 1 / value;
-#endif
-}
-
-/// The table in rising stored value, as running sums: the mean between two places is the difference of their sums. A
-/// step therefore sees every bin between its two samples, and thin shells give no bands (after Engel, Kraus and Ertl,
-/// 2001). Each bin has two places, which successive samples take in turn, so that a step always spans some of the
-/// table and yet needs only one new look-up.
-struct Transfer {
-  /// Of linear colour times extinction, and of extinction in halvings per voxel, at a quarter and at three quarters of
-  /// each bin.
-  const Colour* sums;
-  /// In sRGB.
-  const Colour* bins;
-  int size;
-  float first_value;
-  float bins_per_value;
-  /// Grid::centre, for brick ranges.
-  float centre;
-
-  /// NaN gives bin 0.
-  INKVIS_HD int bin(float value) const {
-    return static_cast<int>(quick_clamp((value - first_value) * bins_per_value, 0, static_cast<float>(size - 1)));
-  }
-
-  INKVIS_HD bool is_clear(ValueRange range) const {
-    return range.is_empty() || sums[2 * bin(range.high - centre) + 1].alpha == sums[2 * bin(range.low - centre)].alpha;
-  }
-};
 
 /// Successive samples of a ray. They are read together, so that their latencies overlap.
 template <int kCount>
@@ -136,25 +100,6 @@ struct CompositePixel : Marcher<Sampler> {
 
   /// The texture fetches wait less behind more warps, and 64 registers are enough for them.
   static constexpr int kBlocks = Sampler::kHasTextures ? 8 : 6;
-  static constexpr float kOpaque = 0.995F;
-  static constexpr float kEvenLight = 0.72F;
-
-  /// `weight` is the point's share of its pixel.
-  INKVIS_HD Reflection light_at(const Grid& grid, Float3 point, float weight, Float3 to_eye) const {
-    const Lighting& lighting = this->frame.lighting;
-    // In bins per voxel. Where the field is nearly flat its direction is noise, so the normal shrinks, and an even
-    // light takes over.
-    const Float3 slope = this->sampler.gradient(grid, point, weight, this->transfer.bins_per_value * voxel);
-    const float square = dot(slope, slope);
-    // A texture's gradients are all finite.
-    if (!Sampler::kHasTextures && !(square < INFINITY)) return {1, 0};
-    const float scale = quick_inverse_root(square + 1);
-    Reflection reflection =
-        lighting.reflect(this->frame.material, slope * std::copysign(scale, dot(slope, to_eye)), to_eye);
-    reflection.diffuse += (kEvenLight - lighting.ambient) * scale * scale;
-    return reflection;
-  }
-
   INKVIS_HD void operator()(uint64_t number) const {
     const Grid grid = this->known_grid();
     const Transfer& table = this->transfer;
@@ -198,8 +143,9 @@ struct CompositePixel : Marcher<Sampler> {
       }
       // Gradients change more slowly than samples, so the two steps share the light of the one that shows more.
       const float t = weights[1] > weights[0] ? steps.ts[1] : steps.ts[0], weight = weights[0] + weights[1];
-      const Reflection reflection =
-          lit ? light_at(grid, shifted.at(t), greater(weights[0], weights[1]), to_eye) : Reflection{1, 0};
+      const Reflection reflection = lit ? volume_light(this->frame, grid, this->sampler, table.bins_per_value * voxel,
+                                                       shifted.at(t), greater(weights[0], weights[1]), to_eye)
+                                        : Reflection{1, 0};
       sum = sum + Colour{Reflection{reflection.diffuse, reflection.highlight * weight}.of(colour), weight};
       return sum.alpha < kOpaque;
     };
@@ -311,22 +257,25 @@ std::vector<Colour> tabulate(std::vector<TransferTable::Entry> bins, bool revers
 
 }  // namespace
 
-void RayRenderer::march_volume(const Grid& grid, [[maybe_unused]] const BrickIndex& index, const Frame& frame,
-                               const RayRequest& request) {
-  const TransferTable& given = request.transfer;
+Transfer RayRenderer::make_transfer(const Grid& grid, const TransferTable& given) {
   if (given.bins.empty() || !(given.low < given.high)) throw Error("the transfer function covers no values");
   const Rescale rescale = grid.volume.rescale;
   const Colour* resident = transfer_.hold(tabulate(given.bins, rescale.slope < 0));
   const auto size = static_cast<int>(given.bins.size());
   const double low = rescale.to_sample(rescale.slope < 0 ? given.high : given.low);
-  const Transfer transfer{resident,
-                          resident + 2 * given.bins.size(),
-                          size,
-                          static_cast<float>(low - grid.centre.value),
-                          static_cast<float>(size * std::abs(rescale.slope) / (given.high - given.low)),
-                          static_cast<float>(grid.centre.value)};
+  return {resident,
+          resident + 2 * given.bins.size(),
+          size,
+          static_cast<float>(low - grid.centre.value),
+          static_cast<float>(size * std::abs(rescale.slope) / (given.high - given.low)),
+          static_cast<float>(grid.centre.value)};
+}
 
-  const float voxel = std::cbrt(std::fabs(grid.to_world.determinant()));
+void RayRenderer::march_volume(const Grid& grid, [[maybe_unused]] const BrickIndex& index, const Frame& frame,
+                               const RayRequest& request) {
+  const Rescale rescale = grid.volume.rescale;
+  const Transfer transfer = make_transfer(grid, request.transfer);
+  const float voxel = voxel_of(grid);
   const auto composite = [&]<class Sampler>(const Sampler& sampler) {
     return CompositePixel<Sampler>{{grid, frame, transfer, request.step, sampler}, request.lit, voxel};
   };
@@ -347,10 +296,12 @@ void RayRenderer::march_volume(const Grid& grid, [[maybe_unused]] const BrickInd
   const auto launch = [&](const char* name, const auto& body) { for_each(*device_.queue(), name, frame.rays, body); };
   if (device_.on_gpu() && request.mode == RayMode::volume && grid.is_plain()) {
     if (!textures_) textures_ = std::make_shared<TextureCopy>(device_);
-    report_.used_copy =
-        textures_->use(grid, index, transfer.bins_per_value * voxel,
-                       [&](const TextureSampler& sampler) { timed([&] { launch("composite", composite(sampler)); }); });
-    if (report_.used_copy) return;
+    const auto lock = textures_->hold();
+    if (const std::optional<TextureSampler> sampler =
+            textures_->sampler(grid, index, transfer.bins_per_value * voxel)) {
+      report_.used_copy = true;
+      return timed([&] { launch("composite", composite(*sampler)); });
+    }
   }
   if (device_.on_gpu() && request.mode != RayMode::slice)
     return timed([&] { visit_type(grid.volume.type, [&]<class T>(T) { march(std::type_identity<T>{}, launch); }); });

@@ -97,6 +97,7 @@ class StripShader {
     std::fill_n(film_.colours + first, count, Colour{});
     if (film_.front != nullptr) std::fill_n(film_.front + first, count, Colour{});
     std::fill_n(film_.depths + first, count, INFINITY);
+    if (film_.sheets.counts != nullptr) std::fill_n(film_.sheets.counts + first, count, 0);
     if (film_.ids == nullptr) return;
     std::fill_n(film_.ids + first, count, Film::kNoSurface);
     std::fill_n(film_.normals + first, count, pack_direction(shader_.cut_normal));
@@ -106,8 +107,8 @@ class StripShader {
   void shade(const PixelSamples& samples, uint32_t head) {
     const bool is_cut =
         shader_.cut.points != nullptr && shader_.cut.points[samples.pixel].normal != Cut::kNothingInPixel;
-    if (is_cut) return shade_by_samples(samples, head);
-    if (samples.keys[0] != 0) describe_pixel(shader_, samples, Cut::kNothing, film_);
+    if (is_cut || (head != Fragment::kNone && film_.is_layer)) return shade_by_samples(samples, head);
+    if (samples.keys[0] != 0 || film_.is_layer) describe_pixel(shader_, samples, Cut::kNothing, film_);
     float shares[kSamples] = {kSampleShare, kSampleShare, kSampleShare, kSampleShare};
     if (head != Fragment::kNone && !blend_by_pairs(samples, head, shares)) return shade_by_samples(samples, head);
     add_opaque(samples, shares);
@@ -164,17 +165,19 @@ class StripShader {
       }
     }
     const PixelSamples samples{pixel.column, pixel.first_row, pixel.pixel, pixel.keys, heads, lists_.data()};
-    CutPixel cut = cut_in(shader_, samples);
+    CutPixel cut = cut_in(shader_, samples, film_.is_layer);
     describe_pixel(shader_, samples, cut.first_seen, film_);
     film_.colours[samples.pixel] = cut.back;
-    front_[samples.pixel] = front_[samples.pixel] + cut.front;
+    FrontOfPixel front(shader_, film_, samples.pixel, cut.front, front_[samples.pixel]);
     for (int i = 0; i < kSamples; ++i) {
       if (heads[i] == Fragment::kNone || cut.shares[i] == 0) continue;
       cut.shares[i] *=
-          blend_layers(shader_.surfaces, lists_.data(), heads[i], [&](uint32_t triangle, int /*layer*/, float share) {
-            queue_.add(triangle, samples.x(i), samples.y(i), share * cut.shares[i], front_[samples.pixel]);
+          blend_layers(shader_.surfaces, lists_.data(), heads[i], [&](uint64_t key, int layer, float share) {
+            queue_.add(static_cast<uint32_t>(key), samples.x(i), samples.y(i), share * cut.shares[i],
+                       front.at(layer, key));
           });
     }
+    front.finish();
     add_opaque(samples, cut.shares);
   }
 

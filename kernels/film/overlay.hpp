@@ -1,0 +1,21 @@
+// Puts the films of layers together where depth plays no part. On a GPU these only enqueue their work.
+#pragma once
+
+#include "inkvis/film/film.hpp"
+
+namespace inkvis {
+
+/// Whole rows of a film.
+struct FilmRows {
+  int first = 0;
+  int count = INT32_MAX;
+};
+
+/// Lays `top` over `film`, which has its size, or adds it. Both are done to the colours as they are shown, which is how
+/// microscopists' tools merge channels: half red and half red make full red.
+void lay_over(Device& device, const Film& top, float opacity, bool adds, const Film& film, FilmRows rows = {});
+
+/// Adds a sample to the exposures of `sum`. The first replaces them, and gives the depths.
+void expose(Device& device, const Film& sample, const Film& sum, FilmRows rows = {});
+
+}  // namespace inkvis

@@ -1,0 +1,103 @@
+#include "inkvis/labels/sections.hpp"
+
+#include "inkvis/device/for_each.hpp"
+#include "inkvis/film/lighting.hpp"
+#include "inkvis/labels/voxels.hpp"
+
+namespace inkvis {
+namespace labelling {
+namespace {
+
+struct SectionPixel {
+  VolumeView map;
+  /// Its axes take a way in the world to the grid's coordinates.
+  Placement placement;
+  /// From here on, positions count from the grid's origin.
+  RayCamera camera;
+  bool is_clipped, is_cut;
+  ClipPlane clip;
+  Box box;
+  const uint32_t* colours;
+  float fill;
+  bool outlines;
+  Reflection light;
+  Film film;
+  bool is_first;
+
+  /// The label that is shown at the middle of a pixel, or 0.
+  INKVIS_HD uint32_t label_seen(int column, int row, double& depth) const {
+    const double x = camera.part_centre[0] + camera.part_size[0] * ((2 * column + 1.0) / film.width - 1);
+    const double y = camera.part_centre[1] + camera.part_size[1] * ((2 * row + 1.0) / film.height - 1);
+    const Double3 aside = camera.right * x + camera.up * y;
+    Double3 point = camera.orthographic ? camera.position + aside : camera.position;
+    if (is_cut) {
+      const Double3 way = camera.orthographic ? camera.forward : camera.forward + aside;
+      depth = dot(clip.point - point, clip.normal) / dot(way, clip.normal);
+      if (!(dot(way, clip.normal) < 0 && depth > camera.near)) return 0;
+      point = point + way * depth;
+    } else if (is_clipped && dot(point - clip.point, clip.normal) > 0) {
+      return 0;
+    }
+    const Double3 index = placement.index_at(placement.axes * point) + Double3{0.5, 0.5, 0.5};
+    for (int axis = 0; axis < 3; ++axis) {
+      if (!(index[axis] >= box.low[axis] && index[axis] < box.high[axis] + 1)) return 0;
+    }
+    const uint32_t label = label_at(map, index.as<int>());
+    return colours[label] != 0 ? label : 0;
+  }
+
+  INKVIS_HD void operator()(uint64_t pixel) const {
+    const auto column = static_cast<int>(pixel % film.width), row = static_cast<int>(pixel / film.width);
+    if (is_first) {
+      film.colours[pixel] = {};
+      film.depths[pixel] = INFINITY;
+    }
+    double depth = 0;
+    const uint32_t label = label_seen(column, row, depth);
+    if (label == 0) return;
+    float opacity = fill;
+    INKVIS_ROLLED
+    for (int side = 0; outlines && side < 4; ++side) {
+      const int step = side % 2 * 2 - 1;
+      if (label_seen(column + (side < 2 ? step : 0), row + (side < 2 ? 0 : step), depth) != label) opacity = 1;
+    }
+    const Float3 colour = light.of(to_linear(colour_from_bytes(colours[label])));
+    film.colours[pixel] = (Colour{colour, 1} * opacity).over(film.colours[pixel]);
+    film.depths[pixel] = static_cast<float>(depth);
+  }
+};
+
+}  // namespace
+}  // namespace labelling
+
+void draw_section(Device& device, std::span<const VolumeView> planes, const Geometry& geometry,
+                  const LabelSection& section, const Film& film) {
+  const ResidentPlacement resident(device, geometry);
+  labelling::SectionPixel body{{},
+                               resident.view(),
+                               section.camera,
+                               section.clip.has_value(),
+                               section.is_cut,
+                               section.clip.value_or(ClipPlane{}),
+                               section.box,
+                               section.colours,
+                               section.fill,
+                               section.outlines,
+                               {1, 0},
+                               film,
+                               true};
+  body.placement.axes = geometry.axes.inverse();
+  body.camera.position = body.camera.position - geometry.origin;
+  body.clip.point = body.clip.point - geometry.origin;
+  if (section.is_cut)
+    body.light = Lighting().reflect({}, normalized(section.camera.axes().transposed() * body.clip.normal).as<float>(),
+                                    {0, 0, 1});
+  for (const VolumeView& plane : planes) {
+    body.map = plane;
+    for_each(device, "labels: section", film.pixels(), body);
+    body.is_first = false;
+  }
+  device.wait();
+}
+
+}  // namespace inkvis
