@@ -71,6 +71,12 @@ std::string printable(std::string_view bytes, std::string_view kept) {
   return utf8::utf32to8(letters);
 }
 
+std::string printable_utf16(const std::u16string& text) try {
+  return printable(utf8::utf16to8(text));
+} catch (const utf8::exception&) {
+  return "";
+}
+
 std::string quote(std::string_view text) {
   constexpr size_t kLongest = 120;
   return fmt::format("'{}{}'", printable(text.substr(0, kLongest)), text.size() > kLongest ? "..." : "");

@@ -1,18 +1,19 @@
 add_library(inkvis_volume STATIC
   advice.cpp array_source.cpp assemble.cpp bit_grid.cpp collections.cpp file_source.cpp foreign.cpp formats.cpp
-  mosaic.cpp packed.cpp placement.cpp row_source.cpp slices.cpp subset.cpp
+  label_values.cpp mosaic.cpp named_labels.cpp packed.cpp placement.cpp row_source.cpp slices.cpp subset.cpp
   io/bytes.cpp io/compression.cpp io/encodings.cpp io/numbered.cpp io/parallel.cpp io/paths.cpp io/scanner.cpp
   io/stored_type.cpp io/numbers.cpp
   dicom/character_sets.cpp dicom/file.cpp dicom/frames.cpp dicom/jpeg_frame.cpp dicom/keyed_frames.cpp dicom/pixels.cpp
-  dicom/rle.cpp dicom/stacks.cpp dicom/steps.cpp
+  dicom/rle.cpp dicom/segments.cpp dicom/stacks.cpp dicom/steps.cpp
   formats/bmp.cpp formats/cube.cpp formats/dicom.cpp formats/file_series.cpp formats/metaimage.cpp formats/mrc.cpp
-  formats/nifti.cpp formats/npy.cpp formats/nrrd.cpp formats/raw.cpp formats/text_header.cpp formats/vtk_grid.cpp
-  formats/vtk_legacy.cpp)
+  formats/nifti.cpp formats/npy.cpp formats/nrrd.cpp formats/raw.cpp formats/slicer_segments.cpp
+  formats/text_header.cpp formats/vtk_grid.cpp formats/vtk_legacy.cpp)
 inkvis_configure(inkvis_volume)
 if(CMAKE_BUILD_TYPE STREQUAL "Release" AND NOT INKVIS_SANITIZE)
   # Most files only read headers, and build much sooner so. Those that loop over samples keep the full optimisation.
   target_compile_options(inkvis_volume PRIVATE -O1)
-  set_source_files_properties(assemble.cpp bit_grid.cpp mosaic.cpp packed.cpp subset.cpp dicom/jpeg_2000.cpp
+  set_source_files_properties(assemble.cpp bit_grid.cpp label_values.cpp mosaic.cpp packed.cpp subset.cpp
+    dicom/segments.cpp dicom/jpeg_2000.cpp
     dicom/jpeg_8_bit.cpp dicom/jpeg_12_bit.cpp dicom/jpeg_lossless.cpp dicom/pixels.cpp dicom/rle.cpp formats/bmp.cpp
     formats/png.cpp formats/vtk_grid.cpp hdf/slabs.cpp io/encodings.cpp io/numbers.cpp io/scanner.cpp io/stored_type.cpp
     tiff/pages.cpp PROPERTIES COMPILE_OPTIONS -O3)
@@ -80,6 +81,8 @@ inkvis_volume_feature(HDF5 LIBRARIES HDF5::HDF5
 inkvis_volume_feature(TIFF LIBRARIES TIFF::TIFF pugixml::pugixml
   SOURCES formats/tiff.cpp tiff/hyperstack.cpp tiff/imagej.cpp tiff/ome.cpp tiff/pages.cpp tiff/shaped.cpp
   WITHOUT "TIFF files cannot be read")
+inkvis_volume_feature(XML LIBRARIES pugixml::pugixml
+  SOURCES formats/caret_labels.cpp WITHOUT "the names of labels in NIfTI files cannot be read")
 inkvis_volume_feature(PNG LIBRARIES PNG::PNG SOURCES formats/png.cpp WITHOUT "PNG slices cannot be read")
 inkvis_volume_feature(JPEG LIBRARIES JPEG::JPEG
   SOURCES dicom/jpeg_8_bit.cpp WITHOUT "DICOM with 8-bit lossy JPEG cannot be read")

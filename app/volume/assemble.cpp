@@ -59,13 +59,13 @@ class Worker {
 
   /// Writes slice `z` of the result.
   void fill(int z, std::byte* out) {
-    const bool same_type = name_of(source_.type) == name_of(subset_.info.type);
+    const bool same_type =
+        name_of(source_.type) == name_of(subset_.info.type) || subset_.info.wide_integers != WideIntegers::none;
+    const bool converts = subset_.applies_rescale || source_.hidden_samples || !same_type;
     if (subset_.bin != Int3{1, 1, 1}) {
-      average(z, out);
-    } else if (subset_.applies_rescale || source_.hidden_samples || !same_type) {
-      convert(z, out);
+      subset_.takes_middle ? take_middles(z, converts, out) : average(z, out);
     } else {
-      copy(z, out);
+      converts ? convert(z, out) : copy(z, out);
     }
   }
 
@@ -97,15 +97,18 @@ class Worker {
 
   size_t plane_bytes() const { return row_bytes_ * band_rows_; }
 
+  void copy_values(const std::byte* in, size_t lanes, size_t count, std::byte* out) const {
+    (value_size_ == 1   ? copy_lane<1>
+     : value_size_ == 2 ? copy_lane<2>
+     : value_size_ == 4 ? copy_lane<4>
+                        : copy_lane<8>)(in, lanes, count, out);
+  }
+
   void copy(int z, std::byte* out) {
     if (row_bytes_ == out_row_bytes_) {
       for_bands(z, [&](Rows rows, int y) { readers_[0]->read(rows, out + y * row_bytes_); });
       return;
     }
-    const auto copy_values = value_size_ == 1   ? copy_lane<1>
-                             : value_size_ == 2 ? copy_lane<2>
-                             : value_size_ == 4 ? copy_lane<4>
-                                                : copy_lane<8>;
     for_rows(z, [&](const std::byte* first, int y) {
       if (source_.lanes == 1) {
         memcpy(out + y * out_row_bytes_, first, out_row_bytes_);
@@ -119,6 +122,22 @@ class Worker {
     for_rows(z, [&](const std::byte* first, int y) {
       store(values_of(first, y, z), 1, subset_.info.type, out + y * out_row_bytes_);
     });
+  }
+
+  void take_middles(int z, bool converts, std::byte* out) {
+    const Int3 bin = subset_.bin, middle = (bin - Int3{1, 1, 1}) / 2;
+    const size_t width = subset_.info.extent.x, lanes = source_.lanes;
+    const int slice = z * bin.z + middle.z;
+    sums_.resize(width);
+    for_rows(slice, [&](const std::byte* first, int y) {
+      if (y % bin.y != middle.y) return;
+      std::byte* row = out + y / bin.y * out_row_bytes_;
+      if (!converts) return copy_values(first + middle.x * lanes * value_size_, lanes * bin.x, width, row);
+      const std::span<const double> values = values_of(first, y, slice);
+      for (size_t x = 0; x < width; ++x) sums_[x] = values[x * bin.x + middle.x];
+      store(sums_, 1, subset_.info.type, row);
+    });
+    shared_.rows_done += static_cast<uint64_t>(shared_.taken.y) * (bin.z - 1);
   }
 
   void average(int z, std::byte* out) {

@@ -36,6 +36,10 @@ struct LoadOptions {
   /// Averages blocks of bin x bin x bin samples, after cropping.
   int bin = 1;
 
+  /// Follows from the setting `labels`, and has no LoadOption. A block then takes its middle sample, 64-bit integers
+  /// keep their bits, and the planes of a segmentation are components.
+  bool as_labels = false;
+
   bool operator==(const LoadOptions&) const = default;
 };
 

@@ -181,6 +181,11 @@ std::string unit_named(std::string_view name) {
              : printable(trimmed(name));
 }
 
+std::optional<double> metres_in(std::string_view unit) {
+  const Unit* known = find_unit(unit);
+  return known != nullptr ? std::optional(known->metres) : std::nullopt;
+}
+
 double unit_ratio(std::string_view unit, RowSource& source) {
   const std::string& target = source.info.geometry.unit;
   if (trimmed(unit).empty() || unit_named(unit) == target) return 1;

@@ -40,6 +40,8 @@ bool spans_volume(const Matrix3<double>& axes);
 
 /// One spelling for each unit of length ("micron" and "um" give "µm"), and none for "pixel".
 std::string unit_named(std::string_view name);
+/// Unset for a unit that is not known.
+std::optional<double> metres_in(std::string_view unit);
 /// How many of the source's unit make one of `unit`. 1 for none, or with a note if either is unknown.
 double unit_ratio(std::string_view unit, RowSource& source);
 

@@ -59,7 +59,7 @@ std::optional<int> choose_component(RowSource& source, const LoadOptions& option
     fail_with({.kind = Advice::Kind::give, .options = {LoadOption::component}, .range = Advice::Range{0, count - 1}},
               "it has no component {}", *options.component);
   }
-  if (count == 1) return 0;
+  if (count == 1 || source.info.label_planes > 1) return 0;
   if (source.is_vector) {
     source.note_with(Advice::offer(LoadOption::component, "picks one"), "Showing the magnitude of {} components.",
                      count);
@@ -94,27 +94,32 @@ void crop_and_bin(Subset& subset, const LoadOptions& options) {
   }
   if (options.bin < 1)
     fail_with({Advice::Kind::give_positive, {LoadOption::bin}}, "blocks of {} samples cannot be averaged", options.bin);
+  if (options.crop || options.bin > 1)
+    info.middle = info.geometry.to_world((info.extent - Int3{1, 1, 1}).as<double>() / 2);
+  subset.takes_middle = options.as_labels;
   subset.low = box.low;
   subset.bin = lesser(box.extent(), Int3{options.bin, options.bin, options.bin});
 
   Geometry& geometry = info.geometry;
   for (int axis = 0; axis < 3; ++axis) {
-    const int bin = subset.bin[axis];
+    const int bin = subset.bin[axis], middle = (bin - 1) / 2;
     info.extent[axis] = box.extent()[axis] / bin;
     if (std::vector<double>& table = geometry.tables[axis]; table.empty()) {
-      geometry.origin = geometry.origin + geometry.axes.column[axis] * (box.low[axis] + (bin - 1) / 2.0);
+      geometry.origin = geometry.origin +
+                        geometry.axes.column[axis] * (box.low[axis] + (options.as_labels ? middle : (bin - 1) / 2.0));
       geometry.axes.column[axis] = geometry.axes.column[axis] * bin;
     } else {
       for (int i = 0; i < info.extent[axis]; ++i) {
         const auto block = table.begin() + box.low[axis] + i * bin;
-        table[i] = std::accumulate(block, block + bin, 0.0) / bin;
+        table[i] = options.as_labels ? block[middle] : std::accumulate(block, block + bin, 0.0) / bin;
       }
       table.resize(info.extent[axis]);
     }
   }
   if (subset.bin == Int3{1, 1, 1}) return;
   const bool whole = info.extent * subset.bin == box.extent();
-  info.notes.emplace_back(fmt::format("Blocks of {} samples are averaged{}", describe(subset.bin),
+  info.notes.emplace_back(fmt::format("Blocks of {} samples {}{}", describe(subset.bin),
+                                      options.as_labels ? "take their middle label" : "are averaged",
                                       whole ? "." : "; the last samples, which fill no block, are left out."));
 }
 
@@ -158,7 +163,8 @@ Subset select(RowSource& source, const LoadOptions& options) {
   VolumeInfo& info = source.info;
   check_step(info.times.size(), options.time);
   checked_piece(source.row_bytes());
-  if (info.arrays.empty()) {
+  const bool has_arrays = !info.arrays.empty();
+  if (!has_arrays) {
     info.arrays = {{"values", std::string(name_of(source.type)), source.components}};
     choose_array(info.arrays, options.array);
   }
@@ -178,6 +184,10 @@ Subset select(RowSource& source, const LoadOptions& options) {
   Subset subset;
   subset.component = choose_component(source, options);
   subset.applies_rescale = !subset.component || !source.slice_rescales.empty();
+  info.channels.resize(source.components);
+  const bool is_photo =
+      source.type == Stored::uint8 && !source.planar && (source.components == 3 || source.components == 4);
+  info.are_channels = source.components > 1 && !source.is_vector && !is_photo && !has_arrays && !info.is_segmentation;
   subset.info = info;
   subset.info.type = widened(source.type);
   if (subset.applies_rescale) {
@@ -186,6 +196,11 @@ Subset select(RowSource& source, const LoadOptions& options) {
   }
   crop_and_bin(subset, options);
   select_hidden(source, subset);
+  const bool is_stored_value = !subset.applies_rescale && info.rescale.slope == 1 && info.rescale.intercept == 0;
+  if (options.as_labels && is_stored_value && !source.hidden_samples) {
+    if (source.type == Stored::uint64) subset.info.wide_integers = WideIntegers::uint64;
+    if (source.type == Stored::int64) subset.info.wide_integers = WideIntegers::int64;
+  }
   return subset;
 }
 

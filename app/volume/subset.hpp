@@ -11,6 +11,8 @@ struct Subset {
   VolumeInfo info;
   /// The first sample taken, and how many along each axis make one sample of the result.
   Int3 low, bin;
+  /// Whether that is the middle one of them, and not their mean.
+  bool takes_middle = false;
   /// Unset for the magnitude.
   std::optional<int> component;
   /// Whether the source's rescale is applied to the samples rather than passed on.

@@ -11,6 +11,7 @@
 #include "inkvis/core/volume_view.hpp"
 #include "volume/advice.hpp"
 #include "volume/bit_grid.hpp"
+#include "volume/named_labels.hpp"
 
 namespace inkvis {
 
@@ -29,6 +30,8 @@ struct SeriesInfo {
   std::string description;
   Extent extent;
 };
+
+enum class WideIntegers { none, uint64, int64 };
 
 /// All that is known of a volume but its samples.
 struct VolumeInfo {
@@ -49,6 +52,22 @@ struct VolumeInfo {
   uint64_t hidden_samples = 0;
   /// The cells that have no surface, since they are hidden or touch a hidden sample. Null if there are none.
   std::shared_ptr<const BitGrid> hidden_cells;
+
+  /// The world position of the middle of the whole grid, where that is not the middle of what was loaded.
+  std::optional<Double3> middle;
+
+  /// Whether the file says that it holds labels, and those that it names.
+  bool is_segmentation = false;
+  std::vector<NamedLabel> labels;
+  /// These two are for a map that was read as labels. So many components hold them. Samples that are 64-bit integers
+  /// pass for float64.
+  int label_planes = 1;
+  WideIntegers wide_integers = WideIntegers::none;
+
+  /// One for each component of the array. They are not `are_channels` if they make a vector, a tensor or a colour
+  /// photo.
+  std::vector<Channel> channels;
+  bool are_channels = false;
 
   std::vector<ArrayInfo> arrays;
   /// Which of `arrays` was loaded.

@@ -17,8 +17,8 @@ constexpr std::pair<std::string_view, const char*> kCharacterSets[] = {
 
 }  // namespace
 
-std::string shown_text(const File& file, Tag tag) {
-  std::string stored(file.text(tag));
+std::string shown_text(const File& file, std::string_view attribute) {
+  std::string stored(attribute);
   const auto* declared =
       std::ranges::find(kCharacterSets, file.text(Tag::character_set), [](auto set) { return set.first; });
   if (declared == std::end(kCharacterSets)) return printable(stored);

@@ -5,7 +5,7 @@
 
 namespace inkvis::io::dicom {
 
-/// An attribute's text, fit to show.
-std::string shown_text(const File& file, Tag tag);
+/// The text of one of the file's attributes, fit to show.
+std::string shown_text(const File& file, std::string_view attribute);
 
 }  // namespace inkvis::io::dicom

@@ -9,7 +9,7 @@ namespace {
 
 constexpr uint32_t kItem = 0xFFFEE000, kItemEnd = 0xFFFEE00D, kSequenceEnd = 0xFFFEE0DD;
 constexpr uint32_t kFloatPixels = 0x7FE00008, kDoublePixels = 0x7FE00009, kPixels = 0x7FE00010;
-constexpr uint32_t kSharedGroups = 0x52009229, kFrameGroups = 0x52009230;
+constexpr uint32_t kSharedGroups = 0x52009229, kFrameGroups = 0x52009230, kSegments = 0x00620002;
 constexpr uint32_t kUndefinedLength = 0xFFFFFFFF;
 constexpr size_t kWindowBytes = size_t{8} << 10;
 constexpr uint32_t kLongestValue = 1 << 22;
@@ -53,13 +53,17 @@ constexpr Tag kTextTags[] = {Tag::transfer_syntax,
                              Tag::frame_reference_time,
                              Tag::dose_units,
                              Tag::frame_offsets,
-                             Tag::dose_scaling};
+                             Tag::dose_scaling,
+                             Tag::segmentation_type,
+                             Tag::segment_label,
+                             Tag::segments_overlap};
 constexpr Tag kUint16Tags[] = {Tag::samples_per_pixel, Tag::planar_configuration, Tag::rows,
                                Tag::columns,           Tag::bits_allocated,       Tag::bits_stored,
                                Tag::high_bit,          Tag::pixel_representation, Tag::padding_value,
                                Tag::padding_limit,     Tag::energy_window_vector, Tag::interval_vector,
                                Tag::time_slot_vector,  Tag::slice_vector,         Tag::image_index,
-                               Tag::segment_number};
+                               Tag::segment_number,    Tag::own_segment_number,   Tag::segment_colour,
+                               Tag::most_fraction};
 constexpr Tag kUint32Tags[] = {Tag::temporal_index, Tag::dimension_indices};
 constexpr Tag kFloatTags[] = {Tag::cardiac_phase, Tag::respiratory_phase};
 constexpr Tag kDoubleTags[] = {Tag::effective_echo_time, Tag::b_value,           Tag::gradient_direction,
@@ -184,7 +188,8 @@ class Parser {
   void read_value(const Element& element, Attributes* into, int depth) {
     const auto tag = static_cast<Tag>(element.tag);
     if (into != nullptr && tag == Tag::modality_lut && element.length > 0) (*into)[tag] = "present";
-    const bool groups = depth == 0 && (element.tag == kSharedGroups || element.tag == kFrameGroups);
+    const bool groups =
+        depth == 0 && (element.tag == kSharedGroups || element.tag == kFrameGroups || element.tag == kSegments);
     if (groups || (into != nullptr && is_among(element.tag, kFlattened))) {
       read_items(element, element.tag == kSharedGroups ? &file_.shared : into, depth + 1);
     } else if (element.length == kUndefinedLength) {
@@ -235,6 +240,10 @@ class Parser {
       if (depth == 1 && sequence.tag == kFrameGroups) {
         if (file_.per_frame.size() == kMaxAxis) fail_damaged("it has more than {} frames", kMaxAxis);
         into = &file_.per_frame.emplace_back();
+      }
+      if (depth == 1 && sequence.tag == kSegments) {
+        if (file_.segments.size() > UINT16_MAX) fail_damaged("it has more than {} segments", UINT16_MAX);
+        into = &file_.segments.emplace_back();
       }
       if (into == nullptr && item.length != kUndefinedLength) {
         skip(item.length);

@@ -73,7 +73,13 @@ enum class Tag : uint32_t {
   pet_units = 0x00541001,
   frame_reference_time = 0x00541300,
   image_index = 0x00541330,
+  segmentation_type = 0x00620001,
+  own_segment_number = 0x00620004,
+  segment_label = 0x00620005,
   segment_number = 0x0062000B,
+  segment_colour = 0x0062000D,
+  most_fraction = 0x0062000E,
+  segments_overlap = 0x00620013,
   dose_units = 0x30040002,
   frame_offsets = 0x3004000C,
   dose_scaling = 0x3004000E,
@@ -93,6 +99,8 @@ struct File {
   Attributes top, shared;
   /// One for each frame of an enhanced multi-frame image, with its functional groups flattened.
   std::vector<Attributes> per_frame;
+  /// The items of a segmentation's Segment Sequence.
+  std::vector<Attributes> segments;
 
   bool big_endian = false, float_pixels = false;
   /// Whether the pixels are stored as 16-bit words, even if they are bytes.

@@ -26,16 +26,6 @@ Stack plane_of(const Frame& frame) {
   return stack;
 }
 
-bool is_parallel(const Stack& a, const Stack& b) {
-  if (a.directions.has_value() != b.directions.has_value() || a.spacing.has_value() != b.spacing.has_value())
-    return false;
-  for (int i = 0; i < 2; ++i) {
-    if (a.directions && length((*a.directions)[i] - (*b.directions)[i]) > kSameDirection) return false;
-    if (a.spacing && std::abs((*a.spacing)[i] / (*b.spacing)[i] - 1) > kSameSpacing) return false;
-  }
-  return true;
-}
-
 /// Frames that may share a stack have the same.
 std::string kind_of(const Frame& frame) {
   const File& file = frame.file();
@@ -105,6 +95,13 @@ void restore_empty_frames(std::vector<Frame>& frames, Double3 normal) {
   frames = std::move(restored);
 }
 
+void restore_segmentation(Stack& stack, std::vector<Frame>& frames) {
+  if (stack.notes.empty() && segmentation_step(frames) > 1.5 * std::abs(frames[0].stated_gap()))
+    stack.notes.emplace_back(
+        "The segmentation states no slice spacing, so its closest frames are taken for neighbours.");
+  restore_empty_frames(frames, normal_of(stack.directions));
+}
+
 /// One stack, or one for each of the separate scans that the pile holds.
 std::vector<Stack> arrange(Pile pile) {
   auto& [stack, frames] = pile;
@@ -120,11 +117,7 @@ std::vector<Stack> arrange(Pile pile) {
   const bool placed = frames[0].position.has_value();
   stack.steps = sort_into_steps(frames, placed && stack.spacing ? std::ranges::min(*stack.spacing) : 0.1);
   if (placed && frames[0].file().text(Tag::modality) == "SEG") {
-    if (segmentation_step(stack.steps.frames[0]) > 1.5 * std::abs(frames[0].stated_gap())) {
-      stack.notes.emplace_back(
-          "The segmentation states no slice spacing, so its closest frames are taken for neighbours.");
-    }
-    for (std::vector<Frame>& step : stack.steps.frames) restore_empty_frames(step, normal);
+    for (std::vector<Frame>& step : stack.steps.frames) restore_segmentation(stack, step);
   }
   if (!stack.steps.are_separate_scans) return {std::move(stack)};
   std::vector<Stack> scans;
@@ -135,6 +128,16 @@ std::vector<Stack> arrange(Pile pile) {
 }
 
 }  // namespace
+
+bool is_parallel(const Stack& a, const Stack& b) {
+  if (a.directions.has_value() != b.directions.has_value() || a.spacing.has_value() != b.spacing.has_value())
+    return false;
+  for (int i = 0; i < 2; ++i) {
+    if (a.directions && length((*a.directions)[i] - (*b.directions)[i]) > kSameDirection) return false;
+    if (a.spacing && std::abs((*a.spacing)[i] / (*b.spacing)[i] - 1) > kSameSpacing) return false;
+  }
+  return true;
+}
 
 Extent Stack::extent() const {
   const FrameShape& shape = first().image->shape();
@@ -167,6 +170,23 @@ std::vector<Stack> stacks_of(const std::vector<std::shared_ptr<const Image>>& im
   }
   std::ranges::stable_sort(stacks, {}, [](const Stack& stack) { return stack.first().number(Tag::series_number, 0); });
   return stacks;
+}
+
+Stack covering(const std::vector<const Stack*>& stacks) {
+  std::vector<Frame> frames;
+  for (const Stack* stack : stacks)
+    std::ranges::copy_if(stack->steps.frames[0], std::back_inserter(frames),
+                         [](const Frame& frame) { return !frame.is_empty; });
+  std::ranges::stable_sort(frames, {}, &Frame::height);
+  const Stack& first = *stacks[0];
+  const double near = first.spacing ? std::ranges::min(*first.spacing) / 20 : 0.005;
+  frames.erase(std::unique(frames.begin(), frames.end(),
+                           [&](const Frame& a, const Frame& b) { return b.height - a.height < near; }),
+               frames.end());
+  Stack all{first.directions, first.spacing};
+  if (frames[0].position) restore_segmentation(all, frames);
+  all.steps.frames.push_back(std::move(frames));
+  return all;
 }
 
 void place(const Stack& stack, size_t step, RowSource& source) {

@@ -19,8 +19,15 @@ struct Stack {
   Extent extent() const;
 };
 
+/// Whether they agree in orientation and pixel spacing.
+bool is_parallel(const Stack& a, const Stack& b);
+
 /// In the order of their series numbers.
 std::vector<Stack> stacks_of(const std::vector<std::shared_ptr<const Image>>& images);
+
+/// One stack with a slice at every position of these, which are a segmentation's, and the empty ones in between. Only
+/// its geometry has a meaning.
+Stack covering(const std::vector<const Stack*>& stacks);
 
 /// Sets the source's geometry for one step, with notes on tilt, gaps and what is assumed.
 void place(const Stack& stack, size_t step, RowSource& source);

@@ -1,6 +1,7 @@
 // DICOM images: one file, or a folder as it comes off a disc.
 #include "inkvis/core/progress.hpp"
 #include "volume/dicom/character_sets.hpp"
+#include "volume/dicom/segments.hpp"
 #include "volume/dicom/stacks.hpp"
 #include "volume/formats.hpp"
 #include "volume/io/numbered.hpp"
@@ -108,7 +109,7 @@ std::vector<SeriesInfo> describe_stacks(const std::vector<Stack>& stacks) {
     const int use = ++uses[number];
     series.push_back({use == 1 ? number : fmt::format("{}.{}", number, use),
                       printable(trimmed(fmt::format("{} {}", file.text(Tag::modality),
-                                                    dicom::shown_text(file, Tag::series_description)))),
+                                                    dicom::shown_text(file, file.text(Tag::series_description))))),
                       stack.extent()});
   }
   return series;
@@ -183,6 +184,7 @@ void attach_stack(const Stack& stack, const Request& request, RowSource& source)
   source.info.extent = checked_extent(image.shape().columns, image.shape().rows, frames->size());
   source.info.value_unit = value_unit_of(file);
   source.info.padding = common_padding(*frames);
+  dicom::describe_segments(file, source.info);
   source.type = image.type();
   source.components = source.lanes = static_cast<int>(image.shape().samples);
   dicom::place(stack, request.options.time, source);
@@ -220,8 +222,20 @@ Scan scan_entries(const std::vector<Entry>& entries, const Request& request, con
       return std::ranges::any_of(step, [&](const Frame& frame) { return file_name(frame.file().path) == named; });
     });
   });
+  if (chosen < 0 && wanted.empty() && request.options.as_labels)
+    chosen = largest(stacks, [](const Stack& stack) { return stack.first().file().text(Tag::modality) == "SEG"; });
   if (chosen < 0) chosen = choose_series(series, wanted, largest(stacks, [](const Stack&) { return true; }));
   report_problems([&](const Entry& entry) { return may_belong(entry, stacks[chosen].first().file()); });
+  if (const auto merged =
+          request.options.as_labels ? dicom::merged_segments(stacks, stacks[chosen], request) : std::nullopt) {
+    scan.open = [source = *merged, series, chosen](const Request& /*step*/) {
+      RowSource copy = source;
+      copy.info.series = series;
+      copy.info.chosen_series = chosen;
+      return copy;
+    };
+    return scan;
+  }
   if (stacks.size() > 1 && wanted.empty()) {
     scan.notes.emplace_back(fmt::format("Showing series {}, one of {}.", series[chosen].id, stacks.size()),
                             Advice::offer(LoadOption::series, "picks another"));

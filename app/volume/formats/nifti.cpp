@@ -1,6 +1,7 @@
 // NIfTI-1 and NIfTI-2, as nifti1.h and nifti2.h define them, and their forerunner Analyze 7.5.
 #include "volume/formats.hpp"
 #include "volume/formats/binary_header.hpp"
+#include "volume/formats/segment_names.hpp"
 #include "volume/io/compression.hpp"
 #include "volume/io/paths.hpp"
 #include "volume/packed.hpp"
@@ -150,6 +151,25 @@ void place_nifti(const Header& header, RowSource& source) {
   scale_axes(geometry, spacing);
 }
 
+/// Looks through the extensions that follow the header for a table of labels.
+void read_extensions(const std::string& path, const Header& header, RowSource& source) {
+  constexpr size_t kMostBytes = 32 << 20;
+  const size_t start = header.version == 1 ? kVersion1Size : kVersion2Size;
+  const auto end = header.single_file ? static_cast<size_t>(header.vox_offset) : kMostBytes;
+  if (header.version == 0 || end <= start + 4) return;
+  const std::string bytes = open_contents(path)->read_text(start, std::min(end - start, kMostBytes));
+  if (bytes.size() < 4 || bytes[0] == 0) return;
+  for (std::string_view rest = std::string_view(bytes).substr(4); rest.size() >= 8;) {
+    const auto size = value_at<uint32_t>(rest.data(), header.big_endian);
+    if (size < 8 || size > rest.size()) return;
+    if constexpr (INKVIS_HAS_XML != 0) {
+      if (const std::string_view text = trimmed(rest.substr(8, size - 8)); contains(text, "<LabelTable"))
+        return read_caret_labels(text, source);
+    }
+    rest.remove_prefix(size);
+  }
+}
+
 std::string other_half(const std::string& path, std::string_view extension) {
   const auto found = companion(path, extension);
   if (!found) fail("its {} file is missing; put the two files side by side, under the same name", extension);
@@ -202,6 +222,9 @@ RowSource open_nifti(const Request& request) {
     source.info.rescale = {header.slope, std::isfinite(header.intercept) ? header.intercept : 0};
   }
   place_nifti(header, source);
+  constexpr int kLabelIntent = 1002;
+  source.info.is_segmentation = header.intent == kLabelIntent;
+  read_extensions(header_path, header, source);
   return source;
 }
 

@@ -2,6 +2,7 @@
 #include <limits>
 
 #include "volume/formats.hpp"
+#include "volume/formats/segment_names.hpp"
 #include "volume/formats/text_header.hpp"
 #include "volume/io/compression.hpp"
 #include "volume/io/encodings.hpp"
@@ -26,7 +27,7 @@ struct Axis {
 };
 
 /// Reads up to the blank line, or the list of files, that ends the header.
-Fields read_nrrd_fields(Scanner& scanner) {
+Fields read_nrrd_fields(Scanner& scanner, KeyValues& keys) {
   if (!scanner.needed_line().starts_with("NRRD0")) fail_damaged("it does not start with NRRD000");
   Fields fields;
   for (auto line = scanner.line(); line && !trimmed(*line).empty(); line = scanner.line()) {
@@ -36,7 +37,10 @@ Fields read_nrrd_fields(Scanner& scanner) {
       fail("the header line {} is no field; the file is truncated, or lacks a blank line before its data",
            quote(*line));
     }
-    if (line->substr(colon).starts_with(":=") || line->find(":=") < line->find(": ")) continue;
+    if (const size_t sign = line->find(":="); sign < line->find(": ")) {
+      keys.emplace_back(trimmed(line->substr(0, sign)), trimmed(line->substr(sign + 2)));
+      continue;
+    }
     fields.set(line->substr(0, colon), line->substr(colon + 1));
     if (const auto file = fields.find({"data file"}); file && (*file == "LIST" || file->starts_with("LIST "))) break;
   }
@@ -117,7 +121,9 @@ void assign_roles(std::vector<Axis>& axes, const LoadOptions& options, RowSource
   }
 
   const bool has_time = std::any_of(axes.begin(), axes.end(), [](const Axis& axis) { return axis.kind == "time"; });
-  const bool wants_components = axes.size() == 4 && (options.component.value_or(0) > 0 || options.magnitude);
+  const bool has_planes = options.as_labels && source.info.is_segmentation;
+  const bool wants_components =
+      axes.size() == 4 && (options.component.value_or(0) > 0 || options.magnitude || has_planes);
   for (Axis& axis : axes) {
     if (std::find(space.begin(), space.end(), &axis) != space.end()) continue;
     // A list, such as diffusion gradients or a 3D Slicer sequence, serves as whichever is asked for.
@@ -240,19 +246,22 @@ void place_nrrd(const Fields& fields, const std::vector<Axis>& axes, const Reque
 RowSource open_nrrd(const Request& request) {
   const BytesPointer bytes = open_contents(request.path);
   Scanner scanner(*bytes);
-  const Fields fields = read_nrrd_fields(scanner);
+  KeyValues keys;
+  const Fields fields = read_nrrd_fields(scanner, keys);
 
   RowSource source;
   const auto type = stored_named(fields.needed("type"));
   if (!type) fail("its type {} is not a number; convert it to float", quote(fields.needed("type")));
   source.type = *type;
   std::vector<Axis> axes = read_axes(fields);
+  read_slicer_segments(keys, axes.size() > 3, source.info);
   assign_roles(axes, request.options, source);
 
   Packed packed;
   for (const Axis& axis : axes) packed.axes.push_back({axis.role, axis.size});
   attach_nrrd_data(fields, scanner, request, source, packed);
   attach_packed(source, packed, request);
+  if (request.options.as_labels && source.info.is_segmentation) source.info.label_planes = source.components;
   place_nrrd(fields, axes, request, source);
   return source;
 }

@@ -32,6 +32,39 @@ void calibrate_imagej(const Fields& fields, const File& file, RowSource& source)
   }
 }
 
+/// The first block has a mark, and then a type and a count for each run of the others.
+std::span<const std::string> imagej_blocks_of(const File& file, std::string_view type) {
+  std::span<const std::string> rest = file.imagej_blocks;
+  if (rest.empty()) return {};
+  const std::string& list = rest[0];
+  rest = rest.subspan(1);
+  for (size_t at = 4; at + 8 <= list.size(); at += 8) {
+    const size_t count = std::min<size_t>(value_at<uint32_t>(&list[at + 4], file.big_endian), rest.size());
+    if (value_at<uint32_t>(&list[at], file.big_endian) == value_at<uint32_t>(type.data(), true))
+      return rest.first(count);
+    rest = rest.subspan(count);
+  }
+  return {};
+}
+
+/// A channel's colour is the bright end of its look-up table. Planes have labels, which name the channels if they
+/// repeat from slice to slice.
+std::vector<Channel> imagej_channels(const File& file, size_t count) {
+  const std::span<const std::string> tables = imagej_blocks_of(file, "luts"), labels = imagej_blocks_of(file, "labl");
+  const bool has_names = labels.size() == count || (labels.size() > count && labels[0] == labels[count]);
+  std::vector<Channel> channels(std::min<size_t>(count, kMaxComponents));
+  for (size_t i = 0; i < channels.size(); ++i) {
+    const auto end_of = [&](size_t part) { return static_cast<uint8_t>(tables[i][256 * part + 255]); };
+    if (i < tables.size() && tables[i].size() == 768)
+      channels[i].colour = Vec3<uint8_t>{end_of(0), end_of(1), end_of(2)}.as<float>() / 255;
+    std::u16string name;
+    for (size_t at = 0; has_names && at + 2 <= labels[i].size(); at += 2)
+      name += value_at<char16_t>(&labels[i][at], file.big_endian);
+    channels[i].name = printable_utf16(name.substr(0, name.find(u'\n')));
+  }
+  return channels;
+}
+
 }  // namespace
 
 bool attach_imagej(const FilePointer& file, const Request& request, RowSource& source) {
@@ -54,6 +87,7 @@ bool attach_imagej(const FilePointer& file, const Request& request, RowSource& s
   if (is_cut_from_stack(*file, request)) stack = {};
   stack.plane = planes_of(file, stack.planes());
   source.info.format = "ImageJ TIFF";
+  if (stack.channels > 1) source.info.channels = imagej_channels(*file, stack.channels);
   calibrate_imagej(fields, *file, source);
   attach_hyperstack(std::move(stack), request, source);
   return true;

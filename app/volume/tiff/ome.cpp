@@ -50,6 +50,18 @@ void place(pugi::xml_node pixels, bool is_slice, RowSource& source) {
                       unit_ratio(unit_named(plane.attribute("PositionZUnit").value()), source);
 }
 
+/// A colour is red, green, blue and alpha from the highest byte of a signed number.
+std::vector<Channel> channels_of(pugi::xml_node pixels) {
+  std::vector<Channel> channels;
+  for (const pugi::xml_node node : children(pixels, "Channel")) {
+    Channel& channel = channels.emplace_back(
+        Channel{printable(trimmed(node.attribute("Name").as_string(node.attribute("Fluor").value())))});
+    if (const std::optional<int64_t> colour = to_integer(node.attribute("Color").value()))
+      channel.colour = Vec3<int64_t>{*colour >> 24 & 255, *colour >> 16 & 255, *colour >> 8 & 255}.as<float>() / 255;
+  }
+  return channels;
+}
+
 std::string companion_text(const std::string& path) {
   const BytesPointer bytes = open_contents(path);
   return bytes->read_text(0, checked_piece(bytes->measure()));
@@ -210,6 +222,7 @@ bool attach_ome(const FilePointer& file, const Request& request, RowSource& sour
   stack.plane = locate_planes(pixels, stack, files);
   source.info.format = "OME-TIFF";
   source.spans_files = files.spans_files();
+  if (first.samples == 1) source.info.channels = channels_of(pixels);
   place(pixels, request.may_be_slice && stack.slices == 1, source);
   attach_hyperstack(std::move(stack), request, source);
   return true;

@@ -37,6 +37,18 @@ class Handle {
     return fallback;
   }
 
+  /// Of a tag that libtiff does not know. Empty unless it is there, with values of that size.
+  template <class T>
+  std::span<const T> private_field(uint32_t tag) const {
+    const TIFFField* kind = TIFFFindField(get(), tag, TIFF_ANY);
+    uint32_t count = 0;
+    const T* values = nullptr;
+    const bool fits =
+        kind != nullptr && TIFFFieldSetGetCountSize(kind) == sizeof count && TIFFFieldSetGetSize(kind) == sizeof(T);
+    return fits && TIFFGetField(get(), tag, &count, &values) != 0 && values != nullptr ? std::span(values, count)
+                                                                                       : std::span<const T>();
+  }
+
  private:
   std::unique_ptr<TIFF, decltype(&TIFFClose)> tiff_{nullptr, TIFFClose};
 };
@@ -222,6 +234,13 @@ File::File(const Request& request) : path(request.path) {
   description = handle.field<const char*>(TIFFTAG_IMAGEDESCRIPTION, "");
   x_resolution = handle.field<float>(TIFFTAG_XRESOLUTION);
   y_resolution = handle.field<float>(TIFFTAG_YRESOLUTION);
+  constexpr uint32_t kImageJSizes = 50838, kImageJBlocks = 50839;
+  std::span<const char> rest = handle.private_field<char>(kImageJBlocks);
+  for (const uint32_t block_size : handle.private_field<uint32_t>(kImageJSizes)) {
+    if (block_size > rest.size()) break;
+    imagej_blocks.emplace_back(rest.data(), block_size);
+    rest = rest.subspan(block_size);
+  }
   for (const uint64_t directory : directories) {
     request.check_cancelled();
     pages.push_back(read_page(handle, directory, *bytes));

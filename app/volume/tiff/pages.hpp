@@ -37,6 +37,8 @@ struct File {
   /// Of the first page. Resolutions are 0 where absent.
   std::string description;
   double x_resolution = 0, y_resolution = 0;
+  /// The blocks of ImageJ's own metadata, of which the first lists the others.
+  std::vector<std::string> imagej_blocks;
 };
 
 /// One slice of one channel.

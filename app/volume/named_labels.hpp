@@ -1,0 +1,37 @@
+// What files say of their labels and channels.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "inkvis/core/vec.hpp"
+
+namespace inkvis {
+
+/// It holds every int64 and every uint64.
+using LabelId = __int128_t;
+
+/// The whole of `word`, in decimal.
+std::optional<LabelId> to_label_id(std::string_view word);
+
+/// Colours are sRGB, from 0 to 1.
+struct NamedLabel {
+  LabelId id = 0;
+  std::string name;
+  std::optional<Float3> colour;
+  /// In a segmentation whose segments overlap: the component that it is in, and its value there. Otherwise 0 and the
+  /// id.
+  int plane = 0;
+  LabelId value = id;
+};
+
+struct Channel {
+  std::string name;
+  std::optional<Float3> colour;
+};
+
+/// Reads a colour table of 3D Slicer, FreeSurfer or ITK-SNAP, or a CSV or TSV with a header. Throws Error.
+std::vector<NamedLabel> read_label_names(const std::string& path);
+
+}  // namespace inkvis
