@@ -1,5 +1,7 @@
 #include "mesh/glb.hpp"
 
+#include <fmt/format.h>
+#include <deque>
 #include "base/json.hpp"
 #include "mesh/flat_arrays.hpp"
 
@@ -28,7 +30,7 @@ Json numbers(std::initializer_list<double> values) {
 Json numbers(Double3 v) { return numbers({v.x, v.y, v.z}); }
 
 /// glTF is in metres, with y up and the front facing +z. The stored positions stay the file's, and the node converts.
-Json node_of(const Geometry& geometry, Double3 origin) {
+Json node_of(const Geometry& geometry, Double3 origin, size_t mesh) {
   const double scale = geometry.unit == "mm" ? 0.001 : geometry.unit == "cm" ? 0.01 : 1;
   // Left, posterior and superior become +x, -z and +y. Columns are where the file's own axes go.
   Matrix3<double> upright;
@@ -36,7 +38,7 @@ Json node_of(const Geometry& geometry, Double3 origin) {
     const Double3 signs = signs_to_lps(geometry.space);
     upright = {{{signs.x, 0, 0}, {0, 0, -signs.y}, {0, 1, 0}}};
   }
-  Json node{{"mesh", 0}, {"translation", numbers(upright * origin * scale)}};
+  Json node{{"mesh", mesh}, {"translation", numbers(upright * origin * scale)}};
   // LAS is RAS mirrored in x, and a node is scaled before it is turned.
   const double mirror = geometry.space == Space::las ? -1 : 1;
   if (scale != 1 || mirror != 1) node["scale"] = numbers({mirror * scale, scale, scale});
@@ -96,15 +98,23 @@ void write_glb(const WorldMesh& mesh, Encoder& encoder) {
   const Double3 origin = mesh.needs_doubles() ? (mesh.bounds().low + mesh.bounds().high) / 2 : Double3{};
   if (mesh.needs_doubles(origin)) encoder.notes.emplace_back(kMergeWarning);
   Contents contents;
+  std::deque<WorldMesh> parts;
   Json document{{"asset", {{"version", "2.0"}, {"generator", title_of(mesh)}}},
                 {"scene", 0},
                 {"scenes", Json::array({Json::object()})}};
   if (mesh.size().triangles != 0) {
-    document["scenes"][0]["nodes"] = {0};
-    document["nodes"][0] = node_of(mesh.geometry(), origin);
     document["materials"][0] = {{"doubleSided", true},
                                 {"pbrMetallicRoughness", {{"metallicFactor", 0}, {"roughnessFactor", 0.6}}}};
-    document["meshes"][0]["primitives"][0] = add_primitive(mesh, origin, contents);
+    for (size_t i = 0; i < std::max<size_t>(mesh.parts().size(), 1); ++i) {
+      document["scenes"][0]["nodes"].push_back(i);
+      const WorldMesh& own = mesh.parts().empty() ? mesh : parts.emplace_back(mesh.only(mesh.parts()[i]));
+      document["nodes"][i] = node_of(mesh.geometry(), origin, i);
+      document["meshes"][i]["primitives"][0] = add_primitive(own, origin, contents);
+      if (mesh.parts().empty()) continue;
+      document["nodes"][i]["name"] = document["meshes"][i]["name"] = mesh.parts()[i].name;
+      // As text, since JavaScript would round a large one.
+      document["nodes"][i]["extras"]["label"] = fmt::format("{}", mesh.parts()[i].label);
+    }
     document["accessors"] = contents.accessors;
     document["bufferViews"] = contents.views;
     document["buffers"][0]["byteLength"] = contents.bytes;

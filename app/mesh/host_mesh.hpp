@@ -21,6 +21,9 @@ struct HostMesh {
   static HostMesh download(Device& device, const MeshSpan& mesh);
   MeshSpan upload(Device& device, MeshTarget& target) const;
   void append(const HostMesh& other);
+  /// Moves each of a part's vertices that lies on another of them a hundredth of the way to its neighbours. A format
+  /// without indices would otherwise join them, and so make the surface touch itself.
+  void part_coincident(MeshSize start, MeshSize part);
   void shrink(MeshSize to) {
     vertices.resize(to.vertices);
     indices.resize(3 * to.triangles);

@@ -6,13 +6,20 @@
 
 #include <algorithm>
 #include <bit>
+#include <memory>
 
 namespace inkvis {
 
 static_assert(std::endian::native == std::endian::little);
 
-WorldMesh::WorldMesh(const MeshSpan& mesh, const Geometry& geometry, std::span<const Rgb> colours)
-    : mesh_(mesh), geometry_(geometry), colours_(colours), even_(geometry.is_even()), mirrored_(geometry.mirrors()) {
+WorldMesh::WorldMesh(const MeshSpan& mesh, const Geometry& geometry, std::span<const Rgb> colours,
+                     std::span<const MeshPart> parts)
+    : mesh_(mesh),
+      geometry_(geometry),
+      colours_(colours),
+      parts_(parts),
+      even_(geometry.is_even()),
+      mirrored_(geometry.mirrors()) {
   // Scaled to about unit size, since only directions matter and float32 must hold it.
   Matrix3<double> axes = geometry.axes;
   for (Double3& column : axes.column) column = column / length(geometry.axes.column[0]);
@@ -27,6 +34,19 @@ WorldMesh::WorldMesh(const MeshSpan& mesh, const Geometry& geometry, std::span<c
         return bounds;
       },
       join);
+}
+
+WorldMesh WorldMesh::only(const MeshPart& part) const {
+  WorldMesh own({mesh_.vertices + part.start.vertices, mesh_.indices + 3 * part.start.triangles, part.size}, geometry_,
+                colours_.empty() ? colours_ : colours_.subspan(part.start.vertices, part.size.vertices));
+  own.first_index_ = static_cast<uint32_t>(part.start.vertices);
+  return own;
+}
+
+uint32_t WorldMesh::part_of(uint64_t triangle) const {
+  const auto after =
+      std::ranges::partition_point(parts_, [&](const MeshPart& part) { return part.start.triangles <= triangle; });
+  return static_cast<uint32_t>(after - parts_.begin() - 1);
 }
 
 Float3 WorldMesh::normal(uint64_t vertex) const {
@@ -64,6 +84,11 @@ void Encoder::chunks(uint64_t count, size_t max_bytes_each,
   constexpr size_t kInFlight = 8;
   constexpr size_t kChunkBytes = 1 << 20;
   const uint64_t per_chunk = kChunkBytes / max_bytes_each;
+  if (count <= per_chunk) {
+    progress.report(0);
+    const auto block = std::make_unique_for_overwrite<char[]>(count * max_bytes_each);
+    return file.write(std::string_view(block.get(), encode(0, count, block.get())));
+  }
   std::vector<char> blocks(kInFlight * kChunkBytes);
   uint64_t next = 0;
   const auto number = [&](tbb::flow_control& flow) {

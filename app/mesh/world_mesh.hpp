@@ -19,11 +19,26 @@ struct Bounds {
   Double3 high{-INFINITY, -INFINITY, -INFINITY};
 };
 
+/// A named run of a mesh's vertices and triangles.
+struct MeshPart {
+  /// Printable.
+  std::string name;
+  __int128_t label;
+  MeshSize start, size;
+};
+
 /// Owns nothing.
 class WorldMesh {
  public:
-  /// `mesh` is in host memory. `colours` is empty, or has one for each vertex.
-  WorldMesh(const MeshSpan& mesh, const Geometry& geometry, std::span<const Rgb> colours = {});
+  /// `mesh` is in host memory. `colours` is empty, or has one for each vertex. `parts` is empty, or covers it.
+  WorldMesh(const MeshSpan& mesh, const Geometry& geometry, std::span<const Rgb> colours = {},
+            std::span<const MeshPart> parts = {});
+  /// One of its parts by itself.
+  WorldMesh only(const MeshPart& part) const;
+
+  std::span<const MeshPart> parts() const { return parts_; }
+  /// The place among them of the one that has the triangle.
+  uint32_t part_of(uint64_t triangle) const;
 
   MeshSize size() const { return mesh_.size; }
   const Geometry& geometry() const { return geometry_; }
@@ -40,7 +55,8 @@ class WorldMesh {
 
   std::array<uint32_t, 3> triangle(uint64_t number) const {
     const uint32_t* corners = mesh_.indices + 3 * number;
-    return {corners[0], corners[mirrored_ ? 2 : 1], corners[mirrored_ ? 1 : 2]};
+    return {corners[0] - first_index_, corners[mirrored_ ? 2 : 1] - first_index_,
+            corners[mirrored_ ? 1 : 2] - first_index_};
   }
 
   /// Whether float32 positions, taken from `origin`, could make different vertices coincide.
@@ -53,6 +69,9 @@ class WorldMesh {
   MeshSpan mesh_;
   const Geometry& geometry_;
   std::span<const Rgb> colours_;
+  std::span<const MeshPart> parts_;
+  /// What the indices have for the first vertex.
+  uint32_t first_index_ = 0;
   bool even_;
   bool mirrored_;
   Matrix3<float> to_world_normal_;

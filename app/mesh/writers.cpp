@@ -18,24 +18,36 @@ char* put_position(char* out, Double3 position, bool doubles) {
 
 void write_ply(const WorldMesh& mesh, Encoder& encoder) {
   const bool doubles = mesh.needs_doubles();
-  const bool coloured = !mesh.colours().empty();
+  const bool coloured = !mesh.colours().empty(), has_parts = !mesh.parts().empty();
+  std::string comment = mesh.space_tag().empty() ? "inkvis" : mesh.space_tag();
+  for (size_t i = 0; i < mesh.parts().size(); ++i) {
+    // Some readers look for the header's end anywhere in a line.
+    std::string name = mesh.parts()[i].name;
+    for (size_t at = 0; (at = name.find("end_header")) != std::string::npos;) name[at + 3] = '-';
+    comment += fmt::format("\ncomment part {} label {} {}", i, mesh.parts()[i].label, name);
+  }
   encoder.file.write(fmt::format(
       "ply\nformat binary_little_endian 1.0\ncomment {0}\nelement vertex {1}\nproperty {2} x\nproperty {2} y\nproperty "
       "{2} z\n"
       "property float nx\nproperty float ny\nproperty float nz\n{3}element face {4}\nproperty list uchar int "
-      "vertex_indices\nend_header\n",
-      mesh.space_tag().empty() ? "inkvis" : mesh.space_tag(), mesh.size().vertices, doubles ? "double" : "float",
-      coloured ? "property uchar red\nproperty uchar green\nproperty uchar blue\n" : "", mesh.size().triangles));
+      "vertex_indices\n{5}end_header\n",
+      comment, mesh.size().vertices, doubles ? "double" : "float",
+      coloured ? "property uchar red\nproperty uchar green\nproperty uchar blue\n" : "", mesh.size().triangles,
+      has_parts ? "property int part\n" : ""));
   encoder.items(mesh.size().vertices, 39, [&](uint64_t i, char* out) {
     out = put(put_position(out, mesh.position(i), doubles), mesh.normal(i));
     return coloured ? put(out, mesh.colours()[i]) : out;
   });
-  encoder.items(mesh.size().triangles, 13,
-                [&](uint64_t i, char* out) { return put(out, uint8_t{3}, mesh.triangle(i)); });
+  encoder.items(mesh.size().triangles, 17, [&](uint64_t i, char* out) {
+    out = put(out, uint8_t{3}, mesh.triangle(i));
+    return has_parts ? put(out, mesh.part_of(i)) : out;
+  });
 }
 
 void write_stl(const WorldMesh& mesh, Encoder& encoder) {
   if (mesh.needs_doubles()) encoder.notes.emplace_back(kMergeWarning);
+  if (mesh.parts().size() > 1)
+    encoder.notes.emplace_back("An STL file has no parts or names; put {label} or {name} in its name for a file each.");
   const auto count = static_cast<uint32_t>(mesh.size().triangles);
   encoder.file.write(fmt::format("{:<80}", title_of(mesh)));
   encoder.file.write(&count, sizeof count);
@@ -59,10 +71,31 @@ void write_obj(const WorldMesh& mesh, Encoder& encoder) {
     }
     return put(three(put(out, '\n', 'v', 'n'), mesh.normal(i)), '\n');
   });
-  encoder.items(mesh.size().triangles, 80, [&](uint64_t i, char* out) {
-    const auto [a, b, c] = mesh.triangle(i);
-    return fmt::format_to(out, FMT_COMPILE("f {0}//{0} {1}//{1} {2}//{2}\n"), a + 1, b + 1, c + 1);
-  });
+  const auto write_faces = [&](uint64_t first, uint64_t count) {
+    encoder.items(count, 80, [&](uint64_t i, char* out) {
+      const auto [a, b, c] = mesh.triangle(first + i);
+      return fmt::format_to(out, FMT_COMPILE("f {0}//{0} {1}//{1} {2}//{2}\n"), a + 1, b + 1, c + 1);
+    });
+  };
+  if (mesh.parts().empty()) write_faces(0, mesh.size().triangles);
+  for (const MeshPart& part : mesh.parts()) {
+    // A space would start a second group, a hash a comment, and a backslash would join the next line.
+    std::string name = part.name;
+    std::ranges::replace_if(name, [](char c) { return c == ' ' || c == '#' || c == '\\'; }, '_');
+    encoder.file.write(fmt::format("o {0}\ng {0}\n", name));
+    write_faces(part.start.triangles, part.size.triangles);
+  }
+}
+
+/// A string array in text is its character codes, with a zero after each string.
+std::string vtk_strings(std::string_view name, const std::vector<std::string>& strings) {
+  std::string codes;
+  for (const std::string& text : strings) {
+    for (const char letter : text) codes += fmt::format("{} ", int{static_cast<signed char>(letter)});
+    codes += &text == &strings.back() ? "0" : "0 ";
+  }
+  return fmt::format(R"(<Array type="String" Name="{}" NumberOfTuples="{}" format="ascii">{}</Array>)", name,
+                     strings.size(), codes);
 }
 
 void write_vtp(const WorldMesh& mesh, Encoder& encoder) {
@@ -80,13 +113,16 @@ void write_vtp(const WorldMesh& mesh, Encoder& encoder) {
   std::string xml =
       "<?xml version=\"1.0\"?>\n<VTKFile type=\"PolyData\" version=\"1.0\" byte_order=\"LittleEndian\" "
       "header_type=\"UInt64\">\n<PolyData>\n";
+  const std::span<const MeshPart> parts = mesh.parts();
+  std::string fields;
   if (const std::string tag = mesh.space_tag(); !tag.empty()) {
-    // A string array in text is its character codes, ending in zero.
-    xml += fmt::format(
-        "<!-- {} -->\n<FieldData><Array type=\"String\" Name=\"SPACE\" NumberOfTuples=\"1\" format=\"ascii\">{} {} {} "
-        "0</Array></FieldData>\n",
-        tag, int{tag[6]}, int{tag[7]}, int{tag[8]});
+    xml += fmt::format("<!-- {} -->\n", tag);
+    fields = vtk_strings("SPACE", {std::string(name_of(mesh.geometry().space))});
   }
+  std::vector<std::string> names(parts.size());
+  std::ranges::transform(parts, names.begin(), &MeshPart::name);
+  if (!names.empty()) fields += vtk_strings("PartNames", names);
+  if (!fields.empty()) xml += "<FieldData>" + fields + "</FieldData>\n";
   const bool coloured = !mesh.colours().empty();
   xml += fmt::format("<Piece NumberOfPoints=\"{}\" NumberOfPolys=\"{}\">\n<PointData Normals=\"Normals\"{}>\n",
                      vertices, triangles, coloured ? " Scalars=\"Colors\"" : "");
@@ -94,7 +130,18 @@ void write_vtp(const WorldMesh& mesh, Encoder& encoder) {
   if (coloured)
     xml += declare("UInt8", "Colors", 3,
                    {vertices, 3, [&](uint64_t i, char* out) { return put(out, mesh.colours()[i]); }});
-  xml += "</PointData>\n<Points>\n";
+  xml += "</PointData>\n";
+  if (!parts.empty()) {
+    xml += "<CellData>\n" + declare("Int32", "Part", 1,
+                                    {triangles, 4, [&](uint64_t i, char* out) { return put(out, mesh.part_of(i)); }});
+    const bool is_signed = std::ranges::any_of(parts, [](const MeshPart& part) { return part.label < 0; });
+    xml += declare(is_signed ? "Int64" : "UInt64", "Label", 1,
+                   {triangles, 8, [&](uint64_t i, char* out) {
+                      return put(out, static_cast<uint64_t>(parts[mesh.part_of(i)].label));
+                    }});
+    xml += "</CellData>\n";
+  }
+  xml += "<Points>\n";
   xml += declare(doubles ? "Float64" : "Float32", "Points", 3,
                  {vertices, doubles ? 24U : 12U,
                   [&](uint64_t i, char* out) { return put_position(out, mesh.position(i), doubles); }});
