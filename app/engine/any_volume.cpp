@@ -17,7 +17,7 @@ std::optional<HostVolume> sample_unfiltered(const AnyVolume& volume, Progress& p
   const std::unique_ptr<RegionReader> reader = volume.source->open(region, progress);
   HostVolume sample{reader->info(), Buffer()};
   VolumeInfo& info = sample.info;
-  apply_space(info, volume.input.space);
+  apply_placement(info, volume.input);
   const uint64_t slices = info.extent.z, area = sample_count({info.extent.x, info.extent.y, 1});
   const uint64_t count = std::min(slices, std::max(kMostSamples / area, kLeastSlices));
   const uint64_t slice_bytes = area * size_of(info.type);
@@ -33,7 +33,8 @@ std::optional<HostVolume> sample_unfiltered(const AnyVolume& volume, Progress& p
 /// Padding, masks and labels all leave many samples at one value, and that shows even after binning.
 bool may_be_smeared(const AnyVolume& volume, const Statistics& statistics) {
   const Input& input = volume.input;
-  if (!volume.source || !volume.source->is_stored() || input.derive != Derived::none) return false;
+  if (!volume.source || !volume.source->is_stored() || input.derive != Derived::none || input.load.as_labels)
+    return false;
   const bool has_background =
       volume.info.padding || std::max(statistics.share_at(0), statistics.share_at(statistics.minimum)) >= 0.01;
   return input.denoise > 0 || (input.load.bin * volume.overview_bin > 1 && has_background);
@@ -54,11 +55,11 @@ void take_unfiltered_levels(Survey& survey, const AnyVolume& volume, Progress& p
 }  // namespace
 
 const Statistics& AnyVolume::statistics(Device& device) const {
-  return statistics_.get([&] { return measure_data(device, info, parts()); });
+  return findings_->statistics.get([&] { return measure_data(device, info, parts()); });
 }
 
 const Survey& AnyVolume::survey(Device& device, Progress& progress) const {
-  return survey_.get([&] {
+  return findings_->survey.get([&] {
     Survey made = suggest(device, info, statistics(device), parts()).survey;
     if (may_be_smeared(*this, made.statistics)) take_unfiltered_levels(made, *this, progress);
     return made;
@@ -66,7 +67,7 @@ const Survey& AnyVolume::survey(Device& device, Progress& progress) const {
 }
 
 const Survey& AnyVolume::survey() const {
-  const Survey* made = survey_.if_made();
+  const Survey* made = findings_->survey.if_made();
   INKVIS_ASSERT(made != nullptr);
   return *made;
 }
@@ -87,6 +88,7 @@ double AnyVolume::value_of(Level level, Device& device, Progress& progress) cons
 std::vector<std::string> AnyVolume::files() const {
   std::vector<std::string> all = source ? source->files() : std::vector<std::string>{};
   all.insert(all.end(), info.files.begin(), info.files.end());
+  if (!input.label_names.empty()) all.push_back(input.label_names);
   return all;
 }
 

@@ -20,6 +20,8 @@ struct Survey {
   bool is_ct = false;
   /// Whether values lie about evenly on both sides of zero, as an orbital's do.
   bool is_signed = false;
+  /// Whether they lie in flat patches, as labels do.
+  bool looks_like_labels = false;
 };
 
 /// Each thing that needs a pass over the samples is worked out on first use, on the device that is given, and kept.
@@ -36,7 +38,7 @@ class AnyVolume {
 
   /// Without padding and hidden samples.
   const Statistics& statistics(Device& device) const;
-  bool has_statistics() const { return statistics_.if_made() != nullptr; }
+  bool has_statistics() const { return findings_->statistics.if_made() != nullptr; }
   const Survey& survey(Device& device, Progress& progress) const;
   /// Only once it has been made, as it has for every volume that is shown.
   const Survey& survey() const;
@@ -50,8 +52,12 @@ class AnyVolume {
   virtual VolumeParts parts() const = 0;
 
  private:
-  Once<Statistics> statistics_;
-  Once<Survey> survey_;
+  struct Findings {
+    Once<Statistics> statistics;
+    Once<Survey> survey;
+  };
+  /// Copies of a volume have the same samples, and share it.
+  std::shared_ptr<Findings> findings_ = std::make_shared<Findings>();
 };
 
 }  // namespace inkvis

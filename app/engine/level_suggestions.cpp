@@ -49,7 +49,7 @@ class Suggester {
   }
 
   Suggestion suggestion() const {
-    return {{all_, bulk_, first_level(), otsu_level(statistics_.histogram), is_ct(), is_signed()},
+    return {{all_, bulk_, first_level(), otsu_level(statistics_.histogram), is_ct(), is_signed(), is_label_map_},
             is_label_map_ || statistics_.left_out > 0};
   }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "engine/builtin.hpp"
+#include "engine/label_reader.hpp"
 #include "engine/level_suggestions.hpp"
 #include "engine/plan.hpp"
 #include "engine/prepare.hpp"
@@ -11,6 +12,48 @@
 
 namespace inkvis {
 namespace {
+
+/// Gives a volume whose unplaced descriptions are set the place and the colour source that `opened` asks for.
+void place_volume(Device& device, Volume& volume, const Opened& opened, Purpose purpose, Progress& progress) {
+  const Input& input = volume.input = opened.input;
+  apply_placement(volume.info = volume.unplaced, input);
+  if ((volume.unbinned = volume.unplaced_unbinned)) apply_placement(*volume.unbinned, input);
+  if (volume.colour && volume.colour->foreign) volume.colour.reset();
+  if (input.colour_source.empty() || volume.labels) return;
+
+  Input wanted = input.colour_source[0];
+  const Geometry& geometry = volume.info.geometry;
+  wanted.frame = {geometry.space, geometry.unit};
+  try {
+    const Opened source = open_input(wanted, progress, opened);
+    const SharedVolume other =
+        purpose == Purpose::show ? load_to_show(device, source, progress) : load_volume(device, source, progress);
+    const Statistics& statistics = other->statistics(device);
+    ColourArray& colour =
+        volume.colour.emplace(ColourArray{other, {}, bulk_of(statistics), statistics.minimum == statistics.maximum});
+    colour.foreign = std::make_shared<const ResidentForeignValues>(device, geometry, other->view(),
+                                                                   other->info.geometry, colour.centre());
+    if (other->overview_bin > 1)
+      volume.info.notes.emplace_back("Its colours come from an overview of the other layer.");
+  } catch (const Error& error) {
+    // That layer tells why itself, and this one can be shown without it.
+    if (purpose != Purpose::show || progress.cancelled() || dynamic_cast<const DeviceError*>(&error) != nullptr) throw;
+    volume.info.notes.emplace_back("The layer that colours it could not be loaded.");
+  }
+}
+
+/// Null unless one at hand has the samples, binned by `least_bin` to `most_bin`.
+SharedVolume placed_anew(Device& device, const Opened& opened, Purpose purpose, Progress& progress, int least_bin = 1,
+                         int most_bin = 1) {
+  for (const SharedVolume& held : opened.at_hand) {
+    if (!has_same_samples(held->input, opened.input) || held->overview_bin < least_bin || held->overview_bin > most_bin)
+      continue;
+    const auto volume = std::make_shared<Volume>(*held);
+    place_volume(device, *volume, opened, purpose, progress);
+    return volume;
+  }
+  return nullptr;
+}
 
 /// Loads one region of an input, whose header it reads at once.
 class Loader {
@@ -29,19 +72,31 @@ class Loader {
   /// As it is stored.
   VolumeInfo info() const { return reader_->info(); }
 
-  std::shared_ptr<Volume> load() {
-    const std::shared_ptr<Volume> volume = input_.derive != Derived::none ? read_derived() : read(*reader_);
-    volume->input = input_;
+  /// `unbinned` is what an overview stands in for.
+  std::shared_ptr<Volume> load(Purpose purpose, const std::optional<VolumeInfo>& unbinned = std::nullopt) {
+    const std::shared_ptr<Volume> volume =
+        input_.load.as_labels            ? LabelReader(*opened_.source, input_, region_, true, progress_).load(device_)
+        : input_.derive != Derived::none ? read_derived()
+                                         : read(*reader_);
     volume->source = opened_.source;
     volume->overview_bin = bin_;
     VolumeInfo& loaded = volume->info;
-    if (!input_.colour_by.empty()) volume->colour = read_colour_array(loaded);
-    apply_space(loaded, input_.space);
+    if (!input_.colour_by.empty() && input_.colour_source.empty() && !volume->labels)
+      volume->colour = read_colour_array(loaded);
     if (input_.denoise > 0) {
       Buffer blurred = blur(device_, volume->view(), denoising_sigmas(input_, loaded));
       describe_blurred(loaded);
       volume->samples = own(std::move(blurred), loaded);
     }
+    if (unbinned) {
+      loaded.notes = unbinned->notes;
+      loaded.notes.emplace_back(
+          fmt::format("The volume does not fit in memory, so this is an overview binned by {}. {} use every sample.",
+                      bin_, volume->labels ? "Only exports" : "Measurements and exports"));
+    }
+    volume->unplaced = loaded;
+    volume->unplaced_unbinned = unbinned;
+    place_volume(device_, *volume, opened_, purpose, progress_);
     progress_.report(1);
     return volume;
   }
@@ -110,20 +165,18 @@ class Loader {
   std::unique_ptr<RegionReader> reader_;
 };
 
-/// `whole` has read the header of the volume as it is.
-SharedVolume load_binned(Device& device, const Opened& opened, Loader& whole, int bin, Progress& progress) {
-  const std::shared_ptr<Volume> volume = bin == 1 ? whole.load() : Loader(device, opened, bin, progress).load();
-  if (bin > 1) {
-    apply_space(volume->unbinned.emplace(whole.info()), opened.input.space);
-    volume->info.notes = volume->unbinned->notes;
-    volume->info.notes.emplace_back(
-        fmt::format("The volume does not fit in memory, so this is an overview binned by {}. Measurements and exports "
-                    "use every sample.",
-                    bin));
-  }
+SharedVolume made_ready(Device& device, SharedVolume volume, Progress& progress) {
   volume->index(device);
   volume->survey(device, progress);
   return volume;
+}
+
+/// `whole` has read the header of the volume as it is.
+SharedVolume load_binned(Device& device, const Opened& opened, Loader& whole, int bin, Progress& progress) {
+  return made_ready(
+      device,
+      bin == 1 ? whole.load(Purpose::show) : Loader(device, opened, bin, progress).load(Purpose::show, whole.info()),
+      progress);
 }
 
 int bin_within(uint64_t room, const Volume& volume) {
@@ -136,21 +189,48 @@ int bin_within(uint64_t room, const Volume& volume) {
 Opened open_input(const Input& input, Progress& progress, const Opened& earlier) {
   const bool is_same = earlier.source && earlier.source->is_stored() && input.file == earlier.input.file &&
                        with_region(input.load, {}) == with_region(earlier.input.load, {});
-  if (is_same) return {input, earlier.source};
-  if (!is_builtin(input.file)) return {input, open_file_source(input.file, input.load, progress)};
-  return {input, naming_file_of(input, [&] { return open_builtin(input.file, input.load); })};
+  Opened opened{input, is_same ? earlier.source : nullptr, of_use_to(input, earlier.at_hand)};
+  for (const SharedVolume& held : opened.at_hand) {
+    if (!opened.source && has_same_samples(held->input, input)) opened.source = held->source;
+  }
+  if (opened.source) return opened;
+  opened.source = is_builtin(input.file) ? naming_file_of(input, [&] { return open_builtin(input.file, input.load); })
+                                         : open_file_source(input.file, input.load, progress);
+  return opened;
+}
+
+std::vector<SharedVolume> of_use_to(const Input& input, const std::vector<SharedVolume>& volumes) {
+  std::vector<SharedVolume> useful;
+  for (const SharedVolume& volume : volumes) {
+    for (const SharedVolume& held :
+         {volume, volume && volume->colour && volume->colour->foreign ? volume->colour->volume : nullptr}) {
+      const auto has_samples_of = [&](const Input& wanted) { return has_same_samples(held->input, wanted); };
+      if (held && (has_samples_of(input) || std::ranges::any_of(input.colour_source, has_samples_of)))
+        useful.push_back(held);
+    }
+  }
+  return useful;
+}
+
+VolumeInfo read_header(const Opened& opened, Progress& progress) {
+  return naming_file_of(opened.input,
+                        [&] { return opened.source->open(region_of(opened.input.load), progress)->info(); });
 }
 
 SharedVolume load_volume(Device& device, const Opened& opened, Progress& progress) {
-  return naming_file_of(opened.input, [&] { return Loader(device, opened, 1, progress).load(); });
+  return naming_file_of(opened.input, [&]() -> SharedVolume {
+    if (SharedVolume volume = placed_anew(device, opened, Purpose::compute, progress)) return volume;
+    return Loader(device, opened, 1, progress).load(Purpose::compute);
+  });
 }
 
 SharedVolume load_if_it_fits(Device& device, const Opened& opened, Progress& progress) {
   return naming_file_of(opened.input, [&]() -> SharedVolume {
+    if (SharedVolume volume = placed_anew(device, opened, Purpose::compute, progress)) return volume;
     Loader whole(device, opened, 1, progress);
     const Plan plan = plan_volume(whole.info(), opened.input, Purpose::compute, room_for_volume(device));
     try {
-      return plan.kind == Plan::Kind::whole ? whole.load() : nullptr;
+      return plan.kind == Plan::Kind::whole ? whole.load(Purpose::compute) : nullptr;
     } catch (const TooLarge& error) {
       // Others may have taken the memory since.
       if (error.shortage().kind == Shortage::Kind::other) throw;
@@ -161,6 +241,8 @@ SharedVolume load_if_it_fits(Device& device, const Opened& opened, Progress& pro
 
 SharedVolume load_to_show(Device& device, const Opened& opened, Progress& progress, int least_bin) {
   return naming_file_of(opened.input, [&] {
+    if (SharedVolume volume = placed_anew(device, opened, Purpose::show, progress, least_bin, kMaxAxis))
+      return made_ready(device, std::move(volume), progress);
     Loader whole(device, opened, 1, progress);
     const auto load_as_planned = [&](int least) {
       const uint64_t room = room_for_volume(device);
@@ -183,6 +265,8 @@ SharedVolume load_to_show(Device& device, const Opened& opened, Progress& progre
 
 SharedVolume load_overview(Device& device, const Opened& opened, int bin, Progress& progress) {
   return naming_file_of(opened.input, [&] {
+    if (SharedVolume volume = placed_anew(device, opened, Purpose::show, progress, bin, bin))
+      return made_ready(device, std::move(volume), progress);
     Loader whole(device, opened, 1, progress);
     return load_binned(device, opened, whole, bin, progress);
   });

@@ -9,10 +9,17 @@ namespace inkvis {
 struct Opened {
   Input input;
   SharedSource source;
+  /// Volumes that are loaded already, whose samples it or its colour source can share.
+  std::vector<SharedVolume> at_hand;
 };
 
-/// Reuses the source of `earlier` if the two differ only in their region, or in what is done to it.
+/// Reuses the source of `earlier` if the two differ only in their region, or in what is done to it. It keeps those
+/// volumes that `earlier` has at hand which are of use.
 Opened open_input(const Input& input, Progress& progress, const Opened& earlier = {});
+/// Those of `volumes` that have the samples of the input or its colour source. Any of them may be null.
+std::vector<SharedVolume> of_use_to(const Input& input, const std::vector<SharedVolume>& volumes);
+/// As it is stored, from the header alone.
+VolumeInfo read_header(const Opened& opened, Progress& progress);
 inline Opened opened_of(const AnyVolume& volume) { return {volume.input, volume.source}; }
 
 /// Every sample, read once. Nothing else is worked out yet.

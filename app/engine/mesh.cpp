@@ -3,7 +3,6 @@
 #include "engine/piece_choice.hpp"
 #include "engine/plan.hpp"
 #include "inkvis/core/assert.hpp"
-#include "inkvis/mesh/attributes.hpp"
 #include "inkvis/mesh/hidden_cells.hpp"
 #include "inkvis/mesh/smoothing.hpp"
 #include "inkvis/mesh/subset.hpp"
@@ -111,7 +110,7 @@ std::vector<float> values_at_vertices(Device& device, const Mesh& mesh, const Co
   INKVIS_ASSERT(mesh.device() == device.info().ordinal);
   const uint64_t count = mesh.span().size.vertices;
   const Buffer values(count * sizeof(float), device.memory());
-  sample_at_vertices(device, mesh.span(), array.volume->view(), array.shift, array.centre(), values.as<float>());
+  array.sample(device, mesh.span(), values.as<float>());
   return device.download(values.as<float>(), count);
 }
 

@@ -17,17 +17,17 @@ uint64_t budget_left(const Device& device) {
 }  // namespace
 
 uint64_t working_bytes(const VolumeInfo& info, const Input& input) {
-  const uint64_t stored = size_of(info.type);
+  const uint64_t stored = size_of(info.type) * info.label_planes;
   const uint64_t derived = input.derive != Derived::none ? 2 * stored + sizeof(float) : 0;
   const uint64_t blurred = input.denoise > 0 ? 2 * size_of(blurred_type(info.type, info.rescale)) : 0;
-  const uint64_t coloured = input.colour_by.empty() ? 0 : sizeof(double);
+  const uint64_t coloured = input.colour_by.empty() || !input.colour_source.empty() ? 0 : sizeof(double);
   return sample_count(info.extent) * (stored + derived + blurred + coloured) + scratch_bytes(info);
 }
 
 Plan plan_volume(const VolumeInfo& info, const Input& input, Purpose purpose, uint64_t room, int least_bin) {
   if (purpose == Purpose::compute)
     return {working_bytes(info, input) <= room / 10 * 9 ? Plan::Kind::whole : Plan::Kind::streamed};
-  VolumeInfo binned{.type = info.type, .rescale = info.rescale};
+  VolumeInfo binned{.type = info.type, .rescale = info.rescale, .label_planes = info.label_planes};
   for (int bin = least_bin; bin <= std::max({info.extent.x, info.extent.y, info.extent.z, least_bin}); ++bin) {
     binned.extent = greater(info.extent / bin, Int3{1, 1, 1});
     if (working_bytes(binned, input) <= room / 3 * 2) return {bin == 1 ? Plan::Kind::whole : Plan::Kind::overview, bin};

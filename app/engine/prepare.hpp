@@ -6,8 +6,12 @@
 
 namespace inkvis {
 
-/// Moves the geometry into `space`, noting any assumption.
-void apply_space(VolumeInfo& info, Space space);
+/// Converts the geometry to the input's space, unit and frame, noting any assumption, and then turns and moves it.
+void apply_placement(VolumeInfo& info, const Input& input);
+/// What a volume of that input is in once it is placed, given the geometry in its file.
+WorldFrame frame_of(const Input& input, const Geometry& in_file);
+/// Whether the two differ only in where they are put, and in which other volume colours them.
+bool has_same_samples(const Input& one, const Input& other);
 
 /// In samples along each axis.
 Double3 denoising_sigmas(const Input& input, const VolumeInfo& info);

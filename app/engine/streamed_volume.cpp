@@ -36,7 +36,7 @@ StreamedVolume::StreamedVolume(Device& device, SharedVolume held, Progress& prog
 void StreamedVolume::describe() {
   if (!reader_) return;
   info = reader_->info();
-  apply_space(info, input.space);
+  apply_placement(info, input);
   if (input.denoise > 0) describe_blurred(info);
 }
 

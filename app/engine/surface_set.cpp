@@ -184,7 +184,8 @@ template <class From>
 SurfaceSet from_slabs(Device& device, const Input& input, const From& from, const Extraction& extraction,
                       const SurfaceSetOptions& options, Progress& progress) try {
   if (!input.colour_by.empty())
-    throw TooLarge("colouring by an array needs the whole volume and mesh in memory", {Shortage::Kind::memory});
+    throw TooLarge("colouring by an array or a layer needs the whole volume and mesh in memory",
+                   {Shortage::Kind::memory});
   StreamedVolume volume(device, from, progress);
   return SetBuilder(device, volume, extraction, options, progress).from_slabs(volume);
 } catch (TooLarge& error) {

@@ -252,7 +252,8 @@ void WallExtractor::extract(const VolumeView& map, const WallRequest& request, W
                  progress);
 }
 
-GatheredNet WallExtractor::gather(SlabFeed& feed, const WallRequest& request, Progress& progress) {
+GatheredNet WallExtractor::gather(SlabFeed& feed, const WallRequest& request, Progress& progress,
+                                  const std::function<void(const Slab&)>& also) {
   const Box box = request.box;
   Chain chain(feed.device());
   Walls sites(feed.device().memory());
@@ -262,6 +263,7 @@ GatheredNet WallExtractor::gather(SlabFeed& feed, const WallRequest& request, Pr
     if (count != 0) feed.device().copy(part.data(), items, part.size());
   };
   feed.run(box.low.z, box.high.z, progress, [&](const Slab& slab) {
+    if (also) also(slab);
     const int last = (slab.high == box.high.z ? slab.high + 2 : slab.high) - box.low.z;
     for (int begin = slab.low - box.low.z, depth = last - begin; begin < last;) {
       try {

@@ -9,6 +9,7 @@
 namespace inkvis {
 
 class SlabFeed;
+struct Slab;
 
 /// To kernels, a label is a number from 1 up to this, and 0 is the background. A map's samples are unsigned.
 inline constexpr uint32_t kMostLabels = (1U << 23) - 1;
@@ -88,8 +89,10 @@ class WallExtractor {
 
   /// `map` is in the device's memory. It returns when the walls are there.
   void extract(const VolumeView& map, const WallRequest& request, Walls& walls, Progress& progress);
-  /// The two halves of that for a map which is not. The second may run on another device than the feed's.
-  static GatheredNet gather(SlabFeed& feed, const WallRequest& request, Progress& progress);
+  /// The two halves of that for a map which is not. The second may run on another device than the feed's. The first
+  /// `also` shows each slab to the caller.
+  static GatheredNet gather(SlabFeed& feed, const WallRequest& request, Progress& progress,
+                            const std::function<void(const Slab&)>& also = nullptr);
   void extract(const GatheredNet& net, const WallRequest& request, Walls& walls, Progress& progress);
 
   /// What it holds for the cells, and for the net's adjacency.
