@@ -78,10 +78,12 @@ std::vector<TransferPoint> map_points(const ColourMap& map, Range range) {
 
 }  // namespace
 
-Srgb Layer::colour_of(size_t surface) const {
+Srgb Layer::colour_of(size_t surface) const { return surfaces[surface].colour.value_or(usual_surface_colour(surface)); }
+
+Srgb usual_surface_colour(size_t place) {
   constexpr uint32_t kDefaults[kMaxSurfaces] = {0xf0c98f, 0x5aa9f0, 0xf0716b, 0x6fd0a0,
                                                 0xb794f0, 0xf0e070, 0x6fd8e0, 0xd8d8d8};
-  return surfaces[surface].colour.value_or(rgb(kDefaults[surface % kMaxSurfaces]));
+  return rgb(kDefaults[place % kMaxSurfaces]);
 }
 
 std::vector<std::string> colour_map_names() {
@@ -101,6 +103,14 @@ Float3 ColourMap::operator()(double share) const {
   return stops_[i] + (stops_[i + 1] - stops_[i]) * static_cast<float>(place - static_cast<double>(i));
 }
 
+std::vector<TransferPoint> window_points(const Layer& layer) {
+  const Range window = layer.look.window.value();
+  const std::string& name = layer.look.window_map;
+  if (name == "colour" || name == "grey")
+    return {{window.low, 0, {}}, {window.high, 0, name == "grey" ? Srgb{1, 1, 1} : layer.colour_of(0)}};
+  return map_points(ColourMap(name), window);
+}
+
 std::vector<std::string> preset_names() {
   std::vector<std::string> names{"auto"};
   for (const Preset& preset : kPresets) names.emplace_back(preset.name);
@@ -114,6 +124,13 @@ std::vector<TransferPoint> transfer_points(const Layer& layer, const Volume& vol
   const double given = layer.surfaces[0].level.amount;
   const double level = std::clamp(given, bulk.at(0.01), bulk.at(0.99));
   std::string_view name = layer.look.preset;
+  if (name == "auto" && layer.look.window_map == "colour") {
+    // A channel glows in its own colour, across its window.
+    const Range window = layer.look.window.value_or(bulk);
+    return {{window.at(0.1), 0, layer.colour_of(0)},
+            {window.at(0.4), 0.03F, layer.colour_of(0)},
+            {window.high, 0.3F, layer.colour_of(0)}};
+  }
   if (name == "auto") {
     const bool anatomical = volume.info.geometry.space != Space::none;
     const bool is_signed = layer.look.preset_range ? bulk.is_about_zero() : volume.survey().is_signed;

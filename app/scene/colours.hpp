@@ -24,6 +24,9 @@ class ColourMap {
   std::vector<Float3> stops_;
 };
 
+/// For slices and maximum intensity: the colours across the layer's window, which must be set.
+std::vector<TransferPoint> window_points(const Layer& layer);
+
 std::vector<std::string> preset_names();
 
 /// The layer's own points, or else its preset's. CT presets are in Hounsfield units where the data is; otherwise a

@@ -30,8 +30,14 @@ class History {
 
   static Scene with_viewpoint(Scene scene, const Scene& from) {
     scene.view.camera = from.view.camera;
-    for (size_t i = 0; i < std::min(scene.layers.size(), from.layers.size()); ++i)
-      scene.layers[i].input.load.time = from.layers[i].input.load.time;
+    for (Layer& layer : scene.layers) {
+      const auto same = std::ranges::find(from.layers, layer.id, &Layer::id);
+      if (same == from.layers.end()) continue;
+      layer.input.load.time = same->input.load.time;
+      // What follows from other layers is no edit of this one.
+      layer.input.frame = same->input.frame;
+      layer.input.colour_source = same->input.colour_source;
+    }
     scene.view.crosshair = from.view.crosshair;
     return scene;
   }

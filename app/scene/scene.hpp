@@ -8,6 +8,7 @@
 
 #include "engine/extraction.hpp"
 #include "engine/input.hpp"
+#include "engine/label_set.hpp"
 #include "inkvis/compaction/strategy.hpp"
 
 namespace inkvis {
@@ -17,6 +18,9 @@ struct Srgb : Float3 {
   constexpr Srgb(Float3 channels = {}) : Float3(channels) {}
   constexpr Srgb(float red, float green, float blue) : Float3{red, green, blue} {}
 };
+
+/// Of a surface by its place in its layer, and of a further layer by its place in the scene.
+Srgb usual_surface_colour(size_t place);
 
 struct Surface {
   Level level;
@@ -39,6 +43,8 @@ struct TransferPoint {
 
 enum class Mode { mesh, rays, volume, mip };
 enum class PieceColours { off, piece, area, volume };
+/// How a layer's slices, volume rendering or maximum intensity go onto those of the others.
+enum class Blend { over, add };
 enum class Tracer { single_kernel, multi_kernel };
 
 /// How a layer is drawn.
@@ -60,11 +66,35 @@ struct Look {
   bool with_surfaces = false;
   /// For slices and maximum intensity.
   std::optional<Range> window;
+  /// What the window's values are shown in: "colour" for black to the first surface's, or a colour map.
+  std::string window_map = "grey";
+  Blend blend = Blend::over;
+  /// Unset: by the layer's kind and place.
+  std::optional<double> slice_opacity;
+  bool slice_outlines = true;
+
+  /// Ids and names between commas. The first may be "all", and the second, unless it is empty, hides all others.
+  std::string hidden_labels, shown_labels;
+  /// Such as "5=#a04030,spleen=#8040a0".
+  std::string label_colours;
 
   /// Whether the mode draws triangles. Only they can be cleaned, or coloured by an array.
   bool shows_meshes() const { return mode == Mode::mesh || (mode != Mode::rays && with_surfaces); }
   bool operator==(const Look&) const = default;
 };
+
+/// What a layer leaves to its file's header. Opening it settles these and clears them, so no scene file has them.
+struct Wishes {
+  /// Whether a segmentation becomes labels, and a file of channels a layer for each.
+  bool follows_header = false;
+  /// "all", or numbers between commas.
+  std::string channels;
+  /// The step to show, as far as the file has steps.
+  std::optional<int> time;
+  bool operator==(const Wishes&) const = default;
+};
+
+inline constexpr size_t kMaxLayers = 32;
 
 /// One volume, and how it is shown.
 struct Layer {
@@ -79,6 +109,28 @@ struct Layer {
   Look look;
   /// The colours and opacities that were listed for more surfaces than there are. The next surfaces take them.
   std::vector<Surface> spare;
+  /// Empty: its file's.
+  std::string name;
+  bool visible = true;
+  /// For labels. The second names a layer, is "none", or is empty for the first that has values.
+  int label_smoothing = kLabelSmoothing;
+  std::string mean_of;
+  Wishes wishes;
+  /// Tells it from the other layers of a session, as they come, go and change places.
+  uint64_t id = 0;
+
+  bool has_labels() const { return input.load.as_labels; }
+  /// "all", ids and names between commas, or empty to show values.
+  void set_labels(std::string labels) {
+    input.load.as_labels = !labels.empty();
+    input.labels = std::move(labels);
+  }
+  LabelExtraction label_extraction() const {
+    return {box, label_smoothing, {static_cast<uint64_t>(finish.triangles), finish.tolerance}};
+  }
+  /// Labels are always triangles.
+  Mode mode() const { return has_labels() ? Mode::mesh : look.mode; }
+  bool shows_meshes() const { return has_labels() || look.shows_meshes(); }
 
   void add_surface(Level level, Inside inside = Inside::above);
   /// Those that go leave their colours and opacities in `spare`.
@@ -101,7 +153,9 @@ struct Layer {
   }
 
   /// Whether its picture is of a SurfaceSet, and not of the meshes as they are extracted.
-  bool is_drawn_finished() const { return finish != Finish{} || look.piece_colours != PieceColours::off; }
+  bool is_drawn_finished() const {
+    return !has_labels() && (finish != Finish{} || look.piece_colours != PieceColours::off);
+  }
 
   Srgb colour_of(size_t surface) const;
   float opacity_of(size_t surface) const { return surfaces[surface].opacity.value_or(1); }
@@ -151,12 +205,14 @@ struct View {
 };
 
 struct Scene {
-  /// At least one. Flags and scene files address the first, and only that one is drawn.
+  /// At least one. The first sets the space and the unit of positions.
   std::vector<Layer> layers{{}};
   View view;
 
   Layer& first() { return layers[0]; }
   const Layer& first() const { return layers[0]; }
+  /// That layer alone, in the same view.
+  Scene only(size_t layer) const { return {{layers[layer]}, view}; }
   bool operator==(const Scene&) const = default;
 };
 

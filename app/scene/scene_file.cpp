@@ -16,6 +16,10 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr const char* kVersionKey = "inkvis_scene";
+/// Holds the layers after the first, whose own keys are at the top.
+constexpr const char* kLayersKey = "layers";
+/// The one setting that is a path.
+constexpr const char* kNamesKey = "label-names";
 constexpr uintmax_t kMaxBytes = 1 << 20;
 /// The second counts keys, lists and objects together.
 constexpr int kMaxDepth = 16, kMaxEntries = 4096;
@@ -81,6 +85,61 @@ std::string text_of(const Json& value) {
 /// With links resolved, since ".." from a linked folder leads to its real parent.
 fs::path folder_of(const fs::path& file) { return destination_of(file).parent_path(); }
 
+/// The first layer's object has the view's settings too.
+void read_layer(const Json& json, const fs::path& path, Scene& scene, size_t layer) {
+  if (!json.is_object()) throw Error("it is not an object of settings; correct or remove it");
+  for (const auto& [key, value] : json.items()) {
+    const Setting* setting = find_setting(key);
+    const bool is_of_scene =
+        key == kVersionKey || key == kLayersKey || (setting != nullptr && setting->scope == Setting::Scope::view);
+    if (is_of_scene && layer > 0)
+      throw Error(fmt::format("'{}' is not a setting of one layer; move it to the top", key));
+    if (!is_of_scene && key != "file" && setting == nullptr)
+      throw Error(fmt::format("'{}' is not a setting; correct or remove it", key));
+  }
+  const auto usable = [&](const std::string& file) {
+    return is_builtin(file) ? file : (folder_of(path) / file).lexically_normal().string();
+  };
+  scene.layers[layer].input.file = usable(name_from(json.value("file", Json())));
+  for (const Setting& setting : settings()) {
+    const auto found = json.find(setting.name);
+    if (found == json.end()) continue;
+    try {
+      const bool is_path = setting.name == kNamesKey && !text_of(*found).empty();
+      setting.set(scene, is_path ? usable(name_from(*found)) : text_of(*found), layer);
+    } catch (const UsageError& error) {
+      throw Error(fmt::format("\"{}\": {}", setting.name, error.what()));
+    }
+  }
+}
+
+void write_layer(Json& json, const fs::path& path, const Scene& scene, size_t layer, int version) {
+  const auto stored_path = [&](const std::string& file) {
+    const fs::path whole = fs::absolute(file);
+    const fs::path relative =
+        (fs::weakly_canonical(whole.parent_path()) / whole.filename()).lexically_proximate(folder_of(path));
+    return stored_name(is_builtin(file) ? file : relative.string());
+  };
+  json["file"] = stored_path(scene.layers[layer].input.file);
+  // Defaults are written too, so that the picture outlives any change to them.
+  for (const Setting& setting : settings()) {
+    if (setting.version > version || (layer > 0 && setting.scope == Setting::Scope::view)) continue;
+    const std::string text = setting.get(scene, layer);
+    json[std::string(setting.name)] =
+        setting.name == kNamesKey && !text.empty() ? stored_path(text) : stored(setting, text);
+  }
+}
+
+int version_needed(Scene scene) {
+  // It is set for every time series, but shows only in that mode.
+  if (Look& look = scene.first().look; look.mode != Mode::volume) look.preset_range.reset();
+  int version = scene.layers.size() > 1 ? 2 : 1;
+  for (const Setting& setting : settings()) {
+    if (setting.get(scene) != setting.get(Scene{})) version = std::max(version, setting.version);
+  }
+  return version;
+}
+
 Scene scene_from(const Json& json, const fs::path& path) {
   if (!json.is_object() || !json.contains(kVersionKey) || !json[kVersionKey].is_number_integer()) {
     throw Error("this is not an inkvis scene; open a volume, or a scene saved by inkvis");
@@ -89,19 +148,18 @@ Scene scene_from(const Json& json, const fs::path& path) {
     throw Error(fmt::format("the scene has format version {}, but this inkvis reads up to {}; update inkvis", version,
                             kSceneVersion));
   }
-  for (const auto& [key, value] : json.items()) {
-    if (key != kVersionKey && key != "file" && find_setting(key) == nullptr) {
-      throw Error(fmt::format("'{}' is not a setting; correct or remove it", key));
-    }
-  }
+  const Json further = json.value(kLayersKey, Json::array());
+  if (!further.is_array() || further.size() >= kMaxLayers)
+    throw Error(
+        fmt::format("\"{}\" is not a list of at most {} further layers; correct it", kLayersKey, kMaxLayers - 1));
   Scene scene;
-  const std::string file = name_from(json.value("file", Json()));
-  scene.first().input.file = is_builtin(file) ? file : (folder_of(path) / file).lexically_normal().string();
-  for (const Setting& setting : settings()) {
+  read_layer(json, path, scene, 0);
+  for (const Json& entry : further) {
+    scene.layers.emplace_back();
     try {
-      if (const auto found = json.find(setting.name); found != json.end()) setting.set(scene, text_of(*found));
-    } catch (const UsageError& error) {
-      throw Error(fmt::format("\"{}\": {}", setting.name, error.what()));
+      read_layer(entry, path, scene, scene.layers.size() - 1);
+    } catch (const Error& error) {
+      throw Error(fmt::format("in layer {}, {}", scene.layers.size(), error.what()));
     }
   }
   return scene;
@@ -131,19 +189,18 @@ Scene read_scene(const fs::path& path) {
 }
 
 void write_scene(const Scene& scene, const fs::path& path) {
-  const std::string& file = scene.first().input.file;
-  const fs::path volume = fs::absolute(file);
-  const fs::path relative =
-      (fs::weakly_canonical(volume.parent_path()) / volume.filename()).lexically_proximate(folder_of(path));
-  Json json{{kVersionKey, kSceneVersion}, {"file", stored_name(is_builtin(file) ? file : relative.string())}};
-  // Defaults are written too, so that the picture outlives any change to them.
-  for (const Setting& setting : settings()) json[std::string(setting.name)] = stored(setting, setting.get(scene));
-  // The first release knows no such keys, and can open any scene that does without them.
-  for (const char* name : {"preset-range", "silhouettes", "solid-cut", "keep-largest", "drop-at", "drop-border",
-                           "min-volume", "max-volume", "cavities", "tolerance", "colour-pieces"}) {
-    if (const Setting& setting = *find_setting(name); setting.get(scene) == setting.get(Scene{})) json.erase(name);
+  const int version = version_needed(scene);
+  Json json{{kVersionKey, version}};
+  write_layer(json, path, scene, 0, version);
+  for (size_t layer = 1; layer < scene.layers.size(); ++layer)
+    write_layer(json[kLayersKey].emplace_back(), path, scene, layer, version);
+  const std::string text = json_text(json);
+  if (text.size() > kMaxBytes) {
+    throw Error(
+        fmt::format("{}: its lists of labels would take it over {}, the limit for a scene; hide or colour fewer",
+                    path.string(), describe_bytes(kMaxBytes)));
   }
-  write_text_file(path, json_text(json));
+  write_text_file(path, text);
 }
 
 }  // namespace inkvis

@@ -7,11 +7,12 @@
 
 namespace inkvis {
 
-inline constexpr int kSceneVersion = 1;
+/// The newest. A scene that has nothing new is written as version 1.
+inline constexpr int kSceneVersion = 2;
 
 bool is_scene_file(const std::filesystem::path& path);
 
-/// The volume's path comes back usable from the current folder, whether or not anything is there. Throws Error.
+/// Paths come back usable from the current folder, whether or not anything is there. Throws Error.
 Scene read_scene(const std::filesystem::path& path);
 
 void write_scene(const Scene& scene, const std::filesystem::path& path);

@@ -7,127 +7,15 @@
 #include "inkvis/core/assert.hpp"
 #include "inkvis/rays/request.hpp"
 #include "scene/colours.hpp"
+#include "scene/label_looks.hpp"
+#include "scene/setting_kinds.hpp"
 #include "scene/strategies.hpp"
+#include "volume/placement.hpp"
 
 namespace inkvis {
 namespace {
 
-using Kind = Setting::Kind;
-
-template <class T>
-struct ValueText {
-  static constexpr Kind kKind = std::is_same_v<T, bool>   ? Kind::flag
-                                : std::is_same_v<T, Srgb> ? Kind::colour
-                                                          : Kind::text;
-  static std::string get(const T& value) { return to_text(value); }
-  static T read(std::string_view text) { return parse<T>(text); }
-};
-
-template <class T>
-struct ValueText<std::optional<T>> {
-  static constexpr Kind kKind = Kind::text;
-  static std::string get(const std::optional<T>& value) { return value ? to_text(*value) : ""; }
-  static std::optional<T> read(std::string_view text) {
-    return text.empty() ? std::nullopt : std::optional(parse<T>(text));
-  }
-};
-
-template <class T>
-  requires(!std::is_same_v<T, Seed>)
-struct ValueText<std::vector<T>> {
-  static constexpr Kind kKind = Kind::list;
-
-  static std::string get(const std::vector<T>& values) {
-    std::vector<std::string> parts(values.size());
-    std::transform(values.begin(), values.end(), parts.begin(), ValueText<T>::get);
-    return join(parts, ",");
-  }
-
-  static std::vector<T> read(std::string_view text) {
-    std::vector<T> values;
-    if (text.empty()) return values;
-    for (const std::string_view part : split(text, ',')) values.push_back(parse<T>(part));
-    return values;
-  }
-};
-
-template <class T>
-struct Member {
-  Setting::Scope scope;
-  T& (*in)(Scene&, size_t layer);
-};
-
-template <class T>
-Member(Setting::Scope, T& (*)(Scene&, size_t)) -> Member<T>;
-
-#define INKVIS_OF_LAYER(path)                                                                    \
-  Member {                                                                                       \
-    Setting::Scope::layer, +[](Scene& scene, size_t i) -> auto& { return scene.layers[i].path; } \
-  }
-#define INKVIS_OF_VIEW(path)                                                             \
-  Member {                                                                               \
-    Setting::Scope::view, +[](Scene& scene, size_t) -> auto& { return scene.view.path; } \
-  }
-
-/// Only for reading.
-Scene& mutable_view(const Scene& scene) { return const_cast<Scene&>(scene); }
-
-void require(bool holds, const std::string& message) {
-  if (!holds) throw UsageError(message);
-}
-
-/// `check` may throw, or tidy the value.
-template <class T>
-Setting plain(Setting setting, Member<T> member, std::type_identity_t<void (*)(T&)> check = nullptr) {
-  setting.scope = member.scope;
-  setting.kind = ValueText<T>::kKind;
-  setting.to_text = [member](const Scene& scene, size_t layer) {
-    return ValueText<T>::get(member.in(mutable_view(scene), layer));
-  };
-  setting.from_text = [member, check](Scene& scene, size_t layer, std::string_view text) {
-    T value = ValueText<T>::read(text);
-    if (check != nullptr) check(value);
-    member.in(scene, layer) = std::move(value);
-  };
-  return setting;
-}
-
-template <class T>
-Setting ranged(Setting setting, Member<T> member, Range range) {
-  setting = plain(std::move(setting), member);
-  setting.kind = std::is_integral_v<T> ? Kind::integer : Kind::number;
-  setting.range = range;
-  setting.from_text = [member, range](Scene& scene, size_t layer, std::string_view text) {
-    const T value = parse<T>(text);
-    require(value >= range.low && value <= range.high,
-            fmt::format("{} is not from {} to {}", text, range.low, range.high));
-    member.in(scene, layer) = value;
-  };
-  return setting;
-}
-
-/// For an enumeration, `choices` names its values in order.
-template <class T>
-Setting choice(Setting setting, Member<T> member, const std::vector<std::string>& choices) {
-  setting.scope = member.scope;
-  setting.kind = Kind::choice;
-  setting.choices = choices;
-  setting.to_text = [member, choices](const Scene& scene, size_t layer) {
-    if constexpr (std::is_enum_v<T>) {
-      return choices[static_cast<size_t>(member.in(mutable_view(scene), layer))];
-    } else {
-      return member.in(mutable_view(scene), layer);
-    }
-  };
-  setting.from_text = [member, choices](Scene& scene, size_t layer, std::string_view text) {
-    if constexpr (std::is_enum_v<T>) {
-      member.in(scene, layer) = static_cast<T>(choose(choices, text));
-    } else {
-      member.in(scene, layer) = choices[choose(choices, text)];
-    }
-  };
-  return setting;
-}
+using namespace setting_kinds;
 
 using Entries = std::vector<std::string_view>;
 
@@ -231,8 +119,72 @@ std::vector<Setting> data_settings() {
              {"none", "speed", "vorticity", "q"}),
       ranged({"denoise", "Denoise", "SIGMA", "Gaussian blur, with sigma in the smallest voxel size"},
              INKVIS_OF_LAYER(input.denoise), {0, 16}),
-      plain({"colour-by", "Colour by", "ARRAY", "Colour meshes by another array; NAME:N takes one component"},
+      plain({"colour-by", "Colour by", "ARRAY|LAYER",
+             "Colour meshes by another array or layer; NAME:N takes one component"},
             INKVIS_OF_LAYER(input.colour_by)),
+  };
+}
+
+Setting labels_setting() {
+  Setting setting = plain({"labels", "Labels", "all|3,5,liver", "Take the samples for labels, and these of them"},
+                          INKVIS_OF_LAYER(input.labels));
+  setting.from_text = [](Scene& scene, size_t layer, std::string_view text) {
+    scene.layers[layer].set_labels(std::string(text));
+  };
+  return setting;
+}
+
+std::vector<Setting> layer_data_settings() {
+  return {
+      labels_setting(),
+      plain({"label-names", "Names from", "FILE", "A colour table of 3D Slicer, FreeSurfer or ITK-SNAP, or a CSV"},
+            INKVIS_OF_LAYER(input.label_names)),
+      plain({"name", "Name", "NAME", "What to call the layer"}, INKVIS_OF_LAYER(name)),
+      plain({"unit", "Unit", "UNIT", "Convert lengths to mm, um, nm, ..., or say which the file means"},
+            INKVIS_OF_LAYER(input.unit),
+            [](std::string& unit) {
+              require(unit.empty() || io::metres_in(unit),
+                      quote(unit) + " is not a unit of length, such as mm, um, nm or angstrom");
+              unit = io::unit_named(unit);
+            }),
+      plain({"turn", "Turn", "X,Y,Z", "Turn the layer about its middle, in degrees about x, then y, then z"},
+            INKVIS_OF_LAYER(input.turn)),
+      plain({"move", "Move", "X,Y,Z", "Move the layer, in the scene's unit"}, INKVIS_OF_LAYER(input.move)),
+  };
+}
+
+std::vector<Setting> label_settings() {
+  return {
+      ranged(
+          {"label-smoothing", "Smoothing", "STEPS", "Smooth labels, keeping their volumes; 0 gives the voxels' faces"},
+          INKVIS_OF_LAYER(label_smoothing), {0, 500}),
+      plain({"hide-labels", "Hidden labels", "3,5,liver",
+             "Leave these labels out, without moving the walls of the others"},
+            INKVIS_OF_LAYER(look.hidden_labels)),
+      plain({"show-labels", "Shown labels", "3,5,liver", "Hide all labels but these"},
+            INKVIS_OF_LAYER(look.shown_labels)),
+      plain({"label-colours", "Label colours", "LABEL=#RRGGBB,...", "Colours of your own for some labels"},
+            INKVIS_OF_LAYER(look.label_colours), [](std::string& text) { parse_label_colours(text); }),
+      plain({"mean-of", "Mean of", "LAYER|none",
+             "The layer whose mean over each label is listed; the first with values by default"},
+            INKVIS_OF_LAYER(mean_of)),
+  };
+}
+
+std::vector<Setting> layer_picture_settings() {
+  std::vector<std::string> maps = colour_map_names();
+  maps.insert(maps.begin(), "colour");
+  return {
+      plain({"visible", "Visible", "", "Draw the layer"}, INKVIS_OF_LAYER(visible)),
+      choice({"window-map", "Window map", "", "What slices and mip are shown in; colour is the layer's own"},
+             INKVIS_OF_LAYER(look.window_map), maps),
+      choice({"blend", "Blend", "", "Lay the layer's slices, volume or mip over the others, or add its light"},
+             INKVIS_OF_LAYER(look.blend), {"over", "add"}),
+      plain({"slice-opacity", "Slice opacity", "A", "The layer's opacity in slices, from 0 to 1"},
+            INKVIS_OF_LAYER(look.slice_opacity),
+            [](std::optional<double>& a) { require(!a || (*a >= 0 && *a <= 1), "opacities run from 0 to 1"); }),
+      plain({"slice-outlines", "Outlines", "", "Draw the layer's levels or labels as lines in slices"},
+            INKVIS_OF_LAYER(look.slice_outlines)),
   };
 }
 
@@ -365,12 +317,23 @@ std::vector<Setting> picture_settings() {
 std::span<const Setting> settings() {
   static const std::vector<Setting> table = [] {
     std::vector<Setting> all;
-    const auto add = [&](Setting::Group group, std::vector<Setting> some) {
-      for (Setting& setting : some) all.emplace_back(std::move(setting)).group = group;
+    const auto add = [&](Setting::Group group, std::vector<Setting> some, int version) {
+      for (Setting& setting : some) {
+        setting.group = group;
+        setting.version = is_one_of(setting.name, {"preset-range", "silhouettes", "solid-cut", "keep-largest",
+                                                   "drop-at", "drop-border", "min-volume", "max-volume", "cavities",
+                                                   "tolerance", "colour-pieces"})
+                              ? 2
+                              : version;
+        all.push_back(std::move(setting));
+      }
     };
-    add(Setting::Group::data, data_settings());
-    add(Setting::Group::surface, surface_settings());
-    add(Setting::Group::picture, picture_settings());
+    add(Setting::Group::data, data_settings(), 1);
+    add(Setting::Group::data, layer_data_settings(), 2);
+    add(Setting::Group::surface, surface_settings(), 1);
+    add(Setting::Group::surface, label_settings(), 2);
+    add(Setting::Group::picture, picture_settings(), 1);
+    add(Setting::Group::picture, layer_picture_settings(), 2);
     return all;
   }();
   return table;

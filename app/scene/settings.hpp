@@ -23,6 +23,8 @@ struct Setting {
   Group group = Group::data;
   Scope scope = Scope::layer;
   Kind kind = Kind::text;
+  /// The first format of scene files that has it.
+  int version = 1;
   /// For integers and numbers.
   Range range;
   std::vector<std::string> choices;

@@ -1,0 +1,72 @@
+#include "scene/label_looks.hpp"
+
+#include <fmt/format.h>
+#include "inkvis/film/colour.hpp"
+#include "scene/value_text.hpp"
+
+namespace inkvis {
+
+LabelLooks::LabelLooks(const LabelTable& table, const Look& look)
+    : shown(table.highest() + 1, look.shown_labels.empty() ? 1 : 0), colours(shown.size()) {
+  const auto set_shown = [&](std::string_view words, uint8_t value) {
+    if (words == "all") std::ranges::fill(shown, value);
+    for (const std::string_view word : split(words, ',')) {
+      for (const uint32_t number : table.numbers_for(word)) shown[number] = value;
+    }
+  };
+  set_shown(look.shown_labels, 1);
+  set_shown(look.hidden_labels, 0);
+  shown[0] = 0;
+  for (uint32_t number = 1; number <= table.highest(); ++number) colours[number] = table[number].colour;
+  for (const auto& [word, colour] : parse_label_colours(look.label_colours)) {
+    for (const uint32_t number : table.numbers_for(word)) colours[number] = colour;
+  }
+}
+
+std::vector<uint32_t> LabelLooks::packed() const {
+  std::vector<uint32_t> all(shown.size());
+  for (size_t number = 0; number < all.size(); ++number)
+    all[number] = shown[number] != 0 ? Colour{colours[number], 1}.to_bytes() : 0;
+  return all;
+}
+
+bool KeptLabelLooks::follow(const std::shared_ptr<const LabelTable>& table, const Look& look) {
+  const auto wanted = std::tie(look.hidden_labels, look.shown_labels, look.label_colours);
+  if (table_.lock() == table && std::tie(hidden_, shown_, colours_) == wanted) return false;
+  looks_ = LabelLooks(*table, look);
+  table_ = table;
+  std::tie(hidden_, shown_, colours_) = wanted;
+  return true;
+}
+
+std::vector<std::pair<std::string_view, Srgb>> parse_label_colours(std::string_view text) {
+  std::vector<std::pair<std::string_view, Srgb>> entries;
+  for (const std::string_view entry : words_of(text, ",")) {
+    const size_t sign = entry.rfind('=');
+    if (sign == std::string_view::npos)
+      throw UsageError(quote(entry) + " is not a label with a colour, such as 5=#a04030");
+    entries.emplace_back(trimmed(entry.substr(0, sign)), parse<Srgb>(trimmed(entry.substr(sign + 1))));
+  }
+  return entries;
+}
+
+void set_shown_labels(Look& look, const LabelTable& table, const std::vector<uint8_t>& shown) {
+  // The shorter list is kept.
+  std::vector<std::string> ids[2];
+  for (uint32_t number = 1; number <= table.highest(); ++number)
+    ids[shown[number] != 0 ? 1 : 0].push_back(to_text(table[number].id));
+  const bool lists_shown = !ids[1].empty() && ids[1].size() < ids[0].size();
+  look.shown_labels = lists_shown ? join(ids[1], ",") : "";
+  look.hidden_labels = lists_shown ? "" : ids[1].empty() ? "all" : join(ids[0], ",");
+}
+
+void set_label_colour(Look& look, LabelId id, Srgb colour) {
+  std::vector<std::string> entries;
+  for (const auto& [word, other] : parse_label_colours(look.label_colours)) {
+    if (word != to_text(id)) entries.push_back(fmt::format("{}={}", word, to_text(other)));
+  }
+  entries.push_back(to_text(id) + "=" + to_text(colour));
+  look.label_colours = join(entries, ",");
+}
+
+}  // namespace inkvis

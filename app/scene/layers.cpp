@@ -1,0 +1,120 @@
+#include "scene/layers.hpp"
+
+#include "base/text.hpp"
+#include "engine/prepare.hpp"
+#include "volume/placement.hpp"
+
+namespace inkvis {
+namespace {
+
+/// Does `edit`, and then spells each reference anew for the layer that it led to before.
+void keeping_references(Scene& scene, const std::function<void()>& edit) {
+  struct Reference {
+    uint64_t from, to;
+    bool is_colour;
+  };
+  std::vector<Reference> references;
+  for (size_t i = 0; i < scene.layers.size(); ++i) {
+    const Layer& layer = scene.layers[i];
+    if (const auto source = colour_source_of(scene, i))
+      references.push_back({layer.id, scene.layers[*source].id, true});
+    if (const auto source = layer_named(scene, layer.mean_of, i))
+      references.push_back({layer.id, scene.layers[*source].id, false});
+  }
+  edit();
+  const auto place_of = [&](uint64_t id) -> size_t {
+    return std::ranges::find(scene.layers, id, &Layer::id) - scene.layers.begin();
+  };
+  for (const auto& [from, to, is_colour] : references) {
+    if (place_of(from) == scene.layers.size()) continue;
+    Layer& layer = scene.layers[place_of(from)];
+    (is_colour ? layer.input.colour_by : layer.mean_of) =
+        place_of(to) < scene.layers.size() ? word_for(scene, place_of(to), place_of(from)) : "";
+  }
+}
+
+/// For a layer that has just become the first, and no longer takes the frame from another.
+void pin_frame(Input& input, const WorldFrame& frame) {
+  if (input.frame.space != Space::none && frame.space != Space::las) input.space = frame.space;
+  if (!input.frame.unit.empty() && input.unit.empty() && io::metres_in(frame.unit)) input.unit = frame.unit;
+}
+
+}  // namespace
+
+std::string name_of(const Layer& layer) { return layer.name.empty() ? short_name(layer.input.file) : layer.name; }
+
+std::optional<size_t> layer_named(const Scene& scene, std::string_view word, size_t asker) {
+  for (int way = 0; way < 3 && !word.empty(); ++way) {
+    for (size_t i = 0; i < scene.layers.size(); ++i) {
+      const Layer& layer = scene.layers[i];
+      const bool matches =
+          way == 0   ? name_of(layer) == word
+          : way == 1 ? layer.input.file == word || short_name(layer.input.file) == short_name(std::string(word))
+                     : std::to_string(i + 1) == word;
+      if (matches && i != asker && !layer.has_labels()) return i;
+    }
+  }
+  return std::nullopt;
+}
+
+std::string word_for(const Scene& scene, size_t layer, size_t asker) {
+  const std::string name = name_of(scene.layers[layer]);
+  return layer_named(scene, name, asker) == layer && name != "none" ? name : std::to_string(layer + 1);
+}
+
+std::optional<size_t> colour_source_of(const Scene& scene, size_t layer) {
+  return scene.layers[layer].has_labels() ? std::nullopt
+                                          : layer_named(scene, scene.layers[layer].input.colour_by, layer);
+}
+
+std::optional<size_t> mean_source_of(const Scene& scene, size_t layer) {
+  const Layer& own = scene.layers[layer];
+  if (!own.has_labels() || own.mean_of == "none") return std::nullopt;
+  if (!own.mean_of.empty()) return layer_named(scene, own.mean_of, layer);
+  const auto first = std::ranges::find(scene.layers, false, &Layer::has_labels);
+  return first != scene.layers.end() ? std::optional<size_t>(first - scene.layers.begin()) : std::nullopt;
+}
+
+void link_layers(Scene& scene, const std::function<const Geometry*(size_t)>& in_file) {
+  WorldFrame frame;
+  for (size_t i = 0; i < scene.layers.size(); ++i) {
+    Input& input = scene.layers[i].input;
+    input.frame = frame;
+    input.colour_source.clear();
+    if (const Geometry* geometry = in_file(i)) frame = frame_of(input, *geometry);
+  }
+  for (size_t i = 0; i < scene.layers.size(); ++i) {
+    const std::optional<size_t> source = colour_source_of(scene, i);
+    if (!source) continue;
+    Input other = scene.layers[*source].input;
+    other.frame = {};
+    other.colour_source.clear();
+    if (colour_source_of(scene, *source)) other.colour_by.clear();
+    scene.layers[i].input.colour_source = {other};
+  }
+}
+
+void remove_layer(Scene& scene, size_t layer, const WorldFrame& frame) {
+  keeping_references(scene, [&] { scene.layers.erase(scene.layers.begin() + static_cast<ptrdiff_t>(layer)); });
+  pin_frame(scene.first().input, frame);
+}
+
+void move_layer(Scene& scene, size_t from, size_t to, const WorldFrame& frame) {
+  keeping_references(scene, [&] {
+    const Layer moved = scene.layers[from];
+    scene.layers.erase(scene.layers.begin() + static_cast<ptrdiff_t>(from));
+    scene.layers.insert(scene.layers.begin() + static_cast<ptrdiff_t>(to), moved);
+  });
+  pin_frame(scene.first().input, frame);
+}
+
+void rename_layer(Scene& scene, size_t layer, const std::string& name) {
+  keeping_references(scene, [&] { scene.layers[layer].name = printable(trimmed(name)); });
+}
+
+void solo_layer(Scene& scene, size_t layer) {
+  const bool is_alone = scene.layers[layer].visible && std::ranges::count(scene.layers, true, &Layer::visible) == 1;
+  for (Layer& other : scene.layers) other.visible = is_alone || &other == &scene.layers[layer];
+}
+
+}  // namespace inkvis
