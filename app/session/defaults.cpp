@@ -4,33 +4,49 @@
 
 namespace inkvis {
 
-void resolve_defaults(Scene& scene, Device& device, const Volume& volume) {
+namespace {
+
+void resolve_layer(Layer& layer, Device& device, const Volume& volume) {
+  // Their numbers are no values, and must leave nothing behind for when the layer shows values again.
+  if (volume.labels) return;
   Progress progress;
   const Survey& survey = volume.survey(device, progress);
-  Layer& layer = scene.first();
   for (Surface& surface : layer.surfaces) surface.level = Level::of(volume.value_of(surface.level, device, progress));
   Look& look = layer.look;
   if (!look.window) look.window = survey.is_ct ? Range{-450, 1050} : survey.bulk;
   if (!look.colour_range && volume.colour) look.colour_range = volume.colour->bulk;
   if (!look.preset_range && volume.info.times.size() > 1) look.preset_range = survey.bulk;
+}
 
-  const Box shown = shown_box(layer, volume);
-  const BoxCorners corners =
-      corners_of(volume.info.geometry, shown.has_cells() ? shown : Box::whole(volume.info.extent));
+}  // namespace
+
+void resolve_defaults(Scene& scene, Device& device, const Volume& volume) {
+  resolve_defaults(scene, device, SharedVolume(SharedVolume(), &volume));
+}
+
+void resolve_defaults(Scene& scene, Device& device, const Contents& contents) {
+  for (size_t i = 0; i < contents.size(); ++i) {
+    if (contents[i].volume) resolve_layer(scene.layers[i], device, *contents[i].volume);
+  }
+  const BoxCorners corners = corners_of(scene, contents, true);
   View& view = scene.view;
-  fit_camera(view.camera, corners, volume.info.geometry.space);
+  fit_camera(view.camera, corners, contents.lead().info.geometry.space);
   if (!view.clip_point) view.clip_point = centre_of(corners);
   if (!view.crosshair) view.crosshair = centre_of(corners);
 }
 
-void forget_choices(Scene& scene, const Volume& before, const Volume& now) {
+void forget_choices(Scene& scene, size_t number, const Volume& before, const Volume& now) {
   const LoadOptions &old = before.input.load, &load = now.input.load;
-  Layer& layer = scene.first();
+  Layer& layer = scene.layers[number];
   // Another time step is of the same grid, even if it arrives binned or lacks a slice.
   const bool new_size = load.time == old.time && now.full_info().extent != before.full_info().extent;
-  if (new_size || load.series != old.series || load.spacing != old.spacing || now.input.space != before.input.space) {
-    layer.box.reset();
+  const bool new_grid = new_size || load.series != old.series || load.spacing != old.spacing;
+  const Geometry &was = before.info.geometry, &is = now.info.geometry;
+  const bool new_frame = is.space != was.space || is.unit != was.unit;
+  if (new_grid) layer.box.reset();
+  if (new_grid || new_frame || now.input.move != before.input.move || now.input.turn != before.input.turn)
     layer.pieces.kept = layer.pieces.dropped = {};
+  if (number == 0 && (new_grid || new_frame)) {
     scene.view.camera = {};
     scene.view.clip_point = scene.view.crosshair = std::nullopt;
   }
@@ -41,7 +57,12 @@ void forget_choices(Scene& scene, const Volume& before, const Volume& now) {
     layer.look.window = layer.look.preset_range = std::nullopt;
     layer.look.transfer.clear();
   }
-  if (now.input.colour_by != before.input.colour_by) layer.look.colour_range.reset();
+  // A layer that colours it may only have been renamed.
+  const auto source_of = [](const Input& input) {
+    return input.colour_source.empty() ? std::pair(input.colour_by, std::optional<int>())
+                                       : std::pair(input.colour_source[0].file, input.colour_source[0].load.component);
+  };
+  if (source_of(now.input) != source_of(before.input)) layer.look.colour_range.reset();
 }
 
 }  // namespace inkvis

@@ -1,15 +1,16 @@
 // The choices that a scene leaves to its data.
 #pragma once
 
-#include "engine/volume.hpp"
-#include "scene/scene.hpp"
+#include "session/contents.hpp"
 
 namespace inkvis {
 
 /// Levels become values, and the camera, ranges and positions are set. They then hold while time steps change.
+void resolve_defaults(Scene& scene, Device& device, const Contents& contents);
+/// The same for a scene of one layer.
 void resolve_defaults(Scene& scene, Device& device, const Volume& volume);
 
 /// Hands back to the data the choices that were made for another grid, other values, or another colour array.
-void forget_choices(Scene& scene, const Volume& before, const Volume& now);
+void forget_choices(Scene& scene, size_t number, const Volume& before, const Volume& now);
 
 }  // namespace inkvis

@@ -8,11 +8,6 @@
 namespace inkvis {
 namespace {
 
-Rgb bytes_of(Float3 colour) {
-  const auto byte = [](float value) { return static_cast<uint8_t>(std::lround(value * 255)); };
-  return {byte(colour.x), byte(colour.y), byte(colour.z)};
-}
-
 std::vector<Rgb> vertex_colours(const SurfaceSet& set, const Layer& layer) {
   std::vector<Rgb> colours;
   if (layer.look.piece_colours != PieceColours::off) {
@@ -32,6 +27,11 @@ std::vector<Rgb> vertex_colours(const SurfaceSet& set, const Layer& layer) {
 }
 
 }  // namespace
+
+Rgb bytes_of(Float3 colour) {
+  const auto byte = [](float value) { return static_cast<uint8_t>(std::lround(value * 255)); };
+  return {byte(colour.x), byte(colour.y), byte(colour.z)};
+}
 
 SurfaceSetOptions export_options(const Scene& scene, const Device& device, Measuring measuring,
                                  std::filesystem::path spool_beside) {

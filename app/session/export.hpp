@@ -6,6 +6,8 @@
 
 namespace inkvis {
 
+Rgb bytes_of(Float3 colour);
+
 /// With the scene's strategy, or its counterpart on this device, and any measurements that its colours need.
 SurfaceSetOptions export_options(const Scene& scene, const Device& device, Measuring measuring,
                                  std::filesystem::path spool_beside = {});

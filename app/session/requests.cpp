@@ -50,7 +50,7 @@ RayRequest ray_request(const Scene& scene, RayMode mode, const Device& device, c
       .mode = mode, .crop = shown_box(layer, volume), .clip = clip_plane(view), .hidden = volume.hidden_cells()};
   for (size_t i = 0; i < layer.surfaces.size(); ++i) {
     const Surface& surface = layer.surfaces[i];
-    if (layer.opacity_of(i) > 0)
+    if (layer.opacity_of(i) > 0 && (mode != RayMode::slice || look.slice_outlines))
       request.surfaces.push_back({surface.level.amount, surface.inside, layer.colour_of(i), layer.opacity_of(i)});
   }
   request.cap = layer.cap;
@@ -58,7 +58,7 @@ RayRequest ray_request(const Scene& scene, RayMode mode, const Device& device, c
   if (mode == RayMode::volume) {
     request.transfer = tabulate(transfer_points(layer, volume), look.density);
   } else if (mode != RayMode::surfaces) {
-    request.transfer = tabulate({{look.window->low, 0, {}}, {look.window->high, 0, {1, 1, 1}}}, 1);
+    request.transfer = tabulate(window_points(layer), 1);
   }
   request.lit = look.lighting;
   request.step = static_cast<float>(view.step);

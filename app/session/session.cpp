@@ -1,14 +1,29 @@
 #include "session/session.hpp"
 
 #include "base/text.hpp"
+#include "scene/layers.hpp"
 #include "scene/scene_file.hpp"
 #include "session/defaults.hpp"
+#include "session/layer_opener.hpp"
 #include "session/time_survey.hpp"
 
 namespace inkvis {
 
 Session::Session(Device& device, std::function<void()> wake, Explain explain)
-    : device_(device), wake_(std::move(wake)), explain_(explain) {}
+    : explain_(explain),
+      host_{device, std::move(wake),
+            [this](const std::exception& error, size_t layer) {
+              failure = failure_for(error, scene, layer, Controls::panels);
+              playing = false;
+            },
+            [explain](const std::exception& error) { return explain(error, Controls::panels); }, playing} {}
+
+Session::Failure Session::failure_for(const std::exception& error, const Scene& about, size_t layer,
+                                      Controls controls) const {
+  if (dynamic_cast<const NeedsRawLayout*>(&error) != nullptr)
+    return {explain_(error, Controls::raw_form), Failure::Remedy::raw_layout, about, layer};
+  return {explain_(error, controls), Failure::Remedy::none, about, layer};
+}
 
 template <class Key, class Value>
 std::optional<Session::Failure> Session::poll(Async<Key, Value>& work, const Scene& about, Controls controls) const
@@ -17,76 +32,128 @@ std::optional<Session::Failure> Session::poll(Async<Key, Value>& work, const Sce
   return std::nullopt;
 } catch (const DeviceError&) {
   throw;
-} catch (const NeedsRawLayout& error) {
-  return Failure{explain_(error, Controls::raw_form), Failure::Remedy::raw_layout, about};
 } catch (const std::exception& error) {
-  return Failure{explain_(error, controls), Failure::Remedy::none, about};
+  return failure_for(error, about, 0, controls);
 }
 
-void Session::want_volume(Async<Input, SharedVolume>& work, const Input& input, int least_bin) {
-  work.want(input, [&device = device_, input, earlier = opened_of(*volume_), least_bin](Progress& progress) {
-    return load_to_show(*device.sibling(), open_input(input, progress, earlier), progress, least_bin);
-  });
+Session::FirstLook Session::load_layers(Device& device, const Scene& wanted, const Contents& held, Explain explain,
+                                        Progress& progress) {
+  LayerOpener opener(wanted, held, progress);
+  FirstLook look{.problems = std::vector<std::string>(opener.scene.layers.size())};
+  // Gives the words for what `work` threw, if that need not end the whole load.
+  std::exception_ptr first_failure;
+  const auto problem_of = [&](Controls controls, const std::function<void()>& work) -> std::string {
+    try {
+      return work(), "";
+    } catch (const DeviceError&) {
+      throw;
+    } catch (const Error& error) {
+      if (progress.cancelled()) throw;
+      if (controls == Controls::none && !first_failure) first_failure = std::current_exception();
+      return explain(error, controls);
+    }
+  };
+  for (size_t i = held.size(); i < look.problems.size(); ++i) {
+    look.problems[i] = problem_of(Controls::none, [&] { opener.load(device, i); });
+    const SharedVolume& volume = opener.contents()[i].volume;
+    if (!volume || volume->labels || !is_at_rest(*volume)) continue;
+    // A later step that cannot be read is no reason not to show this one.
+    Scene own = opener.scene.only(i);
+    std::string note;
+    const auto label_of = [](const Setting& setting) { return "the " + lowered(setting.label); };
+    const std::string problem =
+        problem_of(Controls::panels, [&] { note = resolve_over_time(own, device, *volume, progress, label_of); });
+    opener.scene.layers[i] = own.first();
+    if (!note.empty() || !problem.empty()) look.notes.push_back(note + problem);
+  }
+  if (first_failure && (!held.empty() || std::ranges::count(look.problems, "") == 0))
+    std::rethrow_exception(first_failure);
+  look.scene = opener.scene;
+  look.contents = opener.contents();
+  return look;
+}
+
+std::optional<Scene> Session::scene_for(const std::string& path) try {
+  if (is_scene_file(path)) return read_scene(path);
+  Scene wanted = scene_of({path});
+  wanted.first().wishes.follows_header = true;
+  return wanted;
+} catch (const Error& error) {
+  failure = {error.what()};
+  return std::nullopt;
 }
 
 void Session::open(const std::string& path) {
-  Scene wanted = scene_of({path});
-  // How the user likes to work carries over; what belongs to the old data does not.
-  wanted.first().look.mode = scene.first().look.mode;
-  wanted.view.strategy = scene.view.strategy;
-  wanted.view.slices = scene.view.slices;
-  wanted.view.background = scene.view.background;
-  try {
-    if (is_scene_file(path)) wanted = read_scene(path);
-  } catch (const Error& error) {
-    failure = {error.what()};
-    return;
+  std::optional<Scene> wanted = scene_for(path);
+  if (!wanted) return;
+  if (!is_scene_file(path)) {
+    // How the user likes to work carries over; what belongs to the old data does not.
+    if (layer().look.blend != Blend::add) wanted->first().look.mode = layer().look.mode;
+    wanted->view.strategy = scene.view.strategy;
+    wanted->view.slices = scene.view.slices;
+    wanted->view.background = scene.view.background;
   }
-  open(wanted, path);
+  open(*wanted, path);
 }
 
 void Session::open(const Scene& wanted, const std::string& opened_as) {
   const std::string& file = wanted.first().input.file;
-  if (std::error_code error; is_scene_file(opened_as) && !is_builtin(file) && !std::filesystem::exists(file, error)) {
+  const auto is_missing = [](const Layer& one) {
+    std::error_code error;
+    return !is_builtin(one.input.file) && !std::filesystem::exists(one.input.file, error);
+  };
+  if (is_scene_file(opened_as) && std::ranges::all_of(wanted.layers, is_missing)) {
     failure = {"The scene's volume is no longer at " + file + ".", Failure::Remedy::locate_volume, wanted};
     return;
   }
   opened_as_ = opened_as.empty() ? file : opened_as;
   playing = false;
-  loading_.forget();
+  for (const auto& [id, own] : layers_) own->stop_loading();
+  adding_.forget();
   opening_.forget();
-  opening_.want(wanted, [&parent = device_, wanted, explain = explain_](Progress& progress) {
-    const std::unique_ptr<Device> device = parent.sibling();
-    FirstLook look{load_to_show(*device, open_input(wanted.first().input, progress), progress), wanted};
-    try {
-      const auto label_of = [](const Setting& setting) { return "the " + lowered(setting.label); };
-      if (is_at_rest(*look.volume))
-        look.note = resolve_over_time(look.scene, *device, *look.volume, progress, label_of);
-    } catch (const DeviceError&) {
-      throw;
-    } catch (const Error& error) {
-      // A later step that cannot be read is no reason not to show this one.
-      if (progress.cancelled()) throw;
-      look.note = explain(error, Controls::panels);
-    }
-    return look;
+  opening_.want(wanted, [&device = host_.device, wanted, explain = explain_](Progress& progress) {
+    return load_layers(*device.sibling(), wanted, {}, explain, progress);
   });
 }
 
-void Session::update(bool dragging) {
-  update_opening();
-  if (const auto problem = poll(export_, scene)) failure = problem;
-  if (export_.result()) messages.insert(messages.end(), export_.result()->begin(), export_.result()->end());
-  if (!export_.is_running()) export_.forget();
-  if (!volume_) return;
-  update_volume(dragging);
-  update_playback();
-  if (is_current()) resolve_defaults(scene, device_, *volume_);
-  update_level();
-  update_overview();
-  update_detail(dragging);
-  update_surface_set(dragging);
-  if (!dragging && !opening_.is_running() && !loading_.is_running()) history_.record(scene);
+void Session::add(const std::string& path) {
+  if (!volume() && !opening_.is_running()) return open(path);
+  if (const std::optional<Scene> wanted = scene_for(path)) add(*wanted);
+}
+
+void Session::add(const Scene& wanted) {
+  if (opening_.is_running()) {
+    // They join the scene that is on its way.
+    Scene both = opening_.wanted().value_or(wanted);
+    both.layers.insert(both.layers.end(), wanted.layers.begin(), wanted.layers.end());
+    return open(both, std::string(opened_as_));
+  }
+  Scene added = adding_.is_running() ? adding_.wanted().value_or(wanted) : Scene{{}, {}};
+  for (Layer one : wanted.layers) {
+    if (const int step = time_of(scene, contents()); step > 0 && one.input.load.time == 0) one.wishes.time = step;
+    added.layers.push_back(std::move(one));
+  }
+  Scene all = scene;
+  all.layers.insert(all.layers.end(), added.layers.begin(), added.layers.end());
+  layers_before_adding_ = scene.layers.size();
+  adding_.forget();
+  adding_.want(added, [&device = host_.device, all, held = contents(), explain = explain_](Progress& progress) {
+    return load_layers(*device.sibling(), all, held, explain, progress);
+  });
+}
+
+void Session::take_layers(const FirstLook& look, size_t first) {
+  for (size_t i = first; i < look.scene.layers.size(); ++i) {
+    Layer& added = scene.layers.emplace_back(look.scene.layers[i]);
+    added.id = next_id_++;
+    std::unique_ptr<LayerSession>& own = layers_[added.id];
+    if (!own) own = std::make_unique<LayerSession>(host_);
+    own->start(added.input, look.contents[i].volume, look.problems[i]);
+    if (!look.problems[i].empty() && !failure)
+      failure = {look.problems[i] + "\n\nThe other layers are shown, and this one stays in the scene."};
+  }
+  messages.insert(messages.end(), look.notes.begin(), look.notes.end());
+  resolve_defaults(scene, host_.device, contents());
 }
 
 void Session::update_opening() {
@@ -94,218 +161,205 @@ void Session::update_opening() {
   if (!opening_.result()) return;
   const FirstLook look = *opening_.result();
   opening_.forget();
-  level_.forget();
-  scene = look.scene;
-  if (!look.note.empty()) messages.push_back(look.note);
+  scene = {{}, look.scene.view};
+  selected_ = next_id_ = 0;
+  take_layers(look, 0);
   scene_file = is_scene_file(opened_as_) ? opened_as_ : "";
-  resolve_defaults(scene, device_, *look.volume);
   history_ = History(scene);
   opened.push_back(opened_as_);
-  may_refine_ = volume_ && look.volume->overview_bin > 1;
-  show(look.volume);
 }
 
-void Session::update_volume(bool dragging) {
-  const auto collect = [&] {
-    const auto problem = poll(loading_, scene);
-    if (problem) {
-      failure = problem;
-      playing = false;
-      scene.first().input = volume_->input;
-    }
-    if (loading_.result()) accept(*loading_.result());
-    if (!loading_.is_running()) loading_.forget();
-  };
-  collect();
-  // A scrubbed step finishes before the next starts, or none would ever be seen.
-  if (opening_.is_running() || (dragging && loading_.is_running())) return;
-  if (is_current()) return loading_.forget();
-  if (next_step_.wanted() != scene.first().input) return want_volume(loading_, scene.first().input);
-  loading_.take_over(next_step_);
-  collect();
-}
-
-void Session::accept(const SharedVolume& loaded) {
-  // Different values, or a different grid, make the old choices meaningless. An undo brings its own.
-  if (scene.first().input == loaded->input && scene != history_.current()) forget_choices(scene, *volume_, *loaded);
-  may_refine_ = loaded->overview_bin > 1;
-  show(loaded);
-}
-
-void Session::show(SharedVolume volume) {
-  replaced_ = std::exchange(volume_, std::move(volume));
-  finer_.forget();
-  detail_.forget();
-  surface_set_.forget();
-  quick_set_.reset();
-  finishing_problem_.clear();
-}
-
-void Session::update_playback() {
-  next_step_.clear_stopped();
-  if (!playing) return next_step_.forget();
-  if (!is_current()) return;
-  Input next = volume_->input;
-  next.load.time = (next.load.time + 1) % static_cast<int>(volume_->info.times.size());
-  // Once a step has had to be binned, the later ones are too, or the picture would flicker between the two.
-  want_volume(next_step_, next, volume_->overview_bin);
-  const auto now = std::chrono::steady_clock::now();
-  if (!next_step_.has_ended() || now - last_step_ < std::chrono::duration<double>(1 / steps_per_second)) return;
-  last_step_ = now;
-  scene.first().input = next;
-  update_volume(false);
-}
-
-void Session::set_level(size_t surface, Level level) {
-  level_.forget();
-  Level& present = scene.first().surfaces[surface].level;
-  if (Progress progress; level.kind != Level::Kind::percent) {
-    present = Level::of(volume_->value_of(level, device_, progress));
-    return;
+void Session::update_adding() {
+  if (const auto problem = poll(adding_, adding_.wanted().value_or(scene), Controls::none)) {
+    failure = problem;
+    failure->adds = true;
   }
-  level_.want({surface, present}, [&device = device_, volume = volume_, level](Progress& progress) {
-    return volume->value_of(level, *device.sibling(), progress);
+  if (!adding_.result()) return;
+  const FirstLook look = *adding_.result();
+  adding_.forget();
+  const size_t first = scene.layers.size();
+  if (first + look.scene.layers.size() - layers_before_adding_ > kMaxLayers) return;
+  take_layers(look, layers_before_adding_);
+  select(first);
+  for (size_t i = first; i < scene.layers.size(); ++i) {
+    Layer& added = scene.layers[i];
+    if (!added.surfaces[0].colour && !added.has_labels()) added.surfaces[0].colour = usual_surface_colour(i);
+  }
+}
+
+void Session::match_layers() {
+  for (const Layer& one : scene.layers) {
+    if (!layers_.contains(one.id)) layers_[one.id] = std::make_unique<LayerSession>(host_);
+  }
+  std::erase_if(layers_, [&](const auto& entry) {
+    return std::ranges::count(scene.layers, entry.first, &Layer::id) == 0 && entry.second->retire();
   });
 }
 
-void Session::update_level() {
-  if (const auto problem = poll(level_, scene)) failure = problem;
-  if (!level_.result()) return;
-  std::vector<Surface>& surfaces = scene.first().surfaces;
-  if (const LevelEdit edit = *level_.wanted();
-      edit.surface < surfaces.size() && surfaces[edit.surface].level == edit.before)
-    surfaces[edit.surface].level = Level::of(*level_.result());
-  level_.forget();
+void Session::update(bool dragging) {
+  update_opening();
+  update_adding();
+  if (const auto problem = poll(export_, scene, Controls::panels)) failure = problem;
+  if (export_.result()) messages.insert(messages.end(), export_.result()->begin(), export_.result()->end());
+  if (!export_.is_running()) export_.forget();
+  if (layers_.empty()) return;
+
+  match_layers();
+  LayerSession::Turn turn{dragging, opening_.is_running(), !opening_.clear_stopped(), false, following_milliseconds};
+  update_volumes(turn);
+  update_playback(turn);
+  Contents current_ones = contents();
+  bool is_loading = opening_.is_running();
+  for (size_t i = 0; i < scene.layers.size(); ++i) {
+    if (!of_layer(i).is_current(scene.layers[i])) current_ones[i] = {};
+    is_loading = is_loading || of_layer(i).is_loading();
+  }
+  if (std::ranges::any_of(current_ones, [](const LayerContents& own) { return own.volume != nullptr; }))
+    resolve_defaults(scene, host_.device, current_ones);
+  current_ones.clear();
+  for (size_t i = 0; i < scene.layers.size(); ++i) {
+    const std::optional<size_t> values = mean_source_of(scene, i);
+    turn.wants_measurements = wants_measurements && i == current();
+    layers_.at(scene.layers[i].id)->update_results(scene, i, turn, values ? of_layer(*values).volume() : nullptr);
+  }
+  if (!dragging && !is_loading) history_.record(scene);
 }
 
-void Session::update_overview() {
-  // If this fails, the overview stays, and says what it is.
-  poll(finer_, scene);
-  if (finer_.result()) show(*finer_.result());
-  if (!is_about_to_refine() || opening_.is_running() || loading_.is_running()) return;
-  if (surface_set_.is_running()) surface_set_.forget();
-  // Jobs that were cancelled hold memory until they stop.
-  if (!opening_.clear_stopped() || !loading_.clear_stopped() || !next_step_.clear_stopped() ||
-      !surface_set_.clear_stopped())
-    return;
-  may_refine_ = false;
-  const int bin = bin_to_refine_to(device_, *volume_);
-  if (bin >= volume_->overview_bin) return;
-  finer_.want(volume_->input, [&device = device_, same = opened_of(*volume_), bin](Progress& progress) {
-    return load_overview(*device.sibling(), same, bin, progress);
-  });
+void Session::update_volumes(const LayerSession::Turn& turn) {
+  // An undo brings its own choices.
+  const bool is_edit = scene != history_.current();
+  link_layers(scene, contents());
+  for (size_t i = 0; i < scene.layers.size(); ++i) {
+    // One that another colours waits for that, and then shares its samples.
+    const std::optional<size_t> source = colour_source_of(scene, i);
+    if (source && !colour_source_of(scene, *source) && !of_layer(*source).is_current(scene.layers[*source]) &&
+        of_layer(*source).problem().empty()) {
+      layers_.at(scene.layers[*source].id)->update_volume(scene, *source, turn, volumes(), is_edit);
+      if (of_layer(*source).is_loading()) continue;
+    }
+    layers_.at(scene.layers[i].id)->update_volume(scene, i, turn, volumes(), is_edit);
+  }
 }
 
-std::optional<Input> Session::detail_input() const {
-  const std::optional<Box>& box = scene.first().box;
-  if (volume_->overview_bin == 1 || !box || !volume_->source->is_stored()) return std::nullopt;
-  Input input = volume_->input;
-  const Box outer = input.load.crop.value_or(Box{{}, {kMaxAxis, kMaxAxis, kMaxAxis}});
-  const int bin = input.load.bin;
-  input.load.crop =
-      Box{outer.low + box->low * bin, outer.low + box->high * bin + Int3{1, 1, 1} * (bin - 1)}.within(outer);
-  return input;
+void Session::update_playback(const LayerSession::Turn& turn) {
+  if (!playing || !volume()) return;
+  Scene next = scene;
+  set_time(next, contents(), (time_of(scene, contents()) + 1) % contents().steps());
+  bool is_ready = true;
+  for (size_t i = 0; i < scene.layers.size(); ++i) {
+    if (of_layer(i).volume() && !of_layer(i).is_current(scene.layers[i])) return;
+    is_ready = layers_.at(scene.layers[i].id)->fetch_ahead(next.layers[i].input, volumes()) &&
+               !of_layer(i).is_making_labels() && is_ready;
+  }
+  const auto now = std::chrono::steady_clock::now();
+  if (!is_ready || now - last_step_ < std::chrono::duration<double>(1 / steps_per_second)) return;
+  last_step_ = now;
+  scene = next;
+  LayerSession::Turn at_once = turn;
+  at_once.dragging = false;
+  update_volumes(at_once);
 }
 
-void Session::update_detail(bool dragging) {
-  if (const auto problem = poll(detail_, scene)) failure = problem;
-  if (const std::optional<Input> input = detail_input(); input && !dragging) want_volume(detail_, *input);
+size_t Session::current() const {
+  std::optional<size_t> first;
+  for (size_t i = 0; i < scene.layers.size(); ++i) {
+    if (!of_layer(i).volume()) continue;
+    if (scene.layers[i].id == selected_) return i;
+    if (!first) first = i;
+  }
+  return first.value_or(0);
+}
+
+const LayerSession& Session::of_layer(size_t layer) const {
+  const auto found = layers_.find(scene.layers[layer].id);
+  return found != layers_.end() ? *found->second : nothing_;
+}
+
+std::vector<SharedVolume> Session::volumes() const {
+  std::vector<SharedVolume> all(scene.layers.size());
+  for (size_t i = 0; i < all.size(); ++i) all[i] = of_layer(i).volume();
+  return all;
+}
+
+Contents Session::contents() const {
+  Contents all;
+  for (SharedVolume& volume : volumes()) all.push_back({std::move(volume)});
+  return all;
+}
+
+std::pair<Scene, Contents> Session::shown_layers() const {
+  Scene drawn = scene;
+  resolve_defaults(drawn, host_.device, contents());
+  Contents all;
+  for (size_t i = 0; i < drawn.layers.size(); ++i) all.push_back(of_layer(i).shown(drawn.layers[i]));
+  return {drawn, all};
 }
 
 std::pair<Scene, SharedVolume> Session::shown() const {
-  Scene drawn = scene;
-  drawn.first().input = volume_->input;
-  resolve_defaults(drawn, device_, *volume_);
-  if (const SharedSurfaceSet set = shown_surface_set()) drawn.first().set_extraction(set->extraction);
-  if (!detail_.result() || detail_.wanted() != detail_input()) return {drawn, volume_};
-  drawn.first().input = *detail_.wanted();
-  drawn.first().box.reset();
-  return {drawn, *detail_.result()};
+  const auto [drawn, all] = shown_layers();
+  return {drawn.only(current()), all[current()].volume};
 }
 
-void Session::update_surface_set(bool dragging) {
-  // Nobody asked for this work, so a level that is too much for it must not interrupt.
-  const bool was_running = surface_set_.is_running();
-  if (const auto problem = poll(surface_set_, scene)) finishing_problem_ = problem->message;
-  const Layer& layer = scene.first();
-  if (was_running && !surface_set_.is_running()) quick_set_ = surface_set_.result().value_or(nullptr);
-  const bool is_wanted = !playing && is_current() && (wants_measurements || layer.is_drawn_finished());
-  if (!is_wanted || !layer.is_drawn_finished() || volume_->overview_bin > 1 ||
-      (was_running && finishing_time_.milliseconds() > following_milliseconds))
-    quick_set_.reset();
-  // Work that follows a drag ends before the next starts, or none would ever be seen.
-  if (quick_set_ && surface_set_.is_running()) return;
-  const std::pair key(layer.input, layer.extraction());
-  if (surface_set_.wanted() != key || (!is_wanted && !surface_set_.result())) {
-    surface_set_.forget();
-    finishing_problem_.clear();
-  }
-  // A finer view comes first, since both would want the same memory.
-  if (!is_wanted || (dragging && !quick_set_) || is_about_to_refine() || finer_.is_running()) return;
-  if (surface_set_.wanted() != key) finishing_time_ = {};
-  surface_set_.want(key, [&device = device_, volume = volume_, extraction = key.second,
-                          options = export_options(scene, device_, Measuring::with_vertices)](Progress& progress) {
-    return std::make_shared<const SurfaceSet>(make_surfaces(*device.sibling(), volume, extraction, options, progress));
-  });
-}
-
-SharedSurfaceSet Session::surface_set() const {
-  const SharedSurfaceSet last = surface_set_.result().value_or(nullptr);
-  return last && is_of(*last, scene.first()) ? last : nullptr;
-}
-
-SharedSurfaceSet Session::shown_surface_set() const {
-  if (SharedSurfaceSet current = surface_set()) return current;
-  const Layer& layer = scene.first();
-  const bool fits = quick_set_ && quick_set_->input == layer.input && quick_set_->parts.size() == layer.surfaces.size();
-  return fits ? quick_set_ : nullptr;
-}
-
-void Session::export_surfaces(const std::string& path, Measuring measuring, Writer write) {
+void Session::start_export(const std::string& path, std::function<std::vector<std::string>(Device&, Progress&)> work) {
   if (is_exporting()) {
     failure = {"Another export is still running; wait for it, or cancel it."};
     return;
   }
   export_.forget();
-  export_.want(
-      path, [&parent = device_, path, ready = surface_set(), layer = scene.first(), volume = volume_,
-             options = export_options(scene, device_, measuring, path), write = std::move(write)](Progress& progress) {
-        const auto make = [&] {
-          const std::unique_ptr<Device> device = parent.sibling();
-          if (volume->input == layer.input)
-            return make_surfaces(*device, volume, layer.extraction(), options, progress);
-          return make_surfaces(*device, open_input(layer.input, progress, opened_of(*volume)), layer.extraction(),
-                               options, progress);
-        };
-        std::vector<std::string> said = ready ? write(*ready, layer, progress) : write(make(), layer, progress);
-        said.push_back("Saved " + path);
-        return said;
-      });
+  export_.want(path, [&device = host_.device, path, work = std::move(work)](Progress& progress) {
+    std::vector<std::string> said = work(*device.sibling(), progress);
+    said.push_back("Saved " + path);
+    return said;
+  });
+}
+
+void Session::export_surfaces(const std::string& path, Measuring measuring, Writer write) {
+  start_export(path, [ready = surface_set(), own = layer(), volume = volume(), write = std::move(write),
+                      options = export_options(scene.only(current()), host_.device, measuring, path)](
+                         Device& device, Progress& progress) {
+    if (ready) return write(*ready, own, progress);
+    if (volume->input == own.input)
+      return write(make_surfaces(device, volume, own.extraction(), options, progress), own, progress);
+    return write(
+        make_surfaces(device, open_input(own.input, progress, opened_of(*volume)), own.extraction(), options, progress),
+        own, progress);
+  });
+}
+
+void Session::export_labels(const std::string& path, bool with_means, LabelWriter write) {
+  const std::optional<size_t> source = with_means ? mean_source_of(scene, current()) : std::nullopt;
+  const std::optional<Layer> values = source ? std::optional(scene.layers[*source]) : std::nullopt;
+  start_export(path, [last = of_layer(current()).label_set(), own = layer(), values,
+                      at_hand = Opened{.at_hand = volumes()},
+                      write = std::move(write)](Device& device, Progress& progress) {
+    if (last && !values && last->input == own.input && last->extraction == own.label_extraction() &&
+        last->overview_bin == 1)
+      return write(device, *last, own.look, "", progress);
+    const SharedVolume other =
+        values ? load_volume(device, open_input(values->input, progress, at_hand), progress) : nullptr;
+    const LabelSet set =
+        make_labels(device, open_input(own.input, progress, at_hand), own.label_extraction(), other.get(), progress);
+    return write(device, set, own.look, values ? name_of(*values) : "", progress);
+  });
 }
 
 std::optional<Session::Activity> Session::activity() const {
   if (export_.is_running()) return Activity{"Exporting", export_.share()};
   if (opening_.is_running()) return Activity{"Loading", opening_.share()};
-  if (loading_.is_running() && !playing) return Activity{"Loading", loading_.share()};
-  if (finer_.is_running() || is_about_to_refine())
-    return Activity{"Loading a finer view", finer_.is_running() ? finer_.share() : 0};
-  if (detail_.is_running()) return Activity{"Loading the box at full resolution", detail_.share()};
-  if (level_.is_running()) return Activity{"Finding the level", 0};
-  if (surface_set_.is_running())
-    return Activity{scene.first().finish != Finish{} ? "Finishing the mesh" : "Measuring", surface_set_.share()};
+  if (adding_.is_running()) return Activity{"Loading", adding_.share()};
+  for (size_t i = 0; i < scene.layers.size(); ++i) {
+    if (std::optional<Activity> work = of_layer(i).activity(scene.layers[i])) return work;
+  }
   return std::nullopt;
 }
 
 void Session::cancel() {
   if (is_exporting()) return export_.forget();
-  if (loading_.is_running()) scene.first().input = volume_->input;
   opening_.forget();
-  loading_.forget();
-  level_.forget();
-  may_refine_ = false;
-  finer_.cancel();
-  detail_.cancel();
-  surface_set_.cancel();
+  adding_.forget();
+  for (Layer& one : scene.layers) {
+    if (const auto found = layers_.find(one.id); found != layers_.end()) found->second->cancel(one);
+  }
 }
 
 }  // namespace inkvis

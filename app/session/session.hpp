@@ -1,30 +1,28 @@
-// What a window works on: the scene, its volume, and the slow work that keeps them in step. No drawing.
+// What a window works on: the scene, its volumes, and the slow work that keeps them in step. No drawing.
 #pragma once
 
-#include "base/async.hpp"
-#include "inkvis/core/stopwatch.hpp"
+#include <map>
 #include "scene/history.hpp"
 #include "session/export.hpp"
+#include "session/layer_session.hpp"
 
 namespace inkvis {
 
-/// For one thread. Panels edit `scene`; `update` starts whatever that has made stale. It serves the first layer.
+/// For one thread. Panels edit `scene`; `update` starts whatever that has made stale.
 class Session {
  public:
-  struct Activity {
-    std::string label;
-    double share;
-  };
-
+  using Activity = inkvis::Activity;
   /// A file that could not be opened, and what the user might do about it.
   struct Failure {
     enum class Remedy { none, raw_layout, locate_volume };
 
     std::string message;
     Remedy remedy = Remedy::none;
+    /// The remedy is for that layer of it. It was to be added to the present one, if it `adds`.
     Scene scene;
+    size_t layer = 0;
+    bool adds = false;
   };
-
   /// What the user has at hand to change how the file in question is loaded.
   enum class Controls {
     /// It is not open, and any panels belong to another volume.
@@ -46,6 +44,9 @@ class Session {
   /// A volume, a folder or a scene file. What is shown stays until it has loaded.
   void open(const std::string& path);
   void open(const Scene& wanted, const std::string& opened_as = "");
+  /// The same, but the layers join those that are there. If one of them cannot be loaded, none does.
+  void add(const std::string& path);
+  void add(const Scene& wanted);
 
   /// Call before each frame. Nothing slow starts, and no undo step ends, while the user is `dragging`.
   void update(bool dragging);
@@ -67,19 +68,26 @@ class Session {
   /// The scene file that was opened last, if that was one.
   std::string scene_file;
 
-  /// Null until the first volume has loaded.
-  const SharedVolume& volume() const { return volume_; }
-  /// The scene and samples to draw: for an overview, its crop box at full resolution once that has loaded.
-  std::pair<Scene, SharedVolume> shown() const;
-  /// Null while it is stale.
-  SharedSurfaceSet surface_set() const;
-  /// That, or else the last one while finishing is quick enough to follow edits. `shown` then has that one's levels.
-  SharedSurfaceSet shown_surface_set() const;
-  /// Why there will be none for this scene; empty otherwise.
-  const std::string& finishing_problem() const { return finishing_problem_; }
+  /// The place of the layer that the panels are for: the one that was selected, or else the first that has a volume.
+  size_t current() const;
+  void select(size_t layer) { selected_ = scene.layers[layer].id; }
+  Layer& layer() { return scene.layers[current()]; }
+  const Layer& layer() const { return scene.layers[current()]; }
+  /// Of any layer.
+  const LayerSession& of_layer(size_t layer) const;
 
-  /// A percentile takes passes over the samples, so it is set later, unless the surface has been edited by then.
-  void set_level(size_t surface, Level level);
+  /// Each layer's volume, as it is loaded.
+  Contents contents() const;
+  /// The scene to draw, with its defaults resolved, and what to draw it from. It needs a volume.
+  std::pair<Scene, Contents> shown_layers() const;
+
+  /// From here on, these are of the current layer; see LayerSession. The volume is null until the first has loaded.
+  const SharedVolume& volume() const { return of_layer(current()).volume(); }
+  std::pair<Scene, SharedVolume> shown() const;
+  SharedSurfaceSet surface_set() const { return of_layer(current()).surface_set(layer()); }
+  SharedSurfaceSet shown_surface_set() const { return of_layer(current()).shown_surface_set(layer()); }
+  const std::string& finishing_problem() const { return of_layer(current()).finishing_problem(); }
+  void set_level(size_t surface, Level level) { layers_.at(layer().id)->set_level(layer(), surface, level); }
 
   std::optional<Activity> activity() const;
   void cancel();
@@ -88,6 +96,10 @@ class Session {
   using Writer = std::function<std::vector<std::string>(const SurfaceSet&, const Layer&, Progress&)>;
   /// Has `write` make the file at `path`: in the background, and at full resolution.
   void export_surfaces(const std::string& path, Measuring measuring, Writer write);
+  /// The same for labels. `mean_of` names the layer that they have means of, which they have only `with_means`.
+  using LabelWriter = std::function<std::vector<std::string>(Device&, const LabelSet&, const Look&,
+                                                             const std::string& mean_of, Progress&)>;
+  void export_labels(const std::string& path, bool with_means, LabelWriter write);
   bool is_exporting() const { return export_.is_running(); }
 
   void undo() { history_.undo(scene); }
@@ -95,61 +107,48 @@ class Session {
 
  private:
   struct FirstLook {
-    SharedVolume volume;
-    /// With what was chosen from other time steps, and the sentence that says so.
+    /// With what was chosen from other time steps, and the sentences that say so.
     Scene scene;
-    std::string note;
+    Contents contents;
+    std::vector<std::string> notes;
+    /// For each layer: why it has no volume, or nothing.
+    std::vector<std::string> problems;
   };
 
-  struct LevelEdit {
-    size_t surface;
-    Level before;
-
-    bool operator==(const LevelEdit&) const = default;
-  };
-
+  /// Loads the layers that are not `held`. It throws what the first of them does, unless the others can do without it.
+  static FirstLook load_layers(Device& device, const Scene& wanted, const Contents& held, Explain explain,
+                               Progress& progress);
+  /// Unset, and with `failure` set, if the path is a scene file that cannot be read.
+  std::optional<Scene> scene_for(const std::string& path);
+  Failure failure_for(const std::exception& error, const Scene& about, size_t layer, Controls controls) const;
   /// As Async::poll, but what the job threw becomes the result. A DeviceError is thrown on.
   template <class Key, class Value>
-  std::optional<Failure> poll(Async<Key, Value>& work, const Scene& about, Controls controls = Controls::panels) const;
-  void want_volume(Async<Input, SharedVolume>& work, const Input& input, int least_bin = 1);
-
+  std::optional<Failure> poll(Async<Key, Value>& work, const Scene& about, Controls controls) const;
+  void take_layers(const FirstLook& look, size_t first);
   void update_opening();
-  void update_volume(bool dragging);
-  void accept(const SharedVolume& loaded);
-  void show(SharedVolume volume);
-  void update_playback();
-  void update_level();
-  void update_overview();
-  void update_detail(bool dragging);
-  void update_surface_set(bool dragging);
-  std::optional<Input> detail_input() const;
-  bool is_about_to_refine() const { return may_refine_ && !playing && replaced_.expired(); }
-  bool is_current() const { return scene.first().input == volume_->input; }
+  void update_adding();
+  void match_layers();
+  void update_volumes(const LayerSession::Turn& turn);
+  void update_playback(const LayerSession::Turn& turn);
+  std::vector<SharedVolume> volumes() const;
+  void start_export(const std::string& path, std::function<std::vector<std::string>(Device&, Progress&)> work);
 
-  Device& device_;
-  std::function<void()> wake_;
   Explain explain_;
-  SharedVolume volume_;
-  /// The volume before it, which may have left too little room for this one.
-  std::weak_ptr<const Volume> replaced_;
-  bool may_refine_ = false;
+  LayerSession::Host host_;
+  /// By id. Those of layers that have gone wait for their work to stop.
+  std::map<uint64_t, std::unique_ptr<LayerSession>> layers_;
+  /// Stands in for a layer that has none yet.
+  LayerSession nothing_{host_};
+  uint64_t selected_ = 0, next_id_ = 0;
   std::string opened_as_;
-  std::string finishing_problem_;
-  /// The last set, if it was made quickly, and the time since the one that is under way was started.
-  SharedSurfaceSet quick_set_;
-  Stopwatch finishing_time_;
   std::chrono::steady_clock::time_point last_step_;
   History history_;
 
-  Async<Scene, FirstLook> opening_{wake_};
-  /// Another step, array or filter of the volume.
-  Async<Input, SharedVolume> loading_{wake_};
-  Async<Input, SharedVolume> next_step_{wake_};
-  Async<Input, SharedVolume> finer_{wake_};
-  Async<Input, SharedVolume> detail_{wake_};
-  Async<LevelEdit, double> level_{wake_};
-  Async<std::pair<Input, Extraction>, SharedSurfaceSet> surface_set_{wake_};
-  Async<std::string, std::vector<std::string>> export_{wake_};
+  Async<Scene, FirstLook> opening_{host_.wake};
+  /// Its key has only the new layers, and its result all.
+  Async<Scene, FirstLook> adding_{host_.wake};
+  size_t layers_before_adding_ = 0;
+  Async<std::string, std::vector<std::string>> export_{host_.wake};
 };
 
 }  // namespace inkvis

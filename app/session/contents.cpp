@@ -1,0 +1,169 @@
+#include "session/contents.hpp"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+#include "base/text.hpp"
+#include "scene/layers.hpp"
+#include "session/export.hpp"
+#include "session/requests.hpp"
+
+namespace inkvis {
+namespace {
+
+/// Out to the faces of the outermost voxels.
+BoxCorners voxel_corners_of(const Geometry& geometry, Box box) {
+  BoxCorners corners;
+  for (int c = 0; c < 8; ++c) {
+    const Int3 high{c & 1, c >> 1 & 1, c >> 2};
+    corners[c] = geometry.to_world((box.low + box.extent() * high).as<double>() - Double3{0.5, 0.5, 0.5});
+  }
+  return corners;
+}
+
+/// Whether all of `other` lies beyond one face of `own`.
+bool lies_beyond(const VolumeInfo& own, const VolumeInfo& other) {
+  Bounds bounds;
+  for (const Double3& corner : voxel_corners_of(other.geometry, Box::whole(other.extent))) {
+    const Double3 index = own.geometry.to_index(corner) + Double3{0.5, 0.5, 0.5};
+    bounds = {lesser(bounds.low, index), greater(bounds.high, index)};
+  }
+  const Double3 room = lesser(bounds.high, own.extent.as<double>() - bounds.low);
+  return std::min({room.x, room.y, room.z}) <= 0;
+}
+
+bool lacks_labels(const Layer& layer, const LayerContents& own) {
+  return layer.has_labels() &&
+         !(own.labels && own.labels->table == own.volume->labels && own.labels->extraction == layer.label_extraction());
+}
+
+bool lacks_surfaces(const Layer& layer, const LayerContents& own) {
+  return layer.is_drawn_finished() && layer.shows_meshes() && own.volume->overview_bin == 1 &&
+         !(own.surfaces && is_of(*own.surfaces, layer));
+}
+
+}  // namespace
+
+const Volume& Contents::lead() const {
+  return *std::ranges::find_if(*this, [](const LayerContents& own) { return own.volume != nullptr; })->volume;
+}
+
+int Contents::steps() const {
+  size_t most = 1;
+  for (const LayerContents& own : *this) most = std::max(most, own.volume ? own.volume->info.times.size() : 1);
+  return static_cast<int>(most);
+}
+
+std::vector<std::string> Contents::files() const {
+  std::vector<std::string> all;
+  for (const LayerContents& own : *this) {
+    if (own.volume) std::ranges::copy(own.volume->files(), std::back_inserter(all));
+  }
+  return all;
+}
+
+SeenContents::SeenContents(const Contents& contents) {
+  for (const auto& [volume, surfaces, labels] : contents) parts_.insert(parts_.end(), {volume, surfaces, labels});
+}
+
+bool SeenContents::operator==(const SeenContents& other) const {
+  return std::ranges::equal(parts_, other.parts_,
+                            [](const auto& a, const auto& b) { return !a.owner_before(b) && !b.owner_before(a); });
+}
+
+std::vector<size_t> drawn_layers(const Scene& scene, const Contents& contents) {
+  std::vector<size_t> drawn;
+  for (size_t i = 0; i < scene.layers.size(); ++i) {
+    if (scene.layers[i].visible && contents[i].volume) drawn.push_back(i);
+  }
+  return drawn;
+}
+
+BoxCorners corners_of(const Scene& scene, const Contents& contents, bool within_crop_boxes) {
+  const bool takes_all = drawn_layers(scene, contents).empty();
+  std::vector<BoxCorners> boxes;
+  for (size_t i = 0; i < scene.layers.size(); ++i) {
+    const SharedVolume& volume = contents[i].volume;
+    if (!volume || !(takes_all || scene.layers[i].visible)) continue;
+    const Box shown = shown_box(scene.layers[i], *volume);
+    const Box box = within_crop_boxes && shown.has_cells() ? shown : Box::whole(volume->info.extent);
+    boxes.push_back(volume->labels ? voxel_corners_of(volume->info.geometry, box)
+                                   : corners_of(volume->info.geometry, box));
+  }
+  if (boxes.size() == 1) return boxes[0];
+  Bounds bounds;
+  for (const BoxCorners& box : boxes) {
+    for (const Double3& corner : box) bounds = {lesser(bounds.low, corner), greater(bounds.high, corner)};
+  }
+  BoxCorners corners;
+  for (int c = 0; c < 8; ++c)
+    corners[c] = bounds.low + (bounds.high - bounds.low) * Int3{c & 1, c >> 1 & 1, c >> 2}.as<double>();
+  return corners;
+}
+
+RayCamera view_of(const Scene& scene, const Contents& contents, double aspect) {
+  return view_of(scene.view.camera, corners_of(scene, contents, false), contents.lead().info.geometry.space, aspect);
+}
+
+void set_time(Scene& scene, const Contents& contents, int step) {
+  for (size_t i = 0; i < scene.layers.size(); ++i) {
+    if (const SharedVolume& volume = contents[i].volume)
+      scene.layers[i].input.load.time = std::min(step, static_cast<int>(volume->info.times.size()) - 1);
+  }
+  link_layers(scene, contents);
+}
+
+int time_of(const Scene& scene, const Contents& contents) {
+  for (size_t i = 0; i < scene.layers.size(); ++i) {
+    if (contents[i].volume && std::ssize(contents[i].volume->info.times) == contents.steps())
+      return scene.layers[i].input.load.time;
+  }
+  return 0;
+}
+
+void link_layers(Scene& scene, const Contents& contents) {
+  link_layers(scene, [&](size_t i) { return contents[i].volume ? &contents[i].volume->unplaced.geometry : nullptr; });
+}
+
+bool is_complete(const Scene& scene, const Contents& contents) {
+  return std::ranges::none_of(drawn_layers(scene, contents), [&](size_t i) {
+    return lacks_labels(scene.layers[i], contents[i]) || lacks_surfaces(scene.layers[i], contents[i]);
+  });
+}
+
+Contents completed(Device& device, const Scene& scene, Contents contents, Progress& progress) {
+  for (const size_t i : drawn_layers(scene, contents)) {
+    const Layer& layer = scene.layers[i];
+    LayerContents& own = contents[i];
+    if (lacks_labels(layer, own))
+      own.labels = std::make_shared<const LabelSet>(
+          make_labels(device, *own.volume, layer.label_extraction(), nullptr, progress));
+    if (lacks_surfaces(layer, own)) {
+      const Measuring measuring = export_options(scene.only(i), device, Measuring::none).measuring;
+      own.surfaces = std::make_shared<const SurfaceSet>(
+          make_surfaces(device, own.volume, layer.extraction(), {measuring}, progress));
+    }
+  }
+  return contents;
+}
+
+std::string overlap_note(const std::vector<const VolumeInfo*>& placed, size_t layer) {
+  const VolumeInfo* own = placed[layer];
+  const VolumeInfo* first = nullptr;
+  for (const VolumeInfo* other : std::span(placed).first(own != nullptr ? layer : 0)) {
+    if (other == nullptr) continue;
+    if (!lies_beyond(*own, *other) && !lies_beyond(*other, *own)) return "";
+    if (first == nullptr) first = other;
+  }
+  if (first == nullptr) return "";
+  const auto middle_of = [](const VolumeInfo& info) {
+    return centre_of(corners_of(info.geometry, Box::whole(info.extent)));
+  };
+  const Double3 way = middle_of(*first) - middle_of(*own);
+  return fmt::format(
+      "It does not overlap the layers before it; check its geometry, or move it by {:.6g},{:.6g},{:.6g} more to centre "
+      "it on the first.",
+      way.x + 0.0, way.y + 0.0, way.z + 0.0);
+}
+
+}  // namespace inkvis

@@ -1,0 +1,137 @@
+#include "session/layer_opener.hpp"
+
+#include <numeric>
+
+#include "engine/prepare.hpp"
+#include "scene/layers.hpp"
+#include "scene/value_text.hpp"
+#include "volume/io/failures.hpp"
+
+namespace inkvis {
+namespace {
+
+/// A file with more is not opened as channels unless they are asked for.
+constexpr size_t kMostChannelsUnasked = 12;
+
+std::vector<int> chosen_channels(const std::string& wanted, int count) {
+  std::vector<int> chosen(wanted == "all" ? count : 0);
+  std::iota(chosen.begin(), chosen.end(), 0);
+  for (const std::string_view word : words_of(wanted == "all" ? "" : std::string_view(wanted), ",")) {
+    chosen.push_back(parse<int>(word));
+    if (chosen.back() < 0 || chosen.back() >= count)
+      io::fail("it has no channel {}; ask for all, or for some from 0 to {}", chosen.back(), count - 1);
+  }
+  return chosen;
+}
+
+/// The file's own, unless it gives all the same one. Green and magenta can be told apart with any colour vision.
+Srgb colour_of_channel(const std::vector<Channel>& channels, size_t number) {
+  constexpr Float3 kPair[] = {{0, 1, 0}, {1, 0, 1}};
+  constexpr Float3 kMany[] = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}, {1, 1, 1}, {0, 1, 1}, {1, 0, 1}, {1, 1, 0}};
+  const bool are_alike =
+      channels.size() > 1 && std::ranges::count(channels, channels[0].colour, &Channel::colour) == std::ssize(channels);
+  if (const std::optional<Float3>& own = channels[number].colour; own && !are_alike && *own != Float3{}) return *own;
+  return channels.size() <= 2 ? kPair[number] : kMany[number % std::size(kMany)];
+}
+
+/// Colours that were listed for the layer's surfaces go to the channels in turn.
+std::vector<Layer> layers_of_channels(const Layer& layer, const std::string& wanted, std::vector<Channel> channels) {
+  channels.resize(std::max<size_t>(channels.size(), 1));
+  std::vector<Surface> listed = layer.surfaces;
+  listed.insert(listed.end(), layer.spare.begin(), layer.spare.end());
+  std::vector<Layer> layers;
+  for (const int number : chosen_channels(wanted, static_cast<int>(channels.size()))) {
+    const size_t place = layers.size();
+    Layer& own = layers.emplace_back(layer);
+    own.input.load.component = number;
+    own.input.load.magnitude = false;
+    const std::string name = channels[number].name.empty() ? fmt::format("Channel {}", number) : channels[number].name;
+    own.name = layer.name.empty() ? name : layer.name + " " + name;
+    own.spare.clear();
+    own.surfaces[0].colour =
+        place < listed.size() && listed[place].colour ? *listed[place].colour : colour_of_channel(channels, number);
+    own.look.blend = Blend::add;
+    own.look.slice_outlines = own.look.slice_outlines && (own.look.shows_meshes() || own.look.mode == Mode::rays);
+    if (own.look.window_map == Look{}.window_map) own.look.window_map = "colour";
+  }
+  return layers;
+}
+
+std::vector<Layer> settled(Layer layer, const VolumeInfo& header) {
+  Wishes wishes = std::exchange(layer.wishes, {});
+  if (wishes.time) layer.input.load.time = std::min(*wishes.time, static_cast<int>(header.times.size()) - 1);
+  if (wishes.follows_header && header.is_segmentation) layer.set_labels("all");
+  if (wishes.follows_header && header.are_channels && header.channels.size() <= kMostChannelsUnasked) {
+    wishes.channels = "all";
+    if (layer.look.mode != Mode::volume) layer.look.mode = Mode::mip;
+  }
+  if (wishes.channels.empty()) return {layer};
+  return naming_file_of(layer.input, [&] { return layers_of_channels(layer, wishes.channels, header.channels); });
+}
+
+}  // namespace
+
+LayerOpener::LayerOpener(const Scene& wanted, const Contents& held, Progress& progress)
+    : scene{{}, wanted.view}, progress_(progress) {
+  for (size_t i = 0; i < held.size(); ++i) {
+    const SharedVolume& volume = held[i].volume;
+    add(wanted.layers[i], volume ? Entry{volume->source, volume->unplaced} : Entry{}, held[i]);
+  }
+  for (const Layer& layer : std::span(wanted.layers).subspan(held.size()))
+    open(layer, wanted.layers.size() > 1 || layer.wishes != Wishes{});
+  if (scene.layers.size() > kMaxLayers)
+    throw Error(fmt::format("{}: that makes {} layers, and the limit is {}; choose fewer channels or files",
+                            scene.layers.back().input.file, scene.layers.size(), kMaxLayers));
+  link_layers(scene, [&](size_t i) { return entries_[i].header ? &entries_[i].header.value().geometry : nullptr; });
+}
+
+void LayerOpener::add(const Layer& layer, Entry entry, LayerContents contents) {
+  scene.layers.push_back(layer);
+  entries_.push_back(std::move(entry));
+  contents_.push_back(std::move(contents));
+}
+
+void LayerOpener::open(Layer layer, bool needs_header) {
+  std::vector<std::pair<Layer, Entry>> made;
+  try {
+    const Opened first = open_input(layer.input, progress_);
+    if (!needs_header) return add(layer, {first.source});
+    const VolumeInfo header = read_header(first, progress_);
+    for (const Layer& own : settled(layer, header)) {
+      // A segmentation is read another way as labels.
+      const Opened again = own.has_labels() == layer.has_labels() ? first : open_input(own.input, progress_);
+      made.emplace_back(own,
+                        Entry{again.source, again.source == first.source ? header : read_header(again, progress_)});
+    }
+  } catch (const Cancelled&) {
+    throw;
+  } catch (const Error&) {
+    return add(layer, {nullptr, std::nullopt, std::current_exception()});
+  }
+  for (auto& [own, entry] : made) add(own, std::move(entry));
+}
+
+Opened LayerOpener::opened(size_t layer) const {
+  if (entries_[layer].failure) std::rethrow_exception(entries_[layer].failure);
+  std::vector<SharedVolume> volumes(contents_.size());
+  std::ranges::transform(contents_, volumes.begin(), &LayerContents::volume);
+  const Input& input = scene.layers[layer].input;
+  return {input, entries_[layer].source, of_use_to(input, volumes)};
+}
+
+SharedVolume LayerOpener::load(Device& device, size_t layer) {
+  return contents_[layer].volume = load_to_show(device, opened(layer), progress_);
+}
+
+std::string LayerOpener::overlap_note(size_t layer) const {
+  std::vector<VolumeInfo> placed(layer + 1);
+  std::vector<const VolumeInfo*> known(layer + 1);
+  for (size_t i = 0; i <= layer; ++i) {
+    const std::optional<VolumeInfo>& header = entries_[i].header;
+    if (header) apply_placement(placed[i] = *header, scene.layers[i].input);
+    known[i] = header ? &placed[i] : nullptr;
+  }
+  return inkvis::overlap_note(known, layer);
+}
+
+}  // namespace inkvis

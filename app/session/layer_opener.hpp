@@ -1,0 +1,44 @@
+// Opens a scene's layers: settles what they leave to their headers, links them, and loads those that are asked for.
+#pragma once
+
+#include <exception>
+
+#include "session/contents.hpp"
+
+namespace inkvis {
+
+/// For one thread. A layer that cannot be opened stays in the scene, and throws its error when it is asked for.
+class LayerOpener {
+ public:
+  /// `held` has an entry for each of the first layers that are open already. `progress` must outlive it. Throws Error
+  /// if there would be too many layers.
+  LayerOpener(const Scene& wanted, const Contents& held, Progress& progress);
+
+  /// Without wishes. A layer of channels has become several.
+  Scene scene;
+
+  Opened opened(size_t layer) const;
+  /// To show. Its samples are shared with any earlier layer that has them.
+  SharedVolume load(Device& device, size_t layer);
+  /// With those that are held, and those that have been loaded.
+  const Contents& contents() const { return contents_; }
+  /// As `overlap_note` gives it.
+  std::string overlap_note(size_t layer) const;
+
+ private:
+  struct Entry {
+    SharedSource source;
+    /// As it is stored. A lone layer without wishes needs none.
+    std::optional<VolumeInfo> header;
+    std::exception_ptr failure;
+  };
+
+  void open(Layer layer, bool needs_header);
+  void add(const Layer& layer, Entry entry, LayerContents contents = {});
+
+  Progress& progress_;
+  std::vector<Entry> entries_;
+  Contents contents_;
+};
+
+}  // namespace inkvis
