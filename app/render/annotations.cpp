@@ -35,6 +35,31 @@ void draw_legend(Canvas& canvas, const ColourMap& map, const std::string& title,
     canvas.text(left - canvas.line / 2, top + size * (1 - static_cast<float>(i) / 2), 1, labels[i], ink);
 }
 
+/// Returns whether the layer has one.
+bool draw_legend_of(Canvas& canvas, const Layer& layer, const LayerContents& contents, Float3 ink) {
+  const Look& look = layer.look;
+  const Volume& volume = *contents.volume;
+  if (!look.shows_meshes() || volume.labels) return false;
+  if (look.show_order) {
+    draw_legend(canvas, ColourMap(look.colour_map), "Place in the list", {"first", "", "last"}, ink);
+  } else if (look.piece_colours != PieceColours::off && contents.surfaces) {
+    if (look.piece_colours == PieceColours::piece) return false;
+    const Range range = piece_size_range(*contents.surfaces, layer);
+    const auto label = [](double size) { return label_in({0, size}, size); };
+    const bool is_area = look.piece_colours == PieceColours::area;
+    const std::string& unit = volume.info.geometry.unit;
+    draw_legend(canvas, ColourMap(look.colour_map),
+                (is_area ? "Area" : "Volume") + (unit.empty() ? "" : fmt::format(" ({}{})", unit, is_area ? "²" : "³")),
+                {label(range.low), label(std::sqrt(range.low * range.high)), label(range.high)}, ink);
+  } else if (volume.colour) {
+    const auto label = [&](double share) { return label_in(*look.colour_range, look.colour_range->at(share)); };
+    draw_legend(canvas, ColourMap(look.colour_map), layer.input.colour_by, {label(0), label(0.5), label(1)}, ink);
+  } else {
+    return false;
+  }
+  return true;
+}
+
 }  // namespace
 
 double round_step_below(double value) {
@@ -74,28 +99,13 @@ void annotate_slice(Canvas& canvas, const SliceView& slice, const RayCamera& cam
   canvas.text(gap, 0.8F * canvas.line, 0, std::string(slice.name), {0.6F, 0.64F, 0.7F});
 }
 
-void annotate(Canvas& canvas, const Scene& scene, const Volume& volume, bool clear, const SurfaceSet* surface_set) {
-  const Look& look = scene.first().look;
+void annotate(Canvas& canvas, const Scene& scene, const Contents& contents, bool clear) {
   // Clear figures usually end up on white paper.
   const bool on_light = clear || dot(scene.view.background, Float3{0.3F, 0.6F, 0.1F}) > 0.5F;
   const Float3 ink = on_light ? Float3{0.1F, 0.11F, 0.13F} : Float3{0.9F, 0.91F, 0.94F};
-  if (scene.view.scale_bar) draw_scale_bar(canvas, scene.view.camera, volume.info.geometry.unit, ink);
-  if (!look.shows_meshes()) return;
-  if (look.show_order) {
-    draw_legend(canvas, ColourMap(look.colour_map), "Place in the list", {"first", "", "last"}, ink);
-  } else if (look.piece_colours != PieceColours::off && surface_set != nullptr) {
-    if (look.piece_colours == PieceColours::piece) return;
-    const Range range = piece_size_range(*surface_set, scene.first());
-    const auto label = [](double size) { return label_in({0, size}, size); };
-    const bool is_area = look.piece_colours == PieceColours::area;
-    const std::string& unit = volume.info.geometry.unit;
-    draw_legend(canvas, ColourMap(look.colour_map),
-                (is_area ? "Area" : "Volume") + (unit.empty() ? "" : fmt::format(" ({}{})", unit, is_area ? "²" : "³")),
-                {label(range.low), label(std::sqrt(range.low * range.high)), label(range.high)}, ink);
-  } else if (volume.colour) {
-    const auto label = [&](double share) { return label_in(*look.colour_range, look.colour_range->at(share)); };
-    draw_legend(canvas, ColourMap(look.colour_map), scene.first().input.colour_by, {label(0), label(0.5), label(1)},
-                ink);
+  if (scene.view.scale_bar) draw_scale_bar(canvas, scene.view.camera, contents.lead().info.geometry.unit, ink);
+  for (const size_t i : drawn_layers(scene, contents)) {
+    if (draw_legend_of(canvas, scene.layers[i], contents[i], ink)) return;
   }
 }
 

@@ -1,8 +1,7 @@
 // The scale bar, the colour legend and the marks on slices, laid out once for the window and for saved pictures.
 #pragma once
 
-#include "engine/surface_set.hpp"
-#include "scene/camera.hpp"
+#include "session/contents.hpp"
 
 namespace inkvis {
 
@@ -20,9 +19,9 @@ class Canvas {
   float line = 0;
 };
 
-/// `scene` has its defaults resolved. `clear` says that the background is transparent.
-void annotate(Canvas& canvas, const Scene& scene, const Volume& volume, bool clear,
-              const SurfaceSet* surface_set = nullptr);
+/// `scene` has its defaults resolved. `clear` says that the background is transparent. The legend is of the first layer
+/// that has one.
+void annotate(Canvas& canvas, const Scene& scene, const Contents& contents, bool clear);
 
 /// The crosshair, the directions and the name, on a canvas that the slice fills.
 void annotate_slice(Canvas& canvas, const SliceView& slice, const RayCamera& camera, Double3 crosshair, Space space);

@@ -1,6 +1,5 @@
 #include "render/compute_painter.hpp"
 
-#include "inkvis/mesh/attributes.hpp"
 #include "scene/strategies.hpp"
 #include "session/requests.hpp"
 
@@ -44,6 +43,7 @@ void ComputePainter::release_meshes() {
   store_.release();
   rasteriser_.emplace(device_);
   composition_.meshes = {};
+  layer_picture_ = {};
 }
 
 bool ComputePainter::can_spoil(const Projection& view) const {
@@ -74,8 +74,7 @@ Cut ComputePainter::find_cut(const Shot& shot) {
     // The samples do not say which piece is cut. These bytes are NaN, which is drawn grey.
     device_.fill(values, 0xff, pixels * sizeof(float));
   } else {
-    sample_at_vertices(device_, {cut.points, nullptr, {pixels, 0}}, volume.colour->volume->view(), volume.colour->shift,
-                       volume.colour->centre(), values);
+    volume.colour->sample(device_, {cut.points, nullptr, {pixels, 0}}, values);
   }
   cut.values = values;
   return cut;
@@ -93,13 +92,45 @@ Film ComputePainter::draw_meshes(const Shot& shot) {
 
 Film ComputePainter::trace(const Shot& shot, const RayRequest& request, const Film& meshes) {
   const Volume& volume = shot.volume;
-  Film film = (shot.options.coarseness > 1 ? traced_coarsely_ : traced_)
-                  .reserve(request.width, request.height,
-                           {.normals_and_ids = shot.scene.view.silhouettes && request.mode == RayMode::surfaces});
-  film.exposures = request.sample + 1;
+  const bool is_layer = shot.options.is_layer;
+  const auto is_translucent = [](const RaySurface& surface) { return surface.opacity < 1; };
+  const FilmBuffer::Parts parts{is_layer && std::ranges::any_of(request.surfaces, is_translucent),
+                                shot.scene.view.silhouettes && request.mode == RayMode::surfaces, is_layer};
+  Film film = (shot.options.coarseness > 1 ? traced_coarsely_ : traced_).reserve(request.width, request.height, parts);
+  film.exposures = is_layer ? 1 : request.sample + 1;
   ray_renderer_.start(volume.view(), volume.index(device_), volume.info.geometry, request, film, meshes);
   is_tracing_ = true;
   return film;
+}
+
+void ComputePainter::paint_layer(const Shot& shot, const Film& meshes) {
+  composition_.meshes = meshes;
+  layer_picture_ = {};
+  if (shot.has_meshes) layer_picture_.films.push_back({meshes, silhouettes_on(meshes, shot)});
+  if (!shot.traces()) return;
+  const Volume& volume = shot.volume;
+  if (const RayRequest request = shot.rays(device_); request.mode != RayMode::surfaces) {
+    layer_picture_.medium = {&ray_renderer_, volume.view(), &volume.index(device_), &volume.info.geometry, request};
+  } else {
+    const Film traced = trace(shot, request, {});
+    layer_picture_.films.push_back({traced, silhouettes_on(traced, shot)});
+  }
+}
+
+void ComputePainter::compose(const Shot& shot, Composition next) {
+  next.line_colour = Shot::kOutlineColour;
+  next.line_width = shot.options.line_width;
+  for (const Shot::Edge& edge : shot.outline()) {
+    if (const auto line = on_screen(edge, shot.view, next.line_width)) next.lines.push_back(*line);
+  }
+  compositor_.compose(next, picture_.reserve_for<uint32_t>(static_cast<size_t>(next.width) * next.height));
+  composition_ = std::move(next);
+  ++frames_;
+}
+
+void ComputePainter::present(const Shot& shot, const Film& film) {
+  compose(shot,
+          {.width = shot.view.width, .height = shot.view.height, .background = shot.background(), .traced = film});
 }
 
 void ComputePainter::paint(const Shot& shot) {
@@ -108,6 +139,10 @@ void ComputePainter::paint(const Shot& shot) {
   Composition last = std::exchange(composition_, {});
   Composition next{shot.view.width, shot.view.height, shot.background()};
   if (shot.has_meshes) next.meshes = shot.has_same_meshes ? last.meshes : draw_meshes(shot);
+  if (shot.options.is_layer) {
+    paint_layer(shot, next.meshes);
+    return timer_.stop();
+  }
   if (shot.traces()) next.traced = trace(shot, shot.rays(device_), next.meshes);
   if (shot.traces() && !shot.options.ends_sample()) {
     last.meshes = next.meshes;
@@ -116,15 +151,8 @@ void ComputePainter::paint(const Shot& shot) {
   }
 
   next.silhouettes = silhouettes_on(shot.has_meshes ? next.meshes : next.traced, shot);
-  next.line_colour = Shot::kOutlineColour;
-  next.line_width = shot.options.line_width;
-  for (const Shot::Edge& edge : shot.outline()) {
-    if (const auto line = on_screen(edge, shot.view, next.line_width)) next.lines.push_back(*line);
-  }
-  compositor_.compose(next, picture_.reserve_for<uint32_t>(static_cast<size_t>(next.width) * next.height));
+  compose(shot, std::move(next));
   timer_.stop();
-  composition_ = std::move(next);
-  ++frames_;
 }
 
 Painted ComputePainter::finish() {

@@ -3,10 +3,17 @@
 
 #include "inkvis/film/compositor.hpp"
 #include "inkvis/raster/rasteriser.hpp"
-#include "inkvis/rays/renderer.hpp"
+#include "inkvis/rays/blender.hpp"
 #include "render/painter.hpp"
 
 namespace inkvis {
+
+/// What a layer gives to the picture of a stack. It holds until the layer is painted again.
+struct LayerPicture {
+  std::vector<BlendedFilm> films;
+  /// Volume rendering or maximum intensity, which has yet to be traced.
+  std::optional<BlendedVolume> medium;
+};
 
 class ComputePainter final : public Painter {
  public:
@@ -28,11 +35,17 @@ class ComputePainter final : public Painter {
   int height() const { return composition_.height; }
   /// How many it has painted.
   uint64_t frames() const { return frames_; }
+  /// Of the last shot that was a layer. Such a shot makes no picture.
+  const LayerPicture& layer_picture() const { return layer_picture_; }
+  /// Enqueues the picture of a stack, from its blended film. The shot gives the background and the outline.
+  void present(const Shot& shot, const Film& film);
 
  private:
   Cut find_cut(const Shot& shot);
   Film draw_meshes(const Shot& shot);
   Film trace(const Shot& shot, const RayRequest& request, const Film& meshes);
+  void paint_layer(const Shot& shot, const Film& meshes);
+  void compose(const Shot& shot, Composition next);
 
   Device& device_;
   OwnBuffers own_buffers_{MeshStore::slot_count, device_.memory()};
@@ -49,6 +62,7 @@ class ComputePainter final : public Painter {
   Buffer picture_{device_.overhead_memory()};
   /// Of the last frame that was finished, or else empty.
   Composition composition_;
+  LayerPicture layer_picture_;
   uint64_t frames_ = 0;
   /// What `finish` has to collect.
   bool is_rasterising_ = false;

@@ -5,16 +5,22 @@
 #include "inkvis/core/stopwatch.hpp"
 #include "render/image_canvas.hpp"
 #include "render/slice_column.hpp"
-#include "session/requests.hpp"
 
 namespace inkvis {
 namespace {
 
 /// In drawn pixels. A memory limit can make them smaller.
-int tile_side(const Device& device) {
-  constexpr uint64_t kMostBytesPerPixel = 128;
+int tile_side(const Device& device, const Scene& scene) {
+  constexpr int kBytesPerLayer = 128, kBytesForSheets = 161;
+  const bool is_stack = scene.layers.size() > 1 || scene.first().has_labels();
+  double bytes_per_pixel = is_stack ? kBytesPerLayer : 0;
+  for (const Layer& layer : scene.layers) {
+    const bool is_translucent =
+        std::ranges::any_of(layer.surfaces, [](const Surface& one) { return one.opacity.value_or(1) < 1; });
+    bytes_per_pixel += kBytesPerLayer + (is_stack && is_translucent ? kBytesForSheets : 0);
+  }
   const uint64_t room = std::max(MemoryBudget::kFreeOverhead / 2, device.budget().left() / 4);
-  return static_cast<int>(std::min(2048.0, std::sqrt(static_cast<double>(room) / kMostBytesPerPixel)));
+  return static_cast<int>(std::min(2048.0, std::sqrt(static_cast<double>(room) / bytes_per_pixel)));
 }
 
 /// Averages blocks of a premultiplied, bottom-up tile into the image. `stride` is the length of its rows.
@@ -42,48 +48,44 @@ void place_tile(const uint32_t* tile, size_t stride, int block, int left, int bo
 }  // namespace
 
 int finishing_samples(const Scene& scene, const Device& device) {
-  const Look& look = scene.first().look;
-  const bool noisy =
-      look.mode != Mode::volume && look.mode != Mode::mip && (scene.view.shadows || scene.view.occlusion);
+  const auto any_is = [&](Mode mode) {
+    return std::ranges::any_of(scene.layers, [&](const Layer& layer) { return layer.visible && layer.mode() == mode; });
+  };
+  // Where there are only meshes, samples are of the rays that stand in for them.
+  const bool traces_surfaces = any_is(Mode::rays) || !(any_is(Mode::volume) || any_is(Mode::mip));
+  const bool noisy = traces_surfaces && (scene.view.shadows || scene.view.occlusion);
   return device.on_gpu() ? (noisy ? 96 : 12) : (noisy ? 12 : 1);
 }
 
-Figure::Figure(Renderer& renderer, Scene scene, SharedVolume volume, const FigureOptions& options,
-               const SharedSurfaceSet& surface_set)
+Figure::Figure(Renderer& renderer, Scene scene, Contents contents, const FigureOptions& options)
     : renderer_(renderer),
       scene_(std::move(scene)),
-      volume_(std::move(volume)),
+      contents_(std::move(contents)),
       block_(options.supersample),
-      tile_side_(std::max(tile_side(renderer.device()) / block_, 1)),
+      tile_side_(std::max(tile_side(renderer.device(), scene_) / block_, 1)),
       samples_(options.samples > 0 ? options.samples : finishing_samples(scene_, renderer.device())),
       slices_width_(scene_.view.slices ? slice_column_width(options.width, options.height) : 0),
       image_{options.width - slices_width_, options.height,
              std::vector<uint32_t>(static_cast<size_t>(options.width - slices_width_) * options.height)},
       columns_(divide_up(image_.width, tile_side_)),
       tiles_(columns_ * divide_up(options.height, tile_side_)),
-      frame_{.camera = view_of(scene_, *volume_, static_cast<double>(image_.width) / options.height),
+      frame_{.camera = view_of(scene_, contents_, static_cast<double>(image_.width) / options.height),
              .line_width = static_cast<float>(block_) *
                            std::max(1.0F, static_cast<float>(std::min(options.width, options.height)) / 900),
              .allow_transparent = true} {
   if (options.is_paced) pace_.emplace(renderer.device());
-  if (!scene_.first().is_drawn_finished() || !scene_.first().look.shows_meshes() || volume_->overview_bin > 1) return;
-  if (surface_set && is_of(*surface_set, scene_.first())) {
-    frame_.surface_set = surface_set;
-    return;
-  }
+  if (is_complete(scene_, contents_)) return;
   // The finished meshes will replace those that are held, and may need their memory meanwhile.
   renderer_.release_meshes();
-  finishing_ = std::make_unique<Job<SharedSurfaceSet>>([this](Progress& progress) {
-    const std::unique_ptr<Device> device = renderer_.device().sibling();
-    return std::make_shared<const SurfaceSet>(
-        make_surfaces(*device, volume_, scene_.first().extraction(),
-                      {export_options(scene_, *device, Measuring::none).measuring}, progress));
-  });
+  finishing_ = std::make_unique<Job<Contents>>(
+      [&device = renderer_.device(), scene = scene_, held = contents_](Progress& progress) {
+        return completed(*device.sibling(), scene, held, progress);
+      });
 }
 
 bool Figure::draw_piece() {
   if (pace_) frame_.piece = {rows_, pace_->rows(frame_.width, frame_.height - rows_)};
-  renderer_.draw(scene_, volume_, frame_);
+  renderer_.draw(scene_, contents_, frame_);
   const std::optional<RayReport>& rays = renderer_.status().rays;
   if (!rays) return true;
   if (pace_)
@@ -95,11 +97,11 @@ bool Figure::draw_piece() {
 
 bool Figure::advance() {
   if (finishing_) {
-    if (finishing_->ready(kMoment)) frame_.surface_set = std::exchange(finishing_, nullptr)->take();
+    if (finishing_->ready(kMoment)) contents_ = std::exchange(finishing_, nullptr)->take();
     return true;
   }
   if (!is_lit_) {
-    is_lit_ = renderer_.light_meshes(scene_, volume_, frame_, Pace::kFrameMilliseconds);
+    is_lit_ = renderer_.light_meshes(scene_, contents_, frame_, Pace::kFrameMilliseconds);
     if (!is_lit_) return true;
   }
   const int left = tile_ % columns_ * tile_side_;
@@ -125,8 +127,8 @@ bool Figure::advance() {
   frame_.sample = 0;
   if (++tile_ < tiles_) return true;
   ImageCanvas canvas(image_);
-  annotate(canvas, scene_, *volume_, scene_.view.transparent, frame_.surface_set.get());
-  if (slices_width_ > 0) image_ = with_slice_column(image_, slices_width_, renderer_.device(), scene_, *volume_);
+  annotate(canvas, scene_, contents_, scene_.view.transparent);
+  if (slices_width_ > 0) image_ = with_slice_column(image_, slices_width_, renderer_.device(), scene_, contents_);
   return false;
 }
 

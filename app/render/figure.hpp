@@ -16,9 +16,8 @@ int finishing_samples(const Scene& scene, const Device& device);
 /// meanwhile.
 class Figure {
  public:
-  /// `scene` has its defaults resolved. `surface_set` saves smoothing and simplifying again, if it is of the scene.
-  Figure(Renderer& renderer, Scene scene, SharedVolume volume, const FigureOptions& options,
-         const SharedSurfaceSet& surface_set = nullptr);
+  /// `scene` has its defaults resolved. It makes the surface sets and label sets that `contents` lacks.
+  Figure(Renderer& renderer, Scene scene, Contents contents, const FigureOptions& options);
 
   /// Draws one sample of one tile, or a piece of that if it is paced. Before those, it waits a moment for the finished
   /// mesh, or works on its light. Returns whether there is more to do.
@@ -27,7 +26,7 @@ class Figure {
 
   /// These two hold once there is nothing more to do.
   const Image& image() const { return image_; }
-  const SharedSurfaceSet& surface_set() const { return frame_.surface_set; }
+  const Contents& contents() const { return contents_; }
 
  private:
   /// Returns whether the tile that `frame_` describes is done.
@@ -35,7 +34,7 @@ class Figure {
 
   Renderer& renderer_;
   Scene scene_;
-  SharedVolume volume_;
+  Contents contents_;
   int block_;
   int tile_side_;
   int samples_;
@@ -50,7 +49,7 @@ class Figure {
   bool is_lit_ = false;
   std::optional<Pace> pace_;
   FrameOptions frame_;
-  std::unique_ptr<Job<SharedSurfaceSet>> finishing_;
+  std::unique_ptr<Job<Contents>> finishing_;
 };
 
 }  // namespace inkvis

@@ -2,7 +2,6 @@
 
 #include "base/text.hpp"
 #include "engine/piece_choice.hpp"
-#include "inkvis/mesh/attributes.hpp"
 #include "inkvis/mesh/orientation.hpp"
 #include "scene/strategies.hpp"
 #include "session/requests.hpp"
@@ -124,8 +123,7 @@ void MeshStore::sample_colours(const Volume& volume) {
   if (!volume.colour) return;
   if (used_.vertices * sizeof(float) > buffers_.size(values))
     buffers_.reserve(values, capacity().vertices * sizeof(float));
-  sample_at_vertices(device_, {access_->data<Vertex>(vertices), nullptr, used_}, volume.colour->volume->view(),
-                     volume.colour->shift, volume.colour->centre(), access_->data<float>(values));
+  volume.colour->sample(device_, {access_->data<Vertex>(vertices), nullptr, used_}, access_->data<float>(values));
   access_->publish(values, used_.vertices * sizeof(float));
 }
 
@@ -230,6 +228,33 @@ void MeshStore::show(const SurfaceSet& surface_set, const Volume& volume, std::s
   });
 }
 
+void MeshStore::show(const LabelSet& labels, const LabelLooks& looks, bool inner_walls, const Volume& volume) {
+  // A set that found no room on the GPU is gone through on the host, and only what is drawn is copied.
+  const std::unique_ptr<Device> host = device_.on_gpu() && labels.device == kHost ? make_cpu_device() : nullptr;
+  Device& holder = host ? *host : device_;
+  const auto write = [&](void* to, uint64_t words, const std::function<void(uint32_t*)>& work) {
+    if (!host) return work(static_cast<uint32_t*>(to));
+    std::vector<uint32_t> made(words);
+    work(made.data());
+    device_.copy(to, made.data(), words * sizeof(uint32_t));
+  };
+  const Shells& shells = labels.shells;
+  const MeshSize size{shells.mesh().size.vertices,
+                      visible_triangles(holder, shells, looks.shown, inner_walls, nullptr)};
+  fill(1, volume, [&](size_t /*surface*/) {
+    if (size.triangles == 0) return Stored{};
+    const MeshSpan place = reserve(size);
+    buffers_.reserve(values, size.vertices * sizeof(uint32_t));
+    device_.copy(place.vertices, shells.mesh().vertices, size.vertices * sizeof(Vertex));
+    write(place.indices, 3 * size.triangles,
+          [&](uint32_t* out) { visible_triangles(holder, shells, looks.shown, inner_walls, out); });
+    write(access_->data<uint32_t>(values), size.vertices, [&](uint32_t* out) {
+      spread_by_label(holder, shells.owners.as<uint32_t>(), size.vertices, looks.packed(), out);
+    });
+    return Stored{{}, {.size = size}};
+  });
+}
+
 RasterRequest MeshStore::request_for(const Shot& shot, const BufferSet::Access& access) const {
   RasterRequest request = shot.triangles();
   const bool has_light = buffers_.size(light) >= used_.vertices * sizeof(uint32_t);
@@ -239,7 +264,7 @@ RasterRequest MeshStore::request_for(const Shot& shot, const BufferSet::Access& 
     surface.mesh = {access.data<Vertex>(vertices) + start.vertices,
                     access.data<uint32_t>(indices) + 3 * start.triangles, surfaces_[i].report.size,
                     rooms_.empty() ? nullptr : rooms_[i].span.draw};
-    if (shot.value_map()) surface.values = access.data<float>(values) + start.vertices;
+    if (shot.value_map() || shot.volume.labels) surface.values = access.data<float>(values) + start.vertices;
     if (has_light) surface.light = access.data<uint32_t>(light) + start.vertices;
   }
   const LightBaker::Parts held = light_for(shot);

@@ -4,6 +4,7 @@
 #include "inkvis/mesh/depth_sort.hpp"
 #include "render/buffer_set.hpp"
 #include "render/shot.hpp"
+#include "scene/label_looks.hpp"
 
 namespace inkvis {
 
@@ -36,6 +37,9 @@ class MeshStore : private MeshTarget {
   /// Replaces them with the finished ones, which are in the volume's own index space. `own_values` is empty, or has one
   /// for each vertex to colour it by.
   void show(const SurfaceSet& surface_set, const Volume& volume, std::span<const float> own_values);
+  /// Replaces them with one surface: the labels that `looks` shows, in their colours. For `inner_walls`, see
+  /// `visible_triangles`.
+  void show(const LabelSet& labels, const LabelLooks& looks, bool inner_walls, const Volume& volume);
   /// Fills `sorted_indices` with the triangles of these surfaces, from far to near, unless it holds them so.
   void sort(const std::vector<size_t>& which, const Geometry& geometry, Double3 forward);
 

@@ -3,61 +3,81 @@
 #include <fmt/core.h>
 
 #include "engine/load.hpp"
+#include "scene/layers.hpp"
 
 namespace inkvis {
 namespace {
 
-int frames_of(const MovieOptions& options, const Volume& volume) {
+int frames_of(const MovieOptions& options, const Contents& contents) {
   if (options.frames != 0) return options.frames;
-  return options.kind == MovieOptions::Kind::time ? static_cast<int>(volume.info.times.size()) : 120;
+  return options.kind == MovieOptions::Kind::time ? contents.steps() : 120;
 }
 
 }  // namespace
 
 std::vector<std::string> movie_extensions() { return {".png", ".mp4", ".mkv", ".webm", ".mov", ".gif"}; }
 
-Movie::Movie(Renderer& renderer, Scene scene, SharedVolume volume, const FigureOptions& figure,
-             const MovieOptions& options, std::filesystem::path path, SharedSurfaceSet surface_set)
+Movie::Movie(Renderer& renderer, Scene scene, Contents contents, const FigureOptions& figure,
+             const MovieOptions& options, std::filesystem::path path)
     : renderer_(renderer),
       scene_(std::move(scene)),
-      volume_(std::move(volume)),
-      source_(volume_->source),
+      contents_(std::move(contents)),
       figure_options_(figure),
       options_(options),
       path_(std::move(path)),
-      surface_set_(std::move(surface_set)),
-      frames_(frames_of(options, *volume_)),
-      steps_(static_cast<int>(volume_->info.times.size())),
-      bin_(volume_->overview_bin) {
-  if (options.kind == MovieOptions::Kind::time && steps_ < 2) {
+      frames_(frames_of(options, contents_)) {
+  if (options.kind == MovieOptions::Kind::time && contents_.steps() < 2) {
     throw NeedsOptions(
         scene_.first().input.file + ": there is only one time step",
         {{.kind = Advice::Kind::turn_on, .options = {LoadOption::sequence}, .after = "for numbered files"}});
   }
-  if (!options_.levels) options_.levels = Range{volume_->survey().bulk.at(0.05), volume_->survey().bulk.at(0.95)};
+  const std::vector<size_t> drawn = drawn_layers(scene_, contents_);
+  if (options.kind == MovieOptions::Kind::level) {
+    const auto swept = std::ranges::find_if(drawn, [&](size_t i) { return !scene_.layers[i].has_labels(); });
+    if (swept == drawn.end())
+      throw Error(scene_.first().input.file + ": labels have no level to sweep; show a layer of values");
+    swept_ = *swept;
+    const Range bulk = contents_[swept_].volume->survey().bulk;
+    if (!options_.levels) options_.levels = Range{bulk.at(0.05), bulk.at(0.95)};
+  }
   if (lower_extension(path_) != ".png") {
     scene_.view.transparent = false;
     video_.emplace(path_, figure.width, figure.height, options.per_second, scene_.view.background);
   }
-  if (options.kind == MovieOptions::Kind::time) choose_bin();
+  if (options.kind != MovieOptions::Kind::time) return;
+  for (const LayerContents& own : contents_)
+    steps_.push_back(own.volume ? static_cast<int>(own.volume->info.times.size()) : 1);
+  for (const size_t i : drawn) {
+    if (steps_[i] == 1 && steps_[colour_source_of(scene_, i).value_or(i)] == 1) continue;
+    reels_.push_back({i, contents_[i].volume->source, contents_[i].volume->overview_bin});
+    choose_bin(reels_.back());
+  }
 }
 
-void Movie::choose_bin() {
+void Movie::choose_bin(Reel& reel) {
+  SharedVolume& volume = contents_[reel.layer].volume;
   // Unless someone else holds the step, as a window does, its memory comes back for the next.
-  if (volume_.use_count() == 1) return;
-  const int bin = bin_for_next_step(renderer_.device(), *volume_);
-  if (bin <= bin_) return;
-  bin_ = bin;
-  volume_.reset();
+  if (volume.use_count() == 1) return;
+  const int bin = bin_for_next_step(renderer_.device(), *volume);
+  if (bin <= reel.bin) return;
+  reel.bin = bin;
+  volume.reset();
   notes_.push_back(fmt::format("Two time steps do not fit in memory, so every frame is binned by {}.", bin));
 }
 
-int Movie::step_of(int frame) const { return static_cast<int>(int64_t{frame} * steps_ / frames_); }
+Input Movie::input_of(size_t layer, int frame) const {
+  const auto step = static_cast<int>(int64_t{frame} * std::ranges::max(steps_) / frames_);
+  Input input = scene_.layers[layer].input;
+  input.load.time = std::min(step, steps_[layer] - 1);
+  if (const std::optional<size_t> source = colour_source_of(scene_, layer); source && !input.colour_source.empty())
+    input.colour_source[0].load.time = std::min(step, steps_[*source] - 1);
+  return input;
+}
 
 std::vector<std::string> Movie::outputs(const std::filesystem::path& path, const MovieOptions& options,
-                                        const Volume& volume) {
+                                        const Contents& contents) {
   if (lower_extension(path) != ".png") return {path};
-  std::vector<std::string> paths(frames_of(options, volume));
+  std::vector<std::string> paths(frames_of(options, contents));
   for (int frame = 0; frame < std::ssize(paths); ++frame) paths[frame] = frame_path(path, frame);
   return paths;
 }
@@ -67,42 +87,66 @@ std::filesystem::path Movie::frame_path(const std::filesystem::path& path, int f
 }
 
 void Movie::fetch(int frame) {
-  if (options_.kind != MovieOptions::Kind::time || frame == frames_ || prefetch_) return;
-  Input input = scene_.first().input;
-  input.load.time = step_of(frame);
-  if (volume_ && input == volume_->input) return;
+  if (frame == frames_ || prefetch_) return;
   const Device& device = renderer_.device();
-  if (frame == next_) {
-    volume_.reset();
-  } else if (bin_for_next_step(device, *volume_) > bin_) {
-    return;
+  // Each reel's step, which is held already or else to be loaded.
+  std::vector<SharedVolume> held(reels_.size());
+  std::vector<Opened> steps;
+  for (size_t i = 0; i < reels_.size(); ++i) {
+    SharedVolume& volume = contents_[reels_[i].layer].volume;
+    steps.push_back({input_of(reels_[i].layer, frame), reels_[i].source});
+    if (volume && volume->input == steps[i].input) {
+      held[i] = volume;
+    } else if (frame == next_) {
+      contents_[reels_[i].layer] = {};
+    } else if (bin_for_next_step(device, *volume) > reels_[i].bin) {
+      return;
+    }
   }
+  if (std::ranges::count(held, nullptr) == 0) return;
   // A step that is fetched ahead may find no room, and is then fetched again when its turn has come.
-  prefetch_ = std::make_unique<Job<SharedVolume>>(
-      [&parent = device, step = Opened{input, source_}, bin = bin_, is_due = frame == next_](Progress& progress) {
+  prefetch_ = std::make_unique<Job<std::vector<SharedVolume>>>(
+      [&parent = device, held, steps, reels = reels_, is_due = frame == next_](Progress& progress) {
         const std::unique_ptr<Device> own = parent.sibling();
-        try {
-          return load_overview(*own, step, bin, progress);
-        } catch (const TooLarge&) {
-          return is_due ? load_to_show(*own, step, progress, bin) : nullptr;
+        std::vector<SharedVolume> volumes = held;
+        for (size_t i = 0; i < volumes.size(); ++i) {
+          try {
+            if (!volumes[i]) volumes[i] = load_overview(*own, steps[i], reels[i].bin, progress);
+          } catch (const TooLarge&) {
+            if (!is_due) return std::vector<SharedVolume>();
+            volumes[i] = load_to_show(*own, steps[i], progress, reels[i].bin);
+          }
         }
+        return volumes;
       });
+}
+
+bool Movie::take_steps(const std::vector<SharedVolume>& volumes) {
+  for (size_t i = 0; i < volumes.size(); ++i) {
+    Reel& reel = reels_[i];
+    if (contents_[reel.layer].volume != volumes[i]) contents_[reel.layer] = {volumes[i]};
+    if (volumes[i]->overview_bin <= reel.bin) continue;
+    reel.bin = volumes[i]->overview_bin;
+    notes_.push_back(
+        fmt::format("A later step does not fit in memory, so frames from {} on are binned by {}.", next_, reel.bin));
+  }
+  return !volumes.empty();
 }
 
 Scene Movie::scene_of(int frame) const {
   Scene scene = scene_;
-  scene.first().input = volume_->input;
+  for (const Reel& reel : reels_) scene.layers[reel.layer].input = contents_[reel.layer].volume->input;
   if (options_.kind == MovieOptions::Kind::turntable) scene.view.camera.azimuth += 360.0 * frame / frames_;
   if (options_.kind != MovieOptions::Kind::level) return scene;
   const double level = options_.levels->at(frame / std::max(frames_ - 1.0, 1.0));
-  const Surface first = scene.first().surfaces[0];
-  for (Surface& surface : scene.first().surfaces) {
+  const Surface first = scene.layers[swept_].surfaces[0];
+  for (Surface& surface : scene.layers[swept_].surfaces) {
     // A pair stays one. Levels in sigmas are opposite about the mean, which is only near zero.
     const bool is_opposite = surface.inside != first.inside &&
                              std::abs(surface.level.amount + first.level.amount) < 0.1 * std::abs(first.level.amount);
     if (is_opposite) surface.level = Level::of(-level);
   }
-  scene.first().surfaces[0].level = Level::of(level);
+  scene.layers[swept_].surfaces[0].level = Level::of(level);
   return scene;
 }
 
@@ -110,22 +154,16 @@ bool Movie::advance() {
   if (!figure_) {
     fetch(next_);
     if (prefetch_ && !prefetch_->ready(kMoment)) return true;
-    if (const auto job = std::move(prefetch_)) volume_ = job->take();
-    if (!volume_) {
+    if (const auto job = std::move(prefetch_); job && !take_steps(job->take())) {
       renderer_.release_meshes();
       return true;
     }
-    if (volume_->overview_bin > bin_) {
-      bin_ = volume_->overview_bin;
-      notes_.push_back(
-          fmt::format("A later step does not fit in memory, so frames from {} on are binned by {}.", next_, bin_));
-    }
     fetch(next_ + 1);
-    figure_.emplace(renderer_, scene_of(next_), volume_, figure_options_, surface_set_);
+    figure_.emplace(renderer_, scene_of(next_), contents_, figure_options_);
   }
   if (figure_->advance()) return true;
   video_ ? video_->write(figure_->image()) : write_png(figure_->image(), frame_path(path_, next_));
-  surface_set_ = figure_->surface_set();
+  contents_ = figure_->contents();
   figure_.reset();
   if (++next_ == frames_ && video_) video_->finish();
   return next_ < frames_;

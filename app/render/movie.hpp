@@ -13,8 +13,8 @@ std::vector<std::string> movie_extensions();
 class Movie {
  public:
   /// `scene` has its defaults resolved. flow.png becomes flow_0000.png and so on. Throws Error.
-  Movie(Renderer& renderer, Scene scene, SharedVolume volume, const FigureOptions& figure, const MovieOptions& options,
-        std::filesystem::path path, SharedSurfaceSet surface_set = nullptr);
+  Movie(Renderer& renderer, Scene scene, Contents contents, const FigureOptions& figure, const MovieOptions& options,
+        std::filesystem::path path);
 
   /// Returns whether there is more to do.
   bool advance();
@@ -28,33 +28,44 @@ class Movie {
   static std::filesystem::path frame_path(const std::filesystem::path& path, int frame);
   /// All the files that it would write.
   static std::vector<std::string> outputs(const std::filesystem::path& path, const MovieOptions& options,
-                                          const Volume& volume);
+                                          const Contents& contents);
 
  private:
-  int step_of(int frame) const;
+  /// A drawn layer that changes with time: by its own steps, or by those of the layer that colours it.
+  struct Reel {
+    size_t layer;
+    SharedSource source;
+    int bin;
+  };
+
+  Input input_of(size_t layer, int frame) const;
   Scene scene_of(int frame) const;
   /// Settles on one bin for all steps, so that no frame is coarser than the others.
-  void choose_bin();
+  void choose_bin(Reel& reel);
   /// Starts loading the frame's time step, unless that is held or on its way.
   void fetch(int frame);
+  /// Returns whether there was room for them.
+  bool take_steps(const std::vector<SharedVolume>& volumes);
 
   Renderer& renderer_;
   Scene scene_;
-  /// Null while the next step needs its memory.
-  SharedVolume volume_;
-  SharedSource source_;
+  /// A reel's volume is null while the next step needs its memory.
+  Contents contents_;
+  std::vector<Reel> reels_;
   FigureOptions figure_options_;
   MovieOptions options_;
   std::filesystem::path path_;
-  SharedSurfaceSet surface_set_;
   int frames_;
-  int steps_;
-  int bin_;
+  /// The layer whose level is swept.
+  size_t swept_ = 0;
+  /// Of each layer.
+  std::vector<int> steps_;
   std::vector<std::string> notes_;
   int next_ = 0;
   std::optional<Figure> figure_;
   std::optional<Video> video_;
-  std::unique_ptr<Job<SharedVolume>> prefetch_;
+  /// A volume for each reel, or none at all if there was no room yet.
+  std::unique_ptr<Job<std::vector<SharedVolume>>> prefetch_;
 };
 
 }  // namespace inkvis

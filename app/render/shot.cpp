@@ -6,12 +6,6 @@
 
 namespace inkvis {
 
-Projection projection_of(const Scene& scene, const Volume& volume, const FrameOptions& options) {
-  return {
-      options.camera ? *options.camera : view_of(scene, volume, static_cast<double>(options.width) / options.height),
-      options.width, options.height};
-}
-
 Colour Shot::background() const {
   return scene.view.transparent && options.allow_transparent ? Colour{} : Colour{scene.view.background, 1};
 }
@@ -74,6 +68,13 @@ std::string_view Shot::colour_map() const {
 RasterRequest Shot::triangles() const {
   const Layer& layer = scene.first();
   RasterRequest request{view.width, view.height, view.camera, clip_plane(scene.view)};
+  request.wants_normals_and_ids = scene.view.silhouettes;
+  request.is_layer = options.is_layer;
+  if (volume.labels) {
+    request.surfaces = {{.opacity = layer.opacity_of(0)}};
+    request.colouring = Colouring::by_vertex;
+    return request;
+  }
   for (size_t i = 0; i < layer.surfaces.size(); ++i)
     request.surfaces.push_back({{}, layer.colour_of(i), layer.opacity_of(i)});
   if (layer.cap) request.caps = shown_box(layer, volume);
@@ -85,12 +86,11 @@ RasterRequest Shot::triangles() const {
     request.map_offset = map->offset;
   }
   if (request.colouring != Colouring::plain) request.colour_map = tabulate_colour_map(colour_map());
-  request.wants_normals_and_ids = scene.view.silhouettes;
   return request;
 }
 
 LightBaker::Parts Shot::wanted_light() const {
-  for (size_t i = 0; i < scene.first().surfaces.size(); ++i) {
+  for (size_t i = 0; i < (volume.labels ? 1 : scene.first().surfaces.size()); ++i) {
     if (scene.first().opacity_of(i) == 1) return {scene.view.occlusion, scene.view.shadows};
   }
   return {};

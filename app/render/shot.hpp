@@ -4,6 +4,7 @@
 #include "inkvis/raster/light_baker.hpp"
 #include "inkvis/rays/request.hpp"
 #include "render/projection.hpp"
+#include "session/contents.hpp"
 #include "session/export.hpp"
 
 namespace inkvis {
@@ -28,8 +29,6 @@ struct FrameOptions {
   float line_width = 1;
   /// Whether the scene's transparent background applies.
   bool allow_transparent = false;
-  /// Shown in place of the raw surfaces, if it was made from this layer.
-  SharedSurfaceSet surface_set;
   /// Whether it is only enqueued, and may be drawn by the other painter as a trial. The parts of a figure must all look
   /// alike.
   bool is_live = false;
@@ -38,14 +37,16 @@ struct FrameOptions {
   std::optional<RayRows> piece;
   /// Has the default strategy list cells as its rivals do, so that their times can be compared.
   bool compares_strategies = false;
+  /// Whether it is one of several layers, whose films are left for the stack to blend.
+  bool is_layer = false;
 
+  /// It needs a camera.
+  Projection view() const { return {camera.value(), width, height}; }
   bool continues() const { return sample > 0 || (piece && (is_live || piece->first > 0)); }
   bool ends_sample() const { return !piece || piece->first + piece->count >= height; }
   /// In pixels: how far from an edge a silhouette reaches.
   int silhouette_radius() const { return std::max(static_cast<int>(std::lround(line_width)), 1); }
 };
-
-Projection projection_of(const Scene& scene, const Volume& volume, const FrameOptions& options);
 
 struct Shot {
   /// An edge of the crop box, with its ends in projection space and in front of the near plane.
@@ -81,10 +82,11 @@ struct Shot {
 
   Colour background() const;
   std::vector<Edge> outline() const;
-  bool traces() const { return !has_meshes || scene.first().look.mode != Mode::mesh; }
+  bool traces() const { return !has_meshes || scene.first().mode() != Mode::mesh; }
   /// For a shot that traces.
   RayRequest rays(const Device& device) const;
-  bool has_solid_cut() const { return has_meshes && scene.view.clip && scene.view.solid_cut; }
+  /// That of labels is a film of its own.
+  bool has_solid_cut() const { return has_meshes && !volume.labels && scene.view.clip && scene.view.solid_cut; }
   /// Its surfaces have their looks, but as yet no meshes.
   RasterRequest triangles() const;
   /// What the meshes should have once the view rests.

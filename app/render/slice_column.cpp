@@ -3,38 +3,33 @@
 #include <algorithm>
 
 #include "inkvis/film/compositor.hpp"
-#include "inkvis/rays/renderer.hpp"
 #include "render/image_canvas.hpp"
-#include "session/requests.hpp"
+#include "render/slice_painter.hpp"
 
 namespace inkvis {
 namespace {
 
-constexpr uint32_t kOpaque = 0xff000000;
 /// Behind the slices, and between them.
-constexpr uint32_t kBackdrop = kOpaque | 0x0f0c0b, kRule = kOpaque | 0x3a322e;
+constexpr uint32_t kBackdrop = 0xff0f0c0b, kRule = 0xff3a322e;
 
 Image draw_slice(const SliceView& view, int width, int height, Device& device, const Scene& scene,
-                 const Volume& volume) {
-  const Geometry& geometry = volume.info.geometry;
-  RayRequest request = ray_request(scene, RayMode::slice, device, volume);
-  request.width = width;
-  request.height = height;
-  request.camera =
-      slice_camera(view, corners_of(geometry, shown_box(scene.first(), volume)), *scene.view.crosshair, width, height);
-  FilmBuffer buffer(device);
-  const Film film = buffer.reserve(width, height, {});
-  RayRenderer(device).render(volume.view(), volume.index(device), geometry, request, film);
-  const std::vector<uint32_t> traced = develop(device, film);
+                 const Contents& contents) {
+  const RayCamera camera = slice_camera(view, corners_of(scene, contents, true), *scene.view.crosshair, width, height);
+  SlicePainter painter(device);
+  const Film film = painter.paint(scene, contents, camera, width, height);
   const size_t pixels = film.pixels();
+  const Buffer bytes(pixels * sizeof(uint32_t), device.overhead_memory());
+  Compositor compositor(device);
+  compositor.compose(
+      {.width = width, .height = height, .background = {colour_from_bytes(kBackdrop), 1}, .traced = film},
+      bytes.as<uint32_t>());
+  const std::vector<uint32_t> upward = device.download(bytes.as<uint32_t>(), pixels);
 
-  // Its rows run upward, and each pixel is opaque or else empty.
   Image image{width, height, std::vector<uint32_t>(pixels)};
-  for (size_t i = 0; i < pixels; ++i)
-    image.pixels[(height - 1 - i / width) * width + i % width] = traced[i] >= kOpaque ? traced[i] : kBackdrop;
+  for (size_t i = 0; i < pixels; ++i) image.pixels[(height - 1 - i / width) * width + i % width] = upward[i];
   ImageCanvas canvas(image);
   canvas.line = std::max(11.0F, static_cast<float>(height) / 18);
-  annotate_slice(canvas, view, request.camera, *scene.view.crosshair, geometry.space);
+  annotate_slice(canvas, view, camera, *scene.view.crosshair, contents.lead().info.geometry.space);
   return image;
 }
 
@@ -47,15 +42,15 @@ void paste(const Image& part, int left, int top, Image& whole) {
 
 int slice_column_width(int width, int height) { return std::min(width, height) < 12 ? 0 : std::min(width, height) / 3; }
 
-Image with_slice_column(const Image& view, int width, Device& device, const Scene& scene, const Volume& volume) {
+Image with_slice_column(const Image& view, int width, Device& device, const Scene& scene, const Contents& contents) {
   Image whole{view.width + width, view.height};
   whole.pixels.assign(static_cast<size_t>(whole.width) * whole.height, kRule);
   paste(view, 0, 0, whole);
   const auto top_of = [&](int number) { return number * (view.height + 1) / 3; };
   for (int number = 0; number < 3; ++number) {
-    const SliceView slice = slice_views(volume.info.geometry.space)[number];
-    paste(draw_slice(slice, width - 1, top_of(number + 1) - top_of(number) - 1, device, scene, volume), view.width + 1,
-          top_of(number), whole);
+    const SliceView slice = slice_views(contents.lead().info.geometry.space)[number];
+    paste(draw_slice(slice, width - 1, top_of(number + 1) - top_of(number) - 1, device, scene, contents),
+          view.width + 1, top_of(number), whole);
   }
   return whole;
 }

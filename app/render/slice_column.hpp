@@ -1,9 +1,8 @@
 // The three slices that a saved picture shows beside its 3D view.
 #pragma once
 
-#include "engine/volume.hpp"
 #include "render/image.hpp"
-#include "scene/scene.hpp"
+#include "session/contents.hpp"
 
 namespace inkvis {
 
@@ -11,6 +10,6 @@ namespace inkvis {
 int slice_column_width(int width, int height);
 
 /// `view`, with the slices in a column of that width to its right. `scene` has its defaults resolved. Throws TooLarge.
-Image with_slice_column(const Image& view, int width, Device& device, const Scene& scene, const Volume& volume);
+Image with_slice_column(const Image& view, int width, Device& device, const Scene& scene, const Contents& contents);
 
 }  // namespace inkvis

@@ -1,7 +1,6 @@
 #include "render/view_renderer.hpp"
 
 #include "render/figure.hpp"
-#include "session/requests.hpp"
 
 namespace inkvis {
 namespace {
@@ -17,7 +16,14 @@ double pixels_in(const FrameOptions& options) { return static_cast<double>(optio
 /// Without what does not show in the 3D picture.
 Scene visible_part(Scene scene) {
   scene.view.crosshair.reset();
-  if (Look& look = scene.first().look; look.mode != Mode::mip) look.window = Range{};
+  for (Layer& layer : scene.layers) {
+    Look& look = layer.look;
+    // A channel's volume rendering follows its window too.
+    if (look.mode != Mode::mip && look.window_map != "colour") look.window = Range{};
+    look.slice_opacity.reset();
+    look.slice_outlines = true;
+    layer.name.clear();
+  }
   return scene;
 }
 
@@ -26,17 +32,20 @@ Scene visible_part(Scene scene) {
 ViewRenderer::ViewRenderer(Renderer& renderer)
     : renderer_(renderer), ray_pace_(renderer.device()), mesh_pace_(renderer.device()) {}
 
-void ViewRenderer::draw_whole(const Scene& scene, const SharedVolume& volume, FrameOptions options, bool is_moving) {
+void ViewRenderer::draw_whole(const Scene& scene, const Contents& contents, FrameOptions options, bool is_moving) {
   const double pixels = pixels_in(options);
   options.coarseness = ray_pace_.coarseness(pixels, kFewestRays);
   // A pixel of a mesh has four samples, so at half the size there is still one for each pixel of the screen.
-  const bool has_only_meshes = scene.first().look.mode == Mode::mesh && renderer_.status().too_large.empty();
+  const bool has_only_meshes =
+      std::ranges::none_of(scene.layers,
+                           [](const Layer& layer) { return layer.visible && layer.mode() != Mode::mesh; }) &&
+      renderer_.status().too_large.empty();
   const double shrinking = has_only_meshes && is_moving ? mesh_pace_.coarseness(pixels, pixels / 4) : 1;
-  options.camera = view_of(scene, *volume, static_cast<double>(options.width) / options.height);
+  options.camera = view_of(scene, contents, static_cast<double>(options.width) / options.height);
   options.width = coarsened(options.width, shrinking);
   options.height = coarsened(options.height, shrinking);
   options.line_width = std::max(1.0F, options.line_width / static_cast<float>(shrinking));
-  renderer_.draw(scene, volume, options);
+  renderer_.draw(scene, contents, options);
   const double coarseness = renderer_.is_tracing() ? options.coarseness : 1;
   pixels_under_way_ = pixels_in(options) / (coarseness * coarseness);
   drawn_.coarseness = shrinking * coarseness;
@@ -63,13 +72,13 @@ double ViewRenderer::allowed_milliseconds() const {
   return std::clamp(since_refresh_.milliseconds(), Pace::kFrameMilliseconds, 100.0) - Pace::kFrameMilliseconds / 4;
 }
 
-void ViewRenderer::refine(const Scene& scene, const SharedVolume& volume, FrameOptions options) {
+void ViewRenderer::refine(const Scene& scene, const Contents& contents, FrameOptions options) {
   const double allowed = allowed_milliseconds();
   const Stopwatch stopwatch;
   options.sample = drawn_.samples;
   do {
     options.piece = {drawn_.rows, ray_pace_.rows(options.width, options.height - drawn_.rows)};
-    renderer_.draw(scene, volume, options);
+    renderer_.draw(scene, contents, options);
     renderer_.finish();
     // Meshes that rays stood in for may have found room again.
     if (!renderer_.status().rays) return forget();
@@ -83,16 +92,18 @@ void ViewRenderer::refine(const Scene& scene, const SharedVolume& volume, FrameO
   ++drawn_.samples;
 }
 
-ViewRenderer::State ViewRenderer::refresh(const Scene& scene, const SharedVolume& volume, const Frame& frame) {
+ViewRenderer::State ViewRenderer::refresh(const Scene& scene, const Contents& given, const Frame& frame) {
   const bool has_news = finish_last();
-  const SharedSurfaceSet surface_set = scene.first().is_drawn_finished() ? frame.surface_set : nullptr;
-  const bool changed = visible_part(scene) != drawn_.scene || drawn_.volume.lock() != volume ||
-                       drawn_.surface_set.lock() != surface_set || frame.width != drawn_.width ||
+  Contents contents = given;
+  for (size_t i = 0; i < contents.size(); ++i) {
+    if (!scene.layers[i].is_drawn_finished()) contents[i].surfaces.reset();
+  }
+  const bool changed = visible_part(scene) != drawn_.scene || !is_of(contents) || frame.width != drawn_.width ||
                        frame.height != drawn_.height;
   const bool is_moving = (changed && frame.is_held) || since_change_.milliseconds() < kRestMilliseconds;
   const bool has_rays = renderer_.is_tracing(), lacks_light = renderer_.lacks_light();
   if (changed) {
-    drawn_ = {visible_part(scene), volume, surface_set, frame.width, frame.height};
+    drawn_ = {visible_part(scene), SeenContents(contents), frame.width, frame.height};
   } else if (drawn_.problem ||
              (!lacks_light && samples() >= (has_rays ? finishing_samples(scene, renderer_.device()) : 1))) {
     // The panels have yet to show the last frame's figures.
@@ -103,16 +114,16 @@ ViewRenderer::State ViewRenderer::refresh(const Scene& scene, const SharedVolume
   const FrameOptions options{.width = frame.width,
                              .height = frame.height,
                              .line_width = frame.line_width,
-                             .surface_set = surface_set,
+
                              .is_live = true,
                              .compares_strategies = frame.compares_strategies};
   try {
     if (changed || (!has_rays && is_preview())) {
-      draw_whole(scene, volume, options, is_moving);
+      draw_whole(scene, contents, options, is_moving);
     } else if (!lacks_light) {
-      refine(scene, volume, options);
-    } else if (renderer_.light_meshes(scene, volume, options, allowed_milliseconds())) {
-      draw_whole(scene, volume, options, false);
+      refine(scene, contents, options);
+    } else if (renderer_.light_meshes(scene, contents, options, allowed_milliseconds())) {
+      draw_whole(scene, contents, options, false);
     }
   } catch (const TooLarge& error) {
     drawn_.problem = error;
@@ -124,6 +135,10 @@ ViewRenderer::State ViewRenderer::refresh(const Scene& scene, const SharedVolume
 
 std::optional<Double3> ViewRenderer::pick(int x, int y) const {
   return renderer_.pick_at((x + 0.5) / drawn_.width, 1 - (y + 0.5) / drawn_.height);
+}
+
+std::optional<PickedLabel> ViewRenderer::label_at(int x, int y) const {
+  return renderer_.label_at((x + 0.5) / drawn_.width, 1 - (y + 0.5) / drawn_.height);
 }
 
 }  // namespace inkvis

@@ -16,8 +16,6 @@ class ViewRenderer {
     float line_width;
     /// A change made with a button held is one of many, so its picture may be coarse.
     bool is_held;
-    /// The finished surfaces, or null.
-    SharedSurfaceSet surface_set;
     bool compares_strategies = false;
   };
 
@@ -26,7 +24,7 @@ class ViewRenderer {
   explicit ViewRenderer(Renderer& renderer);
 
   /// Call it for every frame, and soon again unless it is at rest. `scene` has its defaults resolved.
-  State refresh(const Scene& scene, const SharedVolume& volume, const Frame& frame);
+  State refresh(const Scene& scene, const Contents& contents, const Frame& frame);
   /// Call it when something else has used the renderer.
   void forget() {
     drawn_ = {};
@@ -36,17 +34,17 @@ class ViewRenderer {
   /// These describe the present picture.
   int samples() const { return drawn_.samples; }
   bool is_preview() const { return drawn_.coarseness > 1; }
-  SharedVolume volume() const { return drawn_.volume.lock(); }
+  bool is_of(const Contents& contents) const { return drawn_.contents == SeenContents(contents); }
   /// Why there is none.
   const std::optional<TooLarge>& problem() const { return drawn_.problem; }
   /// The world position of the opaque surface at a pixel, counted from the top left.
   std::optional<Double3> pick(int x, int y) const;
+  std::optional<PickedLabel> label_at(int x, int y) const;
 
  private:
   struct Drawn {
     Scene scene;
-    std::weak_ptr<const Volume> volume;
-    std::weak_ptr<const SurfaceSet> surface_set;
+    SeenContents contents;
     int width = 0;
     int height = 0;
     double coarseness = 1;
@@ -60,8 +58,8 @@ class ViewRenderer {
   bool finish_last();
   /// What refining may take of this frame.
   double allowed_milliseconds() const;
-  void draw_whole(const Scene& scene, const SharedVolume& volume, FrameOptions options, bool is_moving);
-  void refine(const Scene& scene, const SharedVolume& volume, FrameOptions options);
+  void draw_whole(const Scene& scene, const Contents& contents, FrameOptions options, bool is_moving);
+  void refine(const Scene& scene, const Contents& contents, FrameOptions options);
 
   Renderer& renderer_;
   Pace ray_pace_, mesh_pace_;

@@ -75,6 +75,15 @@ std::optional<size_t> mean_source_of(const Scene& scene, size_t layer) {
   return first != scene.layers.end() ? std::optional<size_t>(first - scene.layers.begin()) : std::nullopt;
 }
 
+double slice_opacity_of(const Scene& scene, size_t layer) {
+  const Layer& own = scene.layers[layer];
+  const auto lowest =
+      std::ranges::find_if(scene.layers, [](const Layer& one) { return one.visible && !one.has_labels(); });
+  if (own.has_labels()) return own.look.slice_opacity.value_or(lowest == scene.layers.end() ? 0.7 : 0.35);
+  const bool covers = lowest - scene.layers.begin() < static_cast<ptrdiff_t>(layer) && own.look.blend == Blend::over;
+  return own.look.slice_opacity.value_or(covers ? 0.5 : 1);
+}
+
 void link_layers(Scene& scene, const std::function<const Geometry*(size_t)>& in_file) {
   WorldFrame frame;
   for (size_t i = 0; i < scene.layers.size(); ++i) {

@@ -18,6 +18,9 @@ std::optional<size_t> colour_source_of(const Scene& scene, size_t layer);
 /// For labels: the layer whose means they list.
 std::optional<size_t> mean_source_of(const Scene& scene, size_t layer);
 
+/// The layer's own, or else what lets the visible layers under it show through.
+double slice_opacity_of(const Scene& scene, size_t layer);
+
 /// Sets what each input takes from the other layers. `in_file(layer)` gives the geometry as that one's file has it, or
 /// null where that is not known.
 void link_layers(Scene& scene, const std::function<const Geometry*(size_t)>& in_file);

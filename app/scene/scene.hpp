@@ -91,6 +91,8 @@ struct Wishes {
   std::string channels;
   /// The step to show, as far as the file has steps.
   std::optional<int> time;
+  /// Whether a layer of values without a colour takes that of its place in the scene.
+  bool stands_out = false;
   bool operator==(const Wishes&) const = default;
 };
 

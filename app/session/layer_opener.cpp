@@ -108,7 +108,11 @@ void LayerOpener::open(Layer layer, bool needs_header) {
   } catch (const Error&) {
     return add(layer, {nullptr, std::nullopt, std::current_exception()});
   }
-  for (auto& [own, entry] : made) add(own, std::move(entry));
+  for (auto& [own, entry] : made) {
+    if (layer.wishes.stands_out && !own.has_labels() && !own.surfaces[0].colour)
+      own.surfaces[0].colour = usual_surface_colour(scene.layers.size());
+    add(own, std::move(entry));
+  }
 }
 
 Opened LayerOpener::opened(size_t layer) const {

@@ -131,6 +131,7 @@ void Session::add(const Scene& wanted) {
   Scene added = adding_.is_running() ? adding_.wanted().value_or(wanted) : Scene{{}, {}};
   for (Layer one : wanted.layers) {
     if (const int step = time_of(scene, contents()); step > 0 && one.input.load.time == 0) one.wishes.time = step;
+    one.wishes.stands_out = true;
     added.layers.push_back(std::move(one));
   }
   Scene all = scene;
@@ -181,11 +182,7 @@ void Session::update_adding() {
   if (first + look.scene.layers.size() - layers_before_adding_ > kMaxLayers) return;
   take_layers(look, layers_before_adding_);
   select(first);
-  for (size_t i = first; i < scene.layers.size(); ++i) {
-    Layer& added = scene.layers[i];
-    if (!added.surfaces[0].colour && !added.has_labels()) added.surfaces[0].colour = usual_surface_colour(i);
   }
-}
 
 void Session::match_layers() {
   for (const Layer& one : scene.layers) {

@@ -55,6 +55,8 @@ struct RayRequest {
   Material material;
   /// Maximum intensity and slices use its colours alone.
   TransferTable transfer;
+  /// Of a slice's values. Its contours are opaque.
+  float slice_opacity = 1;
   bool lit = true;
   /// In voxels.
   float step = 0.5F;

@@ -188,6 +188,7 @@ struct SlicePixel {
   Grid grid;
   Frame frame;
   Transfer transfer;
+  float opacity;
   int contours;
   float levels[kMaxSurfaces];
   Float3 colours[kMaxSurfaces];
@@ -212,7 +213,7 @@ struct SlicePixel {
     Colour colour;
     if (in_view(point) && corners.finite()) {
       const float value = corners.value(place.within);
-      colour = {transfer.bins[transfer.bin(value)].rgb, 1};
+      colour = transfer.bins[transfer.bin(value)] * opacity;
       const auto at = [&](Float3 shift) {
         const Place beside = grid.place_of(point + shift);
         return grid.corners(beside.cell).value(beside.within);
@@ -228,10 +229,10 @@ struct SlicePixel {
       for (int i = 0; i < contours; ++i) {
         if (!(low < levels[i] && levels[i] <= high)) continue;
         const float pixels_away = std::fabs(value - levels[i]) / std::sqrt(squares);
-        colour.rgb = colour.rgb + (colours[i] - colour.rgb) * clamped(1.3F - 1.3F * pixels_away, 0.0F, 1.0F);
+        colour = (Colour{colours[i], 1} * clamped(1.3F - 1.3F * pixels_away, 0.0F, 1.0F)).over(colour);
       }
     }
-    frame.write(pixel, {to_linear(colour.rgb), colour.alpha});
+    frame.write(pixel, colour.alpha > 0 ? Colour{to_linear(colour.rgb) / colour.alpha, colour.alpha} : Colour{});
   }
 };
 
@@ -308,7 +309,7 @@ void RayRenderer::march_volume(const Grid& grid, [[maybe_unused]] const BrickInd
 #endif
   timed([&] {
     if (request.mode == RayMode::slice) {
-      SlicePixel slice{grid, frame, transfer, 0};
+      SlicePixel slice{grid, frame, transfer, request.slice_opacity, 0};
       for (const RaySurface& surface : request.surfaces) {
         slice.levels[slice.contours] = static_cast<float>(rescale.to_sample(surface.level) - grid.centre.value);
         slice.colours[slice.contours++] = surface.colour;

@@ -16,10 +16,11 @@ uint64_t most_for_kernels(const Device& device) {
 uint64_t most_for_opengl() { return gl::is_software() ? 6'000'000 : GlPainter::kMostTriangles; }
 
 Renderer choose_painters(Raster raster, ComputePainter& compute, GlPainter& opengl) {
-  if (raster == Raster::gl) return Renderer(opengl);
+  const uint64_t most = most_for_kernels(compute.store().device());
+  if (raster == Raster::gl) return Renderer(opengl, nullptr, most);
   // Software OpenGL does the same work as our kernels, on the same cores or slower ones, and so gets no trial.
-  if (raster == Raster::compute || gl::is_software()) return Renderer(compute);
-  return compute.store().device().on_gpu() ? Renderer(compute, &opengl) : Renderer(opengl, &compute);
+  if (raster == Raster::compute || gl::is_software()) return Renderer(compute, nullptr, most);
+  return compute.store().device().on_gpu() ? Renderer(compute, &opengl, most) : Renderer(opengl, &compute, most);
 }
 
 }  // namespace

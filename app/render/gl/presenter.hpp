@@ -19,7 +19,10 @@ class Presenter {
 
  private:
   /// Those that drew the last frame, or null if OpenGL did.
-  const ComputePainter* kernels() const { return &renderer_.painter() == &opengl_ ? opengl_.kernels() : &compute_; }
+  const ComputePainter* kernels() const {
+    return &renderer_.painter() == &opengl_ ? opengl_.kernels()
+                                            : dynamic_cast<const ComputePainter*>(&renderer_.painter());
+  }
 
   ComputePainter compute_;
   GlPainter opengl_;

@@ -1,28 +1,24 @@
 #include "render/gl/slice_renderer.hpp"
 
+#include "session/label_picking.hpp"
 #include "session/requests.hpp"
 
 namespace inkvis {
 
-GLuint SliceRenderer::texture(int number, const Scene& scene, const SharedVolume& volume, const RayCamera& camera,
+GLuint SliceRenderer::texture(int number, const Scene& scene, const Contents& contents, const RayCamera& camera,
                               int width, int height) {
   Slice& slice = slices_.at(number);
   Scene wanted = scene;
   wanted.view.camera = {};
-  if (slice.scene != wanted || slice.volume.lock() != volume || slice.size != std::pair(width, height)) {
+  if (slice.scene != wanted || slice.contents != SeenContents(contents) || slice.size != std::pair(width, height)) {
     slice.scene = std::move(wanted);
-    slice.volume = volume;
+    slice.contents = SeenContents(contents);
     has_news_ = true;
     slice.size = {width, height};
-    RayRequest request = ray_request(scene, RayMode::slice, interop_.device(), *volume);
-    request.width = width;
-    request.height = height;
-    request.camera = camera;
     if (!slice.picture) slice.picture.emplace(interop_);
     try {
-      const Film film = film_.reserve(width, height, {});
+      const Film film = painter_.paint(scene, contents, camera, width, height);
       auto* bytes = bytes_.reserve_for<uint32_t>(film.pixels());
-      renderer_.start(volume->view(), volume->index(interop_.device()), volume->info.geometry, request, film);
       compositor_.compose({.width = width, .height = height, .traced = film}, bytes);
       slice.picture->fill(bytes, width, height);
       slice.fitted = true;
@@ -34,13 +30,24 @@ GLuint SliceRenderer::texture(int number, const Scene& scene, const SharedVolume
 }
 
 double SliceRenderer::value_at(const SharedVolume& volume, Int3 at) {
-  if (probed_.lock() == volume && probed_at_ == at) return probed_value_;
+  std::erase_if(probes_, [&](const Probe& probe) {
+    return probe.volume.expired() || (probe.volume.lock() == volume && probe.at != at);
+  });
+  for (const Probe& probe : probes_) {
+    if (probe.volume.lock() == volume) return probe.value;
+  }
   const double sample = visit_type(volume->info.type, [&]<class T>(T) -> double {
     return interop_.device().download(Samples<T>(volume->view()).address(at), 1)[0];
   });
-  probed_ = volume;
-  probed_at_ = at;
-  return probed_value_ = volume->info.rescale.to_value(sample);
+  probes_.push_back({volume, at, volume->info.rescale.to_value(sample)});
+  return probes_.back().value;
+}
+
+const Label* SliceRenderer::label_at(const Scene& scene, const Contents& contents, size_t layer, Double3 point) {
+  const Volume& map = *contents[layer].volume;
+  const uint32_t number = label_in_voxel(interop_.device(), map, shown_box(scene.layers[layer], map),
+                                         painter_.looks_of(scene, contents, layer), point);
+  return number != 0 ? &(*map.labels)[number] : nullptr;
 }
 
 }  // namespace inkvis

@@ -2,9 +2,8 @@
 #pragma once
 
 #include "inkvis/film/compositor.hpp"
-#include "inkvis/rays/renderer.hpp"
 #include "render/gl/gl_interop.hpp"
-#include "render/shot.hpp"
+#include "render/slice_painter.hpp"
 
 namespace inkvis {
 
@@ -13,7 +12,7 @@ class SliceRenderer {
   explicit SliceRenderer(GlInterop& interop) : interop_(interop) {}
 
   /// The texture of one of the `slice_views`, or 0 if there is no memory for it.
-  GLuint texture(int number, const Scene& scene, const SharedVolume& volume, const RayCamera& camera, int width,
+  GLuint texture(int number, const Scene& scene, const Contents& contents, const RayCamera& camera, int width,
                  int height);
 
   /// Whether a texture has changed since the last call.
@@ -21,26 +20,31 @@ class SliceRenderer {
 
   /// In rescaled units. `at` is within the volume.
   double value_at(const SharedVolume& volume, Int3 at);
+  /// The label that the slices show there in a layer of labels, or null.
+  const Label* label_at(const Scene& scene, const Contents& contents, size_t layer, Double3 point);
 
  private:
   struct Slice {
     std::optional<SharedPicture> picture;
     Scene scene;
-    std::weak_ptr<const Volume> volume;
+    SeenContents contents;
     std::pair<int, int> size;
     bool fitted = false;
   };
 
   GlInterop& interop_;
-  RayRenderer renderer_{interop_.device()};
-  FilmBuffer film_{interop_.device()};
+  SlicePainter painter_{interop_.device()};
   Compositor compositor_{interop_.device()};
   Buffer bytes_{interop_.device().overhead_memory()};
   std::array<Slice, 3> slices_;
   bool has_news_ = false;
-  std::weak_ptr<const Volume> probed_;
-  Int3 probed_at_;
-  double probed_value_ = 0;
+  struct Probe {
+    std::weak_ptr<const Volume> volume;
+    Int3 at;
+    double value;
+  };
+  /// The last of each volume.
+  std::vector<Probe> probes_;
 };
 
 }  // namespace inkvis

@@ -1,0 +1,79 @@
+#include "render/label_renderer.hpp"
+
+#include <cmath>
+
+#include "inkvis/labels/sections.hpp"
+#include "session/label_picking.hpp"
+#include "session/requests.hpp"
+
+namespace inkvis {
+
+bool LabelRenderer::update_meshes(const Scene& scene, const LayerContents& contents) {
+  const bool inner_walls = scene.view.clip || scene.first().opacity_of(0) < 1;
+  const bool has_new_looks = looks_.follow(contents.labels->table, scene.first().look);
+  if (!has_new_looks && stored_.lock() == contents.labels && has_inner_walls_ == inner_walls) return false;
+  stored_.reset();
+  picture_ = {};
+  painter_.store().show(*contents.labels, *looks_, inner_walls, *contents.volume);
+  stored_ = contents.labels;
+  has_inner_walls_ = inner_walls;
+  return true;
+}
+
+Film LabelRenderer::draw_cut(const Shot& shot) {
+  const Film film = cut_.reserve(shot.view.width, shot.view.height, {.is_layer = true});
+  draw_section(device_, shot.volume.planes(), shot.volume.info.geometry,
+               {shot.view.camera, clip_plane(shot.scene.view), true, box_, colours_.hold(looks_->packed()),
+                shot.scene.first().opacity_of(0)},
+               film);
+  return film;
+}
+
+void LabelRenderer::draw(const Scene& scene, const LayerContents& contents, const FrameOptions& options) {
+  const bool is_new = !contents.labels || update_meshes(scene, contents);
+  const Projection last = std::exchange(view_, options.view());
+  if (!is_new && options.continues() && !picture_.films.empty() && last.width == view_.width &&
+      last.height == view_.height)
+    return;
+  picture_ = {};
+  status_ = {};
+  lacks_light_ = false;
+  if (!contents.labels) return;
+
+  // The set of the step before stands in until this one's is there, and may number its labels another way.
+  const bool is_current = contents.labels->table == contents.volume->labels;
+  volume_ = is_current ? contents.volume : nullptr;
+  box_ = shown_box(scene.first(), *contents.volume);
+  const Shot shot{scene, *contents.volume, options, view_, true};
+  lacks_light_ = !painter_.store().has_all_light(shot);
+  painter_.paint(shot);
+  status_ = {.mesh = painter_.store().total(), .mesh_milliseconds = painter_.finish().milliseconds};
+  picture_ = painter_.layer_picture();
+  if (is_current && scene.view.clip && scene.view.solid_cut) picture_.films.push_back({draw_cut(shot)});
+}
+
+bool LabelRenderer::light_meshes(const Scene& scene, const LayerContents& contents, const FrameOptions& options,
+                                 double milliseconds) {
+  if (!contents.labels) return true;
+  update_meshes(scene, contents);
+  return painter_.store().bake_light({scene, *contents.volume, options, options.view(), true}, milliseconds);
+}
+
+std::optional<LabelRenderer::Hit> LabelRenderer::hit_at(double across, double up) const {
+  const SharedVolume volume = volume_.lock();
+  if (!volume) return std::nullopt;
+  const size_t pixel = static_cast<size_t>(up * view_.height) * view_.width + static_cast<size_t>(across * view_.width);
+  float depth = INFINITY;
+  for (const auto& [film, silhouettes] : picture_.films) {
+    const bool has_sheet = film.sheets.counts != nullptr && device_.download(film.sheets.counts + pixel, 1)[0] > 0;
+    depth = std::min(depth, device_.download((has_sheet ? film.sheets.depths : film.depths) + pixel, 1)[0]);
+  }
+  if (!std::isfinite(depth)) return std::nullopt;
+  const RayCamera& camera = view_.camera;
+  const Double3 point = unproject(camera, {2 * across - 1, 2 * up - 1, depth});
+  const uint32_t label = label_behind(device_, *volume, box_, *looks_, point,
+                                      camera.orthographic ? camera.forward : point - camera.position);
+  return label != 0 ? std::optional(Hit{(*volume->labels)[label].id, depth}) : std::nullopt;
+}
+
+}  // namespace inkvis
