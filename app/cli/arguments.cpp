@@ -7,6 +7,7 @@
 
 #include "cli/idle_options.hpp"
 #include "cli/remedies.hpp"
+#include "cli/scene_words.hpp"
 #include "cli/terminal.hpp"
 #include "scene/camera.hpp"
 #include "scene/scene_file.hpp"
@@ -41,8 +42,10 @@ class Parser {
 
     CLI::App& extract = command("extract", "Extract, clean, measure and write a surface", run_extract);
     add_scene(extract, Group::surface)->required();
-    text(extract, "-o,--output", "MESH", "Write a .ply, .stl, .obj, .vtp or .glb file", invocation_.output);
-    text(extract, "--table", "FILE", "Write a table of the pieces, as .csv or .json", invocation_.table);
+    text(extract, "-o,--output", "MESH",
+         "Write a .ply, .stl, .obj, .vtp or .glb file; with {label} or {name} in it, one for each label",
+         invocation_.output);
+    text(extract, "--table", "FILE", "Write a table of the pieces or labels, as .csv or .json", invocation_.table);
 
     CLI::App& render = command("render", "Draw a picture or a movie; needs no display", run_render);
     add_scene(render, Group::picture)->required();
@@ -67,18 +70,20 @@ class Parser {
       throw UsageError(error.what());
     }
     const CLI::App* chosen = app_.get_subcommands().empty() ? &app_ : app_.get_subcommands()[0];
-    build_scene(chosen->get_name() == "extract");
+    const std::string subcommand = chosen == &app_ ? "" : chosen->get_name();
+    layers_[0].file = file_;
+    build_scene(invocation_, layers_, view_, subcommand);
+    if (movie_kind_) invocation_.movie.emplace(movie_).kind = *movie_kind_;
     if (const std::string& volume = invocation_.scene.first().input.file;
-        chosen != &app_ && is_scene_file(file_) && !is_builtin(volume) && !std::filesystem::exists(volume)) {
+        chosen != &app_ && is_scene_file(file_) && invocation_.scene.first().visible && !is_builtin(volume) &&
+        !std::filesystem::exists(volume)) {
       throw Error(file_ + ": its volume is no longer at " + volume +
                   "; correct \"file\" in the scene, or open the scene in the window to find it");
     }
     for (const CLI::Option* option : chosen->parse_order()) invocation_.given.insert(option->get_single_name());
-    for (const std::string name : {"--piece-at", "--drop-at"}) {
-      if (const CLI::Option* option = chosen->get_option_no_throw(name); option != nullptr && option->count() > 1)
-        note("only the last " + name + " counts; to give several positions, put slashes between them");
-    }
-    note_all(idle_options(invocation_, chosen == &app_ ? "" : chosen->get_name()));
+    for (const std::string& name : repeated_)
+      note("only the last --" + name + " counts; to give several positions, put slashes between them");
+    note_all(idle_options(invocation_, subcommand));
     if (invocation_.machine.threads > 0) limit_threads(invocation_.machine.threads);
     (chosen == &app_ ? run_view : runners_.at(chosen))(invocation_);
     return 0;
@@ -215,17 +220,34 @@ class Parser {
       if (setting.kind == Setting::Kind::flag) {
         option = app.add_flag_function(
             join({"--" + name, "!--no-" + name}, ","),
-            [this, name](int64_t count) { given_[name] = to_text(count > 0); }, help);
+            [this, name](int64_t count) { layers_.back().settings[name] = to_text(count > 0); }, help);
       } else {
         const std::string placeholder =
             setting.choices.empty() ? std::string(setting.placeholder) : join(setting.choices, "|");
         option = parsed(app, "--" + name, placeholder, help,
-                        [this, name](const std::string& value) { given_[name] = value; });
-        setting.kind == Setting::Kind::list ? option->join(',') : option->take_last();
+                        [this, &setting](const std::string& value) { take(setting, value); });
       }
-      option->group(heading(setting.group));
+      option->group(heading(setting.group))->trigger_on_parse();
     }
-    app.add_flag("--pair", pair_, "Add the opposite surface, at minus the level")->group(heading(Group::surface));
+    app.add_flag_function(
+           "--pair", [this](int64_t count) { layers_.back().pair = count > 0; },
+           "Add the opposite surface, at minus the level")
+        ->group(heading(Group::surface))
+        ->trigger_on_parse();
+    parsed(app, "--layer", "FILE", "Add a dataset; the data, surface and look options after it are its own",
+           [this](const std::string& file) {
+             if (file.empty()) throw UsageError("give a file");
+             layers_.push_back({file});
+           })
+        ->group(heading(Group::surface))
+        ->trigger_on_parse();
+    parsed(app, "--channels", "all|0,2", "Make a layer of each of these channels, and add their light",
+           [this](const std::string& value) {
+             if (value != "all") std::ranges::for_each(split(value, ','), parse<int>);
+             layers_.back().channels = value;
+           })
+        ->group(heading(Group::surface))
+        ->trigger_on_parse();
     std::vector<std::string> views;
     for (const NamedView& view : kNamedViews) views.emplace_back(view.name);
     choice(app, "--view", "Look from this side", views, [this](size_t i) {
@@ -235,37 +257,20 @@ class Parser {
     return app.add_option("FILE", file_, "A volume, a folder, a scene or builtin:NAME[:SIZE]")->type_name("");
   }
 
-  void build_scene(bool exporting) {
-    Scene& scene = invocation_.scene;
-    if (is_scene_file(file_)) {
-      scene = read_scene(invocation_.scene_file = file_);
-    } else {
-      scene.first().input.file = file_.empty() ? "builtin:vortex" : file_;
-      // Written meshes are in its order anyway, so any other would mean extracting twice.
-      if (exporting) scene.view.strategy = kOrderedStrategy;
-    }
-    if (view_ != nullptr) {
-      scene.view.camera.azimuth = view_->azimuth;
-      scene.view.camera.elevation = view_->elevation;
-    }
-    for (const Setting& setting : settings()) {
-      try {
-        if (const auto found = given_.find(std::string(setting.name)); found != given_.end())
-          setting.set(scene, found->second);
-      } catch (const UsageError& error) {
-        throw UsageError("--" + std::string(setting.name) + ": " + error.what());
-      }
-    }
-    if (pair_) add_opposite_surface(scene.first());
-    if (movie_kind_) invocation_.movie.emplace(movie_).kind = *movie_kind_;
+  /// Entries of a list join those before them, and any other value replaces the last.
+  void take(const Setting& setting, const std::string& value) {
+    const auto [entry, is_new] = layers_.back().settings.try_emplace(std::string(setting.name), value);
+    if (is_new) return;
+    entry->second = setting.kind == Setting::Kind::list ? entry->second + "," + value : value;
+    if (setting.name == "piece-at" || setting.name == "drop-at") repeated_.insert(entry->first);
   }
 
   CLI::App app_{"inkvis shows volumes, and extracts their isosurfaces on the GPU.", "inkvis"};
   std::map<const CLI::App*, Runner> runners_;
   Invocation invocation_;
   std::string file_;
-  std::map<std::string, std::string> given_;
-  bool pair_ = false;
+  std::vector<LayerWords> layers_{{}};
+  std::set<std::string> repeated_;
   const NamedView* view_ = nullptr;
   MovieOptions movie_;
   std::optional<MovieOptions::Kind> movie_kind_;

@@ -17,6 +17,8 @@ struct Invocation {
   std::string scene_file;
   /// The names of the options on the command line, without their dashes.
   std::set<std::string> given;
+  /// Those of them that belong to each layer.
+  std::vector<std::set<std::string>> given_to;
   MachineOptions machine;
   std::string output;
   std::string save_scene;

@@ -1,22 +1,70 @@
 #include <fmt/core.h>
 
+#include <algorithm>
 #include "cli/remedies.hpp"
 #include "cli/terminal.hpp"
 #include "mesh/writers.hpp"
+#include "scene/layers.hpp"
 #include "scene/scene_file.hpp"
 #include "session/defaults.hpp"
 #include "session/export.hpp"
+#include "session/label_export.hpp"
+#include "session/label_report.hpp"
+#include "session/layer_opener.hpp"
 #include "session/surface_report.hpp"
 
 namespace inkvis {
 
 namespace {
 
+/// The first visible layer of labels, or else the first visible one.
+size_t layer_to_extract(const Scene& scene) {
+  std::vector<size_t> visible;
+  for (size_t i = 0; i < scene.layers.size(); ++i) {
+    if (scene.layers[i].visible) visible.push_back(i);
+  }
+  std::ranges::stable_partition(visible, [&](size_t i) { return scene.layers[i].has_labels(); });
+  const size_t chosen = visible.empty() ? 0 : visible[0];
+  if (std::ranges::any_of(visible, [&](size_t i) { return i != chosen && i != mean_source_of(scene, chosen); }))
+    note("only the layer " + quote(name_of(scene.layers[chosen])) + " is extracted; give it --no-visible for the next");
+  return chosen;
+}
+
+void extract_labels(const Invocation& invocation, const LayerOpener& opener, size_t number, Device& device) {
+  const Scene& scene = opener.scene;
+  const Look& look = scene.layers[number].look;
+  const bool reports = invocation.json || invocation.output.empty() || !invocation.table.empty();
+  const size_t source = reports ? mean_source_of(scene, number).value_or(number) : number;
+  std::vector<std::string> files;
+  const LabelSet set = [&] {
+    TerminalProgress progress("Extracting");
+    const SharedVolume values = source != number ? load_volume(device, opener.opened(source), progress) : nullptr;
+    if (values) files = values->files();
+    return make_labels(device, opener.opened(number), scene.layers[number].label_extraction(), values.get(), progress);
+  }();
+  files.insert(files.end(), set.files.begin(), set.files.end());
+  std::vector<std::string> outputs =
+      invocation.output.empty() ? std::vector<std::string>() : label_paths(set, look, invocation.output);
+  outputs.push_back(invocation.table);
+  check_clashes(outputs, invocation, files);
+  note_volume(scene, number, set.info);
+  note_all(set.notes);
+
+  if (!invocation.output.empty()) {
+    TerminalProgress progress("Writing");
+    note_all(write_labels(device, set, look, invocation.output, progress));
+  }
+  const std::string mean_of = source != number ? name_of(scene.layers[source]) : "";
+  if (!invocation.table.empty()) write_label_table(set, look, mean_of, invocation.table);
+  if (!invocation.save_scene.empty()) write_scene(scene, invocation.save_scene);
+  print(invocation.json ? labels_json(set, look, mean_of) : printable(labels_summary(set, look), "\n"));
+}
+
 /// Leaves the levels in `scene` as values. Its other defaults take further passes, and so are resolved only if asked.
-SurfaceSet make_surfaces_of(Scene& scene, Device& device, const SurfaceSetOptions& options, bool resolves_all) {
+SurfaceSet make_surfaces_of(Scene& scene, size_t number, const Opened& opened, Device& device,
+                            const SurfaceSetOptions& options, bool resolves_all) {
   TerminalProgress progress("Extracting");
-  Layer& layer = scene.first();
-  const Opened opened = open_input(layer.input, progress);
+  Layer& layer = scene.layers[number];
   SharedVolume volume = load_if_it_fits(device, opened, progress);
   if (volume && resolves_all) resolve_defaults(scene, device, *volume);
   SurfaceSet set = volume ? make_surfaces(device, std::move(volume), layer.extraction(), options, progress)
@@ -25,29 +73,22 @@ SurfaceSet make_surfaces_of(Scene& scene, Device& device, const SurfaceSetOption
   return set;
 }
 
-}  // namespace
-
-void run_extract(const Invocation& invocation) {
-  check_output(invocation.output, mesh_extensions());
-  check_output(invocation.table, {".csv", ".json"});
-  check_output(invocation.save_scene, {".json"});
-  check_clashes({invocation.output, invocation.table}, invocation, {invocation.scene.first().input.file});
-  const auto [device, reason] = choose_device(invocation.machine);
-  note_fallbacks(invocation, *device, reason);
-
+void extract_surfaces(const Invocation& invocation, const LayerOpener& opener, size_t number, Device& device) {
   const bool reports = invocation.json || invocation.output.empty();
   const Measuring measuring = !invocation.table.empty() ? Measuring::needed
                               : reports                 ? Measuring::if_possible
                                                         : Measuring::none;
-  Scene scene = invocation.scene;
-  const SurfaceSet surface_set = make_surfaces_of(
-      scene, *device, export_options(scene, *device, measuring, invocation.output), !invocation.save_scene.empty());
+  Scene scene = opener.scene;
+  const SurfaceSet surface_set =
+      make_surfaces_of(scene, number, opener.opened(number), device,
+                       export_options(scene.only(number), device, measuring, invocation.output),
+                       !invocation.save_scene.empty() && scene.layers.size() == 1);
   check_clashes({invocation.output, invocation.table}, invocation, surface_set.files);
-  note_all(with_flags_to_try(surface_set.info.notes));
+  note_volume(scene, number, surface_set.info);
   note_all(surface_set.notes);
   for (size_t i = 0; i < surface_set.parts.size(); ++i) {
     const double level = surface_set.extraction.surfaces[i].level.amount;
-    if (invocation.scene.first().surfaces[i].level.kind != Level::Kind::value)
+    if (opener.scene.layers[number].surfaces[i].level.kind != Level::Kind::value)
       note(fmt::format("the level is {:.{}g}", level, surface_set.info.type == SampleType::float64 ? 15 : 7));
     if (surface_set.extracted[i].triangles == 0)
       note(fmt::format("the surface at level {:g} is empty; `inkvis info` shows the range of values", level));
@@ -55,13 +96,41 @@ void run_extract(const Invocation& invocation) {
 
   if (!invocation.output.empty()) {
     TerminalProgress progress("Writing");
-    note_all(write_surfaces(surface_set, scene.first(), invocation.output, progress));
+    note_all(write_surfaces(surface_set, scene.layers[number], invocation.output, progress));
   }
   if (!invocation.table.empty()) write_pieces(surface_set, invocation.table);
   if (!invocation.save_scene.empty()) write_scene(scene, invocation.save_scene);
   if (invocation.json) return print(surface_json(surface_set, false));
   for (const auto& [label, value] : surface_summary(surface_set))
     print(fmt::format("{:<17}{}\n", label, printable(value)));
+}
+
+}  // namespace
+
+void run_extract(const Invocation& invocation) {
+  const auto labelled =
+      std::ranges::find_if(invocation.scene.layers, [](const Layer& one) { return one.visible && one.has_labels(); });
+  if (labelled != invocation.scene.layers.end() && is_label_pattern(invocation.output)) {
+    // Its folders are made once the names are known.
+    check_extension(invocation.output, mesh_extensions());
+  } else {
+    check_output(invocation.output, mesh_extensions());
+  }
+  check_output(invocation.table, {".csv", ".json"});
+  check_output(invocation.save_scene, {".json"});
+  check_clashes({invocation.output, invocation.table}, invocation, files_named_in(invocation.scene));
+  const auto [device, reason] = choose_device(invocation.machine);
+  note_fallbacks(invocation, *device, reason);
+
+  std::optional<TerminalProgress> progress("Opening");
+  const LayerOpener opener(invocation.scene, {}, *progress);
+  progress.reset();
+  const Scene& scene = opener.scene;
+  for (size_t i = 0; i < scene.layers.size(); ++i) {
+    if (const std::string apart = opener.overlap_note(i); !apart.empty()) note(name_of(scene.layers[i]) + ": " + apart);
+  }
+  const size_t chosen = layer_to_extract(scene);
+  (scene.layers[chosen].has_labels() ? extract_labels : extract_surfaces)(invocation, opener, chosen, *device);
 }
 
 }  // namespace inkvis

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/output_file.hpp"
+#include "scene/layers.hpp"
 #include "scene/settings.hpp"
 
 namespace inkvis {
@@ -40,6 +41,7 @@ std::vector<Rule> picture_rules(const Invocation& invocation) {
   const Look& look = invocation.scene.first().look;
   const View& view = invocation.scene.view;
   const bool marched = look.mode == Mode::volume || look.mode == Mode::mip;
+  const bool is_channel = !invocation.scene.first().wishes.channels.empty() || look.window_map == "colour";
   const bool is_video = invocation.movie && lower_extension(invocation.output) != ".png";
   const bool has_values = maps_values(invocation.scene.first());
   const bool is_coloured = has_values || look.show_order || look.piece_colours != PieceColours::off;
@@ -47,7 +49,7 @@ std::vector<Rule> picture_rules(const Invocation& invocation) {
       marched && !look.with_surfaces && !view.slices && (look.mode == Mode::mip || !look.transfer.empty());
   const bool is_mapped = has_values || look.show_order || look.preset == "colour-map";
   return {
-      {marched && !look.with_surfaces && !view.slices,
+      {marched && !look.with_surfaces && !view.slices && !is_channel,
        {"colour", "inside"},
        "no surface is shown; add --with-surfaces"},
       {marched && !look.with_surfaces,
@@ -70,8 +72,10 @@ std::vector<Rule> picture_rules(const Invocation& invocation) {
       {!look.transfer.empty(), {"preset", "preset-range"}, "--transfer replaces the preset"},
       {!marched, {"step", "with-surfaces"}, "that is for --mode volume or mip"},
       {look.mode == Mode::mesh, {"samples"}, "meshes are not traced; --supersample smooths their edges"},
-      {look.mode != Mode::mip && !view.slices, {"window"}, "that is for --mode mip and --slices"},
-      {!view.slices, {"crosshair"}, "add --slices"},
+      {look.mode != Mode::mip && !view.slices && !is_channel,
+       {"window", "window-map"},
+       "that is for --mode mip and --slices"},
+      {!view.slices, {"crosshair", "slice-opacity", "slice-outlines"}, "add --slices"},
       {!view.clip, {"clip-point", "clip-normal", "solid-cut"}, "add --clip"},
       {!has_values, {"colour-range"}, "add --colour-by"},
       {!is_mapped, {"colour-map"}, "add --colour-by, --show-order or --preset colour-map"},
@@ -85,8 +89,10 @@ std::vector<Rule> picture_rules(const Invocation& invocation) {
 
 std::vector<Rule> rules_of(const Invocation& invocation, std::string_view subcommand) {
   if (subcommand == "render") return picture_rules(invocation);
+  const Rule first_alone{true, {"layer", "channels", "labels"}, "only the first file's samples are looked at"};
   if (subcommand == "info") {
-    return {{true, names_in(Setting::Group::surface), "info makes no surface"},
+    return {first_alone,
+            {true, names_in(Setting::Group::surface), "info makes no surface"},
             {true, names_in(Setting::Group::picture), "info draws nothing"}};
   }
   if (subcommand == "compare") {
@@ -96,14 +102,45 @@ std::vector<Rule> rules_of(const Invocation& invocation, std::string_view subcom
               {true, names_in(Setting::Group::picture), "an array is not drawn"},
               {true, {"size"}, "give an array's length with --elements"}};
     }
-    return {{true, finishing_names(), "the race ends at the extracted surface"},
+    return {first_alone,
+            {true, finishing_names(), "the race ends at the extracted surface"},
             {true, {"elements", "width", "share", "cluster"}, "add --workload array"}};
   }
   if (subcommand != "extract" || !invocation.save_scene.empty()) return {};
+  std::vector<std::string> only_drawn = names_in(Setting::Group::picture);
+  std::erase(only_drawn, "visible");
   return {
-      {true, names_in(Setting::Group::picture), "extract draws nothing"},
+      {true, only_drawn, "extract draws nothing"},
       {lower_extension(invocation.output) == ".stl", {"colour", "colour-by", "colour-pieces"}, "STL holds no colours"},
       {!maps_values(invocation.scene.first()), {"colour-map", "colour-range"}, "add --colour-by"}};
+}
+
+/// For an invocation of one layer, with only the names that were given.
+std::vector<Rule> idle_rules(const Invocation& invocation, std::string_view subcommand) {
+  const Layer& layer = invocation.scene.first();
+  std::vector<std::string> of_values = finishing_names();
+  std::erase_if(of_values,
+                [](const std::string& name) { return name == "smooth" || name == "triangles" || name == "tolerance"; });
+  of_values.insert(of_values.end(),
+                   {"iso", "inside", "pair", "cap", "colour", "mode", "show-order", "window", "window-map", "blend"});
+  std::vector<Rule> rules{
+      {layer.has_labels(), of_values, "the layer is of labels"},
+      {!layer.has_labels() && !layer.wishes.follows_header,
+       {"label-names", "label-smoothing", "hide-labels", "show-labels", "label-colours", "mean-of"},
+       "add --labels all"},
+      {!layer.pieces.kept.empty(), {"largest", "keep-largest"}, "--piece-at chooses the piece"},
+      {layer.pieces.most > 0, {"largest"}, "--keep-largest says how many"},
+      {layer.look.piece_colours != PieceColours::off, {"colour-by"}, "--colour-pieces replaces it"}};
+  std::ranges::move(rules_of(invocation, subcommand), std::back_inserter(rules));
+  for (Rule& rule : rules)
+    std::erase_if(rule.names,
+                  [&](const std::string& name) { return !rule.is_idle || !invocation.given.contains(name); });
+  return rules;
+}
+
+bool belongs_to_layer(const std::string& name) {
+  const Setting* setting = find_setting(name);
+  return name == "pair" || name == "channels" || (setting != nullptr && setting->scope != Setting::Scope::view);
 }
 
 }  // namespace
@@ -121,25 +158,38 @@ std::string idle_sentence(const std::vector<std::string>& names, std::string_vie
 }
 
 std::vector<std::string> idle_options(const Invocation& invocation, std::string_view subcommand) {
+  const Scene& scene = invocation.scene;
+  std::vector<std::vector<Rule>> rules;
+  for (size_t i = 0; i < scene.layers.size(); ++i) {
+    Invocation own = invocation;
+    own.scene = scene.only(i);
+    std::erase_if(own.given, [&](const std::string& name) {
+      return belongs_to_layer(name) && !invocation.given_to[i].contains(name);
+    });
+    rules.push_back(idle_rules(own, subcommand));
+  }
+  // What all layers share is idle only if it is so for each, and is then reported once.
+  const auto is_idle_for_all = [&](const std::string& name) {
+    return std::ranges::all_of(rules, [&](const std::vector<Rule>& own) {
+      return std::ranges::any_of(own, [&](const Rule& rule) { return std::ranges::count(rule.names, name) > 0; });
+    });
+  };
   std::vector<std::string> sentences;
-  // These change what is seen so much that they are reported from a scene file too.
-  if (const auto names = mesh_options_in_use(invocation.scene); (subcommand == "render" || subcommand.empty()) &&
-                                                                !invocation.scene.first().look.shows_meshes() &&
-                                                                !names.empty()) {
-    sentences.push_back(idle_sentence(names, "this mode draws no triangles; use --mode mesh"));
+  for (size_t i = 0; i < scene.layers.size(); ++i) {
+    const std::string whose = scene.layers.size() > 1 ? name_of(scene.layers[i]) + ": " : "";
+    // These change what is seen so much that they are reported from a scene file too.
+    if (const auto names = mesh_options_in_use(scene.only(i));
+        (subcommand == "render" || subcommand.empty()) && !scene.layers[i].shows_meshes() && !names.empty())
+      sentences.push_back(whose + idle_sentence(names, "this mode draws no triangles; use --mode mesh"));
+    for (Rule rule : rules[i]) {
+      std::erase_if(rule.names, [&](const std::string& name) {
+        return !belongs_to_layer(name) && (i > 0 || !is_idle_for_all(name));
+      });
+      if (!rule.names.empty()) sentences.push_back(whose + idle_sentence(rule.names, rule.reason));
+    }
   }
   if (invocation.machine.device && invocation.machine.backend == "cpu")
     sentences.push_back(idle_sentence({"device"}, "the CPU back end was asked for"));
-  const Layer& layer = invocation.scene.first();
-  std::vector<Rule> rules{
-      {!layer.pieces.kept.empty(), {"largest", "keep-largest"}, "--piece-at chooses the piece"},
-      {layer.pieces.most > 0, {"largest"}, "--keep-largest says how many"},
-      {layer.look.piece_colours != PieceColours::off, {"colour-by"}, "--colour-pieces replaces it"}};
-  std::ranges::move(rules_of(invocation, subcommand), std::back_inserter(rules));
-  for (Rule& rule : rules) {
-    std::erase_if(rule.names, [&](const std::string& name) { return !invocation.given.contains(name); });
-    if (rule.is_idle && !rule.names.empty()) sentences.push_back(idle_sentence(rule.names, rule.reason));
-  }
   return sentences;
 }
 

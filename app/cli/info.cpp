@@ -42,6 +42,8 @@ std::string as_json(const std::string& file, const VolumeInfo& info, const Stati
             {"time_steps", info.times.size()},
             {"times", info.times},
             {"series", Json::array()},
+            {"segmentation", info.is_segmentation},
+            {"channels", Json::array()},
             {"notes", with_flags_to_try(info.notes)}};
   for (const ArrayInfo& array : info.arrays) {
     json["arrays"].push_back(
@@ -50,6 +52,9 @@ std::string as_json(const std::string& file, const VolumeInfo& info, const Stati
   for (const SeriesInfo& series : info.series) {
     json["series"].push_back({{"id", series.id}, {"description", series.description}, {"size", series.extent}});
   }
+  for (const Channel& channel : info.channels)
+    json["channels"].push_back(
+        {{"name", channel.name}, {"colour", channel.colour ? Json(to_text(Srgb(*channel.colour))) : Json()}});
   return json_text(json);
 }
 
@@ -89,6 +94,10 @@ std::string as_text(const VolumeInfo& info, const Statistics& values) {
                     array.components > 1 ? fmt::format(" x {}", array.components) : "",
                     array.on_cells ? ", on cells" : "", i == info.array && info.arrays.size() > 1 ? " (shown)" : ""));
   }
+  for (size_t i = 0; info.are_channels && i < info.channels.size(); ++i)
+    row(i == 0 ? "Channels" : "",
+        fmt::format("{}: {}", i, info.channels[i].name.empty() ? "no name" : info.channels[i].name));
+  if (info.is_segmentation) row("Labels", "a segmentation; `inkvis extract --labels all` lists them");
   row("Time steps", info.times.size() > 1
                         ? fmt::format("{}, from {:g} to {:g}", info.times.size(), info.times.front(), info.times.back())
                         : "1");

@@ -17,33 +17,43 @@
 namespace inkvis {
 namespace {
 
+/// Settles what must hold through a time movie.
+void survey_steps(Scene& scene, Device& device, const Contents& contents) {
+  for (const size_t i : drawn_layers(scene, contents)) {
+    if (contents[i].volume->labels) continue;
+    Scene own = scene.only(i);
+    const std::string said = [&] {
+      TerminalProgress progress("Surveying the steps");
+      return resolve_over_time(own, device, *contents[i].volume, progress, flag_for);
+    }();
+    scene.layers[i] = own.first();
+    if (!said.empty()) note(said);
+  }
+}
+
 void render_with(Painter& painter, const Invocation& invocation) {
   Device& device = painter.store().device();
   Scene scene = invocation.scene;
-  SharedVolume volume = load_with_notes(device, scene.first().input);
-  check_clashes(
-      invocation.movie ? Movie::outputs(invocation.output, *invocation.movie, *volume) : std::vector{invocation.output},
-      invocation, volume->files());
-  if (invocation.movie && invocation.movie->kind == MovieOptions::Kind::time) {
-    const std::string said = [&] {
-      TerminalProgress progress("Surveying the steps");
-      return resolve_over_time(scene, device, *volume, progress, flag_for);
-    }();
-    if (!said.empty()) note(said);
-  }
-  resolve_defaults(scene, device, *volume);
-  if (volume->overview_bin > 1 && scene.first().is_drawn_finished())
+  Contents contents = load_layers_with_notes(device, scene);
+  check_clashes(invocation.movie ? Movie::outputs(invocation.output, *invocation.movie, contents)
+                                 : std::vector{invocation.output},
+                invocation, contents.files());
+  if (invocation.movie && invocation.movie->kind == MovieOptions::Kind::time) survey_steps(scene, device, contents);
+  resolve_defaults(scene, device, contents);
+  if (std::ranges::any_of(drawn_layers(scene, contents), [&](size_t i) {
+        return contents[i].volume->overview_bin > 1 && scene.layers[i].is_drawn_finished();
+      }))
     note("--smooth, --triangles, --tolerance and --colour-pieces do not apply to an overview");
   Renderer renderer(painter);
   if (invocation.movie) {
     // The movie may need this step's memory for the next.
-    Movie movie(renderer, scene, std::move(volume), invocation.figure, *invocation.movie, invocation.output);
+    Movie movie(renderer, scene, std::move(contents), invocation.figure, *invocation.movie, invocation.output);
     note_all(movie.take_notes());
     for (TerminalProgress progress("Rendering"); movie.advance();) progress.report(movie.share());
     note_all(movie.take_notes());
     print(movie.description() + "\n");
   } else {
-    Figure figure(renderer, scene, volume, invocation.figure);
+    Figure figure(renderer, scene, contents, invocation.figure);
     for (TerminalProgress progress("Rendering"); figure.advance();) progress.report(figure.share());
     write_png(figure.image(), invocation.output);
     print(invocation.output + "\n");
@@ -74,7 +84,7 @@ void render_with_opengl([[maybe_unused]] const Invocation& invocation) {
 void run_render(const Invocation& invocation) {
   check_output(invocation.output, invocation.movie ? movie_extensions() : std::vector<std::string>{".png"});
   check_output(invocation.save_scene, {".json"});
-  if (!invocation.movie) check_clashes({invocation.output}, invocation, {invocation.scene.first().input.file});
+  if (!invocation.movie) check_clashes({invocation.output}, invocation, files_named_in(invocation.scene));
   // Starting OpenGL would take longer than it could save, so it draws only if it is asked for.
   if (invocation.machine.raster == Raster::gl) return render_with_opengl(invocation);
   const ChosenDevice chosen = choose_device(invocation.machine);

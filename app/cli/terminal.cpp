@@ -11,7 +11,9 @@
 #include "base/output_file.hpp"
 #include "cli/remedies.hpp"
 #include "engine/load.hpp"
+#include "scene/layers.hpp"
 #include "scene/value_text.hpp"
+#include "session/layer_opener.hpp"
 #include "session/requests.hpp"
 
 namespace inkvis {
@@ -51,11 +53,14 @@ TerminalProgress::TerminalProgress(std::string label) {
   });
 }
 
+void check_extension(const std::string& path, const std::vector<std::string>& extensions) {
+  if (std::ranges::find(extensions, lower_extension(path)) == extensions.end())
+    throw UsageError(path + ": the name must end in " + join(extensions, ", "));
+}
+
 void check_output(const std::string& path, const std::vector<std::string>& extensions) {
   if (path.empty()) return;
-  if (std::ranges::find(extensions, lower_extension(path)) == extensions.end()) {
-    throw UsageError(path + ": the name must end in " + join(extensions, ", "));
-  }
+  check_extension(path, extensions);
   const OutputFile trial(path);
 }
 
@@ -74,6 +79,48 @@ SharedVolume load_with_notes(Device& device, const Input& input) {
   }();
   note_all(with_flags_to_try(volume->info.notes));
   return volume;
+}
+
+Contents load_layers_with_notes(Device& device, Scene& scene) {
+  std::optional<TerminalProgress> progress("Loading");
+  LayerOpener opener(scene, {}, *progress);
+  scene = opener.scene;
+  // Those that colour others come first, so that their samples are shared.
+  std::vector<size_t> wanted;
+  for (size_t i = 0; i < scene.layers.size(); ++i) {
+    if (!scene.layers[i].visible) continue;
+    if (const std::optional<size_t> source = colour_source_of(scene, i)) wanted.insert(wanted.begin(), *source);
+    wanted.push_back(i);
+  }
+  if (wanted.empty()) wanted = {0};
+  // A layer that cannot be opened is reported before any slow work.
+  for (const size_t i : wanted) opener.opened(i);
+  for (const size_t i : wanted) {
+    if (!opener.contents()[i].volume) opener.load(device, i);
+  }
+  progress.reset();
+  for (size_t i = 0; i < scene.layers.size(); ++i) {
+    const SharedVolume& volume = opener.contents()[i].volume;
+    if (!volume) continue;
+    // The channels of one file have the same notes.
+    if (i == 0 || scene.layers[i].input.file != scene.layers[i - 1].input.file) note_volume(scene, i, volume->info);
+    if (const std::string apart = opener.overlap_note(i); !apart.empty()) note(name_of(scene.layers[i]) + ": " + apart);
+  }
+  return opener.contents();
+}
+
+void note_volume(const Scene& scene, size_t layer, const VolumeInfo& info) {
+  const Layer& own = scene.layers[layer];
+  std::vector<std::string> notes = with_flags_to_try(info.notes);
+  if (info.is_segmentation && !own.has_labels())
+    notes.emplace_back("the file says that it is a segmentation; add --labels all for a surface of each label");
+  for (const std::string& one : notes) note(scene.layers.size() > 1 ? name_of(own) + ": " + one : one);
+}
+
+std::vector<std::string> files_named_in(const Scene& scene) {
+  std::vector<std::string> files;
+  for (const Layer& layer : scene.layers) files.insert(files.end(), {layer.input.file, layer.input.label_names});
+  return files;
 }
 
 }  // namespace inkvis

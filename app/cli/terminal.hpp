@@ -5,7 +5,7 @@
 
 #include "base/text.hpp"
 #include "cli/commands.hpp"
-#include "engine/volume.hpp"
+#include "session/contents.hpp"
 
 namespace inkvis {
 
@@ -28,6 +28,7 @@ class TerminalProgress : public Progress {
   std::jthread painter_;
 };
 
+void check_extension(const std::string& path, const std::vector<std::string>& extensions);
 /// Fails before any slow work if `path` has none of the extensions, or cannot be written. It may be empty.
 void check_output(const std::string& path, const std::vector<std::string>& extensions);
 
@@ -38,5 +39,14 @@ void check_clashes(std::vector<std::string> outputs, const Invocation& invocatio
 
 /// Loads the scene's volume, and tells of its notes.
 SharedVolume load_with_notes(Device& device, const Input& input);
+
+/// Settles the scene's layers, loads those that a picture needs, and tells of their notes.
+Contents load_layers_with_notes(Device& device, Scene& scene);
+
+/// Tells of a volume's notes, and that it could be labels. Among several layers, each note has its layer's name.
+void note_volume(const Scene& scene, size_t layer, const VolumeInfo& info);
+
+/// The files that the layers name.
+std::vector<std::string> files_named_in(const Scene& scene);
 
 }  // namespace inkvis

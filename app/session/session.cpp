@@ -1,5 +1,7 @@
 #include "session/session.hpp"
 
+#include <set>
+#include "base/output_file.hpp"
 #include "base/text.hpp"
 #include "scene/layers.hpp"
 #include "scene/scene_file.hpp"
@@ -143,6 +145,17 @@ void Session::add(const Scene& wanted) {
   });
 }
 
+void Session::drop(std::vector<std::string> paths) {
+  const std::set<std::string> volume_endings{".nii", ".gz",   ".nrrd", ".nhdr", ".mha", ".mhd", ".mrc",
+                                             ".map", ".ccp4", ".cube", ".vti",  ".vtk", ".npy"};
+  const auto is_whole = [&](const std::string& path) { return volume_endings.contains(lower_extension(path)); };
+  if (paths.size() > 1 && !std::ranges::all_of(paths, is_whole))
+    paths = {std::filesystem::path(paths[0]).parent_path()};
+  const bool replaces = is_scene_file(paths[0]) || (scene.layers.size() == 1 && is_builtin(layer().input.file));
+  replaces ? open(paths[0]) : add(paths[0]);
+  for (const std::string& path : std::span(paths).subspan(1)) add(path);
+}
+
 void Session::take_layers(const FirstLook& look, size_t first) {
   for (size_t i = first; i < look.scene.layers.size(); ++i) {
     Layer& added = scene.layers.emplace_back(look.scene.layers[i]);
@@ -182,7 +195,7 @@ void Session::update_adding() {
   if (first + look.scene.layers.size() - layers_before_adding_ > kMaxLayers) return;
   take_layers(look, layers_before_adding_);
   select(first);
-  }
+}
 
 void Session::match_layers() {
   for (const Layer& one : scene.layers) {

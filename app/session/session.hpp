@@ -47,6 +47,9 @@ class Session {
   /// The same, but the layers join those that are there. If one of them cannot be loaded, none does.
   void add(const std::string& path);
   void add(const Scene& wanted);
+  /// What dropping files on a window does. They are added, unless they are a scene, or replace a built-in field.
+  /// Several are a layer each, or else the slices of their folder.
+  void drop(std::vector<std::string> paths);
 
   /// Call before each frame. Nothing slow starts, and no undo step ends, while the user is `dragging`.
   void update(bool dragging);

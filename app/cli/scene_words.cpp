@@ -1,0 +1,114 @@
+#include "cli/scene_words.hpp"
+
+#include <algorithm>
+
+#include "base/text.hpp"
+#include "scene/layers.hpp"
+#include "scene/scene_file.hpp"
+#include "scene/settings.hpp"
+
+namespace inkvis {
+namespace {
+
+bool has_any(const std::set<std::string>& given, std::initializer_list<const char*> names) {
+  return std::ranges::any_of(names, [&](const char* name) { return given.contains(name); });
+}
+
+/// Returns the names of what was given.
+std::set<std::string> apply_words(const LayerWords& words, Scene& scene, size_t number) {
+  std::set<std::string> given;
+  for (const Setting& setting : settings()) {
+    const auto found = words.settings.find(std::string(setting.name));
+    if (found == words.settings.end()) continue;
+    // Labels are smoothed their own way, which the same word asks for.
+    const bool smooths_labels = setting.name == "smooth" && scene.layers[number].has_labels();
+    try {
+      (smooths_labels ? setting_named("label-smoothing") : setting).set(scene, found->second, number);
+    } catch (const UsageError& error) {
+      throw UsageError("--" + found->first + ": " + error.what());
+    }
+    given.insert(found->first);
+  }
+  Layer& layer = scene.layers[number];
+  if (words.pair) {
+    add_opposite_surface(layer);
+    given.insert("pair");
+  }
+  if (words.channels.empty()) return given;
+  if (given.contains("component")) throw UsageError("--channels chooses the components; leave out --component");
+  layer.wishes.channels = words.channels;
+  if (!has_any(given, {"mode", "iso"})) layer.look.mode = Mode::mip;
+  given.insert("channels");
+  return given;
+}
+
+/// Whether the options say what the samples are, so that the file's header is not asked.
+bool settles_kind(const Layer& layer, const std::set<std::string>& given) {
+  return has_any(given, {"iso", "labels", "component", "channels", "derive", "denoise", "colour-by"}) ||
+         (given.contains("mode") && (layer.look.mode == Mode::mesh || layer.look.mode == Mode::rays));
+}
+
+/// What only makes sense once all layers are there. `is_file` is set for those that came from no scene file.
+void relate_layers(Invocation& invocation, const std::vector<bool>& is_file) {
+  Scene& scene = invocation.scene;
+  const std::vector<std::set<std::string>>& given = invocation.given_to;
+  const auto timed = std::ranges::find_if(given, [](const auto& names) { return names.contains("time"); });
+  for (size_t i = 0; i < scene.layers.size(); ++i) {
+    Layer& layer = scene.layers[i];
+    if (timed != given.end() && !given[i].contains("time"))
+      layer.wishes.time = scene.layers[timed - given.begin()].input.load.time;
+    layer.wishes.stands_out = i > 0 && is_file[i];
+    if (!layer.mean_of.empty() && layer.mean_of != "none" && !layer_named(scene, layer.mean_of, i) &&
+        std::ranges::all_of(scene.layers, [](const Layer& one) { return one.wishes.channels.empty(); }))
+      throw UsageError("--mean-of: no layer of values is called " + quote(layer.mean_of) + "; add it with --layer");
+    // A layer that is there only to colour another would hide it.
+    const std::optional<size_t> source = colour_source_of(scene, i);
+    if (source && is_file[*source] && !has_any(given[*source], {"iso", "mode", "visible", "colour", "opacity"})) {
+      scene.layers[*source].visible = false;
+      scene.layers[*source].wishes.follows_header = false;
+    }
+  }
+}
+
+/// For the subcommands that look at the first layer's samples alone.
+void keep_first_samples(Invocation& invocation) {
+  Scene& scene = invocation.scene;
+  if (colour_source_of(scene, 0)) scene.first().input.colour_by.clear();
+  scene = scene.only(0);
+  scene.first().set_labels("");
+  scene.first().wishes = {};
+  invocation.given_to.resize(1);
+}
+
+}  // namespace
+
+void build_scene(Invocation& invocation, const std::vector<LayerWords>& layers, const NamedView* view,
+                 std::string_view subcommand) {
+  Scene& scene = invocation.scene;
+  scene.layers.clear();
+  std::vector<bool> is_file;
+  for (const LayerWords& words : layers) {
+    const size_t number = scene.layers.size();
+    const bool is_scene = is_scene_file(words.file);
+    const Scene own =
+        is_scene ? read_scene(words.file) : scene_of({words.file.empty() ? "builtin:vortex" : words.file});
+    scene.layers.insert(scene.layers.end(), own.layers.begin(), own.layers.end());
+    if (number == 0) {
+      scene.view = own.view;
+      if (is_scene) invocation.scene_file = words.file;
+      // Written meshes are in its order anyway, so any other would mean extracting twice.
+      if (!is_scene && subcommand == "extract") scene.view.strategy = kOrderedStrategy;
+      if (view != nullptr)
+        std::tie(scene.view.camera.azimuth, scene.view.camera.elevation) = std::pair(view->azimuth, view->elevation);
+    }
+    is_file.resize(scene.layers.size(), !is_scene);
+    invocation.given_to.resize(scene.layers.size());
+    const std::set<std::string>& given = invocation.given_to[number] = apply_words(words, scene, number);
+    const bool may_follow = subcommand.empty() || (subcommand == "render" && number > 0);
+    scene.layers[number].wishes.follows_header = may_follow && !is_scene && !settles_kind(scene.layers[number], given);
+  }
+  relate_layers(invocation, is_file);
+  if (subcommand == "info" || subcommand == "compare") keep_first_samples(invocation);
+}
+
+}  // namespace inkvis

@@ -1,0 +1,26 @@
+// What a command line says about its scene, layer by layer, and the scene that this makes.
+#pragma once
+
+#include <map>
+#include <string>
+
+#include "cli/commands.hpp"
+#include "scene/camera.hpp"
+
+namespace inkvis {
+
+/// FILE or one `--layer`, with the options that follow it.
+struct LayerWords {
+  std::string file;
+  /// By the settings' names.
+  std::map<std::string, std::string> settings;
+  bool pair = false;
+  std::string channels;
+};
+
+/// Sets the invocation's scene, its file, and what was given to each layer. `view` may be null. The window's subcommand
+/// has no name. Throws Error or UsageError.
+void build_scene(Invocation& invocation, const std::vector<LayerWords>& layers, const NamedView* view,
+                 std::string_view subcommand);
+
+}  // namespace inkvis
