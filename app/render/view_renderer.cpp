@@ -98,8 +98,8 @@ ViewRenderer::State ViewRenderer::refresh(const Scene& scene, const Contents& gi
   for (size_t i = 0; i < contents.size(); ++i) {
     if (!scene.layers[i].is_drawn_finished()) contents[i].surfaces.reset();
   }
-  const bool changed = visible_part(scene) != drawn_.scene || !is_of(contents) || frame.width != drawn_.width ||
-                       frame.height != drawn_.height;
+  const bool changed = visible_part(scene) != drawn_.scene || SeenContents(contents) != drawn_.contents ||
+                       frame.width != drawn_.width || frame.height != drawn_.height;
   const bool is_moving = (changed && frame.is_held) || since_change_.milliseconds() < kRestMilliseconds;
   const bool has_rays = renderer_.is_tracing(), lacks_light = renderer_.lacks_light();
   if (changed) {

@@ -34,7 +34,7 @@ class ViewRenderer {
   /// These describe the present picture.
   int samples() const { return drawn_.samples; }
   bool is_preview() const { return drawn_.coarseness > 1; }
-  bool is_of(const Contents& contents) const { return drawn_.contents == SeenContents(contents); }
+
   /// Why there is none.
   const std::optional<TooLarge>& problem() const { return drawn_.problem; }
   /// The world position of the opaque surface at a pixel, counted from the top left.

@@ -30,22 +30,24 @@ void step_strategy(Workspace& workspace, int step) {
 }
 
 void step_time(Workspace& workspace, int step) {
-  const auto steps = static_cast<int>(workspace.volume().info.times.size());
-  int& time = workspace.scene().first().input.load.time;
-  time = (time + steps + step) % steps;
+  const Contents contents = workspace.session.contents();
+  set_time(workspace.scene(), contents,
+           (time_of(workspace.scene(), contents) + contents.steps() + step) % contents.steps());
 }
 
 void step_level(Workspace& workspace, double share) {
+  if (workspace.volume().labels) return;
   const Range bulk = workspace.volume().survey().bulk;
-  std::vector<Surface>& surfaces = workspace.scene().first().surfaces;
+  std::vector<Surface>& surfaces = workspace.layer().surfaces;
   surfaces[std::min(workspace.surface, surfaces.size() - 1)].level.amount += share * (bulk.high - bulk.low);
 }
 
 constexpr Command kCommands[] = {
     {"File", "Open…", "Ctrl+O", {GLFW_KEY_O, true}, ask_to_open, false},
+    {"File", "Add a layer…", "Ctrl+L", {GLFW_KEY_L, true}, ask_to_add_layer},
     {"File", "Save scene…", "Ctrl+S", {GLFW_KEY_S, true}, ask_to_save_scene},
     {"File", "Export mesh…", "Ctrl+E", {GLFW_KEY_E, true}, ask_to_export_mesh},
-    {"File", "Export table of pieces…", "Ctrl+T", {GLFW_KEY_T, true}, ask_to_export_table},
+    {"File", "Export table…", "Ctrl+T", {GLFW_KEY_T, true}, ask_to_export_table},
     {"File", "Save picture…", "Ctrl+P", {GLFW_KEY_P, true}, ask_to_save_picture},
     {"File", "Save movie…", "Ctrl+M", {GLFW_KEY_M, true}, ask_to_save_movie},
     {"File", "Quit", "Ctrl+Q", {GLFW_KEY_Q, true}, [](Workspace& w) { w.quitting = true; }, false},
@@ -64,9 +66,13 @@ constexpr Command kCommands[] = {
      "Next mode",
      "V",
      {GLFW_KEY_V},
-     [](Workspace& w) {
-       w.scene().first().look.mode = static_cast<Mode>((static_cast<int>(w.scene().first().look.mode) + 1) % 4);
-     }},
+     [](Workspace& w) { w.layer().look.mode = static_cast<Mode>((static_cast<int>(w.layer().look.mode) + 1) % 4); }},
+    {"View",
+     "Next layer",
+     "N",
+     {GLFW_KEY_N},
+     [](Workspace& w) { w.session.select((w.session.current() + 1) % w.scene().layers.size()); }},
+    {"View", "Hide or show the layer", "H", {GLFW_KEY_H}, [](Workspace& w) { toggle(w.layer().visible); }},
     {"View", "Orthographic", "O", {GLFW_KEY_O}, [](Workspace& w) { toggle(w.scene().view.camera.orthographic); }},
     {"View", "Slices", "X", {GLFW_KEY_X}, [](Workspace& w) { toggle(w.scene().view.slices); }},
     {"View", "Clip plane", "C", {GLFW_KEY_C}, [](Workspace& w) { toggle(w.scene().view.clip); }},
@@ -76,7 +82,7 @@ constexpr Command kCommands[] = {
      "Play or pause",
      "Space",
      {GLFW_KEY_SPACE},
-     [](Workspace& w) { w.session.playing = !w.session.playing && w.volume().info.times.size() > 1; }},
+     [](Workspace& w) { w.session.playing = !w.session.playing && w.session.contents().steps() > 1; }},
     {"View", "Next time step", "Right", {GLFW_KEY_RIGHT}, [](Workspace& w) { step_time(w, 1); }},
     {"View", "Previous time step", "Left", {GLFW_KEY_LEFT}, [](Workspace& w) { step_time(w, -1); }},
     {"Help", "Shortcuts", "F1", {GLFW_KEY_F1}, [](Workspace& w) { w.show_help = true; }, false},

@@ -3,12 +3,14 @@
 
 #include <algorithm>
 
+#include "scene/layers.hpp"
 #include "scene/value_text.hpp"
 #include "ui/panels.hpp"
 
 namespace inkvis::ui {
 
-void data_panel(Layer& layer, const VolumeInfo& info) {
+void data_panel(Scene& scene, size_t number, const VolumeInfo& info) {
+  Layer& layer = scene.layers[number];
   LoadOptions& load = layer.input.load;
   const auto pick = [](const char* title, const std::vector<std::string>& names, int chosen) {
     label(title);
@@ -20,6 +22,7 @@ void data_panel(Layer& layer, const VolumeInfo& info) {
   for (const ArrayInfo& one : info.arrays) arrays.push_back(one.name);
   if (const int chosen = series.size() > 1 ? pick("Series", series, info.chosen_series) : -1; chosen >= 0) {
     load = {.series = info.series[chosen].id};
+    layer.set_labels(layer.input.labels);
   }
   if (const int chosen = arrays.size() > 1 ? pick("Array", arrays, info.array) : -1; chosen >= 0) {
     load.array = arrays[chosen];
@@ -34,25 +37,32 @@ void data_panel(Layer& layer, const VolumeInfo& info) {
              load.component.value_or(-1) + 1 < std::ssize(components) ? load.component.value_or(-1) + 1 : 0);
     if (chosen >= 0) load.component = chosen == 0 ? std::nullopt : std::optional(chosen - 1);
   }
+  if (layer.has_labels()) {
+    settings(layer, {"labels", "label-names", "spacing"});
+    if (ImGui::Button("Show as values")) layer.set_labels("");
+    return;
+  }
   if (std::ranges::find(info.arrays, 3, &ArrayInfo::components) != info.arrays.end() && setting(layer, "derive")) {
     if (info.arrays[info.array].components != 3) load.array.clear();
   }
 
   std::vector<std::string> colours{"none"};
-  colours.insert(colours.end(), arrays.begin(), arrays.end());
+  if (arrays.size() > 1 || info.arrays[0].components > 1) colours.insert(colours.end(), arrays.begin(), arrays.end());
+  for (size_t i = 0; i < scene.layers.size(); ++i) {
+    if (i != number && !scene.layers[i].has_labels()) colours.push_back(word_for(scene, i, number));
+  }
   const auto current =
       std::ranges::find(colours, layer.input.colour_by.empty() ? "none" : layer.input.colour_by) - colours.begin();
   if (current == std::ssize(colours)) colours.push_back(layer.input.colour_by);
-  if (const int chosen = arrays.size() > 1 || info.arrays[0].components > 1
-                             ? pick("Colour by", colours, static_cast<int>(current))
-                             : -1;
-      chosen >= 0) {
+  if (const int chosen = colours.size() > 1 ? pick("Colour by", colours, static_cast<int>(current)) : -1; chosen >= 0) {
     layer.input.colour_by = chosen == 0 ? "" : colours[chosen];
   }
   if (!layer.input.colour_by.empty()) settings(layer, {"colour-map", "colour-range"});
   settings(layer, {"denoise", "spacing"});
   if (!is_builtin(layer.input.file)) settings(layer, {"bin", "sequence"});
   if (info.geometry.space != Space::none) setting(layer, "space");
+  if (ImGui::Button("Show as labels")) layer.set_labels("all");
+  tooltip("Take the samples for whole numbers that each stand for a label (--labels all)");
 }
 
 }  // namespace inkvis::ui

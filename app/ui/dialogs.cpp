@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "base/text.hpp"
+#include "session/label_export.hpp"
 #include "ui/workspace.hpp"
 
 namespace inkvis::ui {
@@ -107,10 +108,9 @@ bool choose_file(Workspace& workspace, FileRequest& request, std::string& path) 
   const bool saving = !request.suggested_name.empty();
   const bool first_frame = request.listing.empty();
   if (first_frame) {
-    const bool beside_volume =
-        !saving && workspace.session.volume() && !is_builtin(workspace.scene().first().input.file);
+    const bool beside_volume = !saving && workspace.session.volume() && !is_builtin(workspace.layer().input.file);
     enter_folder(request,
-                 beside_volume ? fs::absolute(workspace.scene().first().input.file).parent_path() : fs::current_path());
+                 beside_volume ? fs::absolute(workspace.layer().input.file).parent_path() : fs::current_path());
   }
   if (request.confirming) {
     text(first_written(request) + " already exists.");
@@ -149,7 +149,7 @@ void file_dialog(Workspace& workspace) {
   if (path.empty()) return;
   attempt(workspace, [&] {
     // A place that cannot be written is refused before any slow work.
-    if (!request.suggested_name.empty()) const OutputFile trial(first_written(request));
+    if (!request.suggested_name.empty() && !is_label_pattern(path)) const OutputFile trial(first_written(request));
     request.then(path);
   });
 }
@@ -163,7 +163,8 @@ void failure_dialog(Workspace& workspace) {
     text(failure.message);
     if (failure.remedy == Remedy::none) return cancelled(workspace, "Close") || entered(workspace);
     if (failure.remedy == Remedy::raw_layout) {
-      for (const char* name : {"dims", "type", "offset", "spacing", "big-endian"}) setting(failure.scene, name);
+      for (const char* name : {"dims", "type", "offset", "spacing", "big-endian"})
+        setting(failure.scene.layers[failure.layer], name);
     }
     remedied = accent_button(failure.remedy == Remedy::raw_layout ? "Open" : "Find it…", {em(6), 0}) ||
                (failure.remedy == Remedy::locate_volume && entered(workspace));
@@ -173,7 +174,8 @@ void failure_dialog(Workspace& workspace) {
   if (!done) return;
   const Session::Failure closed = *std::exchange(workspace.session.failure, std::nullopt);
   if (!remedied) return;
-  if (closed.remedy == Remedy::raw_layout) return workspace.session.open(closed.scene);
+  if (closed.remedy == Remedy::raw_layout)
+    return closed.adds ? workspace.session.add(closed.scene) : workspace.session.open(closed.scene);
   ask_to_open(workspace);
   workspace.file_request->then = [&workspace, scene = closed.scene](const std::string& path) {
     Scene found = scene;

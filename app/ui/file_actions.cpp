@@ -4,6 +4,8 @@
 #include "base/clashes.hpp"
 #include "mesh/writers.hpp"
 #include "scene/scene_file.hpp"
+#include "session/label_export.hpp"
+#include "session/label_report.hpp"
 #include "session/surface_report.hpp"
 #include "ui/workspace.hpp"
 #include "volume/file_source.hpp"
@@ -26,7 +28,10 @@ void picture_options(Workspace& workspace) {
 FigureOptions figure_options(Workspace& workspace) {
   FigureOptions figure = workspace.figure;
   figure.is_paced = true;
-  if (!workspace.interop.device().on_gpu() && workspace.scene().first().look.mode != Mode::mesh) figure.supersample = 1;
+  if (!workspace.interop.device().on_gpu() && std::ranges::any_of(workspace.scene().layers, [](const Layer& one) {
+        return one.visible && one.mode() != Mode::mesh;
+      }))
+    figure.supersample = 1;
   return figure;
 }
 
@@ -48,6 +53,55 @@ void start_saving(Workspace& workspace, const char* label, const std::shared_ptr
   workspace.picture.forget();
 }
 
+void ask_to_export_labels(Workspace& workspace) {
+  const auto start = [&](const std::string& path) {
+    std::vector<std::string> inputs = workspace.session.contents().files();
+    inputs.push_back(workspace.session.scene_file);
+    workspace.session.export_labels(
+        path, false,
+        [path, inputs](Device& device, const LabelSet& set, const Look& look, const std::string&, Progress& progress) {
+          refuse_replacing_inputs(label_paths(set, look, path), inputs);
+          return write_labels(device, set, look, path, progress);
+        });
+  };
+  const auto hint = [] {
+    caption("The labels that are shown become named parts. With {name} or {label} in the name, each gets a file.");
+  };
+  // Of a pattern's files, one that is there already is asked about.
+  const auto first_file = [&](const std::string& path) {
+    const SharedLabelSet& set = workspace.session.of_layer(workspace.session.current()).label_set();
+    const std::vector<std::string> all =
+        set ? label_paths(*set, workspace.layer().look, path) : std::vector<std::string>();
+    const auto there = std::ranges::find_if(all, [](const std::string& one) {
+      std::error_code error;
+      return std::filesystem::exists(one, error);
+    });
+    return there != all.end() ? *there : path;
+  };
+  workspace.file_request = {"Export the labels", mesh_extensions(), stem_of(workspace) + ".glb", start, hint,
+                            first_file};
+}
+
+void ask_to_export_label_table(Workspace& workspace) {
+  const auto start = [&](const std::string& path) {
+    spare_inputs(workspace, {path});
+    workspace.session.export_labels(
+        path, true, [path](Device&, const LabelSet& set, const Look& look, const std::string& mean_of, Progress&) {
+          write_label_table(set, look, mean_of, path);
+          return std::vector<std::string>{};
+        });
+  };
+  workspace.file_request = {"Export the table of labels", {".csv", ".json"}, stem_of(workspace) + "-labels.csv", start};
+}
+
+/// Without surfaces that only stand in for those of the scene.
+std::pair<Scene, Contents> layers_to_save(const Session& session) {
+  auto [scene, contents] = session.shown_layers();
+  for (size_t i = 0; i < contents.size(); ++i)
+    contents[i].surfaces = session.of_layer(i).surface_set(session.scene.layers[i]);
+  return {scene, contents};
+}
+
 }  // namespace
 
 std::string stem_of(const Workspace& workspace) {
@@ -58,7 +112,7 @@ std::string stem_of(const Workspace& workspace) {
 
 void spare_inputs(const Workspace& workspace, const std::vector<std::string>& outputs) {
   refuse_replacing_inputs(outputs, {workspace.session.scene_file});
-  refuse_replacing_inputs(outputs, workspace.volume().files());
+  refuse_replacing_inputs(outputs, workspace.session.contents().files());
 }
 
 void ask_to_open(Workspace& workspace) {
@@ -68,9 +122,15 @@ void ask_to_open(Workspace& workspace) {
                             [&](const std::string& path) { workspace.session.open(path); }};
 }
 
+void ask_to_add_layer(Workspace& workspace) {
+  ask_to_open(workspace);
+  workspace.file_request->title = "Add a layer";
+  workspace.file_request->then = [&](const std::string& path) { workspace.session.add(path); };
+}
+
 void ask_to_save_scene(Workspace& workspace) {
   workspace.file_request = {"Save the scene", {".json"}, stem_of(workspace) + ".json", [&](const std::string& path) {
-                              refuse_replacing_inputs({path}, workspace.volume().files());
+                              refuse_replacing_inputs({path}, workspace.session.contents().files());
                               write_scene(workspace.scene(), path);
                               workspace.session.scene_file = path;
                               workspace.preferences.add_recent(path);
@@ -79,6 +139,7 @@ void ask_to_save_scene(Workspace& workspace) {
 }
 
 void ask_to_export_mesh(Workspace& workspace) {
+  if (workspace.layer().has_labels()) return ask_to_export_labels(workspace);
   const auto start = [&](const std::string& path) {
     spare_inputs(workspace, {path});
     workspace.session.export_surfaces(path, Measuring::none,
@@ -90,6 +151,7 @@ void ask_to_export_mesh(Workspace& workspace) {
 }
 
 void ask_to_export_table(Workspace& workspace) {
+  if (workspace.layer().has_labels()) return ask_to_export_label_table(workspace);
   const auto start = [&](const std::string& path) {
     spare_inputs(workspace, {path});
     workspace.session.export_surfaces(path, Measuring::needed,
@@ -104,9 +166,8 @@ void ask_to_export_table(Workspace& workspace) {
 void ask_to_save_picture(Workspace& workspace) {
   const auto save = [&](const std::string& path) {
     spare_inputs(workspace, {path});
-    const auto [scene, volume] = workspace.session.shown();
-    const auto figure = std::make_shared<Figure>(workspace.renderer, scene, volume, figure_options(workspace),
-                                                 workspace.session.surface_set());
+    const auto [scene, contents] = layers_to_save(workspace.session);
+    const auto figure = std::make_shared<Figure>(workspace.renderer, scene, contents, figure_options(workspace));
     start_saving(workspace, "Saving the picture", figure, [path](const Figure& drawn) {
       write_png(drawn.image(), path);
       return path;
@@ -118,12 +179,12 @@ void ask_to_save_picture(Workspace& workspace) {
 
 void ask_to_save_movie(Workspace& workspace) {
   MovieOptions& options = workspace.movie_options;
-  options.kind = workspace.volume().info.times.size() > 1 ? MovieOptions::Kind::time : MovieOptions::Kind::turntable;
+  options.kind = workspace.session.contents().steps() > 1 ? MovieOptions::Kind::time : MovieOptions::Kind::turntable;
   const auto start = [&](const std::string& path) {
-    const auto [scene, volume] = workspace.session.shown();
-    spare_inputs(workspace, Movie::outputs(path, options, *volume));
-    const auto movie = std::make_shared<Movie>(workspace.renderer, scene, volume, figure_options(workspace), options,
-                                               path, workspace.session.surface_set());
+    const auto [scene, contents] = layers_to_save(workspace.session);
+    spare_inputs(workspace, Movie::outputs(path, options, contents));
+    const auto movie =
+        std::make_shared<Movie>(workspace.renderer, scene, contents, figure_options(workspace), options, path);
     const auto tell = [&session = workspace.session](Movie& made) {
       for (const std::string& note : made.take_notes()) session.messages.push_back(note);
     };

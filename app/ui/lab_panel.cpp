@@ -182,7 +182,7 @@ void sweep(Workspace& workspace, const std::vector<LevelResults>& raced, std::st
   caption(of_array ? "By the share kept, on a log scale"
                    : fmt::format("By level, on a log scale; shaded: share active, up to {:.2g} %", 100 * most));
   const Chart chart("sweep", em(8));
-  Level& level = workspace.scene().first().surfaces[0].level;
+  Level& level = workspace.layer().surfaces[0].level;
   if (ImGui::IsItemActive() && of_array) lab.array.share = chart.mouse().x;
   if (ImGui::IsItemActive() && !of_array) level = Level::of(levels.at(chart.mouse().x));
   std::vector<TimeLine> lines;
@@ -245,6 +245,10 @@ void stop_lab(Workspace& workspace) {
 }
 
 void lab_panel(Workspace& workspace) {
+  if (workspace.volume().labels) {
+    stop_lab(workspace);
+    return caption("The lab races strategies on a layer of values; choose one in the list.");
+  }
   const Device& device = workspace.interop.device();
   if (!workspace.lab) {
     workspace.lab = std::make_shared<LabState>();
@@ -260,7 +264,7 @@ void lab_panel(Workspace& workspace) {
       segments("workload", {"Active cells", "Live rays", "Array"}, chosen)) {
     lab.workload = static_cast<Workload>(chosen);
     if (lab.workload != Workload::array) {
-      workspace.scene().first().look.mode = lab.workload == Workload::rays ? Mode::rays : Mode::mesh;
+      workspace.layer().look.mode = lab.workload == Workload::rays ? Mode::rays : Mode::mesh;
     }
     return;
   }
@@ -285,7 +289,7 @@ void lab_panel(Workspace& workspace) {
   ImGui::Separator();
   const StrategyResult& chosen = chosen_entry(workspace, at_level);
   details(chosen, results);
-  if (lab.workload == Workload::cells) setting(workspace.scene(), "show-order");
+  if (lab.workload == Workload::cells) setting(workspace.layer(), "show-order");
   if (!at_level.reference().passes.empty()) live_rays(at_level.reference().passes);
   history(snapshot, chosen, lab.part);
   if (!results.sweep.empty()) sweep(workspace, results.sweep, chosen.strategy.name, lab.part);

@@ -1,5 +1,4 @@
 // One frame of the window: where each panel goes.
-#include "ui/panels.hpp"
 #include "ui/workspace.hpp"
 
 namespace inkvis::ui {
@@ -34,6 +33,12 @@ ImRect cut_right(ImRect& rest, float width) {
   return part;
 }
 
+ImRect cut_bottom(ImRect& rest, float height) {
+  const ImRect part({rest.Min.x, rest.Max.y - std::floor(height)}, rest.Max);
+  rest.Max.y = part.Min.y;
+  return part;
+}
+
 void welcome(Workspace& workspace) {
   const ImVec2 middle = ImGui::GetWindowPos() + ImGui::GetWindowSize() * 0.5F;
   if (workspace.session.activity()) return draw_text(middle, {0.5F, 0.5F}, kMuted, "Loading…");
@@ -62,20 +67,19 @@ void draw_frame(Workspace& workspace) {
   if (!workspace.preferences.show_lab) stop_lab(workspace);
   if (workspace.session.volume()) {
     pane("side", cut_left(rest, em(19.5F)), padding, true, [&] { side_panel(workspace); });
-    if (workspace.preferences.show_lab) workspace.pieces.is_open = false;
+    const bool has_labels = workspace.volume().labels != nullptr;
+    if (workspace.preferences.show_lab || has_labels) workspace.pieces.is_open = false;
     workspace.pieces.follow(workspace.pieces.is_open ? workspace.session.surface_set() : nullptr);
     if (workspace.pieces.is_open)
       pane("pieces", cut_right(rest, em(23)), padding, true, [&] { pieces_panel(workspace); });
     if (workspace.preferences.show_lab)
       pane("lab", cut_right(rest, em(25)), padding, true, [&] { lab_panel(workspace); });
-    if (workspace.scene().view.slices) {
-      pane("slices", cut_right(rest, std::min(rest.GetHeight() * 0.42F, rest.GetWidth() / 2)), {}, false, [&] {
-        const auto [shown, volume] = workspace.session.shown();
-        Scene& scene = workspace.scene();
-        slice_panel(scene.view.crosshair, scene.first().look.window, shown, volume, workspace.slices);
-        if (workspace.slices.take_news()) workspace.frames_to_present = 2;
-      });
-    }
+    if (has_labels && workspace.labels.is_open)
+      pane("labels", cut_bottom(rest, std::min(em(13.5F), rest.GetHeight() / 3)), {padding.x, em(0.4F)}, false,
+           [&] { label_pane(workspace); });
+    if (workspace.scene().view.slices)
+      pane("slices", cut_right(rest, std::min(rest.GetHeight() * 0.42F, rest.GetWidth() / 2)), {}, false,
+           [&] { slice_panel(workspace); });
     pane("view", rest, {}, false, [&] { viewport(workspace); });
   } else {
     pane("welcome", rest, {}, false, [&] { welcome(workspace); });

@@ -70,7 +70,7 @@ void axes(const Screen& screen, Space space) {
 void crop_handles(Workspace& workspace, const Screen& screen) {
   const Volume& volume = workspace.volume();
   const Geometry& geometry = volume.info.geometry;
-  Box box = shown_box(workspace.scene().first(), volume);
+  Box box = shown_box(workspace.layer(), volume);
   for (int face = 0; face < 6 && box.has_cells(); ++face) {
     const int axis = face / 2;
     int& index = face % 2 == 0 ? box.low[axis] : box.high[axis];
@@ -82,7 +82,7 @@ void crop_handles(Workspace& workspace, const Screen& screen) {
     const double moved = std::round(geometry.to_index(screen.slide(world, geometry.axes.column[axis], *target))[axis]);
     index = static_cast<int>(face % 2 == 0 ? std::clamp(moved, 0.0, box.high[axis] - 1.0)
                                            : std::clamp(moved, box.low[axis] + 1.0, volume.info.extent[axis] - 1.0));
-    workspace.scene().first().box = box_setting(box, volume);
+    workspace.layer().box = box_setting(box, volume);
   }
 }
 
@@ -128,6 +128,21 @@ void selected_pieces(const PieceTable& table, const Screen& screen) {
   }
 }
 
+/// Names each at its centroid.
+void selected_labels(Workspace& workspace, const Screen& screen) {
+  constexpr size_t kMostNamed = 24;
+  const SharedLabelSet& set = workspace.session.of_layer(workspace.session.current()).label_set();
+  if (!set || workspace.labels.selected().size() > kMostNamed) return;
+  for (const LabelId id : workspace.labels.selected()) {
+    const uint32_t number = set->table->number_of(id);
+    if (number == 0 || set->voxels[number] == 0 || !screen.sees(set->measures[number].centroid)) continue;
+    const ImVec2 at = screen.at(set->measures[number].centroid);
+    ImGui::GetWindowDrawList()->AddCircleFilled(at, em(0.3F), kWell);
+    ImGui::GetWindowDrawList()->AddCircleFilled(at, em(0.2F), kGood);
+    badge(at - ImVec2{0, em(1.3F)}, kGood, title_of((*set->table)[number]));
+  }
+}
+
 void ruler(const std::vector<Double3>& ends, const Screen& screen, const std::string& unit) {
   if (!std::ranges::all_of(ends, [&](Double3 end) { return screen.sees(end); })) return;
   for (const Double3& end : ends) ImGui::GetWindowDrawList()->AddCircleFilled(screen.at(end), em(0.25F), kGood);
@@ -137,22 +152,24 @@ void ruler(const std::vector<Double3>& ends, const Screen& screen, const std::st
         fmt::format("{:.4g} {}", length(ends[1] - ends[0]), unit));
 }
 
-void notices(Workspace& workspace, ImRect area) {
+void notices(Workspace& workspace, const Scene& shown, const Contents& contents, ImRect area) {
   ImVec2 place{area.GetCenter().x, area.Min.y + em(1.6F)};
   const auto show = [&](ImU32 colour, const std::string& words) {
     badge(place, colour, words);
     place.y += em(2);
   };
   const FrameStatus& status = workspace.renderer.status();
-  const SharedVolume shown = workspace.picture.volume();
-  if (shown && shown->overview_bin > 1)
-    show(kWarning, fmt::format("Overview, binned by {}. Crop to see every sample.", shown->overview_bin));
+  const std::vector<size_t> drawn = drawn_layers(shown, contents);
+  int bin = 1;
+  for (const size_t i : drawn) bin = std::max(bin, contents[i].volume->overview_bin);
+  if (bin > 1) show(kWarning, fmt::format("Overview, binned by {}. Crop to see every sample.", bin));
+  if (drawn.empty()) show(kMuted, "All layers are hidden");
   if (workspace.quitting) show(kText, "Closing once the file is written. Esc keeps the window open.");
   if (const auto& problem = workspace.picture.problem())
     show(kBad, "Cannot draw: " + with_controls_to_try(*problem, Session::Controls::panels));
   if (!status.too_large.empty()) show(kWarning, "Shown with rays: " + status.too_large);
-  if (status.mesh && status.mesh->size.triangles == 0)
-    show(kMuted, status.mesh->active_cells == 0 || workspace.scene().first().pieces == PieceFilter{}
+  if (status.mesh && status.mesh->size.triangles == 0 && !workspace.volume().labels)
+    show(kMuted, status.mesh->active_cells == 0 || workspace.layer().pieces == PieceFilter{}
                      ? "No surface at this level"
                      : "The choice of pieces leaves nothing");
   if (workspace.tool == Tool::ruler) show(kText, "Click two points on a surface. Esc ends.");
@@ -161,11 +178,12 @@ void notices(Workspace& workspace, ImRect area) {
 
 }  // namespace
 
-void overlays(Workspace& workspace, const Scene& shown, ImRect area) {
-  const Volume& volume = workspace.volume();
-  const Screen screen{view_of(shown, volume, area.GetWidth() / area.GetHeight()), area};
+void overlays(Workspace& workspace, const Scene& shown, const Contents& contents, ImRect area) {
+  const Volume& volume = contents.lead();
+  const Screen screen{view_of(shown, contents, area.GetWidth() / area.GetHeight()), area};
   WindowCanvas canvas(area);
-  annotate(canvas, shown, volume, false, workspace.session.shown_surface_set().get());
+  annotate(canvas, shown, contents, false);
+  selected_labels(workspace, screen);
   selected_pieces(workspace.pieces, screen);
   axes(screen, volume.info.geometry.space);
   ruler(workspace.ruler, screen, volume.info.geometry.unit);
@@ -176,7 +194,7 @@ void overlays(Workspace& workspace, const Scene& shown, ImRect area) {
   View& view = workspace.scene().view;
   if (view.clip && view.clip_point)
     clip_handles(view, screen, 0.35 * shown.view.camera.radius / shown.view.camera.zoom);
-  notices(workspace, area);
+  notices(workspace, shown, contents, area);
 }
 
 }  // namespace inkvis::ui

@@ -5,22 +5,14 @@
 #include "engine/volume.hpp"
 #include "ui/widgets.hpp"
 
-namespace inkvis {
-class SliceRenderer;
-}
-
 namespace inkvis::ui {
 
 /// `chosen` is the surface, or the point of the transfer function, that was touched last. A level that was typed for
 /// that surface is returned and not set, since it may take long to work out.
 std::optional<Level> level_panel(Layer& layer, size_t& chosen, const Volume& volume);
 void transfer_panel(Layer& layer, size_t& chosen, const Volume& volume);
-void data_panel(Layer& layer, const VolumeInfo& info);
+void data_panel(Scene& scene, size_t number, const VolumeInfo& info);
 void crop_panel(std::optional<Box>& box, View& view, const Volume& volume);
-
-/// It draws `shown`, and moves the crosshair and the window.
-void slice_panel(std::optional<Double3>& crosshair, std::optional<Range>& window, const Scene& shown,
-                 const SharedVolume& volume, SliceRenderer& slices);
 
 /// The histogram's bars on a log scale, across `range`.
 void draw_histogram(const Plot& plot, const Histogram& histogram, Range range, ImU32 colour);

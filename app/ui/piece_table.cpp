@@ -24,18 +24,6 @@ PieceKind kind_of(const Piece& piece, Box box) {
                               : solid_piece;
 }
 
-/// Moves to where `words` would end just short of the cell's arrow for sorting.
-void align_right(const char* words) {
-  const float spare = ImGui::GetContentRegionAvail().x - ImGui::CalcTextSize(words).x - em(0.8F);
-  ImGui::SetCursorPosX(ImGui::GetCursorPosX() + std::max(spare, 0.0F));
-}
-
-void number_cell(const std::string& number) {
-  ImGui::TableNextColumn();
-  align_right(number.c_str());
-  ImGui::TextUnformatted(number.c_str());
-}
-
 void header_row() {
   constexpr auto kStretch = ImGuiTableColumnFlags_WidthStretch;
   ImGui::TableSetupScrollFreeze(0, 1);
@@ -93,9 +81,7 @@ void PieceTable::draw_row(const SurfaceSet& set, size_t entry) {
   const Measurements::Entry& row = set.measurements.value().pieces[entry];
   const Piece& piece = row.piece;
   ImGui::TableNextColumn();
-  // In the colour of its bounds in the picture.
-  if (selected_.contains(entry))
-    ImGui::TableSetBgColor(ImGuiTableBgTarget_RowBg1, (kGood & ~IM_COL32_A_MASK) | IM_COL32(0, 0, 0, 80));
+  if (selected_.contains(entry)) highlight_row();
   if (ImGui::Selectable(std::to_string(entry + 1).c_str(), false, ImGuiSelectableFlags_SpanAllColumns) &&
       selected_.erase(entry) == 0)
     selected_.insert(entry);

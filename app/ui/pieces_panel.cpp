@@ -4,7 +4,7 @@
 namespace inkvis::ui {
 
 void pieces_panel(Workspace& workspace) {
-  Layer& layer = workspace.scene().first();
+  Layer& layer = workspace.layer();
   PieceTable& table = workspace.pieces;
   text("Pieces", kText, bold_font());
   settings(layer, {"keep-largest", "min-volume", "max-volume", "cavities", "colour-pieces"});

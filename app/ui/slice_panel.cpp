@@ -3,13 +3,20 @@
 
 #include <algorithm>
 
-#include "render/gl/slice_renderer.hpp"
-#include "session/requests.hpp"
-#include "ui/panels.hpp"
+#include <algorithm>
+
+#include "base/text.hpp"
+#include "scene/layers.hpp"
 #include "ui/window_canvas.hpp"
+#include "ui/workspace.hpp"
 
 namespace inkvis::ui {
 namespace {
+
+Double3 under_pointer(const RayCamera& camera, ImRect area) {
+  const ImVec2 p = (ImClamp(ImGui::GetMousePos(), area.Min, area.Max) - area.GetCenter()) / area.GetSize() * 2;
+  return unproject(camera, {p.x, -p.y, 0});
+}
 
 void handle_mouse(Double3& crosshair, Range& window, const RayCamera& camera, ImRect area, const Geometry& geometry) {
   const ImGuiIO& io = ImGui::GetIO();
@@ -19,8 +26,7 @@ void handle_mouse(Double3& crosshair, Range& window, const RayCamera& camera, Im
   }
   if (!ImGui::IsItemActive()) return;
   if (ImGui::IsMouseDown(ImGuiMouseButton_Left)) {
-    const ImVec2 p = (ImClamp(io.MousePos, area.Min, area.Max) - area.GetCenter()) / area.GetSize() * 2;
-    crosshair = unproject(camera, {p.x, -p.y, 0});
+    crosshair = under_pointer(camera, area);
   } else {
     const double middle = window.at(0.5 + io.MouseDelta.y / em(16));
     const double half = (window.high - window.low) / 2 * std::exp(io.MouseDelta.x / em(12));
@@ -28,63 +34,95 @@ void handle_mouse(Double3& crosshair, Range& window, const RayCamera& camera, Im
   }
 }
 
-void slice(int number, ImVec2 size, Double3& crosshair, Range& window, const Scene& scene, const SharedVolume& volume,
-           SliceRenderer& slices) {
-  const Geometry& geometry = volume->info.geometry;
-  const SliceView view = slice_views(geometry.space)[number];
-  const RayCamera camera = slice_camera(view, corners_of(geometry, shown_box(scene.first(), *volume)),
-                                        *scene.view.crosshair, size.x, size.y);
+/// Of the topmost layer that has one there.
+std::optional<PickedLabel> label_in_slices(Workspace& workspace, const Scene& scene, const Contents& contents,
+                                           Double3 point) {
+  std::optional<PickedLabel> picked;
+  for (const size_t i : drawn_layers(scene, contents)) {
+    if (const Label* label =
+            contents[i].volume->labels ? workspace.slices.label_at(scene, contents, i, point) : nullptr)
+      picked = {i, label->id};
+  }
+  return picked;
+}
+
+void slice(Workspace& workspace, int number, ImVec2 size, Double3& crosshair, Range& window, const Scene& scene,
+           const Contents& contents) {
+  const Space space = contents.lead().info.geometry.space;
+  const SliceView view = slice_views(space)[number];
+  const RayCamera camera = slice_camera(view, corners_of(scene, contents, true), *scene.view.crosshair, size.x, size.y);
   ImGui::PushID(number);
   ImGui::InvisibleButton("slice", size, ImGuiButtonFlags_MouseButtonLeft | ImGuiButtonFlags_MouseButtonRight);
   ImGui::PopID();
   const ImRect area(ImGui::GetItemRectMin(), ImGui::GetItemRectMax());
-  handle_mouse(crosshair, window, camera, area, geometry);
+  handle_mouse(crosshair, window, camera, area, contents[workspace.session.current()].volume->info.geometry);
+  if (ImGui::IsItemHovered() && !ImGui::IsAnyMouseDown()) {
+    if (const auto picked = label_in_slices(workspace, scene, contents, under_pointer(camera, area)))
+      point_at_label(workspace, *picked, is_item_clicked_in_place());
+  }
 
   const ImVec2 pixels = size * ImGui::GetIO().DisplayFramebufferScale;
   const GLuint texture =
-      slices.texture(number, scene, volume, camera, static_cast<int>(pixels.x), static_cast<int>(pixels.y));
+      workspace.slices.texture(number, scene, contents, camera, static_cast<int>(pixels.x), static_cast<int>(pixels.y));
   ImGui::GetWindowDrawList()->AddRectFilled(area.Min, area.Max, hex(0x0b0c0f));
   if (texture == 0) return draw_text(area.GetCenter(), {0.5F, 0.5F}, kBad, "Out of memory");
   ImGui::GetWindowDrawList()->AddImage(texture_id(texture), area.Min, area.Max, {0, 1}, {1, 0});
   WindowCanvas canvas(area);
-  annotate_slice(canvas, view, camera, *scene.view.crosshair, geometry.space);
+  annotate_slice(canvas, view, camera, *scene.view.crosshair, space);
 }
 
-std::string read_out(const Scene& scene, const SharedVolume& volume, SliceRenderer& slices) {
-  const VolumeInfo& info = volume->info;
-  const Double3 world = *scene.view.crosshair;
+std::optional<Int3> sample_at(const VolumeInfo& info, Double3 world) {
   const Double3 index = info.geometry.to_index(world) + Double3{0.5, 0.5, 0.5};
-  const std::string position =
-      fmt::format("{:.4g}, {:.4g}, {:.4g} {}\n", world.x, world.y, world.z, info.geometry.unit);
-  if (!(lesser(index, Double3{}) == Double3{}) ||
-      !(lesser(index, info.extent.as<double>() - Double3{1e-6, 1e-6, 1e-6}) == index)) {
-    return position + "Outside the volume";
+  const bool is_inside = lesser(index, Double3{}) == Double3{} &&
+                         lesser(index, info.extent.as<double>() - Double3{1e-6, 1e-6, 1e-6}) == index;
+  return is_inside ? std::optional(index.as<int>()) : std::nullopt;
+}
+
+/// The crosshair's position, and what each layer has there.
+std::string read_out(const Scene& scene, const Contents& contents, SliceRenderer& slices) {
+  const Double3 world = *scene.view.crosshair;
+  const std::vector<size_t> drawn = drawn_layers(scene, contents);
+  std::vector<std::string> found;
+  for (const size_t i : drawn) {
+    const SharedVolume& volume = contents[i].volume;
+    const std::optional<Int3> at = sample_at(volume->info, world);
+    if (!at) continue;
+    if (volume->labels) {
+      const Label* label = slices.label_at(scene, contents, i, world);
+      found.push_back(label != nullptr ? title_of(*label) : "no label");
+    } else {
+      found.emplace_back(trimmed(fmt::format("{:.6g} {}", slices.value_at(volume, *at), volume->info.value_unit)));
+    }
+    if (drawn.size() == 1) found.back() += fmt::format(" at sample {}, {}, {}", at->x, at->y, at->z);
   }
-  const Int3 at = index.as<int>();
-  return position +
-         fmt::format("{:.6g} {} at sample {}, {}, {}", slices.value_at(volume, at), info.value_unit, at.x, at.y, at.z);
+  return fmt::format("{:.4g}, {:.4g}, {:.4g} {}\n{}", world.x, world.y, world.z, contents.lead().info.geometry.unit,
+                     found.empty() ? "Outside the volume" : join(found, " · "));
 }
 
 }  // namespace
 
-void slice_panel(std::optional<Double3>& crosshair, std::optional<Range>& window, const Scene& shown,
-                 const SharedVolume& volume, SliceRenderer& slices) {
-  // An undo can hand them back to the data for a moment.
+void slice_panel(Workspace& workspace) {
+  const auto [shown, contents] = workspace.session.shown_layers();
+  // Labels have no window, so a drag over them sets that of the values under them.
+  const size_t current = workspace.session.current();
+  const size_t windowed = mean_source_of(shown, current).value_or(current);
+  // An undo can hand these two back to the data for a moment.
   Double3 moved = *shown.view.crosshair;
-  Range widened = *shown.first().look.window;
+  Range widened = shown.layers[windowed].look.window.value_or(Range{});
   const ImVec2 room = ImGui::GetContentRegionAvail();
   const ImVec2 size{room.x, std::floor((room.y - em(2.7F)) / 3) - 1};
   if (size.x < 8 || size.y < 8) return;
   push_font(small_font());
   ImGui::PushStyleVar(ImGuiStyleVar_ItemSpacing, {0, 1});
-  for (int number = 0; number < 3; ++number) slice(number, size, moved, widened, shown, volume, slices);
-  if (crosshair) crosshair = moved;
-  if (window) window = widened;
+  for (int number = 0; number < 3; ++number) slice(workspace, number, size, moved, widened, shown, contents);
+  if (std::optional<Double3>& crosshair = workspace.scene().view.crosshair) crosshair = moved;
+  if (std::optional<Range>& window = workspace.scene().layers[windowed].look.window) window = widened;
   ImGui::PopStyleVar();
   ImGui::SetCursorPos(ImGui::GetCursorPos() + ImVec2{em(0.6F), em(0.45F)});
-  text(read_out(shown, volume, slices));
+  text(read_out(shown, contents, workspace.slices));
   tooltip("Drag to move the crosshair, turn the wheel to step through, and right-drag for window and level.");
   ImGui::PopFont();
+  if (workspace.slices.take_news()) workspace.frames_to_present = 2;
 }
 
 }  // namespace inkvis::ui

@@ -32,9 +32,23 @@ void activity(Workspace& workspace, const Session::Activity& work) {
   workspace.animating = true;
 }
 
+void figures_of_stack(Workspace& workspace) {
+  const FrameStatus& status = workspace.renderer.status();
+  if (status.mesh) item(grouped(status.mesh->size.triangles) + " triangles");
+  if (const SharedLabelSet& set = workspace.session.of_layer(workspace.session.current()).label_set())
+    item(fmt::format("labels extracted in {:.2f} ms", set->milliseconds));
+  item(fmt::format("drawn in {:.2f} ms", status.mesh_milliseconds + (status.rays ? status.rays->milliseconds : 0)),
+       kText);
+  if (status.rays)
+    item(workspace.picture.is_preview() ? "preview" : fmt::format("{} per pixel", workspace.picture.samples()));
+}
+
 void figures(Workspace& workspace) {
   const FrameStatus& status = workspace.renderer.status();
   const std::string strategy(strategy_on(workspace.interop.device(), workspace.scene().view.strategy).name);
+  const Contents contents = workspace.session.contents();
+  const std::vector<size_t> drawn = drawn_layers(workspace.scene(), contents);
+  if (drawn.size() != 1 || contents[drawn[0]].volume->labels) return figures_of_stack(workspace);
   if (status.mesh) {
     const StageTimes& times = status.mesh->milliseconds;
     item(status.mesh->used_bars ? strategy + " on bars" : strategy, kText,

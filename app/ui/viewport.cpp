@@ -7,12 +7,12 @@
 namespace inkvis::ui {
 namespace {
 
-void refresh(Workspace& workspace, const Scene& scene, const SharedVolume& volume, ImVec2 pixels) {
+void refresh(Workspace& workspace, const Scene& scene, const Contents& contents, ImVec2 pixels) {
   const float line_width = std::max(1.0F, em(1.0F / 16) * ImGui::GetIO().DisplayFramebufferScale.x);
-  const ViewRenderer::State state = workspace.picture.refresh(
-      scene, volume,
-      {static_cast<int>(pixels.x), static_cast<int>(pixels.y), line_width, ImGui::IsAnyMouseDown(),
-       workspace.session.shown_surface_set(), workspace.preferences.show_lab});
+  const ViewRenderer::State state =
+      workspace.picture.refresh(scene, contents,
+                                {static_cast<int>(pixels.x), static_cast<int>(pixels.y), line_width,
+                                 ImGui::IsAnyMouseDown(), workspace.preferences.show_lab});
   if (state == ViewRenderer::State::drew) {
     disturb_lab(workspace, true);
     // A picture that ran out of room is drawn again when the next frame finishes it.
@@ -43,9 +43,7 @@ void move_camera(Camera& camera, const RayCamera& view, ImVec2 size) {
 void handle_click(Workspace& workspace, ImRect area) {
   const bool doubled =
       ImGui::IsItemHovered() && ImGui::IsMouseDoubleClicked(ImGuiMouseButton_Left) && workspace.tool == Tool::orbit;
-  const bool clicked = ImGui::IsItemDeactivated() && ImGui::IsMouseReleased(ImGuiMouseButton_Left) &&
-                       (workspace.tool != Tool::orbit || workspace.pieces.is_open) &&
-                       ImGui::GetIO().MouseDragMaxDistanceSqr[ImGuiMouseButton_Left] < 16;
+  const bool clicked = is_item_clicked_in_place() && (workspace.tool != Tool::orbit || workspace.pieces.is_open);
   if (!clicked && !doubled) return;
   const ImVec2 pixel = (ImGui::GetMousePos() - area.Min) * ImGui::GetIO().DisplayFramebufferScale;
   const std::optional<Double3> point = workspace.picture.pick(static_cast<int>(pixel.x), static_cast<int>(pixel.y));
@@ -58,6 +56,17 @@ void handle_click(Workspace& workspace, ImRect area) {
     workspace.pieces.toggle_at(*point);
   } else {
     scene.view.camera.focus = scene.view.crosshair = point;
+  }
+}
+
+void handle_labels(Workspace& workspace, ImRect area) {
+  if (!ImGui::IsItemHovered() || ImGui::IsAnyMouseDown()) return;
+  const ImVec2 pixel = (ImGui::GetMousePos() - area.Min) * ImGui::GetIO().DisplayFramebufferScale;
+  const bool clicked = is_item_clicked_in_place() && workspace.tool == Tool::orbit && !workspace.pieces.is_open;
+  if (const auto picked = workspace.picture.label_at(static_cast<int>(pixel.x), static_cast<int>(pixel.y))) {
+    point_at_label(workspace, *picked, clicked);
+  } else if (clicked) {
+    workspace.labels.clear_selection();
   }
 }
 
@@ -79,18 +88,19 @@ void viewport(Workspace& workspace) {
   Scene& scene = workspace.scene();
   if (!workspace.saving) {
     if (scene.view.camera.focus && scene.view.camera.radius > 0)
-      move_camera(scene.view.camera, view_of(scene, workspace.volume(), size.x / size.y), size);
+      move_camera(scene.view.camera, view_of(scene, workspace.session.contents(), size.x / size.y), size);
     handle_click(workspace, area);
+    handle_labels(workspace, area);
   }
 
-  const auto [shown, volume] = workspace.session.shown();
+  const auto [shown, contents] = workspace.session.shown_layers();
   if (workspace.saving) {
     show(workspace.saving->backdrop);
   } else {
-    refresh(workspace, shown, volume, pixels);
+    refresh(workspace, shown, contents, pixels);
     if (!workspace.picture.problem()) show(workspace.presenter.picture());
   }
-  overlays(workspace, shown, area);
+  overlays(workspace, shown, contents, area);
 }
 
 }  // namespace inkvis::ui

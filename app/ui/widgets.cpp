@@ -120,6 +120,26 @@ void label(std::string_view words) {
   ImGui::SetNextItemWidth(-FLT_MIN);
 }
 
+bool is_item_clicked_in_place() {
+  return ImGui::IsItemDeactivated() && ImGui::IsMouseReleased(ImGuiMouseButton_Left) &&
+         ImGui::GetIO().MouseDragMaxDistanceSqr[ImGuiMouseButton_Left] < 16;
+}
+
+void align_right(const char* words) {
+  const float spare = ImGui::GetContentRegionAvail().x - ImGui::CalcTextSize(words).x - em(0.8F);
+  ImGui::SetCursorPosX(ImGui::GetCursorPosX() + std::max(spare, 0.0F));
+}
+
+void number_cell(const std::string& number) {
+  ImGui::TableNextColumn();
+  align_right(number.c_str());
+  ImGui::TextUnformatted(number.c_str());
+}
+
+void highlight_row() {
+  ImGui::TableSetBgColor(ImGuiTableBgTarget_RowBg1, (kGood & ~IM_COL32_A_MASK) | IM_COL32(0, 0, 0, 80));
+}
+
 bool section(const char* title, std::vector<std::string>& unfolded) {
   ImGui::Separator();
   if (ImGui::InvisibleButton(title, {-FLT_MIN, em(1.35F)}) && std::erase(unfolded, title) == 0)
@@ -183,7 +203,7 @@ bool text_field(const char* id, std::string& value, const char* hint) {
   return true;
 }
 
-void live_text_field(const char* id, std::string& value) { input(id, "", value, 0); }
+void live_text_field(const char* id, std::string& value, const char* hint) { input(id, hint, value, 0); }
 
 void try_set(Scene& scene, std::string_view name, const std::string& value) {
   try {

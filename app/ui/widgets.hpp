@@ -21,6 +21,16 @@ void tooltip(std::string_view words);
 /// Once a frame: says for a while why the last value that was typed was refused.
 void show_mistake();
 
+/// Whether the left button has just been let go of on the last item, without a drag.
+bool is_item_clicked_in_place();
+
+/// For tables: moves to where `words` would end just short of the cell's arrow for sorting.
+void align_right(const char* words);
+/// Fills the next cell.
+void number_cell(const std::string& number);
+/// Marks the present row as selected, in the colour that the picture marks it with.
+void highlight_row();
+
 /// A label at the left of the next control.
 void label(std::string_view words);
 /// A heading that folds; `open` lists those that are unfolded.
@@ -32,7 +42,7 @@ bool combo(const char* id, const std::vector<std::string>& names, int& chosen);
 /// Returns true when an edit is finished.
 bool text_field(const char* id, std::string& value, const char* hint = "");
 /// Keeps `value` up to date while typing.
-void live_text_field(const char* id, std::string& value);
+void live_text_field(const char* id, std::string& value, const char* hint = "");
 
 /// The control for a setting, with its label and help. Returns whether it changed.
 bool setting(Scene& scene, std::string_view name);

@@ -127,9 +127,7 @@ class ImGuiSession {
     });
     glfwSetWindowCloseCallback(window, [](GLFWwindow* source) { of(source).quitting = true; });
     glfwSetDropCallback(window, [](GLFWwindow* source, int count, const char** paths) {
-      // Several files at once are slices of one volume.
-      if (count > 0)
-        of(source).session.open(count == 1 ? paths[0] : std::filesystem::path(paths[0]).parent_path().string());
+      if (count > 0) of(source).session.drop({paths, paths + count});
     });
     ImGui::CreateContext();
     ImGui::GetIO().IniFilename = nullptr;

@@ -6,6 +6,7 @@
 #include "render/movie.hpp"
 #include "render/view_renderer.hpp"
 #include "session/session.hpp"
+#include "ui/label_list.hpp"
 #include "ui/piece_table.hpp"
 #include "ui/preferences.hpp"
 #include "ui/remedies.hpp"
@@ -85,6 +86,7 @@ struct Workspace {
   Tool tool = Tool::orbit;
   std::vector<Double3> ruler;
   PieceTable pieces;
+  LabelList labels;
   bool show_crop_handles = false;
   FigureOptions figure{1920, 1440, 2};
   MovieOptions movie_options;
@@ -95,6 +97,8 @@ struct Workspace {
 
   bool is_writing() const { return saving || session.is_exporting(); }
   Scene& scene() { return session.scene; }
+  /// These two are of the layer that the panels are for.
+  Layer& layer() { return session.layer(); }
   const Volume& volume() const { return *session.volume(); }
 };
 
@@ -111,15 +115,25 @@ void status_bar(Workspace& workspace);
 void dialogs(Workspace& workspace);
 void side_panel(Workspace& workspace);
 void pieces_panel(Workspace& workspace);
+void layer_list(Workspace& workspace);
+/// The present layer's place in the world, and how it goes onto the others.
+void layer_section(Workspace& workspace);
+/// How it shows in slices.
+void slice_controls(Workspace& workspace);
+/// These two are for a layer of labels: its settings in the side panel, and its table.
+void label_controls(Workspace& workspace);
+void label_pane(Workspace& workspace);
 void lab_panel(Workspace& workspace);
 void viewport(Workspace& workspace);
 /// Over the viewport, whose picture is the last item.
-void overlays(Workspace& workspace, const Scene& shown, ImRect area);
+void overlays(Workspace& workspace, const Scene& shown, const Contents& contents, ImRect area);
+void slice_panel(Workspace& workspace);
 
 void handle_keys(Workspace& workspace);
 
 // Each asks for a file name, and then acts.
 void ask_to_open(Workspace& workspace);
+void ask_to_add_layer(Workspace& workspace);
 void ask_to_save_scene(Workspace& workspace);
 void ask_to_export_mesh(Workspace& workspace);
 void ask_to_export_table(Workspace& workspace);
@@ -128,8 +142,11 @@ void ask_to_save_movie(Workspace& workspace);
 
 /// The volume's name without its endings.
 std::string stem_of(const Workspace& workspace);
-/// Throws if `outputs` would replace the scene or a file of the volume.
+/// Throws if `outputs` would replace the scene or a file of any layer.
 void spare_inputs(const Workspace& workspace, const std::vector<std::string>& outputs);
+
+/// For a label that is under the pointer in a view: names it, and if `is_clicked`, selects it in its table.
+void point_at_label(Workspace& workspace, PickedLabel picked, bool is_clicked);
 
 /// Tells the lab, if it runs, whether the window's own work disturbs its timings.
 void disturb_lab(Workspace& workspace, bool disturbed);

@@ -1,0 +1,75 @@
+// What the window has for a layer of labels: its settings, the pane with its table, and the name under the pointer.
+#include "base/text.hpp"
+#include "scene/layers.hpp"
+#include "ui/workspace.hpp"
+
+namespace inkvis::ui {
+namespace {
+
+void choose_mean(Scene& scene, size_t number) {
+  std::vector<std::string> words{"none"};
+  int chosen = 0;
+  for (size_t i = 0; i < scene.layers.size(); ++i) {
+    if (scene.layers[i].has_labels()) continue;
+    if (i == mean_source_of(scene, number)) chosen = static_cast<int>(words.size());
+    words.push_back(word_for(scene, i, number));
+  }
+  if (words.size() == 1) return;
+  label("Mean of");
+  if (combo("##mean-of", words, chosen)) scene.layers[number].mean_of = words[chosen];
+  tooltip("The layer whose mean over each label the table lists (--mean-of)");
+}
+
+}  // namespace
+
+void label_controls(Workspace& workspace) {
+  Layer& layer = workspace.layer();
+  const LayerSession& own = workspace.session.of_layer(workspace.session.current());
+  label("In 3D");
+  if (float opacity = 100 * layer.opacity_of(0);
+      ImGui::SliderFloat("##opacity", &opacity, 0, 100, "%.0f %% opaque", ImGuiSliderFlags_AlwaysClamp))
+    layer.surfaces[0].opacity = opacity / 100;
+  slice_controls(workspace);
+  settings(layer, {"label-smoothing", "triangles"});
+  choose_mean(workspace.scene(), workspace.session.current());
+  if (!own.finishing_problem().empty()) caption(own.finishing_problem(), kWarning);
+  for (const std::string& note : own.label_set() ? own.label_set()->notes : std::vector<std::string>())
+    caption(note, kWarning);
+  if (accent_button("Export meshes…")) ask_to_export_mesh(workspace);
+  ImGui::SameLine(0, em(0.3F));
+  if (bool& is_open = workspace.labels.is_open;
+      ImGui::Button(is_open ? "Close the table" : "Open the table", {-FLT_MIN, 0}))
+    is_open = !is_open;
+}
+
+void label_pane(Workspace& workspace) {
+  const LayerSession& own = workspace.session.of_layer(workspace.session.current());
+  const ImVec2 corner = ImGui::GetWindowPos();
+  ImGui::GetWindowDrawList()->AddLine(corner, corner + ImVec2{ImGui::GetWindowWidth(), 0}, kLine);
+  const SharedLabelSet set = own.label_set();
+  if (!set)
+    return caption(own.finishing_problem().empty() ? "The table appears once the labels are extracted."
+                                                   : own.finishing_problem());
+  workspace.labels.draw_tools(*set, workspace.layer());
+  const float button = em(7.2F);
+  ImGui::SameLine();
+  ImGui::SetCursorPosX(ImGui::GetCursorPosX() + std::max(ImGui::GetContentRegionAvail().x - button, 0.0F));
+  if (ImGui::Button("Export table…", {button, 0})) ask_to_export_table(workspace);
+  if (const uint32_t clicked = workspace.labels.draw_rows(set, own.label_means(), workspace.layer()); clicked != 0)
+    workspace.scene().view.crosshair = set->measures[clicked].centroid;
+}
+
+void point_at_label(Workspace& workspace, PickedLabel picked, bool is_clicked) {
+  Session& session = workspace.session;
+  // The picture may be of the scene before an edit.
+  const SharedVolume volume =
+      picked.layer < session.scene.layers.size() ? session.of_layer(picked.layer).volume() : nullptr;
+  const uint32_t number = volume && volume->labels ? volume->labels->number_of(picked.id) : 0;
+  if (number == 0) return;
+  ImGui::SetTooltip("%s", title_of((*volume->labels)[number]).c_str());
+  if (!is_clicked) return;
+  session.select(picked.layer);
+  workspace.labels.select(session.layer().id, picked.id);
+}
+
+}  // namespace inkvis::ui
