@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "scene/colours.hpp"
+#include "scene/layers.hpp"
 #include "session/piece_colours.hpp"
 
 namespace inkvis {
@@ -36,7 +37,8 @@ void draw_legend(Canvas& canvas, const ColourMap& map, const std::string& title,
 }
 
 /// Returns whether the layer has one.
-bool draw_legend_of(Canvas& canvas, const Layer& layer, const LayerContents& contents, Float3 ink) {
+bool draw_legend_of(Canvas& canvas, const Scene& scene, size_t number, const LayerContents& contents, Float3 ink) {
+  const Layer& layer = scene.layers[number];
   const Look& look = layer.look;
   const Volume& volume = *contents.volume;
   if (!look.shows_meshes() || volume.labels) return false;
@@ -53,7 +55,9 @@ bool draw_legend_of(Canvas& canvas, const Layer& layer, const LayerContents& con
                 {label(range.low), label(std::sqrt(range.low * range.high)), label(range.high)}, ink);
   } else if (volume.colour) {
     const auto label = [&](double share) { return label_in(*look.colour_range, look.colour_range->at(share)); };
-    draw_legend(canvas, ColourMap(look.colour_map), layer.input.colour_by, {label(0), label(0.5), label(1)}, ink);
+    const std::optional<size_t> source = colour_source_of(scene, number);
+    draw_legend(canvas, ColourMap(look.colour_map), source ? name_of(scene.layers[*source]) : layer.input.colour_by,
+                {label(0), label(0.5), label(1)}, ink);
   } else {
     return false;
   }
@@ -105,7 +109,7 @@ void annotate(Canvas& canvas, const Scene& scene, const Contents& contents, bool
   const Float3 ink = on_light ? Float3{0.1F, 0.11F, 0.13F} : Float3{0.9F, 0.91F, 0.94F};
   if (scene.view.scale_bar) draw_scale_bar(canvas, scene.view.camera, contents.lead().info.geometry.unit, ink);
   for (const size_t i : drawn_layers(scene, contents)) {
-    if (draw_legend_of(canvas, scene.layers[i], contents[i], ink)) return;
+    if (draw_legend_of(canvas, scene, i, contents[i], ink)) return;
   }
 }
 

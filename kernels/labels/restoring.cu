@@ -123,6 +123,9 @@ struct WeighLabels {
   }
 };
 
+/// In place of a push: the label's nodes go part of the way back to rest.
+constexpr float kRetreat = 1e30F;
+
 struct Pushing {
   NetView net;
   /// By label, in the state's units for each of the voxel normal's.
@@ -174,17 +177,18 @@ struct ListMarked {
 
 struct PushNode : Pushing {
   const uint32_t* list;
-  /// Takes the nodes of every label that has a push half way back to rest, instead.
-  bool retreats;
-
   INKVIS_HD void operator()(uint64_t item) const {
     const uint32_t number = list[item];
     const Node node = net.nodes[number];
     Float3 offset = net.sites[number].offset() * Site::kVoxel;
-    const Float3 halved = (offset * 0.5F).as<int>().as<float>();
+    Float3 push;
+    bool retreats = false;
     for_each_label(net, number, node, [&](uint32_t label, uint32_t corners) {
-      if (pushes[label] != 0) offset = retreats ? halved : offset + voxel_normal(corners, node.pins) * pushes[label];
+      retreats |= pushes[label] == kRetreat;
+      if (pushes[label] != 0 && pushes[label] != kRetreat)
+        push = push + voxel_normal(corners, node.pins) * pushes[label];
     });
+    offset = (retreats ? (offset * 0.6F).as<int>().as<float>() : offset) + push;
     net.sites[number].state = Site::as_lane(offset.x, Site::kMostOffset, 0) |
                               Site::as_lane(offset.y, Site::kMostOffset, 1) |
                               Site::as_lane(offset.z, Site::kMostOffset, 2);
@@ -229,7 +233,10 @@ class VolumeRestorer {
     /// A label that is beyond the first share of its volume is pushed until it is within the second. After so many
     /// rounds, those that are still beyond the first retreat instead, which must end since at rest they are exact.
     constexpr double kLimit = 0.01, kAim = 0.002;
-    constexpr int kPushRounds = 16;
+    constexpr int kPushRounds = 20;
+    /// One that is this far off has thin parts that have collapsed. Retreating gives the volume back where it was lost,
+    /// whereas a push would give it to the whole label.
+    constexpr double kFar = 0.08;
     const bool retreats = round >= kPushRounds;
     const auto is_beyond = [&](size_t label, double share) {
       return std::abs(gained(label)) > share * (is_even_ && voxels(label) < 27 ? 5 : 1) * voxels(label);
@@ -247,10 +254,11 @@ class VolumeRestorer {
       make_list();
     }
     for (size_t label = 1; label < all_.size(); ++label)
-      pushes_[label] = !is_listed_[label] ? 0
-                       : retreats         ? static_cast<float>(is_beyond(label, kLimit))
-                                          : push_for(label);
-    for_each(device_, "labels: push", listed_evens_ + listed_odds_, wide(PushNode{pushing(), list_, retreats}));
+      pushes_[label] = !is_listed_[label]                           ? 0
+                       : is_beyond(label, retreats ? kLimit : kFar) ? kRetreat
+                       : retreats                                   ? 0
+                                                                    : push_for(label);
+    for_each(device_, "labels: push", listed_evens_ + listed_odds_, wide(PushNode{pushing(), list_}));
     const std::vector<Weights::Row> before = std::exchange(of_list_, weigh_list());
     for (size_t label = 1; label < all_.size(); ++label)
       all_[label][kGained] +=
@@ -322,7 +330,7 @@ class VolumeRestorer {
 
 void restore_volumes(Device& device, const NetView& net, const WallRequest& request, void* scratch,
                      Progress& progress) {
-  /// Retreating takes a node to rest in a dozen rounds, but can set off its neighbours.
+  /// Retreating takes a node to rest in 15 rounds, but can set off its neighbours.
   constexpr int kMostRounds = 200;
   VolumeRestorer restorer(device, net, request, scratch);
   for (int round = 0; round < kMostRounds && restorer.run_round(round); ++round) progress.report(progress.share());
