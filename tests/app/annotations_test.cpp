@@ -23,16 +23,16 @@ struct Recorder final : Canvas {
 };
 
 TEST(Annotations, TheScaleBarIsAsLongAsWhatItNamesLooksAtTheFocus) {
-  Volume volume;
-  volume.info.extent = {9, 9, 9};
-  volume.info.geometry.unit = "mm";
+  const auto volume = std::make_shared<Volume>();
+  volume->info.extent = {9, 9, 9};
+  volume->info.geometry.unit = "mm";
   for (const bool orthographic : {false, true}) {
     Scene scene{.view = {.camera = {.focus = Double3{4, 4, 4}, .radius = 90, .zoom = 2, .orthographic = orthographic},
                          .scale_bar = true}};
     Recorder canvas;
     annotate(canvas, scene, volume, false);
     ASSERT_EQ(canvas.texts, std::vector<std::string>{"20 mm"});
-    const RayCamera view = view_of(scene, volume, 800.0 / 600);
+    const RayCamera view = view_of(scene, *volume, 800.0 / 600);
     EXPECT_NEAR(canvas.widths[0], 400 * project(view, *scene.view.camera.focus + normalized(view.right) * 20).x, 0.01);
   }
 }
@@ -44,8 +44,8 @@ TEST(Annotations, TheLegendsLabelsDifferHoweverNarrowItsRange) {
       {{-273.16, -273.15}, {"p", "-273.16", "-273.155", "-273.15"}},
       {{1e9, 1e9 + 1}, {"p", "1000000000", "1000000000.5", "1000000001"}},
       {{0, 2e20}, {"p", "0", "1e+20", "2e+20"}}};
-  Volume volume;
-  volume.colour.emplace();
+  const auto volume = std::make_shared<Volume>();
+  volume->colour.emplace();
   for (const auto& [range, texts] : cases) {
     Recorder canvas;
     annotate(canvas, {{{.input = {.colour_by = "p"}, .look = {.colour_range = range}}}}, volume, false);

@@ -13,7 +13,7 @@ std::string another_value(const Setting& setting) {
   std::string usual = setting.get({});
   std::vector<std::string> candidates = setting.choices;
   candidates.insert(candidates.end(), {"true", "false", "below", "2", "0.5", "2:3", "2,3,4", "2x3x4", "1:2,3:4,5:6",
-                                       "#102030", "1:0.5:#102030,2:1:#ffffff"});
+                                       "#102030", "mm", "5=#102030", "1:0.5:#102030,2:1:#ffffff"});
   for (const std::string& candidate : candidates) {
     try {
       Scene scratch;

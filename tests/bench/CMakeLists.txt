@@ -8,7 +8,7 @@ endfunction()
 
 if(INKVIS_WITH_CUDA)
   # Together, they read Thrust's and CUB's headers once.
-  add_library(inkvis_bench_kernels STATIC compaction.cu resample.cu textbook.cu)
+  add_library(inkvis_bench_kernels STATIC compaction.cu grains.cu resample.cu textbook.cu)
   inkvis_configure(inkvis_bench_kernels)
   target_include_directories(inkvis_bench_kernels PRIVATE ..)
   target_link_libraries(inkvis_bench_kernels PUBLIC inkvis::kernels)
@@ -18,7 +18,7 @@ if(INKVIS_WITH_CUDA)
 endif()
 
 if(INKVIS_WITH_CUDA AND TARGET inkvis_flying_edges AND TARGET inkvis_gl)
-  inkvis_add_benchmark(inkvis_bench main.cpp cpu.cpp extraction.cpp finishing.cpp meshes.cpp pictures.cpp streaming.cpp)
+  inkvis_add_benchmark(inkvis_bench main.cpp cpu.cpp extraction.cpp finishing.cpp labels.cpp layers.cpp meshes.cpp pictures.cpp streaming.cpp)
   target_link_libraries(inkvis_bench PRIVATE inkvis_bench_kernels inkvis_gl inkvis_flying_edges)
   target_compile_options(inkvis_bench PRIVATE -O0) # It only drives the timed code.
 endif()

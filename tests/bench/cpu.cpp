@@ -6,6 +6,7 @@
 #include <thread>
 
 #include "app/flying_edges.hpp"
+#include "bench/peer.hpp"
 #include "bench/sections.hpp"
 
 namespace inkvis::bench {
@@ -27,22 +28,11 @@ double wall_time(Work work) {
 /// Has another VTK, in another process, time the same work. Returns its version and its time.
 std::pair<std::string, double> time_peer(const std::string& command, const VolumeView& volume, double level,
                                          int threads, MeshSize expected) {
-  const std::unique_ptr<FILE, int (*)(FILE*)> samples(std::tmpfile(), std::fclose);
-  if (!samples || std::fwrite(volume.samples, volume.bytes(), 1, samples.get()) != 1 ||
-      std::fflush(samples.get()) != 0) {
-    throw Error("cannot write the samples to a temporary file");
-  }
-  const std::string line =
-      fmt::format("{} {} {} {} {} {:.17f} {} {} < /dev/fd/{}", command, volume.extent.x, volume.extent.y,
-                  volume.extent.z, name_of(volume.type), level, threads, kCpuRepeats, fileno(samples.get()));
-  // NOLINTNEXTLINE(bugprone-command-processor): the user gave a shell command.
-  const std::unique_ptr<FILE, int (*)(FILE*)> output(popen(line.c_str(), "r"), pclose);
-  char answer[200] = {};
-  if (!output || std::fgets(answer, sizeof answer, output.get()) == nullptr) throw Error("no answer from " + command);
   double milliseconds = 0;
   MeshSize size;
   std::string version;
-  std::istringstream(answer) >> milliseconds >> size.vertices >> size.triangles >> version;
+  ask_peer(command, volume, fmt::format("{:.17f} {} {}", level, threads, kCpuRepeats)) >> milliseconds >>
+      size.vertices >> size.triangles >> version;
   require(size == expected, "the mesh of VTK " + version);
   return {version, milliseconds};
 }

@@ -58,7 +58,10 @@ constexpr Section kSections[] = {{"suite", run_suite},
                                  {"rays", run_rays},
                                  {"meshes", run_meshes},
                                  {"finishing", run_finishing},
-                                 {"streaming", run_streaming}};
+                                 {"streaming", run_streaming},
+                                 {"labels", run_labels},
+                                 {"cpu-labels", run_cpu_labels},
+                                 {"layers", run_layers}};
 
 void run(const std::vector<std::string>& arguments) {
   Report report;
@@ -75,7 +78,8 @@ void run(const std::vector<std::string>& arguments) {
       context.peer = arguments[++i];
     } else if (word.starts_with('-')) {
       throw Error(
-          "usage: inkvis_bench [suite|sizes|files|cpu|frames|cpu-frames|host-copy|rays|meshes|finishing|streaming]... "
+          "usage: inkvis_bench [suite|sizes|files|cpu|frames|cpu-frames|host-copy|rays|meshes|finishing|streaming|"
+          "labels|cpu-labels|layers]... "
           "[FILE[=LEVEL]]... [--json RESULTS.json] [--peer COMMAND]");
     } else {
       const size_t equals = std::filesystem::exists(word) ? std::string::npos : word.rfind('=');

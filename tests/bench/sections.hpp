@@ -23,7 +23,7 @@ struct GivenFile {
 struct Context {
   Report& report;
   std::vector<GivenFile> files;
-  /// A shell command that runs flying_edges.py, or empty.
+  /// A shell command that runs the section's script, flying_edges.py or surface_nets.py; or empty.
   std::string peer;
 };
 
@@ -43,5 +43,8 @@ void run_rays(const Context& context);
 void run_meshes(const Context& context);
 void run_finishing(const Context& context);
 void run_streaming(const Context& context);
+void run_labels(const Context& context);
+void run_cpu_labels(const Context& context);
+void run_layers(const Context& context);
 
 }  // namespace inkvis::bench
