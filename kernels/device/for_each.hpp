@@ -97,14 +97,13 @@ struct Entry {
 template <class Body>
 auto sum_each(Device& device, const char* name, uint64_t count, const Body& body) {
   using Result = decltype(body(0));
-  constexpr uint64_t kLastShares = 256;
-  const uint64_t shares = device.on_gpu() ? kLastShares * 1024 : kLastShares;
-  auto* results = device.temporary().template reserve_for<Result>(shares + kLastShares);
+  const uint64_t last_shares = device.on_gpu() ? 2048 : 256, shares = last_shares * (device.on_gpu() ? 128 : 1);
+  auto* results = device.temporary().template reserve_for<Result>(shares + last_shares);
   for_each(device, name, shares, detail::ReduceShare<Result, Body>{body, count, shares, results});
   using Second = detail::ReduceShare<Result, detail::Entry<Result>>;
-  for_each(device, name, kLastShares, Second{{results}, shares, kLastShares, results + shares});
+  for_each(device, name, last_shares, Second{{results}, shares, last_shares, results + shares});
   Result sum{};
-  for (const Result& result : device.download(results + shares, kLastShares)) sum = sum + result;
+  for (const Result& result : device.download(results + shares, last_shares)) sum = sum + result;
   return sum;
 }
 

@@ -42,18 +42,25 @@ class Scanner {
   uint64_t scan([[maybe_unused]] const char* name, uint64_t items, const Body& body) {
     if (items == 0) return 0;
 #ifdef __CUDACC__
-    if (cuda::Queue* queue = device_.queue()) {
-      const auto tiles = static_cast<uint32_t>(divide_up<uint64_t>(items, detail::kScanThreads));
-      if (!compactor_) compactor_.emplace(tiles, cuda::check_compactor);
-      compactor_->reserve(tiles);
-      auto* total = total_.reserve_for<uint64_t>(1);
-      queue->launch(name, detail::scan_kernel<Body>, tiles, detail::kScanThreads, items, body, compactor_->workspace(),
-                    total);
-      return device_.download(total, 1)[0];
+    if (device_.on_gpu()) {
+      launch(name, detail::scan_kernel<Body>, items, body);
+      return device_.download(total_.as<uint64_t>(), 1)[0];
     }
 #endif
     return scan_on_host(items, body);
   }
+
+#ifdef __CUDACC__
+  /// Enqueues a kernel that has the blocks and the parameters of `scan_kernel`, for at least one item.
+  template <class Kernel, class Body>
+  void launch(const char* name, Kernel kernel, uint64_t items, const Body& body) {
+    const auto tiles = static_cast<uint32_t>(divide_up<uint64_t>(items, detail::kScanThreads));
+    if (!compactor_) compactor_.emplace(tiles, cuda::check_compactor);
+    compactor_->reserve(tiles);
+    device_.queue()->launch(name, kernel, tiles, detail::kScanThreads, items, body, compactor_->workspace(),
+                            total_.reserve_for<uint64_t>(1));
+  }
+#endif
 
  private:
   template <class Body>

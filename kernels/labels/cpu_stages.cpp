@@ -49,7 +49,10 @@ class VoxelRows {
     };
     const T one = at(x, 0);
     const uint32_t of_one = corners_with(one);
-    const T other = at(x, static_cast<int>(lowest_bit(~of_one)));
+    // If there are only two labels, all that differ from the first do so by the same bits.
+    const Pair both = static_cast<Pair>(Pair{one} << 8 * sizeof(T) | one);
+    const Pair differences = (pair(0) ^ both) | (pair(1) ^ both) | (pair(2) ^ both) | (pair(3) ^ both);
+    const auto other = static_cast<T>(one ^ (differences | differences >> 8 * sizeof(T)));
     const uint32_t of_other = corners_with(other);
     const bool has_two = (of_one | of_other) == 0xff;
     kept[0] = has_two ? lesser(one, other) : one;
@@ -110,7 +113,8 @@ struct MakeNodesOfWord : NodeMaker<T> {
       const Int3 cell{first.x + static_cast<int>(x), first.y, first.z};
       const uint32_t column = 0x55555555U << (x & 1) & before;
       const uint64_t number = shifts[parity] + own->first[parity] + count_ones(own->active & column);
-      Node& node = this->net.nodes[number];
+      look_ahead(this->net.nodes + number), look_ahead(this->net.sites + number);
+      Node node;
       node.next[0] = own->first[other] + count_ones(own->active & (before ^ column));
       INKVIS_UNROLL
       for (int i = 1; i < kCellFaces - 1; ++i)
@@ -119,16 +123,31 @@ struct MakeNodesOfWord : NodeMaker<T> {
       const uint32_t pattern = corners != 0 ? this->net.tables->patterns_of_two[corners]
                                             : crossed_edges([&](int corner) { return rows.at(x, corner); });
       this->net.sites[number] = this->complete(node, cell, row_pins | (this->pins_of(cell) & 1), corners, pattern);
+      this->net.nodes[number] = node;
     }
   }
 };
 
+/// A batch's inputs are gathered first, so that the arithmetic of one node need not wait for the loads of the next.
 struct RelaxInVectors : RelaxStep {
-  void operator()(uint64_t number) const {
-    look_ahead(nodes + number);
-    look_ahead(sites + number);
-    look_ahead(beside + nodes[number].next[4]);
-    const auto [state, sum, share, pull, bearing, limit] = inputs_of(number);
+  static constexpr uint64_t kBatch = 32;
+
+  void run(uint64_t begin, uint64_t end) const {
+    for (uint64_t first = begin; first < end; first += kBatch) {
+      const uint64_t count = lesser(kBatch, end - first);
+      uint64_t sums[kBatch];
+      for (uint64_t i = 0; i < count; ++i) {
+        const Node& node = nodes[first + i];
+        look_ahead(&node), look_ahead(sites + first + i), look_ahead(beside + node.next[3]),
+            look_ahead(beside + node.next[4]);
+        sums[i] = sum_for(node);
+      }
+      for (uint64_t i = 0; i < count; ++i) move(first + i, sums[i]);
+    }
+  }
+
+  void move(uint64_t number, uint64_t sum) const {
+    const auto [state, share, pull, bearing, limit] = inputs_of(number);
     using Floats [[gnu::vector_size(16)]] = float;
     using Ints [[gnu::vector_size(16)]] = int32_t;
     using Shorts [[gnu::vector_size(16)]] = uint16_t;

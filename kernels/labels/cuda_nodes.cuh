@@ -9,7 +9,7 @@ namespace inkvis::labelling {
 template <class T>
 struct ClassifyByWarps {
   static constexpr int kRows = 16;
-  static constexpr int kBlocks = 12;
+  static constexpr int kBlocks = 8;
   Voxels<T> voxels;
   CellWords cells;
   /// The same, with a row for each kRows.
@@ -20,9 +20,25 @@ struct ClassifyByWarps {
     const int lane = static_cast<int>(item % 32), x = strip.x + lane, first_row = strip.y * kRows, z = strip.z;
     // The label of a cell's face, or this if it has several.
     constexpr uint32_t kMixed = ~0U;
+    // Without branches, the loads of all the rows are under way at once. What lies outside is read from the nearest
+    // voxel, and masked.
+    const Extent extent = voxels.extent;
+    const auto nearest = [](int index, int size) { return lesser(greater(index, 0), size - 1); };
+    const auto mask = [](int index, int size) {
+      return static_cast<uint32_t>(index) < static_cast<uint32_t>(size) ? ~0U : 0U;
+    };
+    const T* columns[4];
+    uint32_t masks[4];
+#pragma unroll
+    for (int i = 0; i < 4; ++i) {
+      columns[i] = voxels.address(nearest(x - i % 2, extent.x), 0, nearest(z - i / 2, extent.z));
+      masks[i] = mask(x - i % 2, extent.x) & mask(z - i / 2, extent.z);
+    }
     const auto face_at = [&](int y) {
-      const uint32_t a = voxels(x, y, z), b = voxels(x - 1, y, z), c = voxels(x, y, z - 1), d = voxels(x - 1, y, z - 1);
-      return ((a ^ b) | (a ^ c) | (a ^ d)) == 0 ? a : kMixed;
+      const int64_t row = nearest(y, extent.y) * voxels.row;
+      const auto voxel = [&](int i) { return read_only(columns[i] + row) & masks[i]; };
+      const uint32_t a = voxel(0), differences = (a ^ voxel(1)) | (a ^ voxel(2)) | (a ^ voxel(3));
+      return (differences == 0 ? a : kMixed) & mask(y, extent.y);
     };
     uint32_t before = face_at(first_row - 1), own = 0;
 #pragma unroll

@@ -52,7 +52,9 @@ struct alignas(16) Node : NodeShape {
   INKVIS_HD bool is_junction() const { return corners == 0; }
   /// For a junction, only corners 0 and 7.
   INKVIS_HD uint32_t label_at(int corner) const {
-    return (is_junction() ? corner != 0 : (corners >> corner & 1) != 0) ? labels[1] : labels[0];
+    // No CPU could predict these choices, so they are made by masks.
+    const uint32_t higher = corners | static_cast<uint32_t>(is_junction()) << 7;
+    return labels[0] ^ ((labels[0] ^ labels[1]) & (0 - (higher >> corner & 1)));
   }
 };
 
@@ -143,9 +145,12 @@ struct NetView {
     const uint32_t links = tables->patterns[node.pattern].links;
     INKVIS_UNROLL
     for (int axis = 0; axis < 3; ++axis) {
-      const int down = 2 * axis, up = down + 1;
-      labels[1 << axis] = (links >> up & 1) != 0 ? beside[node.across(up)].label_at(0) : labels[7];
-      labels[7 ^ 1 << axis] = (links >> down & 1) != 0 ? beside[node.across(down)].label_at(7) : labels[0];
+      const auto across = [&](int face, int corner) {
+        const uint32_t linked = 0 - (links >> face & 1);
+        return (beside[node.across(face) & linked].label_at(corner) & linked) | (labels[7 - corner] & ~linked);
+      };
+      labels[1 << axis] = across(2 * axis + 1, 0);
+      labels[7 ^ 1 << axis] = across(2 * axis, 7);
     }
   }
 };

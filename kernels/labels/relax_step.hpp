@@ -15,26 +15,26 @@ struct RelaxStep {
   float weight;
 
   struct Inputs {
-    /// The node's own state, and the sum of those that it follows.
-    uint64_t state, sum;
+    uint64_t state;
     float share;
     Lanes pull, bearing, limit;
   };
 
-  INKVIS_HD Inputs inputs_of(uint64_t number) const {
-    const Node node = nodes[number];
+  /// Of the states of those that it follows.
+  INKVIS_HD uint64_t sum_for(const Node& node) const {
     uint64_t sum = 0;
     INKVIS_UNROLL
     for (int face = 0; face < kCellFaces; ++face) {
       const int64_t follows = -static_cast<int64_t>(node.follows >> face & 1);
       sum += read_only(&beside[node.across(face) & follows].state) & follows;
     }
-    return {sites[number].state,
-            sum,
-            tables->shares[node.follows],
-            tables->pulls[node.follows],
-            tables->bearings[node.pins][node.corners],
-            tables->limits[node.pins][node.is_junction() ? 1 : 0]};
+    return sum;
+  }
+
+  INKVIS_HD Inputs inputs_of(uint64_t number) const {
+    const NodeShape node = nodes[number];
+    return {sites[number].state, tables->shares[node.follows], tables->pulls[node.follows],
+            tables->bearings[node.pins][node.corners], tables->limits[node.pins][node.corners == 0 ? 1 : 0]};
   }
 };
 

@@ -14,8 +14,10 @@ struct RelaxNode : RelaxStep {
   static constexpr int kBlocks = 12;
 
   __device__ void operator()(uint64_t number) const {
+    const Node node = nodes[number];
+    const uint64_t sum = sum_for(node);
     const Inputs in = inputs_of(number);
-    const auto mean = [&](int i) { return static_cast<float>(Site::lane(in.sum, i)) * in.share + in.pull.at[i]; };
+    const auto mean = [&](int i) { return static_cast<float>(Site::lane(sum, i)) * in.share + in.pull.at[i]; };
     uint64_t state = 0;
 #pragma unroll
     for (int i = 0; i < 4; ++i) {

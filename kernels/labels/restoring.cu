@@ -62,6 +62,7 @@ struct WeighLabels {
     const Node node = net.nodes[number];
     const Site site = net.sites[number];
     look_ahead(net.nodes + number), look_ahead(net.sites + number), look_ahead(net.sites + node.next[4]);
+    look_ahead(net.sites + node.next[3]), look_ahead(net.nodes + node.next[3]), look_ahead(net.nodes + node.next[4]);
     const Int3 cell = site.cell();
     const Scale::Cell own[] = {scale.at<kIsEven>(0, cell.x), scale.at<kIsEven>(1, cell.y),
                                scale.at<kIsEven>(2, cell.z)};
@@ -139,8 +140,15 @@ struct MarkPushed : Pushing {
   INKVIS_HD void operator()(uint64_t number) const {
     const Node& node = net.nodes[number];
     look_ahead(&node);
-    bool is_pushed = false;
-    for_each_label(net, number, node, [&](uint32_t label, uint32_t) { is_pushed |= pushes[label] != 0; });
+    look_ahead(net.nodes + net.first_beside(number) + node.next[3]),
+        look_ahead(net.nodes + net.first_beside(number) + node.next[4]);
+    bool is_pushed = pushes[node.labels[0]] + pushes[node.labels[1]] > 0;
+    if (node.is_junction()) {
+      uint32_t labels[8];
+      net.labels_of(number, node, labels);
+      INKVIS_UNROLL
+      for (const uint32_t label : labels) is_pushed |= pushes[label] > 0;
+    }
     if (!is_pushed) return;
     atomic_store(marks + number, 1);
     const uint32_t links = number < net.evens && node.is_junction() ? net.tables->patterns[node.pattern].links : 0;
@@ -230,9 +238,9 @@ class VolumeRestorer {
 
   /// Returns whether there was anything to do.
   bool run_round(int round) {
-    /// A label that is beyond the first share of its volume is pushed until it is within the second. After so many
-    /// rounds, those that are still beyond the first retreat instead, which must end since at rest they are exact.
-    constexpr double kLimit = 0.01, kAim = 0.002;
+    /// Labels are pushed until none is beyond this share of its volume. After so many rounds they retreat instead,
+    /// which must end since at rest they are exact.
+    constexpr double kLimit = 0.01;
     constexpr int kPushRounds = 20;
     /// One that is this far off has thin parts that have collapsed. Retreating gives the volume back where it was lost,
     /// whereas a push would give it to the whole label.
@@ -241,23 +249,28 @@ class VolumeRestorer {
     const auto is_beyond = [&](size_t label, double share) {
       return std::abs(gained(label)) > share * (is_even_ && voxels(label) < 27 ? 5 : 1) * voxels(label);
     };
+    // Those that are well on the way are listed too, or each might need a list of its own later.
+    const auto is_wanted = [&](size_t label) { return is_beyond(label, kLimit * 0.6); };
     bool has_new = false, has_work = false;
+    size_t wanted = 0, listed = 0;
     for (size_t label = 1; label < all_.size(); ++label) {
-      has_new = has_new || (!is_listed_[label] && is_beyond(label, kLimit));
-      has_work = has_work || is_beyond(label, is_listed_[label] && !retreats ? kAim : kLimit);
+      listed += is_listed_[label];
+      if (!is_wanted(label)) continue;
+      ++wanted;
+      has_work = has_work || is_beyond(label, kLimit);
+      has_new = has_new || (is_listed_[label] == 0 && is_beyond(label, kLimit));
     }
     if (!has_work) return false;
-    if (has_new) {
-      // Those that are well on the way come along, or each might need a list of its own later.
-      for (size_t label = 1; label < all_.size(); ++label)
-        is_listed_[label] = is_beyond(label, is_listed_[label] ? kAim : kLimit / 2);
+    if (has_new || wanted < listed / 4) {
+      for (size_t label = 1; label < all_.size(); ++label) is_listed_[label] = is_wanted(label) ? 1 : 0;
       make_list();
     }
-    for (size_t label = 1; label < all_.size(); ++label)
-      pushes_[label] = !is_listed_[label]                           ? 0
+    for (size_t label = 1; label < all_.size(); ++label) {
+      pushes_[label] = is_listed_[label] == 0                       ? 0
                        : is_beyond(label, retreats ? kLimit : kFar) ? kRetreat
                        : retreats                                   ? 0
                                                                     : push_for(label);
+    }
     for_each(device_, "labels: push", listed_evens_ + listed_odds_, wide(PushNode{pushing(), list_}));
     const std::vector<Weights::Row> before = std::exchange(of_list_, weigh_list());
     for (size_t label = 1; label < all_.size(); ++label)
@@ -271,7 +284,7 @@ class VolumeRestorer {
 
   /// These two are in mean voxels.
   double gained(size_t label) const {
-    return static_cast<double>(all_[label][kGained]) / 6 / std::pow(Scale::kUnits, 3);
+    return static_cast<double>(all_[label][kGained]) * (1.0 / 6 / Scale::kUnits / Scale::kUnits / Scale::kUnits);
   }
   double voxels(size_t label) const { return std::abs(static_cast<double>(all_[label][kAtRest])) / 2 / Scale::kUnits; }
 
@@ -279,7 +292,7 @@ class VolumeRestorer {
     /// Both labels of a wall may push it, so each does only part.
     constexpr double kDamping = 0.8;
     // A small label's volume goes with the cube of its width.
-    const double wanted = 3 * voxels(label) * (1 - std::cbrt(1 + gained(label) / std::max(voxels(label), 1e-9)));
+    const double wanted = -gained(label) * (1 - gained(label) / std::max(3 * voxels(label), 1e-9));
     const double stiffness = 2 * static_cast<double>(std::max<int64_t>(of_list_[label][kStiffness], 1)) / Scale::kUnits;
     return static_cast<float>(kDamping * wanted / stiffness * Site::kVoxel / 4);
   }
@@ -317,7 +330,7 @@ class VolumeRestorer {
   /// By label: the sums over all odd nodes, and over those in the list.
   std::vector<Weights::Row> all_, of_list_;
   std::vector<float> pushes_;
-  std::vector<bool> is_listed_;
+  std::vector<uint8_t> is_listed_;
   Buffer resident_{device_.overhead_memory()};
   /// A byte for each node, and the nodes that are marked: the even ones first.
   uint64_t* marks_;

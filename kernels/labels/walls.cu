@@ -62,9 +62,14 @@ struct EmitTriangles : CountTriangles {
   WallSpan walls;
 
   INKVIS_HD void put(uint64_t odd, uint64_t triangle) const {
+    write(odd, walls.mesh.indices + 3 * triangle, walls.sides + triangle);
+  }
+
+  INKVIS_HD void write(uint64_t odd, uint32_t* corners, WallSides* sides) const {
     const auto number = static_cast<uint32_t>(net.evens + odd);
     const Node node = odd_nodes[odd];
-    look_ahead(net.nodes + node.next[4]);
+    look_ahead(net.nodes + node.next[3]), look_ahead(net.nodes + node.next[4]);
+    look_ahead(corners), look_ahead(sides);
     const CellPattern* patterns = net.tables->patterns;
     const CellPattern& own = patterns[node.pattern];
     uint32_t labels[8], next[kCellFaces];
@@ -75,8 +80,6 @@ struct EmitTriangles : CountTriangles {
       next[face] = node.across(face) & -static_cast<int>(own.links >> face & 1);
       beside[face] = patterns + net.nodes[next[face]].pattern;
     }
-    uint32_t* corners = walls.mesh.indices + 3 * triangle;
-    WallSides* sides = walls.sides + triangle;
     for_each_edge(node.pattern, [&](int edge) {
       const EdgeTriangle turn = triangle_of(edge);
       const uint32_t here = own.sheets[edge], first = beside[turn.faces[0]]->sheets[turn.edges[0]],
@@ -91,6 +94,36 @@ struct EmitTriangles : CountTriangles {
     });
   }
 };
+
+#ifdef __CUDACC__
+constexpr int kEmitThreads = detail::kScanThreads;
+
+/// Scanner's kernel, but a warp gathers its triangles in shared memory, and writes them out in whole lines.
+__global__ void __launch_bounds__(kEmitThreads, 4)
+    emit_triangles(uint64_t odds, const __grid_constant__ EmitTriangles emit, compaction::Workspace workspace,
+                   uint64_t* total) {
+  // A node has four triangles on average, and twelve at most.
+  constexpr uint32_t kRoom = 32 * 6;
+  __shared__ uint32_t staged_corners[kEmitThreads / 32][3 * kRoom];
+  __shared__ WallSides staged_sides[kEmitThreads / 32][kRoom];
+  compaction::Reservation<kEmitThreads, compaction::Order::kept> tile(workspace);
+  const uint64_t odd = static_cast<uint64_t>(tile.index()) * kEmitThreads + threadIdx.x;
+  const uint32_t own = odd < odds ? emit.count(odd) : 0;
+  const uint64_t start = tile.reserve(own, total), first = __shfl_sync(~0U, start, 0);
+  const auto place = static_cast<uint32_t>(start - first);
+  const uint32_t count = __shfl_sync(~0U, place + own, 31);
+  uint32_t* corners = staged_corners[threadIdx.x / 32];
+  WallSides* sides = staged_sides[threadIdx.x / 32];
+  if (count > kRoom) {
+    if (own != 0) emit.put(odd, start);
+    return;
+  }
+  if (own != 0) emit.write(odd, corners + 3 * place, sides + place);
+  __syncwarp();
+  for (uint32_t i = threadIdx.x % 32; i < 3 * count; i += 32) emit.walls.mesh.indices[3 * first + i] = corners[i];
+  for (uint32_t i = threadIdx.x % 32; i < count; i += 32) emit.walls.sides[first + i] = sides[i];
+}
+#endif
 
 struct PlaceVertex {
   NetView net;
@@ -195,9 +228,8 @@ class WallExtractor::Chain {
       restore_volumes(device, net, request, room.mesh.indices,
                       progress);  // Those take at least 18 bytes for each node.
     }
-    scanner_.scan("labels: emit", net.odds, EmitTriangles{counter, net, room});
-    if (request.smoothing == 0) return;
-    for_each(device, "labels: place", net.size(), wide(PlaceVertex{net, request.box.low}));
+    emit(EmitTriangles{counter, net, room});
+    if (request.smoothing > 0) for_each(device, "labels: place", net.size(), wide(PlaceVertex{net, request.box.low}));
     device.wait();
   }
 
@@ -235,6 +267,14 @@ class WallExtractor::Chain {
     }
 #endif
     make_nodes_on_host(device, maker, begin, end, earlier);
+  }
+
+  void emit(const labelling::EmitTriangles& triangles) {
+#ifdef __CUDACC__
+    if (device.on_gpu())
+      return scanner_.launch("labels: emit", labelling::emit_triangles, triangles.net.odds, triangles);
+#endif
+    scanner_.scan("labels: emit", triangles.net.odds, triangles);
   }
 
   Buffer tables_{sizeof(labelling::NetTables), device.overhead_memory()};

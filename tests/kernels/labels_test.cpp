@@ -170,8 +170,7 @@ TEST_P(Labels, NeedUnderAByteOfScratchForEachVoxel) {
   const uint64_t before = device().budget().used();
   extractor.extract(map.view, request_for(map), walls, progress);
   const uint64_t mesh = walls.size.bytes() + walls.sides.size();
-  EXPECT_LT(device().budget().peak() - before - mesh - extractor.adjacency_bytes() - device().temporary().size(),
-            sample_count(map.view.extent));
+  EXPECT_LT(device().budget().peak() - before, mesh + extractor.adjacency_bytes() + sample_count(map.view.extent));
 }
 
 TEST_P(Labels, StillShareTheirWallsWhenSimplified) {
