@@ -142,7 +142,7 @@ uint32_t LabelList::draw_rows(const SharedLabelSet& set, const LabelMeans* means
     const float row_height = ImGui::GetTextLineHeight() + 2 * ImGui::GetStyle().CellPadding.y;
     if (const auto id = std::exchange(scroll_to_, std::nullopt)) {
       const auto row = static_cast<float>(std::ranges::find(rows_, set->table->number_of(*id)) - rows_.begin());
-      ImGui::SetScrollY(std::max((row + 1) * row_height - ImGui::GetWindowHeight() / 2, 0.0F));
+      ImGui::SetScrollY(std::max(row + 1 - std::floor(ImGui::GetWindowHeight() / 2 / row_height), 0.0F) * row_height);
     }
     ImGuiListClipper clipper;
     for (clipper.Begin(static_cast<int>(rows_.size()), row_height); clipper.Step();) {

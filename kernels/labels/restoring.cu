@@ -196,7 +196,7 @@ struct PushNode : Pushing {
       if (pushes[label] != 0 && pushes[label] != kRetreat)
         push = push + voxel_normal(corners, node.pins) * pushes[label];
     });
-    offset = (retreats ? (offset * 0.6F).as<int>().as<float>() : offset) + push;
+    offset = (retreats ? (offset * 0.75F).as<int>().as<float>() : offset) + push;
     net.sites[number].state = Site::as_lane(offset.x, Site::kMostOffset, 0) |
                               Site::as_lane(offset.y, Site::kMostOffset, 1) |
                               Site::as_lane(offset.z, Site::kMostOffset, 2);
@@ -242,9 +242,6 @@ class VolumeRestorer {
     /// which must end since at rest they are exact.
     constexpr double kLimit = 0.01;
     constexpr int kPushRounds = 20;
-    /// One that is this far off has thin parts that have collapsed. Retreating gives the volume back where it was lost,
-    /// whereas a push would give it to the whole label.
-    constexpr double kFar = 0.08;
     const bool retreats = round >= kPushRounds;
     const auto is_beyond = [&](size_t label, double share) {
       return std::abs(gained(label)) > share * (is_even_ && voxels(label) < 27 ? 5 : 1) * voxels(label);
@@ -266,10 +263,10 @@ class VolumeRestorer {
       make_list();
     }
     for (size_t label = 1; label < all_.size(); ++label) {
-      pushes_[label] = is_listed_[label] == 0                       ? 0
-                       : is_beyond(label, retreats ? kLimit : kFar) ? kRetreat
-                       : retreats                                   ? 0
-                                                                    : push_for(label);
+      pushes_[label] = is_listed_[label] == 0                                           ? 0
+                       : is_beyond(label, kLimit) && (retreats || has_collapsed(label)) ? kRetreat
+                       : retreats                                                       ? 0
+                                                                                        : push_for(label);
     }
     for_each(device_, "labels: push", listed_evens_ + listed_odds_, wide(PushNode{pushing(), list_}));
     const std::vector<Weights::Row> before = std::exchange(of_list_, weigh_list());
@@ -287,6 +284,13 @@ class VolumeRestorer {
     return static_cast<double>(all_[label][kGained]) * (1.0 / 6 / Scale::kUnits / Scale::kUnits / Scale::kUnits);
   }
   double voxels(size_t label) const { return std::abs(static_cast<double>(all_[label][kAtRest])) / 2 / Scale::kUnits; }
+
+  /// Whether it is so far off that thin parts must have collapsed. Retreating gives the volume back where it was lost,
+  /// whereas a push would give it to the whole label, and so move its centroid. But it also brings back some of the
+  /// steps, which show more on a large label.
+  bool has_collapsed(size_t label) const {
+    return std::abs(gained(label)) > std::clamp(0.004 * std::sqrt(voxels(label)), 0.035, 0.14) * voxels(label);
+  }
 
   float push_for(size_t label) const {
     /// Both labels of a wall may push it, so each does only part.
@@ -343,8 +347,8 @@ class VolumeRestorer {
 
 void restore_volumes(Device& device, const NetView& net, const WallRequest& request, void* scratch,
                      Progress& progress) {
-  /// Retreating takes a node to rest in 15 rounds, but can set off its neighbours.
-  constexpr int kMostRounds = 200;
+  /// Retreating takes a node to rest in 25 rounds, but can set off its neighbours.
+  constexpr int kMostRounds = 400;
   VolumeRestorer restorer(device, net, request, scratch);
   for (int round = 0; round < kMostRounds && restorer.run_round(round); ++round) progress.report(progress.share());
 }
