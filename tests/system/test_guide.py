@@ -14,28 +14,20 @@ import meshio
 import numpy as np
 import pytest
 from conftest import ROOT, distances, read_picture, run
+from writers import label_table_xml, short, write_dicom, write_nifti, write_ome_tiff
 
 COMMANDS = re.findall(r"^inkvis (.*)$", (ROOT / "docs/guide.md").read_text().replace("\\\n", " "), re.M)
 SHAPE = (24, 24, 24)
 BALL = 8 - distances(SHAPE, (11.5, 11.5, 11.5))
 
 
-def element(group, number, kind, value):
-    value = value.encode() if isinstance(value, str) else value
-    value += b"\0" * (len(value) % 2)
-    length = struct.pack("<HI", 0, len(value)) if kind == "OW" else struct.pack("<H", len(value))
-    return struct.pack("<HH", group, number) + kind.encode() + length + value
-
-
 def write_ct(folder):
     os.mkdir(folder)
     for z, layer in enumerate(np.clip(BALL * 400, -1000, 1200).astype("<i2")):
         words = {2: 1, 0x10: 24, 0x11: 24, 0x100: 16, 0x101: 16, 0x102: 15, 0x103: 1}
-        fields = [(2, 0x10, "UI", "1.2.840.10008.1.2.1"), (8, 0x60, "CS", "CT"), (0x20, 0xE, "UI", "1.2.3")]
+        fields = [(8, 0x60, "CS", "CT"), (0x7FE0, 0x10, "OW", layer.tobytes())]
         fields += [(0x20, 0x32, "DS", f"0\\0\\{z}"), (0x20, 0x37, "DS", "1\\0\\0\\0\\1\\0"), (0x28, 0x30, "DS", "1\\1")]
-        fields += [(0x28, number, "US", struct.pack("<H", value)) for number, value in words.items()]
-        fields += [(0x28, 4, "CS", "MONOCHROME2 "), (0x7FE0, 0x10, "OW", layer.tobytes())]
-        Path(folder, f"IM{z}").write_bytes(bytes(128) + b"DICM" + b"".join(element(*f) for f in sorted(fields)))
+        write_dicom(Path(folder, f"IM{z}"), fields + [short(0x28, number, value) for number, value in words.items()])
 
 
 def write_flow():
@@ -77,6 +69,10 @@ def check_result(words, printed):
         assert len(paths) == int(value("--frames", 3 if "--movie" in words else 1))
         check_pictures(paths)
         return
+    if "--labels" in words:
+        rows = list(csv.DictReader(Path(value("--table")).read_text().splitlines()))
+        assert len(rows) == 3 and all(row["mean"] and Path(value("-o").format(**row)).exists() for row in rows)
+        return
     if "--json" not in words:
         triangles = int(re.search(r"Triangles +([\d,]+)", printed)[1].replace(",", ""))
         assert f"element face {triangles}\n".encode() in output.read_bytes()[:400] and triangles > 100_000
@@ -101,6 +97,12 @@ def test_command(command):
     write_map()
     np.save("orbital.npy", np.gradient(np.exp(-((8 - BALL) ** 2) / 30))[0])
     np.save("sample.npy", np.clip(BALL * 60 + 128, 0, 255).astype(np.uint8))
+    write_nifti("ct.nii.gz", np.clip(BALL * 400, -1000, 1200))
+    write_nifti(
+        "organs.nii.gz", (BALL > -1) * (1 + np.indices(SHAPE)[0] // 8), label_table_xml(["liver", "spleen", "aorta"])
+    )
+    glow = np.clip(BALL * 40, 0, 255)
+    write_ome_tiff("cells.ome.tif", nuclei=(0x00FFFFFF, glow), membranes=(0x00FF00FF, np.roll(glow, 3, axis=2)))
     words = shlex.split(re.sub(r"--size \S+", "", command))
     done = run(*words, *(["--size", "96x72"] if words[0] == "render" else []))
     assert "empty" not in done.stderr and "apply" not in done.stderr

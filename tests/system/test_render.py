@@ -101,7 +101,7 @@ def test_a_version_1_scene_opens_whole():
 @pytest.mark.parametrize(
     ("text", "words"),
     [
-        ('{"inkvis_scene": 2}', "update inkvis"),
+        ('{"inkvis_scene": 3}', "update inkvis"),
         ('{"inkvis_sc', "cut short"),
         ("[1]", "not an inkvis scene"),
         ('{"inkvis_scene": 1, "file": "builtin:sphere", "zoom": "x"}', "zoom"),

@@ -1,0 +1,201 @@
+"""Label maps, from the file to the meshes and the table."""
+
+import csv
+import json
+import struct
+from pathlib import Path
+
+import meshio
+import numpy as np
+import pytest
+from conftest import distances, report, run, write_nrrd
+from writers import label_table_xml, write_dicom_seg, write_nifti, write_seg_nrrd
+
+SHAPE = (12, 14, 17)
+
+
+def grains(count, shape=SHAPE, seed=1):
+    """Each voxel has the number of the nearest of some random points, from 1."""
+    points = np.random.default_rng(seed).random((count, 3)) * shape[::-1]
+    return 1 + np.argmin([distances(shape, point) for point in points], axis=0)
+
+
+def labels_of(*arguments):
+    return {entry["label"]: entry for entry in report("extract", *arguments)["labels"]}
+
+
+def read_triangles(path):
+    mesh = meshio.read(path)
+    return mesh.points.astype(float), mesh.cells_dict["triangle"].astype(np.int64)
+
+
+def closed_volume(points, triangles):
+    """Asserts that each edge is used once each way."""
+    start, end = triangles.ravel(), np.roll(triangles, 1, axis=1).ravel()
+    forward = np.sort(start << 32 | end)
+    assert np.array_equal(forward, np.sort(end << 32 | start)) and np.diff(forward).all()
+    return np.linalg.det(points[triangles] - points.mean(axis=0)).sum() / 6
+
+
+@pytest.mark.parametrize("options", [[], ["--smooth", 0], ["--triangles", 1500], ["--spacing", "2,1,0.5"]])
+def test_each_label_is_closed_and_has_its_volume_and_neighbours_share_walls(options):
+    samples = grains(9)
+    np.save("map.npy", samples)
+    labels = labels_of("map.npy", "--labels", "all", *options, "-o", "parts/{label}.ply")
+    assert {label: entry["voxels"] for label, entry in labels.items()} == dict(
+        zip(*np.unique(samples, return_counts=True), strict=True)
+    )
+    corners = []
+    for label, entry in labels.items():
+        points, triangles = read_triangles(f"parts/{label}.ply")
+        assert closed_volume(points, triangles) == pytest.approx(entry["volume"], rel=1e-4)
+        assert entry["volume"] == pytest.approx(entry["voxels"], rel=0.02)
+        corners += [frozenset(map(tuple, triangle)) for triangle in points[triangles]]
+    # A triangle that no other label has lies in a face of the map.
+    every = np.array([point for triangle in corners for point in triangle])
+    ends = [every.min(axis=0), every.max(axis=0)]
+    alone = [np.array(list(triangle)) for triangle in set(corners) if corners.count(triangle) == 1]
+    assert 0 < len(alone) < len(corners) and all(
+        any((triangle == end).all(axis=0).any() for end in ends) for triangle in alone
+    )
+
+
+def test_specks_that_touch_other_labels_keep_their_place():
+    samples = 1 + (np.indices((14, 14, 30))[0] > 6)
+    samples[5:8, 5:8, 2:5] = 3
+    samples[6, 6, 20:28:2] = 3
+    np.save("map.npy", samples)
+    assert labels_of("map.npy", "--labels", "all")[3]["centroid"] == pytest.approx(
+        np.argwhere(samples == 3).mean(axis=0)[::-1], abs=0.6
+    )
+
+
+@pytest.mark.parametrize("kind", ["i1", "u1", ">i2", "u2", "i4", "u4", "i8", ">u8"])
+def test_ids_stay_exact(kind):
+    limits = np.iinfo(kind)
+    ids = [limits.min or 1, limits.max - 1, limits.max]
+    np.save("map.npy", np.array(ids, dtype=kind)[grains(3) - 1])
+    assert list(labels_of("map.npy", "--labels", "all", "-o", "{label}.stl")) == ids
+    assert all(Path(f"{label}.stl").exists() for label in ids)
+    assert list(labels_of("map.npy", "--labels", ids[1])) == [ids[1]]
+
+
+def test_there_may_be_a_hundred_thousand():
+    np.save("map.npy", 7 * np.arange(1, 100_001, dtype=np.uint32).reshape(40, 50, 50))
+    labels = labels_of("map.npy", "--labels", "all")
+    assert list(labels) == list(range(7, 700_001, 7))
+    assert all(entry["volume"] == pytest.approx(1, rel=0.15) for entry in labels.values())
+
+
+def test_floats_are_labels_only_if_they_are_whole():
+    samples = grains(3).astype(np.float32)
+    np.save("whole.npy", samples)
+    assert list(labels_of("whole.npy", "--labels", "all")) == [1, 2, 3]
+    samples[3, 2, 1], samples[9, 0, 0] = 2.5, 0.25
+    np.save("blurred.npy", samples)
+    said = run("extract", "blurred.npy", "--labels", "all", status=1).stderr
+    assert "blurred.npy" in said and "2.5" in said and "0.25" not in said
+
+
+def test_a_streamed_map_gives_the_same_files():
+    np.save("map.npy", np.kron(grains(5), np.ones((9, 8, 7), int)).astype(np.int32))
+    assert not report("extract", "map.npy", "--labels", "all", "-o", "whole.ply")["streamed"]
+    assert report("extract", "map.npy", "--labels", "all", "--memory-limit", "1M", "-o", "slabs.ply")["streamed"]
+    assert Path("whole.ply").read_bytes() == Path("slabs.ply").read_bytes()
+
+
+def named(labels):
+    return [(label, entry["name"], entry["colour"], entry["voxels"]) for label, entry in labels.items()]
+
+
+def test_slicer_segments_may_overlap():
+    left, right = distances(SHAPE, (6, 7, 6)) < 4, distances(SHAPE, (9, 7, 6)) < 4
+    write_seg_nrrd("s.seg.nrrd", [left, right], [("left lobe", "1 0 0", 0, 1), ("right lobe", "0 0 1", 1, 1)])
+    expected = [(1, "left lobe", "#ff0000", left.sum()), (2, "right lobe", "#0000ff", right.sum())]
+    assert named(labels_of("s.seg.nrrd", "--labels", "all")) == expected
+    assert named(labels_of("s.seg.nrrd", "--labels", "Right_Lobe")) == expected[1:]
+    assert report("info", "s.seg.nrrd")["segmentation"]
+
+
+def test_dicom_segments_may_overlap_and_leave_out_empty_frames():
+    low, high = np.zeros((2, 12, 5, 7), bool)
+    low[1:3, 1:4, 1:4] = high[2, 2:5, 2:6] = high[7:9, 2:5, 2:6] = True
+    write_dicom_seg("seg.dcm", [("low", (65535, 32896, 32896), low), ("high", (0, 32896, 32896), high)])
+    labels = labels_of("seg.dcm", "--labels", "all", "--smooth", 0)
+    assert named(labels) == [(1, "low", "#ffffff", 18), (2, "high", "#000000", 36)]
+    assert labels[2]["centroid"] == pytest.approx([3.5, 3, 2 * 17 / 3]) and labels[2]["volume"] == pytest.approx(72)
+
+
+def test_a_nifti_header_names_labels_and_extract_without_labels_still_gives_a_surface():
+    write_nifti("seg.nii", grains(2), label_table_xml(["spleen", "liver & <co>"]))
+    assert [row[:3] for row in named(labels_of("seg.nii", "--labels", "all"))] == [
+        (1, "spleen", "#ff0000"),
+        (2, "liver & <co>", "#00ff00"),
+    ]
+    done = run("extract", "seg.nii", "--json")
+    assert "labels" not in json.loads(done.stdout) and "--labels all" in done.stderr
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        "# Color table file\n0 background 0 0 0 0\n1 white_matter 255 0 0 255\n2 CA1 0 0 255 255\n",
+        "#No. Label Name: R G B A\r\n\r\n1   white_matter\t255 0   0   0\r\n2   CA1   0   0 255 0\r\n",
+        '# ITK-SnAP\n    1   255    0    0        1  1  1    "white_matter"\n    2 0 0 255 1 1 1 "CA1"\n',
+        '"LabelValue","Name","Color_R","Color_G","Color_B"\n1,"white_matter",255,0,0\n2,CA1,0,0,255\n',
+        "\ufeffMy atlas;;\nNAME;Id;Colour\n;;\nwhite_matter;1;#FF0000\nCA1;2;#0000ff",
+    ],
+)
+def test_tables_give_names_and_colours(table):
+    np.save("map.npy", grains(2))
+    Path("names.txt").write_bytes(table.encode())
+    rows = named(labels_of("map.npy", "--labels", "all", "--label-names", "names.txt"))
+    assert [row[:3] for row in rows] == [(1, "white_matter", "#ff0000"), (2, "CA1", "#0000ff")]
+
+
+def test_mistakes_are_named():
+    np.save("map.npy", grains(2))
+    Path("names.txt").write_text("1 a 0 0 0 0\n2 b 300 0 0 0\n")
+    assert (
+        "names.txt: in line 2"
+        in run("extract", "map.npy", "--labels", "all", "--label-names", "names.txt", status=1).stderr
+    )
+    assert "no label 'liver'" in run("extract", "map.npy", "--labels", "liver", status=1).stderr
+    assert "--layer" in run("extract", "map.npy", "--labels", "all", "--mean-of", "ct", status=2).stderr
+    assert "add --labels" in run("extract", "map.npy", "--hide-labels", 1).stderr
+
+
+def test_names_stay_text_and_their_files_stay_apart_in_the_folder():
+    names = ["../up", "/etc/x", "Liver", "liver", "..", "=1+1", "a\nb", "x" * 400, "liver_3"]
+    write_nifti("seg.nii", grains(len(names)), label_table_xml(names))
+    run("extract", "seg.nii", "--labels", "all", "-o", "out/{name}.ply", "--table", "t.csv")
+    written = list(Path().rglob("*.ply"))
+    assert {path.parent for path in written} == {Path("out")}
+    assert len({path.name.lower() for path in written}) == len(names) and not any(
+        path.name[0] in ".-" for path in written
+    )
+    with open("t.csv", newline="") as table:
+        assert [row["name"] for row in csv.DictReader(table)][4:6] == ["..", "'=1+1"]
+
+
+def test_one_file_has_named_parts():
+    write_nifti("seg.nii", grains(3), label_table_xml(["a", "b c", "d"]))
+    for name in ("all.obj", "all.glb"):
+        run("extract", "seg.nii", "--labels", "all", "--hide-labels", "d", "-o", name)
+    assert len([line for line in Path("all.obj").read_text().splitlines() if line.startswith("o ")]) == 2
+    glb = Path("all.glb").read_bytes()
+    described = json.loads(glb[20 : 20 + struct.unpack_from("<I", glb, 12)[0]])
+    assert [node["name"] for node in described["nodes"] if "mesh" in node] == ["a", "b c"]
+
+
+def test_the_table_has_the_mean_of_a_layer_on_another_grid():
+    samples = grains(4)
+    write_nifti("seg.nii", samples, origin=(10, 0, 0))
+    # Its values are the world's x in RAS, on a coarser grid in LPS and cm.
+    x = 2.0 * np.indices((9, 9, 20))[2]
+    fields = ["space: LPS", 'space units: "cm" "cm" "cm"', "space directions: (-.2,0,0) (0,-.2,0) (0,0,.2)"]
+    write_nrrd("ramp.nrrd", x, *fields, "space origin: (0,0,0)")
+    run("extract", "seg.nii", "--labels", "all", "--layer", "ramp.nrrd", "--table", "t.csv")
+    with open("t.csv", newline="") as table:
+        means = [float(row["mean"]) for row in csv.DictReader(table)]
+    assert means == pytest.approx([10 + np.nonzero(samples == label)[2].mean() for label in range(1, 5)], abs=1e-3)

@@ -1,0 +1,146 @@
+"""Several layers on the command line and in scene files."""
+
+import json
+from pathlib import Path
+
+import meshio
+import numpy as np
+import pytest
+from conftest import ROOT, distances, read_picture, report, run, write_nrrd
+from writers import label_table_xml, write_nifti, write_ome_tiff
+
+SHAPE = (20, 20, 20)
+BALL = 100 * (6 - distances(SHAPE, (7, 9, 10)))
+PLAIN = ["--size", "96x72", "--no-outline", "--no-shadows", "--no-occlusion"]
+
+
+def picture(*arguments):
+    done = run("render", *arguments, *PLAIN, "-o", "p.png")
+    assert "overlap" not in done.stderr
+    return read_picture("p.png")
+
+
+def share_of(pixels, channel):
+    """Of the pixels that are mostly red, green or blue."""
+    return (2 * pixels[..., channel] > pixels[..., :3].sum(axis=2) + 40).mean()
+
+
+def test_files_in_other_spaces_and_units_agree():
+    write_nifti("ras.nii", BALL, origin=(30, 40, 50))
+    fields = ["space: LPS", 'space units: "um" "um" "um"', "space directions: (-1000,0,0) (0,-1000,0) (0,0,1000)"]
+    write_nrrd("lps.nrrd", BALL.astype(np.int16), *fields, "space origin: (-30000,-40000,50000)")
+    run("extract", "ras.nii", "--iso", 0.5, "-o", "a.ply")
+    run("extract", "ras.nii", "--no-visible", "--layer", "lps.nrrd", "--iso", 0.5, "-o", "b.ply")
+    assert meshio.read("b.ply").points == pytest.approx(meshio.read("a.ply").points, abs=1e-4)
+
+
+def test_a_layer_is_turned_and_then_moved_and_one_apart_gets_a_note():
+    np.save("ball.npy", BALL)
+    run("extract", "ball.npy", "--iso", 0, "--turn", "0,0,90", "--move", "100,0,0", "-o", "a.ply")
+    assert meshio.read("a.ply").points.mean(axis=0) == pytest.approx([110, 7, 10], abs=0.05)
+    for move, is_apart in [("19,0,0", False), ("21,0,0", True)]:
+        said = run("render", "ball.npy", "--layer", "ball.npy", "--move", move, *PLAIN, "-o", "p.png").stderr
+        assert ("does not overlap" in said) == is_apart
+
+
+def test_options_belong_to_the_latest_layer():
+    np.save("ball.npy", BALL)
+    red, blue = ["ball.npy", "--colour", "#ff0000"], ["--layer", "ball.npy", "--colour", "#0000ff"]
+    outer_red, outer_blue = (
+        picture(*red, "--iso", 0, *blue, "--iso", 200),
+        picture(*red, "--iso", 200, *blue, "--iso", 0),
+    )
+    assert share_of(outer_red, 0) == pytest.approx(share_of(outer_blue, 2), abs=0.005)
+    assert share_of(outer_red, 0) > 0.03 and share_of(outer_red, 2) == share_of(outer_blue, 0) == 0
+
+
+def test_a_surface_is_coloured_by_another_layer():
+    np.save("ball.npy", BALL)
+    write_nrrd("height.nrrd", np.indices((11, 11, 11))[0], "spacings: 2 2 2")
+    options = ["--iso", 0, "--colour-by", "height.nrrd", "--colour-map", "grey", "--colour-range", "0:10"]
+    run("extract", "ball.npy", *options, "--layer", "height.nrrd", "-o", "a.ply")
+    mesh = meshio.read("a.ply")
+    assert mesh.point_data["red"].astype(np.uint8) == pytest.approx(mesh.points[:, 2] / 20 * 255, abs=2)
+
+
+def test_channels_have_the_names_and_colours_of_the_file_and_add_up():
+    bright = np.clip(BALL, 0, 255)
+    write_ome_tiff("cells.ome.tif", DAPI=(0x0000FFFF, bright), actin=(0x00FF00FF, bright[:, :, ::-1]))
+    assert report("info", "cells.ome.tif")["channels"] == [
+        {"name": "DAPI", "colour": "#0000ff"},
+        {"name": "actin", "colour": "#00ff00"},
+    ]
+    both = picture("cells.ome.tif", "--channels", "all", "--background", "black", "--save-scene", "s.json")
+    scene = json.loads(Path("s.json").read_text())
+    assert [scene["name"], scene["layers"][0]["name"]] == ["DAPI", "actin"]
+    each = [picture("cells.ome.tif", "--channels", number, "--background", "black") for number in (0, 1)]
+    assert share_of(each[0], 2) > 0.02 and np.abs(both - each[0] - each[1])[..., :3].max() <= 3
+    assert "no channel 2" in run("render", "cells.ome.tif", "--channels", "0,2", "-o", "p.png", status=1).stderr
+
+
+def test_an_added_segmentation_is_shown_as_labels():
+    write_nifti("ct.nii", BALL)
+    write_nifti("seg.nii", (BALL > -100) * (1 + (np.indices(SHAPE)[0] > 9)), label_table_xml(["low", "high"]))
+    shown = picture("ct.nii", "--iso", 0, "--layer", "seg.nii")
+    assert min(share_of(shown, 0), share_of(shown, 1)) > 0.01
+    assert share_of(picture("ct.nii", "--iso", 0, "--layer", "seg.nii", "--hide-labels", "high"), 1) == 0
+
+
+def test_time_moves_all_layers():
+    for step in range(3):
+        np.save(f"a_{step}.npy", BALL - 150 * step)
+        np.save(f"b_{step}.npy", BALL[::-1, :, ::-1] - 150 * (2 - step))
+    layers = ["a_0.npy", "--sequence", "--iso", 0, "--colour", "#ff0000"]
+    layers += ["--layer", "b_0.npy", "--sequence", "--iso", 0, "--colour", "#0000ff"]
+    run("render", *layers, *PLAIN, "--movie", "time", "-o", "m.png")
+    first, last = read_picture("m_0000.png"), read_picture("m_0002.png")
+    assert share_of(first, 0) > 2 * share_of(last, 0) and share_of(last, 2) > 2 * share_of(first, 2)
+    assert np.array_equal(picture(*layers, "--time", 2), last)
+
+
+def test_a_scene_is_of_version_2_only_if_it_needs_to_be_and_gives_the_same_picture():
+    np.save("ball.npy", BALL)
+    for more, version in [([], 1), (["--move", "1,0,0"], 2), (["--layer", "ball.npy", "--mode", "volume"], 2)]:
+        drawn = picture("ball.npy", "--slices", *more, "--save-scene", "s.json")
+        assert json.loads(Path("s.json").read_text())["inkvis_scene"] == version
+        assert np.array_equal(picture("s.json"), drawn)
+
+
+def test_a_version_2_scene_opens_whole():
+    np.save("values.npy", BALL)
+    np.save("map.npy", (BALL > 0) * (1 + np.indices(SHAPE)[0] // 7))
+    Path("names.txt").write_text("1 low\n2 middle\n3 high\n")
+    text = (ROOT / "tests/system/scene_v2.json").read_text()
+    Path("old.json").write_text(text)
+    run("render", "old.json", "--size", "96x72", "-o", "p.png", "--save-scene", "new.json")
+    stored, again = json.loads(text), json.loads(Path("new.json").read_text())
+    for old, new in zip([stored, *stored.pop("layers")], [again, *again["layers"]], strict=True):
+        assert {key: new[key] for key in old} == old
+
+
+def test_a_layer_that_cannot_be_loaded_is_named_and_nothing_is_written():
+    np.save("ball.npy", BALL)
+    arguments = ["render", "ball.npy", "--layer", "gone.nii", *PLAIN, "-o", "p.png", "--save-scene", "s.json"]
+    assert "gone.nii" in run(*arguments, status=1).stderr and not Path("p.png").exists()
+    run(*arguments, "--no-visible")
+    assert json.loads(Path("s.json").read_text())["layers"][0]["file"] == "gone.nii"
+
+
+def test_no_output_replaces_a_layer():
+    np.save("ball.npy", BALL)
+    Path("names.csv").write_text("id,name\n1,a\n")
+    np.save("map.npy", BALL > 0)
+    run(
+        "extract",
+        "ball.npy",
+        "--layer",
+        "map.npy",
+        "--labels",
+        "all",
+        "--label-names",
+        "names.csv",
+        "--table",
+        "names.csv",
+        status=2,
+    )
+    assert Path("names.csv").read_text() == "id,name\n1,a\n"

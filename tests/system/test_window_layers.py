@@ -1,0 +1,64 @@
+"""Layers and labels in the real window, at 1280x720."""
+
+import csv
+from pathlib import Path
+
+import numpy as np
+from conftest import distances
+from window import wait_for
+from writers import label_table_xml, write_nifti, write_ome_tiff
+
+SHAPE = (20, 20, 20)
+BALL = 100 * (8 - distances(SHAPE, (9.5, 9.5, 9.5)))
+HALVES = (BALL > 0) * (1 + (np.indices(SHAPE)[0] > 9))
+
+
+def layers_in(scene):
+    return [scene, *scene.get("layers", [])]
+
+
+def test_the_list_adds_hides_reorders_and_removes(open_window):
+    np.save("ball.npy", BALL)
+    window = open_window("ball.npy")
+    window.answer("ctrl+l", "builtin:gyroid:20")
+    window.click(176, 109)  # Solo
+    assert [layer["visible"] for layer in layers_in(window.scene())] == [False, True]
+    window.click(26, 51)  # The first row's check box
+    window.click(95, 109)  # Up
+    assert [(layer["file"], layer["visible"]) for layer in layers_in(window.scene())] == [
+        ("builtin:gyroid:20", True),
+        ("ball.npy", True),
+    ]
+    window.click(252, 109)  # Remove
+    scene = window.scene()
+    assert (scene["file"], scene["inkvis_scene"]) == ("ball.npy", 1)
+    window.do("key", "ctrl+z")
+    assert len(layers_in(window.scene())) == 2
+
+
+def test_a_segmentation_opens_as_labels_that_a_click_selects(open_window):
+    write_nifti("seg.nii", HALVES, label_table_xml(["low", "high"]))
+    window = open_window("seg.nii")
+    window.click(796, 200)
+    window.click(616, 496)  # Hide
+    scene = window.scene()
+    assert (scene["labels"], scene["hide-labels"]) == ("all", "2")
+    window.answer("ctrl+t", "table.csv")
+    wait_for(Path("table.csv").exists)
+    assert [row["name"] for row in csv.DictReader(Path("table.csv").read_text().splitlines())] == ["low"]
+    window.answer("ctrl+e", "parts/{name}.stl")
+    wait_for(Path("parts/low.stl").exists)
+
+
+def test_a_map_that_only_looks_like_labels_gets_an_offer(open_window):
+    write_nifti("map.nii", HALVES)
+    window = open_window("map.nii")
+    assert window.scene()["inkvis_scene"] == 1
+    window.click(150, 92)
+    assert window.scene()["labels"] == "all"
+
+
+def test_a_file_of_channels_opens_as_layers(open_window):
+    write_ome_tiff("cells.ome.tif", DAPI=(0x0000FFFF, HALVES * 100), actin=(0x00FF00FF, np.clip(BALL, 0, 255)))
+    layers = layers_in(open_window("cells.ome.tif").scene())
+    assert [(layer["name"], layer["blend"]) for layer in layers] == [("DAPI", "add"), ("actin", "add")]
