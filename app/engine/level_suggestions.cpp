@@ -49,7 +49,8 @@ class Suggester {
   }
 
   Suggestion suggestion() const {
-    return {{all_, bulk_, first_level(), otsu_level(statistics_.histogram), is_ct(), is_signed(), is_label_map_},
+    return {{all_, bulk_, first_level(), otsu_level(statistics_.histogram), is_ct(), is_signed(),
+             is_label_map_ || may_be_dense_labels()},
             is_label_map_ || statistics_.left_out > 0};
   }
 
@@ -78,6 +79,14 @@ class Suggester {
     // Points and lines touch little but the background.
     const bool thin = 20 * neighbours_.floor_jumps > 19 * neighbours_.steps && background >= 0.5;
     return (thin || (few && background >= 0.2)) && !coarse;
+  }
+
+  /// Grains and cells leave no background. Ids of 64 bits may have been rounded to one value.
+  bool may_be_dense_labels() const {
+    const bool is_flat = 2 * neighbours_.clean_steps > neighbours_.steps;
+    const bool has_long_ids =
+        !info_.arrays.empty() && info_.arrays[info_.array].type.ends_with("int64") && all_.maximum > 0x1p53;
+    return has_long_ids || (is_flat && 2 * neighbours_.unit_steps < neighbours_.steps);
   }
 
   /// These are rare, stand alone in their slices, and lie far beyond all that does not.

@@ -100,6 +100,8 @@ void annotate_slice(Canvas& canvas, const SliceView& slice, const RayCamera& cam
     canvas.text(across, along, 0.5F, direction_name(slice.right * right - slice.up * down, space),
                 {0.9F, 0.91F, 0.94F});
   }
+  const float name_width = 0.5F * canvas.line * static_cast<float>(slice.name.size());
+  canvas.rectangle(gap / 2, 0.3F * canvas.line, 1.5F * gap + name_width, 1.3F * canvas.line, {}, 0.67F);
   canvas.text(gap, 0.8F * canvas.line, 0, std::string(slice.name), {0.6F, 0.64F, 0.7F});
 }
 

@@ -14,7 +14,10 @@ namespace {
 /// The whole range, unless rare extremes would squeeze everything else into a corner.
 Range shown_range(const Volume& volume) {
   const Range whole{volume.survey().statistics.histogram.low, volume.survey().statistics.histogram.high()};
-  return {std::max(whole.low, volume.survey().bulk.at(-0.5)), std::min(whole.high, volume.survey().bulk.at(1.5))};
+  const Range near{std::max(whole.low, volume.survey().bulk.at(-0.5)),
+                   std::min(whole.high, volume.survey().bulk.at(1.5))};
+  // The histogram of one huge value has no width in a double.
+  return near.low < near.high ? near : volume.survey().bulk;
 }
 
 /// To as few digits as the drag can tell apart.

@@ -38,7 +38,8 @@ void heading(Workspace& workspace) {
   }
   ImGui::SetCursorPosY(ImGui::GetCursorPosY() - em(0.3F));
   caption(fmt::format("{} × {} × {} {}  ·  {:.3g} × {:.3g} × {:.3g} {}", info.extent.x, info.extent.y, info.extent.z,
-                      name_of(info.type), spacing.x, spacing.y, spacing.z, info.geometry.unit));
+                      volume.labels ? "voxels" : name_of(info.type), spacing.x, spacing.y, spacing.z,
+                      info.geometry.unit));
   for (const Note& note : volume.info.notes) caption(with_controls_to_try(note), kWarning);
   if (volume.labels || !(info.is_segmentation || volume.survey().looks_like_labels)) return;
   if (accent_button("Looks like a label map: show as labels", {-FLT_MIN, 0})) workspace.layer().set_labels("all");

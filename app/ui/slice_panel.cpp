@@ -93,7 +93,7 @@ std::string read_out(const Scene& scene, const Contents& contents, SliceRenderer
     } else {
       found.emplace_back(trimmed(fmt::format("{:.6g} {}", slices.value_at(volume, *at), volume->info.value_unit)));
     }
-    if (drawn.size() == 1) found.back() += fmt::format(" at sample {}, {}, {}", at->x, at->y, at->z);
+    if (drawn.size() == 1 && !volume->labels) found.back() += fmt::format(" at sample {}, {}, {}", at->x, at->y, at->z);
   }
   return fmt::format("{:.4g}, {:.4g}, {:.4g} {}\n{}", world.x, world.y, world.z, contents.lead().info.geometry.unit,
                      found.empty() ? "Outside the volume" : join(found, " · "));

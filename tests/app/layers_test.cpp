@@ -1,0 +1,151 @@
+// A session's layers, as they are added, edited, undone and stored.
+#include "scene/layers.hpp"
+
+#include "app/with_files.hpp"
+#include "scene/scene_file.hpp"
+#include "session/label_rows.hpp"
+
+namespace inkvis::test {
+namespace {
+
+using Layers = WithFiles;
+
+std::vector<std::string> names_in(const Scene& scene) {
+  std::vector<std::string> names(scene.layers.size());
+  std::ranges::transform(scene.layers, names.begin(), [](const Layer& layer) { return name_of(layer); });
+  return names;
+}
+
+TEST_P(Layers, StayAsTheyAreWhenAnotherCannotBeAdded) {
+  Session session(device(), [] {});
+  session.open(write_step(0, 10));
+  session.add("builtin:sphere:16");
+  finish(session);
+  const Scene before = session.scene;
+  ASSERT_EQ(before.layers.size(), 2);
+  session.add(path_of("missing.nii"));
+  finish(session);
+  EXPECT_NE(session.failure.value().message.find("missing.nii"), std::string::npos);
+  EXPECT_TRUE(session.scene == before);
+}
+
+TEST_P(Layers, KeepOneThatFailsInTheSceneAndLoadItOnceItIsFound) {
+  Scene scene{{{{path_of("moved.nrrd")}}, {{"builtin:sphere:16"}}}};
+  scene.first().surfaces = {{Level::of(33)}};
+  write_scene(scene, path_of("both.json"));
+  Session session(device(), [] {});
+  session.open(path_of("both.json"));
+  finish(session);
+  EXPECT_NE(session.of_layer(0).problem().find("moved.nrrd"), std::string::npos);
+  EXPECT_EQ(session.current(), 1);
+  write_scene(session.scene, path_of("again.json"));
+  EXPECT_TRUE(read_scene(path_of("again.json")).first() == scene.first());
+  session.scene.first().input.file = write_step(0, 10);
+  finish(session);
+  ASSERT_NE(session.of_layer(0).volume(), nullptr);
+  EXPECT_EQ(session.scene.first().surfaces[0].level, Level::of(33));
+}
+
+TEST_P(Layers, AreAddedByDroppingFilesUnlessOnlyABuiltInFieldIsShown) {
+  Session session(device(), [] {});
+  session.open("builtin:sphere:16");
+  finish(session);
+  session.drop({write_step(0, 10), write_step(1, 11)});
+  finish(session);
+  session.drop({write_step(2, 12)});
+  finish(session);
+  EXPECT_EQ(names_in(session.scene), (std::vector<std::string>{"step_0.nrrd", "step_1.nrrd", "step_2.nrrd"}));
+  EXPECT_EQ(session.current(), 2);
+}
+
+TEST_P(Layers, KeepWhatColoursThemThroughEditsOfTheListAndUndo) {
+  Session session(device(), [] {});
+  Scene& scene = session.scene;
+  session.open(
+      Scene{{{{.file = "builtin:sphere:16", .colour_by = "2"}}, {{write_step(0, 10)}}, {{"builtin:gyroid:16"}}}});
+  finish(session);
+  const void* samples = session.of_layer(1).volume()->samples.data;
+  move_layer(scene, 1, 2, {});
+  rename_layer(scene, 2, "cube");
+  finish(session);
+  EXPECT_EQ(colour_source_of(scene, 0), 2);
+  EXPECT_EQ(session.of_layer(0).volume()->colour.value().volume->samples.data, samples);
+  remove_layer(scene, 2, {});
+  finish(session);
+  EXPECT_FALSE(session.of_layer(0).volume()->colour);
+  session.undo();
+  finish(session);
+  EXPECT_FALSE(session.failure) << session.failure->message;
+  EXPECT_EQ(names_in(scene).back(), "cube");
+  EXPECT_TRUE(session.of_layer(0).volume()->colour && session.of_layer(2).volume());
+}
+
+TEST_P(Layers, AreMovedWithoutBeingReadAgain) {
+  Session session(device(), [] {});
+  const std::string file = write_step(0, 10);
+  session.open(file);
+  finish(session);
+  fs::remove(file);
+  session.layer().input.move = {5, 0, 0};
+  session.layer().input.turn = {0, 0, 90};
+  finish(session);
+  ASSERT_FALSE(session.failure) << session.failure->message;
+  EXPECT_LT(length(session.volume()->info.geometry.to_world({0, 0, 0}) - Double3{68, 0, 0}), 1e-9);
+}
+
+TEST_P(Layers, PlayTogetherAndTheShorterOneWaits) {
+  const std::string first = write_step(0, 10);
+  for (const int step : {1, 2}) write_step(step, 10 + step);
+  for (const std::string number : {"0", "1"}) fs::copy_file(first, path_of("short_" + number + ".nrrd"));
+  Session session(device(), [] {});
+  session.open(
+      Scene{{{{path_of("short_0.nrrd"), {.sequence = true}}}, {{first, {.sequence = true}}}, {{"builtin:sphere:16"}}}});
+  finish(session);
+  session.steps_per_second = 1000;
+  session.playing = true;
+  run_until(session, [&] { return session.failure || session.of_layer(1).volume()->input.load.time == 2; });
+  EXPECT_FALSE(session.failure) << session.failure->message;
+  EXPECT_EQ(session.of_layer(0).volume()->input.load.time, 1);
+  EXPECT_EQ(session.of_layer(2).volume()->input.load.time, 0);
+}
+
+TEST_P(Layers, OfferLabelsAndHideOneWithoutExtractingAgain) {
+  Session session(device(), [] {});
+  session.open(write_step(0, 20));
+  session.add(write_step(1, 10));
+  finish(session);
+  session.select(0);
+  EXPECT_TRUE(session.volume()->survey().looks_like_labels);
+  session.layer().set_labels("all");
+  session.wants_measurements = true;
+  run_until(session, [&] { return session.failure || session.of_layer(0).label_means() != nullptr; });
+  const SharedLabelSet set = session.of_layer(0).label_set();
+  ASSERT_NE(set, nullptr);
+  EXPECT_EQ(set->voxels, (std::vector<uint64_t>{0, 8000}));
+  EXPECT_NEAR(session.of_layer(0).label_means()->at(1), 100.0 / 8, 1e-3);
+  session.layer().look.hidden_labels = "100";
+  finish(session);
+  EXPECT_EQ(session.of_layer(0).label_set(), set);
+}
+
+INKVIS_ON_EACH_BACKEND(Layers);
+
+TEST(LabelRows, AreSearchedByNameOrIdAndSortedByAnyColumn) {
+  const LabelId big = LabelId{1} << 60;
+  LabelSet set;
+  set.table = std::make_shared<LabelTable>(
+      std::vector<Label>{{3, "kidney_right"}, {4, "Absent kidney"}, {big, "Kidney left"}, {big + 1, "aorta"}});
+  set.voxels = {0, 30, 0, 10, 20};
+  set.measures.resize(5);
+  const LabelMeans means{0, NAN, 0, 5, 7};
+  using Rows = std::vector<uint32_t>;
+  EXPECT_EQ(label_rows(set, nullptr, "", LabelColumn::id, false), (Rows{4, 3, 1}));
+  EXPECT_EQ(label_rows(set, nullptr, "", LabelColumn::name, true), (Rows{4, 3, 1}));
+  EXPECT_EQ(label_rows(set, nullptr, " KIDNEY", LabelColumn::voxels, true), (Rows{3, 1}));
+  EXPECT_EQ(label_rows(set, nullptr, "kidney r", LabelColumn::id, true), Rows{1});
+  EXPECT_EQ(label_rows(set, nullptr, "1152921504606846977", LabelColumn::id, true), Rows{4});
+  EXPECT_EQ(label_rows(set, &means, "", LabelColumn::mean, false), (Rows{4, 3, 1}));
+}
+
+}  // namespace
+}  // namespace inkvis::test

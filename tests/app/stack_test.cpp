@@ -1,0 +1,208 @@
+// Pictures of several layers, held against pictures of one layer that must look the same.
+#include "app/pictures.hpp"
+#include "render/slice_painter.hpp"
+#include "render/view_renderer.hpp"
+
+namespace inkvis::test {
+namespace {
+
+using Picture = std::vector<uint32_t>;
+
+/// The mean difference of the bytes.
+double distance_between(const Picture& a, const Picture& b) {
+  double sum = 0;
+  for (size_t i = 0; i < 4 * a.size(); ++i)
+    sum += std::abs(static_cast<int>(a[i / 4] >> 8 * (i % 4) & 255) - static_cast<int>(b[i / 4] >> 8 * (i % 4) & 255));
+  return sum / static_cast<double>(4 * a.size());
+}
+
+class Stacks : public OnEachBackend {
+ protected:
+  struct Stack {
+    Scene scene{{},
+                {.camera = {.focus = Double3{15.5, 15.5, 15.5}, .radius = 24},
+                 .shadows = false,
+                 .occlusion = false,
+                 .outline = false}};
+    Contents contents;
+  };
+
+  static void set(Stack& stack, const Flags& flags) {
+    for (const auto& [name, value] : flags) setting_named(name).set(stack.scene, value, stack.scene.layers.size() - 1);
+  }
+
+  /// Layers of a ball in 32 cubed samples, unless one has a "file".
+  Stack stack_of(const std::vector<Flags>& layers) {
+    Stack stack;
+    for (Flags flags : layers) {
+      const bool has_file = !flags.empty() && flags[0].first == "file";
+      stack.scene.layers.push_back({{has_file ? flags[0].second : "builtin:sphere:32"}});
+      set(stack, {flags.begin() + (has_file ? 1 : 0), flags.end()});
+      stack.contents.push_back(
+          {load_to_show(device(), open_input(stack.scene.layers.back().input, progress_), progress_)});
+    }
+    resolve_defaults(stack.scene, device(), stack.contents);
+    return stack;
+  }
+
+  /// Three slabs along y, seen from the front: label 7 is red, label 8 behind it green, and label 9 blue.
+  Stack slabs(const Flags& flags = {}) {
+    std::vector<uint8_t> numbers(sample_count({32, 32, 32}));
+    for (size_t i = 0; i < numbers.size(); ++i)
+      numbers[i] = static_cast<uint8_t>(1 + position_of(i, {32, 32, 32}).y / 11);
+    const auto map = volume_of(
+        device(), Array::owning(device().upload(numbers), SampleType::uint8, {32, 32, 32}, device().info().ordinal));
+    map->labels =
+        std::make_shared<LabelTable>(std::vector<Label>{{7, "a", {1, 0, 0}}, {8, "b", {0, 1, 0}}, {9, "c", {0, 0, 1}}});
+    Stack stack;
+    stack.scene.layers.emplace_back().set_labels("all");
+    set(stack, {{"azimuth", "0"}, {"elevation", "0"}});
+    set(stack, flags);
+    resolve_defaults(stack.scene, device(), *map);
+    stack.contents = completed(device(), stack.scene, map, progress_);
+    return stack;
+  }
+
+  Picture draw(const Stack& stack, int samples = 4) {
+    Figure figure(renderer(), stack.scene, stack.contents, {96, 72, 1, samples});
+    while (figure.advance()) EXPECT_LT(figure.share(), 1);
+    return figure.image().pixels;
+  }
+  Picture draw_layers(const std::vector<Flags>& layers) { return draw(stack_of(layers)); }
+  static Float3 middle_of(const Picture& picture) { return colour_from_bytes(picture[36 * 96 + 48]); }
+
+  Renderer& renderer() {
+    if (!renderer_) renderer_.emplace(painter_.emplace(device()));
+    return *renderer_;
+  }
+  void TearDown() override {
+    renderer_.reset();
+    painter_.reset();
+  }
+
+ private:
+  Progress progress_;
+  std::optional<ComputePainter> painter_;
+  std::optional<Renderer> renderer_;
+};
+
+TEST_P(Stacks, ShowALayerBesideAnEmptyOneAsItLooksAlone) {
+  for (const Flags& flags : std::vector<Flags>{{{"mode", "mesh"}},
+                                               {{"opacity", "0.4"}},
+                                               {{"mode", "rays"}},
+                                               {{"mode", "rays"}, {"opacity", "0.4"}},
+                                               {{"mode", "volume"}},
+                                               {{"mode", "mip"}},
+                                               {{"mode", "volume"}, {"with-surfaces", "true"}},
+                                               {{"clip", "true"}}}) {
+    const Picture alone = draw_layers({flags});
+    EXPECT_GT(distance_between(alone, draw_layers({{{"iso", "5"}}})), 1.5);
+    EXPECT_LT(distance_between(alone, draw_layers({flags, {{"iso", "5"}}})), 0.35)
+        << flags.back().first << " " << flags.back().second;
+  }
+}
+
+TEST_P(Stacks, PutTheSurfacesOfLayersBetweenEachOtherInAnyOrder) {
+  const Picture together =
+      draw_layers({{{"iso", "0.4,0.55,0.7"}, {"colour", "#ff0000,#00ff00,#0000ff"}, {"opacity", "0.4,0.4,1"}}});
+  const Flags ends{{"iso", "0.4,0.7"}, {"colour", "#ff0000,#0000ff"}, {"opacity", "0.4,1"}};
+  for (const char* mode : {"mesh", "rays"}) {
+    const Flags between{{"iso", "0.55"}, {"colour", "#00ff00"}, {"opacity", "0.4"}, {"mode", mode}};
+    EXPECT_LT(distance_between(together, draw_layers({ends, between})), 0.4) << mode;
+    EXPECT_LT(distance_between(together, draw_layers({between, ends})), 0.4) << mode;
+  }
+  EXPECT_GT(distance_between(together, draw_layers({ends})), 1.5);
+}
+
+TEST_P(Stacks, MixVolumesThatOverlap) {
+  const auto mist = [](const std::string& colour, const std::string& opacity) {
+    return Flags{
+        {"mode", "volume"}, {"lighting", "false"}, {"transfer", "0.49:0:" + colour + ",0.5:" + opacity + ":" + colour}};
+  };
+  // Light adds up in linear units, and two mists that each let 0.9 through let 0.81 through.
+  const Picture mixed = draw_layers({mist("#b4b400", "0.19")});
+  const Flags red = mist("#ff0000", "0.1"), green = mist("#00ff00", "0.1");
+  // A GPU samples textures from the second frame of a volume on, and has a kernel of its own for two.
+  const Flags clear = mist("#0000ff", "0");
+  for (const std::vector<Flags>& layers : {std::vector{red, green}, {green, red}, {clear, red, green}})
+    EXPECT_LT(distance_between(mixed, draw_layers(layers)), 0.3);
+}
+
+TEST_P(Stacks, HideAVolumeBehindAnotherOnAnotherGrid) {
+  const auto dense = [](const std::string& file, const std::string& colour, const std::string& spacing,
+                        const std::string& move) {
+    return Flags{{"file", file},        {"spacing", spacing},
+                 {"move", move},        {"azimuth", "0"},
+                 {"elevation", "0"},    {"mode", "volume"},
+                 {"lighting", "false"}, {"transfer", "0.49:0:" + colour + ",0.5:0.9:" + colour}};
+  };
+  for (const bool red_in_front : {false, true}) {
+    const Float3 seen =
+        middle_of(draw_layers({dense("builtin:sphere:32", "#ff0000", "1,1,1", "0,0,0"),
+                               dense("builtin:sphere:16", "#0000ff", "2,2,2", red_in_front ? "0,12,0" : "0,-12,0")}));
+    EXPECT_LT(length(seen - (red_in_front ? Float3{1, 0, 0} : Float3{0, 0, 1})), 0.05);
+  }
+}
+
+TEST_P(Stacks, AddTheLightOfChannels) {
+  const auto channel = [](const char* colour) {
+    return Flags{{"mode", "mip"}, {"blend", "add"}, {"window-map", "colour"}, {"window", "0:0.5"}, {"colour", colour}};
+  };
+  const Stack stack = stack_of({channel("#ff0000"), channel("#00ff00")});
+  EXPECT_LT(length(middle_of(draw(stack)) - Float3{1, 1, 0}), 0.02);
+}
+
+TEST_P(Stacks, RefuseMoreJointVolumesThanTheLimit) {
+  const Stack stack = stack_of(std::vector<Flags>(kMostBlendedVolumes + 1, {{"mode", "volume"}}));
+  EXPECT_THROW(draw(stack), TooLarge);
+}
+
+TEST_P(Stacks, RefineInPiecesToThePictureThatIsDrawnWhole) {
+  const Stack stack =
+      stack_of({{{"iso", "0.7"}}, {{"mode", "volume"}}, {{"mode", "mip"}, {"blend", "add"}, {"window", "0:4"}}});
+  ViewRenderer view(renderer());
+  while (view.refresh(stack.scene, stack.contents, {601, 401, 1, false}) != ViewRenderer::State::at_rest) {
+  }
+  const Picture refined = renderer().painter().read_colours();
+  for (int sample = 0; sample < view.samples(); ++sample)
+    renderer().draw(stack.scene, stack.contents, {.width = 601, .height = 401, .sample = sample});
+  EXPECT_LT(distance_between(refined, renderer().painter().read_colours()), 0.05);
+}
+
+TEST_P(Stacks, ShowAndPickTheNearestLabelThatIsNotHidden) {
+  Stack stack = slabs();
+  for (const auto& [hidden, axis] : {std::pair("", 0), {"7", 1}, {"A,8", 2}}) {
+    stack.scene.first().look.hidden_labels = hidden;
+    const Float3 seen = middle_of(draw(stack));
+    EXPECT_GT(seen[axis], 2 * (seen.x + seen.y + seen.z - seen[axis])) << hidden;
+    EXPECT_TRUE(renderer().label_at(0.5, 0.5).value().id == 7 + axis) << hidden;
+    EXPECT_FALSE(renderer().label_at(0.01, 0.5));
+  }
+}
+
+TEST_P(Stacks, ShowTheLabelThatTheClipPlaneCuts) {
+  const Stack stack = slabs({{"clip", "true"}});
+  const Float3 seen = middle_of(draw(stack));
+  EXPECT_GT(seen.y, 2 * (seen.x + seen.z));
+  EXPECT_TRUE(renderer().label_at(0.5, 0.5).value().id == 8);
+}
+
+TEST_P(Stacks, LayLabelsOverTheValuesInSlicesWhateverTheirOrder) {
+  Stack stack = slabs({{"slice-opacity", "0.5"}});
+  const Stack white = stack_of({{{"window", "-2:-1"}, {"slice-outlines", "false"}}});
+  stack.scene.layers.push_back(white.scene.first());
+  stack.contents.push_back(white.contents[0]);
+  const RayCamera camera{{15.5, 15.5, 15.5}, {0, 0, -1}, {16, 0, 0}, {0, 16, 0}, true};
+  SlicePainter painter(device());
+  const Picture slice = develop(device(), painter.paint(stack.scene, stack.contents, camera, 32, 32));
+  const auto distance_at = [&](int y, Float3 colour) { return length(colour_from_bytes(slice[y * 32 + 16]) - colour); };
+  EXPECT_LT(distance_at(5, {1, 0.5F, 0.5F}), 0.01);
+  EXPECT_LT(distance_at(16, {0.5F, 1, 0.5F}), 0.01);
+  // The outlines of the two, where they meet.
+  EXPECT_LT(distance_at(10, {1, 0, 0}) + distance_at(11, {0, 1, 0}), 0.01);
+}
+
+INKVIS_ON_EACH_BACKEND(Stacks);
+
+}  // namespace
+}  // namespace inkvis::test
