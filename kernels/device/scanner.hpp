@@ -62,7 +62,7 @@ class Scanner {
   }
 #endif
 
- private:
+  /// `scan`, for a body that only a CPU can run.
   template <class Body>
   uint64_t scan_on_host([[maybe_unused]] uint64_t items, [[maybe_unused]] const Body& body) {
 #if INKVIS_WITH_CPU
@@ -86,6 +86,7 @@ class Scanner {
 #endif
   }
 
+ private:
   Device& device_;
 #ifdef __CUDACC__
   std::optional<compaction::Compactor> compactor_;

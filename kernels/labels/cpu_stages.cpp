@@ -31,35 +31,6 @@ class VoxelRows {
 
   T at(uint32_t x, int corner) const { return rows_[corner / 2][size_t{x} + corner % 2]; }
 
-  /// As MakeNode::sort_out, in one vector.
-  uint32_t sort_out(uint32_t x, uint32_t (&kept)[2]) const {
-    using Pair = std::conditional_t<sizeof(T) == 1, uint16_t, std::conditional_t<sizeof(T) == 2, uint32_t, uint64_t>>;
-    using Pairs [[gnu::vector_size(8 * sizeof(T))]] = Pair;
-    using Eight [[gnu::vector_size(8 * sizeof(T))]] = T;
-    using Bytes [[gnu::vector_size(8)]] = uint8_t;
-    const auto pair = [&](int row) {
-      Pair both = 0;
-      std::memcpy(&both, rows_[row] + x, sizeof both);
-      return both;
-    };
-    const auto labels = reinterpret_cast<Eight>(Pairs{pair(0), pair(1), pair(2), pair(3)});
-    const auto corners_with = [&](T label) {
-      return gather_bits(reinterpret_cast<uint64_t>(__builtin_convertvector(labels == label, Bytes)) &
-                         0x0101010101010101);
-    };
-    const T one = at(x, 0);
-    const uint32_t of_one = corners_with(one);
-    // If there are only two labels, all that differ from the first do so by the same bits.
-    const Pair both = static_cast<Pair>(Pair{one} << 8 * sizeof(T) | one);
-    const Pair differences = (pair(0) ^ both) | (pair(1) ^ both) | (pair(2) ^ both) | (pair(3) ^ both);
-    const auto other = static_cast<T>(one ^ (differences | differences >> 8 * sizeof(T)));
-    const uint32_t of_other = corners_with(other);
-    const bool has_two = (of_one | of_other) == 0xff;
-    kept[0] = has_two ? lesser(one, other) : one;
-    kept[1] = has_two ? greater(one, other) : at(x, 7);
-    return has_two ? of_one ^ (one > other ? 0 : 0xff) : 0;
-  }
-
  private:
   T padded_[4][33];
   const T* rows_[4];
@@ -89,6 +60,37 @@ struct ClassifyWord {
   }
 };
 
+/// What MakeNode works out from a cell's labels, for all of a word's cells. The loop has no branch, and so runs in
+/// vectors.
+template <class T>
+struct WordShapes {
+  T labels[2][32];
+  uint16_t patterns[32];
+  T corners[32];
+
+  explicit WordShapes(const VoxelRows<T>& rows) {
+    for (int x = 0; x < 32; ++x) {
+      T own[8], lowest = rows.at(x, 0), highest = lowest, higher = 0, others = 0;
+      INKVIS_UNROLL
+      for (int i = 0; i < 8; ++i)
+        own[i] = rows.at(x, i), lowest = lesser(lowest, own[i]), highest = greater(highest, own[i]);
+      INKVIS_UNROLL
+      for (int i = 0; i < 8; ++i) {
+        higher |= static_cast<T>(own[i] == highest ? 1 << i : 0);
+        others |= static_cast<T>(own[i] == lowest ? 0 : 1 << i);
+      }
+      uint16_t edges = 0;
+      INKVIS_UNROLL
+      for (int edge = 0; edge < kCellEdges; ++edge)
+        edges |= static_cast<uint16_t>(own[low_corner_of(edge)] == own[high_corner_of(edge)] ? 0 : 1 << edge);
+      patterns[x] = edges;
+      labels[0][x] = others == higher ? lowest : own[0];
+      labels[1][x] = others == higher ? highest : own[7];
+      corners[x] = others == higher ? higher : 0;
+    }
+  }
+};
+
 /// The words round it are looked up once for all its nodes.
 template <class T>
 struct MakeNodesOfWord : NodeMaker<T> {
@@ -106,7 +108,7 @@ struct MakeNodesOfWord : NodeMaker<T> {
     const CellWord* beside[] = {
         own, first.y > 0 ? own - all.row_words : own, first.y < extent.y ? own + all.row_words : own,
         first.z > 0 ? own - all.layer_words() : own, first.z < extent.z ? own + all.layer_words() : own};
-    const VoxelRows<T> rows(this->voxels, first);
+    const WordShapes<T> shapes(VoxelRows<T>(this->voxels, first));
     const uint32_t even = CellWords::of_parity(first, 0), row_pins = this->pins_of(first) & 6;
     for (uint32_t left = own->active; left != 0; left &= left - 1) {
       const uint32_t x = lowest_bit(left), other = even >> x & 1, parity = other ^ 1, before = bits_below(x);
@@ -119,10 +121,10 @@ struct MakeNodesOfWord : NodeMaker<T> {
       INKVIS_UNROLL
       for (int i = 1; i < kCellFaces - 1; ++i)
         node.next[i] = beside[i]->first[other] + count_ones(beside[i]->active & column);
-      const uint32_t corners = rows.sort_out(x, node.labels);
-      const uint32_t pattern = corners != 0 ? this->net.tables->patterns_of_two[corners]
-                                            : crossed_edges([&](int corner) { return rows.at(x, corner); });
-      this->net.sites[number] = this->complete(node, cell, row_pins | (this->pins_of(cell) & 1), corners, pattern);
+      node.labels[0] = shapes.labels[0][x];
+      node.labels[1] = shapes.labels[1][x];
+      this->net.sites[number] =
+          this->complete(node, cell, row_pins | (this->pins_of(cell) & 1), shapes.corners[x], shapes.patterns[x]);
       this->net.nodes[number] = node;
     }
   }

@@ -87,12 +87,19 @@ class LabelSums {
     view_.sums = buffer_.reserve_for<uint64_t>(uint64_t{view_.copies} * view_.rows * kWidth);
   }
 
-  /// Runs such a body for each item below `count`, waits, and returns the sums by label.
+  /// Enqueues such a body for each item below `count`. Returns where the sums will be in the device's memory, label
+  /// after label, until the next call.
   template <class Body>
-  std::vector<Row> sum(const char* name, uint64_t count, const Body& body) {
+  const int64_t* add_up(const char* name, uint64_t count, const Body& body) {
     device_.fill(buffer_.data(), 0, buffer_.size());
     for_each(device_, name, count, wide(Adding<Body>{body, view_}));
-    for_each(device_, "labels: totals", uint64_t{view_.rows} * kWidth, view_);
+    if (view_.copies > 1) for_each(device_, "labels: totals", uint64_t{view_.rows} * kWidth, view_);
+    return buffer_.as<int64_t>();
+  }
+  /// The same, but it waits, and returns them on the host.
+  template <class Body>
+  std::vector<Row> sum(const char* name, uint64_t count, const Body& body) {
+    add_up(name, count, body);
     return device_.download(buffer_.as<Row>(), view_.rows);
   }
 

@@ -2,6 +2,7 @@
 // nodes.
 #pragma once
 
+#include <cstring>
 #include "inkvis/core/divider.hpp"
 #include "inkvis/device/device.hpp"
 #include "inkvis/labels/net.hpp"
@@ -134,7 +135,9 @@ struct NodeMaker {
     if (const int pinch = tables.patterns[pattern].pinch - 1; pinch >= 0) {
       if (tables.patterns[pattern_of(beyond(cell, pinch / 2))].pinch - 1 == (pinch ^ 2)) pattern |= kOpened;
     }
-    shape = {pattern, tables.patterns[pattern].follows, pins, corners};
+    // Field by field, a CPU would store bytes and then stall to load them as a word.
+    const uint32_t bits = pattern | uint32_t{tables.patterns[pattern].follows} << 15 | pins << 21 | corners << 24;
+    memcpy(&shape, &bits, sizeof bits);
     if (is_final)
       return Site::finished((cell + low).as<float>() - Float3{0.5F, 0.5F, 0.5F}, tables.patterns[pattern], pins);
     return {Site::packed(cell), Site::kAtRest >> 16 | uint64_t{tables.first_pressures[pins][corners]} << 48};

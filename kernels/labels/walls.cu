@@ -95,6 +95,30 @@ struct EmitTriangles : CountTriangles {
   }
 };
 
+/// For a CPU, an item is a run of nodes.
+struct EmitRuns {
+  static constexpr uint64_t kRun = 16;
+  EmitTriangles emit;
+
+  struct Writer {
+    const EmitTriangles* emit;
+    uint64_t start;
+
+    void run(uint64_t begin, uint64_t end) const {
+      const EmitTriangles own = *emit;
+      for (uint64_t odd = begin, triangle = start; odd < end; triangle += own.count(odd++)) own.put(odd, triangle);
+    }
+  };
+
+  uint64_t end_of(uint64_t run) const { return lesser((run + 1) * kRun, emit.net.odds); }
+  uint32_t count(uint64_t run) const {
+    uint32_t sum = 0;
+    for (uint64_t odd = run * kRun; odd < end_of(run); ++odd) sum += emit.count(odd);
+    return sum;
+  }
+  void put(uint64_t run, uint64_t start) const { wide(Writer{&emit, start}).run(run * kRun, end_of(run)); }
+};
+
 #ifdef __CUDACC__
 constexpr int kEmitThreads = detail::kScanThreads;
 
@@ -274,7 +298,7 @@ class WallExtractor::Chain {
     if (device.on_gpu())
       return scanner_.launch("labels: emit", labelling::emit_triangles, triangles.net.odds, triangles);
 #endif
-    scanner_.scan("labels: emit", triangles.net.odds, triangles);
+    scanner_.scan_on_host(divide_up(triangles.net.odds, labelling::EmitRuns::kRun), labelling::EmitRuns{triangles});
   }
 
   Buffer tables_{sizeof(labelling::NetTables), device.overhead_memory()};
