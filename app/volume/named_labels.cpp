@@ -33,6 +33,12 @@ Row fields_of(std::string_view line, char separator) {
 
 bool is_number(const std::string& field) { return io::to_real(field).has_value(); }
 
+/// A data frame may write whole numbers as 3.0.
+std::optional<LabelId> id_in_cell(std::string_view cell) {
+  const size_t point = cell.find('.');
+  return to_label_id(cell.find_first_not_of('0', point + 1) == std::string_view::npos ? cell.substr(0, point) : cell);
+}
+
 /// Where a table's columns are, by its header.
 struct Columns {
   char separator;
@@ -73,7 +79,7 @@ Float3 colour_of(std::string_view red, std::string_view green, std::string_view 
 std::optional<NamedLabel> label_by_header(std::string_view line, const Columns& columns) {
   const Row row = fields_of(line, columns.separator);
   const auto at = [&](size_t column) { return column < row.size() ? std::string_view(row[column]) : ""; };
-  const std::optional<LabelId> id = to_label_id(at(columns.id));
+  const std::optional<LabelId> id = id_in_cell(at(columns.id));
   if (!id) return std::nullopt;
   NamedLabel label{*id, printable(at(columns.name))};
   const std::string_view hex = at(columns.hex);
@@ -89,13 +95,15 @@ std::optional<NamedLabel> label_by_shape(std::string_view line) {
   const size_t end_of_id = std::min(line.find_first_of(" \t,;"), line.size());
   const std::string_view rest = trimmed(line.substr(end_of_id));
   const Row row = fields_of(line, rest.starts_with(',') || rest.starts_with(';') ? rest[0] : ' ');
-  const std::optional<LabelId> id = row.empty() ? std::nullopt : to_label_id(row[0]);
+  const std::optional<LabelId> id = row.empty() ? std::nullopt : id_in_cell(row[0]);
   if (!id) return std::nullopt;
   const auto words = [&](size_t from, size_t to) {
     return printable(join({row.begin() + static_cast<ptrdiff_t>(from), row.begin() + static_cast<ptrdiff_t>(to)}, " "));
   };
   if (row.size() >= 7 && std::all_of(row.begin(), row.begin() + 7, is_number))
     return NamedLabel{*id, words(7, row.size()), colour_of(row[1], row[2], row[3])};
+  if (row.size() >= 4 && row.size() <= 5 && std::ranges::all_of(row, is_number))
+    return NamedLabel{*id, "", colour_of(row[1], row[2], row[3])};
   const auto is_comment = [](const std::string& field) { return field.starts_with('#'); };
   const size_t end =
       std::find_if(row.begin() + std::min<ptrdiff_t>(2, std::ssize(row)), row.end(), is_comment) - row.begin();
@@ -119,7 +127,7 @@ std::vector<NamedLabel> labels_in(std::string text) {
     try {
       if (std::optional<NamedLabel> label = columns ? label_by_header(line, *columns) : label_by_shape(line)) {
         labels.push_back(std::move(*label));
-      } else if (!labels.empty()) {
+      } else if (columns || !labels.empty()) {
         fail("{} has no whole number for a label", quote(line));
       } else if (const std::optional<Columns> header = Columns::in(line)) {
         columns = header;

@@ -142,7 +142,7 @@ def test_a_nifti_header_names_labels_and_extract_without_labels_still_gives_a_su
         "# Color table file\n0 background 0 0 0 0\n1 white_matter 255 0 0 255\n2 CA1 0 0 255 255\n",
         "#No. Label Name: R G B A\r\n\r\n1   white_matter\t255 0   0   0\r\n2   CA1   0   0 255 0\r\n",
         '# ITK-SnAP\n    1   255    0    0        1  1  1    "white_matter"\n    2 0 0 255 1 1 1 "CA1"\n',
-        '"LabelValue","Name","Color_R","Color_G","Color_B"\n1,"white_matter",255,0,0\n2,CA1,0,0,255\n',
+        '"LabelValue","Name","Color_R","Color_G","Color_B"\n1,"white_matter",255,0,0\n2.0,CA1,0,0,255\n',
         "\ufeffMy atlas;;\nNAME;Id;Colour\n;;\nwhite_matter;1;#FF0000\nCA1;2;#0000ff",
     ],
 )
@@ -160,6 +160,8 @@ def test_mistakes_are_named():
         "names.txt: in line 2"
         in run("extract", "map.npy", "--labels", "all", "--label-names", "names.txt", status=1).stderr
     )
+    Path("names.csv").write_text("id,name\nn/a,first\n2,second\n")
+    assert "in line 2" in run("extract", "map.npy", "--labels", "all", "--label-names", "names.csv", status=1).stderr
     assert "no label 'liver'" in run("extract", "map.npy", "--labels", "liver", status=1).stderr
     assert "--layer" in run("extract", "map.npy", "--labels", "all", "--mean-of", "ct", status=2).stderr
     assert "add --labels" in run("extract", "map.npy", "--hide-labels", 1).stderr
