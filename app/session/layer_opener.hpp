@@ -10,8 +10,8 @@ namespace inkvis {
 /// For one thread. A layer that cannot be opened stays in the scene, and throws its error when it is asked for.
 class LayerOpener {
  public:
-  /// `held` has an entry for each of the first layers that are open already. `progress` must last for as long as layers are loaded. Throws Error
-  /// if there would be too many layers.
+  /// `held` has an entry for each of the first layers that are open already. `progress` must last for as long as layers
+  /// are loaded. Throws Error if there would be too many layers.
   LayerOpener(const Scene& wanted, const Contents& held, Progress& progress);
 
   /// Without wishes. A layer of channels has become several.
