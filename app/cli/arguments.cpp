@@ -5,6 +5,7 @@
 #include <csignal>
 #include <map>
 
+#include <algorithm>
 #include "cli/idle_options.hpp"
 #include "cli/remedies.hpp"
 #include "cli/scene_words.hpp"

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include "cli/idle_options.hpp"
 #include "cli/terminal.hpp"
 

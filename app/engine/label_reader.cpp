@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include <algorithm>
 #include "inkvis/labels/walls.hpp"
 #include "volume/io/failures.hpp"
 

@@ -1,5 +1,8 @@
 #include "engine/label_set.hpp"
 
+#include <fmt/format.h>
+
+#include <algorithm>
 #include "base/text.hpp"
 #include "engine/label_reader.hpp"
 #include "engine/plan.hpp"

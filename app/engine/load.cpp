@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include <fmt/format.h>
 #include "engine/builtin.hpp"
 #include "engine/label_reader.hpp"
 #include "engine/level_suggestions.hpp"
@@ -17,7 +18,8 @@ namespace {
 void place_volume(Device& device, Volume& volume, const Opened& opened, Purpose purpose, Progress& progress) {
   const Input& input = volume.input = opened.input;
   apply_placement(volume.info = volume.unplaced, input);
-  if ((volume.unbinned = volume.unplaced_unbinned)) apply_placement(*volume.unbinned, input);
+  volume.unbinned = volume.unplaced_unbinned;
+  if (volume.unbinned) apply_placement(*volume.unbinned, input);
   if (volume.colour && volume.colour->foreign) volume.colour.reset();
   if (input.colour_source.empty() || volume.labels) return;
 

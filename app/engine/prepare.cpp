@@ -1,5 +1,6 @@
 #include "engine/prepare.hpp"
 
+#include <fmt/format.h>
 #include <algorithm>
 #include <numbers>
 #include "volume/placement.hpp"

@@ -1,5 +1,6 @@
 #include "render/compute_painter.hpp"
 
+#include <algorithm>
 #include "scene/strategies.hpp"
 #include "session/requests.hpp"
 

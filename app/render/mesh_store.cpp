@@ -1,5 +1,6 @@
 #include "render/mesh_store.hpp"
 
+#include <algorithm>
 #include "base/text.hpp"
 #include "engine/piece_choice.hpp"
 #include "inkvis/mesh/orientation.hpp"

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include "engine/load.hpp"
 #include "scene/layers.hpp"
 

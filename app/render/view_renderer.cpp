@@ -1,5 +1,6 @@
 #include "render/view_renderer.hpp"
 
+#include <algorithm>
 #include "render/figure.hpp"
 
 namespace inkvis {

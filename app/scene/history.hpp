@@ -3,6 +3,7 @@
 
 #include <utility>
 
+#include <algorithm>
 #include "scene/scene.hpp"
 
 namespace inkvis {

@@ -1,6 +1,7 @@
 #include "scene/label_looks.hpp"
 
 #include <fmt/format.h>
+#include <algorithm>
 #include "inkvis/film/colour.hpp"
 #include "scene/value_text.hpp"
 

@@ -1,5 +1,6 @@
 #include "scene/layers.hpp"
 
+#include <algorithm>
 #include "base/text.hpp"
 #include "engine/prepare.hpp"
 #include "volume/placement.hpp"

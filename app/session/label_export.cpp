@@ -42,8 +42,8 @@ struct HostLabels {
     const MeshSpan all = set.shells.mesh();
     // Labels that follow each other come in one copy.
     for (size_t first = 0, end = 0; first < numbers.size(); first = end) {
-      while (++end < numbers.size() && numbers[end] == numbers[end - 1] + 1) {
-      }
+      end = first + 1;
+      while (end < numbers.size() && numbers[end] == numbers[end - 1] + 1) ++end;
       const MeshSize from = set.shells.starts[numbers[first]], to = set.shells.starts[numbers[end - 1] + 1],
                      at = parts[first].start;
       const std::span indices = std::span(mesh.indices).subspan(3 * at.triangles, 3 * (to.triangles - from.triangles));

@@ -2,6 +2,7 @@
 
 #include <numeric>
 
+#include <algorithm>
 #include "engine/prepare.hpp"
 #include "scene/layers.hpp"
 #include "scene/value_text.hpp"
@@ -91,7 +92,7 @@ void LayerOpener::add(const Layer& layer, Entry entry, LayerContents contents) {
   contents_.push_back(std::move(contents));
 }
 
-void LayerOpener::open(Layer layer, bool needs_header) {
+void LayerOpener::open(const Layer& layer, bool needs_header) {
   std::vector<std::pair<Layer, Entry>> made;
   try {
     const Opened first = open_input(layer.input, progress_);

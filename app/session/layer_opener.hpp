@@ -33,7 +33,7 @@ class LayerOpener {
     std::exception_ptr failure;
   };
 
-  void open(Layer layer, bool needs_header);
+  void open(const Layer& layer, bool needs_header);
   void add(const Layer& layer, Entry entry, LayerContents contents = {});
 
   Progress& progress_;

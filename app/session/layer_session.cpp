@@ -1,5 +1,6 @@
 #include "session/layer_session.hpp"
 
+#include <algorithm>
 #include "engine/prepare.hpp"
 #include "session/defaults.hpp"
 #include "session/export.hpp"

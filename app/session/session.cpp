@@ -1,5 +1,6 @@
 #include "session/session.hpp"
 
+#include <algorithm>
 #include <set>
 #include "base/output_file.hpp"
 #include "base/text.hpp"

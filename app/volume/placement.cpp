@@ -1,5 +1,7 @@
 #include "volume/placement.hpp"
 
+#include <fmt/format.h>
+#include <algorithm>
 #include <numbers>
 
 namespace inkvis::io {

@@ -2,6 +2,7 @@
 
 #include <numeric>
 
+#include <fmt/format.h>
 #include "volume/placement.hpp"
 
 namespace inkvis::io {

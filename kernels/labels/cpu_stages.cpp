@@ -36,27 +36,43 @@ class VoxelRows {
   const T* rows_[4];
 };
 
+/// An item is a row of cells. Its voxels are compared in long runs, apart from the cells at its two ends.
 template <class T>
-struct ClassifyWord {
+struct ClassifyRow {
+  static constexpr int kRunWords = 16;
   Voxels<T> voxels;
   CellWords cells;
 
-  void operator()(uint64_t word) const {
-    const VoxelRows<T> rows(voxels, cells.first_cell_of(word));
-    uint8_t mixed[32];
-    for (int x = 0; x < 32; ++x) {
-      T differences = 0;
-      INKVIS_UNROLL
-      for (int i = 1; i < 8; ++i) differences |= rows.at(x, 0) ^ rows.at(x, i);
-      mixed[x] = differences != 0 ? 1 : 0;
+  void operator()(uint64_t row) const {
+    static constexpr T kOutside[32 * kRunWords + 1] = {};
+    CellWord* words = cells.words + row * cells.row_words;
+    const Int3 cell = cells.first_cell_of(row * cells.row_words);
+    const int width = voxels.extent.x;
+    for (int word = 0; word < cells.row_words; word += kRunWords) {
+      // The cells from `begin` up to `end` have all their columns in the box.
+      const int first = 32 * word, begin = greater(first, 1), end = lesser(first + 32 * kRunWords, width);
+      const T* rows[4];
+      for (int i = 0; i < 4; ++i) {
+        const int y = cell.y - 1 + (i & 1), z = cell.z - 1 + (i >> 1);
+        rows[i] = voxels.has_row(y, z) ? voxels.address(begin - 1, y, z) : kOutside;
+      }
+      uint8_t mixed[32 * kRunWords] = {};
+      for (int x = 0; x < end - begin; ++x) {
+        T differences = 0;
+        INKVIS_UNROLL
+        for (int i = 1; i < 8; ++i) differences |= rows[0][x] ^ rows[i / 2][x + i % 2];
+        mixed[begin - first + x] = differences != 0 ? 1 : 0;
+      }
+      const auto has_label = [&](int x) { return (rows[0][x] | rows[1][x] | rows[2][x] | rows[3][x]) != 0 ? 1 : 0; };
+      if (first == 0) mixed[0] = has_label(0);
+      if (width < first + 32 * kRunWords) mixed[width - first] = has_label(width - begin);
+      for (int i = 0; i < lesser(kRunWords, cells.row_words - word); ++i) {
+        uint64_t eights[4];
+        std::memcpy(eights, mixed + std::ptrdiff_t{32} * i, sizeof eights);
+        words[word + i].active = gather_bits(eights[0]) | gather_bits(eights[1]) << 8 | gather_bits(eights[2]) << 16 |
+                                 gather_bits(eights[3]) << 24;
+      }
     }
-    uint32_t active = 0;
-    for (int x = 0; x < 32; x += 8) {
-      uint64_t eight = 0;
-      std::memcpy(&eight, mixed + x, sizeof eight);
-      active |= gather_bits(eight) << x;
-    }
-    cells.words[word].active = active;
   }
 };
 
@@ -182,7 +198,7 @@ void relax_on_host(Device& device, const RelaxStep& step, uint64_t count) {
 
 template <class T>
 void classify_on_host(Device& device, const Voxels<T>& voxels, const CellWords& cells, int layers) {
-  run_widely(device, cells.layer_words() * layers, ClassifyWord<T>{voxels, cells});
+  run_widely(device, static_cast<uint64_t>(cells.rows) * layers, ClassifyRow<T>{voxels, cells});
 }
 
 template <class T>

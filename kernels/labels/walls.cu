@@ -57,6 +57,21 @@ INKVIS_HD EdgeTriangle triangle_of(int edge) {
 #endif
 }
 
+/// From an entry of CellPattern::sheets to the bits of WallSides for a triangle's first corner.
+INKVIS_HD uint64_t on_both_sides(uint32_t sheets) {
+  constexpr auto kSpread = [](uint64_t both) { return ((both & 7) | (both >> 4 & 7) << 32) << 23; };
+#ifdef __CUDA_ARCH__
+  return kSpread(sheets);
+#else
+  static constexpr auto kAll = [kSpread] {
+    std::array<uint64_t, 256> all{};
+    for (uint64_t i = 0; i < all.size(); ++i) all[i] = kSpread(i);
+    return all;
+  }();
+  return kAll[sheets];
+#endif
+}
+
 struct EmitTriangles : CountTriangles {
   NetView net;
   WallSpan walls;
@@ -84,9 +99,7 @@ struct EmitTriangles : CountTriangles {
       const EdgeTriangle turn = triangle_of(edge);
       const uint32_t here = own.sheets[edge], first = beside[turn.faces[0]]->sheets[turn.edges[0]],
                      second = beside[turn.faces[1]]->sheets[turn.edges[1]];
-      // Both sides at once: each product has the low end's sheet in the first word, and the high end's in the second.
-      const auto both = [](uint32_t sheets) { return (sheets * 0x10000001ULL) & 0x700000007; };
-      const uint64_t sheets = (both(here) | both(first) << 3 | both(second) << 6) << 23;
+      const uint64_t sheets = on_both_sides(here) + 8 * (on_both_sides(first) + 8 * on_both_sides(second));
       *corners++ = number;
       *corners++ = next[turn.faces[0]];
       *corners++ = next[turn.faces[1]];

@@ -163,6 +163,13 @@ TEST_P(Labels, AreTheSameStreamed) {
   }
 }
 
+TEST_P(Labels, AreSoundInRowsOfAnyLength) {
+  for (const int width : {1, 31, 32, 511, 512, 513, 1024, 1030}) {
+    const TestVolume map = speckle_map(device(), {width, 2, 3}, 2, width);
+    expect_sound(map, request_for(map, 0));
+  }
+}
+
 TEST_P(Labels, NeedUnderAByteOfScratchForEachVoxel) {
   const TestVolume map = grain_map(device(), {64, 40, 40}, 20, 5);
   WallExtractor extractor(device());

@@ -1,6 +1,7 @@
 #include "volume/dicom/character_sets.hpp"
 
 #include <iconv.h>
+#include <algorithm>
 
 namespace inkvis::io::dicom {
 namespace {

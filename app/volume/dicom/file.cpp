@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include <fmt/format.h>
 #include "volume/io/compression.hpp"
 
 namespace inkvis::io::dicom {

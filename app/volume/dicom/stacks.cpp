@@ -2,6 +2,8 @@
 
 #include <set>
 
+#include <fmt/format.h>
+#include <algorithm>
 #include "volume/placement.hpp"
 
 namespace inkvis::io::dicom {

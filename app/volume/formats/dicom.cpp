@@ -1,4 +1,5 @@
 // DICOM images: one file, or a folder as it comes off a disc.
+#include <algorithm>
 #include "inkvis/core/progress.hpp"
 #include "volume/dicom/character_sets.hpp"
 #include "volume/dicom/segments.hpp"

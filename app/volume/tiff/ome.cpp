@@ -3,6 +3,8 @@
 #include <pugixml.hpp>
 #include <set>
 
+#include <fmt/format.h>
+#include <algorithm>
 #include "volume/io/compression.hpp"
 #include "volume/io/paths.hpp"
 #include "volume/placement.hpp"
