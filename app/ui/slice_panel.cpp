@@ -3,8 +3,6 @@
 
 #include <algorithm>
 
-#include <algorithm>
-
 #include "base/text.hpp"
 #include "scene/layers.hpp"
 #include "ui/window_canvas.hpp"

@@ -26,11 +26,11 @@ struct Wide : Body {
 
  private:
   void run_plainly(uint64_t begin, uint64_t end) const {
-    const Body body = *this;
-    if constexpr (requires { body.run(begin, end); }) {
-      body.run(begin, end);
+    const Body local = *this;
+    if constexpr (requires { local.run(begin, end); }) {
+      local.run(begin, end);
     } else {
-      for (uint64_t item = begin; item < end; ++item) body(item);
+      for (uint64_t item = begin; item < end; ++item) local(item);
     }
   }
 #ifdef __x86_64__
