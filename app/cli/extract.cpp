@@ -126,9 +126,7 @@ void run_extract(const Invocation& invocation) {
   const LayerOpener opener(invocation.scene, {}, *progress);
   progress.reset();
   const Scene& scene = opener.scene;
-  for (size_t i = 0; i < scene.layers.size(); ++i) {
-    if (const std::string apart = opener.overlap_note(i); !apart.empty()) note(name_of(scene.layers[i]) + ": " + apart);
-  }
+  for (size_t i = 0; i < scene.layers.size(); ++i) note_overlap(opener, i);
   const size_t chosen = layer_to_extract(scene);
   (scene.layers[chosen].has_labels() ? extract_labels : extract_surfaces)(invocation, opener, chosen, *device);
 }

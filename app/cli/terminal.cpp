@@ -13,7 +13,6 @@
 #include "engine/load.hpp"
 #include "scene/layers.hpp"
 #include "scene/value_text.hpp"
-#include "session/layer_opener.hpp"
 #include "session/requests.hpp"
 
 namespace inkvis {
@@ -104,7 +103,7 @@ Contents load_layers_with_notes(Device& device, Scene& scene) {
     if (!volume) continue;
     // The channels of one file have the same notes.
     if (i == 0 || scene.layers[i].input.file != scene.layers[i - 1].input.file) note_volume(scene, i, volume->info);
-    if (const std::string apart = opener.overlap_note(i); !apart.empty()) note(name_of(scene.layers[i]) + ": " + apart);
+    note_overlap(opener, i);
   }
   return opener.contents();
 }
@@ -115,6 +114,11 @@ void note_volume(const Scene& scene, size_t layer, const VolumeInfo& info) {
   if (info.is_segmentation && !own.has_labels())
     notes.emplace_back("the file says that it is a segmentation; add --labels all for a surface of each label");
   for (const std::string& one : notes) note(scene.layers.size() > 1 ? name_of(own) + ": " + one : one);
+}
+
+void note_overlap(const LayerOpener& opener, size_t layer) {
+  const std::string apart = opener.overlap_note(layer);
+  if (!apart.empty()) note(name_of(opener.scene.layers[layer]) + ": " + apart);
 }
 
 std::vector<std::string> files_named_in(const Scene& scene) {

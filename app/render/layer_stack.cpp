@@ -76,7 +76,7 @@ Film LayerStack::blend(const Scene& scene, const std::vector<size_t>& drawn, con
   for (const auto& [medium, adds] : overlays) {
     const Film top = overlay_.reserve(view.width, view.height, {.is_layer = true});
     medium->renderer->start(medium->samples, *medium->index, *medium->geometry, medium->request, top, film);
-    lay_over(device_, top, 1, adds, film, rows);
+    lay_over(device_, top, adds, film, rows);
   }
   if (total.exposures > 1) expose(device_, film, total, rows);
   return total;

@@ -18,12 +18,7 @@ Image draw_slice(const SliceView& view, int width, int height, Device& device, c
   SlicePainter painter(device);
   const Film film = painter.paint(scene, contents, camera, width, height);
   const size_t pixels = film.pixels();
-  const Buffer bytes(pixels * sizeof(uint32_t), device.overhead_memory());
-  Compositor compositor(device);
-  compositor.compose(
-      {.width = width, .height = height, .background = {colour_from_bytes(kBackdrop), 1}, .traced = film},
-      bytes.as<uint32_t>());
-  const std::vector<uint32_t> upward = device.download(bytes.as<uint32_t>(), pixels);
+  const std::vector<uint32_t> upward = develop(device, film, {colour_from_bytes(kBackdrop), 1});
 
   Image image{width, height, std::vector<uint32_t>(pixels)};
   for (size_t i = 0; i < pixels; ++i) image.pixels[(height - 1 - i / width) * width + i % width] = upward[i];

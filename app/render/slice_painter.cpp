@@ -38,7 +38,7 @@ Film SlicePainter::paint(const Scene& scene, const Contents& contents, const Ray
       request.slice_opacity = opacity;
       renderer_.start(volume.view(), volume.index(device_), volume.info.geometry, request, own);
     }
-    if (i != drawn[0]) lay_over(device_, own, 1, layer.look.blend == Blend::add, film);
+    if (i != drawn[0]) lay_over(device_, own, layer.look.blend == Blend::add, film);
   }
   return film;
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include "render/figure.hpp"
+#include "scene/layers.hpp"
 
 namespace inkvis {
 namespace {
@@ -37,10 +38,7 @@ void ViewRenderer::draw_whole(const Scene& scene, const Contents& contents, Fram
   const double pixels = pixels_in(options);
   options.coarseness = ray_pace_.coarseness(pixels, kFewestRays);
   // A pixel of a mesh has four samples, so at half the size there is still one for each pixel of the screen.
-  const bool has_only_meshes =
-      std::ranges::none_of(scene.layers,
-                           [](const Layer& layer) { return layer.visible && layer.mode() != Mode::mesh; }) &&
-      renderer_.status().too_large.empty();
+  const bool has_only_meshes = shows_only_meshes(scene) && renderer_.status().too_large.empty();
   const double shrinking = has_only_meshes && is_moving ? mesh_pace_.coarseness(pixels, pixels / 4) : 1;
   options.camera = view_of(scene, contents, static_cast<double>(options.width) / options.height);
   options.width = coarsened(options.width, shrinking);

@@ -76,6 +76,11 @@ std::optional<size_t> mean_source_of(const Scene& scene, size_t layer) {
   return first != scene.layers.end() ? std::optional<size_t>(first - scene.layers.begin()) : std::nullopt;
 }
 
+bool shows_only_meshes(const Scene& scene) {
+  return std::ranges::none_of(scene.layers,
+                              [](const Layer& layer) { return layer.visible && layer.mode() != Mode::mesh; });
+}
+
 double slice_opacity_of(const Scene& scene, size_t layer) {
   const Layer& own = scene.layers[layer];
   const auto lowest =

@@ -18,6 +18,9 @@ std::optional<size_t> colour_source_of(const Scene& scene, size_t layer);
 /// For labels: the layer whose means they list.
 std::optional<size_t> mean_source_of(const Scene& scene, size_t layer);
 
+/// Whether every visible layer is in the mode that draws only triangles.
+bool shows_only_meshes(const Scene& scene);
+
 /// The layer's own, or else what lets the visible layers under it show through.
 double slice_opacity_of(const Scene& scene, size_t layer);
 

@@ -3,6 +3,7 @@
 
 #include "base/clashes.hpp"
 #include "mesh/writers.hpp"
+#include "scene/layers.hpp"
 #include "scene/scene_file.hpp"
 #include "session/label_export.hpp"
 #include "session/label_report.hpp"
@@ -28,10 +29,7 @@ void picture_options(Workspace& workspace) {
 FigureOptions figure_options(Workspace& workspace) {
   FigureOptions figure = workspace.figure;
   figure.is_paced = true;
-  if (!workspace.interop.device().on_gpu() && std::ranges::any_of(workspace.scene().layers, [](const Layer& one) {
-        return one.visible && one.mode() != Mode::mesh;
-      }))
-    figure.supersample = 1;
+  if (!workspace.interop.device().on_gpu() && !shows_only_meshes(workspace.scene())) figure.supersample = 1;
   return figure;
 }
 

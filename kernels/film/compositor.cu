@@ -177,11 +177,11 @@ void Compositor::compose(const Composition& composition, uint32_t* picture) {
                         composition.line_colour, picture});
 }
 
-std::vector<uint32_t> develop(Device& device, const Film& film) {
+std::vector<uint32_t> develop(Device& device, const Film& film, Colour background) {
   if (film.pixels() == 0) return {};
   const Buffer picture(film.pixels() * sizeof(uint32_t), device.overhead_memory());
   Compositor compositor(device);
-  Composition composition{film.width, film.height};
+  Composition composition{film.width, film.height, background};
   (film.front != nullptr ? composition.meshes : composition.traced) = film;
   compositor.compose(composition, picture.as<uint32_t>());
   return device.download(picture.as<uint32_t>(), film.pixels());

@@ -42,8 +42,8 @@ class Compositor {
   Buffer tile_lines_{device_.overhead_memory()};
 };
 
-/// Those bytes for one film on a clear background, on the host.
-std::vector<uint32_t> develop(Device& device, const Film& film);
+/// Those bytes for one film, on the host.
+std::vector<uint32_t> develop(Device& device, const Film& film, Colour background = {});
 
 /// Enqueues what a pass that meets nothing would write.
 void clear(Device& device, const Film& film);

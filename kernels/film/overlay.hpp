@@ -13,9 +13,9 @@ struct FilmRows {
 
 /// Lays `top` over `film`, which has its size, or adds it. Both are done to the colours as they are shown, which is how
 /// microscopists' tools merge channels: half red and half red make full red.
-void lay_over(Device& device, const Film& top, float opacity, bool adds, const Film& film, FilmRows rows = {});
+void lay_over(Device& device, const Film& top, bool adds, const Film& film, FilmRows rows = {});
 
-/// Adds a sample to the exposures of `sum`. The first replaces them, and gives the depths.
+/// Adds a later sample to the exposures of `sum`, whose depths stay those of the first.
 void expose(Device& device, const Film& sample, const Film& sum, FilmRows rows = {});
 
 }  // namespace inkvis

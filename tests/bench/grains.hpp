@@ -20,6 +20,9 @@ struct Grains {
   }
 };
 
+/// The one that the targets are for.
+inline constexpr Grains kDenseMap{512, {14, 14, 13}, 14, SampleType::uint16};
+
 Buffer make_grains(Device& device, const Grains& grains);
 
 }  // namespace inkvis::bench

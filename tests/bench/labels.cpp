@@ -12,8 +12,6 @@
 namespace inkvis::bench {
 namespace {
 
-constexpr Grains kDenseMap{512, {14, 14, 13}, 14, SampleType::uint16};
-
 /// A map in a device's memory, with the room that extracting it takes.
 struct LabelRun {
   LabelRun(Device& on, const Grains& grains)

@@ -25,7 +25,7 @@ ShownLayer gyroid_layer(Device& device, int periods, Mode mode, float opacity, c
 }
 
 ShownLayer label_layer(Device& device, const Volume& like) {
-  const Grains grains{512, {14, 14, 13}, 14, SampleType::uint16};
+  const Grains& grains = kDenseMap;
   const auto map = volume_of(
       device, Array::owning(make_grains(device, grains), grains.type, cube(512), device.info().ordinal), like.info);
   std::vector<Label> labels;

@@ -39,7 +39,7 @@ class Studio {
   double frame(Scene scene, const Subject& subject, int sample = 0) {
     return median_of([&] {
       scene.first().surfaces[0].level.amount += 1e-6 * std::abs(subject.level);
-      return timed(scene, subject, sample);
+      return timed(scene, subject.volume, sample);
     });
   }
 
@@ -48,9 +48,7 @@ class Studio {
   double orbit(Scene scene, const Contents& contents) {
     return median_of([&] {
       scene.view.camera.azimuth += 0.5;
-      const Stopwatch stopwatch;
-      present(scene, contents);
-      return stopwatch.milliseconds();
+      return timed(scene, contents, 0);
     });
   }
 
@@ -84,7 +82,7 @@ class Studio {
         [&] {
           use(Raster::automatic);
           present(scene, subject);
-          return timed(scene, subject, 0);
+          return timed(scene, subject.volume, 0);
         },
         3);
   }
@@ -93,9 +91,9 @@ class Studio {
   std::string path() const { return device().info().name + (interop_.is_direct() ? ", interop" : ", host copy"); }
 
  private:
-  double timed(const Scene& scene, const Subject& subject, int sample) {
+  double timed(const Scene& scene, const Contents& contents, int sample) {
     const Stopwatch stopwatch;
-    present(scene, subject, sample);
+    present(scene, contents, sample);
     return stopwatch.milliseconds();
   }
 
