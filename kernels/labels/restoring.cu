@@ -1,5 +1,5 @@
 // Weighs every label, and then pushes the nodes of those that are off along their voxel normals, in rounds that go over
-// only those nodes.
+// only those nodes. Where many are off, their pushes work against each other, so they are first solved for together.
 #include "inkvis/device/scanner.hpp"
 #include "inkvis/labels/relaxing.hpp"
 #include "inkvis/labels/weighing.hpp"
@@ -7,7 +7,7 @@
 namespace inkvis::labelling {
 namespace {
 
-/// In place of a push: the label's nodes go part of the way back to rest.
+/// In place of a push, this over a share: the label's nodes go back toward rest, and keep that share of their offsets.
 constexpr float kRetreat = 1e30F;
 
 /// What is known of one label, in the units of `Weights`.
@@ -35,23 +35,31 @@ struct Account {
   /// Those that are well on the way are listed too, or each might need a list of its own later.
   INKVIS_HD bool is_worth_listing() const { return is_beyond(0.6 * kLimit); }
 
-  /// Whether it is so far off that thin parts must have collapsed. Retreating gives the volume back where it was lost,
-  /// whereas a push would give it to the whole label, and so move its centroid. But it also brings back some of the
-  /// steps, which show more on a large label.
-  INKVIS_HD bool has_collapsed() const {
-    return std::fabs(gained()) > lesser(greater(0.004 * std::sqrt(voxels()), 0.035), 0.14) * voxels();
+  /// Beyond this, thin parts must have collapsed. Retreating gives the volume back where it was lost, whereas a push
+  /// would give it to the whole label, and so move its centroid. But it also brings back some of the steps, which show
+  /// more on a large label.
+  INKVIS_HD double most_to_push() const { return lesser(greater(0.004 * std::sqrt(voxels()), 0.035), 0.14) * voxels(); }
+  INKVIS_HD bool has_collapsed() const { return is_off() && std::fabs(gained()) > most_to_push(); }
+
+  /// By a quarter, or as far as brings a collapsed label within the reach of a push.
+  INKVIS_HD float retreat() const {
+    return kRetreat / static_cast<float>(lesser(greater(0.9 * most_to_push() / std::fabs(gained()), 0.25), 0.75));
   }
 
   INKVIS_HD float push(bool must_retreat) const {
     if (!is_listed) return 0;
-    if (is_off() && (must_retreat || has_collapsed())) return kRetreat;
-    if (must_retreat) return 0;
+    if (has_collapsed() || (must_retreat && is_off())) return retreat();
+    return must_retreat ? 0 : push_for(wanted(), stiffness);
+  }
+
+  /// In mean voxels. A small label's volume goes with the cube of its width.
+  INKVIS_HD double wanted() const { return -gained() * (1 - gained() / greater(3 * voxels(), 1e-9)); }
+
+  INKVIS_HD static float push_for(double gain, int64_t stiffness) {
     /// Both labels of a wall may push it, so each does only part.
     constexpr double kDamping = 0.8;
-    // A small label's volume goes with the cube of its width.
-    const double wanted = -gained() * (1 - gained() / greater(3 * voxels(), 1e-9));
     const double rate = 2 * static_cast<double>(greater(stiffness, int64_t{1})) / Scale::kUnits;
-    return static_cast<float>(kDamping * wanted / rate * Site::kVoxel / 4);
+    return static_cast<float>(kDamping * gain / rate * Site::kVoxel / 4);
   }
 };
 
@@ -115,6 +123,58 @@ struct Pushing {
   NetView net;
   /// By label, in the state's units for each of the voxel normal's.
   const float* pushes;
+
+  /// A node's offset after the push, in the state's units, before it is limited.
+  INKVIS_HD Float3 pushed(uint64_t number, const Node& node, Float3 offset) const {
+    Float3 push;
+    float furthest = kRetreat;
+    for_each_label(net, number, node, [&](uint32_t label, uint32_t corners) {
+      const float own = pushes[label];
+      furthest = greater(furthest, own);
+      if (own != 0 && own < kRetreat) push = push + voxel_normal(corners, node.pins) * own;
+    });
+    return (furthest > kRetreat ? (offset * (kRetreat / furthest)).as<int>().as<float>() : offset) + push;
+  }
+};
+
+/// Estimates from a sample of the nodes what the pushes would do to an even grid's labels, and moves nothing.
+struct Rehearse : Pushing {
+  /// One node is taken from each run of so many.
+  static constexpr uint64_t kRun = 16;
+  /// The columns of the sums, beside kStiffness: the gain in voxels times Site::kVoxel, and the nodes taken.
+  static constexpr int kGain = 0, kTaken = 1;
+
+  template <class Add>
+  INKVIS_HD void operator()(uint64_t item, Add add) const {
+    const uint64_t number = item * kRun + scramble(item) % kRun;
+    const Node node = net.nodes[number];
+    const Float3 offset = net.sites[number].offset() * Site::kVoxel, most = Float3{1, 1, 1} * Site::kMostOffset;
+    const Float3 way = greater(lesser(pushed(number, node, offset), most), most * -1.0F) - offset;
+    for_each_label(net, number, node, [&](uint32_t label, uint32_t corners) {
+      const Float3 normal = voxel_normal(corners, node.pins);
+      add(label, kGain, static_cast<int64_t>(dot(normal, way) * (kRun / 4.0F)));
+      add(label, kTaken, 1);
+      add(label, kStiffness, static_cast<uint64_t>(dot(normal, normal)) * (kRun * Scale::kUnits / 32));
+    });
+  }
+};
+
+/// One Jacobi step toward the pushes that would leave every label right.
+struct CorrectPushes {
+  const Account* accounts;
+  const int64_t* sums;
+  float* pushes;
+
+  INKVIS_HD void operator()(uint64_t label) const {
+    /// With fewer, the estimate is too rough, and the label waits for the rounds.
+    constexpr int64_t kLeastTaken = 16;
+    const Account& account = accounts[label];
+    const int64_t* own = sums + 3 * label;
+    if (account.has_collapsed()) return (void)(pushes[label] = account.retreat());
+    if (own[Rehearse::kTaken] < kLeastTaken) return;
+    const double gain = static_cast<double>(own[Rehearse::kGain]) / Site::kVoxel;
+    pushes[label] += Account::push_for(account.wanted() - gain, own[kStiffness]);
+  }
 };
 
 /// Marks the nodes of the labels that have a push, and the odd nodes of the other triangles that those move.
@@ -168,19 +228,12 @@ struct ListMarked {
 };
 
 struct PushNode : Pushing {
+  /// Null for all the nodes.
   const uint32_t* list;
+
   INKVIS_HD void operator()(uint64_t item) const {
-    const uint32_t number = list[item];
-    const Node node = net.nodes[number];
-    Float3 offset = net.sites[number].offset() * Site::kVoxel;
-    Float3 push;
-    bool retreats = false;
-    for_each_label(net, number, node, [&](uint32_t label, uint32_t corners) {
-      retreats |= pushes[label] == kRetreat;
-      if (pushes[label] != 0 && pushes[label] != kRetreat)
-        push = push + voxel_normal(corners, node.pins) * pushes[label];
-    });
-    offset = (retreats ? (offset * 0.75F).as<int>().as<float>() : offset) + push;
+    const uint64_t number = list != nullptr ? list[item] : item;
+    const Float3 offset = pushed(number, Node(net.nodes[number]), net.sites[number].offset() * Site::kVoxel);
     net.sites[number].state = Site::as_lane(offset.x, Site::kMostOffset, 0) |
                               Site::as_lane(offset.y, Site::kMostOffset, 1) |
                               Site::as_lane(offset.z, Site::kMostOffset, 2);
@@ -225,6 +278,7 @@ class VolumeRestorer {
     constexpr int kPushRounds = 20;
     const AccountCounts counts = sum_each(device_, "labels: audit", labels_, CountAccounts{accounts_.as<Account>()});
     if (counts.off == 0) return false;
+    if (round == 0 && is_even_ && counts.worth_listing > labels_ / 4) return push_together(), true;
     if (counts.off_unlisted > 0 || counts.worth_listing < counts.listed / 4) make_list();
     for_each(device_, "labels: choose", labels_,
              ChoosePushes{accounts_.as<Account>(), pushes_.as<float>(), round >= kPushRounds});
@@ -243,6 +297,17 @@ class VolumeRestorer {
   }
 
   Pushing pushing() const { return {net_, pushes_.as<float>()}; }
+
+  void push_together() {
+    constexpr int kRehearsals = 3;
+    device_.fill(pushes_.data(), 0, labels_ * sizeof(float));
+    for (int i = 0; i < kRehearsals; ++i) {
+      const int64_t* sums = weights_.add_up("labels: rehearse", net_.size() / Rehearse::kRun, Rehearse{pushing()});
+      for_each(device_, "labels: correct", labels_, CorrectPushes{accounts_.as<Account>(), sums, pushes_.as<float>()});
+    }
+    for_each(device_, "labels: push", net_.size(), wide(PushNode{pushing(), nullptr}));
+    weigh(Book::Of::all_nodes, nullptr, net_.odds);
+  }
 
   void make_list() {
     device_.fill(marks_, 0, mark_words() * sizeof(uint64_t));

@@ -112,6 +112,18 @@ TEST_P(Labels, ShareTheirWalls) {
   expect_shared_walls(expect_sound(map, request_for(map)), map.view.extent);
 }
 
+TEST_P(Labels, KeepTheirVolumesWhereMostAreSmall) {
+  for (const uint32_t seed : {1, 2}) {
+    const TestVolume map = grain_map(device(), {41, 37, 30}, 150, seed);
+    const std::vector<TestMesh> meshes =
+        meshes_of(device(), shells_of(device(), walls_of(device(), map, request_for(map)).span(), 150));
+    for (uint32_t label = 1; label <= 150; ++label) {
+      const auto voxels = static_cast<double>(std::ranges::count(map.values, label));
+      EXPECT_NEAR(meshes[label].volume(), voxels, (voxels < 27 ? 0.051 : 0.0105) * voxels) << label;
+    }
+  }
+}
+
 TEST_P(Labels, KeepTheirVolumesInABoxOnAnUnevenGrid) {
   const TestVolume map = grain_map(device(), {40, 23, 19}, 90, 3);
   WallRequest request = request_for(map);
