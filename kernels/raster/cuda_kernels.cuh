@@ -120,9 +120,9 @@ struct DrawBands {
   }
 };
 
-/// One thread for each pixel of a strip. Without `kHasExtras`, there is no cut, and the film has no normals, ids or
-/// sheets.
-template <bool kTranslucent, bool kHasExtras>
+/// One thread for each pixel of a strip. Without `kHasExtras`, there is no cut, and the film has no normals or ids.
+/// Without `kMayHaveSheets`, it has none of those.
+template <bool kTranslucent, bool kHasExtras, bool kMayHaveSheets = kHasExtras>
 struct ShadePixel {
   Shader shader;
   Strip strip;
@@ -169,7 +169,7 @@ struct ShadePixel {
             triangles[slot] = triangle;
             colours[slot] = shade(triangle, samples.x(i), samples.y(i));
           }
-          Colour& sum = kHasExtras ? sheets.at(layer, key) : front;
+          Colour& sum = kMayHaveSheets ? sheets.at(layer, key) : front;
           sum = sum + colours[slot] * (share * cut.shares[i]);
         };
         if (cut.shares[i] > 0) cut.shares[i] *= blend_layers(shader.surfaces, lists.nodes, samples.heads[i], add);

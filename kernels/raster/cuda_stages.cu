@@ -75,8 +75,10 @@ void CudaStages::enqueue_strip(const Shader& shader, const Strip& strip, const N
   const auto shade = [&]<bool kTranslucent>(const char* name, std::bool_constant<kTranslucent>) {
     const Divider by_width(strip.width);
     const uint64_t pixels = needs.samples / kSamples;
-    if (shader.cut.points != nullptr || film.ids != nullptr || film.sheets.counts != nullptr)
+    if (shader.cut.points != nullptr || film.ids != nullptr)
       return launch(device_, name, pixels, ShadePixel<kTranslucent, true>{shader, strip, by_width, lists, film});
+    if (kTranslucent && film.sheets.counts != nullptr)
+      return launch(device_, name, pixels, ShadePixel<true, false, true>{shader, strip, by_width, lists, film});
     launch(device_, name, pixels, ShadePixel<kTranslucent, false>{shader, strip, by_width, lists, film});
   };
 

@@ -29,27 +29,34 @@ struct BlendPixel {
   int film_count;
   Marcher marcher;
 
-  /// A film's sheets are followed by its opaque surface.
-  INKVIS_HD static int sheets_in(const Film& film, size_t pixel) {
-    return film.sheets.counts != nullptr ? film.sheets.counts[pixel] : 0;
-  }
-  INKVIS_HD static float depth_in(const Film& film, size_t pixel, int number) {
-    const int sheets = sheets_in(film, pixel);
-    if (number < sheets) return film.sheets.depths[number * film.pixels() + pixel];
-    return number == sheets ? film.depths[pixel] : INFINITY;
-  }
+  /// The next surface of one film, whose sheets are followed by its opaque surface.
+  struct Cursor {
+    float depth;
+    /// The light that those before it let through.
+    float clear;
+    uint8_t passed, sheets;
+
+    INKVIS_HD void read_depth(const Film& film, size_t pixel) {
+      depth = passed < sheets    ? film.sheets.depths[passed * film.pixels() + pixel]
+              : passed == sheets ? film.depths[pixel]
+                                 : INFINITY;
+    }
+  };
 
   INKVIS_HD void operator()(uint64_t number) const {
     const auto id = static_cast<uint32_t>(number);
     const Frame::Pixel at = frame.pixel_of(id);
     if (!frame.shows(at)) return;
     const auto pixel = static_cast<size_t>(frame.place_of(at));
-    // For each film: how many of its surfaces have been passed, and the light that those let through.
-    uint8_t passed[kMostBlendedFilms];
-    float clear[kMostBlendedFilms];
-    uint64_t begun = 0;
+    Cursor cursors[kMostBlendedFilms];
     float opaque_depth = INFINITY;
-    for (int i = 0; i < film_count; ++i) opaque_depth = lesser(opaque_depth, films[i].film.depths[pixel]);
+    for (int i = 0; i < film_count; ++i) {
+      const Film& film = films[i].film;
+      opaque_depth = lesser(opaque_depth, film.depths[pixel]);
+      Cursor first{0, 1, 0, film.sheets.counts != nullptr ? film.sheets.counts[pixel] : uint8_t{0}};
+      first.read_depth(film, pixel);
+      cursors[i] = first;
+    }
     frame.film.depths[pixel] = opaque_depth;
     typename Marcher::State state;
     marcher.start(frame, id, state);
@@ -58,23 +65,22 @@ struct BlendPixel {
       int nearest = -1;
       float depth = INFINITY;
       for (int i = 0; i < film_count; ++i) {
-        const float own = depth_in(films[i].film, pixel, (begun >> i & 1) != 0 ? passed[i] : 0);
-        if (own < depth) depth = own, nearest = i;
+        if (cursors[i].depth < depth) depth = cursors[i].depth, nearest = i;
       }
       marcher.advance(frame, depth / frame.unit, state, sum);
       if (nearest < 0) break;
       const auto& [film, silhouettes] = films[nearest];
-      const bool has_begun = (begun >> nearest & 1) != 0;
-      const int sheet = has_begun ? passed[nearest] : 0;
-      const float own_clear = has_begun ? clear[nearest] : 1;
-      const bool is_opaque = sheet == sheets_in(film, pixel);
-      Colour colour = is_opaque ? film.colours[pixel] : film.sheets.colours[sheet * film.pixels() + pixel];
+      Cursor cursor = cursors[nearest];
+      const bool is_opaque = cursor.passed == cursor.sheets;
+      Colour colour = is_opaque ? film.colours[pixel] : film.sheets.colours[cursor.passed * film.pixels() + pixel];
+      // The two loads are under way together.
+      ++cursor.passed;
+      cursor.read_depth(film, pixel);
       if (is_opaque && silhouettes.radius > 0) colour.rgb = colour.rgb * silhouettes.light_left(film, at.x, at.y);
       // Its own film has dimmed it already, which leaves what the others take away.
-      if (own_clear > 1e-4F) sum = sum + colour * quick_divide(1 - sum.alpha, own_clear);
-      begun |= uint64_t{1} << nearest;
-      passed[nearest] = static_cast<uint8_t>(sheet + 1);
-      clear[nearest] = own_clear - colour.alpha;
+      if (cursor.clear > 1e-4F) sum = sum + colour * quick_divide(1 - sum.alpha, cursor.clear);
+      cursor.clear -= colour.alpha;
+      cursors[nearest] = cursor;
     }
     frame.film.colours[pixel] = sum.alpha >= kOpaque ? Colour{sum.rgb / sum.alpha, 1} : sum;
   }
