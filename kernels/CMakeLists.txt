@@ -24,9 +24,9 @@ target_include_directories(inkvis_core PUBLIC ${includes})
 
 # All that the product computes with.
 add_library(inkvis_compute STATIC
-  compaction/strategy.cpp device/device.cpp device/timer.cpp labels/cell_patterns.cpp labels/cpu_stages.cpp
-  labels/net.cpp raster/lens.cpp raster/rasteriser.cpp rays/lister.cpp rays/renderer.cpp rays/surface_scene.cpp
-  streaming/slab_feed.cpp surface/bit_plane.cpp surface/extractor.cpp surface/request.cpp)
+  compaction/strategy.cpp device/device.cpp device/staged_copier.cpp device/timer.cpp labels/cell_patterns.cpp
+  labels/cpu_stages.cpp labels/net.cpp raster/lens.cpp raster/rasteriser.cpp rays/lister.cpp rays/renderer.cpp
+  rays/surface_scene.cpp streaming/slab_feed.cpp surface/bit_plane.cpp surface/extractor.cpp surface/request.cpp)
 inkvis_configure(inkvis_compute)
 # Lets choices between floats vectorise; results are the same.
 target_compile_options(inkvis_compute PRIVATE "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=>-fno-trapping-math")
@@ -34,16 +34,17 @@ find_package(Threads REQUIRED)
 target_link_libraries(inkvis_compute PUBLIC inkvis_core Threads::Threads)
 file(GLOB labels CONFIGURE_DEPENDS labels/*.cu)
 inkvis_portable_sources(inkvis_compute ${labels}
-  analysis/brick_index.cu analysis/builtin.cu analysis/filters.cu analysis/neighbours.cu analysis/pack.cu
-  analysis/statistics.cu film/compositor.cu film/overlay.cu mesh/attributes.cu mesh/depth_sort.cu mesh/deviation.cu
+  analysis/brick_index.cu analysis/builtin.cu analysis/filters.cu analysis/masks.cu analysis/neighbours.cu
+  analysis/pack.cu analysis/statistics.cu analysis/widen.cu film/compositor.cu film/overlay.cu mesh/arrays.cu
+  mesh/attributes.cu mesh/crossings.cu mesh/depth_sort.cu mesh/deviation.cu
   mesh/enclosure.cu mesh/hidden_cells.cu mesh/orientation.cu mesh/pieces.cu mesh/restoring.cu mesh/rings.cu
   mesh/simplifying.cu mesh/smoothing.cu mesh/subset.cu mesh/triangle_tree.cu raster/light_baker.cu rays/blender.cu
   rays/brick_planes.cu rays/cut.cu rays/surfaces.cu rays/volume.cu streaming/slab_extraction.cu)
 if(INKVIS_WITH_CUDA)
   target_sources(inkvis_compute PRIVATE
-    compaction/radix_sort.cu core/cuda.cpp device/cuda_device.cu raster/cuda_stages.cu rays/cuda_lister.cu
-    rays/texture_copy.cu surface/cuda/caps.cu surface/cuda/chain.cu surface/cuda/classify.cu surface/cuda/emit.cu
-    surface/cuda/emit_bars.cu surface/cuda/select.cu surface/cuda/select_bars.cu)
+    compaction/radix_sort.cu core/cuda.cpp core/cuda_guest.cpp device/cuda_device.cu raster/cuda_stages.cu
+    rays/cuda_lister.cu rays/texture_copy.cu surface/cuda/caps.cu surface/cuda/chain.cu surface/cuda/classify.cu
+    surface/cuda/emit.cu surface/cuda/emit_bars.cu surface/cuda/select.cu surface/cuda/select_bars.cu)
   target_link_libraries(inkvis_compute PUBLIC CUDA::cudart_static)
 endif()
 

@@ -21,6 +21,21 @@ struct GatherSample {
     memcpy(&word, origin + dot(position_of(i, extent).as<int64_t>(), strides), sizeof word);
     out[i] = word;
   }
+
+  /// Row by row, which saves dividing for each sample.
+  void run(uint64_t begin, uint64_t end) const {
+    while (begin < end) {
+      const Int3 first = position_of(begin, extent);
+      const std::byte* from = origin + dot(first.as<int64_t>(), strides);
+      const auto count = static_cast<int64_t>(lesser<uint64_t>(extent.x - first.x, end - begin));
+      if (strides.x == sizeof(Word)) {
+        memcpy(out + begin, from, count * sizeof(Word));
+      } else {
+        for (int64_t i = 0; i < count; ++i) memcpy(out + begin + i, from + i * strides.x, sizeof(Word));
+      }
+      begin += count;
+    }
+  }
 };
 
 /// Calls `run(functor)` with the functor that packs `array`, whose first sample is now at `origin`, into `out`.
@@ -75,9 +90,7 @@ Array packed_on(Device& device, const Array& array) {
   } else {
     // A thin part of a large host array would bring all that lies between its samples along.
     const Buffer staged(packed.size());
-    with_gather(array, origin, staged, [&](const auto& gather) {
-      for (uint64_t i = 0; i < count; ++i) gather(i);
-    });
+    with_gather(array, origin, staged, [&](const auto& gather) { gather.run(0, count); });
     device.copy(packed.data(), staged.data(), packed.size());
   }
   device.wait();
