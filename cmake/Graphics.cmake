@@ -49,6 +49,7 @@ add_custom_command(OUTPUT ${glad_dir}/src/gl.c ${glad_dir}/include/glad/gl.h
           2>${CMAKE_CURRENT_BINARY_DIR}/glad.log
   COMMENT "Generating the OpenGL loader")
 add_library(inkvis_glad STATIC ${glad_dir}/src/gl.c)
+set_target_properties(inkvis_glad PROPERTIES POSITION_INDEPENDENT_CODE ON)
 target_include_directories(inkvis_glad SYSTEM PUBLIC ${glad_dir}/include)
 
 # ImGui's CMake package asks for every back end's SDK, Vulkan's among them, so its library is looked for directly.

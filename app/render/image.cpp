@@ -8,7 +8,7 @@
 
 namespace inkvis {
 
-void write_png(const Image& image, const std::filesystem::path& path) {
+std::string png_of(const Image& image, const std::string& name) {
   png_image png{};
   png.version = PNG_IMAGE_VERSION;
   png.width = image.width;
@@ -19,9 +19,13 @@ void write_png(const Image& image, const std::filesystem::path& path) {
   const Buffer encoded(image.pixels.size() * 5 + 4096);
   png_alloc_size_t bytes = encoded.size();
   if (png_image_write_to_memory(&png, encoded.data(), &bytes, 0, image.pixels.data(), 0, nullptr) == 0) {
-    throw Error(path.string() + ": cannot encode the picture (" + png.message + "); choose a smaller size");
+    throw Error(name + ": cannot encode the picture (" + png.message + "); choose a smaller size");
   }
-  write_text_file(path, {encoded.as<char>(), bytes});
+  return {encoded.as<char>(), bytes};
+}
+
+void write_png(const Image& image, const std::filesystem::path& path) {
+  write_text_file(path, png_of(image, path.string()));
 }
 
 }  // namespace inkvis

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <string>
 #include <vector>
 
 namespace inkvis {
@@ -16,6 +17,8 @@ struct Image {
 
 inline uint32_t channel(uint32_t pixel, int number) { return pixel >> (8 * number) & 255; }
 
+/// The bytes of its PNG file. Throws Error, which starts with `name`.
+std::string png_of(const Image& image, const std::string& name);
 void write_png(const Image& image, const std::filesystem::path& path);
 
 }  // namespace inkvis

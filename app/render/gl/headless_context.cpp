@@ -3,6 +3,7 @@
 #define EGL_NO_X11
 #include <EGL/egl.h>
 #include <EGL/eglext.h>
+#include <dlfcn.h>
 
 #include <algorithm>
 #include <array>
@@ -14,13 +15,21 @@
 namespace inkvis {
 namespace {
 
+/// EGL is loaded on first use, so that everything else runs on a machine without it.
+void* egl_function(const char* name) {
+  static void* const kLibrary = dlopen("libEGL.so.1", RTLD_LAZY);
+  return kLibrary != nullptr ? dlsym(kLibrary, name) : nullptr;
+}
+#define INKVIS_EGL(name) reinterpret_cast<decltype(&(name))>(egl_function(#name))
+
 /// Best first.
 std::vector<EGLDisplay> candidate_displays(int cuda_ordinal) {
-  const auto query_devices = reinterpret_cast<PFNEGLQUERYDEVICESEXTPROC>(eglGetProcAddress("eglQueryDevicesEXT"));
+  const auto query_devices =
+      reinterpret_cast<PFNEGLQUERYDEVICESEXTPROC>(INKVIS_EGL(eglGetProcAddress)("eglQueryDevicesEXT"));
   const auto query_string =
-      reinterpret_cast<PFNEGLQUERYDEVICESTRINGEXTPROC>(eglGetProcAddress("eglQueryDeviceStringEXT"));
+      reinterpret_cast<PFNEGLQUERYDEVICESTRINGEXTPROC>(INKVIS_EGL(eglGetProcAddress)("eglQueryDeviceStringEXT"));
   const auto query_attribute =
-      reinterpret_cast<PFNEGLQUERYDEVICEATTRIBEXTPROC>(eglGetProcAddress("eglQueryDeviceAttribEXT"));
+      reinterpret_cast<PFNEGLQUERYDEVICEATTRIBEXTPROC>(INKVIS_EGL(eglGetProcAddress)("eglQueryDeviceAttribEXT"));
   std::array<EGLDeviceEXT, 32> devices{};
   EGLint count = 0;
   if (query_devices != nullptr && query_string != nullptr && query_attribute != nullptr)
@@ -37,8 +46,9 @@ std::vector<EGLDisplay> candidate_displays(int cuda_ordinal) {
   std::stable_sort(devices.begin(), devices.begin() + count,
                    [&](EGLDeviceEXT a, EGLDeviceEXT b) { return rank(a) < rank(b); });
   std::vector<EGLDisplay> displays(count);
-  for (EGLint i = 0; i < count; ++i) displays[i] = eglGetPlatformDisplay(EGL_PLATFORM_DEVICE_EXT, devices[i], nullptr);
-  displays.push_back(eglGetPlatformDisplay(EGL_PLATFORM_SURFACELESS_MESA, nullptr, nullptr));
+  for (EGLint i = 0; i < count; ++i)
+    displays[i] = INKVIS_EGL(eglGetPlatformDisplay)(EGL_PLATFORM_DEVICE_EXT, devices[i], nullptr);
+  displays.push_back(INKVIS_EGL(eglGetPlatformDisplay)(EGL_PLATFORM_SURFACELESS_MESA, nullptr, nullptr));
   return displays;
 }
 
@@ -49,20 +59,24 @@ HeadlessContext::HeadlessContext(int cuda_ordinal) {
 #ifdef INKVIS_EGL_DRIVERS
   setenv("__EGL_VENDOR_LIBRARY_DIRS", "/etc/glvnd/egl_vendor.d:/usr/share/glvnd/egl_vendor.d:" INKVIS_EGL_DRIVERS, 0);
 #endif
+  // It is the newest of the functions that are used.
+  if (egl_function("eglGetPlatformDisplay") == nullptr)
+    throw Error("OpenGL needs EGL 1.5, which is not installed; install libegl1");
   constexpr EGLint kAttributes[] = {
       EGL_CONTEXT_MAJOR_VERSION,           4,       EGL_CONTEXT_MINOR_VERSION, 5, EGL_CONTEXT_OPENGL_PROFILE_MASK,
       EGL_CONTEXT_OPENGL_CORE_PROFILE_BIT, EGL_NONE};
   for (EGLDisplay display : candidate_displays(cuda_ordinal)) {
-    if (display == EGL_NO_DISPLAY || eglInitialize(display, nullptr, nullptr) == EGL_FALSE) continue;
-    eglBindAPI(EGL_OPENGL_API);
-    EGLContext context = eglCreateContext(display, EGL_NO_CONFIG_KHR, EGL_NO_CONTEXT, kAttributes);
-    if (context != EGL_NO_CONTEXT && eglMakeCurrent(display, EGL_NO_SURFACE, EGL_NO_SURFACE, context) == EGL_TRUE) {
+    if (display == EGL_NO_DISPLAY || INKVIS_EGL(eglInitialize)(display, nullptr, nullptr) == EGL_FALSE) continue;
+    INKVIS_EGL(eglBindAPI)(EGL_OPENGL_API);
+    EGLContext context = INKVIS_EGL(eglCreateContext)(display, EGL_NO_CONFIG_KHR, EGL_NO_CONTEXT, kAttributes);
+    if (context != EGL_NO_CONTEXT &&
+        INKVIS_EGL(eglMakeCurrent)(display, EGL_NO_SURFACE, EGL_NO_SURFACE, context) == EGL_TRUE) {
       display_ = display;
       context_ = context;
-      gl::load(eglGetProcAddress);
+      gl::load(INKVIS_EGL(eglGetProcAddress));
       return;
     }
-    eglTerminate(display);
+    INKVIS_EGL(eglTerminate)(display);
   }
   throw Error(
       "no device offers OpenGL 4.5 through EGL; update the graphics driver, or install Mesa (libegl-mesa0 and "
@@ -70,9 +84,9 @@ HeadlessContext::HeadlessContext(int cuda_ordinal) {
 }
 
 HeadlessContext::~HeadlessContext() {
-  eglMakeCurrent(display_, EGL_NO_SURFACE, EGL_NO_SURFACE, EGL_NO_CONTEXT);
-  eglDestroyContext(display_, context_);
-  eglTerminate(display_);
+  INKVIS_EGL(eglMakeCurrent)(display_, EGL_NO_SURFACE, EGL_NO_SURFACE, EGL_NO_CONTEXT);
+  INKVIS_EGL(eglDestroyContext)(display_, context_);
+  INKVIS_EGL(eglTerminate)(display_);
 }
 
 }  // namespace inkvis
