@@ -19,18 +19,21 @@ std::string remedy_for(const Shortage& shortage, bool has_limit) {
   return remedy + (shortage.kind == Kind::mesh ? "try another level, --crop or --bin" : "try --crop or --bin");
 }
 
-std::string flag_with_form(const Setting& setting) {
-  return flag_for(setting) + (setting.name == "dims" ? " " + std::string(setting.placeholder) : "");
-}
-
 const char* positive_values(LoadOption option) {
   if (option == LoadOption::bin) return " 1 or more";
   return option == LoadOption::spacing ? " numbers above 0" : " above 0";
 }
 
-std::string in_flags(const Advice& advice) {
+std::string in_flags(const Advice& advice) { return advice_in(as_flag, advice); }
+
+}  // namespace
+
+std::string advice_in(Spelling spell, const Advice& advice) {
   using Kind = Advice::Kind;
-  std::string flags = named_options(advice, advice.kind == Kind::give ? flag_with_form : flag_for);
+  std::string flags = named_options(advice, [&](const Setting& setting) {
+    const bool shows_form = advice.kind == Kind::give && setting.name == "dims";
+    return spell(setting.name) + (shows_form ? " " + std::string(setting.placeholder) : "");
+  });
   switch (advice.kind) {
     case Kind::give: {
       const std::string values = allowed_values(advice);
@@ -45,8 +48,6 @@ std::string in_flags(const Advice& advice) {
   }
   return flags;
 }
-
-}  // namespace
 
 std::string with_flags_to_try(const std::exception& error, bool has_memory_limit) {
   std::string cause = with_advice(error, in_flags);

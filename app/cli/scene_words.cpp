@@ -15,7 +15,7 @@ bool has_any(const std::set<std::string>& given, std::initializer_list<const cha
 }
 
 /// Returns the names of what was given.
-std::set<std::string> apply_words(const LayerWords& words, Scene& scene, size_t number) {
+std::set<std::string> apply_words(const LayerWords& words, Scene& scene, size_t number, Spelling spell) {
   std::set<std::string> given;
   for (const Setting& setting : settings()) {
     const auto found = words.settings.find(std::string(setting.name));
@@ -25,7 +25,7 @@ std::set<std::string> apply_words(const LayerWords& words, Scene& scene, size_t 
     try {
       (smooths_labels ? setting_named("label-smoothing") : setting).set(scene, found->second, number);
     } catch (const UsageError& error) {
-      throw UsageError("--" + found->first + ": " + error.what());
+      throw UsageError(spell(found->first) + ": " + error.what());
     }
     given.insert(found->first);
   }
@@ -35,7 +35,8 @@ std::set<std::string> apply_words(const LayerWords& words, Scene& scene, size_t 
     given.insert("pair");
   }
   if (words.channels.empty()) return given;
-  if (given.contains("component")) throw UsageError("--channels chooses the components; leave out --component");
+  if (given.contains("component"))
+    throw UsageError(spell("channels") + " chooses the components; leave out " + spell("component"));
   layer.wishes.channels = words.channels;
   if (!has_any(given, {"mode", "iso"})) layer.look.mode = Mode::mip;
   given.insert("channels");
@@ -49,7 +50,7 @@ bool settles_kind(const Layer& layer, const std::set<std::string>& given) {
 }
 
 /// What only makes sense once all layers are there. `is_file` is set for those that came from no scene file.
-void relate_layers(Invocation& invocation, const std::vector<bool>& is_file) {
+void relate_layers(Invocation& invocation, const std::vector<bool>& is_file, Spelling spell) {
   Scene& scene = invocation.scene;
   const std::vector<std::set<std::string>>& given = invocation.given_to;
   const auto timed = std::ranges::find_if(given, [](const auto& names) { return names.contains("time"); });
@@ -60,7 +61,8 @@ void relate_layers(Invocation& invocation, const std::vector<bool>& is_file) {
     layer.wishes.stands_out = i > 0 && is_file[i];
     if (!layer.mean_of.empty() && layer.mean_of != "none" && !layer_named(scene, layer.mean_of, i) &&
         std::ranges::all_of(scene.layers, [](const Layer& one) { return one.wishes.channels.empty(); }))
-      throw UsageError("--mean-of: no layer of values is called " + quote(layer.mean_of) + "; add it with --layer");
+      throw UsageError(spell("mean-of") + ": no layer of values is called " + quote(layer.mean_of) + "; add it with " +
+                       spell("layer"));
     // A layer that is there only to colour another would hide it.
     const std::optional<size_t> source = colour_source_of(scene, i);
     if (source && is_file[*source] && !has_any(given[*source], {"iso", "mode", "visible", "colour", "opacity"})) {
@@ -83,7 +85,7 @@ void keep_first_samples(Invocation& invocation) {
 }  // namespace
 
 void build_scene(Invocation& invocation, const std::vector<LayerWords>& layers, const NamedView* view,
-                 std::string_view subcommand) {
+                 std::string_view subcommand, Spelling spell) {
   Scene& scene = invocation.scene;
   scene.layers.clear();
   std::vector<bool> is_file;
@@ -103,11 +105,11 @@ void build_scene(Invocation& invocation, const std::vector<LayerWords>& layers, 
     }
     is_file.resize(scene.layers.size(), !is_scene);
     invocation.given_to.resize(scene.layers.size());
-    const std::set<std::string>& given = invocation.given_to[number] = apply_words(words, scene, number);
+    const std::set<std::string>& given = invocation.given_to[number] = apply_words(words, scene, number, spell);
     const bool may_follow = subcommand.empty() || (subcommand == "render" && number > 0);
     scene.layers[number].wishes.follows_header = may_follow && !is_scene && !settles_kind(scene.layers[number], given);
   }
-  relate_layers(invocation, is_file);
+  relate_layers(invocation, is_file, spell);
   if (subcommand == "info" || subcommand == "compare") keep_first_samples(invocation);
 }
 

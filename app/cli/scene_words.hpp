@@ -5,7 +5,9 @@
 #include <string>
 
 #include "cli/commands.hpp"
+#include "cli/remedies.hpp"
 #include "scene/camera.hpp"
+#include "session/wording.hpp"
 
 namespace inkvis {
 
@@ -21,6 +23,6 @@ struct LayerWords {
 /// Sets the invocation's scene, its file, and what was given to each layer. `view` may be null. The window's subcommand
 /// has no name. Throws Error or UsageError.
 void build_scene(Invocation& invocation, const std::vector<LayerWords>& layers, const NamedView* view,
-                 std::string_view subcommand);
+                 std::string_view subcommand, Spelling spell = as_flag);
 
 }  // namespace inkvis

@@ -84,19 +84,7 @@ Contents load_layers_with_notes(Device& device, Scene& scene) {
   std::optional<TerminalProgress> progress("Loading");
   LayerOpener opener(scene, {}, *progress);
   scene = opener.scene;
-  // Those that colour others come first, so that their samples are shared.
-  std::vector<size_t> wanted;
-  for (size_t i = 0; i < scene.layers.size(); ++i) {
-    if (!scene.layers[i].visible) continue;
-    if (const std::optional<size_t> source = colour_source_of(scene, i)) wanted.insert(wanted.begin(), *source);
-    wanted.push_back(i);
-  }
-  if (wanted.empty()) wanted = {0};
-  // A layer that cannot be opened is reported before any slow work.
-  for (const size_t i : wanted) opener.opened(i);
-  for (const size_t i : wanted) {
-    if (!opener.contents()[i].volume) opener.load(device, i);
-  }
+  opener.load_visible(device);
   progress.reset();
   for (size_t i = 0; i < scene.layers.size(); ++i) {
     const SharedVolume& volume = opener.contents()[i].volume;
@@ -118,7 +106,7 @@ void note_volume(const Scene& scene, size_t layer, const VolumeInfo& info) {
 
 void note_overlap(const LayerOpener& opener, size_t layer) {
   const std::string apart = opener.overlap_note(layer);
-  if (!apart.empty()) note(name_of(opener.scene.layers[layer]) + ": " + apart);
+  if (!apart.empty()) note(apart);
 }
 
 std::vector<std::string> files_named_in(const Scene& scene) {

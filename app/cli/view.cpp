@@ -1,4 +1,8 @@
 // No subcommand: the window or, where there can be none, a picture of what it would show.
+#include <sysexits.h>
+#include <unistd.h>
+
+#include <cstdlib>
 #include <filesystem>
 
 #include "cli/terminal.hpp"
@@ -11,6 +15,8 @@ namespace inkvis {
 namespace {
 
 void render_instead(Invocation invocation, const std::string& reason) {
+  // Python's `show` draws its own picture, and wants no file left behind.
+  if (std::getenv("INKVIS_WINDOW_ONLY") != nullptr) _exit(EX_UNAVAILABLE);
   int number = 1;
   do {
     invocation.output = std::filesystem::absolute("inkvis-" + std::to_string(number++) + ".png");

@@ -5,6 +5,7 @@
 #include "engine/input.hpp"
 #include "inkvis/analysis/builtin.hpp"
 #include "volume/io/numbers.hpp"
+#include "volume/subset.hpp"
 
 namespace inkvis {
 namespace {
@@ -77,6 +78,7 @@ class FieldSource final : public ArraySource {
     info_.arrays = {{std::string(field_.name), std::string(name_of(*type))}};
     for (int axis = 0; options.spacing && axis < 3; ++axis)
       info_.geometry.axes.column[axis][axis] = (*options.spacing)[axis];
+    io::check_scale(info_);
   }
 
   std::unique_ptr<RegionReader> open(const Region& region, Progress& /*progress*/) const override {

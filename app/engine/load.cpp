@@ -109,6 +109,7 @@ class Loader {
   }
 
   std::shared_ptr<Volume> read(RegionReader& reader) const {
+    if (const std::optional<Array> held = reader.held_on(device_)) return volume_of(device_, *held, reader.info());
     std::optional<Buffer> samples = reader.generate(device_);
     if (!samples) samples = device_.adopt(reader.read_all().samples);
     const VolumeInfo described = reader.info();

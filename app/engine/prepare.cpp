@@ -69,7 +69,13 @@ void apply_placement(VolumeInfo& info, const Input& input) {
     geometry.origin = pivot + turned(geometry.origin - pivot, input.turn);
     for (Double3& column : geometry.axes.column) column = turned(column, input.turn);
   }
-  if (input.move != Double3{}) geometry.origin = geometry.origin + input.move;
+  if (input.move != Double3{}) {
+    const Double3 spacing = geometry.spacing();
+    if (length(input.move) > io::kMaxOriginSteps * std::min({spacing.x, spacing.y, spacing.z}))
+      throw Error(fmt::format("{}: it is moved by more than the limit of {:g} samples; move it less", input.file,
+                              io::kMaxOriginSteps));
+    geometry.origin = geometry.origin + input.move;
+  }
   if (info.middle) info.middle = geometry.to_world(middle);
 }
 

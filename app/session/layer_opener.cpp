@@ -72,14 +72,14 @@ std::vector<Layer> settled(Layer layer, const VolumeInfo& header) {
 
 }  // namespace
 
-LayerOpener::LayerOpener(const Scene& wanted, const Contents& held, Progress& progress)
+LayerOpener::LayerOpener(const Scene& wanted, const Contents& held, Progress& progress, const NamedSources& arrays)
     : scene{{}, wanted.view}, progress_(progress) {
   for (size_t i = 0; i < held.size(); ++i) {
     const SharedVolume& volume = held[i].volume;
     add(wanted.layers[i], volume ? Entry{volume->source, volume->unplaced} : Entry{}, held[i]);
   }
   for (const Layer& layer : std::span(wanted.layers).subspan(held.size()))
-    open(layer, wanted.layers.size() > 1 || layer.wishes != Wishes{});
+    open(layer, wanted.layers.size() > 1 || layer.wishes != Wishes{}, arrays);
   if (scene.layers.size() > kMaxLayers)
     throw Error(fmt::format("{}: that makes {} layers, and the limit is {}; choose fewer channels or files",
                             scene.layers.back().input.file, scene.layers.size(), kMaxLayers));
@@ -92,10 +92,12 @@ void LayerOpener::add(const Layer& layer, Entry entry, LayerContents contents) {
   contents_.push_back(std::move(contents));
 }
 
-void LayerOpener::open(const Layer& layer, bool needs_header) {
+void LayerOpener::open(const Layer& layer, bool needs_header, const NamedSources& arrays) {
   std::vector<std::pair<Layer, Entry>> made;
   try {
-    const Opened first = open_input(layer.input, progress_);
+    const auto array = arrays.find(layer.input.file);
+    const Opened first =
+        array != arrays.end() ? Opened{layer.input, array->second} : open_input(layer.input, progress_);
     if (!needs_header) return add(layer, {first.source});
     const VolumeInfo header = read_header(first, progress_);
     for (const Layer& own : settled(layer, header)) {
@@ -128,6 +130,22 @@ SharedVolume LayerOpener::load(Device& device, size_t layer) {
   return contents_[layer].volume = load_to_show(device, opened(layer), progress_);
 }
 
+void LayerOpener::load_visible(Device& device) {
+  // Those that colour others come first, so that their samples are shared.
+  std::vector<size_t> wanted;
+  for (size_t i = 0; i < scene.layers.size(); ++i) {
+    if (!scene.layers[i].visible) continue;
+    if (const std::optional<size_t> source = colour_source_of(scene, i)) wanted.insert(wanted.begin(), *source);
+    wanted.push_back(i);
+  }
+  if (wanted.empty()) wanted = {0};
+  // A layer that cannot be opened is reported before any slow work.
+  for (const size_t i : wanted) opened(i);
+  for (const size_t i : wanted) {
+    if (!contents_[i].volume) load(device, i);
+  }
+}
+
 std::string LayerOpener::overlap_note(size_t layer) const {
   std::vector<VolumeInfo> placed(layer + 1);
   std::vector<const VolumeInfo*> known(layer + 1);
@@ -136,7 +154,8 @@ std::string LayerOpener::overlap_note(size_t layer) const {
     if (header) apply_placement(placed[i] = *header, scene.layers[i].input);
     known[i] = header ? &placed[i] : nullptr;
   }
-  return inkvis::overlap_note(known, layer);
+  const std::string apart = inkvis::overlap_note(known, layer);
+  return apart.empty() ? apart : name_of(scene.layers[layer]) + ": " + apart;
 }
 
 }  // namespace inkvis

@@ -2,17 +2,21 @@
 #pragma once
 
 #include <exception>
+#include <map>
 
 #include "session/contents.hpp"
 
 namespace inkvis {
 
+using NamedSources = std::map<std::string, SharedSource>;
+
 /// For one thread. A layer that cannot be opened stays in the scene, and throws its error when it is asked for.
 class LayerOpener {
  public:
   /// `held` has an entry for each of the first layers that are open already. `progress` must last for as long as layers
-  /// are loaded. Throws Error if there would be too many layers.
-  LayerOpener(const Scene& wanted, const Contents& held, Progress& progress);
+  /// are loaded. A layer whose file is a name in `arrays` is read from there. Throws Error if there would be too many
+  /// layers.
+  LayerOpener(const Scene& wanted, const Contents& held, Progress& progress, const NamedSources& arrays = {});
 
   /// Without wishes. A layer of channels has become several.
   Scene scene;
@@ -20,9 +24,11 @@ class LayerOpener {
   Opened opened(size_t layer) const;
   /// To show. Its samples are shared with any earlier layer that has them.
   SharedVolume load(Device& device, size_t layer);
+  /// All those that a picture needs.
+  void load_visible(Device& device);
   /// With those that are held, and those that have been loaded.
   const Contents& contents() const { return contents_; }
-  /// As `overlap_note` gives it.
+  /// As `overlap_note` gives it, after the layer's name.
   std::string overlap_note(size_t layer) const;
 
  private:
@@ -33,7 +39,7 @@ class LayerOpener {
     std::exception_ptr failure;
   };
 
-  void open(const Layer& layer, bool needs_header);
+  void open(const Layer& layer, bool needs_header, const NamedSources& arrays);
   void add(const Layer& layer, Entry entry, LayerContents contents = {});
 
   Progress& progress_;

@@ -60,7 +60,9 @@ std::string with_advice(const Note& note, const Wording& wording) {
   return fmt::format("{}, since {}{}.", step, lowered(cause.substr(0, 1)), cause.substr(1));
 }
 
-std::string flag_for(const Setting& setting) { return "--" + std::string(setting.name); }
+std::string as_flag(std::string_view name) { return "--" + std::string(name); }
+
+std::string flag_for(const Setting& setting) { return as_flag(setting.name); }
 
 const Setting& setting_of(LoadOption option) { return setting_named(setting_name_of(option)); }
 

@@ -16,6 +16,7 @@ using Wording = std::function<std::string(const Advice&)>;
 std::string with_advice(const std::exception& error, const Wording& wording);
 std::string with_advice(const Note& note, const Wording& wording);
 
+std::string as_flag(std::string_view name);
 std::string flag_for(const Setting& setting);
 /// The one that edits the option, and so has its name and label.
 const Setting& setting_of(LoadOption option);

@@ -1,6 +1,7 @@
-// A file, a folder or a built-in field that has been opened once, and the regions that can be read from it.
+// A file, a folder, a built-in field or an array that has been opened once, and the regions that can be read from it.
 #pragma once
 
+#include "inkvis/core/array.hpp"
 #include "inkvis/core/progress.hpp"
 #include "volume/load_options.hpp"
 #include "volume/volume_info.hpp"
@@ -20,6 +21,8 @@ class RegionReader {
   virtual void read(int first, int count, std::byte* out) = 0;
   /// All the samples in the device's memory, if they can be made right there.
   virtual std::optional<Buffer> generate(Device& /*device*/) { return std::nullopt; }
+  /// The same if they lie in memory already. They are shared where the device can use them as they are.
+  virtual std::optional<Array> held_on(Device& /*device*/) { return std::nullopt; }
 
   /// Throws TooLarge before reading anything if the host has no room.
   HostVolume read_all();

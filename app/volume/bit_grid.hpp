@@ -20,6 +20,10 @@ class BitGrid {
   uint64_t count() const;
 
   void set(Int3 at) { words_[view().word_of(at)] |= 1U << at.x % 32; }
+  /// Sets those that are set in the words of another grid of this extent.
+  void set_all(const std::vector<uint32_t>& words) {
+    for (size_t i = 0; i < words_.size(); ++i) words_[i] |= words[i];
+  }
   /// Taking this as a grid of cells, sets each one that has a corner among `samples`, whose extent is the same.
   void set_touching(const BitGrid& samples);
 

@@ -24,34 +24,6 @@ void apply_spacing(RowSource& source, const std::optional<Double3>& spacing) {
   }
 }
 
-/// Past these limits, positions and directions no longer fit the float32 that meshes and rays use.
-void check_scale(const VolumeInfo& info) {
-  const Geometry& geometry = info.geometry;
-  double shortest = HUGE_VAL, longest = 0;
-  for (int axis = 0; axis < 3; ++axis) {
-    const Double3 column = geometry.axes.column[axis];
-    const std::vector<double>& table = geometry.tables[axis];
-    const double step = std::hypot(column.x, column.y, column.z) *
-                        (table.size() > 1 ? (table.back() - table[0]) / static_cast<double>(table.size() - 1) : 1);
-    if (!(step >= kMinSpacing && step <= kMaxSpacing)) {
-      fail_with(Advice::give(LoadOption::spacing, "in another unit"),
-                "its spacing of {:g} is outside the limits of {:g} and {:g}", step, kMinSpacing, kMaxSpacing);
-    }
-    if (info.extent[axis] == 1) continue;
-    shortest = std::min(shortest, step);
-    longest = std::max(longest, step);
-  }
-  if (longest > kMaxSpacingRatio * shortest) {
-    fail_with(Advice::give(LoadOption::spacing, "in one unit for all axes"),
-              "its spacings of {:g} and {:g} differ by more than the limit of {:g} times", shortest, longest,
-              kMaxSpacingRatio);
-  }
-  if (length(geometry.origin) > kMaxOriginSteps * shortest) {
-    fail_with({.kind = Advice::Kind::give, .options = {LoadOption::spacing}, .before = "correct it, or"},
-              "its origin is more than the limit of {:g} samples from zero", kMaxOriginSteps);
-  }
-}
-
 std::optional<int> choose_component(RowSource& source, const LoadOptions& options) {
   const int count = source.components;
   if (options.magnitude) return std::nullopt;
@@ -159,6 +131,33 @@ void select_hidden(const RowSource& source, Subset& subset) {
 }
 
 }  // namespace
+
+void check_scale(const VolumeInfo& info) {
+  const Geometry& geometry = info.geometry;
+  double shortest = HUGE_VAL, longest = 0;
+  for (int axis = 0; axis < 3; ++axis) {
+    const Double3 column = geometry.axes.column[axis];
+    const std::vector<double>& table = geometry.tables[axis];
+    const double step = std::hypot(column.x, column.y, column.z) *
+                        (table.size() > 1 ? (table.back() - table[0]) / static_cast<double>(table.size() - 1) : 1);
+    if (!(step >= kMinSpacing && step <= kMaxSpacing)) {
+      fail_with(Advice::give(LoadOption::spacing, "in another unit"),
+                "its spacing of {:g} is outside the limits of {:g} and {:g}", step, kMinSpacing, kMaxSpacing);
+    }
+    if (info.extent[axis] == 1) continue;
+    shortest = std::min(shortest, step);
+    longest = std::max(longest, step);
+  }
+  if (longest > kMaxSpacingRatio * shortest) {
+    fail_with(Advice::give(LoadOption::spacing, "in one unit for all axes"),
+              "its spacings of {:g} and {:g} differ by more than the limit of {:g} times", shortest, longest,
+              kMaxSpacingRatio);
+  }
+  if (length(geometry.origin) > kMaxOriginSteps * shortest) {
+    fail_with({.kind = Advice::Kind::give, .options = {LoadOption::spacing}, .before = "correct it, or"},
+              "its origin is more than the limit of {:g} samples from zero", kMaxOriginSteps);
+  }
+}
 
 Subset select(RowSource& source, const LoadOptions& options) {
   VolumeInfo& info = source.info;

@@ -19,6 +19,9 @@ struct Subset {
   bool applies_rescale = false;
 };
 
+/// Throws NeedsOptions if positions and directions would not fit the float32 that meshes and rays use.
+void check_scale(const VolumeInfo& info);
+
 /// Reports options that do not fit the source.
 Subset select(RowSource& source, const LoadOptions& options);
 

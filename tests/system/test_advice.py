@@ -34,6 +34,7 @@ def files(scratch):
         (["cube.npy", "--time", 2], "one time step; leave out --time 2, or add --sequence for numbered files"),
         (["cube.npy", "--series", 2], "it holds no series to choose from; leave out --series"),
         (["cube.npy", "--crop", "5:9,:,:"], "2x2x2 samples; give --crop indices within that size"),
+        (["builtin:sphere:8", "--spacing", "1e300,1,1"], "limits of 1e-30 and 1e+30; give --spacing in another unit"),
         (["far.nrrd"], "samples from zero; correct it, or give --spacing"),
         (["slices"], "is not the first slice's; move it out of the folder, or give --spacing"),
         (["scan.raw"], "raw samples, give --dims XxYxZ and --type, or name it like scan_256x256x128_uint16.raw"),
