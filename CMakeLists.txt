@@ -5,6 +5,9 @@ project(inkvis VERSION ${version} DESCRIPTION "GPU volume visualizer" LANGUAGES 
 # As part of another project, only the libraries are built, and neither VTK nor OpenGL is needed.
 option(INKVIS_APP "Build the program" ${PROJECT_IS_TOP_LEVEL})
 include(cmake/Options.cmake)
+if(INKVIS_PYTHON)
+  include(cmake/Python.cmake)
+endif()
 include(cmake/Cuda.cmake)
 
 add_subdirectory(kernels)
@@ -20,6 +23,7 @@ endif()
 if(INKVIS_APP AND INKVIS_TESTS)
   add_subdirectory(tests/app)
   add_subdirectory(tests/system)
+  add_subdirectory(tests/python)
 endif()
 if(INKVIS_APP AND (INKVIS_TESTS OR INKVIS_BENCHMARKS OR INKVIS_FUZZ))
   add_subdirectory(tests/volume)

@@ -79,6 +79,9 @@ function(inkvis_release_architectures result)
   if(NOT CMAKE_SYSTEM_PROCESSOR STREQUAL "aarch64") # sm_110 comes only with an Arm processor.
     list(REMOVE_ITEM wanted 110)
   endif()
+  if(INKVIS_PYTHON) # These cards run sm_80's code, and a wheel is much smaller without their own.
+    list(REMOVE_ITEM wanted 86 89)
+  endif()
   foreach(architecture IN LISTS wanted)
     if(known MATCHES "sm_${architecture}(\n|$)")
       list(APPEND list ${architecture}-real)

@@ -5,6 +5,7 @@ include(${CMAKE_CURRENT_LIST_DIR}/Unity.cmake)
 option(INKVIS_WERROR "Treat warnings as errors" OFF)
 option(INKVIS_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(INKVIS_BENCHMARKS "Build the benchmarks" OFF)
+option(INKVIS_PYTHON "Build the Python package's libraries; pip turns this on" OFF)
 option(INKVIS_LAB "Build the strategy lab, `compare`, and inkvis::kernels" ON)
 if(NOT INKVIS_LAB AND (INKVIS_TESTS OR INKVIS_BENCHMARKS))
   message(FATAL_ERROR "The tests and benchmarks need the lab. Turn INKVIS_LAB on, or INKVIS_TESTS and INKVIS_BENCHMARKS off.")
@@ -23,7 +24,8 @@ endfunction()
 
 # Sets RESULT to a Python that has the MODULES ("a, b"). The first on PATH is often a private one without them.
 function(inkvis_find_python result modules)
-  find_program(${result} python3 PATHS /usr/bin VALIDATOR inkvis_has_modules)
+  get_filename_component(python_folder "${Python_EXECUTABLE}" DIRECTORY) # pip's own, which has what the build asks for.
+  find_program(${result} python3 HINTS ${python_folder} PATHS /usr/bin VALIDATOR inkvis_has_modules)
 endfunction()
 
 function(inkvis_has_modules verdict candidate)

@@ -1,0 +1,50 @@
+#include "python/label_meshes.hpp"
+#include "python/module/bindings.hpp"
+#include "scene/value_text.hpp"
+
+namespace inkvis::python {
+namespace {
+
+/// `data` is a source or a path.
+LabelSet extract_labels(Lease& lease, nb::handle data, const nb::dict& keywords) {
+  const Source* source = nb::isinstance<nb::str>(data) ? nullptr : nb::cast<const Source*>(data);
+  const Layer layer = layer_from(source != nullptr ? source->name : from_python(data), keywords_from(keywords));
+  return lease.run(true, [&](Worker& worker, Progress& progress) {
+    const auto extract = [&] { return label_surfaces(worker, source, layer, lease.notes, progress); };
+    return source == nullptr ? blaming_system(extract) : extract();
+  });
+}
+
+/// For each label that has voxels, its number in the set, and its row.
+nb::list label_rows(const LabelSet& set) {
+  nb::list rows;
+  for (uint32_t number = 1; number <= set.table->highest(); ++number) {
+    if (set.voxels[number] == 0) continue;
+    const Label& label = (*set.table)[number];
+    const auto& [volume, area, centroid] = set.measures[number];
+    nb::dict row;
+    row["label"] = nb::int_(to_python(to_text(label.id)));  // No one type of integer holds every id.
+    row["name"] = to_python(label.name);
+    row["colour"] = to_python(to_text(Srgb(label.colour)));
+    row["voxels"] = set.voxels[number];
+    row["volume"] = volume;
+    row["area"] = area;
+    row["centroid"] = nb::make_tuple(centroid.x, centroid.y, centroid.z);
+    row["triangles"] = set.shells.size_of(number).triangles;
+    rows.append(nb::make_tuple(number, row));
+  }
+  return rows;
+}
+
+}  // namespace
+
+void bind_labels(nb::module_& module, nb::class_<Lease>& lease) {
+  nb::class_<LabelSet>(module, "Labels").def("rows", label_rows).def("mesh", mesh_of_label);
+  lease.def("labels", extract_labels).def("save_labels", [](Lease& self, const LabelSet& set, nb::handle path) {
+    self.perform(true, [&, file = from_python(path)](Worker& worker, Progress& progress) {
+      blaming_system([&] { save_labels(worker, set, file, self.notes, progress); });
+    });
+  });
+}
+
+}  // namespace inkvis::python

@@ -1,0 +1,67 @@
+#include <nanobind/stl/array.h>
+#include <nanobind/stl/string_view.h>
+#include <nanobind/stl/vector.h>
+
+#include "python/module/bindings.hpp"
+
+namespace inkvis::python {
+namespace {
+
+struct OpenedFile {
+  SharedVolume volume;
+};
+
+nb::ndarray<nb::numpy, nb::ro> stored_samples(const OpenedFile& file) {
+  const Array& samples = file.volume->samples;
+  const Vec3<size_t> sides = samples.extent.as<size_t>();
+  return {samples.data, {sides.z, sides.y, sides.x}, nb::find(&file), {}, dtype_of(samples.type)};
+}
+
+Source take(Lease& lease, const ReadArray& array, const Affine& affine, nb::handle unit, std::string_view space,
+            bool as_labels) {
+  const ForeignArray given = foreign_array(array);
+  const Geometry geometry = geometry_from(affine, unit, space);
+  return lease.run(is_slow(given.array),
+                   [&](Worker& worker, Progress&) { return take_array(worker, given, geometry, as_labels); });
+}
+
+void mask_source(Lease& lease, Source& source, const ReadArray& array) {
+  const Array mask = foreign_array(array).array;
+  lease.perform(is_slow(source.samples), [&](Worker& worker, Progress&) { apply_mask(worker, source, mask); });
+}
+
+OpenedFile open_path(Lease& lease, nb::handle path, const nb::dict& given) {
+  const std::string file = from_python(path);
+  const Keywords keywords = keywords_from(given);
+  return lease.run(true, [&](Worker& worker, Progress& progress) {
+    const SharedVolume volume = blaming_system([&] { return open_file(worker, file, keywords, progress); });
+    add_notes(volume->info, lease.notes);
+    return OpenedFile{volume};
+  });
+}
+
+}  // namespace
+
+void bind_volumes(nb::module_& module, nb::class_<Lease>& lease) {
+  nb::class_<Source>(module, "Source");  // NOLINT(bugprone-unused-raii): making it is what registers it.
+  nb::class_<OpenedFile>(module, "File")
+      .def("stored_samples", stored_samples)
+      .def_prop_ro("rescale",
+                   [](const OpenedFile& self) {
+                     return nb::make_tuple(self.volume->info.rescale.slope, self.volume->info.rescale.intercept);
+                   })
+      .def_prop_ro("affine", [](const OpenedFile& self) { return affine_of(self.volume->info); })
+      .def_prop_ro("is_even", [](const OpenedFile& self) { return self.volume->info.geometry.is_even(); })
+      .def_prop_ro("unit", [](const OpenedFile& self) { return to_python(self.volume->info.geometry.unit); })
+      .def_prop_ro("space", [](const OpenedFile& self) { return name_of(self.volume->info.geometry.space); })
+      .def_prop_ro("times", [](const OpenedFile& self) { return self.volume->info.times; })
+      .def_prop_ro("must_read_labels_again",
+                   [](const OpenedFile& self) { return must_read_labels_again(*self.volume); });
+  lease.def("open", open_path).def("take", take).def("mask", mask_source);
+  lease.def("take_file", [](Lease& self, const OpenedFile& file) {
+    return self.run(is_slow(file.volume->samples),
+                    [&](Worker& worker, Progress&) { return take_file(worker, file.volume); });
+  });
+}
+
+}  // namespace inkvis::python

@@ -1,0 +1,23 @@
+# pip cannot install the system's libraries, so this names all that are missing at once, and how to get them.
+set(missing)
+foreach(package CLI11 fmt hwy nlohmann_json PNG TBB ZLIB)
+  block(PROPAGATE missing)
+    find_package(${package} QUIET)
+    if(NOT ${package}_FOUND)
+      list(APPEND missing ${package})
+    endif()
+  endblock()
+endforeach()
+find_path(INKVIS_UTFCPP_INCLUDE_DIR utf8.h PATH_SUFFIXES utf8cpp)
+if(NOT INKVIS_UTFCPP_INCLUDE_DIR)
+  list(APPEND missing utfcpp)
+endif()
+if(missing)
+  file(READ scripts/packages.txt program)
+  file(READ app/volume/packages.txt readers)
+  string(REGEX REPLACE "(#[^\n]*)?\n" " " packages "${program}${readers}")
+  list(JOIN missing ", " missing)
+  message(FATAL_ERROR "Building the Python package needs libraries that were not found: ${missing}. On Debian or Ubuntu, run this first:
+  sudo apt install ${packages}
+Elsewhere, see docs/installing.md. A wheel from scripts/wheel needs none of them.")
+endif()
