@@ -1,0 +1,108 @@
+"""Opens the window on volumes. It runs in a process of its own, so that nothing in it can end the interpreter."""
+
+import os
+import pathlib
+import subprocess
+import sys
+import tempfile
+import warnings
+from typing import Any
+
+import numpy as np
+
+from inkvis import _core, _keywords
+from inkvis._layer import Layer
+from inkvis._machine import Backend, Machine
+from inkvis._pictures import Picture, checked_layers, checked_size, render
+from inkvis._volume import OpenedVolume, Volume
+
+COMMAND = os.path.join(os.path.dirname(_core.__file__), "inkvis-command")
+# Its status where there can be no window, if INKVIS_WINDOW_ONLY is set. See app/cli/view.cpp.
+_NO_WINDOW = 69
+
+
+def _write_nrrd(volume: Volume, as_labels: bool, path: pathlib.Path) -> None:
+    samples = volume._home.to_numpy(volume.array)
+    if isinstance(volume.array, np.ma.MaskedArray):
+        samples = np.where(np.ma.getmaskarray(volume.array), False if as_labels else np.float32("nan"), samples)
+    if samples.dtype.kind in "iu":
+        name = samples.dtype.name
+    else:
+        name = "uint8" if samples.dtype.kind == "b" else "float32" if samples.itemsize <= 4 else "float64"
+    vectors = ["({},{},{})".format(*column) for column in volume.affine[:3].T.tolist()]
+    lines = [
+        "NRRD0005",
+        "type: " + {"float32": "float", "float64": "double"}.get(name, name),
+        "dimension: 3",
+        f"space: {volume.space.upper()}" if volume.space else "space dimension: 3",
+        "sizes: {2} {1} {0}".format(*volume.shape),
+        "space directions: {2} {1} {0}".format(*vectors),
+        f"space origin: {vectors[3]}",
+        *(["space units:" + f' "{volume.unit}"' * 3] if volume.unit.isalpha() else []),
+        f"endian: {sys.byteorder}",
+        "encoding: raw",
+    ]
+    with path.open("wb") as file:
+        file.write("\n".join([*lines, "", ""]).encode())
+        for section in samples:
+            file.write(np.ascontiguousarray(section, name).data)
+
+
+def _words_of(layer: Layer, spare_path: pathlib.Path) -> list[str]:
+    """The layer's file and flags. An array is written to the spare path."""
+    data, settings = layer.data, dict(layer.settings)
+    if not isinstance(data, str) and "box" in settings:
+        settings["box"] = _keywords.with_axes_reversed(settings["box"])
+    if isinstance(data, OpenedVolume):
+        settings, data = data._settings | settings, data._path
+    elif isinstance(data, Volume):
+        _write_nrrd(data, "labels" in settings, spare_path)
+        data = str(spare_path)
+    return [data, *(f"--{name}={text}" for name, text in settings.items() if text)]
+
+
+def _ran_window(layers: list[Layer], size: tuple[int, int] | None, machine: Machine) -> bool:
+    """False if there is no display that it can open on."""
+    _core.check_layers([(layer.data if isinstance(layer.data, str) else "array", layer.settings) for layer in layers])
+    if not (os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")):
+        return False
+    words = [COMMAND, f"--backend={machine.backend}"]
+    words += [] if machine.device is None else [f"--device={machine.device}"]
+    words += [f"--threads={machine.threads}"] if machine.threads else []
+    words += [] if size is None else ["--size={}x{}".format(*checked_size(size))]
+    with tempfile.TemporaryDirectory(prefix="inkvis-") as folder:
+        for number, layer in enumerate(layers):
+            name = "array.nrrd" if len(layers) == 1 else f"array {number + 1}.nrrd"
+            # In one folder, numbered files would pass for a time series.
+            words += ["--layer"] * (number > 0) + _words_of(layer, pathlib.Path(tempfile.mkdtemp(dir=folder), name))
+        environment = os.environ | {"INKVIS_WINDOW_ONLY": "1"}
+        result = subprocess.run(words, stdin=subprocess.DEVNULL, stderr=subprocess.PIPE, env=environment, check=False)
+    if result.returncode not in (0, _NO_WINDOW):
+        cause = os.fsdecode(result.stderr).strip().partition(";")[0] or f"it ended with status {result.returncode}"
+        raise OSError(f"the window failed: {cause}; inkvis.render draws without one")
+    return result.returncode == 0
+
+
+def show(
+    volume: Any,
+    level: Any = None,
+    *,
+    size: tuple[int, int] | None = None,
+    layers: list[Any] | tuple[Any, ...] = (),
+    backend: Backend = "auto",
+    device: int | None = None,
+    threads: int | None = None,
+    **keywords: Any,
+) -> Picture | None:
+    """Opens the inkvis window on a volume, and returns when it is closed. The arguments are those of `render`.
+
+    In a notebook it returns a Picture instead, and so it does, with a warning, where there is no display. An array
+    reaches the window through a temporary file, so a scene that is saved there cannot open it again.
+    """
+    if "ipykernel" not in sys.modules:
+        shown = checked_layers(volume, {"level": level, **keywords}, layers, "show")
+        if _ran_window(shown, size, Machine.of(backend, device, threads)):
+            return None
+        warnings.warn("there is no display that a window can open on, so show() returns a picture", stacklevel=2)
+    options: dict[str, Any] = {"backend": backend, "device": device, "threads": threads, **keywords}
+    return render(volume, level, size=size or (800, 600), layers=layers, **options)
