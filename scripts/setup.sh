@@ -99,5 +99,6 @@ configure() {
   echo "$wanted" >"$2/configured-as"
 }
 
-# The first two let a compiler cache serve other checkouts too. Without the third, it preprocesses each new file twice.
-export CCACHE_BASEDIR=$PWD CCACHE_NOHASHDIR=1 CCACHE_DEPEND=1
+# The first three let a compiler cache serve other checkouts too, and pip, which sets a locale. Without the last, it
+# preprocesses each new file twice.
+export CCACHE_BASEDIR=$PWD CCACHE_NOHASHDIR=1 CCACHE_SLOPPINESS=locale CCACHE_DEPEND=1

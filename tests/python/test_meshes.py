@@ -1,0 +1,120 @@
+"""Finishing, measuring, saving and converting meshes, and label surfaces."""
+
+import copy
+import pickle
+from pathlib import Path
+
+import inkvis
+import numpy as np
+import pytest
+from conftest import CENTRE, RADIUS, ball, matching, signed_volume
+
+SMALL = (4, 4, 4)
+
+
+def two_balls():
+    return np.maximum(ball(), ball(centre=SMALL, radius=2.5))
+
+
+def test_a_ball_measures_as_geometry_says_in_its_unit():
+    measures = inkvis.isosurface(inkvis.Volume(ball(), spacing=0.5, origin=(10, 0, -3), unit="mm"), 0).measure()
+    assert measures["volume"] == pytest.approx(4 / 3 * np.pi * 4**3, rel=0.02)
+    assert measures["area"] == pytest.approx(4 * np.pi * 4**2, rel=0.01)
+    assert measures["pieces"][0]["centre"] == pytest.approx(CENTRE / 2 + (10, 0, -3), abs=0.01)
+    assert (measures["unit"], measures["components"], measures["open_edges"]) == ("mm", 1, 0)
+
+
+def test_a_cut_ball_has_a_volume_only_with_its_cap():
+    half = ball(centre=(0, 14, 18))
+    assert inkvis.isosurface(half, 0).measure()["volume"] is None
+    for mesh in (inkvis.isosurface(half, 0, cap=True), inkvis.isosurface(-half, 0, True, "below")):
+        assert mesh.measure()["volume"] == pytest.approx(2 / 3 * np.pi * RADIUS**3, rel=0.02)
+
+
+def test_pieces_are_chosen_and_split():
+    mesh = inkvis.isosurface(two_balls(), 0)
+    large, small = mesh.pieces()
+    matching(large.vertices, inkvis.isosurface(ball(), 0).vertices)
+    assert signed_volume(small.vertices, small.faces) == pytest.approx(mesh.measure()["pieces"][1]["volume"], rel=1e-4)
+    for chosen, wanted in [
+        (mesh.largest(), large),
+        (mesh.largest(2), mesh),
+        (mesh.keep(piece_at=SMALL), small),
+        (mesh.keep(piece_at=np.array([SMALL, CENTRE])), mesh),
+        (mesh.keep(max_volume=100), small),
+        (inkvis.isosurface(two_balls(), 0, largest=True), large),
+    ]:
+        matching(chosen.vertices, wanted.vertices)
+
+
+def test_finishing_keeps_the_volume_and_leaves_the_original():
+    rough = inkvis.isosurface(ball() > 0, 0.5)
+    before = rough.measure()
+    finished = rough.smooth(20).simplify(3e2)
+    after = finished.measure()
+    assert 250 < len(finished.faces) <= 300 and finished.deviation < 1 and rough.deviation is None
+    assert after["volume"] == pytest.approx(before["volume"], rel=0.01) and after["area"] < 0.95 * before["area"]
+    assert rough.measure()["area"] == pytest.approx(before["area"])
+    assert 0 < rough.smooth().simplify(tolerance=0.1).deviation <= 0.1
+
+
+@pytest.mark.parametrize("extension", ["stl", "ply", "obj"])
+def test_a_saved_mesh_is_the_same_surface(extension):
+    trimesh = pytest.importorskip("trimesh")
+    mesh = inkvis.isosurface(inkvis.Volume(ball(), np.diag([-1, 2, 1, 1])), 0)
+    mesh.save(Path(f"it's ü.{extension}"))
+    read = trimesh.load(f"it's ü.{extension}")
+    matching(read.vertices, mesh.vertices, 1e-3)
+    assert read.is_watertight and read.volume == pytest.approx(mesh.measure()["volume"], rel=1e-4)
+
+
+def test_meshes_convert_to_trimesh_and_pyvista():
+    pytest.importorskip("trimesh"), pytest.importorskip("pyvista")
+    mesh = inkvis.isosurface(ball(), 0)
+    for converted in (mesh.to_trimesh(), mesh.to_pyvista()):
+        assert converted.volume == pytest.approx(mesh.measure()["volume"], rel=1e-4)
+    assert np.array_equal(mesh.to_trimesh().faces, mesh.faces)
+    assert np.array_equal(mesh.to_pyvista().active_normals, mesh.normals)
+    empty = inkvis.isosurface(ball(), 99)
+    assert empty.to_pyvista().n_points == len(empty.to_trimesh().faces) == 0
+
+
+def test_a_pickled_mesh_is_whole():
+    mesh = inkvis.isosurface(inkvis.Volume(ball(), spacing=(1, 2, 3), unit="um"), 0.5).simplify(200)
+    for twin in (pickle.loads(pickle.dumps(mesh)), copy.deepcopy(mesh)):
+        assert (twin.unit, twin.level, twin.deviation) == ("um", 0.5, mesh.deviation)
+        assert np.array_equal(twin.smooth().vertices, mesh.smooth().vertices)
+
+
+def two_boxes(first, second, dtype):
+    labels = np.zeros((12, 16, 20), dtype)
+    labels[2:8, 3:10, 4:9], labels[2:8, 3:10, 9:18] = first, second
+    return labels
+
+
+@pytest.mark.parametrize(
+    "ids, dtype",
+    [((3, 200), "u1"), ((-7, 9), ">i2"), ((2**60, 2**60 + 1), "i8"), ((5, 2**64 - 1), "u8"), ((1, 2), "f2")],
+)
+def test_each_label_keeps_its_id_and_gets_a_closed_mesh(ids, dtype):
+    parts = inkvis.label_surfaces(np.asfortranarray(two_boxes(*ids, dtype)), spacing=(2, 1, 1))
+    assert list(parts) == list(ids) and 0 not in parts
+    for row, voxels, centre in zip(parts.table, (210, 378), (6, 13), strict=True):
+        mesh = parts[row["label"]]
+        assert row["voxels"] == voxels and row["centroid"] == pytest.approx((9, 6, centre), abs=0.1)
+        assert signed_volume(mesh.vertices, mesh.faces) == pytest.approx(2 * voxels, rel=0.02)
+        assert mesh.measure()["volume"] == pytest.approx(row["volume"], rel=1e-4)
+
+
+def test_labels_are_chosen_named_and_saved():
+    Path("names.txt").write_text("1 liver 200 100 50 255\n2 spleen 0 0 255 255\n")
+    parts = inkvis.label_surfaces(two_boxes(1, 2, "i4"), label_names=Path("names.txt"), smooth=0)
+    assert parts["spleen"] is parts[np.int64(2)] and parts.table[0]["colour"] == "#c86432"
+    assert parts[1].vertices.min(axis=0).tolist() == [1.5, 2.5, 3.5] and parts[1].measure()["volume"] == 210
+    parts.save("organs/{name}.stl")
+    assert sorted(path.name for path in Path("organs").iterdir()) == ["liver.stl", "spleen.stl"]
+    assert list(inkvis.label_surfaces(two_boxes(1, 2, "i4"), [2])) == [2]
+    assert inkvis.label_surfaces(two_boxes(1, 2, "i4"), box=np.s_[:, :, :7]).table[0]["voxels"] == 6 * 7 * 3
+    assert list(inkvis.label_surfaces(np.ma.masked_equal(two_boxes(1, 2, "i4"), 1))) == [2]
+    assert list(inkvis.label_surfaces(two_boxes(1, 2, bool))) == [1]
+    assert len(inkvis.label_surfaces(np.zeros((3, 3, 3), int))) == 0

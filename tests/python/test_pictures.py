@@ -1,0 +1,124 @@
+"""render and show."""
+
+import io
+import os
+import shutil
+import subprocess
+import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import inkvis
+import numpy as np
+import pytest
+from conftest import ball, in_new_process
+
+PLAIN = {"size": (120, 90), "transparent": True, "outline": False, "scale_bar": False, "backend": "cpu"}
+
+
+def seen(picture):
+    pixels = np.asarray(picture)
+    return pixels[pixels[..., 3] == 255][:, :3].astype(int)
+
+
+@pytest.mark.parametrize("mode", ["mesh", "rays", "volume", "mip"])
+def test_an_array_looks_as_its_file_does_in_the_command(mode):
+    image = pytest.importorskip("PIL.Image")
+    np.save("ball.npy", ball().T.copy())
+    flags = f"--mode {mode} --iso 0,3 --opacity 0.5,1 --box 0:12,:,: --size 120x90 --backend cpu --raster compute"
+    subprocess.run([sys.executable, "-m", "inkvis", "render", "ball.npy", *flags.split(), "-o", "p.png"], check=True)
+    wanted = np.asarray(image.open("p.png").convert("RGBA"), int)
+    options = {"mode": mode, "opacity": [0.5, 1], "size": (120, 90), "backend": "cpu"}
+    for given, box in (
+        (ball(), np.s_[:13, :, :]),
+        ("ball.npy", np.s_[:, :, :13]),
+        (inkvis.open("ball.npy"), "0:12,:,:"),
+    ):
+        pixels = np.asarray(inkvis.render(given, [0, 3], box=box, **options))
+        assert (pixels.shape, pixels.dtype) == ((90, 120, 4), np.uint8)
+        assert np.abs(pixels - wanted).mean() < 0.5 and wanted[..., :3].std() > 5
+
+
+def test_layers_have_their_own_places_and_colours():
+    other = {"data": inkvis.Volume(ball(), origin=(20, 0, 0)), "level": 0, "colour": "#0000ff"}
+    pixels = seen(inkvis.render(ball(), 0, colour=(1, 0, 0), layers=[other], view="front", **PLAIN))
+    red, blue = np.sum(pixels[:, 0] > pixels[:, 2]), np.sum(pixels[:, 2] > pixels[:, 0])
+    assert red == pytest.approx(blue, rel=0.1) and red > 100
+
+
+def test_an_array_is_coloured_by_another():
+    ramp = {"data": np.broadcast_to(np.arange(24.0)[:, None, None], ball().shape), "name": "ramp"}
+    options = {"colour_by": "ramp", "colour_range": (11, 11.6), "view": "front", **PLAIN}
+    pixels = np.asarray(inkvis.render(ball(), 0, layers=[ramp], **options), int)
+    columns = np.flatnonzero((pixels[..., 3] == 255).any(axis=0))
+    low, high = (seen(pixels[:, part]).mean(axis=0) for part in np.array_split(columns, 2))
+    assert high[1] > low[1] + 50
+
+
+def test_labels_take_the_colours_that_are_given():
+    pixels = seen(inkvis.render((ball() > 0) * 2**50, labels="all", label_colours={2**50: (0, 1, 0)}, **PLAIN))
+    assert len(pixels) > 100 and (pixels.argmax(axis=1) == 1).all()
+
+
+def test_a_picture_saves_and_displays_the_same_pixels():
+    image = pytest.importorskip("PIL.Image")
+    picture = inkvis.render(ball(), 0, **PLAIN)
+    picture.save(Path("ball.PNG"))
+    for file in ("ball.PNG", io.BytesIO(picture._repr_png_())):
+        assert np.array_equal(image.open(file).convert("RGBA"), picture)
+
+
+def test_show_gives_a_picture_in_a_notebook_or_without_a_display(monkeypatch):
+    monkeypatch.delenv("DISPLAY", raising=False), monkeypatch.delenv("WAYLAND_DISPLAY", raising=False)
+    with pytest.warns(UserWarning, match="no display"):
+        assert inkvis.show(ball(), 0, size=(40, 30)).size == (40, 30)
+    monkeypatch.setitem(sys.modules, "ipykernel", None)
+    monkeypatch.setenv("DISPLAY", "unused")
+    assert inkvis.show(ball(), 0).size == (800, 600)
+
+
+def test_show_checks_its_keywords_and_leaves_no_file_if_the_display_is_gone(monkeypatch):
+    monkeypatch.setenv("DISPLAY", "gone")
+    monkeypatch.delenv("WAYLAND_DISPLAY", raising=False)
+    with pytest.raises(ValueError, match="^mode"):
+        inkvis.show(ball(), mode="pretty")
+    with pytest.warns(UserWarning, match="no display"):
+        assert inkvis.show(ball(), size=(40, 30)).size == (40, 30)
+    assert os.listdir() == []
+
+
+@pytest.fixture
+def display():
+    if not shutil.which("Xvfb") or not shutil.which("xdotool"):
+        pytest.skip("not installed: Xvfb xdotool")
+    server = subprocess.Popen(
+        ["Xvfb", "-displayfd", "1", "-screen", "0", "1280x720x24"], stdout=subprocess.PIPE, text=True
+    )
+    yield ":" + server.stdout.readline().strip()
+    server.terminate()
+    server.wait()
+
+
+def test_show_opens_the_window_on_an_array_and_leaves_nothing_behind(display):
+    grab = pytest.importorskip("PIL.ImageGrab").grab
+    os.mkdir("temporary")
+    environment = os.environ | {"DISPLAY": display, "TMPDIR": str(Path("temporary").resolve()), "HOME": os.getcwd()}
+    code = """
+        import inkvis
+        print(inkvis.show(inkvis.Volume(ball(), spacing=(1, 2, 1), unit="mm"), 0, colour=(0, 1, 0), cap=True))
+    """
+    with ThreadPoolExecutor(1) as pool:
+        said = pool.submit(in_new_process, code, env=environment)
+
+        def green_pixels():
+            pixels = np.asarray(grab(xdisplay=display), int)
+            return np.sum(pixels[..., 1] > 2 * pixels[..., [0, 2]].max(axis=-1) + 40)
+
+        while green_pixels() < 10_000:
+            assert not said.done(), said.result()
+            time.sleep(0.1)
+        quit_keys = "xdotool search --name array.nrrd windowfocus --sync key --window 0 ctrl+q".split()
+        subprocess.run(quit_keys, env=environment, check=True)
+        assert said.result() == "None"
+    assert os.listdir("temporary") == []
