@@ -88,7 +88,9 @@ NeighbourSurvey survey_neighbours(Device& device, const VolumeParts& volume, dou
   for (double* value : {&survey.plateaus.low, &survey.plateaus.high, &survey.above_floor}) {
     if (std::abs(*value) < DBL_MAX) *value = rising.to_value(*value);
   }
-  return survey;
+  NeighbourSurvey all;
+  for (const NeighbourSurvey& part : volume.pooled(std::vector{survey})) all = all + part;
+  return all;
 }
 
 }  // namespace inkvis

@@ -23,12 +23,62 @@ Interval stored(Interval values, Rescale rescale) {
   return {std::min(end(values.low), end(values.high)), std::max(end(values.low), end(values.high))};
 }
 
-Summary summarise(Device& device, const VolumeView& volume, SampleFilter filter, Binning binning, int bin,
-                  double centre) {
-  return visit_type(volume.type, [&]<class T>(T) {
-    const SummariseRun<T> summarise_run{
-        Samples<T>(volume).data, sample_count(volume.extent), FilterOf<T>(filter), BinOf<T>(binning), bin, centre};
-    return sum_each(device, "summarise values", summarise_run.runs(), summarise_run);
+/// An item is one of the shares of one slice.
+template <class T>
+struct SummariseShare {
+  /// Of the first slice.
+  SummariseRun<T> run;
+  uint64_t runs, shares;
+  Summary* results;
+
+  INKVIS_HD void operator()(uint64_t item) const {
+    const uint64_t slice = item / shares;
+    detail::ReduceShare<Summary, SummariseRun<T>> reduce{run, runs, shares, results + slice * shares};
+    reduce.body.samples += slice * run.size;
+    reduce(item - slice * shares);
+  }
+};
+
+struct JoinShares {
+  const Summary* results;
+  uint64_t shares;
+  Summary* slices;
+
+  INKVIS_HD void operator()(uint64_t slice) const {
+    Summary all;
+    for (uint64_t share = 0; share < shares; ++share) all = all + results[slice * shares + share];
+    slices[slice] = all;
+  }
+};
+
+/// Each slice is summed by itself, in an order that only its size decides.
+template <class T>
+void summarise_slices(Device& device, SummariseRun<T> run, uint64_t count, std::vector<Summary>& slices) {
+  const uint64_t runs = run.runs();
+  const uint64_t shares =
+      device.on_gpu() ? std::clamp<uint64_t>(runs / 512, 1, 32) * 32 : std::clamp<uint64_t>(runs / 1024, 1, 64);
+  const uint64_t batch = std::min(count, (device.on_gpu() ? 1 << 18 : 1 << 11) / shares);
+  auto* results = device.temporary().reserve_for<Summary>(batch * (shares + 1));
+  for (uint64_t left = count; left > 0; left -= std::min(batch, left), run.samples += left > 0 ? batch * run.size : 0) {
+    const uint64_t own = std::min(batch, left);
+    for_each(device, "summarise values", own * shares, SummariseShare<T>{run, runs, shares, results});
+    for_each(device, "summarise slices", own, JoinShares{results, shares, results + own * shares});
+    std::ranges::copy(device.download(results + own * shares, own), std::back_inserter(slices));
+  }
+}
+
+Summary total_of(const VolumeParts& volume, std::vector<Summary> slices) {
+  Summary all;
+  for (const Summary& slice : volume.pooled(std::move(slices))) all = all + slice;
+  return all;
+}
+
+void summarise(Device& device, const VolumeView& part, SampleFilter filter, Binning binning, int bin,
+               std::vector<Summary>& slices) {
+  visit_type(part.type, [&]<class T>(T) {
+    const SummariseRun<T> run{Samples<T>(part).data, sample_count({part.extent.x, part.extent.y, 1}),
+                              FilterOf<T>(filter), BinOf<T>(binning), bin};
+    summarise_slices(device, run, part.extent.z, slices);
   });
 }
 
@@ -96,7 +146,10 @@ std::vector<uint64_t> count(Device& device, const VolumeParts& volume, SampleFil
     });
     device.wait();
   });
-  return device.download(counts.as<uint64_t>(), binning.bins);
+  const std::vector<uint64_t> pooled = volume.pooled(device.download(counts.as<uint64_t>(), binning.bins));
+  std::vector<uint64_t> all(binning.bins);
+  for (size_t i = 0; i < pooled.size(); ++i) all[i % all.size()] += pooled[i];
+  return all;
 }
 
 Binning spread_over(Interval range, SampleType type) {
@@ -108,31 +161,25 @@ Binning spread_over(Interval range, SampleType type) {
   return {range.low / 2, lesser(kHistogramBins / (range.high / 2 - range.low / 2), DBL_MAX), kHistogramBins};
 }
 
-double middle_sample(Device& device, const VolumeView& volume, const SampleFilter& filter) {
-  const double sample = visit_type(volume.type, [&]<class T>(T) -> double {
-    return device.download(Samples<T>(volume).address(volume.extent / 2), 1)[0];
-  });
-  return filter.holds(sample) ? sample : 0;
-}
-
 /// The first pass over a volume, which also learns how its samples are stored.
 struct Overall {
   Summary summary;
-  double centre = 0;
   SampleType type{};
   Rescale rescale;
   SampleFilter filter;
-
-  Overall(Device& device, const VolumeParts& volume) {
-    volume.visit([&](const VolumeView& part) {
-      type = part.type;
-      rescale = part.rescale;
-      filter = {stored(volume.within, rescale), stored(volume.without, rescale)};
-      if (summary.count == 0) centre = middle_sample(device, part, filter);
-      summary = summary + summarise(device, part, filter, {}, 0, centre);
-    });
-  }
 };
+
+Overall overall_of(Device& device, const VolumeParts& volume) {
+  Overall own;
+  std::vector<Summary> slices;
+  volume.visit([&](const VolumeView& part) {
+    own = {{}, part.type, part.rescale, {stored(volume.within, part.rescale), stored(volume.without, part.rescale)}};
+    summarise(device, part, own.filter, {}, 0, slices);
+  });
+  Overall all = volume.pooled(std::vector{own})[0];
+  all.summary = total_of(volume, std::move(slices));
+  return all;
+}
 
 }  // namespace
 
@@ -155,13 +202,13 @@ Statistics measure_values(Device& device, const VolumeView& volume) {
 }
 
 Statistics measure_values(Device& device, const VolumeParts& volume) {
-  const auto [all, centre, type, rescale, filter] = Overall(device, volume);
+  const auto [all, type, rescale, filter] = overall_of(device, volume);
   if (all.count == 0) return {.histogram = {0, 1, {0}}, .left_out = all.left_out};
 
   const auto size = static_cast<double>(all.count);
   const double variance = std::max(all.squares / size - (all.sum / size) * (all.sum / size), 0.0);
   Statistics result{all.count, rescale.to_value(all.low), rescale.to_value(all.high),
-                    rescale.to_value(centre + all.sum / size), std::sqrt(variance) * std::abs(rescale.slope)};
+                    rescale.to_value(all.low + all.sum / size), std::sqrt(variance) * std::abs(rescale.slope)};
 
   result.left_out = all.left_out;
   const Binning binning = spread_over({all.low, all.high}, type);
@@ -185,7 +232,7 @@ double value_at_share(Device& device, const VolumeParts& volume, const Statistic
   if (statistics.finite == 0) return 0;
   const auto wanted = static_cast<uint64_t>(std::ceil(share * static_cast<double>(statistics.finite) - 1e-6));
   uint64_t rank = std::clamp<uint64_t>(wanted, 1, statistics.finite) - 1;
-  const Overall overall(device, volume);
+  const Overall overall = overall_of(device, volume);
   if (overall.rescale.slope < 0) rank = statistics.finite - 1 - rank;
 
   // Narrows to the bin that holds the rank, until that bin holds one value.
@@ -197,8 +244,9 @@ double value_at_share(Device& device, const VolumeParts& volume, const Statistic
     int bin = 0;
     for (; rank >= counts[bin]; ++bin) rank -= counts[bin];
     if (counts[bin] == range.count) break;  // Subnormals too close for bins to separate.
-    range = {};
-    volume.visit([&](const VolumeView& part) { range = range + summarise(device, part, filter, binning, bin, 0); });
+    std::vector<Summary> slices;
+    volume.visit([&](const VolumeView& part) { summarise(device, part, filter, binning, bin, slices); });
+    range = total_of(volume, std::move(slices));
   }
   return overall.rescale.to_value(range.low);
 }

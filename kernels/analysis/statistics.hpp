@@ -1,6 +1,8 @@
 // The range, moments and histogram of a volume's finite values, in rescaled units.
 #pragma once
 
+#include <algorithm>
+#include <span>
 #include <vector>
 
 #include "inkvis/core/interval.hpp"
@@ -38,7 +40,8 @@ struct Statistics {
 
 inline constexpr int kHistogramBins = 1024;
 
-/// A volume, whole or in parts. Each call of `visit` passes every sample to `use` once, in the device's memory.
+/// A volume, whole or in parts. Each call of `visit` passes every slice to `use` once and in order, in the device's
+/// memory. No statistic depends on where the parts are cut.
 struct VolumeParts {
   using Use = std::function<void(const VolumeView&)>;
 
@@ -49,6 +52,19 @@ struct VolumeParts {
   /// Statistics count only the rescaled values that are within the one, and not in the other.
   Interval within;
   Interval without = Interval::empty();
+  /// Set where other processes visit later or earlier slices, of which the first process has some. Each passes its own
+  /// bytes, and gets those of all in their order.
+  std::function<std::vector<std::byte>(std::span<const std::byte>)> pool;
+
+  /// What all processes have found, given what this one has.
+  template <class T>
+  std::vector<T> pooled(std::vector<T> own) const {
+    if (!pool) return own;
+    const std::vector<std::byte> bytes = pool(std::as_bytes(std::span(own)));
+    own.resize(bytes.size() / sizeof(T));
+    std::ranges::copy(bytes, std::as_writable_bytes(std::span(own)).begin());
+    return own;
+  }
 };
 
 Statistics measure_values(Device& device, const VolumeView& volume);

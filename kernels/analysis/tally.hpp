@@ -12,13 +12,23 @@ struct Summary {
   uint64_t count = 0;
   double low = DBL_MAX;
   double high = -DBL_MAX;
+  /// Of the rises above `low`, so that a large offset does not cancel the spread.
   double sum = 0;
   double squares = 0;
   uint64_t left_out = 0;
 
   friend INKVIS_HD Summary operator+(const Summary& a, const Summary& b) {
-    return {a.count + b.count, lesser(a.low, b.low),  greater(a.high, b.high),
-            a.sum + b.sum,     a.squares + b.squares, a.left_out + b.left_out};
+    return b.low < a.low ? b.with_higher(a) : a.with_higher(b);
+  }
+
+  INKVIS_HD Summary with_higher(const Summary& other) const {
+    const double shift = other.count == 0 ? 0 : other.low - low, lift = static_cast<double>(other.count) * shift;
+    return {count + other.count,
+            low,
+            greater(high, other.high),
+            sum + (other.sum + lift),
+            squares + (other.squares + (lift + 2 * other.sum) * shift),
+            left_out + other.left_out};
   }
 };
 
@@ -127,8 +137,6 @@ struct SummariseRun {
   BinOf<T> bin_of;
   /// Only this bin counts.
   int bin;
-  /// Moments are taken about it, so that a large offset does not cancel the spread.
-  double centre;
 
   uint64_t runs() const { return divide_up<uint64_t>(size, kLanes * kRun) * kLanes; }
 
@@ -138,7 +146,10 @@ struct SummariseRun {
     const T* own = samples + first;
     const auto length = static_cast<uint32_t>(lesser<uint64_t>(divide_up<uint64_t>(size - first, kStride), +kRun));
     if constexpr (kStride == 1) {
-      if (const Summary all = of_all(own, length); counts_all(all)) return all;
+      const Summary all = of_all(own, length);
+      if (counts_all(all)) return all;
+      // The background that a filter leaves out is often most of a volume.
+      if (all.low == all.high) return {.left_out = filter.holds(own[0]) ? 0 : length};
     }
     T low = filter.finite.high, high = filter.finite.low;
     uint32_t count = 0, left_out = 0;
@@ -198,13 +209,7 @@ struct SummariseRun {
   /// From the sums of the rises above `low` and of their squares.
   INKVIS_HD Summary summary_of(uint32_t count, T low, T high, double rises, double squares,
                                uint32_t left_out = 0) const {
-    const double shift = low - centre;
-    return {count,
-            static_cast<double>(low),
-            static_cast<double>(high),
-            count * shift + rises,
-            (count * shift + 2 * rises) * shift + squares,
-            left_out};
+    return {count, static_cast<double>(low), static_cast<double>(high), rises, squares, left_out};
   }
 
   INKVIS_HD bool counts(T sample) const {
