@@ -68,11 +68,12 @@ struct Renumber {
 
 class Stitcher {
  public:
-  Stitcher(const SlabFeed& feed, const SurfaceRequest& request, Box box,
+  Stitcher(const SlabFeed& feed, const SurfaceRequest& request, int top,
            const std::function<void(const MeshSpan&)>& take)
       : device_(feed.device()),
         request_(request),
-        box_(box),
+        box_(request.box(feed.extent())),
+        top_(top),
         take_(take),
         mesh_(device_.memory(), feed.budget() / 3, kGrowth),
         staging_(device_.on_gpu() ? kPartBytes : 0, device_.staging_memory()) {
@@ -99,17 +100,25 @@ class Stitcher {
     }
     total_.milliseconds += report.milliseconds;
     total_.scratch_bytes = std::max(total_.scratch_bytes, report.scratch_bytes);
-    if (report.size.vertices != 0) keep(find_seams(slab, report), report.size.vertices - report.caps.vertices);
+    if (report.size.vertices == 0) return;
+    // Keeping renumbers the triangles, after which no seam can be found.
+    const bool borrows = slab.high == top_ && top_ != box_.high.z;
+    const Runs above = borrows ? find_seams({slab.view, slab.first, top_, top_ + 1}, report) : Runs{};
+    keep(find_seams(slab, report), report.size.vertices - report.caps.vertices);
+    if (!borrows) return;
+    take_vertices(above);
+    borrowed_ = above[vertices].size();
+    borrowed_by_caps_ = above[cap_vertices].size();
   }
 
-  SurfaceReport finish() {
+  ExtractedBand finish() {
     for (uint32_t& index : cap_indices_) {
-      if (index >= kCapVertex) index += static_cast<uint32_t>(total_.size.vertices) - kCapVertex;
+      if (index >= kCapVertex) index += static_cast<uint32_t>(total_.size.vertices + borrowed_) - kCapVertex;
     }
-    total_.caps = {cap_vertices_.size(), cap_indices_.size() / 3};
+    total_.caps = {cap_vertices_.size() - borrowed_by_caps_, cap_indices_.size() / 3};
     count(total_.caps);
-    take_({cap_vertices_.data(), cap_indices_.data(), total_.caps});
-    return total_;
+    take_({cap_vertices_.data(), cap_indices_.data(), {cap_vertices_.size(), total_.caps.triangles}});
+    return {total_, borrowed_, borrowed_by_caps_};
   }
 
  private:
@@ -145,14 +154,18 @@ class Stitcher {
     total_.active_cells += kept[cells].size();
     count({kept[vertices].size(), kept[triangles].size()});
 
-    const auto on_vertices = [&](Run run, auto use) { in_parts(mesh.vertices + run.begin, run.size(), use); };
+    take_vertices(kept);
     const auto on_indices = [&](Run run, auto use) { in_parts(mesh.indices + 3 * run.begin, 3 * run.size(), use); };
-    on_vertices(kept[vertices], [&](Vertex* part, uint64_t size) { take_({part, nullptr, {size, 0}}); });
     on_indices(kept[triangles], [&](uint32_t* part, uint64_t size) { take_({nullptr, part, {0, size / 3}}); });
-    on_vertices(kept[cap_vertices],
-                [&](Vertex* part, uint64_t size) { cap_vertices_.insert(cap_vertices_.end(), part, part + size); });
     on_indices(kept[cap_triangles],
                [&](uint32_t* part, uint64_t size) { cap_indices_.insert(cap_indices_.end(), part, part + size); });
+  }
+
+  void take_vertices(const Runs& runs) {
+    const auto on_vertices = [&](Run run, auto use) { in_parts(mesh_.room().vertices + run.begin, run.size(), use); };
+    on_vertices(runs[vertices], [&](Vertex* part, uint64_t size) { take_({part, nullptr, {size, 0}}); });
+    on_vertices(runs[cap_vertices],
+                [&](Vertex* part, uint64_t size) { cap_vertices_.insert(cap_vertices_.end(), part, part + size); });
   }
 
   /// Calls `use(first, size)` with the items in host memory.
@@ -175,12 +188,15 @@ class Stitcher {
   SurfaceExtractor extractor_{device_};
   SurfaceRequest request_;
   Box box_;
+  /// Where the band ends.
+  int top_;
   const std::function<void(const MeshSpan&)>& take_;
   BudgetedBuffers mesh_;
   Buffer staging_;
   std::vector<Vertex> cap_vertices_;
   std::vector<uint32_t> cap_indices_;
   SurfaceReport total_;
+  uint64_t borrowed_ = 0, borrowed_by_caps_ = 0;
 };
 
 }  // namespace
@@ -188,9 +204,14 @@ class Stitcher {
 SurfaceReport extract_in_slabs(SlabFeed& feed, const SurfaceRequest& request, Progress& progress,
                                const std::function<void(const MeshSpan&)>& take) {
   const Box box = request.box(feed.extent());
-  if (!box.has_cells()) return {};
-  Stitcher stitcher(feed, request, box, take);
-  feed.run(box.low.z, box.high.z, progress, [&](const Slab& slab) { stitcher.add(slab); });
+  return extract_band(feed, request, box.low.z, box.high.z, progress, take).report;
+}
+
+ExtractedBand extract_band(SlabFeed& feed, const SurfaceRequest& request, int low, int high, Progress& progress,
+                           const std::function<void(const MeshSpan&)>& take) {
+  if (!request.box(feed.extent()).has_cells() || low == high) return {};
+  Stitcher stitcher(feed, request, high, take);
+  feed.run(low, high, progress, [&](const Slab& slab) { stitcher.add(slab); });
   return stitcher.finish();
 }
 

@@ -52,6 +52,8 @@ class SlabFeed {
   Device& device() const { return device_; }
   Extent extent() const { return source_.volume.extent; }
   uint64_t budget() const { return budget_; }
+  /// How many layers a run reads beyond each of its ends.
+  int halo() const { return halo_; }
 
  private:
   class Sender;

@@ -26,11 +26,15 @@ class Slabs : public OnEachBackend {
   TestMesh stream(const SlabSource& source, const SurfaceRequest& request, uint64_t budget) {
     SlabFeed feed(backend(), source, budget);
     TestMesh mesh;
-    mesh.report = extract_in_slabs(feed, request, progress, [&](const MeshSpan& part) {
+    mesh.report = extract_in_slabs(feed, request, progress, appending_to(mesh));
+    return mesh;
+  }
+
+  static std::function<void(const MeshSpan&)> appending_to(TestMesh& mesh) {
+    return [&mesh](const MeshSpan& part) {
       mesh.vertices.insert(mesh.vertices.end(), part.vertices, part.vertices + part.size.vertices);
       mesh.indices.insert(mesh.indices.end(), part.indices, part.indices + 3 * part.size.triangles);
-    });
-    return mesh;
+    };
   }
 
   std::optional<TestVolume> volume;
@@ -105,10 +109,38 @@ TEST_P(Slabs, GiveTheStatisticsOfTheWhole) {
   const Statistics pieced = measure_values(backend(), parts);
   EXPECT_EQ(std::tie(pieced.finite, pieced.minimum, pieced.maximum),
             std::tie(whole.finite, whole.minimum, whole.maximum));
-  EXPECT_NEAR(pieced.mean, whole.mean, 1e-9);
-  EXPECT_NEAR(pieced.deviation, whole.deviation, 1e-9);
+  EXPECT_EQ(std::tie(pieced.mean, pieced.deviation), std::tie(whole.mean, whole.deviation));
   EXPECT_EQ(pieced.histogram.counts, whole.histogram.counts);
   EXPECT_EQ(value_at_share(backend(), parts, pieced, 0.9), value_at_share(backend(), volume->view, whole, 0.9));
+}
+
+TEST_P(Slabs, MakeBandsThatJoinIntoTheWhole) {
+  const SlabSource source = make({37, 21, 60});
+  const SurfaceRequest request{.level = 100, .cap = true, .strategy = kOrderedStrategy};
+  const TestMesh whole = extract(backend(), volume->view, request);
+  const MeshSize all = whole.report.size, caps = whole.report.caps;
+  // Where the next band's own start in the whole mesh.
+  MeshSize body, cap{all.vertices - caps.vertices, all.triangles - caps.triangles};
+  SlabFeed feed(backend(), source, 700 << 10);
+  for (const auto& [low, high] : {std::pair(0, 1), {1, 23}, {23, 58}, {58, 59}}) {
+    TestMesh mesh;
+    const ExtractedBand band = extract_band(feed, request, low, high, progress, appending_to(mesh));
+    const MeshSize own_caps = band.report.caps;
+    const MeshSize own{band.report.size.vertices - own_caps.vertices, band.report.size.triangles - own_caps.triangles};
+    const uint64_t first_cap = own.vertices + band.borrowed;
+    const auto place_of = [&](uint64_t i) { return i < first_cap ? body.vertices + i : cap.vertices + i - first_cap; };
+    ASSERT_EQ(mesh.vertices.size(), first_cap + own_caps.vertices + band.borrowed_by_caps);
+    for (size_t i = 0; i < mesh.vertices.size(); ++i)
+      ASSERT_EQ(mesh.vertices[i].position, whole.vertices.at(place_of(i)).position);
+    for (size_t i = 0; i < mesh.indices.size(); ++i) {
+      const size_t place = i < 3 * own.triangles ? 3 * body.triangles + i : 3 * (cap.triangles - own.triangles) + i;
+      ASSERT_EQ(place_of(mesh.indices[i]), whole.indices.at(place));
+    }
+    body = body + own;
+    cap = cap + own_caps;
+  }
+  EXPECT_EQ(cap, all);
+  EXPECT_EQ(body + caps, all);
 }
 
 TEST_P(Slabs, StopWhenReadingOrWritingFailsOrTheUserCancels) {
