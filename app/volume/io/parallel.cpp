@@ -5,6 +5,8 @@
 
 #include <algorithm>
 #include <atomic>
+#include <future>
+#include <vector>
 
 namespace inkvis::io {
 
@@ -25,6 +27,22 @@ void run_tasks(size_t tasks, size_t workers, const std::function<void(size_t, si
     };
     tbb::parallel_for(size_t{0}, std::min(workers, tasks), work, tbb::simple_partitioner(), context);
   });
+}
+
+void run_waiting_tasks(size_t tasks, size_t workers, const std::function<void(size_t, size_t)>& run) {
+  std::atomic<size_t> next{0};
+  const auto work = [&](size_t worker) {
+    try {
+      for (size_t task = next++; task < tasks; task = next++) run(task, worker);
+    } catch (...) {
+      next = tasks;
+      throw;
+    }
+  };
+  std::vector<std::future<void>> threads(std::min(workers, tasks));
+  for (size_t worker = 0; worker < threads.size(); ++worker)
+    threads[worker] = std::async(std::launch::async, work, worker);
+  for (std::future<void>& thread : threads) thread.get();
 }
 
 }  // namespace inkvis::io

@@ -13,4 +13,7 @@ size_t usable_cores();
 /// and takes its tasks in rising order. The first exception stops the rest, and is rethrown here.
 void run_tasks(size_t tasks, size_t workers, const std::function<void(size_t task, size_t worker)>& run);
 
+/// The same on threads of their own, however few the cores, for tasks that mostly wait.
+void run_waiting_tasks(size_t tasks, size_t workers, const std::function<void(size_t task, size_t worker)>& run);
+
 }  // namespace inkvis::io
