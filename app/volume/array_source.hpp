@@ -19,6 +19,11 @@ class RegionReader {
   virtual VolumeInfo info() const = 0;
   /// To host memory. While the layers asked for rise, no part of a file is decoded twice.
   virtual void read(int first, int count, std::byte* out) = 0;
+  /// Whether the samples lie in chunks. Only then does it hold a cache of any size, which `allow_cache` limits.
+  virtual bool is_chunked() const { return false; }
+  virtual void allow_cache(uint64_t /*bytes*/) {}
+  /// The first layer from `layer` on where another reader could take over without decoding the same chunks.
+  virtual int next_seam(int layer) const { return layer; }
   /// All the samples in the device's memory, if they can be made right there.
   virtual std::optional<Buffer> generate(Device& /*device*/) { return std::nullopt; }
   /// The same if they lie in memory already. They are shared where the device can use them as they are.

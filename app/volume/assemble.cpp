@@ -59,13 +59,10 @@ class Worker {
 
   /// Writes slice `z` of the result.
   void fill(int z, std::byte* out) {
-    const bool same_type =
-        name_of(source_.type) == name_of(subset_.info.type) || subset_.info.wide_integers != WideIntegers::none;
-    const bool converts = subset_.applies_rescale || source_.hidden_samples || !same_type;
     if (subset_.bin != Int3{1, 1, 1}) {
-      subset_.takes_middle ? take_middles(z, converts, out) : average(z, out);
+      subset_.takes_middle ? take_middles(z, out) : average(z, out);
     } else {
-      converts ? convert(z, out) : copy(z, out);
+      subset_.converts ? convert(z, out) : copy(z, out);
     }
   }
 
@@ -124,7 +121,7 @@ class Worker {
     });
   }
 
-  void take_middles(int z, bool converts, std::byte* out) {
+  void take_middles(int z, std::byte* out) {
     const Int3 bin = subset_.bin, middle = (bin - Int3{1, 1, 1}) / 2;
     const size_t width = subset_.info.extent.x, lanes = source_.lanes;
     const int slice = z * bin.z + middle.z;
@@ -132,7 +129,7 @@ class Worker {
     for_rows(slice, [&](const std::byte* first, int y) {
       if (y % bin.y != middle.y) return;
       std::byte* row = out + y / bin.y * out_row_bytes_;
-      if (!converts) return copy_values(first + middle.x * lanes * value_size_, lanes * bin.x, width, row);
+      if (!subset_.converts) return copy_values(first + middle.x * lanes * value_size_, lanes * bin.x, width, row);
       const std::span<const double> values = values_of(first, y, slice);
       for (size_t x = 0; x < width; ++x) sums_[x] = values[x * bin.x + middle.x];
       store(sums_, 1, subset_.info.type, row);
@@ -209,12 +206,11 @@ Assembler::Assembler(const RowSource& source, const Subset& subset, Progress& pr
 
 Assembler::~Assembler() = default;
 
-void Assembler::read(int first, int count, std::byte* out) {
+void Assembler::read(int first, int count, const Layers& layers) {
   auto& [shared, workers, next] = *state_;
   const VolumeInfo& result = shared.subset.info;
   const size_t slice_rows = static_cast<size_t>(shared.taken.y) * shared.subset.bin.z;
   const size_t slice_bytes = product({shared.source.row_bytes(), slice_rows});
-  const size_t out_bytes = sample_count({result.extent.x, result.extent.y, 1}) * size_of(result.type);
   const size_t slices = count;
   const size_t cores = slice_bytes < kSmallBytes / slices ? 1 : std::min(usable_cores(), shared.source.most_readers);
   const size_t per_task = std::max<size_t>(1, std::min(kTaskBytes / slice_bytes, slices / (4 * cores)));
@@ -228,7 +224,7 @@ void Assembler::read(int first, int count, std::byte* out) {
     std::optional<Worker>& worker = state_->workers[index];
     if (!worker) worker.emplace(state_->shared);
     for (size_t z = task * per_task; z < std::min(slices, (task + 1) * per_task); ++z)
-      worker->fill(first + static_cast<int>(z), out + z * out_bytes);
+      worker->fill(first + static_cast<int>(z), layers(first + static_cast<int>(z)));
   });
   for (std::optional<Worker>& worker : workers) {
     if (worker && first + count == result.extent.z) worker->finish();
@@ -236,10 +232,6 @@ void Assembler::read(int first, int count, std::byte* out) {
   next = first + count;
 }
 
-VolumeInfo Assembler::info() const {
-  VolumeInfo info = state_->shared.subset.info;
-  if (state_->shared.rounded) info.notes.emplace_back("Some 64-bit integers were rounded to the nearest float64.");
-  return info;
-}
+bool Assembler::has_rounded() const { return state_->shared.rounded; }
 
 }  // namespace inkvis::io

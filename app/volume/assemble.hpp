@@ -5,6 +5,9 @@
 
 namespace inkvis::io {
 
+/// Where each layer of a subset goes. Any thread may ask.
+using Layers = std::function<std::byte*(int z)>;
+
 /// Keeps its readers between calls, so that a compressed source is unpacked once while the layers asked for rise.
 class Assembler {
  public:
@@ -13,9 +16,9 @@ class Assembler {
   ~Assembler();
 
   /// Writes `count` layers of the subset, from `first`. Reading the last layer also checks what follows it.
-  void read(int first, int count, std::byte* out);
-  /// Of the subset, with notes on what has been read so far.
-  VolumeInfo info() const;
+  void read(int first, int count, const Layers& layers);
+  /// Whether a 64-bit integer that has been read so far was rounded.
+  bool has_rounded() const;
 
  private:
   struct State;

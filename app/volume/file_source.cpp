@@ -1,6 +1,6 @@
 #include "volume/file_source.hpp"
 
-#include "volume/assemble.hpp"
+#include "volume/chunks/tile_assembler.hpp"
 #include "volume/collections.hpp"
 #include "volume/formats.hpp"
 
@@ -13,20 +13,53 @@ class FileReader final : public RegionReader {
       : path_(request.path),
         rows_(scan.open_with_notes(request)),
         subset_(io::select(rows_, request.options)),
-        assembler_(rows_, subset_, request.progress) {}
+        assembler_(rows_, subset_, request.progress) {
+    if (rows_.chunks) tiles_.emplace(rows_, subset_, request.progress);
+  }
 
-  VolumeInfo info() const override { return assembler_.info(); }
+  VolumeInfo info() const override {
+    VolumeInfo info = subset_.info;
+    if (tiles_ ? tiles_->has_rounded() : assembler_.has_rounded())
+      info.notes.emplace_back("Some 64-bit integers were rounded to the nearest float64.");
+    return info;
+  }
 
   void read(int first, int count, std::byte* out) override {
-    io::with_file_name(path_, [&] { assembler_.read(first, count, out); });
+    const VolumeInfo& info = subset_.info;
+    const size_t layer_bytes = sample_count({info.extent.x, info.extent.y, 1}) * size_of(info.type);
+    const io::Layers layers = [&](int z) { return out + (z - first) * layer_bytes; };
+    io::with_file_name(path_,
+                       [&] { tiles_ ? tiles_->read(first, count, layers) : assembler_.read(first, count, layers); });
   }
+
+  bool is_chunked() const override { return tiles_.has_value(); }
+  void allow_cache(uint64_t bytes) override {
+    if (tiles_) tiles_->allow(bytes);
+  }
+  int next_seam(int layer) const override { return tiles_ ? tiles_->next_seam(layer) : layer; }
 
  private:
   std::string path_;
   io::RowSource rows_;
   io::Subset subset_;
   io::Assembler assembler_;
+  /// In its place, for a source in chunks.
+  std::optional<io::TileAssembler> tiles_;
 };
+
+/// From the options for one level of a multiscale store to those for the same part of another.
+void move_to_level(LoadOptions& options, const VolumeInfo& own, int level) {
+  if (level >= std::ssize(own.resolutions))
+    io::fail("one of its arrays lacks the resolution level {}; add it as a layer", level);
+  const Resolution& coarse = own.resolutions[level];
+  const Double3 step = coarse.step / own.resolutions[own.resolution].step;
+  options.resolution = level;
+  if (options.spacing) options.spacing = *options.spacing * step;
+  for (int axis = 0; axis < 3 && options.crop; ++axis) {
+    for (int* end : {&options.crop->low[axis], &options.crop->high[axis]})
+      *end = static_cast<int>(std::clamp<double>(*end / step[axis] + 1e-6, 0, coarse.extent[axis] - 1));
+  }
+}
 
 class FileSource final : public ArraySource {
  public:
@@ -38,8 +71,9 @@ class FileSource final : public ArraySource {
   std::unique_ptr<RegionReader> open(const Region& region, Progress& progress) const override {
     std::unique_ptr<RegionReader> reader;
     io::with_file_name(path_, [&] {
-      reader = std::make_unique<FileReader>(
-          scan_, io::Request{path_, with_region(options_, region), progress, false, false, &kept_});
+      io::Request request{path_, with_region(options_, region), progress, false, false, &kept_, &last_};
+      if (region.stand_in) move_to_level(request.options, scan_.open(request).info, *region.stand_in);
+      reader = std::make_unique<FileReader>(scan_, request);
     });
     return reader;
   }
@@ -52,6 +86,7 @@ class FileSource final : public ArraySource {
   LoadOptions options_;
   io::Scan scan_;
   mutable io::KeptHeaders kept_;
+  mutable io::KeptResult last_;
 };
 
 }  // namespace

@@ -1,15 +1,17 @@
-// What a source has parsed of files that hold or list many time steps, so that each step need not parse it again.
+// What a source keeps from one region to the next, so that it need not be made again.
 #pragma once
 
+#include <any>
 #include <map>
 #include <memory>
 #include <mutex>
 
 #include "volume/io/paths.hpp"
+#include "volume/load_options.hpp"
 
 namespace inkvis::io {
 
-/// Any thread may use it.
+/// What has been parsed of files that hold or list many time steps. Any thread may use it.
 class KeptHeaders {
  public:
   /// Calls `parse` only if the file is new or has changed. Each path must always be asked for with the same type.
@@ -30,6 +32,34 @@ class KeptHeaders {
  private:
   std::mutex mutex_;
   std::map<std::string, std::pair<FileVersion, std::shared_ptr<const void>>> headers_;
+};
+
+/// The last result of a pass over a file's samples. Any thread may use it.
+class KeptResult {
+ public:
+  /// Calls `make` unless the last call was for the same.
+  template <class Make>
+  auto get(const std::string& path, LoadOptions options, Make make) {
+    using Result = std::shared_ptr<const decltype(make())>;
+    options.bin = 1;
+    const Key key(path, version_of(path), options);
+    std::unique_lock lock(mutex_);
+    if (const auto* same = std::any_cast<Result>(&result_); same != nullptr && key_ == key) return *same;
+    result_.reset();
+    lock.unlock();
+    Result result = std::make_shared<decltype(make())>(make());
+    lock.lock();
+    key_ = key;
+    result_ = result;
+    return result;
+  }
+
+ private:
+  using Key = std::tuple<std::string, FileVersion, LoadOptions>;
+
+  std::mutex mutex_;
+  Key key_;
+  std::any result_;
 };
 
 }  // namespace inkvis::io

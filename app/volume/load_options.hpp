@@ -10,6 +10,8 @@
 
 namespace inkvis {
 
+inline constexpr int kMostResamples = 4096;
+
 /// Each field is the setting of the same name, and has an entry in LoadOption.
 struct LoadOptions {
   /// Empty: the file's active scalars, or else its first array.
@@ -22,6 +24,10 @@ struct LoadOptions {
   bool sequence = false;
   /// Empty: the largest DICOM series.
   std::string series;
+  /// A level of a multiscale store. Unset: 0, the finest, for which a quicker one may stand in to show it.
+  std::optional<int> resolution;
+  /// How many samples a grid that is not regular gets along its longest side. Unset: it is refused.
+  std::optional<int> resample;
 
   /// These four describe a raw file. `type` names any stored type, such as "uint8", "int64" or "float16".
   std::optional<Extent> dims;
@@ -51,6 +57,8 @@ enum class LoadOption {
   time,
   sequence,
   series,
+  resolution,
+  resample,
   dims,
   type,
   offset,
@@ -69,6 +77,8 @@ struct Region {
   int time = 0;
   std::optional<Box> crop;
   int bin = 1;
+  /// A coarser level of a multiscale store to read instead. The crop and any spacing are still those of the source's.
+  std::optional<int> stand_in;
 };
 
 inline Region region_of(const LoadOptions& options) {

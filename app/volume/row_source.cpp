@@ -8,6 +8,7 @@ namespace inkvis::io {
 
 Request Request::for_file(std::string other) const {
   Request result{std::move(other), options, progress};
+  result.last = last;
   result.options.time = 0;
   result.options.sequence = false;
   return result;
@@ -99,6 +100,32 @@ int choose_series(const std::vector<SeriesInfo>& series, const std::string& want
     advice.choices.push_back({one.id, one.description});
   }
   fail_with(advice, "it has no series {}", quote(wanted));
+}
+
+void check_resolution(size_t count, const LoadOptions& options) {
+  const int wanted = options.resolution.value_or(0);
+  if (static_cast<size_t>(wanted) < count) return;
+  if (count == 1) fail_with({Advice::Kind::leave_out, {LoadOption::resolution}}, "it has only one resolution");
+  fail_with({.options = {LoadOption::resolution}, .range = Advice::Range{0, static_cast<int>(count) - 1}},
+            "it has no resolution level {}", wanted);
+}
+
+size_t choose_resolution(RowSource& source, size_t count, const LoadOptions& options,
+                         const std::function<Resolution(size_t)>& describe) {
+  constexpr size_t kMostLevels = 64;
+  if (count > kMostLevels) fail("it has {} levels, and the limit is {}; check the header", count, kMostLevels);
+  check_resolution(count, options);
+  std::vector<Resolution>& levels = source.info.resolutions;
+  for (size_t i = 0; i < count && count > 1; ++i) levels.push_back(describe(i));
+  for (size_t i = levels.size(); i-- > 0;) {
+    for (int axis = 0; axis < 3; ++axis) {
+      double& step = levels[i].step[axis];
+      step = std::abs(step / levels[0].step[axis]);
+      // Where the scale says nothing, the sizes do.
+      if (!(step > 1e-6 && step < 1e9)) step = static_cast<double>(levels[0].extent[axis]) / levels[i].extent[axis];
+    }
+  }
+  return source.info.resolution = options.resolution.value_or(0);
 }
 
 std::string describe(Extent extent) { return fmt::format("{}x{}x{}", extent.x, extent.y, extent.z); }

@@ -18,6 +18,8 @@ class Progress;
 
 namespace inkvis::io {
 
+class ChunkedGrid;
+
 inline constexpr uint64_t kMaxSteps = 1 << 20;
 inline constexpr uint64_t kMaxComponents = 1 << 16;
 /// Of a row, and of a picture or block that can only be decoded whole.
@@ -38,11 +40,19 @@ struct Request {
   bool may_be_slice = false;
   /// Set for the file that a source was opened on.
   KeptHeaders* kept = nullptr;
+  /// Set for that file, and those that it refers to.
+  KeptResult* last = nullptr;
 
   /// What `parse` makes of this file, as a shared pointer. It is made only once for each source.
   template <class Parse>
   auto parsed_once(Parse parse) const {
     return kept != nullptr ? kept->get(path, parse) : std::make_shared<const decltype(parse())>(parse());
+  }
+
+  /// The same for slow work on the samples, of which only the last is kept, for the next request with these options.
+  template <class Make>
+  auto made_once(Make make) const {
+    return last != nullptr ? last->get(path, options, make) : std::make_shared<const decltype(make())>(make());
   }
 
   /// For a file that this one refers to, at its first step.
@@ -87,6 +97,8 @@ struct RowSource {
   int components = 1;
   /// Whether the components make a vector, which has a magnitude, or are separate channels.
   bool is_vector = false;
+  /// Set where they are channels although the file has named arrays.
+  bool has_channels = false;
   /// Each sample of a row has `lanes` values. Component c is lane `first_lane + c * lane_step`; but if `planar`, it
   /// is lane `first_lane` of the rows that `open(c)` gives.
   int lanes = 1, first_lane = 0, lane_step = 1;
@@ -96,6 +108,8 @@ struct RowSource {
   std::function<std::unique_ptr<RowReader>(int plane)> open;
   /// The most readers worth running at once: 1 where each would have to decode from the start.
   size_t most_readers = SIZE_MAX;
+  /// Set where the samples lie in chunks, which are quicker to read by tiles than by rows.
+  std::shared_ptr<const ChunkedGrid> chunks;
 
   size_t row_bytes() const { return size_of(type) * lanes * info.extent.x; }
 
@@ -126,6 +140,13 @@ void check_step(size_t count, int step);
 int choose_array(const std::vector<ArrayInfo>& arrays, const std::string& wanted, std::string_view active = {});
 /// The index of the series whose id is `wanted`, or `fallback` without one.
 int choose_series(const std::vector<SeriesInfo>& series, const std::string& wanted, int fallback);
+
+/// Lists a multiscale store's `count` levels in the source, and returns the one that is asked for. `describe` gives
+/// a level's step in any unit.
+size_t choose_resolution(RowSource& source, size_t count, const LoadOptions& options,
+                         const std::function<Resolution(size_t)>& describe);
+/// Reports a level that is not below `count`.
+void check_resolution(size_t count, const LoadOptions& options);
 
 /// "64x64x32"
 std::string describe(Extent extent);

@@ -162,6 +162,7 @@ void check_scale(const VolumeInfo& info) {
 Subset select(RowSource& source, const LoadOptions& options) {
   VolumeInfo& info = source.info;
   check_step(info.times.size(), options.time);
+  check_resolution(std::max<size_t>(info.resolutions.size(), 1), options);
   checked_piece(source.row_bytes());
   const bool has_arrays = !info.arrays.empty();
   if (!has_arrays) {
@@ -176,6 +177,8 @@ Subset select(RowSource& source, const LoadOptions& options) {
         {Advice::Kind::ignored, {LoadOption::dims, LoadOption::type, LoadOption::offset, LoadOption::big_endian}},
         "The file has a header.");
   }
+  if (options.resample && !contains(info.format, "resampled"))
+    source.note_with({Advice::Kind::ignored, {LoadOption::resample}}, "The grid is regular already.");
   complete_geometry(source);
   apply_spacing(source, options.spacing);
   check_scale(info);
@@ -187,7 +190,8 @@ Subset select(RowSource& source, const LoadOptions& options) {
   info.channels.resize(source.components);
   const bool is_photo =
       source.type == Stored::uint8 && !source.planar && (source.components == 3 || source.components == 4);
-  info.are_channels = source.components > 1 && !source.is_vector && !is_photo && !has_arrays && !info.is_segmentation;
+  info.are_channels = source.components > 1 && !source.is_vector && !is_photo && (!has_arrays || source.has_channels) &&
+                      !info.is_segmentation;
   subset.info = info;
   subset.info.type = widened(source.type);
   if (subset.applies_rescale) {
@@ -201,6 +205,9 @@ Subset select(RowSource& source, const LoadOptions& options) {
     if (source.type == Stored::uint64) subset.info.wide_integers = WideIntegers::uint64;
     if (source.type == Stored::int64) subset.info.wide_integers = WideIntegers::int64;
   }
+  const bool same_type =
+      name_of(source.type) == name_of(subset.info.type) || subset.info.wide_integers != WideIntegers::none;
+  subset.converts = subset.applies_rescale || source.hidden_samples || !same_type;
   return subset;
 }
 

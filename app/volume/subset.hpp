@@ -17,6 +17,8 @@ struct Subset {
   std::optional<int> component;
   /// Whether the source's rescale is applied to the samples rather than passed on.
   bool applies_rescale = false;
+  /// Whether a sample of the result is other than its stored bytes, binning aside.
+  bool converts = false;
 };
 
 /// Throws NeedsOptions if positions and directions would not fit the float32 that meshes and rays use.

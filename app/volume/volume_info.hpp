@@ -21,13 +21,23 @@ struct ArrayInfo {
   std::string type;
   int components = 1;
   bool on_cells = false;
+  /// Set where the arrays of a file need not share a grid.
+  std::optional<Extent> extent;
 };
 
-/// One of the image series in a DICOM folder.
+/// One level of a multiscale store.
+struct Resolution {
+  Extent extent;
+  /// How many of the finest level's samples one of its own spans.
+  Double3 step;
+};
+
+/// One of the image series in a DICOM folder, or of the images in a store.
 struct SeriesInfo {
   /// What `LoadOptions::series` takes to choose it.
   std::string id;
   std::string description;
+  /// All 0 where only opening it would tell.
   Extent extent;
 };
 
@@ -77,6 +87,12 @@ struct VolumeInfo {
   std::vector<SeriesInfo> series;
   /// Which of `series` was loaded.
   int chosen_series = 0;
+  /// Empty unless it has more than one, and otherwise the finest first.
+  std::vector<Resolution> resolutions;
+  /// Which of `resolutions` was loaded.
+  int resolution = 0;
+  /// Whether the samples come over a network.
+  bool is_remote = false;
   /// Those that were read or listed for it, beyond `ArraySource::files`.
   std::vector<std::string> files;
   std::vector<Note> notes;
