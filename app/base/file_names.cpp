@@ -32,4 +32,9 @@ std::vector<std::string> made_distinct(std::vector<std::string> names, const std
   return names;
 }
 
+bool is_url(std::string_view name) {
+  const std::string start = lowered(name.substr(0, 8));
+  return start.starts_with("http://") || start.starts_with("https://");
+}
+
 }  // namespace inkvis

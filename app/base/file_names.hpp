@@ -1,4 +1,4 @@
-// File names made from users' text.
+// File names that users give, or that are made from their text.
 #pragma once
 
 #include <string>
@@ -13,5 +13,8 @@ std::string safe_file_name(std::string_view text);
 /// Those that are the same in any letter case get an underscore and their tag, as often as it takes. No two tags are
 /// the same, and none has an underscore.
 std::vector<std::string> made_distinct(std::vector<std::string> names, const std::vector<std::string>& tags);
+
+/// Whether it starts with http:// or https://, in any letter case.
+bool is_url(std::string_view name);
 
 }  // namespace inkvis
