@@ -1,13 +1,23 @@
 // VTKHDF images and rectilinear grids, versions 1 and 2, read with HDF5 itself, since older VTK releases reject
 // version 2.
+#include "volume/chunks/chunked_grid.hpp"
 #include "volume/formats.hpp"
 #include "volume/formats/vtk_grid.hpp"
-#include "volume/hdf/slabs.hpp"
+#include "volume/hdf/chunks.hpp"
 #include "volume/packed.hpp"
 #include "volume/placement.hpp"
+#include "volume/resampling/other_grids.hpp"
 
 namespace inkvis::io {
 namespace {
+
+struct HdfArray {
+  hdf::Object data;
+  /// Along time, z, y, x and components.
+  std::array<uint64_t, 5> shape{};
+  /// Which of the five axes the data set has. The others have the size 1.
+  std::vector<int> axes;
+};
 
 std::vector<double> numbers_in(const hdf::Object& root, const char* name, std::vector<double> fallback) {
   auto values = root.numbers(name);
@@ -23,13 +33,13 @@ std::vector<double> values_in(const std::optional<hdf::Object>& group, const std
 }
 
 /// Matches the data set's shape to ([time,] z, y, x [, components]). Flat images may leave out z, or z and y.
-std::optional<hdf::Array> as_array(const hdf::Object& data, Extent extent, bool temporal) {
+std::optional<HdfArray> as_array(const hdf::Object& data, Extent extent, bool temporal) {
   if (!data.type()) return std::nullopt;
   const auto sizes = data.shape();
   const auto grid = extent.as<uint64_t>();
   for (const bool timed : {temporal, false}) {
     for (int first = 1; first <= 3; ++first) {
-      hdf::Array array{data, {1, 1, 1, 1, 1}, timed ? std::vector{0} : std::vector<int>()};
+      HdfArray array{data, {1, 1, 1, 1, 1}, timed ? std::vector{0} : std::vector<int>()};
       for (int axis = first; axis <= 3; ++axis) array.axes.push_back(axis);
       if (sizes.size() == array.axes.size() + 1) array.axes.push_back(4);
       if (sizes.size() != array.axes.size()) continue;
@@ -41,7 +51,7 @@ std::optional<hdf::Array> as_array(const hdf::Object& data, Extent extent, bool 
 }
 
 /// Which entry along the array's time axis holds `step`.
-uint64_t stored_step(const hdf::Object& steps, const hdf::Array& array, bool on_cells, const std::string& name,
+uint64_t stored_step(const hdf::Object& steps, const HdfArray& array, bool on_cells, const std::string& name,
                      int step) {
   if (array.axes[0] != 0) return 0;
   const auto offsets = values_in(steps.child(on_cells ? "CellDataOffsets" : "PointDataOffsets"), name);
@@ -52,7 +62,7 @@ uint64_t stored_step(const hdf::Object& steps, const hdf::Array& array, bool on_
   return static_cast<uint64_t>(index);
 }
 
-void attach_array(const hdf::Array& array, uint64_t step, const Request& request, RowSource& source) {
+void attach_array(const HdfArray& array, uint64_t step, const Request& request, RowSource& source) {
   if (const auto start = array.data.plain_start(request.path)) {
     Packed packed{[path = request.path] { return open_file(path); }, grid_axes(source.info.extent, array.shape[4]), 0,
                   array.data.is_big_endian()};
@@ -60,9 +70,12 @@ void attach_array(const hdf::Array& array, uint64_t step, const Request& request
     attach_packed(source, packed, request.for_file(request.path));
     return;
   }
-  source.components = source.lanes = checked_components(array.shape[4]);
-  source.most_readers = 1;
-  source.open = [array, step](int) { return hdf::read_slabs(array, step); };
+  const auto dimension = [&](int axis) {
+    const auto found = std::ranges::find(array.axes, axis);
+    return found == array.axes.end() ? -1 : static_cast<int>(found - array.axes.begin());
+  };
+  attach_chunks(source, hdf::chunks_of(array.data, request.path),
+                {{dimension(3), dimension(2), dimension(1)}, dimension(4), dimension(0)}, step, request.progress);
 }
 
 /// Each returns the extent of the grid's points.
@@ -94,30 +107,29 @@ Extent place_rectilinear(const hdf::Object& root, const std::optional<hdf::Objec
 
 }  // namespace
 
-RowSource open_vtk_hdf(const Request& request) {
-  const auto root = hdf::Object::open_file(request.path).child("VTKHDF");
-  if (!root) fail("it is an HDF5 file, but not VTKHDF; read the data set with h5py and save it with numpy.save");
-  const std::string kind = root->text("Type");
+RowSource open_vtk_hdf(const Request& request, const hdf::Object& root) {
+  const std::string kind = root.text("Type");
   const bool rectilinear = kind == "RectilinearGrid";
-  if (!rectilinear && kind != "ImageData" && (!kind.empty() || root->numbers("WholeExtent").empty())) {
-    refuse_data_set(kind.empty() ? "UnstructuredGrid" : kind);
+  if (!rectilinear && kind != "ImageData" && (!kind.empty() || root.numbers("WholeExtent").empty())) {
+    return open_other_grid(request, kind.empty() ? "UnstructuredGrid" : kind);
   }
-  const auto version = numbers_in(*root, "Version", {1, 0});
+  const auto version = numbers_in(root, "Version", {1, 0});
   if (version[0] > 2) fail("its VTKHDF version {} is newer than inkvis knows; save it as .vti", version[0]);
 
   RowSource source;
+  source.info.format = "VTKHDF";
   const int step = request.options.time;
-  const auto steps = root->child("Steps");
+  const auto steps = root.child("Steps");
   const auto times = values_in(steps, "Values");
   const double count = steps ? numbers_in(*steps, "NSteps", {static_cast<double>(times.size())})[0] : 1;
   if (!(count >= 1 && count <= kMaxSteps)) fail_damaged("it claims {} time steps", count);
   check_step(static_cast<size_t>(count), step);
-  const Extent points = rectilinear ? place_rectilinear(*root, steps, step, source) : place_image(*root, source);
+  const Extent points = rectilinear ? place_rectilinear(root, steps, step, source) : place_image(root, source);
 
   std::vector<std::pair<hdf::Object, std::string>> data_sets;
   std::string active;
   for (const bool on_cells : {false, true}) {
-    const auto group = root->child(on_cells ? "CellData" : "PointData");
+    const auto group = root.child(on_cells ? "CellData" : "PointData");
     if (!group) continue;
     if (active.empty()) active = group->text("Scalars");
     for (const std::string& name : group->children()) {
@@ -135,7 +147,7 @@ RowSource open_vtk_hdf(const Request& request) {
     const auto& [data, name] = data_sets[i];
     target.type = *data.type();
     target.info.extent = arrays[i].on_cells ? cells_of(points) : points;
-    const hdf::Array array = *as_array(data, target.info.extent, steps.has_value());
+    const HdfArray array = *as_array(data, target.info.extent, steps.has_value());
     attach_array(array, steps ? stored_step(*steps, array, arrays[i].on_cells, name, step) : 0, request, target);
   };
   const int index = choose_vtk_array(arrays, request.options.array, active);

@@ -4,6 +4,9 @@
 
 #include <mutex>
 
+#include "volume/chunks/store.hpp"
+#include "volume/io/paths.hpp"
+
 namespace inkvis::io::hdf {
 namespace {
 
@@ -41,6 +44,45 @@ std::vector<double> room_for(hid_t space) {
   const hssize_t count = H5Sget_simple_extent_npoints(space);
   if (count < 0 || static_cast<uint64_t>(count) > kMaxSteps) fail_hdf();
   return std::vector<double>(count);
+}
+
+std::vector<std::string> texts_of(hid_t object, const char* attribute) {
+  const auto lock = enter();
+  if (H5Aexists(object, attribute) <= 0) return {};
+  const Id found(H5Aopen(object, attribute, H5P_DEFAULT));
+  const Id kind(H5Aget_type(found));
+  if (H5Tget_class(kind) != H5T_STRING) return {};
+  std::vector<std::string> texts(room_for(Id(H5Aget_space(found))).size());
+  if (texts.empty()) return texts;
+  if (H5Tis_variable_str(kind) > 0) {
+    std::vector<char*> held(texts.size());
+    if (H5Aread(found, kind, static_cast<void*>(held.data())) < 0) return {};
+    for (size_t i = 0; i < held.size(); H5free_memory(held[i++])) texts[i] = held[i] != nullptr ? held[i] : "";
+    return texts;
+  }
+  const size_t size = H5Tget_size(kind);
+  if (product({size, texts.size()}) > kMaxSteps) fail_hdf();
+  std::string all(size * texts.size(), '\0');
+  if (H5Aread(found, kind, all.data()) < 0) fail_hdf();
+  for (size_t i = 0; i < texts.size(); ++i) texts[i] = all.substr(i * size, size);
+  return texts;
+}
+
+/// `get(buffer, size)` writes a name, and returns its length.
+template <class Get>
+std::string name_from(Get get) {
+  std::string name(std::max<ssize_t>(get(nullptr, 0), 0), '\0');
+  get(name.data(), name.size() + 1);
+  return name;
+}
+
+/// Whether a link is to an object in the same file, or in a file in or below that one's folder.
+bool stays_inside(hid_t group, const char* name, const H5L_info_t& link) {
+  if (link.type != H5L_TYPE_EXTERNAL) return link.type == H5L_TYPE_HARD;
+  std::string value(link.u.val_size, '\0');
+  const char* file = nullptr;
+  return H5Lget_val(group, name, value.data(), value.size(), H5P_DEFAULT) >= 0 &&
+         H5Lunpack_elink_val(value.data(), value.size(), nullptr, &file, nullptr) >= 0 && is_within(file);
 }
 
 }  // namespace
@@ -83,6 +125,28 @@ std::vector<std::string> Object::children() const {
   return names;
 }
 
+std::vector<std::pair<std::string, Object>> Object::data_sets() const {
+  const auto lock = enter();
+  std::vector<std::string> names;
+  const H5L_iterate_t list = [](hid_t group, const char* name, const H5L_info_t* link, void* all) noexcept {
+    if (stays_inside(group, name, *link)) static_cast<std::vector<std::string>*>(all)->emplace_back(name);
+    return 0;
+  };
+  if (H5Lvisit(id(), H5_INDEX_NAME, H5_ITER_INC, list, &names) < 0) fail_hdf();
+  std::vector<std::pair<std::string, Object>> found;
+  for (const std::string& name : names) {
+    const hid_t opened = H5Oopen(id(), name.c_str(), H5P_DEFAULT);
+    if (opened < 0) fail("{} is damaged, or links to a file that is not there; get a whole copy", quote(name));
+    if (Object object(opened); H5Iget_type(opened) == H5I_DATASET) found.emplace_back(name, std::move(object));
+  }
+  return found;
+}
+
+std::string Object::name() const {
+  const auto lock = enter();
+  return printable(name_from(std::bind_front(H5Iget_name, id())));
+}
+
 std::vector<double> Object::numbers(const char* attribute) const {
   const auto lock = enter();
   if (H5Aexists(id(), attribute) <= 0) return {};
@@ -94,30 +158,17 @@ std::vector<double> Object::numbers(const char* attribute) const {
 }
 
 std::string Object::text(const char* attribute) const {
-  const auto lock = enter();
-  if (H5Aexists(id(), attribute) <= 0) return {};
-  const Id found(H5Aopen(id(), attribute, H5P_DEFAULT));
-  const Id kind(H5Aget_type(found));
-  if (H5Tget_class(kind) != H5T_STRING || room_for(Id(H5Aget_space(found))).size() != 1) return {};
-  std::string result;
-  if (H5Tis_variable_str(kind) > 0) {
-    char* held = nullptr;
-    if (H5Aread(found, kind, static_cast<void*>(&held)) < 0 || held == nullptr) return {};
-    result = held;
-    H5free_memory(held);
-  } else {
-    if (H5Tget_size(kind) > 0xFFFF) fail_hdf();
-    result.resize(H5Tget_size(kind));
-    if (H5Aread(found, kind, result.data()) < 0) fail_hdf();
-  }
-  return std::string(trimmed(result));
+  // Imaris has a text for each letter.
+  return std::string(trimmed(join(texts_of(id(), attribute), "")));
 }
 
 std::optional<Stored> Object::type() const {
   const auto lock = enter();
   if (H5Iget_type(id()) != H5I_DATASET) return std::nullopt;
-  const Id kind(H5Dget_type(id()));
-  if (!is_number(kind)) return std::nullopt;
+  const Id own(H5Dget_type(id()));
+  // h5py stores bool so.
+  const Id kind(H5Tget_class(own) == H5T_ENUM ? H5Tget_super(own) : H5Tcopy(own));
+  if (!is_number(kind) || H5Tget_precision(kind) != 8 * H5Tget_size(kind)) return std::nullopt;
   return stored_sized(H5Tget_class(kind) == H5T_FLOAT  ? 'f'
                       : H5Tget_sign(kind) == H5T_SGN_2 ? 'i'
                                                        : 'u',
@@ -135,6 +186,37 @@ std::vector<uint64_t> Object::shape() const {
 bool Object::is_big_endian() const {
   const auto lock = enter();
   return H5Tget_order(Id(H5Dget_type(id()))) == H5T_ORDER_BE;
+}
+
+std::vector<std::string> Object::dimension_names() const {
+  const auto lock = enter();
+  std::vector<std::string> names = texts_of(id(), "DIMENSION_LABELS");
+  if (H5Aexists(id(), "DIMENSION_LIST") <= 0) return names;
+  const Id list(H5Aopen(id(), "DIMENSION_LIST", H5P_DEFAULT)), kind(H5Tvlen_create(H5T_STD_REF_OBJ));
+  std::vector<hvl_t> scales(room_for(Id(H5Aget_space(list))).size());
+  if (scales.empty() || H5Aread(list, kind, scales.data()) < 0) fail_hdf();
+  names.resize(scales.size());
+  for (size_t i = 0; i < scales.size(); H5free_memory(scales[i++].p)) {
+    if (scales[i].len > 0) names[i] = file_name(name_from(std::bind_front(H5Rget_name, id(), H5R_OBJECT, scales[i].p)));
+  }
+  return names;
+}
+
+void Object::require_own_values(const std::string& path) const {
+  const auto lock = enter();
+  const Id creation(H5Dget_create_plist(id()));
+  if (H5Pget_external_count(creation) > 0)
+    fail("the values of {} lie in raw files; open those, or run h5repack on it", quote(name()));
+  size_t sources = 0;
+  if (H5Pget_layout(creation) == H5D_VIRTUAL) H5Pget_virtual_count(creation, &sources);
+  for (size_t i = 0; i < sources; ++i) {
+    // The library would give the fill value for a source that it cannot find.
+    const std::string file = path_within(name_from(std::bind_front(H5Pget_virtual_filename, hid_t{creation}, i)));
+    const std::string holder = file.empty() ? path : folder_of(path) + "/" + file;
+    if (!exists(holder) ||
+        !open_file(holder).child(name_from(std::bind_front(H5Pget_virtual_dsetname, hid_t{creation}, i))))
+      fail("part of {} lies in {}, and is not there; copy that file too", quote(name()), quote(holder));
+  }
 }
 
 std::vector<double> Object::values() const {
@@ -158,44 +240,47 @@ std::optional<uint64_t> Object::plain_start(const std::string& path) const {
 Object::Chunking Object::chunking() const {
   const auto lock = enter();
   const Id creation(H5Dget_create_plist(id()));
+  if (H5Pget_layout(creation) != H5D_CHUNKED) return {};
   std::array<hsize_t, H5S_MAX_RANK> sizes{};
-  const int rank = H5Pget_layout(creation) == H5D_CHUNKED ? H5Pget_chunk(creation, H5S_MAX_RANK, sizes.data()) : 0;
-  std::vector<H5Z_filter_t> filters;
+  const int rank = H5Pget_chunk(creation, H5S_MAX_RANK, sizes.data());
+  Chunking chunking{{sizes.begin(), sizes.begin() + std::max(rank, 0)}};
   for (int i = 0; i < H5Pget_nfilters(creation); ++i) {
-    filters.push_back(H5Pget_filter2(creation, i, nullptr, nullptr, nullptr, 0, nullptr, nullptr));
-    if (H5Zfilter_avail(filters.back()) <= 0) {
-      fail("it needs HDF5 filter {}; set HDF5_PLUGIN_PATH, or run h5repack -f GZIP=4 on it", filters.back());
-    }
+    std::array<char, 64> title{};
+    const H5Z_filter_t filter =
+        H5Pget_filter2(creation, i, nullptr, nullptr, nullptr, title.size(), title.data(), nullptr);
+    chunking.filters.push_back({filter, title.data(), H5Zfilter_avail(filter) > 0});
   }
-  const bool shuffled = filters == std::vector{H5Z_FILTER_SHUFFLE, H5Z_FILTER_DEFLATE};
-  return {{sizes.begin(), sizes.begin() + std::max(rank, 0)},
-          shuffled || filters == std::vector{H5Z_FILTER_DEFLATE},
-          shuffled};
+  // Chunks at the edges may then be unfiltered without saying so.
+  if (unsigned options = 0; H5Pget_chunk_opts(creation, &options) >= 0 && options != 0)
+    chunking.filters.push_back({H5Z_FILTER_NONE, "", true});
+  return chunking;
 }
 
-std::vector<std::byte> Object::stored_chunk(std::span<const uint64_t> start) const {
+Object::StoredChunk Object::stored_chunk(std::span<const uint64_t> start, uint64_t most_bytes, Buffer& buffer) const {
   const auto lock = enter();
   const std::vector<hsize_t> corner(start.begin(), start.end());
   hsize_t size = 0;
   if (H5Dget_chunk_storage_size(id(), corner.data(), &size) < 0 || size == 0) return {};
-  std::vector<std::byte> stored(checked_piece(size));
-  uint32_t skipped_filters = 0;
+  if (size > most_bytes) fail_damaged("it is longer than the {} that it can be", describe_bytes(most_bytes));
+  StoredChunk chunk{{buffer.reserve_for<std::byte>(size), size}};
 #if H5_VERSION_GE(2, 0, 0)
-  size_t room = stored.size();
-  if (H5Dread_chunk2(id(), H5P_DEFAULT, corner.data(), &skipped_filters, stored.data(), &room) < 0) fail_hdf();
+  size_t room = size;
+  if (H5Dread_chunk2(id(), H5P_DEFAULT, corner.data(), &chunk.skipped, buffer.data(), &room) < 0) fail_hdf();
 #else
-  if (H5Dread_chunk(id(), H5P_DEFAULT, corner.data(), &skipped_filters, stored.data()) < 0) fail_hdf();
+  if (H5Dread_chunk(id(), H5P_DEFAULT, corner.data(), &chunk.skipped, buffer.data()) < 0) fail_hdf();
 #endif
-  if (skipped_filters != 0) stored.clear();
-  return stored;
+  return chunk;
 }
 
-void Object::read(std::span<const uint64_t> start, std::span<const uint64_t> count, std::byte* out) const {
+void Object::read(std::span<const uint64_t> start, std::span<const uint64_t> count, std::span<const uint64_t> room,
+                  std::byte* out) const {
   const auto lock = enter();
-  const std::vector<hsize_t> corner(start.begin(), start.end()), sizes(count.begin(), count.end());
+  const std::vector<hsize_t> corner(start.begin(), start.end()), sizes(count.begin(), count.end()),
+      whole(room.begin(), room.end()), zeros(room.size());
   const Id in_file(H5Dget_space(id()));
-  const Id in_memory(H5Screate_simple(static_cast<int>(sizes.size()), sizes.data(), nullptr));
+  const Id in_memory(H5Screate_simple(static_cast<int>(whole.size()), whole.data(), nullptr));
   if (H5Sselect_hyperslab(in_file, H5S_SELECT_SET, corner.data(), nullptr, sizes.data(), nullptr) < 0 ||
+      H5Sselect_hyperslab(in_memory, H5S_SELECT_SET, zeros.data(), nullptr, sizes.data(), nullptr) < 0 ||
       H5Dread(id(), Id(H5Dget_type(id())), in_memory, in_file, H5P_DEFAULT, out) < 0) {
     fail_damaged("its HDF5 data is corrupt");
   }
