@@ -86,4 +86,10 @@ class NeedsRawLayout : public NeedsOptions {
   using NeedsOptions::NeedsOptions;
 };
 
+/// A grid that is not regular: the window answers it by asking how finely to sample it.
+class NeedsResampling : public NeedsOptions {
+ public:
+  using NeedsOptions::NeedsOptions;
+};
+
 }  // namespace inkvis

@@ -19,6 +19,12 @@ uint64_t BitGrid::count() const {
   return count;
 }
 
+void BitGrid::invert() {
+  const size_t row_words = view().row_words();
+  const uint32_t in_last = UINT32_MAX >> (32 * row_words - extent_.x);
+  for (size_t i = 0; i < words_.size(); ++i) words_[i] ^= (i + 1) % row_words == 0 ? in_last : UINT32_MAX;
+}
+
 void BitGrid::set_touching(const BitGrid& samples) {
   const size_t row_words = view().row_words();
   for (int z = 0; z < extent_.z; ++z) {

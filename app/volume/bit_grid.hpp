@@ -24,6 +24,8 @@ class BitGrid {
   void set_all(const std::vector<uint32_t>& words) {
     for (size_t i = 0; i < words_.size(); ++i) words_[i] |= words[i];
   }
+  /// Sets those that are clear, and clears the others.
+  void invert();
   /// Taking this as a grid of cells, sets each one that has a corner among `samples`, whose extent is the same.
   void set_touching(const BitGrid& samples);
 

@@ -100,23 +100,4 @@ Extent use_array(RowSource& source, int index, Extent points) {
   return cells_of(points);
 }
 
-void refuse_data_set(std::string_view kind) {
-  std::string key = lowered(kind);
-  std::erase(key, '_');
-  if (contains(key, "polydata"))
-    fail("it holds a surface (polygonal data), not a volume; open the volume that it came from");
-  if (contains(key, "multiblock") || contains(key, "partitioned")) {
-    fail("it is a multi-block data set; open one of its image blocks, or apply Resample To Image in ParaView");
-  }
-  const std::string name = contains(key, "unstructured")     ? "an unstructured grid"
-                           : contains(key, "structuredgrid") ? "a curvilinear (structured) grid"
-                           : contains(key, "amr") || contains(key, "hierarchical")
-                               ? "AMR data"
-                               : "a data set of type " + quote(kind);
-  fail(
-      "it holds {}, and only regular and rectilinear grids are supported; apply Resample To Image in ParaView and save "
-      "the result as .vti",
-      name);
-}
-
 }  // namespace inkvis::io

@@ -46,7 +46,4 @@ class Blanking {
 /// Returns the extent of the array's samples.
 Extent use_array(RowSource& source, int index, Extent points);
 
-/// Names the kind of data set, as any of the formats spells it, and says what to do instead.
-[[noreturn]] void refuse_data_set(std::string_view kind);
-
 }  // namespace inkvis::io

@@ -9,6 +9,7 @@
 #include "volume/io/scanner.hpp"
 #include "volume/packed.hpp"
 #include "volume/placement.hpp"
+#include "volume/resampling/other_grids.hpp"
 
 namespace inkvis::io {
 namespace {
@@ -44,7 +45,9 @@ class Parser {
   explicit Parser(const Request& request) : request_(request), bytes_(open_contents(request.path)), scanner_(*bytes_) {}
 
   RowSource parse() {
-    read_preamble();
+    const std::string kind = read_preamble();
+    rectilinear_ = lowered(kind) == "rectilinear_grid";
+    if (!rectilinear_ && lowered(kind) != "structured_points") return open_other_grid(request_, kind);
     for (std::string key = keyword(); !key.empty(); key = keyword()) {
       if (!read_grid_line(key) && !read_attribute(key)) {
         fail(
@@ -106,7 +109,8 @@ class Parser {
     return false;
   }
 
-  void read_preamble() {
+  /// Returns the kind of data set.
+  std::string read_preamble() {
     if (!contains(lowered(scanner_.needed_word()), "#")) fail_damaged("it does not start with '# vtk DataFile'");
     scanner_.needed_line();
     scanner_.needed_line();
@@ -115,9 +119,7 @@ class Parser {
       fail_damaged("its third line is {}, not ASCII or BINARY", quote(encoding));
     binary_ = encoding == "binary";
     const std::string first = word();
-    const std::string kind = lowered(first) == "dataset" ? word() : first;
-    rectilinear_ = lowered(kind) == "rectilinear_grid";
-    if (!rectilinear_ && lowered(kind) != "structured_points") refuse_data_set(kind);
+    return lowered(first) == "dataset" ? word() : first;
   }
 
   bool read_grid_line(const std::string& key) {

@@ -9,6 +9,7 @@
 #include "volume/mosaic.hpp"
 #include "volume/packed.hpp"
 #include "volume/placement.hpp"
+#include "volume/resampling/other_grids.hpp"
 
 namespace inkvis::io {
 namespace {
@@ -162,7 +163,8 @@ class Grid {
 
 RowSource open_grid(const Request& request, const VtkDocument& document) {
   const std::string_view type = document.root.get("type");
-  if (!is_one_of(type, {"ImageData", "RectilinearGrid", "PImageData", "PRectilinearGrid"})) refuse_data_set(type);
+  if (!is_one_of(type, {"ImageData", "RectilinearGrid", "PImageData", "PRectilinearGrid"}))
+    return open_other_grid(request, type);
   const XmlElement& element = document.root.needed(type);
   Grid grid(request, element, type.ends_with("RectilinearGrid"));
   if (type.starts_with('P')) {
@@ -185,6 +187,8 @@ struct Collection {
   int part;
   /// Of that part.
   std::multimap<double, std::string> steps;
+  /// The files of all parts, by their time.
+  std::map<double, std::vector<std::string>> pieces;
 };
 
 Collection collection_in(const Request& request, const VtkDocument& document) {
@@ -201,17 +205,34 @@ Collection collection_in(const Request& request, const VtkDocument& document) {
   const int part = choose_series(parts, request.options.series, 0);
 
   std::multimap<double, std::string> steps;
+  std::map<double, std::vector<std::string>> pieces;
+  std::map<std::string, int> counts;
   for (const XmlElement* data_set : data_sets) {
-    if (part_id(data_set) != parts[part].id) continue;
+    const int before = counts[part_id(data_set)]++;
     const std::string_view given = data_set->get("timestep");
-    const double time = given.empty() ? static_cast<double>(steps.size()) : real_of(given, "a timestep");
+    const double time = given.empty() ? before : real_of(given, "a timestep");
     if (!std::isfinite(time)) fail_damaged("a timestep is {:g}", time);
-    steps.emplace(time, data_set->get("file"));
+    if (part_id(data_set) == parts[part].id) steps.emplace(time, data_set->get("file"));
+    pieces[time].emplace_back(data_set->get("file"));
   }
-  return {parts, part, steps};
+  return {parts, part, steps, pieces};
+}
+
+/// Resampling joins the parts, as it does the blocks of one file.
+RowSource open_joined_parts(const Request& request, const Collection& collection) {
+  check_step(collection.pieces.size(), request.options.time);
+  std::vector<std::string> paths = std::next(collection.pieces.begin(), request.options.time)->second;
+  for (std::string& path : paths) path = referred_file(request.path, path);
+  RowSource source = open_other_grid(request.for_file(request.path), "vtkMultiBlockDataSet", paths);
+  source.info.format = "ParaView collection of " + source.info.format;
+  source.info.times.clear();
+  for (const auto& [time, names] : collection.pieces) source.info.times.push_back(time);
+  return source;
 }
 
 RowSource open_collection(const Request& request, const Collection& collection) {
+  if (request.options.resample && request.options.series.empty() && collection.parts.size() > 1)
+    return open_joined_parts(request, collection);
   std::vector<SeriesInfo> parts = collection.parts;
   const int part = collection.part;
   Request of_part = request;
