@@ -34,17 +34,22 @@ dependencies:
   - libpng
   - mesalib
   # The readers.
+  - blosc
   - bzip2
   - charls
   - gdcm
   - hdf5
   - isa-l
+  - libcurl
   - libjpeg-turbo
+  - liblzf
   - libtiff
+  - lz4-c
   - openjpeg
   - pugixml
   - vtk
   - zlib
+  - zstd
   # The tests. Those of the window also need the system's Xvfb, and that of GLB its assimp.
   - ffmpeg
   - git

@@ -98,7 +98,7 @@ void read_layer(const Json& json, const fs::path& path, Scene& scene, size_t lay
       throw Error(fmt::format("'{}' is not a setting; correct or remove it", key));
   }
   const auto usable = [&](const std::string& file) {
-    return is_builtin(file) ? file : (folder_of(path) / file).lexically_normal().string();
+    return !is_path(file) ? file : (folder_of(path) / file).lexically_normal().string();
   };
   scene.layers[layer].input.file = usable(name_from(json.value("file", Json())));
   for (const Setting& setting : settings()) {
@@ -115,10 +115,11 @@ void read_layer(const Json& json, const fs::path& path, Scene& scene, size_t lay
 
 void write_layer(Json& json, const fs::path& path, const Scene& scene, size_t layer, int version) {
   const auto stored_path = [&](const std::string& file) {
+    if (!is_path(file)) return stored_name(file);
     const fs::path whole = fs::absolute(file);
     const fs::path relative =
         (fs::weakly_canonical(whole.parent_path()) / whole.filename()).lexically_proximate(folder_of(path));
-    return stored_name(is_builtin(file) ? file : relative.string());
+    return stored_name(relative.string());
   };
   json["file"] = stored_path(scene.layers[layer].input.file);
   // Defaults are written too, so that the picture outlives any change to them.

@@ -95,7 +95,7 @@ std::vector<Setting> data_settings() {
       ranged({"time", "Time step", "N", "Which time step, from 0"}, INKVIS_OF_LAYER(input.load.time), {0, 1e9}),
       plain({"sequence", "Numbered files as steps", "", "Treat the numbered files beside this one as a time series"},
             INKVIS_OF_LAYER(input.load.sequence)),
-      plain({"series", "Series", "ID", "Which DICOM series; the default is the largest"},
+      plain({"series", "Series", "ID", "Which DICOM series, by default the largest, or which well or image of a store"},
             INKVIS_OF_LAYER(input.load.series)),
       plain({"dims", "Size", "XxYxZ", "Samples along each axis of a raw file"}, INKVIS_OF_LAYER(input.load.dims)),
       plain({"type", "Type", "TYPE", "Sample type of a raw file or built-in field: uint8, int16, float32, ..."},
@@ -136,6 +136,15 @@ Setting labels_setting() {
 
 std::vector<Setting> layer_data_settings() {
   return {
+      plain({"resolution", "Resolution", "K", "Which level of a multiscale store; 0, the finest, is the default"},
+            INKVIS_OF_LAYER(input.load.resolution),
+            [](std::optional<int>& level) { require(level.value_or(0) >= 0, "levels count from 0"); }),
+      plain({"resample", "Samples", "N", "Sample any other VTK grid on a regular one, with N along its longest side"},
+            INKVIS_OF_LAYER(input.load.resample),
+            [](std::optional<int>& count) {
+              require(!count || (*count >= 2 && *count <= kMostResamples),
+                      fmt::format("give a number from 2 to {}", kMostResamples));
+            }),
       labels_setting(),
       plain({"label-names", "Names from", "FILE", "A colour table of 3D Slicer, FreeSurfer or ITK-SNAP, or a CSV"},
             INKVIS_OF_LAYER(input.label_names)),

@@ -30,6 +30,8 @@ std::string_view setting_name_of(LoadOption option) {
     case LoadOption::time: return "time";
     case LoadOption::sequence: return "sequence";
     case LoadOption::series: return "series";
+    case LoadOption::resolution: return "resolution";
+    case LoadOption::resample: return "resample";
     case LoadOption::dims: return "dims";
     case LoadOption::type: return "type";
     case LoadOption::offset: return "offset";

@@ -32,7 +32,9 @@ bool has_control(LoadOption option, Session::Controls controls) {
     case LoadOption::time:
     case LoadOption::sequence:
     case LoadOption::series:
+    case LoadOption::resolution:
     case LoadOption::bin: return in_panels;
+    case LoadOption::resample:
     case LoadOption::spacing: return in_form || in_panels;
     case LoadOption::magnitude:
     case LoadOption::crop: break;

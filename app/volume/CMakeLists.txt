@@ -3,19 +3,22 @@ add_library(inkvis_volume STATIC
   label_values.cpp mosaic.cpp named_labels.cpp packed.cpp placement.cpp row_source.cpp slices.cpp subset.cpp
   io/bytes.cpp io/compression.cpp io/encodings.cpp io/numbered.cpp io/parallel.cpp io/paths.cpp io/scanner.cpp
   io/stored_type.cpp io/numbers.cpp
+  chunks/chunked_array.cpp chunks/chunked_grid.cpp chunks/codecs.cpp chunks/missing_values.cpp chunks/roles.cpp
+  chunks/store.cpp chunks/tile_assembler.cpp chunks/variables.cpp
+  resampling/other_grids.cpp zarr/arrays.cpp zarr/chunk_files.cpp zarr/hierarchy.cpp zarr/ome_image.cpp formats/zarr.cpp
   dicom/character_sets.cpp dicom/file.cpp dicom/frames.cpp dicom/jpeg_frame.cpp dicom/keyed_frames.cpp dicom/pixels.cpp
   dicom/rle.cpp dicom/segments.cpp dicom/stacks.cpp dicom/steps.cpp
   formats/bmp.cpp formats/cube.cpp formats/dicom.cpp formats/file_series.cpp formats/metaimage.cpp formats/mrc.cpp
   formats/nifti.cpp formats/npy.cpp formats/nrrd.cpp formats/raw.cpp formats/slicer_segments.cpp
-  formats/text_header.cpp formats/vtk_grid.cpp formats/vtk_legacy.cpp)
+  formats/mgh.cpp formats/netcdf.cpp formats/text_header.cpp formats/vtk_grid.cpp formats/vtk_legacy.cpp)
 inkvis_configure(inkvis_volume)
 if(CMAKE_BUILD_TYPE STREQUAL "Release" AND NOT INKVIS_SANITIZE)
   # Most files only read headers, and build much sooner so. Those that loop over samples keep the full optimisation.
   target_compile_options(inkvis_volume PRIVATE -O1)
   set_source_files_properties(assemble.cpp bit_grid.cpp label_values.cpp mosaic.cpp packed.cpp subset.cpp
-    dicom/segments.cpp dicom/jpeg_2000.cpp
+    chunks/chunked_grid.cpp chunks/codecs.cpp chunks/missing_values.cpp dicom/segments.cpp dicom/jpeg_2000.cpp
     dicom/jpeg_8_bit.cpp dicom/jpeg_12_bit.cpp dicom/jpeg_lossless.cpp dicom/pixels.cpp dicom/rle.cpp formats/bmp.cpp
-    formats/png.cpp formats/vtk_grid.cpp hdf/slabs.cpp io/encodings.cpp io/numbers.cpp io/scanner.cpp io/stored_type.cpp
+    formats/png.cpp formats/vtk_grid.cpp io/encodings.cpp io/numbers.cpp io/scanner.cpp io/stored_type.cpp
     tiff/pages.cpp PROPERTIES COMPILE_OPTIONS -O3)
 endif()
 # Each includes another build of jpeglib.h.
@@ -52,14 +55,19 @@ if(PkgConfig_FOUND)
   pkg_check_modules(isal QUIET IMPORTED_TARGET libisal)
   pkg_check_modules(charls QUIET IMPORTED_TARGET charls>=2.1)
   pkg_check_modules(openjpeg QUIET IMPORTED_TARGET libopenjp2)
+  pkg_check_modules(blosc QUIET IMPORTED_TARGET blosc>=1.16)
+  pkg_check_modules(lz4 QUIET IMPORTED_TARGET liblz4)
+  pkg_check_modules(lzf QUIET IMPORTED_TARGET liblzf)
+  pkg_check_modules(zstd QUIET IMPORTED_TARGET libzstd)
 endif()
 find_package(BZip2 QUIET)
+find_package(CURL 7.85 QUIET)
 find_package(HDF5 1.10.7 QUIET COMPONENTS C)
 find_package(JPEG QUIET)
 find_package(PNG QUIET)
 find_package(pugixml QUIET)
 find_package(TIFF 4.5 QUIET)
-find_package(VTK QUIET COMPONENTS CommonCore IOCore IOXMLParser)
+find_package(VTK QUIET COMPONENTS CommonCore IOCore IOXMLParser OPTIONAL_COMPONENTS FiltersCore IOLegacy IOXML)
 
 # GDCM's CMake package insists on all of its tools being installed, and we want only two small libraries.
 find_path(INKVIS_GDCM_INCLUDE_DIR gdcmjpeg/12/jpeglib.h PATH_SUFFIXES gdcm-3.0 gdcm-3.1 gdcm-3.2 gdcm)
@@ -74,10 +82,22 @@ endforeach()
 
 inkvis_volume_feature(ISAL LIBRARIES PkgConfig::isal WITHOUT "gzip data is read by zlib, which is slower")
 inkvis_volume_feature(BZIP2 LIBRARIES BZip2::BZip2 WITHOUT "bzip2 data cannot be read")
+inkvis_volume_feature(BLOSC LIBRARIES PkgConfig::blosc WITHOUT "chunks in blosc cannot be read")
+inkvis_volume_feature(LZ4 LIBRARIES PkgConfig::lz4 WITHOUT "chunks in LZ4 cannot be read")
+inkvis_volume_feature(LZF LIBRARIES PkgConfig::lzf WITHOUT "chunks in LZF cannot be read")
+inkvis_volume_feature(ZSTD LIBRARIES PkgConfig::zstd WITHOUT "chunks in zstd cannot be read")
+inkvis_volume_feature(CURL LIBRARIES CURL::libcurl SOURCES chunks/http_store.cpp WITHOUT "stores cannot be read from URLs")
 inkvis_volume_feature(VTK LIBRARIES VTK::CommonCore VTK::IOCore VTK::IOXMLParser
   SOURCES formats/vtk_document.cpp formats/vtk_xml.cpp WITHOUT ".vti, .vtr and .pvd files cannot be read")
 inkvis_volume_feature(HDF5 LIBRARIES HDF5::HDF5
-  SOURCES formats/vtk_hdf.cpp hdf/objects.cpp hdf/slabs.cpp WITHOUT "VTKHDF files cannot be read")
+  SOURCES formats/hdf5.cpp formats/imaris.cpp formats/vtk_hdf.cpp hdf/chunks.cpp hdf/objects.cpp
+  WITHOUT "HDF5, VTKHDF, Imaris and NetCDF-4 files cannot be read")
+if(TARGET HDF5::HDF5)
+  set(hdf_blocks resampling/hdf_blocks.cpp)
+endif()
+inkvis_volume_feature(RESAMPLING LIBRARIES VTK::IOXMLParser VTK::FiltersCore VTK::IOLegacy VTK::IOXML
+  SOURCES resampling/blocks.cpp resampling/probing.cpp ${hdf_blocks}
+  WITHOUT "grids that are not regular cannot be resampled")
 inkvis_volume_feature(TIFF LIBRARIES TIFF::TIFF pugixml::pugixml
   SOURCES formats/tiff.cpp tiff/hyperstack.cpp tiff/imagej.cpp tiff/ome.cpp tiff/pages.cpp tiff/shaped.cpp
   WITHOUT "TIFF files cannot be read")

@@ -45,7 +45,9 @@ Scan scan_numbered(const Request& request, std::vector<std::string> files) {
 /// An index of the other files comes before them: 2 for a list of steps, 1 for a list of pieces or planes, else 0.
 int index_rank(const std::string& path) {
   const std::string extension = extension_of(path);
-  return is_one_of(extension, {".pvd", ".series"}) ? 2 : is_one_of(extension, {".pvti", ".pvtr", ".ome"}) ? 1 : 0;
+  return is_one_of(extension, {".pvd", ".series"})                                    ? 2
+         : is_one_of(extension, {".pvti", ".pvtr", ".pvtu", ".pvts", ".vtm", ".ome"}) ? 1
+                                                                                      : 0;
 }
 
 /// The largest set of like-named files that have one of our extensions.
@@ -136,6 +138,11 @@ RowSource open_listed_step(const Request& request, const std::multimap<double, s
 }
 
 Scan scan_path(const Request& request) {
+  if (is_zarr_store(request.path) || (is_folder(request.path) && extension_of(request.path) == ".zarr")) {
+    if (request.options.sequence)
+      fail_with({Advice::Kind::leave_out, {LoadOption::sequence}}, "a store is opened by itself");
+    return scan_of_one(request.path);
+  }
   if (is_folder(request.path)) return scan_folder(request);
   const Format* format = identify(request.path, request.options);
   const bool is_dicom = format != nullptr && format->open == open_dicom && open_file(request.path)->capacity() > 0;

@@ -19,7 +19,12 @@ bool is_vtk_xml(std::string_view head) {
   return trimmed(without_bom(head)).starts_with('<') && contains(head, "<VTKFile");
 }
 bool is_vtk_legacy(std::string_view head) { return lowered(trimmed(without_bom(head))).starts_with("# vtk datafile"); }
-bool is_hdf(std::string_view head) { return head.starts_with("\x89HDF\r\n\x1A\n"); }
+/// MATLAB puts a block of its own first.
+bool is_hdf(std::string_view head) {
+  return std::ranges::any_of(std::array{0, 512, 1024},
+                             [&](size_t at) { return has_at(head, at, "\x89HDF\r\n\x1A\n"); });
+}
+bool is_netcdf(std::string_view head) { return is_one_of(head.substr(0, 4), {"CDF\1", "CDF\2", "CDF\5"}); }
 bool is_nrrd(std::string_view head) { return without_bom(head).starts_with("NRRD0"); }
 bool is_mrc(std::string_view head) { return has_at(head, 208, "MAP ") || has_at(head, 208, "MAP\0"sv); }
 bool is_png(std::string_view head) { return head.starts_with("\x89PNG\r\n\x1A\n"); }
@@ -77,9 +82,13 @@ bool is_cube(std::string_view head) {
 
 // DICOM comes before TIFF, since its preamble may be a TIFF header. Raw comes last.
 constexpr Format kFormats[] = {
-    {"VTK XML", ".vti .pvti .vtr .pvtr .pvd", is_vtk_xml, INKVIS_HAS_VTK ? open_vtk_xml : nullptr, "VTK"},
+    {"VTK XML", ".vti .pvti .vtr .pvtr .pvd .vtu .pvtu .vts .pvts .vtm .vtmb .vtpd .vtpc", is_vtk_xml,
+     INKVIS_HAS_VTK ? open_vtk_xml : nullptr, "VTK"},
     {"VTK legacy", ".vtk", is_vtk_legacy, open_vtk_legacy},
-    {"VTKHDF", ".vtkhdf .hdf", is_hdf, INKVIS_HAS_HDF5 ? open_vtk_hdf : nullptr, "HDF5"},
+    {"HDF5", ".vtkhdf .hdf .h5 .hdf5 .he5 .nxs .ims .nc4", is_hdf, INKVIS_HAS_HDF5 ? open_hdf5 : nullptr, "HDF5"},
+    {"NetCDF", ".nc .cdf", is_netcdf, open_netcdf},
+    {"Zarr", ".zarr", nullptr, open_zarr},
+    {"MGH", ".mgz .mgh .mgh.gz", nullptr, open_mgh},
     {"ParaView series", ".series", is_file_series, open_file_series},
     {"NRRD", ".nrrd .nhdr", is_nrrd, open_nrrd},
     {"MetaImage", ".mha .mhd", is_metaimage, open_metaimage},
@@ -113,6 +122,7 @@ const Format* named_for(const std::string& path) {
 std::span<const Format> formats() { return kFormats; }
 
 const Format* identify(const std::string& path, const LoadOptions& options) {
+  if (is_folder(path) || is_zarr_store(path)) return named_for("any.zarr");
   const Format* by_name = named_for(path);
   if (options.dims && (by_name == nullptr || by_name == kRaw || options.offset > 0)) return kRaw;
   const std::string head = (by_name == kRaw ? open_headerless(path) : open_contents(path))->read_text(0, kHeadBytes);
@@ -136,7 +146,7 @@ RowSource open_source(const Request& request, const Format* format) {
   if (format->open == nullptr) {
     fail("this build cannot read {} files; install {} and build again", format->name, format->library);
   }
-  if (open_file(request.path)->capacity() == 0) fail_truncated("it is empty");
+  if (format->open != open_zarr && open_file(request.path)->capacity() == 0) fail_truncated("it is empty");
   RowSource source = format->open(request);
   if (source.info.format.empty()) source.info.format = format->name;
   source.info.files.push_back(request.path);

@@ -32,13 +32,19 @@ Scan scan_dicom(const Request& request);
 /// False for a file that cannot be read.
 bool is_dicom_file(const std::string& path);
 
+/// Whether it is a URL, or a folder with Zarr's metadata.
+bool is_zarr_store(const std::string& path);
+
 // The readers in formats/.
 RowSource open_bmp(const Request& request);
 RowSource open_cube(const Request& request);
 RowSource open_dicom(const Request& request);
 RowSource open_file_series(const Request& request);
+RowSource open_hdf5(const Request& request);
 RowSource open_metaimage(const Request& request);
+RowSource open_mgh(const Request& request);
 RowSource open_mrc(const Request& request);
+RowSource open_netcdf(const Request& request);
 RowSource open_nifti(const Request& request);
 RowSource open_npy(const Request& request);
 RowSource open_nrrd(const Request& request);
@@ -46,8 +52,16 @@ RowSource open_ome_companion(const Request& request);
 RowSource open_png(const Request& request);
 RowSource open_raw(const Request& request);
 RowSource open_tiff(const Request& request);
-RowSource open_vtk_hdf(const Request& request);
 RowSource open_vtk_legacy(const Request& request);
 RowSource open_vtk_xml(const Request& request);
+RowSource open_zarr(const Request& request);
+
+namespace hdf {
+class Object;
+}
+
+// What `open_hdf5` hands on.
+RowSource open_imaris(const Request& request, const hdf::Object& file);
+RowSource open_vtk_hdf(const Request& request, const hdf::Object& root);
 
 }  // namespace inkvis::io

@@ -70,7 +70,7 @@ def is_inside_below(inside: str) -> bool:
 def existing_path(path: Path) -> str:
     """Absolute, so that it names the same file later, and cannot pass for a flag."""
     name = os.fsdecode(path)
-    if name.startswith("builtin:"):
+    if name.startswith("builtin:") or name.lower().startswith(("http://", "https://")):
         return name
     if not os.path.lexists(name):
         raise FileNotFoundError(errno.ENOENT, os.strerror(errno.ENOENT), name)
