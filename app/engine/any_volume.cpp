@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "engine/level_suggestions.hpp"
+#include "engine/plan.hpp"
 #include "engine/prepare.hpp"
 #include "inkvis/core/assert.hpp"
 
@@ -12,9 +13,10 @@ namespace {
 /// Slices from all through the file, as they are stored. Nothing if there is no room for them.
 std::optional<HostVolume> sample_unfiltered(const AnyVolume& volume, Progress& progress) {
   constexpr uint64_t kMostSamples = 32 << 20, kLeastSlices = 3;
-  Region region = region_of(volume.input.load);
+  Region region = volume.overview.region(region_of(volume.input.load));
   region.bin = 1;
   const std::unique_ptr<RegionReader> reader = volume.source->open(region, progress);
+  reader->allow_cache(kLeastCacheBytes);
   HostVolume sample{reader->info(), Buffer()};
   VolumeInfo& info = sample.info;
   apply_placement(info, volume.input);
@@ -37,7 +39,7 @@ bool may_be_smeared(const AnyVolume& volume, const Statistics& statistics) {
     return false;
   const bool has_background =
       volume.info.padding || std::max(statistics.share_at(0), statistics.share_at(statistics.minimum)) >= 0.01;
-  return input.denoise > 0 || (input.load.bin * volume.overview_bin > 1 && has_background);
+  return input.denoise > 0 || (volume.overview.region(region_of(input.load)).bin > 1 && has_background);
 }
 
 /// It takes the same slices from the file whether the volume is held or streamed, so both get the same levels.

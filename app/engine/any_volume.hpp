@@ -4,6 +4,7 @@
 #include "base/once.hpp"
 #include "engine/extraction.hpp"
 #include "engine/input.hpp"
+#include "engine/overview.hpp"
 #include "inkvis/analysis/statistics.hpp"
 #include "volume/array_source.hpp"
 
@@ -33,8 +34,8 @@ class AnyVolume {
   Input input;
   /// Null for an array.
   SharedSource source;
-  /// Above 1 for a binned stand-in for a volume that does not fit.
-  int overview_bin = 1;
+  /// Set for a stand-in for a volume that does not fit.
+  Overview overview;
 
   /// Without padding and hidden samples.
   const Statistics& statistics(Device& device) const;

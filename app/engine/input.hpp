@@ -2,6 +2,7 @@
 #pragma once
 
 #include <vector>
+#include "base/file_names.hpp"
 #include "inkvis/analysis/filters.hpp"
 #include "volume/load_options.hpp"
 
@@ -16,7 +17,7 @@ struct WorldFrame {
 
 /// Equal inputs give equal volumes.
 struct Input {
-  /// A path, or builtin:NAME[:SIZE[:PERIODS]]. Empty for an array.
+  /// A path, a store's URL, or builtin:NAME[:SIZE[:PERIODS]]. Empty for an array.
   std::string file;
   LoadOptions load;
   Space space = Space::none;
@@ -47,5 +48,6 @@ struct Input {
 inline constexpr std::string_view kBuiltinPrefix = "builtin:";
 
 inline bool is_builtin(std::string_view file) { return file.starts_with(kBuiltinPrefix); }
+inline bool is_path(std::string_view file) { return !is_builtin(file) && !is_url(file); }
 
 }  // namespace inkvis

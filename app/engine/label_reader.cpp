@@ -25,13 +25,14 @@ LabelTable table_of(std::vector<NamedLabel> named) {
 }  // namespace
 
 LabelReader::LabelReader(const ArraySource& source, const Input& input, const Region& region, bool holds,
-                         Progress& progress)
+                         uint64_t cache_bytes, Progress& progress)
     : input_(input) {
   if (input.derive != Derived::none || input.denoise > 0 || region.magnitude)
     io::fail("labels cannot be denoised, derived or taken as a magnitude; leave that out");
   Region own = region;
   for (int plane = 0; plane < info_.label_planes; ++plane) {
     std::unique_ptr<RegionReader> reader = source.open(own, progress);
+    reader->allow_cache(cache_bytes);
     if (plane == 0) info_ = reader->info();
     if (info_.label_planes > 1 && region.component.value_or(0) != 0)
       io::fail("all planes of a segmentation are read together; leave the component out");

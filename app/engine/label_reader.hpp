@@ -11,7 +11,8 @@ namespace inkvis {
 class LabelReader {
  public:
   /// It reads every sample. If it `holds` them, it need not do so again. All that it is given must outlive it.
-  LabelReader(const ArraySource& source, const Input& input, const Region& region, bool holds, Progress& progress);
+  LabelReader(const ArraySource& source, const Input& input, const Region& region, bool holds, uint64_t cache_bytes,
+              Progress& progress);
 
   /// Of the numbers, and not yet placed.
   const VolumeInfo& info() const { return info_; }

@@ -14,8 +14,8 @@ namespace inkvis {
 namespace {
 
 /// Unset if it holds no voxel.
-std::optional<Box> voxels_within(const std::optional<Box>& box, Extent extent, int bin) {
-  const Box whole = Box::whole(extent), own = box ? Box{box->low / bin, box->high / bin}.within(whole) : whole;
+std::optional<Box> voxels_within(const std::optional<Box>& box, Extent extent, const Overview& overview) {
+  const Box whole = Box::whole(extent), own = box ? overview.own_box(*box).within(whole) : whole;
   return lesser(own.low, own.high) == own.low ? std::optional(own) : std::nullopt;
 }
 
@@ -66,7 +66,7 @@ class LabelSetBuilder {
         set_(std::move(set)),
         values_(values),
         progress_(progress),
-        box_(voxels_within(set_.extraction.box, set_.info.extent, set_.overview_bin)),
+        box_(voxels_within(set_.extraction.box, set_.info.extent, set_.overview)),
         request_{set_.table->highest(), box_.value_or(Box{}), set_.extraction.smoothing, set_.info.geometry} {
     set_.backend = device.info().backend;
   }
@@ -168,7 +168,7 @@ class LabelSetBuilder {
 LabelSet make_labels(Device& device, const Volume& map, const LabelExtraction& extraction, const Volume* values,
                      Progress& progress) {
   return naming_file_of(map.input, [&] {
-    return LabelSetBuilder(device, {map.input, extraction, map.info, map.files(), map.labels, map.overview_bin}, values,
+    return LabelSetBuilder(device, {map.input, extraction, map.info, map.files(), map.labels, map.overview}, values,
                            progress)
         .from_memory(map);
   });
@@ -180,7 +180,7 @@ LabelSet make_labels(Device& device, const Opened& opened, const LabelExtraction
     return make_labels(device, *map, extraction, values, progress);
   const Input& input = opened.input;
   return naming_file_of(input, [&] {
-    LabelReader reader(*opened.source, input, region_of(input.load), false, progress);
+    LabelReader reader(*opened.source, input, region_of(input.load), false, room_for_slabs(device) / 4, progress);
     LabelSet set{input, extraction, reader.info(), opened.source->files(), reader.table()};
     apply_placement(set.info, input);
     set.files.insert(set.files.end(), set.info.files.begin(), set.info.files.end());
@@ -192,7 +192,7 @@ LabelSet make_labels(Device& device, const Opened& opened, const LabelExtraction
 
 LabelMeans means_over(Device& device, const Volume& map, const std::optional<Box>& box, const Volume& values) {
   Census census(device, *map.labels, map.info.geometry, &values);
-  if (const std::optional<Box> own = voxels_within(box, map.info.extent, map.overview_bin)) {
+  if (const std::optional<Box> own = voxels_within(box, map.info.extent, map.overview)) {
     for (const VolumeView& plane : map.planes()) census.add(plane, 0, *own);
   }
   return census.means();

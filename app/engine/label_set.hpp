@@ -29,7 +29,7 @@ struct LabelSet {
   std::vector<std::string> files;
   std::shared_ptr<const LabelTable> table;
   /// Above 1 if it was made of an overview.
-  int overview_bin = 1;
+  Overview overview;
 
   /// In the memory of that device, which is an ordinal or kHost.
   Shells shells{host_memory()};

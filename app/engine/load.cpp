@@ -35,8 +35,7 @@ void place_volume(Device& device, Volume& volume, const Opened& opened, Purpose 
         volume.colour.emplace(ColourArray{other, {}, bulk_of(statistics), statistics.minimum == statistics.maximum});
     colour.foreign = std::make_shared<const ResidentForeignValues>(device, geometry, other->view(),
                                                                    other->info.geometry, colour.centre());
-    if (other->overview_bin > 1)
-      volume.info.notes.emplace_back("Its colours come from an overview of the other layer.");
+    if (other->overview) volume.info.notes.emplace_back("Its colours come from an overview of the other layer.");
   } catch (const Error& error) {
     // That layer tells why itself, and this one can be shown without it.
     if (purpose != Purpose::show || progress.cancelled() || dynamic_cast<const DeviceError*>(&error) != nullptr) throw;
@@ -44,11 +43,12 @@ void place_volume(Device& device, Volume& volume, const Opened& opened, Purpose 
   }
 }
 
-/// Null unless one at hand has the samples, binned by `least_bin` to `most_bin`.
-SharedVolume placed_anew(Device& device, const Opened& opened, Purpose purpose, Progress& progress, int least_bin = 1,
-                         int most_bin = 1) {
+/// Null unless one at hand has the samples, with a coarseness from `least` to `most`.
+SharedVolume placed_anew(Device& device, const Opened& opened, Purpose purpose, Progress& progress, int least = 1,
+                         int most = 1) {
   for (const SharedVolume& held : opened.at_hand) {
-    if (!has_same_samples(held->input, opened.input) || held->overview_bin < least_bin || held->overview_bin > most_bin)
+    if (!has_same_samples(held->input, opened.input) || held->overview.coarseness < least ||
+        held->overview.coarseness > most)
       continue;
     const auto volume = std::make_shared<Volume>(*held);
     place_volume(device, *volume, opened, purpose, progress);
@@ -60,16 +60,14 @@ SharedVolume placed_anew(Device& device, const Opened& opened, Purpose purpose, 
 /// Loads one region of an input, whose header it reads at once.
 class Loader {
  public:
-  Loader(Device& device, const Opened& opened, int bin, Progress& progress)
+  Loader(Device& device, const Opened& opened, const Overview& overview, Progress& progress)
       : device_(device),
         opened_(opened),
         input_(opened.input),
-        bin_(bin),
+        overview_(overview),
         progress_(progress),
-        region_(region_of(input_.load)) {
-    region_.bin *= bin;
-    reader_ = opened.source->open(region_, progress);
-  }
+        region_(overview.region(region_of(input_.load))),
+        reader_(opened.source->open(region_, progress)) {}
 
   /// As it is stored.
   VolumeInfo info() const { return reader_->info(); }
@@ -77,11 +75,13 @@ class Loader {
   /// `unbinned` is what an overview stands in for.
   std::shared_ptr<Volume> load(Purpose purpose, const std::optional<VolumeInfo>& unbinned = std::nullopt) {
     const std::shared_ptr<Volume> volume =
-        input_.load.as_labels            ? LabelReader(*opened_.source, input_, region_, true, progress_).load(device_)
+        input_.load.as_labels
+            ? LabelReader(*opened_.source, input_, region_, true, room_for_chunks(device_, info(), input_), progress_)
+                  .load(device_)
         : input_.derive != Derived::none ? read_derived()
                                          : read(*reader_);
     volume->source = opened_.source;
-    volume->overview_bin = bin_;
+    volume->overview = overview_;
     VolumeInfo& loaded = volume->info;
     if (!input_.colour_by.empty() && input_.colour_source.empty() && !volume->labels)
       volume->colour = read_colour_array(loaded);
@@ -92,9 +92,13 @@ class Loader {
     }
     if (unbinned) {
       loaded.notes = unbinned->notes;
+      // Both turn about the same point.
+      loaded.middle =
+          unbinned->middle.value_or(unbinned->geometry.to_world((unbinned->extent - Int3{1, 1, 1}).as<double>() / 2));
       loaded.notes.emplace_back(
-          fmt::format("The volume does not fit in memory, so this is an overview binned by {}. {} use every sample.",
-                      bin_, volume->labels ? "Only exports" : "Measurements and exports"));
+          fmt::format("The volume {}, so this is an overview {}. {} use every sample.",
+                      overview_.resolution ? "is too large to show at once" : "does not fit in memory",
+                      overview_.description(), volume->labels ? "Only exports" : "Measurements and exports"));
     }
     volume->unplaced = loaded;
     volume->unplaced_unbinned = unbinned;
@@ -111,6 +115,7 @@ class Loader {
   std::shared_ptr<Volume> read(RegionReader& reader) const {
     if (const std::optional<Array> held = reader.held_on(device_)) return volume_of(device_, *held, reader.info());
     std::optional<Buffer> samples = reader.generate(device_);
+    if (reader.is_chunked()) reader.allow_cache(room_for_chunks(device_, reader.info(), input_));
     if (!samples) samples = device_.adopt(reader.read_all().samples);
     const VolumeInfo described = reader.info();
     return volume_of(device_, own(std::move(*samples), described), described);
@@ -154,6 +159,12 @@ class Loader {
       region.array.resize(colon);
     }
     const SharedVolume volume = read(region);
+    if (const VolumeInfo& own = volume->info;
+        own.arrays[own.array].extent &&
+        (own.extent != main.extent ||
+         own.geometry.to_world(main.extent.as<double>()) != main.geometry.to_world(main.extent.as<double>())))
+      throw Error(
+          fmt::format("the array {} has another grid; add it as a layer, and colour by that", quote(region.array)));
     const Statistics statistics = measure_values(device_, volume->view());
     return {volume, volume->info.geometry.to_index(main.geometry.to_world({})).as<float>(), bulk_of(statistics),
             statistics.minimum == statistics.maximum};
@@ -162,7 +173,7 @@ class Loader {
   Device& device_;
   const Opened& opened_;
   const Input& input_;
-  int bin_;
+  Overview overview_;
   Progress& progress_;
   Region region_;
   std::unique_ptr<RegionReader> reader_;
@@ -175,16 +186,18 @@ SharedVolume made_ready(Device& device, SharedVolume volume, Progress& progress)
 }
 
 /// `whole` has read the header of the volume as it is.
-SharedVolume load_binned(Device& device, const Opened& opened, Loader& whole, int bin, Progress& progress) {
-  return made_ready(
-      device,
-      bin == 1 ? whole.load(Purpose::show) : Loader(device, opened, bin, progress).load(Purpose::show, whole.info()),
-      progress);
+SharedVolume load_coarsely(Device& device, const Opened& opened, Loader& whole, int coarseness, Progress& progress) {
+  if (coarseness == 1) return made_ready(device, whole.load(Purpose::show), progress);
+  const VolumeInfo full = whole.info();
+  Loader overview(device, opened, Overview::of(full, opened.input.load, coarseness), progress);
+  return made_ready(device, overview.load(Purpose::show, full), progress);
 }
 
-int bin_within(uint64_t room, const Volume& volume) {
-  const Plan plan = plan_volume(volume.full_info(), volume.input, Purpose::show, room);
-  return plan.kind == Plan::Kind::no_room ? kMaxAxis : plan.bin;
+int coarseness_within(uint64_t room, const Volume& volume, bool is_quick) {
+  const VolumeInfo& full = volume.full_info();
+  const Plan plan =
+      plan_volume(full, volume.input, Purpose::show, room, is_quick ? quick_coarseness(full, volume.input) : 1);
+  return plan.kind == Plan::Kind::no_room ? kMaxAxis : plan.coarseness;
 }
 
 }  // namespace
@@ -223,14 +236,14 @@ VolumeInfo read_header(const Opened& opened, Progress& progress) {
 SharedVolume load_volume(Device& device, const Opened& opened, Progress& progress) {
   return naming_file_of(opened.input, [&]() -> SharedVolume {
     if (SharedVolume volume = placed_anew(device, opened, Purpose::compute, progress)) return volume;
-    return Loader(device, opened, 1, progress).load(Purpose::compute);
+    return Loader(device, opened, {}, progress).load(Purpose::compute);
   });
 }
 
 SharedVolume load_if_it_fits(Device& device, const Opened& opened, Progress& progress) {
   return naming_file_of(opened.input, [&]() -> SharedVolume {
     if (SharedVolume volume = placed_anew(device, opened, Purpose::compute, progress)) return volume;
-    Loader whole(device, opened, 1, progress);
+    Loader whole(device, opened, {}, progress);
     const Plan plan = plan_volume(whole.info(), opened.input, Purpose::compute, room_for_volume(device));
     try {
       return plan.kind == Plan::Kind::whole ? whole.load(Purpose::compute) : nullptr;
@@ -242,45 +255,47 @@ SharedVolume load_if_it_fits(Device& device, const Opened& opened, Progress& pro
   });
 }
 
-SharedVolume load_to_show(Device& device, const Opened& opened, Progress& progress, int least_bin) {
+SharedVolume load_to_show(Device& device, const Opened& opened, Progress& progress, int least) {
   return naming_file_of(opened.input, [&] {
-    if (SharedVolume volume = placed_anew(device, opened, Purpose::show, progress, least_bin, kMaxAxis))
+    if (SharedVolume volume = placed_anew(device, opened, Purpose::show, progress, least, kMaxAxis))
       return made_ready(device, std::move(volume), progress);
-    Loader whole(device, opened, 1, progress);
-    const auto load_as_planned = [&](int least) {
+    Loader whole(device, opened, {}, progress);
+    const auto load_as_planned = [&](int finest) {
       const uint64_t room = room_for_volume(device);
-      const Plan plan = plan_volume(whole.info(), opened.input, Purpose::show, room, least);
+      const Plan plan = plan_volume(whole.info(), opened.input, Purpose::show, room,
+                                    std::max(finest, quick_coarseness(whole.info(), opened.input)));
       const bool is_limited = room < device.free_bytes() && device.budget().limit() != kNoLimit;
       if (plan.kind == Plan::Kind::no_room)
         throw TooLarge("there is no memory to show it in",
                        {is_limited ? Shortage::Kind::budget : Shortage::Kind::memory, 0, room});
-      return load_binned(device, opened, whole, plan.bin, progress);
+      return load_coarsely(device, opened, whole, plan.coarseness, progress);
     };
     try {
-      return load_as_planned(least_bin);
+      return load_as_planned(least);
     } catch (const TooLarge& error) {
       // Others may have taken the memory since.
       if (error.shortage().kind == Shortage::Kind::other) throw;
-      return load_as_planned(std::max(least_bin, 2));
+      return load_as_planned(std::max(least, 2));
     }
   });
 }
 
-SharedVolume load_overview(Device& device, const Opened& opened, int bin, Progress& progress) {
+SharedVolume load_overview(Device& device, const Opened& opened, int coarseness, Progress& progress) {
   return naming_file_of(opened.input, [&] {
-    if (SharedVolume volume = placed_anew(device, opened, Purpose::show, progress, bin, bin))
+    if (SharedVolume volume = placed_anew(device, opened, Purpose::show, progress, coarseness, coarseness))
       return made_ready(device, std::move(volume), progress);
-    Loader whole(device, opened, 1, progress);
-    return load_binned(device, opened, whole, bin, progress);
+    Loader whole(device, opened, {}, progress);
+    return load_coarsely(device, opened, whole, coarseness, progress);
   });
 }
 
-int bin_for_next_step(const Device& device, const Volume& volume) {
-  return bin_within(room_for_volume(device), volume);
+int coarseness_of_next_step(const Device& device, const Volume& volume) {
+  return coarseness_within(room_for_volume(device), volume, true);
 }
 
-int bin_to_refine_to(const Device& device, const Volume& overview) {
-  return bin_within(room_to_replace(device, working_bytes(overview.info, overview.input)), overview);
+int coarseness_to_refine_to(const Device& device, const Volume& overview) {
+  return coarseness_within(room_to_replace(device, working_bytes(overview.info, overview.input)), overview,
+                           overview.info.is_remote);
 }
 
 }  // namespace inkvis

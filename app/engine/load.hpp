@@ -27,13 +27,15 @@ SharedVolume load_volume(Device& device, const Opened& opened, Progress& progres
 /// The same, but null if the plan is to stream it.
 SharedVolume load_if_it_fits(Device& device, const Opened& opened, Progress& progress);
 
-/// With its survey and index, and binned as little as leaves room, but by at least `least_bin`.
-SharedVolume load_to_show(Device& device, const Opened& opened, Progress& progress, int least_bin = 1);
-/// The same, binned by exactly `bin`.
-SharedVolume load_overview(Device& device, const Opened& opened, int bin, Progress& progress);
-/// What `load_to_show` would bin another step of `volume` by now, while that one is held.
-int bin_for_next_step(const Device& device, const Volume& volume);
-/// The same for a finer view that is to replace an overview, and so needs room beside it only for a moment.
-int bin_to_refine_to(const Device& device, const Volume& overview);
+/// With its survey and index, and as fine as leaves room and is quick to load, but with at least the coarseness
+/// `least`.
+SharedVolume load_to_show(Device& device, const Opened& opened, Progress& progress, int least = 1);
+/// The same with exactly that coarseness.
+SharedVolume load_overview(Device& device, const Opened& opened, int coarseness, Progress& progress);
+/// The one that `load_to_show` would give another step of `volume` now, while that one is held.
+int coarseness_of_next_step(const Device& device, const Volume& volume);
+/// The same for a finer view that is to replace an overview, and so needs room beside it only for a moment. Only one
+/// that comes over a network has to be quick.
+int coarseness_to_refine_to(const Device& device, const Volume& overview);
 
 }  // namespace inkvis

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "engine/overview.hpp"
+
 namespace inkvis {
 namespace {
 
@@ -14,6 +16,10 @@ uint64_t budget_left(const Device& device) {
   return std::max(budget.left(), std::min(budget.limit(), MemoryBudget::kSlack) / 2);
 }
 
+Extent extent_at(const VolumeInfo& info, const Overview& overview) {
+  return greater((info.extent.as<double>() / overview.step).as<int>(), Int3{1, 1, 1});
+}
+
 }  // namespace
 
 uint64_t working_bytes(const VolumeInfo& info, const Input& input) {
@@ -24,15 +30,36 @@ uint64_t working_bytes(const VolumeInfo& info, const Input& input) {
   return sample_count(info.extent) * (stored + derived + blurred + coloured) + scratch_bytes(info);
 }
 
-Plan plan_volume(const VolumeInfo& info, const Input& input, Purpose purpose, uint64_t room, int least_bin) {
+Plan plan_volume(const VolumeInfo& info, const Input& input, Purpose purpose, uint64_t room, int least) {
   if (purpose == Purpose::compute)
     return {working_bytes(info, input) <= room / 10 * 9 ? Plan::Kind::whole : Plan::Kind::streamed};
   VolumeInfo binned{.type = info.type, .rescale = info.rescale, .label_planes = info.label_planes};
-  for (int bin = least_bin; bin <= std::max({info.extent.x, info.extent.y, info.extent.z, least_bin}); ++bin) {
-    binned.extent = greater(info.extent / bin, Int3{1, 1, 1});
-    if (working_bytes(binned, input) <= room / 3 * 2) return {bin == 1 ? Plan::Kind::whole : Plan::Kind::overview, bin};
+  for (int coarseness = least; binned.extent != Int3{1, 1, 1}; ++coarseness) {
+    binned.extent = extent_at(info, Overview::of(info, input.load, coarseness));
+    if (working_bytes(binned, input) <= room / 3 * 2)
+      return {coarseness == 1 ? Plan::Kind::whole : Plan::Kind::overview, coarseness};
   }
   return {Plan::Kind::no_room};
+}
+
+int quick_coarseness(const VolumeInfo& info, const Input& input) {
+  const uint64_t most_samples = uint64_t{1} << (info.is_remote ? 27 : 30);
+  for (int coarseness = 1;; ++coarseness) {
+    const bool is_quick = sample_count(extent_at(info, Overview::of(info, input.load, coarseness))) <= most_samples;
+    if (is_quick || input.load.resolution || Overview::of(info, input.load, coarseness + 1).bin > 1) return coarseness;
+  }
+}
+
+bool fits_as_section(const Device& device, const VolumeInfo& info, Extent extent, int axis) {
+  // Whole chunks are decoded for it, each time that the slice moves.
+  const uint64_t most_pixels = uint64_t{1} << (info.is_remote ? 20 : 24);
+  return sample_count(extent) / extent[axis] <= most_pixels &&
+         working_bytes({.extent = extent, .type = info.type}, {}) <= device.budget().limit() / 24;
+}
+
+uint64_t room_for_chunks(const Device& device, const VolumeInfo& info, const Input& input) {
+  const uint64_t room = room_for_volume(device);
+  return std::max((room - std::min(room, working_bytes(info, input))) / 2, kLeastCacheBytes);
 }
 
 uint64_t room_for_slabs(const Device& device) { return std::min(budget_left(device), device.free_bytes() / 4 * 3); }

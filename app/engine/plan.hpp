@@ -18,7 +18,7 @@ struct Plan {
 
   Kind kind;
   /// Above 1 only for an overview.
-  int bin = 1;
+  int coarseness = 1;
 
   bool operator==(const Plan&) const = default;
 };
@@ -26,8 +26,16 @@ struct Plan {
 /// The device's memory that loading and extracting a volume take, the mesh aside.
 uint64_t working_bytes(const VolumeInfo& info, const Input& input);
 
-/// The finest that fits in `room` bytes. An overview is binned by at least `least_bin`.
-Plan plan_volume(const VolumeInfo& info, const Input& input, Purpose purpose, uint64_t room, int least_bin = 1);
+/// The finest that fits in `room` bytes. An overview has at least the coarseness `least`.
+Plan plan_volume(const VolumeInfo& info, const Input& input, Purpose purpose, uint64_t room, int least = 1);
+/// That of the finest level of a multiscale store that loads in a moment. It is 1 if the input names a level.
+int quick_coarseness(const VolumeInfo& info, const Input& input);
+/// Whether so many samples of a store, which lie round a slice across `axis`, may be held beside its overview.
+bool fits_as_section(const Device& device, const VolumeInfo& info, Extent extent, int axis);
+
+inline constexpr uint64_t kLeastCacheBytes = 16 << 20;
+/// For decoding the chunks of a volume that is being loaded whole.
+uint64_t room_for_chunks(const Device& device, const VolumeInfo& info, const Input& input);
 
 /// The room that plans have now: for slabs, and for a whole volume, which also passes through host memory.
 uint64_t room_for_slabs(const Device& device);

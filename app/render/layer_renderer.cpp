@@ -24,7 +24,7 @@ bool LayerRenderer::update_meshes(const Scene& scene, const LayerContents& conte
   const bool lists_cells = options.compares_strategies || layer.look.show_order;
   const Extraction extraction = layer.extraction();
   const bool finished = surface_set && layer.is_drawn_finished() && surface_set->input == volume->input &&
-                        surface_set->extraction == extraction && volume->overview_bin == 1;
+                        surface_set->extraction == extraction && !volume->overview;
   std::optional<std::pair<PieceColours, std::optional<Range>>> piece_colours;
   if (finished && layer.look.piece_colours != PieceColours::off)
     piece_colours = {layer.look.piece_colours, layer.look.colour_range};

@@ -46,7 +46,9 @@ void forget_choices(Scene& scene, size_t number, const Volume& before, const Vol
   if (new_grid) layer.box.reset();
   if (new_grid || new_frame || now.input.move != before.input.move || now.input.turn != before.input.turn)
     layer.pieces.kept = layer.pieces.dropped = {};
-  if (number == 0 && (new_grid || new_frame)) {
+  // Other samples of the same object lie in the same place.
+  const bool is_resampled = load.resolution != old.resolution || load.resample != old.resample;
+  if (number == 0 && ((new_grid && !is_resampled) || new_frame)) {
     scene.view.camera = {};
     scene.view.clip_point = scene.view.crosshair = std::nullopt;
   }

@@ -7,13 +7,11 @@ namespace inkvis {
 
 Box shown_box(const Layer& layer, const Volume& volume) {
   const Box whole = Box::whole(volume.info.extent);
-  return layer.box ? Box{layer.box->low / volume.overview_bin, layer.box->high / volume.overview_bin}.within(whole)
-                   : whole;
+  return layer.box ? volume.overview.own_box(*layer.box).within(whole) : whole;
 }
 
 Box box_setting(Box shown, const Volume& volume) {
-  const int bin = volume.overview_bin;
-  Box box{shown.low * bin, shown.high * bin + Int3{1, 1, 1} * (bin - 1)};
+  Box box = volume.overview.full_box(shown);
   // An overview leaves out the last samples, which fill no block, but a box that reaches its end has them.
   for (int axis = 0; axis < 3; ++axis) {
     if (shown.high[axis] + 1 == volume.info.extent[axis]) box.high[axis] = volume.full_info().extent[axis] - 1;

@@ -63,7 +63,7 @@ std::string resolve_over_time(Scene& scene, Device& device, const Volume& step, 
   const auto steps = static_cast<int>(step.info.times.size());
   if (names.empty() || steps < 2) return {};
   std::map<int, Glance> glances;
-  int coarsest = step.overview_bin;
+  Overview coarsest = step.overview;
   const bool wants_colours = std::ranges::find(names, "colour-range") != names.end();
   const auto found_enough = [&] {
     return std::ranges::any_of(glances, [](const auto& entry) { return entry.second.spread > 0; }) &&
@@ -79,8 +79,8 @@ std::string resolve_over_time(Scene& scene, Device& device, const Volume& step, 
       const SharedVolume other = own.first().input == step.input
                                      ? nullptr
                                      : load_to_show(device, open_input(own.first().input, progress, opened_of(step)),
-                                                    progress, step.overview_bin);
-      if (other) coarsest = std::max(coarsest, other->overview_bin);
+                                                    progress, step.overview.coarseness);
+      if (other && other->overview.coarseness > coarsest.coarseness) coarsest = other->overview;
       glances.emplace(time, glance_at(own, device, other ? *other : step));
     }
   }
@@ -108,7 +108,9 @@ std::string resolve_over_time(Scene& scene, Device& device, const Volume& step, 
   std::ranges::transform(scene.first().surfaces, chosen.begin(),
                          [&](const Surface& surface) { return spelled_within(surface.level.amount, widest); });
   return fmt::format("Chose {} from {} steps across the series{}{}.", join(named, ", "), glances.size(),
-                     coarsest > step.overview_bin ? fmt::format(", binned by up to {} to fit in memory", coarsest) : "",
+                     coarsest.coarseness > step.overview.coarseness
+                         ? fmt::format(", some {} to fit in memory", coarsest.description())
+                         : "",
                      names[0] == "iso" ? "; the level is " + join(chosen, ", ") : "");
 }
 

@@ -84,12 +84,13 @@ TEST(Plans, AreTheFinestThatFit) {
       return working_bytes({.extent = greater(info.extent / bin, Int3{1, 1, 1}), .type = info.type}, input);
     };
     const Plan shown = plan_volume(info, input, Purpose::show, room);
-    ASSERT_EQ(shown.kind, shown.bin == 1 ? Plan::Kind::whole : Plan::Kind::overview);
-    ASSERT_LE(3 * bytes_at(shown.bin), 2 * room);
-    ASSERT_TRUE(shown.bin == 1 || 3 * bytes_at(shown.bin - 1) + 6 > 2 * room);
-    ASSERT_EQ(plan_volume(info, input, Purpose::show, room, shown.bin + 1).bin, shown.bin + 1);
+    ASSERT_EQ(shown.kind, shown.coarseness == 1 ? Plan::Kind::whole : Plan::Kind::overview);
+    ASSERT_LE(3 * bytes_at(shown.coarseness), 2 * room);
+    ASSERT_TRUE(shown.coarseness == 1 || 3 * bytes_at(shown.coarseness - 1) + 6 > 2 * room);
+    ASSERT_EQ(plan_volume(info, input, Purpose::show, room, shown.coarseness + 1).coarseness, shown.coarseness + 1);
     const Plan::Kind computed = plan_volume(info, input, Purpose::compute, room).kind;
-    ASSERT_TRUE(computed == Plan::Kind::whole ? bytes_at(1) < room : computed == Plan::Kind::streamed && shown.bin > 1);
+    ASSERT_TRUE(computed == Plan::Kind::whole ? bytes_at(1) < room
+                                              : computed == Plan::Kind::streamed && shown.coarseness > 1);
   }
   EXPECT_EQ(plan_volume({.extent = {9, 9, 9}}, {}, Purpose::show, 0).kind, Plan::Kind::no_room);
 }

@@ -66,13 +66,14 @@ TEST_P(Shortage, ThatTheLastVolumeCausedEndsWithIt) {
   const Ration ration(device(), 1400ULL << 20);
   session.open(scene);
   finish(session);
-  ASSERT_EQ(session.volume()->overview_bin, 1);
+  ASSERT_EQ(session.volume()->overview.coarseness, 1);
   int coarsest = 1;
   session.open(scene);
-  run_until(session,
-            [&] { return (coarsest = std::max(coarsest, session.volume()->overview_bin)), !session.activity(); });
+  run_until(session, [&] {
+    return (coarsest = std::max(coarsest, session.volume()->overview.coarseness)), !session.activity();
+  });
   EXPECT_EQ(coarsest, 2);
-  EXPECT_EQ(session.volume()->overview_bin, 1);
+  EXPECT_EQ(session.volume()->overview.coarseness, 1);
   EXPECT_FALSE(session.failure);
 }
 
@@ -85,13 +86,13 @@ TEST_P(Shortage, DuringPlaybackKeepsTheCameraAndTheBoxAndNeverGoesBackToFullSize
   const Ration ration(device(), 1400ULL << 20);
   session.open(scene);
   finish(session);
-  ASSERT_EQ(session.volume()->overview_bin, 1);
+  ASSERT_EQ(session.volume()->overview.coarseness, 1);
   session.scene.view.camera.azimuth = 77;
   session.scene.first().box = Box{{}, {9, 9, 9}};
   session.playing = true;
   for (const int step : {1, 2, 0}) {
     run_until(session, [&] { return session.volume()->input.load.time == step || session.failure; });
-    EXPECT_EQ(session.volume()->overview_bin, 2) << step;
+    EXPECT_EQ(session.volume()->overview.coarseness, 2) << step;
   }
   EXPECT_TRUE(session.scene.view.camera.azimuth == 77 && session.scene.first().box);
 }

@@ -76,7 +76,7 @@ TEST(Settings, OfferEveryStrategyThatWasReleased) {
 TEST(Overviews, CropToTheLastSampleThoughTheyLeaveItOut) {
   Volume overview;
   overview.info.extent = {33, 33, 33};
-  overview.overview_bin = 3;
+  overview.overview = Overview::of({}, {}, 3);
   overview.unbinned = {.extent = {101, 100, 99}};
   EXPECT_EQ(box_setting({{1, 0, 2}, {32, 10, 32}}, overview), (Box{{3, 0, 6}, {100, 32, 98}}));
 }

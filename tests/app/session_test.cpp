@@ -88,7 +88,7 @@ TEST_P(Sessions, ShowAnOverviewButMeasureAndCropAtFullResolution) {
   session.wants_measurements = true;
   run_until(session, [&] { return session.surface_set() != nullptr || session.failure; });
   ASSERT_FALSE(session.failure) << session.failure->message;
-  EXPECT_GT(session.volume()->overview_bin, 1);
+  EXPECT_GT(session.volume()->overview.coarseness, 1);
   EXPECT_EQ(session.volume()->full_info().extent, (Extent{64, 64, 64}));
   EXPECT_TRUE(session.surface_set()->streamed);
   EXPECT_EQ(session.surface_set()->size().vertices, 6 * 81);
@@ -110,7 +110,7 @@ TEST_P(Sessions, MeasureAndCropAgainWhenTheSameFileIsOpenedAgain) {
     finish(session);
     ASSERT_NE(session.surface_set(), nullptr);
     EXPECT_EQ(session.surface_set()->size().vertices, 6 * side * side);
-    EXPECT_EQ(session.shown().second->overview_bin, 1);
+    EXPECT_EQ(session.shown().second->overview.coarseness, 1);
   }
 }
 
@@ -166,12 +166,13 @@ TEST_P(Sessions, KeepAllTheirWorkWithinOneMemoryLimit) {
   session.open(scene);
   session.wants_measurements = true;
   finish(session);
-  ASSERT_EQ(session.volume()->overview_bin, 1);
+  ASSERT_EQ(session.volume()->overview.coarseness, 1);
   session.playing = true;
   run_until(session, [&] { return session.volume()->input.load.time == 2 || session.failure; });
-  EXPECT_EQ(session.volume()->overview_bin, 2);
+  EXPECT_EQ(session.volume()->overview.coarseness, 2);
   session.playing = false;
-  run_until(session, [&] { return session.failure || (session.volume()->overview_bin == 1 && !session.activity()); });
+  run_until(session,
+            [&] { return session.failure || (session.volume()->overview.coarseness == 1 && !session.activity()); });
   EXPECT_FALSE(session.failure) << session.failure->message;
   EXPECT_EQ(session.surface_set()->size().triangles, 1);
   EXPECT_TRUE(limited->budget().peak() > 32 << 20 && limited->budget().peak() <= kLimit + MemoryBudget::kSlack)
