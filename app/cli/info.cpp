@@ -42,16 +42,21 @@ std::string as_json(const std::string& file, const VolumeInfo& info, const Stati
             {"time_steps", info.times.size()},
             {"times", info.times},
             {"series", Json::array()},
+            {"resolution", info.resolution},
+            {"resolutions", Json::array()},
             {"segmentation", info.is_segmentation},
             {"channels", Json::array()},
             {"notes", with_flags_to_try(info.notes)}};
   for (const ArrayInfo& array : info.arrays) {
     json["arrays"].push_back(
         {{"name", array.name}, {"type", array.type}, {"components", array.components}, {"on_cells", array.on_cells}});
+    if (array.extent) json["arrays"].back()["size"] = *array.extent;
   }
   for (const SeriesInfo& series : info.series) {
     json["series"].push_back({{"id", series.id}, {"description", series.description}, {"size", series.extent}});
   }
+  for (const Resolution& level : info.resolutions)
+    json["resolutions"].push_back({{"size", level.extent}, {"step", level.step}});
   for (const Channel& channel : info.channels)
     json["channels"].push_back(
         {{"name", channel.name}, {"colour", channel.colour ? Json(to_text(Srgb(*channel.colour))) : Json()}});
@@ -90,10 +95,13 @@ std::string as_text(const VolumeInfo& info, const Statistics& values) {
   for (int i = 0; i < std::ssize(info.arrays); ++i) {
     const ArrayInfo& array = info.arrays[i];
     row(i == 0 ? "Arrays" : "",
-        fmt::format("{}: {}{}{}{}", array.name, array.type,
+        fmt::format("{}: {}{}{}{}{}", array.name, array.extent ? to_text(*array.extent) + " " : "", array.type,
                     array.components > 1 ? fmt::format(" x {}", array.components) : "",
                     array.on_cells ? ", on cells" : "", i == info.array && info.arrays.size() > 1 ? " (shown)" : ""));
   }
+  for (int i = 0; i < std::ssize(info.resolutions); ++i)
+    row(i == 0 ? "Resolutions" : "",
+        fmt::format("{}: {}{}", i, to_text(info.resolutions[i].extent), i == info.resolution ? " (shown)" : ""));
   for (size_t i = 0; info.are_channels && i < info.channels.size(); ++i)
     row(i == 0 ? "Channels" : "",
         fmt::format("{}: {}", i, info.channels[i].name.empty() ? "no name" : info.channels[i].name));
@@ -103,8 +111,9 @@ std::string as_text(const VolumeInfo& info, const Statistics& values) {
                         : "1");
   for (int i = 0; i < std::ssize(info.series); ++i) {
     const SeriesInfo& series = info.series[i];
-    row(i == 0 ? "Series" : "", fmt::format("{}: {} {}{}", series.id, to_text(series.extent), series.description,
-                                            i == info.chosen_series ? " (shown)" : ""));
+    row(i == 0 ? "Series" : "",
+        fmt::format("{}: {}{}{}", series.id, series.extent.x > 0 ? to_text(series.extent) + " " : "",
+                    series.description, i == info.chosen_series ? " (shown)" : ""));
   }
   return text;
 }

@@ -1,6 +1,9 @@
 #include "render/annotations.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
+
+#include <set>
+#include "session/finer_data.hpp"
 
 #include "scene/colours.hpp"
 #include "scene/layers.hpp"
@@ -80,7 +83,10 @@ std::string label_in(Range range, double value) {
   return fmt::format("{:.{}g}", value, static_cast<int>(std::max(digits, whole)));
 }
 
-void annotate_slice(Canvas& canvas, const SliceView& slice, const RayCamera& camera, Double3 crosshair, Space space) {
+void annotate_slice(Canvas& canvas, const SliceView& slice, const RayCamera& camera, const Scene& scene,
+                    const Contents& contents) {
+  const Double3 crosshair = scene.view.crosshair.value();
+  const Space space = contents.lead().info.geometry.space;
   const Float3 seen = project(camera, crosshair).as<float>();
   const float x = std::floor((1 + seen.x) / 2 * canvas.width), y = std::floor((1 - seen.y) / 2 * canvas.height);
   const float gap = canvas.line / 2, stroke = std::max(1.0F, std::floor(canvas.line / 14));
@@ -100,9 +106,16 @@ void annotate_slice(Canvas& canvas, const SliceView& slice, const RayCamera& cam
     canvas.text(across, along, 0.5F, direction_name(slice.right * right - slice.up * down, space),
                 {0.9F, 0.91F, 0.94F});
   }
-  const float name_width = 0.5F * canvas.line * static_cast<float>(slice.name.size());
+  std::set<int> levels;
+  for (const size_t i : drawn_layers(scene, contents)) {
+    const VolumeInfo& info = volume_for_slice(contents[i], crosshair, camera.forward)->info;
+    if (!info.resolutions.empty()) levels.insert(info.resolution);
+  }
+  const std::string name =
+      levels.empty() ? std::string(slice.name) : fmt::format("{} · level {}", slice.name, fmt::join(levels, ", "));
+  const float name_width = 0.5F * canvas.line * static_cast<float>(name.size());
   canvas.rectangle(gap / 2, 0.3F * canvas.line, 1.5F * gap + name_width, 1.3F * canvas.line, {}, 0.67F);
-  canvas.text(gap, 0.8F * canvas.line, 0, std::string(slice.name), {0.6F, 0.64F, 0.7F});
+  canvas.text(gap, 0.8F * canvas.line, 0, name, {0.6F, 0.64F, 0.7F});
 }
 
 void annotate(Canvas& canvas, const Scene& scene, const Contents& contents, bool clear) {

@@ -24,7 +24,8 @@ class Canvas {
 void annotate(Canvas& canvas, const Scene& scene, const Contents& contents, bool clear);
 
 /// The crosshair, the directions and the name, on a canvas that the slice fills.
-void annotate_slice(Canvas& canvas, const SliceView& slice, const RayCamera& camera, Double3 crosshair, Space space);
+void annotate_slice(Canvas& canvas, const SliceView& slice, const RayCamera& camera, const Scene& scene,
+                    const Contents& contents);
 
 /// With as many digits as tell the places along `range` apart.
 std::string label_in(Range range, double value);

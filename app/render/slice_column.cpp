@@ -24,7 +24,7 @@ Image draw_slice(const SliceView& view, int width, int height, Device& device, c
   for (size_t i = 0; i < pixels; ++i) image.pixels[(height - 1 - i / width) * width + i % width] = upward[i];
   ImageCanvas canvas(image);
   canvas.line = std::max(11.0F, static_cast<float>(height) / 18);
-  annotate_slice(canvas, view, camera, *scene.view.crosshair, contents.lead().info.geometry.space);
+  annotate_slice(canvas, view, camera, scene, contents);
   return image;
 }
 

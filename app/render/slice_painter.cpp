@@ -6,6 +6,7 @@
 #include "inkvis/film/overlay.hpp"
 #include "inkvis/labels/sections.hpp"
 #include "scene/layers.hpp"
+#include "session/finer_data.hpp"
 #include "session/requests.hpp"
 
 namespace inkvis {
@@ -22,7 +23,7 @@ Film SlicePainter::paint(const Scene& scene, const Contents& contents, const Ray
   if (drawn.empty()) clear(device_, film);
   for (const size_t i : drawn) {
     const Layer& layer = scene.layers[i];
-    const Volume& volume = *contents[i].volume;
+    const Volume& volume = *volume_for_slice(contents[i], *scene.view.crosshair, camera.forward);
     const Film own = i == drawn[0] ? film : layer_film_.reserve(width, height, {});
     const auto opacity = static_cast<float>(slice_opacity_of(scene, i));
     if (volume.labels) {
@@ -32,6 +33,8 @@ Film SlicePainter::paint(const Scene& scene, const Contents& contents, const Ray
                    own);
     } else {
       RayRequest request = ray_request(scene.only(i), RayMode::slice, device_, volume);
+      // A section has been cut to the box already.
+      if (&volume != contents[i].volume.get()) request.crop = Box::whole(volume.info.extent);
       request.width = width;
       request.height = height;
       request.camera = camera;

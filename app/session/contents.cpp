@@ -38,7 +38,7 @@ bool lacks_labels(const Layer& layer, const LayerContents& own) {
 }
 
 bool lacks_surfaces(const Layer& layer, const LayerContents& own) {
-  return layer.is_drawn_finished() && layer.shows_meshes() && own.volume->overview_bin == 1 &&
+  return layer.is_drawn_finished() && layer.shows_meshes() && !own.volume->overview &&
          !(own.surfaces && is_of(*own.surfaces, layer));
 }
 
@@ -63,7 +63,8 @@ std::vector<std::string> Contents::files() const {
 }
 
 SeenContents::SeenContents(const Contents& contents) {
-  for (const auto& [volume, surfaces, labels] : contents) parts_.insert(parts_.end(), {volume, surfaces, labels});
+  for (const auto& [volume, surfaces, labels, sections] : contents)
+    parts_.insert(parts_.end(), {volume, surfaces, labels, sections[0], sections[1], sections[2]});
 }
 
 bool SeenContents::operator==(const SeenContents& other) const {

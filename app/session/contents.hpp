@@ -14,6 +14,8 @@ struct LayerContents {
   SharedSurfaceSet surfaces;
   /// Of a label map on the volume's grid. Without it, the labels show only in slices.
   SharedLabelSet labels;
+  /// Finer samples round the slices across each grid axis.
+  std::array<SharedVolume, 3> sections;
 };
 
 /// One entry for each layer, of which at least one has a volume.

@@ -22,12 +22,12 @@ void LayerSession::poll_and_report(Async<Key, Value>& work, size_t layer) {
 }
 
 void LayerSession::want_volume(Async<Input, SharedVolume>& work, const Input& input,
-                               const std::vector<SharedVolume>& volumes, int least_bin) {
+                               const std::vector<SharedVolume>& volumes, int least) {
   if (work.wanted() == input) return;
   Opened earlier = volume_ ? opened_of(*volume_) : Opened{};
   earlier.at_hand = of_use_to(input, volumes);
-  work.want(input, [&device = host_.device, input, earlier, least_bin](Progress& progress) {
-    return load_to_show(*device.sibling(), open_input(input, progress, earlier), progress, least_bin);
+  work.want(input, [&device = host_.device, input, earlier, least](Progress& progress) {
+    return load_to_show(*device.sibling(), open_input(input, progress, earlier), progress, least);
   });
 }
 
@@ -36,7 +36,7 @@ void LayerSession::start(const Input& input, SharedVolume volume, std::string pr
   level_.forget();
   last_labels_.reset();
   tried_ = input;
-  may_refine_ = volume_ && volume && volume->overview_bin > 1;
+  may_refine_ = volume_ && volume && volume->overview;
   show(std::move(volume));
   problem_ = std::move(problem);
 }
@@ -47,6 +47,7 @@ void LayerSession::show(SharedVolume volume) {
   replaced_ = std::exchange(volume_, std::move(volume));
   finer_.forget();
   detail_.forget();
+  for (auto& section : sections_) section.forget();
   surface_set_.forget();
   labels_.forget();
   means_.forget();
@@ -58,9 +59,10 @@ void LayerSession::show(SharedVolume volume) {
 bool LayerSession::retire() {
   start({}, nullptr, "");
   next_step_.forget();
-  const bool stopped[] = {loading_.clear_stopped(), next_step_.clear_stopped(), finer_.clear_stopped(),
-                          detail_.clear_stopped(),  level_.clear_stopped(),     surface_set_.clear_stopped(),
-                          labels_.clear_stopped(),  means_.clear_stopped()};
+  const bool stopped[] = {loading_.clear_stopped(),     next_step_.clear_stopped(),  finer_.clear_stopped(),
+                          detail_.clear_stopped(),      level_.clear_stopped(),      surface_set_.clear_stopped(),
+                          labels_.clear_stopped(),      means_.clear_stopped(),      sections_[0].clear_stopped(),
+                          sections_[1].clear_stopped(), sections_[2].clear_stopped()};
   return std::ranges::count(stopped, false) == 0;
 }
 
@@ -77,7 +79,7 @@ void LayerSession::update_volume(Scene& scene, size_t layer, const Turn& turn, c
     if (const SharedVolume loaded = loading_.result().value_or(nullptr)) {
       // Different values, or a different grid, make the old choices meaningless.
       if (volume_ && input == loaded->input && is_edit) forget_choices(scene, layer, *volume_, *loaded);
-      may_refine_ = loaded->overview_bin > 1;
+      may_refine_ = bool(loaded->overview);
       show(loaded);
     }
     if (!loading_.is_running()) loading_.forget();
@@ -97,7 +99,7 @@ void LayerSession::update_volume(Scene& scene, size_t layer, const Turn& turn, c
 bool LayerSession::fetch_ahead(const Input& next, const std::vector<SharedVolume>& volumes) {
   if (!volume_ || next == volume_->input) return true;
   // Once a step has had to be binned, the later ones are too, or the picture would flicker between the two.
-  want_volume(next_step_, next, volumes, volume_->overview_bin);
+  want_volume(next_step_, next, volumes, volume_->overview.coarseness);
   return next_step_.has_ended();
 }
 
@@ -118,8 +120,9 @@ void LayerSession::update_results(Scene& scene, size_t layer, const Turn& turn, 
   update_level(scene.layers[layer], layer);
   update_overview(turn);
   poll_and_report(detail_, layer);
-  if (const std::optional<Input> input = detail_input(scene.layers[layer]); input && !turn.dragging)
+  if (const std::optional<Input> input = detail_input(scene.layers[layer], *volume_); input && !turn.dragging)
     want_volume(detail_, *input, {});
+  update_sections(scene, layer, turn);
   volume_->labels ? update_labels(scene.layers[layer], turn, values) : update_surface_set(scene, layer, turn);
 }
 
@@ -142,34 +145,39 @@ void LayerSession::update_overview(const Turn& turn) {
   if (turn.is_stopping || !loading_.clear_stopped() || !next_step_.clear_stopped() || !surface_set_.clear_stopped())
     return;
   may_refine_ = false;
-  const int bin = bin_to_refine_to(host_.device, *volume_);
-  if (bin >= volume_->overview_bin) return;
-  finer_.want(volume_->input, [&device = host_.device, same = opened_of(*volume_), bin](Progress& progress) {
-    return load_overview(*device.sibling(), same, bin, progress);
+  const int coarseness = coarseness_to_refine_to(host_.device, *volume_);
+  if (coarseness >= volume_->overview.coarseness) return;
+  finer_.want(volume_->input, [&device = host_.device, same = opened_of(*volume_), coarseness](Progress& progress) {
+    return load_overview(*device.sibling(), same, coarseness, progress);
   });
 }
 
-std::optional<Input> LayerSession::detail_input(const Layer& layer) const {
-  const std::optional<Box>& box = layer.box;
-  if (volume_->overview_bin == 1 || !box || !volume_->source->is_stored() || volume_->labels) return std::nullopt;
-  Input input = volume_->input;
-  const Box outer = input.load.crop.value_or(Box{{}, {kMaxAxis, kMaxAxis, kMaxAxis}});
-  const int bin = input.load.bin;
-  input.load.crop =
-      Box{outer.low + box->low * bin, outer.low + box->high * bin + Int3{1, 1, 1} * (bin - 1)}.within(outer);
-  return input;
+void LayerSession::update_sections(const Scene& scene, size_t number, const Turn& turn) {
+  for (int axis = 0; axis < 3; ++axis) {
+    Async<Section, SharedVolume>& work = sections_[axis];
+    // If this fails, the slice stays coarse, and says so.
+    poll(work, [](const std::exception&) {});
+    const std::optional<Section> wanted = section_for(scene, number, *volume_, axis, host_.device);
+    if (work.wanted() != wanted) work.forget();
+    if (!wanted || turn.dragging || host_.playing) continue;
+    work.want(*wanted, [&device = host_.device, source = volume_->source, section = *wanted](Progress& progress) {
+      return load_section(*device.sibling(), source, section, progress);
+    });
+  }
 }
 
 LayerContents LayerSession::shown(Layer& layer) const {
   if (!volume_) return {};
   const SharedSurfaceSet set = shown_surface_set(layer);
-  const bool has_detail = detail_.result() && detail_.wanted() == detail_input(layer);
+  const bool has_detail = detail_.result() && detail_.wanted() == detail_input(layer, *volume_);
   layer.input = volume_->input;
   if (set) layer.set_extraction(set->extraction);
-  if (!has_detail) return {volume_, set, last_labels_};
+  std::array<SharedVolume, 3> sections;
+  for (int axis = 0; axis < 3; ++axis) sections[axis] = sections_[axis].result().value_or(nullptr);
+  if (!has_detail) return {volume_, set, last_labels_, sections};
   layer.input = *detail_.wanted();
   layer.box.reset();
-  return {*detail_.result(), set};
+  return {*detail_.result(), set, nullptr, sections};
 }
 
 void LayerSession::update_surface_set(const Scene& scene, size_t number, const Turn& turn) {
@@ -180,7 +188,7 @@ void LayerSession::update_surface_set(const Scene& scene, size_t number, const T
   if (was_running && !surface_set_.is_running()) quick_set_ = surface_set_.result().value_or(nullptr);
   const bool is_wanted =
       !host_.playing && is_current(layer) && (turn.wants_measurements || (layer.visible && layer.is_drawn_finished()));
-  if (!is_wanted || !layer.is_drawn_finished() || volume_->overview_bin > 1 ||
+  if (!is_wanted || !layer.is_drawn_finished() || volume_->overview ||
       (was_running && finishing_time_.milliseconds() > turn.following_milliseconds))
     quick_set_.reset();
   // Work that follows a drag ends before the next starts, or none would ever be seen.
@@ -242,7 +250,10 @@ std::optional<Activity> LayerSession::activity(const Layer& layer) const {
   if (loading_.is_running() && !host_.playing) return Activity{"Loading", loading_.share()};
   if (finer_.is_running() || is_about_to_refine())
     return Activity{"Loading a finer view", finer_.is_running() ? finer_.share() : 0};
-  if (detail_.is_running()) return Activity{"Loading the box at full resolution", detail_.share()};
+  if (detail_.is_running()) return Activity{"Loading the box in finer detail", detail_.share()};
+  for (const auto& section : sections_) {
+    if (section.is_running()) return Activity{"Loading finer slices", section.share()};
+  }
   if (level_.is_running()) return Activity{"Finding the level", 0};
   if (labels_.is_running() && !host_.playing) return Activity{"Extracting the labels", labels_.share()};
   if (means_.is_running() && !host_.playing) return Activity{"Measuring", 0};
@@ -259,6 +270,7 @@ void LayerSession::cancel(Layer& layer) {
   may_refine_ = false;
   finer_.cancel();
   detail_.cancel();
+  for (auto& section : sections_) section.cancel();
   surface_set_.cancel();
   labels_.cancel();
   means_.cancel();

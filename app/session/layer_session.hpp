@@ -3,7 +3,7 @@
 
 #include "base/async.hpp"
 #include "inkvis/core/stopwatch.hpp"
-#include "session/contents.hpp"
+#include "session/finer_data.hpp"
 
 namespace inkvis {
 
@@ -90,13 +90,13 @@ class LayerSession {
   template <class Key, class Value>
   void poll_and_report(Async<Key, Value>& work, size_t layer);
   void want_volume(Async<Input, SharedVolume>& work, const Input& input, const std::vector<SharedVolume>& volumes,
-                   int least_bin = 1);
+                   int least = 1);
   void show(SharedVolume volume);
   void update_level(Layer& layer, size_t number);
   void update_overview(const Turn& turn);
   void update_surface_set(const Scene& scene, size_t number, const Turn& turn);
   void update_labels(const Layer& layer, const Turn& turn, const SharedVolume& values);
-  std::optional<Input> detail_input(const Layer& layer) const;
+  void update_sections(const Scene& scene, size_t number, const Turn& turn);
   bool is_about_to_refine() const { return may_refine_ && !host_.playing && replaced_.expired(); }
 
   const Host& host_;
@@ -118,6 +118,9 @@ class LayerSession {
   Async<Input, SharedVolume> next_step_{host_.wake};
   Async<Input, SharedVolume> finer_{host_.wake};
   Async<Input, SharedVolume> detail_{host_.wake};
+  std::array<Async<Section, SharedVolume>, 3> sections_{Async<Section, SharedVolume>{host_.wake},
+                                                        Async<Section, SharedVolume>{host_.wake},
+                                                        Async<Section, SharedVolume>{host_.wake}};
   Async<LevelEdit, double> level_{host_.wake};
   Async<std::pair<Input, Extraction>, SharedSurfaceSet> surface_set_{host_.wake};
   Async<LabelExtraction, SharedLabelSet> labels_{host_.wake};

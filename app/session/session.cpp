@@ -25,6 +25,8 @@ Session::Failure Session::failure_for(const std::exception& error, const Scene& 
                                       Controls controls) const {
   if (dynamic_cast<const NeedsRawLayout*>(&error) != nullptr)
     return {explain_(error, Controls::raw_form), Failure::Remedy::raw_layout, about, layer};
+  if (dynamic_cast<const NeedsResampling*>(&error) != nullptr)
+    return {error.what() + std::string("."), Failure::Remedy::resampling, about, layer};
   return {explain_(error, controls), Failure::Remedy::none, about, layer};
 }
 
@@ -103,7 +105,7 @@ void Session::open(const Scene& wanted, const std::string& opened_as) {
   const std::string& file = wanted.first().input.file;
   const auto is_missing = [](const Layer& one) {
     std::error_code error;
-    return !is_builtin(one.input.file) && !std::filesystem::exists(one.input.file, error);
+    return is_path(one.input.file) && !std::filesystem::exists(one.input.file, error);
   };
   if (is_scene_file(opened_as) && std::ranges::all_of(wanted.layers, is_missing)) {
     failure = {"The scene's volume is no longer at " + file + ".", Failure::Remedy::locate_volume, wanted};
@@ -147,8 +149,9 @@ void Session::add(const Scene& wanted) {
 }
 
 void Session::drop(std::vector<std::string> paths) {
-  const std::set<std::string> volume_endings{".nii", ".gz",   ".nrrd", ".nhdr", ".mha", ".mhd", ".mrc",
-                                             ".map", ".ccp4", ".cube", ".vti",  ".vtk", ".npy"};
+  const std::set<std::string> volume_endings{".nii",  ".gz",   ".nrrd", ".nhdr", ".mha", ".mhd",  ".mrc", ".map",
+                                             ".ccp4", ".cube", ".vti",  ".vtk",  ".npy", ".zarr", ".h5",  ".hdf5",
+                                             ".ims",  ".nc",   ".mgz",  ".mgh",  ".vtu", ".vts"};
   const auto is_whole = [&](const std::string& path) { return volume_endings.contains(lower_extension(path)); };
   if (paths.size() > 1 && !std::ranges::all_of(paths, is_whole))
     paths = {std::filesystem::path(paths[0]).parent_path()};
@@ -343,8 +346,7 @@ void Session::export_labels(const std::string& path, bool with_means, LabelWrite
   start_export(path, [last = of_layer(current()).label_set(), own = layer(), values,
                       at_hand = Opened{.at_hand = volumes()},
                       write = std::move(write)](Device& device, Progress& progress) {
-    if (last && !values && last->input == own.input && last->extraction == own.label_extraction() &&
-        last->overview_bin == 1)
+    if (last && !values && last->input == own.input && last->extraction == own.label_extraction() && !last->overview)
       return write(device, *last, own.look, "", progress);
     const SharedVolume other =
         values ? load_volume(device, open_input(values->input, progress, at_hand), progress) : nullptr;

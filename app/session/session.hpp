@@ -14,7 +14,7 @@ class Session {
   using Activity = inkvis::Activity;
   /// A file that could not be opened, and what the user might do about it.
   struct Failure {
-    enum class Remedy { none, raw_layout, locate_volume };
+    enum class Remedy { none, raw_layout, locate_volume, resampling };
 
     std::string message;
     Remedy remedy = Remedy::none;

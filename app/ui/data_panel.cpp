@@ -18,10 +18,11 @@ void data_panel(Scene& scene, size_t number, const VolumeInfo& info) {
   };
   std::vector<std::string> series, arrays;
   for (const SeriesInfo& one : info.series)
-    series.push_back(fmt::format("{}: {} ({})", one.id, one.description, to_text(one.extent)));
+    series.push_back(
+        fmt::format("{}: {}{}", one.id, one.description, one.extent.x > 0 ? " (" + to_text(one.extent) + ")" : ""));
   for (const ArrayInfo& one : info.arrays) arrays.push_back(one.name);
   if (const int chosen = series.size() > 1 ? pick("Series", series, info.chosen_series) : -1; chosen >= 0) {
-    load = {.series = info.series[chosen].id};
+    load = {.series = info.series[chosen].id, .resample = load.resample};
     layer.set_labels(layer.input.labels);
   }
   if (const int chosen = arrays.size() > 1 ? pick("Array", arrays, info.array) : -1; chosen >= 0) {
@@ -29,6 +30,18 @@ void data_panel(Scene& scene, size_t number, const VolumeInfo& info) {
     load.component.reset();
     layer.input.derive = Derived::none;
   }
+  if (!info.resolutions.empty()) {
+    std::vector<std::string> levels{"finest that fits"};
+    for (const Resolution& one : info.resolutions)
+      levels.push_back(fmt::format("{}: {}", levels.size() - 1, to_text(one.extent)));
+    if (const int chosen =
+            pick("Resolution", levels, std::min(load.resolution.value_or(-1) + 1, static_cast<int>(levels.size()) - 1));
+        chosen >= 0) {
+      load.resolution = chosen == 0 ? std::nullopt : std::optional(chosen - 1);
+      load.crop.reset();
+    }
+  }
+  if (load.resample) setting(layer, "resample");
   if (info.arrays[info.array].components > 1) {
     std::vector<std::string> components{"default"};
     for (int i = 0; i < info.arrays[info.array].components; ++i) components.push_back(std::to_string(i));

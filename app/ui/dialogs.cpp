@@ -50,7 +50,7 @@ bool has_extension(const FileRequest& request, std::string name) {
 std::string typed_path(const FileRequest& request) {
   const char* home = std::getenv("HOME");
   if (request.typed.starts_with("~/") && home != nullptr) return home + request.typed.substr(1);
-  return is_builtin(request.typed) ? request.typed : (request.folder / request.typed).string();
+  return is_path(request.typed) ? (request.folder / request.typed).string() : request.typed;
 }
 
 std::string first_written(const FileRequest& request) {
@@ -108,7 +108,7 @@ bool choose_file(Workspace& workspace, FileRequest& request, std::string& path) 
   const bool saving = !request.suggested_name.empty();
   const bool first_frame = request.listing.empty();
   if (first_frame) {
-    const bool beside_volume = !saving && workspace.session.volume() && !is_builtin(workspace.layer().input.file);
+    const bool beside_volume = !saving && workspace.session.volume() && is_path(workspace.layer().input.file);
     enter_folder(request,
                  beside_volume ? fs::absolute(workspace.layer().input.file).parent_path() : fs::current_path());
   }
@@ -128,7 +128,7 @@ bool choose_file(Workspace& workspace, FileRequest& request, std::string& path) 
   if (request.options) request.options();
   const bool valid = !saving || has_extension(request, chosen);
   caption(saving ? "The name must end in " + join(request.extensions, ", ")
-                 : "Choose a folder for a DICOM series or a stack of slices.",
+                 : "Choose a folder for DICOM, slices or a Zarr store, or type a store's URL.",
           valid ? kMuted : kWarning);
   accepted = accent_button(saving ? "Save" : "Open", {em(6), 0}) || accepted || entered(workspace);
   ImGui::SameLine();
@@ -158,7 +158,7 @@ void failure_dialog(Workspace& workspace) {
   using Remedy = Session::Failure::Remedy;
   Session::Failure& failure = *workspace.session.failure;
   bool remedied = false;
-  const char* titles[] = {"That did not work", "Describe the raw file", "The volume has moved"};
+  const char* titles[] = {"That did not work", "Describe the raw file", "The volume has moved", "Resample the grid"};
   const bool done = modal(titles[static_cast<int>(failure.remedy)], em(32), [&] {
     text(failure.message);
     if (failure.remedy == Remedy::none) return cancelled(workspace, "Close") || entered(workspace);
@@ -166,15 +166,22 @@ void failure_dialog(Workspace& workspace) {
       for (const char* name : {"dims", "type", "offset", "spacing", "big-endian"})
         setting(failure.scene.layers[failure.layer], name);
     }
-    remedied = accent_button(failure.remedy == Remedy::raw_layout ? "Open" : "Find it…", {em(6), 0}) ||
-               (failure.remedy == Remedy::locate_volume && entered(workspace));
+    if (failure.remedy == Remedy::resampling) {
+      constexpr int kUsualSamples = 256;
+      Layer& layer = failure.scene.layers[failure.layer];
+      if (!layer.input.load.resample) layer.input.load.resample = kUsualSamples;
+      setting(layer, "resample");
+      caption("This many along its longest side. More show finer cells, and take more time and memory.");
+    }
+    remedied = accent_button(failure.remedy == Remedy::locate_volume ? "Find it…" : "Open", {em(6), 0}) ||
+               (failure.remedy != Remedy::raw_layout && entered(workspace));
     ImGui::SameLine();
     return cancelled(workspace, "Cancel") || remedied;
   });
   if (!done) return;
   const Session::Failure closed = *std::exchange(workspace.session.failure, std::nullopt);
   if (!remedied) return;
-  if (closed.remedy == Remedy::raw_layout)
+  if (closed.remedy != Remedy::locate_volume)
     return closed.adds ? workspace.session.add(closed.scene) : workspace.session.open(closed.scene);
   ask_to_open(workspace);
   workspace.file_request->then = [&workspace, scene = closed.scene](const std::string& path) {

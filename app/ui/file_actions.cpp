@@ -200,7 +200,7 @@ void ask_to_save_movie(Workspace& workspace) {
     picture_options(workspace);
   };
   const auto first_file = [](const std::string& path) {
-    return lower_extension(path) == ".png" ? Movie::frame_path(path, 0).string() : path;
+    return lower_extension(path) == ".png" ? frame_path(path, 0).string() : path;
   };
   workspace.file_request = {"Save a movie", movie_extensions(), stem_of(workspace) + ".mp4",
                             start,          controls,           first_file};

@@ -160,9 +160,15 @@ void notices(Workspace& workspace, const Scene& shown, const Contents& contents,
   };
   const FrameStatus& status = workspace.renderer.status();
   const std::vector<size_t> drawn = drawn_layers(shown, contents);
-  int bin = 1;
-  for (const size_t i : drawn) bin = std::max(bin, contents[i].volume->overview_bin);
-  if (bin > 1) show(kWarning, fmt::format("Overview, binned by {}. Crop to see every sample.", bin));
+  const auto coarsest = std::ranges::max_element(drawn, {}, [&](size_t i) {
+    return std::pair(contents[i].volume->overview.coarseness, contents[i].volume->info.resolutions.size());
+  });
+  if (const Volume* volume = drawn.empty() ? nullptr : contents[*coarsest].volume.get();
+      volume != nullptr && volume->overview) {
+    show(kWarning, fmt::format("Overview, {}. Crop to see every sample.", volume->overview.description()));
+  } else if (volume != nullptr && !volume->info.resolutions.empty()) {
+    show(kMuted, "Resolution " + level_text(volume->info));
+  }
   if (drawn.empty()) show(kMuted, "All layers are hidden");
   if (workspace.quitting) show(kText, "Closing once the file is written. Esc keeps the window open.");
   if (const auto& problem = workspace.picture.problem())

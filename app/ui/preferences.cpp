@@ -42,7 +42,7 @@ void Preferences::save() const try {
 void Preferences::add_recent(const std::string& file) {
   constexpr size_t kRecent = 10;
   if (is_builtin(file)) return;
-  const std::string path = std::filesystem::absolute(file).lexically_normal();
+  const std::string path = is_path(file) ? std::filesystem::absolute(file).lexically_normal().string() : file;
   std::erase(recent, path);
   recent.insert(recent.begin(), path);
   recent.resize(std::min(recent.size(), kRecent));

@@ -5,6 +5,7 @@
 
 #include "base/text.hpp"
 #include "scene/layers.hpp"
+#include "session/finer_data.hpp"
 #include "ui/window_canvas.hpp"
 #include "ui/workspace.hpp"
 
@@ -66,7 +67,7 @@ void slice(Workspace& workspace, int number, ImVec2 size, Double3& crosshair, Ra
   if (texture == 0) return draw_text(area.GetCenter(), {0.5F, 0.5F}, kBad, "Out of memory");
   ImGui::GetWindowDrawList()->AddImage(texture_id(texture), area.Min, area.Max, {0, 1}, {1, 0});
   WindowCanvas canvas(area);
-  annotate_slice(canvas, view, camera, *scene.view.crosshair, space);
+  annotate_slice(canvas, view, camera, scene, contents);
 }
 
 std::optional<Int3> sample_at(const VolumeInfo& info, Double3 world) {
@@ -82,7 +83,7 @@ std::string read_out(const Scene& scene, const Contents& contents, SliceRenderer
   const std::vector<size_t> drawn = drawn_layers(scene, contents);
   std::vector<std::string> found;
   for (const size_t i : drawn) {
-    const SharedVolume& volume = contents[i].volume;
+    const SharedVolume& volume = volume_for_slice(contents[i], world, {});
     const std::optional<Int3> at = sample_at(volume->info, world);
     if (!at) continue;
     if (volume->labels) {
@@ -91,7 +92,8 @@ std::string read_out(const Scene& scene, const Contents& contents, SliceRenderer
     } else {
       found.emplace_back(trimmed(fmt::format("{:.6g} {}", slices.value_at(volume, *at), volume->info.value_unit)));
     }
-    if (drawn.size() == 1 && !volume->labels) found.back() += fmt::format(" at sample {}, {}, {}", at->x, at->y, at->z);
+    if (drawn.size() == 1 && !volume->labels && volume == contents[i].volume)
+      found.back() += fmt::format(" at sample {}, {}, {}", at->x, at->y, at->z);
   }
   return fmt::format("{:.4g}, {:.4g}, {:.4g} {}\n{}", world.x, world.y, world.z, contents.lead().info.geometry.unit,
                      found.empty() ? "Outside the volume" : join(found, " · "));
