@@ -5,8 +5,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include <atomic>
 #include <cstring>
+#include <random>
 #include <utility>
 
 #include "base/text.hpp"
@@ -18,8 +18,8 @@ namespace {
 namespace fs = std::filesystem;
 
 fs::path temporary_beside(const fs::path& target) {
-  static std::atomic<int> serial = 0;
-  return target.parent_path() / fmt::format(".inkvis-{}-{}.part", getpid(), serial++);
+  // Processes on several hosts may write to one folder.
+  return target.parent_path() / fmt::format(".inkvis-{}-{:08x}.part", getpid(), std::random_device()());
 }
 
 }  // namespace
@@ -35,7 +35,7 @@ fs::path destination_of(const fs::path& path) {
   return error ? target : canonical;
 }
 
-OutputFile::OutputFile(fs::path path) : path_(std::move(path)), target_(destination_of(path_)) {
+OutputFile::OutputFile(fs::path path, Naming naming) : path_(std::move(path)), target_(destination_of(path_)) {
   std::error_code error;
   struct stat existing{};
   const bool exists = stat(target_.c_str(), &existing) == 0;
@@ -47,7 +47,7 @@ OutputFile::OutputFile(fs::path path) : path_(std::move(path)), target_(destinat
     descriptor_ = open(target_.c_str(), O_WRONLY | O_CLOEXEC);
   } else {
     // A nameless file leaves nothing behind after a kill; not every file system has them.
-    if (fs::exists("/proc/self/fd", error))
+    if (naming == Naming::nameless && fs::exists("/proc/self/fd", error))
       descriptor_ = open(target_.parent_path().c_str(), O_TMPFILE | O_RDWR | O_CLOEXEC, 0666);
     if (descriptor_ < 0) {
       temporary_ = temporary_beside(target_);
@@ -59,7 +59,7 @@ OutputFile::OutputFile(fs::path path) : path_(std::move(path)), target_(destinat
 }
 
 OutputFile::~OutputFile() {
-  if (descriptor_ >= 0) close(descriptor_);
+  if (descriptor_ >= 0) ::close(descriptor_);
   if (!temporary_.empty()) unlink(temporary_.c_str());
 }
 
@@ -71,7 +71,7 @@ void OutputFile::write(std::string_view bytes) {
   }
 }
 
-void OutputFile::commit() {
+void OutputFile::close() {
   // Otherwise a power cut could leave the new name on a file that is not all there. Not every file system can do it.
   if (!in_place_ && fsync(descriptor_) != 0 && errno != EINVAL && errno != ENOTSUP) fail();
   if (!in_place_ && temporary_.empty()) {
@@ -80,7 +80,11 @@ void OutputFile::commit() {
     if (linkat(AT_FDCWD, self.c_str(), AT_FDCWD, temporary_.c_str(), AT_SYMLINK_FOLLOW) != 0) fail();
   }
   // Network file systems report a full disk only on closing.
-  if (close(std::exchange(descriptor_, -1)) != 0) fail();
+  if (::close(std::exchange(descriptor_, -1)) != 0) fail();
+}
+
+void OutputFile::commit() {
+  if (descriptor_ >= 0) close();
   if (!in_place_ && rename(temporary_.c_str(), target_.c_str()) != 0) fail();
   temporary_.clear();
 }

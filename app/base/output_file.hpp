@@ -13,7 +13,10 @@ std::filesystem::path destination_of(const std::filesystem::path& path);
 /// Until `commit`, any older file of that name is untouched, even if the process is killed. Throws Error.
 class OutputFile {
  public:
-  explicit OutputFile(std::filesystem::path path);
+  /// A file that is `named` has a temporary name from the start, by which other processes can open it.
+  enum class Naming { nameless, named };
+
+  explicit OutputFile(std::filesystem::path path, Naming naming = Naming::nameless);
   OutputFile(const OutputFile&) = delete;
   OutputFile& operator=(const OutputFile&) = delete;
   ~OutputFile();
@@ -21,6 +24,9 @@ class OutputFile {
   void write(std::string_view bytes);
   void write(const void* data, size_t bytes) { write({static_cast<const char*>(data), bytes}); }
   int descriptor() const { return descriptor_; }
+  const std::filesystem::path& temporary_name() const { return in_place_ ? target_ : temporary_; }
+  /// Ends the writing. The file then waits under a temporary name.
+  void close();
   void commit();
 
  private:

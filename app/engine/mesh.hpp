@@ -6,7 +6,7 @@
 #include "inkvis/mesh/simplifying.hpp"
 #include "inkvis/surface/extractor.hpp"
 #include "mesh/host_mesh.hpp"
-#include "mesh/spool.hpp"
+#include "mesh/world_mesh.hpp"
 
 namespace inkvis {
 
@@ -24,6 +24,8 @@ class Mesh {
   Mesh(Geometry placed, Box limits, std::unique_ptr<MeshSpool> spool);
 
   const MeshSpan& span() const { return span_; }
+  /// What the writers take, of a mesh on the host. `colours` is empty, or has one for each vertex.
+  WorldMesh world(std::span<const Rgb> colours = {}) const { return {span_, geometry, colours, {}, spool_.get()}; }
   /// An ordinal, or kHost.
   int device() const { return device_; }
   /// Copies only if it is not in plain host memory already.

@@ -77,17 +77,18 @@ Json add_primitive(const WorldMesh& mesh, Double3 origin, Contents& contents) {
                                          {"type", "VEC3"},
                                          {"min", stored(mesh.bounds().low)},
                                          {"max", stored(mesh.bounds().high)}},
-                                        {vertices, 12, [&mesh, origin](uint64_t i, char* out) {
-                                           return put(out, (mesh.position(i) - origin).as<float>());
-                                         }});
+                                        for_vertices(mesh, 12, [&mesh, origin](uint64_t i, char* out) {
+                                          return put(out, (mesh.position(i) - origin).as<float>());
+                                        }));
   attributes["NORMAL"] = contents.add(vertices, {{"componentType", kFloat}, {"type", "VEC3"}}, normals_of(mesh));
   if (mesh.colours().empty()) return primitive;
   const auto put_colour = [&mesh](uint64_t i, char* out) {
     for (const uint8_t channel : mesh.colours()[i]) out = put(out, linear_from_srgb(channel));
     return put(out, uint16_t{65535});
   };
-  attributes["COLOR_0"] = contents.add(
-      vertices, {{"componentType", kUnsignedShort}, {"normalized", true}, {"type", "VEC4"}}, {vertices, 8, put_colour});
+  attributes["COLOR_0"] =
+      contents.add(vertices, {{"componentType", kUnsignedShort}, {"normalized", true}, {"type", "VEC4"}},
+                   for_vertices(mesh, 8, put_colour));
   return primitive;
 }
 
@@ -134,7 +135,7 @@ void write_glb(const WorldMesh& mesh, Encoder& encoder) {
   words({kMagic, 2, static_cast<uint32_t>(total), static_cast<uint32_t>(json.size()), kJsonChunk});
   encoder.file.write(json);
   if (bytes != 0) words({static_cast<uint32_t>(bytes), kBinaryChunk});
-  for (const FlatArray& array : contents.arrays) encoder.items(array.count, array.bytes_each, array.encode);
+  for (const FlatArray& array : contents.arrays) array.write(encoder);
 }
 
 }  // namespace inkvis

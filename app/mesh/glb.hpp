@@ -1,7 +1,7 @@
 // Binary glTF 2.0.
 #pragma once
 
-#include "mesh/world_mesh.hpp"
+#include "mesh/encoder.hpp"
 
 namespace inkvis {
 

@@ -37,4 +37,9 @@ MeshSpan MeshSpool::map() {
   return mesh_;
 }
 
+void MeshSpool::let_go() const {
+  if (mesh_.vertices != nullptr) madvise(mesh_.vertices, vertex_bytes(mesh_.size), MADV_DONTNEED);
+  if (mesh_.indices != nullptr) madvise(mesh_.indices, index_bytes(mesh_.size), MADV_DONTNEED);
+}
+
 }  // namespace inkvis

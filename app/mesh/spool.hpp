@@ -17,6 +17,9 @@ class MeshSpool {
   MeshSize size() const { return mesh_.size; }
   /// All that was appended, mapped for reading. Call it once.
   MeshSpan map();
+  /// What has been read stays in the process's memory until this is called, as readers do after so many bytes.
+  void let_go() const;
+  static constexpr size_t kResidentBytes = 16 << 20;
 
  private:
   OutputFile vertices_;

@@ -1,23 +1,22 @@
 #include "mesh/world_mesh.hpp"
 
 #include <tbb/blocked_range.h>
-#include <tbb/parallel_pipeline.h>
 #include <tbb/parallel_reduce.h>
 
 #include <algorithm>
 #include <bit>
-#include <memory>
 
 namespace inkvis {
 
 static_assert(std::endian::native == std::endian::little);
 
 WorldMesh::WorldMesh(const MeshSpan& mesh, const Geometry& geometry, std::span<const Rgb> colours,
-                     std::span<const MeshPart> parts)
+                     std::span<const MeshPart> parts, const MeshSpool* spool)
     : mesh_(mesh),
       geometry_(geometry),
       colours_(colours),
       parts_(parts),
+      spool_(spool),
       even_(geometry.is_even()),
       mirrored_(geometry.mirrors()) {
   // Scaled to about unit size, since only directions matter and float32 must hold it.
@@ -27,13 +26,22 @@ WorldMesh::WorldMesh(const MeshSpan& mesh, const Geometry& geometry, std::span<c
   const auto join = [](const Bounds& a, const Bounds& b) {
     return Bounds{lesser(a.low, b.low), greater(a.high, b.high)};
   };
-  bounds_ = tbb::parallel_reduce(
-      tbb::blocked_range<uint64_t>(0, mesh.size.vertices), Bounds{},
-      [&](const auto& range, Bounds bounds) {
-        for (uint64_t i = range.begin(); i < range.end(); ++i) bounds = join(bounds, {position(i), position(i)});
-        return bounds;
-      },
-      join);
+  const uint64_t step = spool != nullptr ? MeshSpool::kResidentBytes / sizeof(Vertex) : mesh.size.vertices;
+  for (uint64_t first = 0; first < mesh.size.vertices; first += step) {
+    bounds_ = tbb::parallel_reduce(
+        tbb::blocked_range<uint64_t>(first, std::min(first + step, mesh.size.vertices)), bounds_,
+        [&](const auto& range, Bounds bounds) {
+          for (uint64_t i = range.begin(); i < range.end(); ++i) bounds = join(bounds, {position(i), position(i)});
+          return bounds;
+        },
+        join);
+    if (spool != nullptr) spool->let_go();
+  }
+}
+
+void WorldMesh::set_share(const MeshShare& share) {
+  share_ = &share;
+  bounds_ = share.bounds;
 }
 
 WorldMesh WorldMesh::only(const MeshPart& part) const {
@@ -77,34 +85,6 @@ bool WorldMesh::needs_doubles(Double3 origin) const {
 
 std::string WorldMesh::space_tag() const {
   return geometry_.space == Space::none ? "" : "SPACE=" + std::string(name_of(geometry_.space));
-}
-
-void Encoder::chunks(uint64_t count, size_t max_bytes_each,
-                     const std::function<char*(uint64_t, uint64_t, char*)>& encode) {
-  constexpr size_t kInFlight = 8;
-  constexpr size_t kChunkBytes = 1 << 20;
-  const uint64_t per_chunk = kChunkBytes / max_bytes_each;
-  if (count <= per_chunk) {
-    progress.report(0);
-    const auto block = std::make_unique_for_overwrite<char[]>(count * max_bytes_each);
-    return file.write(std::string_view(block.get(), encode(0, count, block.get())));
-  }
-  std::vector<char> blocks(kInFlight * kChunkBytes);
-  uint64_t next = 0;
-  const auto number = [&](tbb::flow_control& flow) {
-    if (next * per_chunk >= count) flow.stop();
-    progress.report(static_cast<double>(next * per_chunk) / static_cast<double>(count + per_chunk));
-    return next++;
-  };
-  const auto fill = [&](uint64_t chunk) {
-    char* block = &blocks[chunk % kInFlight * kChunkBytes];
-    return std::string_view(block, encode(chunk * per_chunk, std::min(count, (chunk + 1) * per_chunk), block));
-  };
-  tbb::parallel_pipeline(
-      kInFlight, tbb::make_filter<void, uint64_t>(tbb::filter_mode::serial_in_order, number) &
-                     tbb::make_filter<uint64_t, std::string_view>(tbb::filter_mode::parallel, fill) &
-                     tbb::make_filter<std::string_view, void>(tbb::filter_mode::serial_in_order,
-                                                              [&](std::string_view bytes) { file.write(bytes); }));
 }
 
 }  // namespace inkvis

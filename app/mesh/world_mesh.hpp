@@ -1,14 +1,14 @@
 // A mesh as writers see it: in world space, facing outward.
 #pragma once
 
+#include <algorithm>
 #include <array>
-#include <functional>
 #include <span>
 
-#include "base/output_file.hpp"
 #include "inkvis/core/geometry.hpp"
 #include "inkvis/core/mesh.hpp"
 #include "inkvis/core/progress.hpp"
+#include "mesh/spool.hpp"
 
 namespace inkvis {
 
@@ -27,12 +27,43 @@ struct MeshPart {
   MeshSize start, size;
 };
 
+/// What one process holds of a mesh that several hold between them.
+struct MeshShare {
+  /// Vertices and triangles that follow each other both here and in the whole mesh. Any vertices after them, up to the
+  /// next run, are copies of those that follow in the whole mesh.
+  struct Run {
+    MeshSize first, size;
+    /// Where it starts in the whole mesh.
+    MeshSize place;
+    /// The vertex that its triangles' indices count from.
+    uint64_t base = 0;
+  };
+
+  /// Every process has as many.
+  std::vector<Run> runs;
+  MeshSize whole;
+  Bounds bounds;
+
+  const Run& run_of(uint64_t MeshSize::* kind, uint64_t item) const {
+    return *(std::ranges::partition_point(runs, [&](const Run& run) { return run.first.*kind <= item; }) - 1);
+  }
+  /// The number that a vertex or a triangle has in the whole mesh.
+  uint64_t place_of(uint64_t MeshSize::* kind, uint64_t item) const {
+    const Run& run = run_of(kind, item);
+    return item - run.first.*kind + run.place.*kind;
+  }
+  uint32_t whole_vertex(uint32_t vertex) const { return static_cast<uint32_t>(place_of(&MeshSize::vertices, vertex)); }
+};
+
 /// Owns nothing.
 class WorldMesh {
  public:
   /// `mesh` is in host memory. `colours` is empty, or has one for each vertex. `parts` is empty, or covers it.
+  /// `spool` is what it is mapped from, if anything.
   WorldMesh(const MeshSpan& mesh, const Geometry& geometry, std::span<const Rgb> colours = {},
-            std::span<const MeshPart> parts = {});
+            std::span<const MeshPart> parts = {}, const MeshSpool* spool = nullptr);
+  /// Its size and bounds are then those of the whole mesh, while its vertices and triangles keep their own numbers.
+  void set_share(const MeshShare& share);
   /// One of its parts by itself.
   WorldMesh only(const MeshPart& part) const;
 
@@ -40,7 +71,9 @@ class WorldMesh {
   /// The place among them of the one that has the triangle.
   uint32_t part_of(uint64_t triangle) const;
 
-  MeshSize size() const { return mesh_.size; }
+  const MeshShare* share() const { return share_; }
+  const MeshSpool* spool() const { return spool_; }
+  MeshSize size() const { return share_ != nullptr ? share_->whole : mesh_.size; }
   const Geometry& geometry() const { return geometry_; }
   const Bounds& bounds() const { return bounds_; }
   std::span<const Rgb> colours() const { return colours_; }
@@ -55,8 +88,18 @@ class WorldMesh {
 
   std::array<uint32_t, 3> triangle(uint64_t number) const {
     const uint32_t* corners = mesh_.indices + 3 * number;
-    return {corners[0] - first_index_, corners[mirrored_ ? 2 : 1] - first_index_,
-            corners[mirrored_ ? 1 : 2] - first_index_};
+    const uint32_t shift = share_ != nullptr ? share_->run_of(&MeshSize::triangles, number).base : -first_index_;
+    return {corners[0] + shift, corners[mirrored_ ? 2 : 1] + shift, corners[mirrored_ ? 1 : 2] + shift};
+  }
+
+  /// Its corners, and its own number, as they are in the file.
+  std::array<uint32_t, 3> written_triangle(uint64_t number) const {
+    std::array<uint32_t, 3> corners = triangle(number);
+    for (uint32_t& corner : corners) corner = share_ != nullptr ? share_->whole_vertex(corner) : corner;
+    return corners;
+  }
+  uint64_t place_of_triangle(uint64_t number) const {
+    return share_ != nullptr ? share_->place_of(&MeshSize::triangles, number) : number;
   }
 
   /// Whether float32 positions, taken from `origin`, could make different vertices coincide.
@@ -70,32 +113,14 @@ class WorldMesh {
   const Geometry& geometry_;
   std::span<const Rgb> colours_;
   std::span<const MeshPart> parts_;
+  const MeshSpool* spool_;
+  const MeshShare* share_ = nullptr;
   /// What the indices have for the first vertex.
   uint32_t first_index_ = 0;
   bool even_;
   bool mirrored_;
   Matrix3<float> to_world_normal_;
   Bounds bounds_;
-};
-
-/// Encodes items on all cores while the file is written in order.
-class Encoder {
- public:
-  /// `encode(item, out)` writes an item's bytes, and returns where they end.
-  template <class Encode>
-  void items(uint64_t count, size_t max_bytes_each, Encode encode) {
-    chunks(count, max_bytes_each, [&](uint64_t item, uint64_t end, char* out) {
-      for (; item < end; ++item) out = encode(item, out);
-      return out;
-    });
-  }
-
-  OutputFile& file;
-  Progress& progress;
-  /// Warnings for the user.
-  std::vector<std::string> notes;
-
-  void chunks(uint64_t count, size_t max_bytes_each, const std::function<char*(uint64_t, uint64_t, char*)>& encode);
 };
 
 /// Appends the values' bytes. Every platform that inkvis builds on is little-endian, as the formats are.

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 
+#include "base/output_file.hpp"
 #include "mesh/flat_arrays.hpp"
 #include "mesh/glb.hpp"
 
@@ -34,12 +35,12 @@ void write_ply(const WorldMesh& mesh, Encoder& encoder) {
       comment, mesh.size().vertices, doubles ? "double" : "float",
       coloured ? "property uchar red\nproperty uchar green\nproperty uchar blue\n" : "", mesh.size().triangles,
       has_parts ? "property int part\n" : ""));
-  encoder.items(mesh.size().vertices, 39, [&](uint64_t i, char* out) {
+  encoder.vertices(39, [&](uint64_t i, char* out) {
     out = put(put_position(out, mesh.position(i), doubles), mesh.normal(i));
     return coloured ? put(out, mesh.colours()[i]) : out;
   });
-  encoder.items(mesh.size().triangles, 17, [&](uint64_t i, char* out) {
-    out = put(out, uint8_t{3}, mesh.triangle(i));
+  encoder.triangles(17, [&](uint64_t i, char* out) {
+    out = put(out, uint8_t{3}, mesh.written_triangle(i));
     return has_parts ? put(out, mesh.part_of(i)) : out;
   });
 }
@@ -51,7 +52,7 @@ void write_stl(const WorldMesh& mesh, Encoder& encoder) {
   const auto count = static_cast<uint32_t>(mesh.size().triangles);
   encoder.file.write(fmt::format("{:<80}", title_of(mesh)));
   encoder.file.write(&count, sizeof count);
-  encoder.items(count, 50, [&](uint64_t i, char* out) {
+  encoder.triangles(50, [&](uint64_t i, char* out) {
     const auto corners = mesh.triangle(i);
     const Double3 a = mesh.position(corners[0]), b = mesh.position(corners[1]), c = mesh.position(corners[2]);
     return put(out, normalized(cross(b - a, c - a)).as<float>(), a.as<float>(), b.as<float>(), c.as<float>(),
@@ -62,8 +63,9 @@ void write_stl(const WorldMesh& mesh, Encoder& encoder) {
 void write_obj(const WorldMesh& mesh, Encoder& encoder) {
   const bool doubles = mesh.needs_doubles();
   const auto three = [](char* out, auto v) { return fmt::format_to(out, FMT_COMPILE(" {} {} {}"), v.x, v.y, v.z); };
+  encoder.is_text = true;
   encoder.file.write("# " + title_of(mesh) + "\n");
-  encoder.items(mesh.size().vertices, 200, [&](uint64_t i, char* out) {
+  encoder.vertices(200, [&](uint64_t i, char* out) {
     out = doubles ? three(put(out, 'v'), mesh.position(i)) : three(put(out, 'v'), mesh.position(i).as<float>());
     if (!mesh.colours().empty()) {
       const auto [r, g, b] = mesh.colours()[i];
@@ -72,8 +74,8 @@ void write_obj(const WorldMesh& mesh, Encoder& encoder) {
     return put(three(put(out, '\n', 'v', 'n'), mesh.normal(i)), '\n');
   });
   const auto write_faces = [&](uint64_t first, uint64_t count) {
-    encoder.items(count, 80, [&](uint64_t i, char* out) {
-      const auto [a, b, c] = mesh.triangle(first + i);
+    encoder.items(&MeshSize::triangles, first, count, 80, [&](uint64_t i, char* out) {
+      const auto [a, b, c] = mesh.written_triangle(i);
       return fmt::format_to(out, FMT_COMPILE("f {0}//{0} {1}//{1} {2}//{2}\n"), a + 1, b + 1, c + 1);
     });
   };
@@ -129,33 +131,46 @@ void write_vtp(const WorldMesh& mesh, Encoder& encoder) {
   xml += declare("Float32", "Normals", 3, normals_of(mesh));
   if (coloured)
     xml += declare("UInt8", "Colors", 3,
-                   {vertices, 3, [&](uint64_t i, char* out) { return put(out, mesh.colours()[i]); }});
+                   for_vertices(mesh, 3, [&](uint64_t i, char* out) { return put(out, mesh.colours()[i]); }));
   xml += "</PointData>\n";
   if (!parts.empty()) {
-    xml += "<CellData>\n" + declare("Int32", "Part", 1,
-                                    {triangles, 4, [&](uint64_t i, char* out) { return put(out, mesh.part_of(i)); }});
+    xml += "<CellData>\n" + declare("Int32", "Part", 1, for_triangles(mesh, 4, [&](uint64_t i, char* out) {
+                                      return put(out, mesh.part_of(i));
+                                    }));
     const bool is_signed = std::ranges::any_of(parts, [](const MeshPart& part) { return part.label < 0; });
-    xml += declare(is_signed ? "Int64" : "UInt64", "Label", 1,
-                   {triangles, 8, [&](uint64_t i, char* out) {
-                      return put(out, static_cast<uint64_t>(parts[mesh.part_of(i)].label));
-                    }});
+    xml += declare(is_signed ? "Int64" : "UInt64", "Label", 1, for_triangles(mesh, 8, [&](uint64_t i, char* out) {
+                     return put(out, static_cast<uint64_t>(parts[mesh.part_of(i)].label));
+                   }));
     xml += "</CellData>\n";
   }
   xml += "<Points>\n";
   xml += declare(doubles ? "Float64" : "Float32", "Points", 3,
-                 {vertices, doubles ? 24U : 12U,
-                  [&](uint64_t i, char* out) { return put_position(out, mesh.position(i), doubles); }});
+                 for_vertices(mesh, doubles ? 24U : 12U,
+                              [&](uint64_t i, char* out) { return put_position(out, mesh.position(i), doubles); }));
   xml += "</Points>\n<Polys>\n";
   xml += declare("Int32", "connectivity", 1, triangles_of(mesh));
-  xml += declare("Int64", "offsets", 1, {triangles, 8, [](uint64_t i, char* out) { return put(out, 3 * (i + 1)); }});
+  xml += declare("Int64", "offsets", 1, for_triangles(mesh, 8, [&](uint64_t i, char* out) {
+                   return put(out, 3 * (mesh.place_of_triangle(i) + 1));
+                 }));
   encoder.file.write(xml + "</Polys>\n</Piece>\n</PolyData>\n<AppendedData encoding=\"raw\">\n_");
   for (const FlatArray& array : arrays) {
     const uint64_t bytes = array.bytes();
     encoder.file.write(&bytes, sizeof bytes);
-    encoder.items(array.count, array.bytes_each, array.encode);
+    array.write(encoder);
   }
   encoder.file.write("\n</AppendedData>\n</VTKFile>\n");
 }
+
+class OwnFile final : public MeshFile {
+ public:
+  explicit OwnFile(const std::filesystem::path& path) : file_(path) {}
+
+  void write(std::string_view bytes) override { file_.write(bytes); }
+  void commit() override { file_.commit(); }
+
+ private:
+  OutputFile file_;
+};
 
 struct Format {
   std::string_view extension;
@@ -174,11 +189,16 @@ std::vector<std::string> mesh_extensions() {
 }
 
 std::vector<std::string> write_mesh(const WorldMesh& mesh, const std::filesystem::path& path, Progress& progress) {
+  OwnFile file(path);
+  return write_mesh(mesh, path, file, progress);
+}
+
+std::vector<std::string> write_mesh(const WorldMesh& mesh, const std::filesystem::path& path, MeshFile& file,
+                                    Progress& progress) {
   const auto* format = std::ranges::find(kFormats, lower_extension(path), &Format::extension);
   if (format == std::end(kFormats))
     throw Error(path.string() + ": not a mesh format; end the name in .ply, .stl, .obj, .vtp or .glb");
-  OutputFile file(path);
-  Encoder encoder{file, progress, {}};
+  Encoder encoder(mesh, file, progress);
   try {
     format->write(mesh, encoder);
   } catch (const TooLarge& error) {
