@@ -5,7 +5,8 @@
 
 namespace inkvis {
 
-StreamedVolume::StreamedVolume(Device& device, const Opened& opened, Progress& progress) : progress_(progress) {
+StreamedVolume::StreamedVolume(Device& device, const Opened& opened, Progress& progress, Team* team)
+    : progress_(progress), team_(team) {
   // Readers give each core whole layers.
   constexpr int kLayersPerRead = 16;
   input = opened.input;
@@ -16,10 +17,19 @@ StreamedVolume::StreamedVolume(Device& device, const Opened& opened, Progress& p
     reader_ = source->open(region_of(input.load), progress);
     const VolumeInfo stored = reader_->info();
     SlabSource slabs{{nullptr, stored.type, stored.extent, stored.rescale},
-                     [this](int first, int count, std::byte* out) { reader_->read(first, count, out); },
+                     [this](int first, int count, std::byte* out) {
+                       band_ ? band_->read(first, count, out) : reader_->read(first, count, out);
+                     },
                      kLayersPerRead,
                      input.denoise > 0 ? std::optional(denoising_sigmas(input, stored)) : std::nullopt};
-    feed_ = std::make_unique<SlabFeed>(device, std::move(slabs), room_for_slabs(device));
+    uint64_t room = room_for_slabs(device);
+    if (reader_->is_chunked()) {
+      // A chunk is decoded again for each cacheful of its layers, so the cache is worth as much as the slabs.
+      const uint64_t cache = std::min(room / 2, available_host_bytes() / 4);
+      reader_->allow_cache(cache);
+      room -= device.on_gpu() ? 0 : cache;
+    }
+    feed_ = std::make_unique<SlabFeed>(device, std::move(slabs), room);
   });
   describe();
 }
@@ -40,13 +50,27 @@ void StreamedVolume::describe() {
   if (input.denoise > 0) describe_blurred(info);
 }
 
+Band StreamedVolume::divide(Band whole) const {
+  if (team_ == nullptr) return whole;
+  if (std::exchange(divided_, {whole.low, whole.high}) != std::pair(whole.low, whole.high))
+    band_.emplace(*team_, *reader_, whole, feed_->halo());
+  return band_.value().band();
+}
+
 VolumeParts StreamedVolume::parts() const {
   if (held_) return VolumeParts(held_->view());
-  return VolumeParts([this](const VolumeParts::Use& use) {
+  VolumeParts parts([this](const VolumeParts::Use& use) {
     const int last = feed_->extent().z - 1;
-    feed_->run(0, last, progress_,
-               [&](const Slab& slab) { use(slab.layers(slab.low, slab.high == last ? last + 1 : slab.high)); });
+    const Band band = divide({0, last});
+    if (band.low == band.high && team_ != nullptr && !team_->is_first()) return;
+    feed_->run(band.low, band.high, progress_, [&](const Slab& slab) {
+      if (team_ != nullptr) team_->check();
+      use(slab.layers(slab.low, slab.high == last ? last + 1 : slab.high));
+    });
   });
+  if (team_ != nullptr)
+    parts.pool = [team = team_](std::span<const std::byte> own) { return team->send(own, Team::kEveryone); };
+  return parts;
 }
 
 }  // namespace inkvis

@@ -1,6 +1,7 @@
 // A volume at full resolution that passes through the device a slab at a time, where it or its mesh does not fit.
 #pragma once
 
+#include "engine/band_reader.hpp"
 #include "engine/load.hpp"
 #include "inkvis/streaming/slab_feed.hpp"
 
@@ -9,11 +10,14 @@ namespace inkvis {
 /// For one thread. Its statistics read the volume twice, and a percentile or its survey a few times more.
 class StreamedVolume final : public AnyVolume {
  public:
-  /// Both throw Error, or TooLarge if not even a few layers fit. `progress` must outlive it.
-  StreamedVolume(Device& device, const Opened& opened, Progress& progress);
+  /// Both throw Error, or TooLarge if not even a few layers fit. `progress` must outlive it. With a team, each
+  /// rank reads only its own band, and all must ask for the same statistics.
+  StreamedVolume(Device& device, const Opened& opened, Progress& progress, Team* team = nullptr);
   StreamedVolume(Device& device, SharedVolume held, Progress& progress);
 
   SlabFeed& feed() { return *feed_; }
+  /// The part of `whole` that this rank's feed can run over from now on. Without a team, that is all of it.
+  Band divide(Band whole) const;
   /// Brings `info` up to date with notes on what has been read.
   void describe();
 
@@ -24,6 +28,9 @@ class StreamedVolume final : public AnyVolume {
   /// One of these two has the samples.
   SharedVolume held_;
   std::unique_ptr<RegionReader> reader_;
+  Team* team_ = nullptr;
+  mutable std::optional<BandReader> band_;
+  mutable std::pair<int, int> divided_{-1, -1};
   std::unique_ptr<SlabFeed> feed_;
 };
 

@@ -11,22 +11,11 @@
 namespace inkvis {
 namespace {
 
-/// /tmp is often in memory.
-std::filesystem::path temporary_file() {
-  const char* folder = std::getenv("TMPDIR");
-  return std::filesystem::path(folder != nullptr && folder[0] != 0 ? folder : "/var/tmp") / "inkvis-mesh";
-}
-
 /// Makes the set surface by surface.
 class SetBuilder {
  public:
-  SetBuilder(Device& device, const AnyVolume& volume, Extraction extraction, const SurfaceSetOptions& options,
-             Progress& progress)
-      : device_(device), options_(options), progress_(progress) {
-    for (Isosurface& surface : extraction.surfaces)
-      surface.level = Level::of(volume.value_of(surface.level, device, progress));
-    set_ = {volume.input, std::move(extraction), volume.info, volume.files()};
-    set_.backend = device.info().backend;
+  SetBuilder(Device& device, SurfaceSet set, const SurfaceSetOptions& options, Progress& progress)
+      : device_(device), options_(options), progress_(progress), set_(std::move(set)) {
     if (options.measuring != Measuring::none) set_.measurements.emplace();
   }
 
@@ -34,7 +23,7 @@ class SetBuilder {
     set_.strategy = options_.strategy.name;
     for (const Isosurface& surface : extraction().surfaces) {
       progress_.report(0);
-      SurfaceRequest request = request_for(surface);
+      SurfaceRequest request = set_.request_for(surface);
       request.strategy = options_.strategy.name;
       request.index = volume.index_if_made();
       // The extractor goes at once, since finishing needs its memory.
@@ -55,9 +44,10 @@ class SetBuilder {
     set_.streamed = true;
     set_.strategy = kOrderedStrategy;
     const std::unique_ptr<Device> cpu = make_cpu_device();
-    const std::shared_ptr<const BitGrid> hidden = volume.info.hidden_cells;
-    const bool gathers = extraction().pieces != PieceFilter{} || extraction().finish != Finish{} || hidden ||
-                         extraction().surfaces.size() > 1 || options_.measuring == Measuring::with_vertices;
+    const bool gathers = extraction().pieces != PieceFilter{} || extraction().finish != Finish{} ||
+                         set_.info.hidden_cells || extraction().surfaces.size() > 1 ||
+                         options_.measuring == Measuring::with_vertices;
+    std::vector<HostMesh> gathered;
     for (const Isosurface& surface : extraction().surfaces) {
       const uint64_t workable = room_for_gathered_mesh();
       Mesh mesh =
@@ -65,9 +55,17 @@ class SetBuilder {
       volume.describe();
       set_.info = volume.info;
       if (!gathers) return std::move(*this).left_on_disk(*cpu, std::move(mesh), workable);
-      HostMesh gathered = std::move(mesh).into_host(*cpu);
-      if (hidden) gathered.shrink(drop_hidden_cells(*cpu, gathered.span(), hidden->view(), box()));
-      meshes_.emplace_back(set_.info.geometry, box(), std::move(gathered));
+      gathered.push_back(std::move(mesh).into_host(*cpu));
+    }
+    return std::move(*this).from_gathered(std::move(gathered));
+  }
+
+  SurfaceSet from_gathered(std::vector<HostMesh> gathered) && {
+    const std::unique_ptr<Device> cpu = make_cpu_device();
+    for (HostMesh& mesh : gathered) {
+      if (const auto& hidden = set_.info.hidden_cells)
+        mesh.shrink(drop_hidden_cells(*cpu, mesh.span(), hidden->view(), box()));
+      meshes_.emplace_back(set_.info.geometry, box(), std::move(mesh));
     }
     add_meshes(device_.on_gpu() && extraction().finish != Finish{} ? device_ : *cpu, std::nullopt);
     return std::move(*this).joined();
@@ -75,21 +73,14 @@ class SetBuilder {
 
  private:
   const Extraction& extraction() const { return set_.extraction; }
-  Box box() const { return request_for({}).box(set_.info.extent); }
-
-  SurfaceRequest request_for(const Isosurface& surface) const {
-    return {surface.level.amount, surface.inside, extraction().cap, extraction().box};
-  }
+  Box box() const { return set_.request_for({}).box(set_.info.extent); }
 
   /// Gives up as soon as the mesh passes `most_bytes`.
   Mesh spool(SlabFeed& feed, const Isosurface& surface, uint64_t most_bytes) {
-    auto spool = std::make_unique<MeshSpool>(options_.spool_beside.empty() ? temporary_file() : options_.spool_beside);
-    set_.report += extract_in_slabs(feed, request_for(surface), progress_, [&](const MeshSpan& part) {
+    auto spool = std::make_unique<MeshSpool>(spool_place(options_));
+    set_.report += extract_in_slabs(feed, set_.request_for(surface), progress_, [&](const MeshSpan& part) {
       spool->append(part);
-      if (spool->size().bytes() <= most_bytes) return;
-      throw TooLarge("cleaning, hiding, joining or measuring needs the whole mesh in host memory, and it is over the " +
-                         describe_bytes(most_bytes) + " that can be worked on there",
-                     {Shortage::Kind::mesh, spool->size().bytes(), most_bytes});
+      require_room_to_gather(spool->size(), most_bytes);
     });
     return {set_.info.geometry, box(), std::move(spool)};
   }
@@ -187,7 +178,8 @@ SurfaceSet from_slabs(Device& device, const Input& input, const From& from, cons
     throw TooLarge("colouring by an array or a layer needs the whole volume and mesh in memory",
                    {Shortage::Kind::memory});
   StreamedVolume volume(device, from, progress);
-  return SetBuilder(device, volume, extraction, options, progress).from_slabs(volume);
+  return SetBuilder(device, begin_surface_set(device, volume, extraction, progress), options, progress)
+      .from_slabs(volume);
 } catch (TooLarge& error) {
   if (!error.names_file() && !input.file.empty()) error.name_file(input.file);
   throw;
@@ -203,6 +195,19 @@ void Measurements::Sums::add(const Piece& piece) {
   volume += piece.volume;
   open_edges += piece.open_edges;
   non_manifold_edges += piece.non_manifold_edges;
+}
+
+uint64_t SurfaceSet::held_vertices(size_t surface) const {
+  if (!share) return parts[surface].vertices;
+  const size_t runs = share->runs.size() / parts.size();
+  const uint64_t end = surface + 1 < parts.size() ? share->runs[(surface + 1) * runs].base : mesh.span().size.vertices;
+  return end - share->runs[surface * runs].base;
+}
+
+WorldMesh SurfaceSet::world(std::span<const Rgb> colours) const {
+  WorldMesh placed = mesh.world(colours);
+  if (share) placed.set_share(*share);
+  return placed;
 }
 
 double SurfaceSet::region_volume() const {
@@ -235,9 +240,10 @@ size_t SurfaceSet::piece_near(Double3 point) const {
 SurfaceSet make_surfaces(Device& device, SharedVolume volume, const Extraction& extraction,
                          const SurfaceSetOptions& options, Progress& progress) {
   const Opened opened = opened_of(*volume);
-  if (volume->overview_bin > 1) return make_surfaces(device, opened, extraction, options, progress);
+  if (volume->overview) return make_surfaces(device, opened, extraction, options, progress);
   try {
-    return SetBuilder(device, *volume, extraction, options, progress).from_memory(*volume);
+    return SetBuilder(device, begin_surface_set(device, *volume, extraction, progress), options, progress)
+        .from_memory(*volume);
   } catch (const TooLarge&) {  // NOLINT(bugprone-empty-catch): the mesh did not fit.
   }
   // A file that leaves little room for its mesh is better let go, and read again slab by slab.
@@ -259,6 +265,33 @@ SurfaceSet make_surfaces(Device& device, const Opened& opened, const Extraction&
 SurfaceSet stream_surfaces(Device& device, const Opened& opened, const Extraction& extraction,
                            const SurfaceSetOptions& options, Progress& progress) {
   return from_slabs(device, opened.input, opened, extraction, options, progress);
+}
+
+SurfaceSet begin_surface_set(Device& device, const AnyVolume& volume, Extraction extraction, Progress& progress) {
+  for (Isosurface& surface : extraction.surfaces)
+    surface.level = Level::of(volume.value_of(surface.level, device, progress));
+  SurfaceSet set{volume.input, std::move(extraction), volume.info, volume.files()};
+  set.backend = device.info().backend;
+  return set;
+}
+
+std::filesystem::path spool_place(const SurfaceSetOptions& options) {
+  if (!options.spool_beside.empty()) return options.spool_beside;
+  // /tmp is often in memory.
+  const char* folder = std::getenv("TMPDIR");
+  return std::filesystem::path(folder != nullptr && folder[0] != 0 ? folder : "/var/tmp") / "inkvis-mesh";
+}
+
+void require_room_to_gather(MeshSize size, uint64_t most_bytes) {
+  if (size.bytes() <= most_bytes) return;
+  throw TooLarge("cleaning, hiding, joining or measuring needs the whole mesh in host memory, and it is over the " +
+                     describe_bytes(most_bytes) + " that can be worked on there",
+                 {Shortage::Kind::mesh, size.bytes(), most_bytes});
+}
+
+SurfaceSet finish_surface_set(Device& device, SurfaceSet set, std::vector<HostMesh> meshes,
+                              const SurfaceSetOptions& options, Progress& progress) {
+  return SetBuilder(device, std::move(set), options, progress).from_gathered(std::move(meshes));
 }
 
 }  // namespace inkvis

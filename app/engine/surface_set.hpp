@@ -51,7 +51,9 @@ struct SurfaceSet {
 
   /// All surfaces in one, on the host.
   Mesh mesh{{}, {}, HostMesh{}};
-  /// The size of each surface in it, and as it was extracted.
+  /// Set where that is only one rank's share of them.
+  std::optional<MeshShare> share;
+  /// The size of each whole surface, and as it was extracted.
   std::vector<MeshSize> parts, extracted;
   /// If they were simplified, how far each has moved at most, in world units.
   std::vector<double> deviations;
@@ -59,9 +61,14 @@ struct SurfaceSet {
   std::optional<Range> value_bulk;
   std::vector<float> values;
 
-  MeshSize size() const { return mesh.span().size; }
-  /// What the writers take. `colours` is empty, or has one for each vertex.
-  WorldMesh world(std::span<const Rgb> colours = {}) const { return {mesh.span(), mesh.geometry, colours}; }
+  MeshSize size() const { return share ? share->whole : mesh.span().size; }
+  /// How many of the mesh's vertices are of one surface.
+  uint64_t held_vertices(size_t surface) const;
+  /// As the mesh's.
+  WorldMesh world(std::span<const Rgb> colours = {}) const;
+  SurfaceRequest request_for(const Isosurface& surface) const {
+    return {surface.level.amount, surface.inside, extraction.cap, extraction.box};
+  }
   double region_volume() const;
   /// The entry of the measured piece that is nearest to a world position. It needs each vertex's piece, and a vertex.
   size_t piece_near(Double3 point) const;
@@ -91,5 +98,16 @@ SurfaceSet make_surfaces(Device& device, const Opened& opened, const Extraction&
 /// For a volume that is known not to fit.
 SurfaceSet stream_surfaces(Device& device, const Opened& opened, const Extraction& extraction,
                            const SurfaceSetOptions& options, Progress& progress);
+
+// The steps of that, for those who extract the meshes another way.
+
+/// With its levels as values, and no mesh yet.
+SurfaceSet begin_surface_set(Device& device, const AnyVolume& volume, Extraction extraction, Progress& progress);
+std::filesystem::path spool_place(const SurfaceSetOptions& options);
+/// Throws TooLarge for a mesh of over `most_bytes`.
+void require_room_to_gather(MeshSize size, uint64_t most_bytes);
+/// Given a mesh for each surface, from which hidden cells have not yet been dropped.
+SurfaceSet finish_surface_set(Device& device, SurfaceSet set, std::vector<HostMesh> meshes,
+                              const SurfaceSetOptions& options, Progress& progress);
 
 }  // namespace inkvis

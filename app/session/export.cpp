@@ -21,7 +21,7 @@ std::vector<Rgb> vertex_colours(const SurfaceSet& set, const Layer& layer) {
       colours.push_back(bytes_of(map(range.share_of(set.value_bulk->at(0.5) + value))));
   } else if (set.parts.size() > 1 || layer.surfaces[0].colour) {
     for (size_t i = 0; i < set.parts.size(); ++i)
-      colours.resize(colours.size() + set.parts[i].vertices, bytes_of(layer.colour_of(i)));
+      colours.resize(colours.size() + set.held_vertices(i), bytes_of(layer.colour_of(i)));
   }
   return colours;
 }
@@ -40,8 +40,10 @@ SurfaceSetOptions export_options(const Scene& scene, const Device& device, Measu
 }
 
 std::vector<std::string> write_surfaces(const SurfaceSet& set, const Layer& layer, const std::filesystem::path& path,
-                                        Progress& progress) {
-  return write_mesh(set.world(vertex_colours(set, layer)), path, progress);
+                                        Progress& progress, Team* team) {
+  const std::vector<Rgb> colours = vertex_colours(set, layer);
+  return set.share ? write_mesh(set.world(colours), path, *team->create(path), progress)
+                   : write_mesh(set.world(colours), path, progress);
 }
 
 }  // namespace inkvis

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "engine/surface_set.hpp"
+#include "engine/team.hpp"
 #include "scene/scene.hpp"
 
 namespace inkvis {
@@ -17,8 +18,8 @@ inline bool is_of(const SurfaceSet& set, const Layer& layer) {
   return set.input == layer.input && set.extraction == layer.extraction();
 }
 
-/// One surface in the default colour is written without any. Returns warnings.
+/// One surface in the default colour is written without any. Returns warnings. A share needs its team.
 std::vector<std::string> write_surfaces(const SurfaceSet& set, const Layer& layer, const std::filesystem::path& path,
-                                        Progress& progress);
+                                        Progress& progress, Team* team = nullptr);
 
 }  // namespace inkvis

@@ -18,6 +18,8 @@ struct MachineOptions {
   /// A GPU's ordinal. One that is asked for is never replaced by the CPU.
   std::optional<int> device;
   Raster raster = Raster::automatic;
+  /// Its place among the processes of one job on this host, which take the GPUs in turn.
+  int turn = 0;
 
   bool needs_cuda() const { return backend == "cuda" || (backend == "auto" && device); }
 };
@@ -33,6 +35,7 @@ inline ChosenDevice choose_device(const MachineOptions& options, int usual_gpu =
   const auto cpu = [&] { return make_cpu_device(options.threads, options.memory_limit); };
   if (options.backend == "cpu") return {cpu(), ""};
   try {
+    if (options.turn > 0) usual_gpu = options.turn % std::max(static_cast<int>(cuda_devices().size()), 1);
     return {make_cuda_device(options.device.value_or(usual_gpu), options.memory_limit), ""};
   } catch (const Error& error) {
     if (options.needs_cuda()) throw Error(std::string("CUDA cannot be used: ") + error.what() + ". Try --backend cpu");
