@@ -2,6 +2,10 @@
 include(GNUInstallDirs)
 set(packaging ${PROJECT_SOURCE_DIR}/data/packaging)
 install(TARGETS inkvis COMPONENT program)
+# It belongs to the cluster's own MPI, so it is in no package: `cmake --install build --component mpi`.
+if(TARGET inkvis-mpi)
+  install(TARGETS inkvis-mpi COMPONENT mpi EXCLUDE_FROM_ALL)
+endif()
 install(FILES ${packaging}/inkvis.desktop DESTINATION ${CMAKE_INSTALL_DATADIR}/applications COMPONENT program)
 install(FILES ${packaging}/inkvis.svg DESTINATION ${CMAKE_INSTALL_DATADIR}/icons/hicolor/scalable/apps COMPONENT program)
 file(ARCHIVE_CREATE OUTPUT ${PROJECT_BINARY_DIR}/inkvis.1.gz PATHS ${packaging}/inkvis.1 FORMAT raw COMPRESSION GZip)

@@ -9,6 +9,7 @@
 #include "cli/idle_options.hpp"
 #include "cli/remedies.hpp"
 #include "cli/scene_words.hpp"
+#include "cli/teamwork.hpp"
 #include "cli/terminal.hpp"
 #include "scene/camera.hpp"
 #include "scene/scene_file.hpp"
@@ -28,13 +29,14 @@ void limit_threads(int threads) {
 
 class Parser {
  public:
-  Parser() {
+  explicit Parser(Team* team) {
+    invocation_.team = team;
     app_.set_version_flag("--version", "inkvis " INKVIS_VERSION);
     app_.require_subcommand(0, 1);
     app_.get_formatter()->column_width(38);
     app_.footer(
-        "FILE is a volume, a folder of slices, a scene (.json), or builtin:NAME[:SIZE] with one of vortex,\n"
-        "gyroid, sphere, marschner-lobb and noise. `inkvis SUBCOMMAND --help` lists more options.");
+        "FILE is a volume, a folder of slices, a Zarr store or its URL, a scene (.json), or builtin:NAME[:SIZE] with\n"
+        "one of vortex, gyroid, sphere, marschner-lobb and noise. `inkvis SUBCOMMAND --help` lists more options.");
     add_scene(app_, Group::picture)->description("What to show; without it, a built-in field");
     add_size(app_, "Size of the window");
 
@@ -67,7 +69,8 @@ class Parser {
     try {
       app_.parse(argc, argv);
     } catch (const CLI::ParseError& error) {
-      if (error.get_exit_code() == 0) return app_.exit(error);
+      if (error.get_exit_code() == 0)
+        return invocation_.team == nullptr || invocation_.team->is_first() ? app_.exit(error) : 0;
       throw UsageError(error.what());
     }
     const CLI::App* chosen = app_.get_subcommands().empty() ? &app_ : app_.get_subcommands()[0];
@@ -76,7 +79,7 @@ class Parser {
     build_scene(invocation_, layers_, view_, subcommand);
     if (movie_kind_) invocation_.movie.emplace(movie_).kind = *movie_kind_;
     if (const std::string& volume = invocation_.scene.first().input.file;
-        chosen != &app_ && is_scene_file(file_) && invocation_.scene.first().visible && !is_builtin(volume) &&
+        chosen != &app_ && is_scene_file(file_) && invocation_.scene.first().visible && is_path(volume) &&
         !std::filesystem::exists(volume)) {
       throw Error(file_ + ": its volume is no longer at " + volume +
                   "; correct \"file\" in the scene, or open the scene in the window to find it");
@@ -85,6 +88,7 @@ class Parser {
     for (const std::string& name : repeated_)
       note("only the last --" + name + " counts; to give several positions, put slashes between them");
     note_all(idle_options(invocation_, subcommand));
+    if (invocation_.team != nullptr && !join_team(invocation_, subcommand)) return 0;
     if (invocation_.machine.threads > 0) limit_threads(invocation_.machine.threads);
     (chosen == &app_ ? run_view : runners_.at(chosen))(invocation_);
     return 0;
@@ -279,18 +283,25 @@ class Parser {
 
 }  // namespace
 
-int run_command_line(int argc, char** argv) {
+int run_command_line(int argc, char** argv, Team* team) {
   std::signal(SIGXFSZ, SIG_IGN);  // A size limit then fails the write, as a full disk does.
-  Parser parser;
+  keep_silent(team != nullptr && !team->is_first());
+  Parser parser(team);
+  int status = 0;
+  std::string failure;
   try {
-    return parser.run(argc, argv);
+    status = parser.run(argc, argv);
   } catch (const UsageError& error) {
-    note(std::string(error.what()) + "\nRun with --help for the options.");
-    return 2;
+    failure = std::string(error.what()) + "\nRun with --help for the options.";
+    status = 2;
   } catch (const std::exception& error) {
-    note(with_flags_to_try(error, parser.has_memory_limit()));
-    return 1;
+    failure = with_flags_to_try(error, parser.has_memory_limit());
+    status = 1;
   }
+  const Team::Outcome outcome = team != nullptr ? team->conclude(status) : Team::Outcome{status, true};
+  keep_silent(!outcome.is_own);
+  if (!failure.empty()) note(failure);
+  return outcome.status;
 }
 
 }  // namespace inkvis

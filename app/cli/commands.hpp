@@ -3,6 +3,7 @@
 
 #include <set>
 
+#include "engine/team.hpp"
 #include "inkvis/compaction/array_recipe.hpp"
 #include "session/figure_options.hpp"
 #include "session/machine.hpp"
@@ -20,6 +21,8 @@ struct Invocation {
   /// Those of them that belong to each layer.
   std::vector<std::set<std::string>> given_to;
   MachineOptions machine;
+  /// Null unless several processes share the work.
+  Team* team = nullptr;
   std::string output;
   std::string save_scene;
   bool json = false;
@@ -50,7 +53,7 @@ void run_render(const Invocation& invocation);
 void run_compare(const Invocation& invocation);
 void run_devices(const Invocation& invocation);
 
-/// Returns the exit status: 0 done, 1 bad input or a failure, 2 wrong usage.
-int run_command_line(int argc, char** argv);
+/// Returns the exit status: 0 done, 1 bad input or a failure, 2 wrong usage. All ranks of a team call it.
+int run_command_line(int argc, char** argv, Team* team = nullptr);
 
 }  // namespace inkvis

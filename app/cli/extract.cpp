@@ -3,11 +3,13 @@
 #include <algorithm>
 #include "cli/remedies.hpp"
 #include "cli/terminal.hpp"
+#include "engine/team_surfaces.hpp"
 #include "mesh/writers.hpp"
 #include "scene/layers.hpp"
 #include "scene/scene_file.hpp"
 #include "session/defaults.hpp"
 #include "session/export.hpp"
+#include "session/finer_data.hpp"
 #include "session/label_export.hpp"
 #include "session/label_report.hpp"
 #include "session/layer_opener.hpp"
@@ -61,15 +63,20 @@ void extract_labels(const Invocation& invocation, const LayerOpener& opener, siz
 }
 
 /// Leaves the levels in `scene` as values. Its other defaults take further passes, and so are resolved only if asked.
-SurfaceSet make_surfaces_of(Scene& scene, size_t number, const Opened& opened, Device& device,
-                            const SurfaceSetOptions& options, bool resolves_all) {
+/// It gives nothing to a rank that has handed its part to the first.
+std::optional<SurfaceSet> make_surfaces_of(Scene& scene, size_t number, Opened opened, Device& device, Team* team,
+                                           const SurfaceSetOptions& options, bool resolves_all) {
   TerminalProgress progress("Extracting");
-  Layer& layer = scene.layers[number];
-  SharedVolume volume = load_if_it_fits(device, opened, progress);
+  Layer layer = scene.layers[number];
+  if (!resolves_all) narrow_to_box(layer, opened, progress);
+  SharedVolume volume = team == nullptr ? load_if_it_fits(device, opened, progress) : nullptr;
   if (volume && resolves_all) resolve_defaults(scene, device, *volume);
-  SurfaceSet set = volume ? make_surfaces(device, std::move(volume), layer.extraction(), options, progress)
-                          : stream_surfaces(device, opened, layer.extraction(), options, progress);
-  for (size_t i = 0; i < layer.surfaces.size(); ++i) layer.surfaces[i].level = set.extraction.surfaces[i].level;
+  std::optional<SurfaceSet> set =
+      team != nullptr ? share_surfaces(*team, device, opened, layer.extraction(), options, progress)
+      : volume        ? make_surfaces(device, std::move(volume), layer.extraction(), options, progress)
+                      : stream_surfaces(device, opened, layer.extraction(), options, progress);
+  for (size_t i = 0; set && i < layer.surfaces.size(); ++i)
+    scene.layers[number].surfaces[i].level = set->extraction.surfaces[i].level;
   return set;
 }
 
@@ -79,10 +86,12 @@ void extract_surfaces(const Invocation& invocation, const LayerOpener& opener, s
                               : reports                 ? Measuring::if_possible
                                                         : Measuring::none;
   Scene scene = opener.scene;
-  const SurfaceSet surface_set =
-      make_surfaces_of(scene, number, opener.opened(number), device,
+  const std::optional<SurfaceSet> made =
+      make_surfaces_of(scene, number, opener.opened(number), device, invocation.team,
                        export_options(scene.only(number), device, measuring, invocation.output),
                        !invocation.save_scene.empty() && scene.layers.size() == 1);
+  if (!made) return;
+  const SurfaceSet& surface_set = *made;
   check_clashes({invocation.output, invocation.table}, invocation, surface_set.files);
   note_volume(scene, number, surface_set.info);
   note_all(surface_set.notes);
@@ -96,8 +105,9 @@ void extract_surfaces(const Invocation& invocation, const LayerOpener& opener, s
 
   if (!invocation.output.empty()) {
     TerminalProgress progress("Writing");
-    note_all(write_surfaces(surface_set, scene.layers[number], invocation.output, progress));
+    note_all(write_surfaces(surface_set, scene.layers[number], invocation.output, progress, invocation.team));
   }
+  if (invocation.team != nullptr && !invocation.team->is_first()) return;
   if (!invocation.table.empty()) write_pieces(surface_set, invocation.table);
   if (!invocation.save_scene.empty()) write_scene(scene, invocation.save_scene);
   if (invocation.json) return print(surface_json(surface_set, false));

@@ -12,6 +12,7 @@
 #include "render/movie.hpp"
 #include "scene/scene_file.hpp"
 #include "session/defaults.hpp"
+#include "session/finer_data.hpp"
 #include "session/time_survey.hpp"
 #include "session/wording.hpp"
 
@@ -32,6 +33,19 @@ void survey_steps(Scene& scene, Device& device, const Contents& contents) {
   }
 }
 
+/// Says which level of each multiscale store the picture has.
+Scene with_finer_data(Scene scene, Device& device, Contents& contents, bool with_sections) {
+  {
+    TerminalProgress progress("Loading finer data");
+    load_finer_data(device, scene, contents, with_sections, progress);
+  }
+  for (const size_t i : drawn_layers(scene, contents)) {
+    if (const std::string level = level_text(contents[i].volume->info); !level.empty())
+      note(name_of(scene.layers[i]) + ": the picture is of resolution " + level);
+  }
+  return scene;
+}
+
 void render_with(Painter& painter, const Invocation& invocation) {
   Device& device = painter.store().device();
   Scene scene = invocation.scene;
@@ -39,22 +53,25 @@ void render_with(Painter& painter, const Invocation& invocation) {
   check_clashes(invocation.movie ? Movie::outputs(invocation.output, *invocation.movie, contents)
                                  : std::vector{invocation.output},
                 invocation, contents.files());
-  if (invocation.movie && invocation.movie->kind == MovieOptions::Kind::time) survey_steps(scene, device, contents);
+  const bool plays_steps = invocation.movie && invocation.movie->kind == MovieOptions::Kind::time;
+  if (plays_steps) survey_steps(scene, device, contents);
   resolve_defaults(scene, device, contents);
   if (std::ranges::any_of(drawn_layers(scene, contents), [&](size_t i) {
-        return contents[i].volume->overview_bin > 1 && scene.layers[i].is_drawn_finished();
+        return contents[i].volume->overview && scene.layers[i].is_drawn_finished();
       }))
     note("--smooth, --triangles, --tolerance and --colour-pieces do not apply to an overview");
+  const Scene shown = with_finer_data(scene, device, contents, !plays_steps);
   Renderer renderer(painter);
   if (invocation.movie) {
     // The movie may need this step's memory for the next.
-    Movie movie(renderer, scene, std::move(contents), invocation.figure, *invocation.movie, invocation.output);
+    Movie movie(renderer, shown, std::move(contents), invocation.figure, *invocation.movie, invocation.output,
+                invocation.team);
     note_all(movie.take_notes());
     for (TerminalProgress progress("Rendering"); movie.advance();) progress.report(movie.share());
     note_all(movie.take_notes());
     print(movie.description() + "\n");
   } else {
-    Figure figure(renderer, scene, contents, invocation.figure);
+    Figure figure(renderer, shown, contents, invocation.figure);
     for (TerminalProgress progress("Rendering"); figure.advance();) progress.report(figure.share());
     write_png(figure.image(), invocation.output);
     print(invocation.output + "\n");
@@ -64,7 +81,8 @@ void render_with(Painter& painter, const Invocation& invocation) {
     if (const std::vector<std::string> idle = mesh_options_in_use(scene); !idle.empty())
       note(idle_sentence(idle, "rays have no triangles"));
   }
-  if (!invocation.save_scene.empty()) write_scene(scene, invocation.save_scene);
+  if (!invocation.save_scene.empty() && (invocation.team == nullptr || invocation.team->is_first()))
+    write_scene(scene, invocation.save_scene);
 }
 
 void render_with_opengl([[maybe_unused]] const Invocation& invocation) {

@@ -17,13 +17,24 @@
 
 namespace inkvis {
 
+namespace {
+
+bool is_silent = false;
+
+}  // namespace
+
+void keep_silent(bool silent) { is_silent = silent; }
+
 void print(std::string_view text) {
+  if (is_silent) return;
   if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0) {
     throw Error(std::string("cannot write the results: ") + std::strerror(errno));
   }
 }
 
-void note(std::string_view text) { std::fprintf(stderr, "inkvis: %s\n", printable(text, "\n").c_str()); }
+void note(std::string_view text) {
+  if (!is_silent) std::fprintf(stderr, "inkvis: %s\n", printable(text, "\n").c_str());
+}
 
 void note_all(const std::vector<std::string>& lines) {
   for (const std::string& line : lines) note(line);
@@ -38,7 +49,7 @@ void note_fallbacks(const Invocation& invocation, const Device& device, const st
 }
 
 TerminalProgress::TerminalProgress(std::string label) {
-  if (isatty(STDERR_FILENO) == 0) return;
+  if (is_silent || isatty(STDERR_FILENO) == 0) return;
   painter_ = std::jthread([this, label = std::move(label)](const std::stop_token& stop) {
     std::mutex mutex;
     std::unique_lock lock(mutex);

@@ -9,6 +9,9 @@
 
 namespace inkvis {
 
+/// While it is set, nothing here writes to the terminal. All ranks of a team but one do so.
+void keep_silent(bool silent);
+
 /// To stdout. Throws Error if it cannot be written.
 void print(std::string_view text);
 

@@ -19,14 +19,16 @@ int frames_of(const MovieOptions& options, const Contents& contents) {
 std::vector<std::string> movie_extensions() { return {".png", ".mp4", ".mkv", ".webm", ".mov", ".gif"}; }
 
 Movie::Movie(Renderer& renderer, Scene scene, Contents contents, const FigureOptions& figure,
-             const MovieOptions& options, std::filesystem::path path)
+             const MovieOptions& options, std::filesystem::path path, Team* team)
     : renderer_(renderer),
       scene_(std::move(scene)),
       contents_(std::move(contents)),
       figure_options_(figure),
       options_(options),
       path_(std::move(path)),
-      frames_(frames_of(options, contents_)) {
+      frames_(frames_of(options, contents_)),
+      next_(team != nullptr ? team->rank() : 0),
+      stride_(team != nullptr ? team->size() : 1) {
   if (options.kind == MovieOptions::Kind::time && contents_.steps() < 2) {
     throw NeedsOptions(
         scene_.first().input.file + ": there is only one time step",
@@ -41,29 +43,28 @@ Movie::Movie(Renderer& renderer, Scene scene, Contents contents, const FigureOpt
     const Range bulk = contents_[swept_].volume->survey().bulk;
     if (!options_.levels) options_.levels = Range{bulk.at(0.05), bulk.at(0.95)};
   }
-  if (lower_extension(path_) != ".png") {
-    scene_.view.transparent = false;
-    video_.emplace(path_, figure.width, figure.height, options.per_second, scene_.view.background);
-  }
+  if (lower_extension(path_) != ".png") scene_.view.transparent = false;
+  files_.emplace(path_, frames_, figure, options.per_second, scene_.view.background, team);
   if (options.kind != MovieOptions::Kind::time) return;
   for (const LayerContents& own : contents_)
     steps_.push_back(own.volume ? static_cast<int>(own.volume->info.times.size()) : 1);
   for (const size_t i : drawn) {
     if (steps_[i] == 1 && steps_[colour_source_of(scene_, i).value_or(i)] == 1) continue;
-    reels_.push_back({i, contents_[i].volume->source, contents_[i].volume->overview_bin});
-    choose_bin(reels_.back());
+    reels_.push_back({i, contents_[i].volume->source, contents_[i].volume->overview.coarseness});
+    choose_coarseness(reels_.back());
   }
 }
 
-void Movie::choose_bin(Reel& reel) {
+void Movie::choose_coarseness(Reel& reel) {
   SharedVolume& volume = contents_[reel.layer].volume;
   // Unless someone else holds the step, as a window does, its memory comes back for the next.
   if (volume.use_count() == 1) return;
-  const int bin = bin_for_next_step(renderer_.device(), *volume);
-  if (bin <= reel.bin) return;
-  reel.bin = bin;
+  const int coarseness = coarseness_of_next_step(renderer_.device(), *volume);
+  if (coarseness <= reel.coarseness) return;
+  reel.coarseness = coarseness;
+  notes_.push_back(fmt::format("Two time steps do not fit in memory, so every frame is {}.",
+                               Overview::of(volume->full_info(), volume->input.load, coarseness).description()));
   volume.reset();
-  notes_.push_back(fmt::format("Two time steps do not fit in memory, so every frame is binned by {}.", bin));
 }
 
 Input Movie::input_of(size_t layer, int frame) const {
@@ -83,12 +84,8 @@ std::vector<std::string> Movie::outputs(const std::filesystem::path& path, const
   return paths;
 }
 
-std::filesystem::path Movie::frame_path(const std::filesystem::path& path, int frame) {
-  return path.parent_path() / fmt::format("{}_{:04}{}", path.stem().string(), frame, path.extension().string());
-}
-
 void Movie::fetch(int frame) {
-  if (frame == frames_ || prefetch_) return;
+  if (frame >= frames_ || prefetch_) return;
   const Device& device = renderer_.device();
   // Each reel's step, which is held already or else to be loaded.
   std::vector<SharedVolume> held(reels_.size());
@@ -100,7 +97,7 @@ void Movie::fetch(int frame) {
       held[i] = volume;
     } else if (frame == next_) {
       contents_[reels_[i].layer] = {};
-    } else if (bin_for_next_step(device, *volume) > reels_[i].bin) {
+    } else if (coarseness_of_next_step(device, *volume) > reels_[i].coarseness) {
       return;
     }
   }
@@ -112,10 +109,10 @@ void Movie::fetch(int frame) {
         std::vector<SharedVolume> volumes = held;
         for (size_t i = 0; i < volumes.size(); ++i) {
           try {
-            if (!volumes[i]) volumes[i] = load_overview(*own, steps[i], reels[i].bin, progress);
+            if (!volumes[i]) volumes[i] = load_overview(*own, steps[i], reels[i].coarseness, progress);
           } catch (const TooLarge&) {
             if (!is_due) return std::vector<SharedVolume>();
-            volumes[i] = load_to_show(*own, steps[i], progress, reels[i].bin);
+            volumes[i] = load_to_show(*own, steps[i], progress, reels[i].coarseness);
           }
         }
         return volumes;
@@ -126,10 +123,10 @@ bool Movie::take_steps(const std::vector<SharedVolume>& volumes) {
   for (size_t i = 0; i < volumes.size(); ++i) {
     Reel& reel = reels_[i];
     if (contents_[reel.layer].volume != volumes[i]) contents_[reel.layer] = {volumes[i]};
-    if (volumes[i]->overview_bin <= reel.bin) continue;
-    reel.bin = volumes[i]->overview_bin;
-    notes_.push_back(
-        fmt::format("A later step does not fit in memory, so frames from {} on are binned by {}.", next_, reel.bin));
+    if (volumes[i]->overview.coarseness <= reel.coarseness) continue;
+    reel.coarseness = volumes[i]->overview.coarseness;
+    notes_.push_back(fmt::format("A later step does not fit in memory, so frames from {} on are {}.", next_,
+                                 volumes[i]->overview.description()));
   }
   return !volumes.empty();
 }
@@ -152,6 +149,12 @@ Scene Movie::scene_of(int frame) const {
 }
 
 bool Movie::advance() {
+  if (next_ < frames_ && draw()) return true;
+  files_->finish();
+  return false;
+}
+
+bool Movie::draw() {
   if (!figure_) {
     fetch(next_);
     if (prefetch_ && !prefetch_->ready(kMoment)) return true;
@@ -159,19 +162,21 @@ bool Movie::advance() {
       renderer_.release_meshes();
       return true;
     }
-    fetch(next_ + 1);
+    fetch(next_ + stride_);
     figure_.emplace(renderer_, scene_of(next_), contents_, figure_options_);
   }
   if (figure_->advance()) return true;
-  video_ ? video_->write(figure_->image()) : write_png(figure_->image(), frame_path(path_, next_));
+  files_->write(next_, figure_->image());
   contents_ = figure_->contents();
   figure_.reset();
-  if (++next_ == frames_ && video_) video_->finish();
+  next_ += stride_;
   return next_ < frames_;
 }
 
 std::string Movie::description() const {
-  return video_ ? path_.string() : frame_path(path_, 0).string() + " to " + frame_path(path_, frames_ - 1).string();
+  return lower_extension(path_) != ".png"
+             ? path_.string()
+             : frame_path(path_, 0).string() + " to " + frame_path(path_, frames_ - 1).string();
 }
 
 }  // namespace inkvis

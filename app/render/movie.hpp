@@ -2,7 +2,7 @@
 #pragma once
 
 #include "render/figure.hpp"
-#include "render/video.hpp"
+#include "render/movie_files.hpp"
 
 namespace inkvis {
 
@@ -12,9 +12,9 @@ std::vector<std::string> movie_extensions();
 /// Made a little at a time, as a Figure is. A video appears only once it is whole.
 class Movie {
  public:
-  /// `scene` has its defaults resolved. flow.png becomes flow_0000.png and so on. Throws Error.
+  /// `scene` has its defaults resolved. With a team, it draws only this rank's frames. Throws Error.
   Movie(Renderer& renderer, Scene scene, Contents contents, const FigureOptions& figure, const MovieOptions& options,
-        std::filesystem::path path);
+        std::filesystem::path path, Team* team = nullptr);
 
   /// Returns whether there is more to do.
   bool advance();
@@ -25,7 +25,6 @@ class Movie {
   /// What users should be told of it, since this was last called.
   std::vector<std::string> take_notes() { return std::exchange(notes_, {}); }
 
-  static std::filesystem::path frame_path(const std::filesystem::path& path, int frame);
   /// All the files that it would write.
   static std::vector<std::string> outputs(const std::filesystem::path& path, const MovieOptions& options,
                                           const Contents& contents);
@@ -35,13 +34,15 @@ class Movie {
   struct Reel {
     size_t layer;
     SharedSource source;
-    int bin;
+    int coarseness;
   };
 
+  /// Returns whether there is more to draw.
+  bool draw();
   Input input_of(size_t layer, int frame) const;
   Scene scene_of(int frame) const;
-  /// Settles on one bin for all steps, so that no frame is coarser than the others.
-  void choose_bin(Reel& reel);
+  /// Settles on one coarseness for all steps, so that no frame is coarser than the others.
+  void choose_coarseness(Reel& reel);
   /// Starts loading the frame's time step, unless that is held or on its way.
   void fetch(int frame);
   /// Returns whether there was room for them.
@@ -61,9 +62,9 @@ class Movie {
   /// Of each layer.
   std::vector<int> steps_;
   std::vector<std::string> notes_;
-  int next_ = 0;
+  int next_, stride_;
   std::optional<Figure> figure_;
-  std::optional<Video> video_;
+  std::optional<MovieFiles> files_;
   /// A volume for each reel, or none at all if there was no room yet.
   std::unique_ptr<Job<std::vector<SharedVolume>>> prefetch_;
 };
