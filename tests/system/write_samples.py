@@ -1,18 +1,21 @@
 """Writes data/samples with each format's own library, so that some inputs owe nothing to inkvis or its tests.
 
-Needs: pip install mrcfile nibabel numpy pillow pydicom pynrrd tifffile vtk
+Needs: pip install mrcfile netCDF4 nibabel numpy pillow pydicom pynrrd tifffile vtk zarr
 """
 
 import os
 from pathlib import Path
 
 import mrcfile
+import netCDF4
 import nibabel
 import nrrd
+import numcodecs
 import numpy as np
 import pydicom
 import tifffile
 import vtk
+import zarr
 from PIL import Image
 from vtk.util.numpy_support import numpy_to_vtk
 
@@ -77,6 +80,22 @@ def write_dicom():
     dataset.save_as("enhanced.dcm", enforce_file_format=True)
 
 
+def write_stores():
+    """Each store has one file of values, as scripts/fuzz needs."""
+    nibabel.MGHImage(BALL.T.astype(np.int16), np.eye(4)).to_filename("ball.mgh")
+    with netCDF4.Dataset("ball.nc", "w", format="NETCDF3_64BIT_OFFSET") as file:
+        for name, size in zip("tzyx", (1, *BALL.shape), strict=True):
+            file.createDimension(name, size if name != "t" else None)
+            file.createVariable(name, "f4", (name,))[:] = np.arange(size)
+        file.createVariable("ball", "i2", tuple("tzyx"), fill_value=-1)[0] = BALL
+    zarr.create_array("ball.zarr", data=BALL, zarr_format=2, compressors=numcodecs.LZ4(), overwrite=True)
+    group = zarr.open_group("ball.ome.zarr", mode="w")
+    group.create_array("0", data=BALL, chunks=(1, *BALL.shape[1:]), shards=BALL.shape)
+    datasets = [{"path": "0", "coordinateTransformations": [{"type": "scale", "scale": [1, 1, 1]}]}]
+    axes = [{"name": name, "type": "space", "unit": "millimeter"} for name in "zyx"]
+    group.attrs["ome"] = {"version": "0.5", "multiscales": [{"axes": axes, "datasets": datasets}]}
+
+
 def write_others():
     np.save("ball.npy", BALL)
     nrrd.write("ball.nrrd", BALL.T, {"spacings": [1, 1, 0.1], "units": ["mm", "mm", "cm"]})
@@ -103,3 +122,4 @@ if __name__ == "__main__":
     write_vtk()
     write_dicom()
     write_others()
+    write_stores()

@@ -48,7 +48,7 @@ if(INKVIS_TESTS)
     inkvis_left_out("GDCM's C++ interface" "compressed DICOM is not tested")
   endif()
   inkvis_add_test(volume_test
-    SOURCES conventions_test.cpp dicom_steps_test.cpp dicom_test.cpp every_format_test.cpp folders_test.cpp
+    SOURCES chunks_test.cpp conventions_test.cpp dicom_steps_test.cpp dicom_test.cpp every_format_test.cpp folders_test.cpp
     hidden_test.cpp loading_test.cpp microscopy_test.cpp support/expect.cpp
     LIBRARIES volume_test_support)
 endif()
@@ -64,7 +64,7 @@ endif()
 if(INKVIS_FUZZ)
   target_compile_options(inkvis_volume PRIVATE -fsanitize=fuzzer-no-link)
   add_custom_target(fuzzers)
-  foreach(extension bmp cube dcm mha mrc nii npy nrrd raw series tif vti vtk vtkhdf)
+  foreach(extension bmp cube dcm mgh mha mrc nc nii npy nrrd raw series tif vti vtk vtkhdf zarr)
     add_executable(fuzz_${extension} fuzz/fuzz_reader.cpp)
     inkvis_configure(fuzz_${extension})
     target_compile_definitions(fuzz_${extension} PRIVATE INKVIS_FUZZ_EXTENSION="${extension}")

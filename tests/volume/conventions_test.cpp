@@ -226,7 +226,7 @@ TEST_F(Conventions, OtherKindsOfGridAreRefusedByName) {
   expect_within(refusal(legacy("POLYDATA\n")), "a surface");
 #if INKVIS_HAS_VTK
   expect_within(refusal(folder.write("a.vthb", R"(<VTKFile type="vtkOverlappingAMR"/>)")), "AMR data");
-  expect_within(refusal(folder.write("a.pvtu", R"(<VTKFile type="PUnstructuredGrid"/>)")), "Resample To Image");
+  expect_within(refusal(folder.write("a.pvtu", R"(<VTKFile type="PUnstructuredGrid"/>)")), "an unstructured grid");
 #endif
 }
 

@@ -4,6 +4,7 @@
 
 #include <fstream>
 
+#include "volume/chunks/store.hpp"
 #include "volume/file_source.hpp"
 
 namespace inkvis {
@@ -57,12 +58,25 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
     contents.remove_prefix(std::min(size, name.size() + 1));
   }
   const auto path = scratch.folder / ("_" + name + "." INKVIS_FUZZ_EXTENSION);
-  std::ofstream(path, std::ios::binary) << contents;
+  if (extension == "zarr") {
+    // A store's files are parted by form feeds, and a chunk takes the rest. Each starts with a line for its key.
+    while (!contents.empty()) {
+      const std::string_view key = contents.substr(0, contents.find('\n'));
+      const std::string_view file = contents.substr(0, key.ends_with('0') ? size : contents.find('\f'));
+      if (key.size() >= file.size() || key.size() > 100 || !inkvis::io::is_within(key)) break;
+      std::error_code ignored;
+      std::filesystem::create_directories((path / key).parent_path(), ignored);
+      std::ofstream(path / key, std::ios::binary) << file.substr(key.size() + 1);
+      contents.remove_prefix(std::min(file.size() + 1, contents.size()));
+    }
+  } else {
+    std::ofstream(path, std::ios::binary) << contents;
+  }
   try {
     inkvis::exercise(path);
   } catch (const inkvis::Error& error) {
     if (*error.what() == '\0') std::abort();
   }
-  std::filesystem::remove(path);
+  std::filesystem::remove_all(path);
   return 0;
 }
