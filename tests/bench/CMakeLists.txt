@@ -23,6 +23,11 @@ if(INKVIS_WITH_CUDA AND TARGET inkvis_flying_edges AND TARGET inkvis_gl)
   target_compile_options(inkvis_bench PRIVATE -O0) # It only drives the timed code.
 endif()
 
+if(TARGET inkvis_volume)
+  inkvis_add_benchmark(bench_reading reading.cpp)
+  target_link_libraries(bench_reading PRIVATE inkvis_volume)
+endif()
+
 if(TARGET inkvis_flying_edges)
   find_package(VTK QUIET COMPONENTS FiltersCore RenderingOpenGL2)
   if(TARGET VTK::RenderingOpenGL2)
