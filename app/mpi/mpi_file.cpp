@@ -7,6 +7,7 @@
 
 #include <csignal>
 #include <numeric>
+#include <thread>
 
 #include "base/output_file.hpp"
 #include "inkvis/core/error.hpp"
@@ -37,6 +38,10 @@ class MpiFile final : public MeshFile {
     }
     const std::vector<char> told = team.send<char>(name, Team::kEveryone);
     open_as(std::string(told.begin(), told.end()));
+    if (owned_)
+      behind_ = std::jthread([&file = *owned_](const std::stop_token& stop) {
+        for (; !stop.stop_requested(); std::this_thread::sleep_for(std::chrono::milliseconds(10))) file.write_behind();
+      });
   }
   MpiFile(const MpiFile&) = delete;
   MpiFile& operator=(const MpiFile&) = delete;
@@ -65,6 +70,7 @@ class MpiFile final : public MeshFile {
   void end_section() override { offset_ = std::exchange(section_end_, std::nullopt).value(); }
 
   void commit() override {
+    behind_ = {};
     require(MPI_File_sync(file_));
     require(MPI_File_close(&file_));
     team_.exchange({}, Team::kNobody);
@@ -96,6 +102,8 @@ class MpiFile final : public MeshFile {
   Team& team_;
   std::filesystem::path path_;
   std::optional<OutputFile> owned_;
+  /// Keeps the disk busy while the ranks encode.
+  std::jthread behind_;
   MPI_File file_ = MPI_FILE_NULL;
   MPI_Offset offset_ = 0;
   std::optional<MPI_Offset> section_end_;
