@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include "base/json.hpp"
-#include "base/text.hpp"
 #include "scene/settings.hpp"
 
 namespace inkvis {
@@ -15,8 +14,7 @@ std::string method_of(const SurfaceSet& set) {
   std::string method = "marching cubes with linear interpolation";
   if (input.derive != Derived::none) method += "; derived field " + setting_named("derive").get(scene_of(input));
   if (set.info.resolution > 0) method += fmt::format("; resolution level {}", set.info.resolution);
-  if (contains(set.info.format, "resampled"))
-    method += fmt::format("; resampled to {}", input.load.resample.value_or(0));
+  if (set.info.is_resampled) method += fmt::format("; resampled to {}", input.load.resample.value_or(0));
   if (input.load.bin > 1) method += fmt::format("; binned by {}", input.load.bin);
   if (input.denoise > 0) method += fmt::format("; Gaussian denoising with sigma {} voxels", input.denoise);
   method += extraction.cap ? "; capped" : "; not capped";

@@ -35,6 +35,10 @@ bool is_dicom_file(const std::string& path);
 /// Whether it is a URL, or a folder with Zarr's metadata.
 bool is_zarr_store(const std::string& path);
 
+/// Reports a legacy VTK file of a grid that is not regular, if it lacks any of the values that it claims. VTK's own
+/// readers trust those claims. Returns whether the grid is unstructured.
+bool check_legacy_grid(const Request& request);
+
 // The readers in formats/.
 RowSource open_bmp(const Request& request);
 RowSource open_cube(const Request& request);

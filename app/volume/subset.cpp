@@ -127,7 +127,9 @@ void select_hidden(const RowSource& source, Subset& subset) {
   }
   if (cells.count() == 0) return;
   info.hidden_cells = std::make_shared<const BitGrid>(std::move(cells));
-  info.notes.emplace_back("The file hides some points or cells as no data, so there is no surface there.");
+  info.notes.emplace_back(info.is_resampled
+                              ? "Samples outside the file's cells are hidden, so there is no surface there."
+                              : "The file hides some points or cells as no data, so there is no surface there.");
 }
 
 }  // namespace
@@ -177,7 +179,7 @@ Subset select(RowSource& source, const LoadOptions& options) {
         {Advice::Kind::ignored, {LoadOption::dims, LoadOption::type, LoadOption::offset, LoadOption::big_endian}},
         "The file has a header.");
   }
-  if (options.resample && !contains(info.format, "resampled"))
+  if (options.resample && !info.is_resampled)
     source.note_with({Advice::Kind::ignored, {LoadOption::resample}}, "The grid is regular already.");
   complete_geometry(source);
   apply_spacing(source, options.spacing);

@@ -91,6 +91,8 @@ struct VolumeInfo {
   std::vector<Resolution> resolutions;
   /// Which of `resolutions` was loaded.
   int resolution = 0;
+  /// Whether the file has another kind of grid, which was sampled on this one.
+  bool is_resampled = false;
   /// Whether the samples come over a network.
   bool is_remote = false;
   /// Those that were read or listed for it, beyond `ArraySource::files`.

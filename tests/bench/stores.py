@@ -176,14 +176,23 @@ class Benchmark:
             print(f"{depth} slices: the peak is 256 MiB {over:+.0f} MB; at most +100: {verdict(over <= 100)}")
 
     def ranks(self) -> None:
-        command = [self.program.with_name("inkvis-mpi"), "extract", self.deepened(4 * self.side), "--iso", LEVEL]
+        program = self.program.with_name("inkvis-mpi")
+        print(
+            f"starting and ending a job: {least_seconds(partial(run, 'mpirun', '-n', min(CORES, 8), program, '--version')):.2f} s"
+        )
+        for periods in (4, 8):
+            print(f"{periods * self.side} slices:")
+            self.race_ranks(program, self.deepened(periods * self.side))
+
+    def race_ranks(self, program: Path, store: Path) -> None:
+        command = [program, "extract", store, "--iso", LEVEL]
         command += ["--backend", "cpu", "--threads", 1, "-o"]
         seconds = {}
-        for ranks in (1, 8 if CORES >= 8 else CORES):
+        for ranks in (1, min(CORES, 8)):
             mesh = self.folder / f"ranks{ranks}.ply"
-            seconds[ranks] = least_seconds(
-                partial(run, "mpirun", "-n", ranks, "--bind-to", "none", *command, mesh), 1 if ranks == 1 else 2
-            )
+            mesh.unlink(missing_ok=True)
+            os.sync()
+            seconds[ranks] = least_seconds(partial(run, "mpirun", "-n", ranks, "--bind-to", "none", *command, mesh), 1)
             print(f"{ranks} ranks: {seconds[ranks]:.2f} s, for {mesh.stat().st_size / 1e9:.2f} GB of PLY")
         run("cmp", self.folder / "ranks1.ply", mesh)
         gain = seconds[1] / seconds[ranks]

@@ -244,6 +244,15 @@ VtkDocument::VtkDocument(const Request& request) : path(request.path) {
   }
 }
 
+VtkExtent extent_in(const XmlElement& element, std::string_view attribute) {
+  return VtkExtent::from(reals_of(element.get(attribute), 6, attribute));
+}
+
+bool is_empty_piece(const XmlElement& piece) {
+  const auto bounds = reals_of(piece.get("Extent", "0 0 0 0 0 0"), 6, "Extent");
+  return bounds[1] < bounds[0] || bounds[3] < bounds[2] || bounds[5] < bounds[4];
+}
+
 VtkValues values_of(const VtkDocument& document, const XmlElement& array, Stored type, uint64_t count) {
   const std::string_view format = array.get("format");
   if (!is_one_of(format, {"ascii", "binary", "appended"})) fail_damaged("an array has the format {}", quote(format));

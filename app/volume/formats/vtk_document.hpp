@@ -4,7 +4,7 @@
 
 #include <map>
 
-#include "volume/row_source.hpp"
+#include "volume/formats/vtk_grid.hpp"
 
 namespace inkvis::io {
 
@@ -20,6 +20,10 @@ struct XmlElement {
   /// The first child of that name. Reports its absence.
   const XmlElement& needed(std::string_view child) const;
 };
+
+VtkExtent extent_in(const XmlElement& element, std::string_view attribute);
+/// A process that holds no data writes an extent that ends before it starts.
+bool is_empty_piece(const XmlElement& piece);
 
 struct VtkDocument {
   explicit VtkDocument(const Request& request);

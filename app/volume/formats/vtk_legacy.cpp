@@ -48,14 +48,7 @@ class Parser {
     const std::string kind = read_preamble();
     rectilinear_ = lowered(kind) == "rectilinear_grid";
     if (!rectilinear_ && lowered(kind) != "structured_points") return open_other_grid(request_, kind);
-    for (std::string key = keyword(); !key.empty(); key = keyword()) {
-      if (!read_grid_line(key) && !read_attribute(key)) {
-        fail(
-            "it holds {} where a keyword should be, so it is truncated or an array's size is wrong; get a fresh copy "
-            "or export it again",
-            quote(key));
-      }
-    }
+    read_sections();
     if (!extent_) fail_truncated("it ends before giving its DIMENSIONS");
     place();
     const std::vector<ArrayInfo>& arrays = source_.info.arrays;
@@ -73,12 +66,65 @@ class Parser {
     return std::move(source_);
   }
 
+  bool check_other_grid() {
+    const bool is_unstructured = lowered(read_preamble()) == "unstructured_grid";
+    points_ = 0;
+    read_sections();
+    if (points_ == 0) fail_truncated("it ends before giving its POINTS");
+    return is_unstructured;
+  }
+
  private:
   struct Location {
     uint64_t start;
     /// Whether its bytes are written as fractions of 255, as colours are in text.
     bool in_fractions = false;
   };
+
+  void read_sections() {
+    for (std::string key = keyword(); !key.empty(); key = keyword()) {
+      if (!(points_ && pass_mesh_line(key)) && !read_grid_line(key) && !read_attribute(key)) {
+        fail(
+            "it holds {} where a keyword should be, so it is truncated or an array's size is wrong; get a fresh copy "
+            "or export it again",
+            quote(key));
+      }
+    }
+  }
+
+  bool pass_mesh_line(const std::string& key) {
+    if (key == "points") {
+      points_ = count("POINTS");
+      last_components_ = 3;
+      pass_values(lowered(word()), product({*points_, 3}));
+    } else if (key == "cells") {
+      const uint64_t cells = count("CELLS"), values = count("CELLS");
+      last_components_ = 1;
+      if (!has_offsets_) return check_cell_sizes(pass_values("int", values), cells, values), true;
+      for (const auto& [name, size] : {std::pair("offsets", cells), {"connectivity", values}}) {
+        if (accept("metadata")) pass_metadata();
+        if (size > 0 && !accept(name)) fail_damaged("its CELLS have no {}", name);
+        if (size > 0) pass_values(lowered(word()), size);
+      }
+    } else if (key == "cell_types") {
+      pass_values("int", cells_ = count("CELL_TYPES"));
+    } else if (!extent_ && (key == "point_data" || key == "cell_data")) {
+      if (tuples_ = count("the count of samples"); tuples_ != (key == "cell_data" ? cells_ : points_))
+        fail_damaged("its count of {} values does not match its points or cells", tuples_);
+    } else {
+      return false;
+    }
+    return true;
+  }
+
+  /// Before version 5, each cell's points follow their number.
+  void check_cell_sizes(uint64_t start, uint64_t cells, uint64_t values) const {
+    std::vector<int32_t> list(values);
+    open_values(request_.path, start, binary_, Stored::int32)->read(0, std::as_writable_bytes(std::span(list)));
+    uint64_t next = 0;
+    for (; cells > 0 && next < values; --cells) next += 1 + uint64_t{value_at<uint32_t>(&list[next], binary_)};
+    if (cells > 0 || next != values) fail_damaged("its CELLS do not have the sizes that it states");
+  }
 
   void attach_array(size_t index, RowSource& source) const {
     const ArrayInfo& array = source_.info.arrays[index];
@@ -112,7 +158,9 @@ class Parser {
   /// Returns the kind of data set.
   std::string read_preamble() {
     if (!contains(lowered(scanner_.needed_word()), "#")) fail_damaged("it does not start with '# vtk DataFile'");
-    scanner_.needed_line();
+    const auto title = words_of(scanner_.needed_line());
+    const double version = title.empty() ? 0 : to_real(title.back()).value_or(0);
+    has_offsets_ = version >= 5 && version < 100;
     scanner_.needed_line();
     const std::string encoding = lowered(word());
     if (!is_one_of(encoding, {"ascii", "binary"}))
@@ -297,7 +345,10 @@ class Parser {
   const Request& request_;
   BytesPointer bytes_;
   Scanner scanner_;
-  bool binary_ = false, rectilinear_ = false;
+  bool binary_ = false, rectilinear_ = false, has_offsets_ = false;
+  /// Set for a grid that is not regular, which is only checked.
+  std::optional<uint64_t> points_;
+  uint64_t cells_ = 0;
 
   std::optional<VtkExtent> extent_;
   std::optional<Double3> spacing_;
@@ -318,6 +369,8 @@ class Parser {
 };
 
 }  // namespace
+
+bool check_legacy_grid(const Request& request) { return Parser(request).check_other_grid(); }
 
 RowSource open_vtk_legacy(const Request& request) { return Parser(request).parse(); }
 

@@ -14,16 +14,6 @@
 namespace inkvis::io {
 namespace {
 
-VtkExtent extent_in(const XmlElement& element, std::string_view attribute) {
-  return VtkExtent::from(reals_of(element.get(attribute), 6, attribute));
-}
-
-/// A process that holds no data writes an extent that ends before it starts.
-bool is_empty(const XmlElement& piece) {
-  const auto bounds = reals_of(piece.get("Extent", "0 0 0 0 0 0"), 6, "Extent");
-  return bounds[1] < bounds[0] || bounds[3] < bounds[2] || bounds[5] < bounds[4];
-}
-
 /// Whether the element belongs to `step`, in a file that holds several.
 bool is_at_step(const XmlElement& array, int step) {
   const auto steps = words_of(array.get("TimeStep"));
@@ -68,7 +58,7 @@ class Grid {
     if (!rectilinear_ && pieces_.empty()) place_image(own);
     source_.info.files.push_back(document.path);
     for (const XmlElement* piece : own.all("Piece")) {
-      if (!is_empty(*piece)) add_piece(document, *piece, file);
+      if (!is_empty_piece(*piece)) add_piece(document, *piece, file);
     }
   }
 
@@ -169,7 +159,7 @@ RowSource open_grid(const Request& request, const VtkDocument& document) {
   Grid grid(request, element, type.ends_with("RectilinearGrid"));
   if (type.starts_with('P')) {
     for (const XmlElement* piece : element.all("Piece")) {
-      if (is_empty(*piece)) continue;
+      if (is_empty_piece(*piece)) continue;
       const std::string path = referred_file(request.path, piece->get("Source"));
       with_file_name(path, [&] { grid.add_pieces(VtkDocument(request.for_file(path)), path); });
     }

@@ -2,21 +2,22 @@
 
 #include <vtkCellArray.h>
 #include <vtkCellData.h>
-#include <vtkDataSetReader.h>
 #include <vtkInformation.h>
 #include <vtkLogger.h>
 #include <vtkOutputWindow.h>
 #include <vtkPointData.h>
 #include <vtkStreamingDemandDrivenPipeline.h>
 #include <vtkStructuredGrid.h>
+#include <vtkStructuredGridReader.h>
 #include <vtkUnstructuredGrid.h>
+#include <vtkUnstructuredGridReader.h>
 #include <vtkXMLGenericDataObjectReader.h>
 
 #include <mutex>
 
 #include "volume/formats.hpp"
-#include "volume/formats/vtk_document.hpp"
 #include "volume/io/paths.hpp"
+#include "volume/resampling/xml_checks.hpp"
 
 namespace inkvis::io {
 namespace {
@@ -114,17 +115,23 @@ void list_pieces(const XmlElement& element, const std::string& path, std::vector
   for (const XmlElement& child : element.children) list_pieces(child, path, files);
 }
 
-template <class Reader>
-void read_with(const Request& request, GridBlocks& blocks) {
+template <class Reader, class Grid>
+void read_legacy(const std::string& path, GridBlocks& blocks) {
   const vtkNew<Reader> reader;
+  reader->ReadAllScalarsOn();
+  reader->ReadAllVectorsOn();
+  reader->ReadAllNormalsOn();
+  reader->ReadAllTensorsOn();
+  reader->ReadAllFieldsOn();
+  const vtkNew<Grid> grid;
+  // The pipeline would read the file twice, and its first pass crashes on a value that is no number.
+  minding_vtk([&] { reader->ReadMeshSimple(path, grid); });
+  blocks.add(grid);
+}
+
+void read_xml(const Request& request, GridBlocks& blocks) {
+  const vtkNew<vtkXMLGenericDataObjectReader> reader;
   reader->SetFileName(request.path.c_str());
-  if constexpr (std::is_same_v<Reader, vtkDataSetReader>) {
-    reader->ReadAllScalarsOn();
-    reader->ReadAllVectorsOn();
-    reader->ReadAllNormalsOn();
-    reader->ReadAllTensorsOn();
-    reader->ReadAllFieldsOn();
-  }
   minding_vtk([&] { reader->UpdateInformation(); });
   vtkInformation* about = reader->GetOutputInformation(0);
   auto* steps = vtkStreamingDemandDrivenPipeline::TIME_STEPS();
@@ -165,7 +172,9 @@ void read_blocks(const Request& request, GridBlocks& blocks, int depth) {
   const Format* format = identify(request.path, {});
   if (format != nullptr && format->name == "VTK legacy") {
     blocks.format = format->name;
-    return read_with<vtkDataSetReader>(request, blocks);
+    return check_legacy_grid(request)
+               ? read_legacy<vtkUnstructuredGridReader, vtkUnstructuredGrid>(request.path, blocks)
+               : read_legacy<vtkStructuredGridReader, vtkStructuredGrid>(request.path, blocks);
   }
 #if INKVIS_HAS_HDF5
   if (format != nullptr && format->name == "HDF5") return read_hdf_blocks(request, blocks);
@@ -173,7 +182,8 @@ void read_blocks(const Request& request, GridBlocks& blocks, int depth) {
   const VtkDocument document(request);
   const std::string_view type = document.root.get("type");
   if (is_one_of(type, {"UnstructuredGrid", "StructuredGrid", "ImageData", "RectilinearGrid"})) {
-    read_with<vtkXMLGenericDataObjectReader>(request, blocks);
+    check_xml_grid(document);
+    read_xml(request, blocks);
   } else if (!contains(type, "PolyData")) {
     // VTK's own readers of pieces crash on one that is damaged, or whose types differ from those listed.
     constexpr int kDeepestPiece = 3;

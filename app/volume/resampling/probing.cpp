@@ -210,6 +210,7 @@ Resampled read_and_probe(const Request& request, const std::vector<std::string>&
   Resampled resampled = Prober(request, blocks).probe();
   VolumeInfo& info = resampled.source.info;
   info.format = blocks.format + ", resampled";
+  info.is_resampled = true;
   info.times = blocks.times;
   info.files = blocks.files;
   return resampled;

@@ -1,11 +1,14 @@
 """Grids that are not regular, as VTK writes them. Linear fields survive resampling exactly."""
 
+import itertools
+import re
+import subprocess
 from pathlib import Path
 
 import h5py
 import numpy as np
 import pytest
-from conftest import report
+from conftest import PROGRAM, report
 from stores import refusal
 from vtkmodules import vtkIOLegacy, vtkIOXML
 from vtkmodules.util.numpy_support import numpy_to_vtk, vtk_to_numpy
@@ -98,8 +101,9 @@ def write_pvts():
     return write_parallel("a.pvts", "PStructuredGrid", pieces, 'WholeExtent="0 4 0 2 0 4"')
 
 
-def write_legacy(data, is_binary):
-    writer = vtkIOLegacy.vtkDataSetWriter()
+def write_legacy(data, is_binary, version=51):
+    writer = vtkIOLegacy.vtkUnstructuredGridWriter() if is_binary else vtkIOLegacy.vtkStructuredGridWriter()
+    writer.SetFileVersion(version)
     writer.SetFileType(2 if is_binary else 1)
     return write(writer, data, "a.vtk")
 
@@ -111,6 +115,7 @@ WRITERS = {
     "pvts": write_pvts,
     "vtm": lambda: write(vtkIOXML.vtkXMLMultiBlockDataWriter(), blocks(), "a.vtm"),
     "legacy": lambda: write_legacy(tetrahedra(), True),
+    "legacy 4.2": lambda: write_legacy(tetrahedra(), True, 42),
     "legacy structured": lambda: write_legacy(curved(), False),
     "vtkhdf": lambda: write(vtkHDFWriter(), tetrahedra(), "a.vtkhdf"),
     "vtkhdf parts": lambda: write(vtkHDFWriter(), partitions(), "a.vtkhdf"),
@@ -193,6 +198,31 @@ def test_a_file_that_is_cut_short_is_refused(kind):
     said = refusal(path, "--resample", 20)
     assert "damaged" in said or "truncated" in said
     assert len(said.splitlines()) == 1
+
+
+def write_appended(is_packed):
+    writer = vtkIOXML.vtkXMLStructuredGridWriter()
+    writer.SetEncodeAppendedData(False)
+    writer.SetCompressorType(int(is_packed))
+    return write(writer, curved(), "a.vts")
+
+
+def test_raw_values_that_end_early_are_not_made_up():
+    path = Path(write_appended(False))
+    path.write_bytes(path.read_bytes()[:-300])
+    assert "truncated" in refusal(path, "--resample", 20)
+
+
+@pytest.mark.parametrize("kind", ["vtu", "packed", "legacy", "legacy structured"])
+def test_no_wrong_count_crashes_or_hangs(kind):
+    path = Path(WRITERS.get(kind, lambda: write_appended(True))())
+    whole = path.read_bytes()
+    counts = list(re.finditer(rb'(?:(?:Points|Cells|Components|offset)="|^[A-Za-z_]+ (?:\d+ )?)(\d+)', whole, re.M))
+    assert len(counts) > 5
+    for count, wrong in itertools.product(counts, [b"7", b"4000000000"]):
+        path.write_bytes(whole[: count.start(1)] + wrong + whole[count.end(1) :])
+        done = subprocess.run([PROGRAM, "info", path, "--resample", "9"], capture_output=True, timeout=60)
+        assert done.returncode in (0, 1), count
 
 
 def test_other_faults_are_refused():
