@@ -82,8 +82,8 @@ std::optional<SurfaceSet> make_surfaces_of(Scene& scene, size_t number, Opened o
 
 void extract_surfaces(const Invocation& invocation, const LayerOpener& opener, size_t number, Device& device) {
   const bool reports = invocation.json || invocation.output.empty();
-  const Measuring measuring = !invocation.table.empty() ? Measuring::needed
-                              : reports                 ? Measuring::if_possible
+  const Measuring measuring = !invocation.table.empty() ? Measuring::pieces
+                              : reports                 ? Measuring::sums
                                                         : Measuring::none;
   Scene scene = opener.scene;
   const std::optional<SurfaceSet> made =

@@ -1,5 +1,6 @@
 #include "engine/surface_set.hpp"
 
+#include "engine/band_measuring.hpp"
 #include "engine/finisher.hpp"
 #include "engine/plan.hpp"
 #include "engine/prepare.hpp"
@@ -51,10 +52,10 @@ class SetBuilder {
     for (const Isosurface& surface : extraction().surfaces) {
       const uint64_t workable = room_for_gathered_mesh();
       Mesh mesh =
-          spool(volume.feed(), surface, gathers || options_.measuring == Measuring::needed ? workable : kNoLimit);
+          spool(volume.feed(), surface, gathers || options_.measuring == Measuring::pieces ? workable : kNoLimit);
       volume.describe();
       set_.info = volume.info;
-      if (!gathers) return std::move(*this).left_on_disk(*cpu, std::move(mesh), workable);
+      if (!gathers) return std::move(*this).left_on_disk(*cpu, std::move(mesh));
       gathered.push_back(std::move(mesh).into_host(*cpu));
     }
     return std::move(*this).from_gathered(std::move(gathered));
@@ -78,10 +79,13 @@ class SetBuilder {
   /// Gives up as soon as the mesh passes `most_bytes`.
   Mesh spool(SlabFeed& feed, const Isosurface& surface, uint64_t most_bytes) {
     auto spool = std::make_unique<MeshSpool>(spool_place(options_));
-    set_.report += extract_in_slabs(feed, set_.request_for(surface), progress_, [&](const MeshSpan& part) {
-      spool->append(part);
-      require_room_to_gather(spool->size(), most_bytes);
-    });
+    const SurfaceReport report =
+        extract_in_slabs(feed, set_.request_for(surface), progress_, [&](const MeshSpan& part) {
+          spool->append(part);
+          require_room_to_gather(spool->size(), most_bytes);
+        });
+    set_.report += report;
+    set_.report.caps = report.caps;
     return {set_.info.geometry, box(), std::move(spool)};
   }
 
@@ -150,14 +154,15 @@ class SetBuilder {
     return std::move(set_);
   }
 
-  SurfaceSet left_on_disk(Device& cpu, Mesh mesh, uint64_t workable) && {
-    if (mesh.span().size.bytes() > workable && set_.measurements) {
-      set_.notes.emplace_back("The mesh is too large to measure in host memory; crop or bin the volume.");
-      set_.measurements.reset();
-    }
-    add_measurements(cpu, mesh, {});
+  SurfaceSet left_on_disk(Device& cpu, Mesh mesh) && {
+    if (options_.measuring == Measuring::pieces) add_measurements(cpu, mesh, {});
     set_.parts = set_.extracted = {mesh.span().size};
     set_.mesh = std::move(mesh);
+    if (options_.measuring == Measuring::sums) {
+      const Band all = box().has_cells() ? Band{box().low.z, box().high.z} : Band{};
+      const Measurements::Sums sums = measure_bands(nullptr, set_, {}, {set_.report}, all, progress_);
+      set_.measurements = {.total = sums, .surfaces = {sums}};
+    }
     return std::move(set_);
   }
 
@@ -195,6 +200,11 @@ void Measurements::Sums::add(const Piece& piece) {
   volume += piece.volume;
   open_edges += piece.open_edges;
   non_manifold_edges += piece.non_manifold_edges;
+}
+
+void Measurements::Sums::add(const Sums& others) {
+  add(static_cast<const Piece&>(others));
+  pieces += others.pieces - 1;
 }
 
 uint64_t SurfaceSet::held_vertices(size_t surface) const {

@@ -20,11 +20,12 @@ struct Measurements {
     size_t pieces = 0;
 
     void add(const Piece& piece);
+    void add(const Sums& others);
     /// Unset for a surface that is open.
     std::optional<double> enclosed() const { return open_edges == 0 ? std::optional(volume) : std::nullopt; }
   };
 
-  /// Surface by surface, and then by falling area.
+  /// Surface by surface, and then by falling area. It may be empty if only the sums were asked for.
   std::vector<Entry> pieces;
   /// The sums over all of them, and over each surface's own.
   Sums total;
@@ -76,12 +77,12 @@ struct SurfaceSet {
 
 using SharedSurfaceSet = std::shared_ptr<const SurfaceSet>;
 
-/// What to do about measurements, which need the whole mesh in memory. The last also notes each vertex's piece.
-enum class Measuring { none, if_possible, needed, with_vertices };
+/// Listing the pieces needs the whole mesh in memory. The last also notes each vertex's piece.
+enum class Measuring { none, sums, pieces, with_vertices };
 
 /// None of these changes the mesh.
 struct SurfaceSetOptions {
-  Measuring measuring = Measuring::needed;
+  Measuring measuring = Measuring::pieces;
   /// A file on the disk where a streamed mesh may wait; empty for the temporary folder.
   std::filesystem::path spool_beside;
   /// The one to time, and what makes it if it is no ink strategy.

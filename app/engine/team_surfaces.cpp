@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "engine/band_measuring.hpp"
 #include "engine/plan.hpp"
 #include "engine/streamed_volume.hpp"
-#include "engine/team_measuring.hpp"
 #include "inkvis/surface/extractor.hpp"
 
 namespace inkvis {
@@ -47,7 +47,12 @@ class ShareBuilder {
     set_.mesh = {set_.info.geometry, box_, std::move(spool)};
     for (const Bounds& bounds : team_.gather(set_.mesh.world().bounds()))
       share.bounds = {lesser(share.bounds.low, bounds.low), greater(share.bounds.high, bounds.high)};
-    if (options_.measuring != Measuring::none) measure(bands);
+    if (options_.measuring == Measuring::none) return std::move(set_);
+    Measurements measured;
+    for (const auto& [first, extracted] : bands)
+      measured.total.add(
+          measured.surfaces.emplace_back(measure_bands(&team_, set_, first, extracted, band_, progress_)));
+    set_.measurements = std::move(measured);
     return std::move(set_);
   }
 
@@ -104,25 +109,6 @@ class ShareBuilder {
     return own;
   }
 
-  void measure(const std::vector<std::pair<MeshSize, ExtractedBand>>& bands) {
-    const MeshSpan& mesh = set_.mesh.span();
-    const std::vector<uint8_t> fits = team_.gather<uint8_t>(mesh.size.bytes() <= room_for_gathered_mesh() ? 1 : 0);
-    if (std::ranges::count(fits, 0) != 0) {
-      set_.notes.emplace_back(
-          "The mesh is too large to measure in host memory; use more hosts, or crop or bin the volume.");
-      return;
-    }
-    Measurements& measured = set_.measurements.emplace();
-    for (const auto& [first, band] : bands) {
-      const MeshSpan own{mesh.vertices + first.vertices, mesh.indices + 3 * first.triangles,
-                         band.report.size + MeshSize{band.borrowed + band.borrowed_by_caps, 0}};
-      const Measurements::Sums& sums =
-          measured.surfaces.emplace_back(measure_bands(team_, own, band, band_, set_.info.geometry, box_));
-      measured.total.add(sums);
-      measured.total.pieces += sums.pieces - 1;
-    }
-  }
-
   /// Empty on all ranks but the first.
   HostMesh gather(const MeshSpan& mesh, const MeshShare& share) {
     HostMesh whole;
@@ -156,7 +142,7 @@ std::optional<SurfaceSet> share_surfaces(Team& team, Device& device, const Opene
   return naming_file_of(opened.input, [&]() -> std::optional<SurfaceSet> {
     StreamedVolume volume(device, opened, progress, &team);
     ShareBuilder builder(team, device, volume, extraction, options, progress);
-    const bool lists_pieces = options.measuring == Measuring::needed || options.measuring == Measuring::with_vertices;
+    const bool lists_pieces = options.measuring == Measuring::pieces || options.measuring == Measuring::with_vertices;
     if (lists_pieces || extraction.pieces != PieceFilter{} || extraction.finish != Finish{} || volume.info.hidden_cells)
       return std::move(builder).gathered();
     return std::move(builder).shared();

@@ -171,7 +171,7 @@ void failure_dialog(Workspace& workspace) {
       Layer& layer = failure.scene.layers[failure.layer];
       if (!layer.input.load.resample) layer.input.load.resample = kUsualSamples;
       setting(layer, "resample");
-      caption("This many along its longest side. More show finer cells, and take more time and memory.");
+      caption("Along its longest side. More show finer cells, but take longer.");
     }
     remedied = accent_button(failure.remedy == Remedy::locate_volume ? "Find it…" : "Open", {em(6), 0}) ||
                (failure.remedy != Remedy::raw_layout && entered(workspace));

@@ -152,7 +152,7 @@ void ask_to_export_table(Workspace& workspace) {
   if (workspace.layer().has_labels()) return ask_to_export_label_table(workspace);
   const auto start = [&](const std::string& path) {
     spare_inputs(workspace, {path});
-    workspace.session.export_surfaces(path, Measuring::needed,
+    workspace.session.export_surfaces(path, Measuring::pieces,
                                       [path](const SurfaceSet& surface_set, const Layer&, Progress&) {
                                         write_pieces(surface_set, path);
                                         return std::vector<std::string>{};

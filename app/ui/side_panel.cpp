@@ -37,9 +37,14 @@ void heading(Workspace& workspace) {
     tooltip(workspace.layer().input.file);
   }
   ImGui::SetCursorPosY(ImGui::GetCursorPosY() - em(0.3F));
-  caption(fmt::format("{} × {} × {} {}  ·  {:.3g} × {:.3g} × {:.3g} {}", info.extent.x, info.extent.y, info.extent.z,
-                      volume.labels ? "voxels" : name_of(info.type), spacing.x, spacing.y, spacing.z,
-                      info.geometry.unit));
+  const std::string size = fmt::format("{} × {} × {} {}", info.extent.x, info.extent.y, info.extent.z,
+                                       volume.labels ? "voxels" : name_of(info.type));
+  const std::string steps =
+      fmt::format("{:.3g} × {:.3g} × {:.3g} {}", spacing.x, spacing.y, spacing.z, info.geometry.unit);
+  push_font(small_font());
+  const bool fits = ImGui::CalcTextSize((size + "  ·  " + steps).c_str()).x <= ImGui::GetContentRegionAvail().x;
+  ImGui::PopFont();
+  caption(size + (fits ? "  ·  " : "\n") + steps);
   for (const Note& note : volume.info.notes) caption(with_controls_to_try(note), kWarning);
   if (volume.labels || !(info.is_segmentation || volume.survey().looks_like_labels)) return;
   if (accent_button("Looks like a label map: show as labels", {-FLT_MIN, 0})) workspace.layer().set_labels("all");

@@ -169,7 +169,7 @@ class Benchmark:
         budget = 256 << 20
         for depth in (self.side // 2, 5 * self.side):
             command = [self.program, "extract", self.deepened(depth), "--iso", LEVEL, "--backend", "cpu"]
-            command += ["--memory-limit", budget, "-o", self.folder / "a.ply"]
+            command += ["--memory-limit", budget, "--json", "-o", self.folder / "a.ply"]
             # A child starts with its parent's peak, so a small process starts ours.
             said = run("python3", "-Sc", PEAK_OF_CHILD, *command)
             over = (int(said.split()[-1]) * 1024 - budget) / 1e6
@@ -177,9 +177,8 @@ class Benchmark:
 
     def ranks(self) -> None:
         program = self.program.with_name("inkvis-mpi")
-        print(
-            f"starting and ending a job: {least_seconds(partial(run, 'mpirun', '-n', min(CORES, 8), program, '--version')):.2f} s"
-        )
+        idle = least_seconds(partial(run, "mpirun", "-n", min(CORES, 8), program, "--version"))
+        print(f"starting and ending a job: {idle:.2f} s")
         for periods in (4, 8):
             print(f"{periods * self.side} slices:")
             self.race_ranks(program, self.deepened(periods * self.side))

@@ -226,3 +226,16 @@ def test_mistakes_are_named(arguments, status, words):
 def test_a_flat_volume_gives_an_empty_mesh_and_a_note():
     done = run("extract", "builtin:noise:9x9x1", "--iso=0.5", "--cap", "-o", "m.ply")
     assert "one sample" in done.stderr and b"element face 0\n" in Path("m.ply").read_bytes()
+
+
+@pytest.mark.parametrize("options", [["--cap"], ["--box", "5:80,0:70,11:77"]], ids=str)
+def test_a_streamed_mesh_is_measured_as_a_whole_one_is(options):
+    """It has more triangles than are measured at once, in pieces that cross every cut."""
+    command = ["extract", "foam.npy", "--iso", "1sigma", "--backend", "cpu", *options]
+    np.save("foam.npy", np.random.default_rng(5).normal(size=(90, 80, 85)).astype("f4"))
+    whole, streamed = report(*command), report(*command, "--memory-limit", "4M")
+    assert streamed["streamed"] and streamed["triangles"] > 1 << 18
+    for key in ("level", "triangles", "components", "open_edges", "non_manifold_edges"):
+        assert streamed[key] == whole[key]
+    for key in ("area", "area_without_caps", "volume"):
+        assert streamed[key] == pytest.approx(whole[key], rel=1e-9)
