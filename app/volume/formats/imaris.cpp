@@ -43,7 +43,7 @@ ChunkedArray joined_channels(const Object& point, const std::string& path) {
   for (size_t i = 0, count = count_numbered(point, "Channel"); i < count; ++i) {
     const Object channel = group_in(point, fmt::format("Channel {}", i)), data = group_in(channel, "Data");
     if (!data.type()) fail_damaged("the Data of its channel {} is not numbers", i);
-    data.require_own_values(path);
+    data.require_own_values();
     const ChunkedArray &own = channels.emplace_back(hdf::chunks_of(data, path)), &first = channels[0];
     if (extent_of_channel(channel) != extent ||
         std::tie(own.chunk, own.type, own.big_endian) != std::tie(first.chunk, first.type, first.big_endian))
@@ -109,7 +109,8 @@ RowSource open_imaris(const Request& request, const Object& file) {
   const size_t chosen =
       choose_resolution(source, count_numbered(levels, "ResolutionLevel"), request.options, [&](size_t number) {
         const Extent extent = extent_of_channel(group_in(group_in(level(number), "TimePoint 0"), "Channel 0"));
-        return Resolution{extent, sides / extent.as<double>()};
+        const Double3 step = sides / extent.as<double>();
+        return Resolution{extent, step, step / 2};
       });
   set_steps(source, count_numbered(level(chosen), "TimePoint"), request.options.time);
   read_times(info, source.info.times);

@@ -2,6 +2,7 @@
 
 #include <hdf5.h>
 
+#include <filesystem>
 #include <mutex>
 
 #include "volume/chunks/store.hpp"
@@ -76,13 +77,23 @@ std::string name_from(Get get) {
   return name;
 }
 
-/// Whether a link is to an object in the same file, or in a file in or below that one's folder.
-bool stays_inside(hid_t group, const char* name, const H5L_info_t& link) {
-  if (link.type != H5L_TYPE_EXTERNAL) return link.type == H5L_TYPE_HARD;
-  std::string value(link.u.val_size, '\0');
-  const char* file = nullptr;
-  return H5Lget_val(group, name, value.data(), value.size(), H5P_DEFAULT) >= 0 &&
-         H5Lunpack_elink_val(value.data(), value.size(), nullptr, &file, nullptr) >= 0 && is_within(file);
+/// Virtual data sets may lead through so many files.
+constexpr int kMostLinkedFiles = 4;
+
+/// Where a file that `holder` names lies. Nothing unless that is in or below the holder's folder.
+std::optional<std::string> file_beside(const std::string& holder, const std::filesystem::path& name) {
+  const std::filesystem::path folder = std::filesystem::absolute(folder_of(holder)).lexically_normal();
+  const std::string within = name.is_absolute() ? name.lexically_normal().lexically_relative(folder) : name;
+  return is_within(within) ? std::optional((folder / within).string()) : std::nullopt;
+}
+
+/// Negative if there is nothing at the path, or the way there leads out of a file's folder.
+hid_t open_within(hid_t group, const std::string& path) {
+  const H5L_elink_traverse_t allow = [](const char* holder, const char*, const char* file, const char*, unsigned*,
+                                        hid_t, void*) noexcept { return file_beside(holder, file) ? 0 : -1; };
+  const Id access(H5Pcreate(H5P_LINK_ACCESS));
+  H5Pset_elink_cb(access, allow, nullptr);
+  return H5Oopen(group, path.c_str(), access);
 }
 
 }  // namespace
@@ -125,21 +136,35 @@ std::vector<std::string> Object::children() const {
   return names;
 }
 
-std::vector<std::pair<std::string, Object>> Object::data_sets() const {
+std::optional<Object> Object::within(const std::string& path) const {
   const auto lock = enter();
-  std::vector<std::string> names;
-  const H5L_iterate_t list = [](hid_t group, const char* name, const H5L_info_t* link, void* all) noexcept {
-    if (stays_inside(group, name, *link)) static_cast<std::vector<std::string>*>(all)->emplace_back(name);
+  const hid_t found = open_within(id(), path);
+  return found < 0 ? std::nullopt : std::optional(Object(found));
+}
+
+Object::Listing Object::data_sets(bool enters_files) const {
+  const auto lock = enter();
+  using Links = std::vector<std::pair<std::string, H5L_type_t>>;
+  Links links;
+  const H5L_iterate_t list = [](hid_t, const char* name, const H5L_info_t* link, void* all) noexcept {
+    static_cast<Links*>(all)->emplace_back(name, link->type);
     return 0;
   };
-  if (H5Lvisit(id(), H5_INDEX_NAME, H5_ITER_INC, list, &names) < 0) fail_hdf();
-  std::vector<std::pair<std::string, Object>> found;
-  for (const std::string& name : names) {
-    const hid_t opened = H5Oopen(id(), name.c_str(), H5P_DEFAULT);
-    if (opened < 0) fail("{} is damaged, or links to a file that is not there; get a whole copy", quote(name));
-    if (Object object(opened); H5Iget_type(opened) == H5I_DATASET) found.emplace_back(name, std::move(object));
+  if (H5Lvisit(id(), H5_INDEX_NAME, H5_ITER_INC, list, &links) < 0) fail_hdf();
+  Listing listing;
+  for (const auto& [path, kind] : links) {
+    const std::optional<Object> object = within(path);
+    if (!object && kind == H5L_TYPE_HARD) fail_hdf();
+    if (!object) {
+      listing.dead_links.push_back(path);
+    } else if (H5Iget_type(object->id()) == H5I_DATASET) {
+      listing.data_sets.emplace_back(path, *object);
+    } else if (kind == H5L_TYPE_EXTERNAL && H5Iget_type(object->id()) == H5I_GROUP && enters_files) {
+      for (auto& [inner, data] : object->data_sets(false).data_sets)
+        listing.data_sets.emplace_back(fmt::format("{}/{}", path, inner), data);
+    }
   }
-  return found;
+  return listing;
 }
 
 std::string Object::name() const {
@@ -155,6 +180,12 @@ std::vector<double> Object::numbers(const char* attribute) const {
   auto result = room_for(Id(H5Aget_space(found)));
   if (!result.empty() && H5Aread(found, H5T_NATIVE_DOUBLE, result.data()) < 0) fail_hdf();
   return result;
+}
+
+bool Object::holds_reals(const char* attribute) const {
+  const auto lock = enter();
+  return H5Aexists(id(), attribute) > 0 &&
+         H5Tget_class(Id(H5Aget_type(Id(H5Aopen(id(), attribute, H5P_DEFAULT))))) == H5T_FLOAT;
 }
 
 std::string Object::text(const char* attribute) const {
@@ -188,34 +219,41 @@ bool Object::is_big_endian() const {
   return H5Tget_order(Id(H5Dget_type(id()))) == H5T_ORDER_BE;
 }
 
-std::vector<std::string> Object::dimension_names() const {
+std::vector<std::string> Object::dimension_labels() const { return texts_of(id(), "DIMENSION_LABELS"); }
+
+std::vector<std::string> Object::dimension_scales() const {
   const auto lock = enter();
-  std::vector<std::string> names = texts_of(id(), "DIMENSION_LABELS");
-  if (H5Aexists(id(), "DIMENSION_LIST") <= 0) return names;
+  if (H5Aexists(id(), "DIMENSION_LIST") <= 0) return {};
   const Id list(H5Aopen(id(), "DIMENSION_LIST", H5P_DEFAULT)), kind(H5Tvlen_create(H5T_STD_REF_OBJ));
   std::vector<hvl_t> scales(room_for(Id(H5Aget_space(list))).size());
   if (scales.empty() || H5Aread(list, kind, scales.data()) < 0) fail_hdf();
-  names.resize(scales.size());
+  std::vector<std::string> paths(scales.size());
   for (size_t i = 0; i < scales.size(); H5free_memory(scales[i++].p)) {
-    if (scales[i].len > 0) names[i] = file_name(name_from(std::bind_front(H5Rget_name, id(), H5R_OBJECT, scales[i].p)));
+    if (scales[i].len > 0)
+      paths[i] = name_from(std::bind_front(H5Rget_name, id(), H5R_OBJECT, scales[i].p)).erase(0, 1);
   }
-  return names;
+  return paths;
 }
 
-void Object::require_own_values(const std::string& path) const {
+void Object::require_own_values(int files_before) const {
   const auto lock = enter();
   const Id creation(H5Dget_create_plist(id()));
   if (H5Pget_external_count(creation) > 0)
     fail("the values of {} lie in raw files; open those, or run h5repack on it", quote(name()));
   size_t sources = 0;
   if (H5Pget_layout(creation) == H5D_VIRTUAL) H5Pget_virtual_count(creation, &sources);
+  const std::string own = name_from(std::bind_front(H5Fget_name, id()));
   for (size_t i = 0; i < sources; ++i) {
+    const std::string file = name_from(std::bind_front(H5Pget_virtual_filename, hid_t{creation}, i));
+    const std::optional<std::string> holder = file == "." ? own : file_beside(own, file);
+    if (!holder || files_before == kMostLinkedFiles)
+      fail("part of {} lies in {}, which leads outside its folder or through too many files; run h5repack on it",
+           quote(name()), quote(file));
     // The library would give the fill value for a source that it cannot find.
-    const std::string file = path_within(name_from(std::bind_front(H5Pget_virtual_filename, hid_t{creation}, i)));
-    const std::string holder = file.empty() ? path : folder_of(path) + "/" + file;
-    if (!exists(holder) ||
-        !open_file(holder).child(name_from(std::bind_front(H5Pget_virtual_dsetname, hid_t{creation}, i))))
-      fail("part of {} lies in {}, and is not there; copy that file too", quote(name()), quote(holder));
+    const std::string path = name_from(std::bind_front(H5Pget_virtual_dsetname, hid_t{creation}, i));
+    const std::optional<Object> source = exists(*holder) ? open_file(*holder).within(path) : std::nullopt;
+    if (!source) fail("part of {} lies in {}, and is not there; copy that file too", quote(name()), quote(file));
+    source->require_own_values(files_before + 1);
   }
 }
 

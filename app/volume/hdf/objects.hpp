@@ -13,24 +13,35 @@ class Object {
   std::optional<Object> child(const std::string& name) const;
   /// The names in a group.
   std::vector<std::string> children() const;
-  /// All below a group, by their paths. Links to other files count only if those lie in or below this one's folder.
-  std::vector<std::pair<std::string, Object>> data_sets() const;
+  /// Follows links to other files only if those lie in or below the folder of the file that has the link.
+  std::optional<Object> within(const std::string& path) const;
+
+  struct Listing {
+    /// By their paths.
+    std::vector<std::pair<std::string, Object>> data_sets;
+    /// Those that `within` cannot follow.
+    std::vector<std::string> dead_links;
+  };
+  /// All below a group, and if it `enters_files`, below the groups of other files that it links to.
+  Listing data_sets(bool enters_files = true) const;
   /// Its path in its file.
   std::string name() const;
 
   /// Of an attribute. Empty if it is absent or of another kind.
   std::vector<double> numbers(const char* attribute) const;
   std::string text(const char* attribute) const;
+  bool holds_reals(const char* attribute) const;
 
   /// The rest are for data sets. Nothing if this is not one of numbers.
   std::optional<Stored> type() const;
   /// Slowest first.
   std::vector<uint64_t> shape() const;
   bool is_big_endian() const;
-  /// Those of its dimension scales, or else its dimensions' labels. Empty if it has neither.
-  std::vector<std::string> dimension_names() const;
-  /// Reports values that lie in other files, unless those are there, and lie in or below the folder of `path`.
-  void require_own_values(const std::string& path) const;
+  /// Each is empty, or has an entry for each dimension. A scale is given by its path from the file's root.
+  std::vector<std::string> dimension_labels() const;
+  std::vector<std::string> dimension_scales() const;
+  /// Reports values that lie in other files, unless those are there, and lie in or below its own file's folder.
+  void require_own_values(int files_before = 0) const;
   /// All of a short data set.
   std::vector<double> values() const;
   /// Where the values start in `path`, if they lie there uncompressed and back to back.
