@@ -96,7 +96,7 @@ if(TARGET HDF5::HDF5)
   set(hdf_blocks resampling/hdf_blocks.cpp)
 endif()
 inkvis_volume_feature(RESAMPLING LIBRARIES VTK::IOXMLParser VTK::FiltersCore VTK::IOLegacy VTK::IOXML
-  SOURCES resampling/blocks.cpp resampling/probing.cpp resampling/xml_checks.cpp ${hdf_blocks}
+  SOURCES resampling/blocks.cpp resampling/polyhedra.cpp resampling/probing.cpp resampling/xml_grid.cpp ${hdf_blocks}
   WITHOUT "grids that are not regular cannot be resampled")
 inkvis_volume_feature(TIFF LIBRARIES TIFF::TIFF pugixml::pugixml
   SOURCES formats/tiff.cpp tiff/hyperstack.cpp tiff/imagej.cpp tiff/ome.cpp tiff/pages.cpp tiff/shaped.cpp

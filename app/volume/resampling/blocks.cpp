@@ -17,7 +17,7 @@
 
 #include "volume/formats.hpp"
 #include "volume/io/paths.hpp"
-#include "volume/resampling/xml_checks.hpp"
+#include "volume/resampling/xml_grid.hpp"
 
 namespace inkvis::io {
 namespace {
@@ -72,6 +72,8 @@ int least_points_of(int type) {
     case VTK_QUADRATIC_HEXAHEDRON: return 20;
     case VTK_BIQUADRATIC_QUADRATIC_HEXAHEDRON: return 24;
     case VTK_TRIQUADRATIC_HEXAHEDRON: return 27;
+    case VTK_TRIQUADRATIC_PYRAMID:
+      fail("VTK interpolates wrongly in its pyramids of 19 points; apply Tetrahedralize in ParaView");
     default: return 0;
   }
 }
@@ -88,8 +90,6 @@ bool check_cells(vtkUnstructuredGrid& grid) {
   for (vtkIdType cell = 0; cell < cells->GetNumberOfCells(); ++cell) {
     const int least = least_points_of(grid.GetCellType(cell));
     if (cells->GetCellSize(cell) < least) fail_damaged("its cell {} has too few points for its type", cell);
-    if (grid.GetCellType(cell) == VTK_POLYHEDRON && grid.GetFaces(cell) == nullptr)
-      fail("its polyhedra are in a form that this build's VTK cannot read; apply Tetrahedralize in ParaView");
     has_volume = has_volume || least > 0;
   }
   return has_volume;
@@ -129,7 +129,7 @@ void read_legacy(const std::string& path, GridBlocks& blocks) {
   blocks.add(grid);
 }
 
-void read_xml(const Request& request, GridBlocks& blocks) {
+void read_xml(const Request& request, const VtkDocument& document, GridBlocks& blocks) {
   const vtkNew<vtkXMLGenericDataObjectReader> reader;
   reader->SetFileName(request.path.c_str());
   minding_vtk([&] { reader->UpdateInformation(); });
@@ -139,6 +139,7 @@ void read_xml(const Request& request, GridBlocks& blocks) {
   if (has_steps) blocks.times.assign(about->Get(steps), about->Get(steps) + about->Length(steps));
   check_step(blocks.times.size(), request.options.time);
   minding_vtk([&] { has_steps ? void(reader->UpdateTimeStep(blocks.times[request.options.time])) : reader->Update(); });
+  if (auto* grid = vtkUnstructuredGrid::SafeDownCast(reader->GetOutputDataObject(0))) add_newer_faces(document, *grid);
   blocks.add(reader->GetOutputDataObject(0));
 }
 
@@ -183,7 +184,7 @@ void read_blocks(const Request& request, GridBlocks& blocks, int depth) {
   const std::string_view type = document.root.get("type");
   if (is_one_of(type, {"UnstructuredGrid", "StructuredGrid", "ImageData", "RectilinearGrid"})) {
     check_xml_grid(document);
-    read_xml(request, blocks);
+    read_xml(request, document, blocks);
   } else if (!contains(type, "PolyData")) {
     // VTK's own readers of pieces crash on one that is damaged, or whose types differ from those listed.
     constexpr int kDeepestPiece = 3;

@@ -110,7 +110,7 @@ class HdfGrid {
     const std::optional<hdf::Object> group = root_.child(kind);
     if (!group) return;
     const bool has_offsets = steps_ && steps_->child(kind + "Offsets");
-    for (const auto& [name, data] : group->data_sets()) {
+    for (const auto& [name, data] : group->data_sets().data_sets) {
       if (!data.type() || data.shape().empty()) continue;
       const uint64_t first = has_offsets ? of_step(fmt::format("{}Offsets/{}", kind, name), usual_first) : usual_first;
       const auto array = rows_of(data, first + skipped, count);

@@ -1,6 +1,7 @@
 // Samples one array of some grids at the points of a regular one, with VTK's probe.
 #include <vtkBoundingBox.h>
 #include <vtkCellData.h>
+#include <vtkDataArray.h>
 #include <vtkImageData.h>
 #include <vtkPointData.h>
 #include <vtkProbeFilter.h>
@@ -11,6 +12,7 @@
 #include "volume/placement.hpp"
 #include "volume/resampling/blocks.hpp"
 #include "volume/resampling/other_grids.hpp"
+#include "volume/resampling/polyhedra.hpp"
 
 namespace inkvis::io {
 namespace {
@@ -140,7 +142,7 @@ class Prober {
 
   /// The grid with that one array, in the result's type, and with its flags for hidden cells.
   vtkSmartPointer<vtkDataSet> with_only(vtkDataSet& grid, vtkDataArray& array) const {
-    const auto copy = vtk::TakeSmartPointer(grid.NewInstance());
+    auto copy = vtk::TakeSmartPointer(grid.NewInstance());
     copy->CopyStructure(&grid);
     if (vtkDataArray* ghosts = grid.GetCellData()->GetArray("vtkGhostType")) copy->GetCellData()->AddArray(ghosts);
     const auto values =
@@ -148,6 +150,7 @@ class Prober {
     values->ShallowCopy(&array);
     values->SetName("values");
     arrays_of(*copy, chosen_.on_cells).AddArray(values);
+    if (auto* unstructured = vtkUnstructuredGrid::SafeDownCast(copy)) copy = without_polyhedra(*unstructured);
     return copy;
   }
 

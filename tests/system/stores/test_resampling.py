@@ -12,8 +12,14 @@ from conftest import PROGRAM, report
 from stores import refusal
 from vtkmodules import vtkIOLegacy, vtkIOXML
 from vtkmodules.util.numpy_support import numpy_to_vtk, vtk_to_numpy
-from vtkmodules.vtkCommonCore import vtkPoints
-from vtkmodules.vtkCommonDataModel import vtkMultiBlockDataSet, vtkPartitionedDataSet, vtkPolyData, vtkStructuredGrid
+from vtkmodules.vtkCommonCore import vtkIdList, vtkPoints
+from vtkmodules.vtkCommonDataModel import (
+    vtkMultiBlockDataSet,
+    vtkPartitionedDataSet,
+    vtkPolyData,
+    vtkStructuredGrid,
+    vtkUnstructuredGrid,
+)
 from vtkmodules.vtkFiltersGeneral import vtkDataSetTriangleFilter
 from vtkmodules.vtkIOHDF import vtkHDFWriter
 from window import wait_for
@@ -57,6 +63,20 @@ def write(writer, data, path):
 
 def write_vtu(path, *range_and_shift):
     return write(vtkIOXML.vtkXMLUnstructuredGridWriter(), tetrahedra(*range_and_shift), path)
+
+
+def polyhedra():
+    boxes, grid = curved(), vtkUnstructuredGrid()
+    grid.SetPoints(boxes.GetPoints())
+    grid.GetPointData().ShallowCopy(boxes.GetPointData())
+    grid.GetCellData().ShallowCopy(boxes.GetCellData())
+    for number in range(boxes.GetNumberOfCells()):
+        box, stream = boxes.GetCell(number), vtkIdList()
+        faces = [[4, *map(box.GetFace(face).GetPointId, range(4))] for face in range(6)]
+        for value in [6, *itertools.chain(*faces)]:
+            stream.InsertNextId(value)
+        grid.InsertNextCell(*((12, box.GetPointIds()) if number % 3 == 0 else (42, stream)))
+    return grid
 
 
 def blocks(with_surface=True):
@@ -111,6 +131,7 @@ def write_legacy(data, is_binary, version=51):
 WRITERS = {
     "vtu": lambda: write_vtu("a.vtu"),
     "vts": lambda: write(vtkIOXML.vtkXMLStructuredGridWriter(), curved(), "a.vts"),
+    "polyhedra": lambda: write(vtkIOXML.vtkXMLUnstructuredGridWriter(), polyhedra(), "a.vtu"),
     "pvtu": write_pvtu,
     "pvts": write_pvts,
     "vtm": lambda: write(vtkIOXML.vtkXMLMultiBlockDataWriter(), blocks(), "a.vtm"),
@@ -143,8 +164,9 @@ def test_each_kind_is_resampled_and_otherwise_refused(kind):
     assert info["hidden"] == pytest.approx(61 * 21 * 41 / 3, rel=0.03)
 
 
-def test_integers_vectors_and_cells():
-    path = write_vtu("a.vtu")
+@pytest.mark.parametrize("kind", ["vtu", "polyhedra"])
+def test_integers_vectors_and_cells(kind):
+    path = WRITERS[kind]()
     assert_is_floor(LEVEL, path, "--array", "whole")
     assert_is_floor(LEVEL, path, "--array", "flow")
     assert_is_floor(LEVEL, path, "--array", "flow", "--component", 1, "--colour-by", "height")
@@ -235,6 +257,7 @@ def test_other_faults_are_refused():
         ("4 0 1 2 99", 10, "not among its 4"),
         ("3 0 1 2", 10, "too few points"),
         ("3 0 1 2", 5, "a surface"),
+        ("19" + " 0" * 19, 37, "pyramids of 19 points"),
     ]:
         Path("a.vtk").write_text(f"{head}CELLS 1 {len(cell.split())}\n{cell}\nCELL_TYPES 1\n{kind}\n{values}")
         assert cause in refusal("a.vtk", "--resample", 20)
