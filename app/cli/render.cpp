@@ -10,6 +10,7 @@
 #if INKVIS_WITH_RENDER
 #include "render/compute_painter.hpp"
 #include "render/movie.hpp"
+#include "scene/layers.hpp"
 #include "scene/scene_file.hpp"
 #include "session/defaults.hpp"
 #include "session/finer_data.hpp"
@@ -35,13 +36,16 @@ void survey_steps(Scene& scene, Device& device, const Contents& contents) {
 
 /// Says which level of each multiscale store the picture has.
 Scene with_finer_data(Scene scene, Device& device, Contents& contents, bool with_sections) {
+  std::vector<Input> inputs(scene.layers.size());
+  std::ranges::transform(scene.layers, inputs.begin(), &Layer::input);
   {
     TerminalProgress progress("Loading finer data");
     load_finer_data(device, scene, contents, with_sections, progress);
   }
   for (const size_t i : drawn_layers(scene, contents)) {
     if (const std::string level = level_text(contents[i].volume->info); !level.empty())
-      note(name_of(scene.layers[i]) + ": the picture is of resolution " + level);
+      note(name_of(scene.layers[i]) + ": the picture is of resolution " + level +
+           (scene.layers[i].input != inputs[i] ? ", since it needs only the box" : ""));
   }
   return scene;
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <thread>
 
+#include "base/usage_error.hpp"
 #include "cli/terminal.hpp"
 #include "volume/io/parallel.hpp"
 

@@ -86,12 +86,19 @@ class Loader {
     if (!input_.colour_by.empty() && input_.colour_source.empty() && !volume->labels)
       volume->colour = read_colour_array(loaded);
     if (input_.denoise > 0) {
-      Buffer blurred = blur(device_, volume->view(), denoising_sigmas(input_, loaded));
+      // An overview is blurred over the same lengths as the volume.
+      const Double3 sigmas =
+          unbinned ? denoising_sigmas(input_, *unbinned) / overview_.step : denoising_sigmas(input_, loaded);
+      Buffer blurred = blur(device_, volume->view(), sigmas);
       describe_blurred(loaded);
       volume->samples = own(std::move(blurred), loaded);
     }
     if (unbinned) {
       loaded.notes = unbinned->notes;
+      if (overview_.resolution) {
+        volume->overview.offset =
+            unbinned->geometry.to_index(loaded.geometry.to_world({})) - (overview_.step - Double3{1, 1, 1}) / 2;
+      }
       // Both turn about the same point.
       loaded.middle =
           unbinned->middle.value_or(unbinned->geometry.to_world((unbinned->extent - Int3{1, 1, 1}).as<double>() / 2));

@@ -34,20 +34,20 @@ Region Overview::region(Region full) const {
 }
 
 Box Overview::own_box(Box full) const {
-  return {floored(full.low.as<double>() / step), floored(full.high.as<double>() / step)};
+  return {floored((full.low.as<double>() - offset) / step), floored((full.high.as<double>() - offset) / step)};
 }
 
 Box Overview::full_box(Box own) const {
   const auto first_of = [&](Int3 index) {
-    Double3 first = index.as<double>() * step;
+    Double3 first = index.as<double>() * step + offset;
     for (int axis = 0; axis < 3; ++axis) first[axis] = std::ceil(first[axis] - 1e-6);
     return first.as<int>();
   };
-  return {first_of(own.low), first_of(own.high + Int3{1, 1, 1}) - Int3{1, 1, 1}};
+  return {greater(first_of(own.low), Int3{}), first_of(own.high + Int3{1, 1, 1}) - Int3{1, 1, 1}};
 }
 
 std::string Overview::description() const {
-  const std::string binned = fmt::format("binned by {}", bin);
+  std::string binned = fmt::format("binned by {}", bin);
   if (!resolution) return binned;
   return fmt::format("at resolution level {}{}", *resolution, bin > 1 ? ", " + binned : "");
 }

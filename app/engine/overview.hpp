@@ -14,6 +14,8 @@ struct Overview {
   int bin = 1;
   /// How many of the volume's samples one of its own spans.
   Double3 step{1, 1, 1};
+  /// The first of those that its first sample spans, once it is loaded.
+  Double3 offset;
 
   /// `full` is the volume that `load` gives.
   static Overview of(const VolumeInfo& full, const LoadOptions& load, int coarseness);

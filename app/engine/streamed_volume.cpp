@@ -16,20 +16,24 @@ StreamedVolume::StreamedVolume(Device& device, const Opened& opened, Progress& p
       throw TooLarge("a derived field needs the whole volume in memory", {Shortage::Kind::memory});
     reader_ = source->open(region_of(input.load), progress);
     const VolumeInfo stored = reader_->info();
-    SlabSource slabs{{nullptr, stored.type, stored.extent, stored.rescale},
-                     [this](int first, int count, std::byte* out) {
-                       band_ ? band_->read(first, count, out) : reader_->read(first, count, out);
-                     },
-                     kLayersPerRead,
-                     input.denoise > 0 ? std::optional(denoising_sigmas(input, stored)) : std::nullopt};
-    uint64_t room = room_for_slabs(device);
-    if (reader_->is_chunked()) {
-      // A chunk is decoded again for each cacheful of its layers, so the cache is worth as much as the slabs.
-      const uint64_t cache = std::min(room / 2, available_host_bytes() / 4);
+    const SlabSource slabs{{nullptr, stored.type, stored.extent, stored.rescale},
+                           [this](int first, int count, std::byte* out) {
+                             band_ ? band_->read(first, count, out) : reader_->read(first, count, out);
+                           },
+                           kLayersPerRead,
+                           input.denoise > 0 ? std::optional(denoising_sigmas(input, stored)) : std::nullopt};
+    const uint64_t room = room_for_slabs(device);
+    const auto feed_beside_cache = [&](uint64_t bytes) {
+      const uint64_t cache = reader_->is_chunked() ? std::min(bytes, available_host_bytes() / 4) : 0;
       reader_->allow_cache(cache);
-      room -= device.on_gpu() ? 0 : cache;
+      feed_ = std::make_unique<SlabFeed>(device, slabs, device.on_gpu() ? room : room - cache);
+    };
+    try {
+      // A chunk is decoded again for each cacheful of its layers, so the cache is worth as much as the slabs.
+      feed_beside_cache(room / 2);
+    } catch (const TooLarge&) {
+      feed_beside_cache(room / 16);
     }
-    feed_ = std::make_unique<SlabFeed>(device, std::move(slabs), room);
   });
   describe();
 }

@@ -4,6 +4,7 @@
 
 #include "engine/band_measuring.hpp"
 #include "engine/plan.hpp"
+#include "engine/prepare.hpp"
 #include "engine/streamed_volume.hpp"
 #include "inkvis/surface/extractor.hpp"
 

@@ -5,9 +5,12 @@
 #include <mpi.h>
 #include <unistd.h>
 
+#include <climits>
 #include <csignal>
 #include <numeric>
+#include <optional>
 #include <thread>
+#include <utility>
 
 #include "base/output_file.hpp"
 #include "inkvis/core/error.hpp"

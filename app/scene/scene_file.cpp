@@ -142,6 +142,7 @@ int version_needed(Scene scene) {
 }
 
 Scene scene_from(const Json& json, const fs::path& path) {
+  if (json.contains("zarr_format")) throw Error("this is the metadata of a Zarr store; open the folder that it is in");
   if (!json.is_object() || !json.contains(kVersionKey) || !json[kVersionKey].is_number_integer()) {
     throw Error("this is not an inkvis scene; open a volume, or a scene saved by inkvis");
   }

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "engine/plan.hpp"
-#include "engine/prepare.hpp"
 
 namespace inkvis {
 namespace {
@@ -92,16 +91,22 @@ void load_finer_data(Device& device, Scene& scene, Contents& contents, bool with
 void narrow_to_box(Layer& layer, Opened& opened, Progress& progress) {
   const Input& input = opened.input;
   const auto is_value = [](const Surface& surface) { return surface.level.kind == Level::Kind::value; };
-  if (!layer.box || !std::ranges::all_of(layer.surfaces, is_value) || input.denoise > 0 ||
-      input.derive != Derived::none || !input.colour_by.empty())
+  if (!layer.box || !opened.source->is_stored() || !std::ranges::all_of(layer.surfaces, is_value) ||
+      input.denoise > 0 || input.derive != Derived::none || !input.colour_by.empty())
     return;
-  const auto reader = naming_file_of(input, [&] { return opened.source->open(region_of(input.load), progress); });
-  const Box whole = Box::whole(reader->info().extent), box = layer.box->within(whole);
-  if (!reader->is_chunked() || !box.has_cells()) return;
   // Normals need one more sample each way.
-  const Box needed = Box{box.low - Int3{1, 1, 1}, box.high + Int3{1, 1, 1}}.within(whole);
-  layer.input = opened.input = cropped(input, needed);
-  layer.box = Box{box.low - needed.low, box.high - needed.low};
+  const Box box = layer.box->within({{}, {kMaxAxis, kMaxAxis, kMaxAxis}});
+  const Box needed{greater(box.low - Int3{1, 1, 1}, Int3{}), box.high + Int3{1, 1, 1}};
+  const Input narrowed = cropped(input, needed);
+  const Box own{box.low - needed.low, box.high - needed.low};
+  try {
+    const std::unique_ptr<RegionReader> reader = opened.source->open(region_of(narrowed.load), progress);
+    if (!reader->is_chunked() || !own.within(Box::whole(reader->info().extent)).has_cells()) return;
+  } catch (const NeedsOptions&) {
+    return;  // The box may lie outside the volume, and any other fault will be found again.
+  }
+  layer.input = opened.input = narrowed;
+  layer.box = own;
 }
 
 }  // namespace inkvis

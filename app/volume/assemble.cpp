@@ -157,7 +157,7 @@ class Worker {
     read_component(first, z, values_);
     if (const BitGrid* hidden = source_.hidden_samples.get()) {
       for (int x = 0; x < shared_.taken.x; ++x) {
-        if ((*hidden)[subset_.low + Int3{x, y, z}]) values_[x] = NAN;
+        if ((*hidden)[subset_.low - source_.hidden_low + Int3{x, y, z}]) values_[x] = NAN;
       }
     }
     if (subset_.component) return values_;

@@ -143,6 +143,8 @@ Scan scan_path(const Request& request) {
       fail_with({Advice::Kind::leave_out, {LoadOption::sequence}}, "a store is opened by itself");
     return scan_of_one(request.path);
   }
+  if (is_one_of(file_name(request.path), {".zarray", ".zgroup", ".zattrs"}))
+    fail("this is the metadata of a Zarr store; open the folder that it is in");
   if (is_folder(request.path)) return scan_folder(request);
   const Format* format = identify(request.path, request.options);
   const bool is_dicom = format != nullptr && format->open == open_dicom && open_file(request.path)->capacity() > 0;

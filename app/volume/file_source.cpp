@@ -51,13 +51,14 @@ class FileReader final : public RegionReader {
 void move_to_level(LoadOptions& options, const VolumeInfo& own, int level) {
   if (level >= std::ssize(own.resolutions))
     io::fail("one of its arrays lacks the resolution level {}; add it as a layer", level);
-  const Resolution& coarse = own.resolutions[level];
-  const Double3 step = coarse.step / own.resolutions[own.resolution].step;
+  const Resolution &fine = own.resolutions[own.resolution], &coarse = own.resolutions[level];
   options.resolution = level;
-  if (options.spacing) options.spacing = *options.spacing * step;
-  for (int axis = 0; axis < 3 && options.crop; ++axis) {
-    for (int* end : {&options.crop->low[axis], &options.crop->high[axis]})
-      *end = static_cast<int>(std::clamp<double>(*end / step[axis] + 1e-6, 0, coarse.extent[axis] - 1));
+  if (options.spacing) options.spacing = *options.spacing * coarse.step / fine.step;
+  if (!options.crop) return;
+  for (Int3* corner : {&options.crop->low, &options.crop->high}) {
+    const Double3 index = (corner->as<double>() * fine.step + fine.origin - coarse.origin) / coarse.step;
+    for (int axis = 0; axis < 3; ++axis)
+      (*corner)[axis] = static_cast<int>(std::clamp<double>(index[axis] + 0.5, 0, coarse.extent[axis] - 1));
   }
 }
 

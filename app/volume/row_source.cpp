@@ -120,6 +120,8 @@ size_t choose_resolution(RowSource& source, size_t count, const LoadOptions& opt
   for (size_t i = levels.size(); i-- > 0;) {
     for (int axis = 0; axis < 3; ++axis) {
       double& step = levels[i].step[axis];
+      const double origin = (levels[i].origin[axis] - levels[0].origin[axis]) / levels[0].step[axis];
+      levels[i].origin[axis] = std::abs(origin) < kMaxAxis ? origin : 0;
       step = std::abs(step / levels[0].step[axis]);
       // Where the scale says nothing, the sizes do.
       if (!(step > 1e-6 && step < 1e9)) step = static_cast<double>(levels[0].extent[axis]) / levels[i].extent[axis];

@@ -90,6 +90,8 @@ struct RowSource {
   std::vector<Rescale> slice_rescales;
   /// What the file marks as no data, each with the grid's extent. Null where it marks none.
   std::shared_ptr<const BitGrid> hidden_samples, hidden_cells;
+  /// Where `hidden_samples` covers only the crop: its first sample.
+  Int3 hidden_low;
 
   /// Whether it already takes in the numbered files beside it.
   bool spans_files = false;
@@ -142,7 +144,7 @@ int choose_array(const std::vector<ArrayInfo>& arrays, const std::string& wanted
 int choose_series(const std::vector<SeriesInfo>& series, const std::string& wanted, int fallback);
 
 /// Lists a multiscale store's `count` levels in the source, and returns the one that is asked for. `describe` gives
-/// a level's step in any unit.
+/// a level's step and origin in any units.
 size_t choose_resolution(RowSource& source, size_t count, const LoadOptions& options,
                          const std::function<Resolution(size_t)>& describe);
 /// Reports a level that is not below `count`.

@@ -120,7 +120,7 @@ void select_hidden(const RowSource& source, Subset& subset) {
   BitGrid cells =
       source.hidden_cells ? selected(*source.hidden_cells, subset, Int3{2, 2, 2} - subset.bin) : BitGrid(info.extent);
   if (source.hidden_samples) {
-    const BitGrid samples = selected(*source.hidden_samples, subset, {});
+    const BitGrid samples = selected(*source.hidden_samples, subset, source.hidden_low * 2);
     info.hidden_samples = samples.count();
     cells.set_touching(samples);
     if (is_integer(info.type)) info.type = size_of(info.type) <= 2 ? SampleType::float32 : SampleType::float64;

@@ -28,8 +28,8 @@ struct ArrayInfo {
 /// One level of a multiscale store.
 struct Resolution {
   Extent extent;
-  /// How many of the finest level's samples one of its own spans.
-  Double3 step;
+  /// How many of the finest level's samples one of its own spans, and where among those its first one lies.
+  Double3 step, origin;
 };
 
 /// One of the image series in a DICOM folder, or of the images in a store.

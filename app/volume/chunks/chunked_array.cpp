@@ -16,9 +16,10 @@ Index run_of(const Index& shape, size_t value_size) {
   Index run(shape.size(), 1);
   uint64_t room = (1 << 20) / value_size;
   // Beyond a slice, a run would take in much that a crop does not need.
-  for (size_t i = shape.size(); i-- > 0 && i + 3 >= shape.size() && room > 0;) {
+  for (size_t taken = 0; taken < std::min<size_t>(shape.size(), 3) && room > 0; ++taken) {
+    const size_t i = shape.size() - 1 - taken;
     run[i] = std::clamp<uint64_t>(shape[i], 1, room);
-    room = run[i] < shape[i] || (i + 2 == shape.size() && shape.back() > 4) ? 0 : room / run[i];
+    room = run[i] < shape[i] || (taken == 1 && shape.back() > 4) ? 0 : room / run[i];
   }
   return run;
 }

@@ -1,6 +1,7 @@
 // A store on a web server, through libcurl.
 #include <curl/curl.h>
 
+#include <algorithm>
 #include <mutex>
 #include <thread>
 
@@ -31,6 +32,8 @@ class Transfer {
                                   : fmt::format("{}-{}", part_.offset, part_.offset + part_.size - 1);
     curl_easy_setopt(curl_, CURLOPT_URL, url.c_str());
     curl_easy_setopt(curl_, CURLOPT_RANGE, part_.kind == StoredPart::Kind::whole ? nullptr : range.c_str());
+    // Some servers send a file gzipped even when they are asked not to.
+    curl_easy_setopt(curl_, CURLOPT_ACCEPT_ENCODING, part_.kind == StoredPart::Kind::whole ? "identity" : nullptr);
     curl_easy_setopt(curl_, CURLOPT_WRITEFUNCTION, &Transfer::receive);
     curl_easy_setopt(curl_, CURLOPT_WRITEDATA, this);
     curl_easy_setopt(curl_, CURLOPT_XFERINFOFUNCTION, &Transfer::is_cancelled);
@@ -111,6 +114,7 @@ class HttpStore final : public Store {
     url = url.substr(0, url.find('#'));
     base_ = url.substr(0, url.find('?'));
     query_ = url.substr(base_.size());
+    for (size_t space = 0; (space = base_.find(' ')) != std::string::npos;) base_.replace(space, 1, "%20");
     while (base_.ends_with('/')) base_.pop_back();
   }
 

@@ -39,9 +39,19 @@ class Missing {
     if (values_.empty() && is_netcdf) values_ = as_stored(default_fill(variable.type));
     for (const double value : declared("missing_value")) values_.push_back(value);
     has_nan_ = std::ranges::any_of(values_, [](double value) { return std::isnan(value); });
-    if (const auto range = declared("valid_range"); range.size() == 2) low_ = range[0], high_ = range[1];
-    for (const double value : declared("valid_min")) low_ = value;
-    for (const double value : declared("valid_max")) high_ = value;
+    // Against the conventions, many files give the range of packed integers in the unpacked unit.
+    const Rescale packing = packing_of(variable);
+    const auto bounds = [&](const char* name) {
+      std::vector<double> values = variable.numbers(name);
+      if (!is_integer(widened(type)) || !variable.holds_reals(name) || (packing.slope == 1 && packing.intercept == 0))
+        return as_stored(values);
+      for (double& value : values) value = std::round(packing.to_sample(value));
+      return values;
+    };
+    if (const auto range = bounds("valid_range"); range.size() == 2)
+      std::tie(low_, high_) = std::minmax(range[0], range[1]);
+    for (const double value : bounds("valid_min")) low_ = value;
+    for (const double value : bounds("valid_max")) high_ = value;
   }
 
   bool is_declared() const { return !values_.empty() || low_ > -HUGE_VAL || high_ < HUGE_VAL; }
@@ -66,7 +76,7 @@ std::optional<BitGrid> find_missing(const RowSource& source, Tile wanted, const 
     const Extent extent = tile.box.extent();
     // Rows share no word of bits.
     run_tasks(static_cast<size_t>(extent.y) * extent.z, usable_cores(), [&](size_t row, size_t /*worker*/) {
-      const Int3 first = tile.box.low + position_of(row * extent.x, extent);
+      const Int3 first = tile.box.low - wanted.box.low + position_of(row * extent.x, extent);
       std::vector<double> values(extent.x);
       for (int component = 0; component < tile.components; ++component) {
         to_doubles(source.type,
@@ -74,7 +84,7 @@ std::optional<BitGrid> find_missing(const RowSource& source, Tile wanted, const 
                    values);
         for (int x = 0; x < extent.x; ++x) {
           if (!missing.holds(values[x])) continue;
-          std::call_once(made, [&] { hidden.emplace(source.info.extent); });
+          std::call_once(made, [&] { hidden.emplace(wanted.box.extent()); });
           hidden->set(first + Int3{x, 0, 0});
         }
       }
@@ -94,6 +104,7 @@ void hide_missing_values(const Request& request, const Variable& variable, bool 
   // Options that do not fit are reported later.
   if (!missing.is_declared() || lesser(box.low, box.high) != box.low || wanted.first >= source.components) return;
   const auto hidden = request.made_once([&] { return find_missing(source, wanted, missing, request.progress); });
+  source.hidden_low = box.low;
   if (*hidden) source.hidden_samples = {hidden, &**hidden};
 }
 

@@ -17,12 +17,13 @@ Meaning meaning_of_coordinate(const Variable& coordinate) {
   if (contains(units, " since ")) return Meaning::time;
   if (units.starts_with("degree") && (units.ends_with("east") || units.ends_with("_e"))) return Meaning::x;
   if (units.starts_with("degree") && (units.ends_with("north") || units.ends_with("_n"))) return Meaning::y;
-  return coordinate.text("positive").empty() ? meaning_of(coordinate.text("standard_name")) : Meaning::z;
-}
-
-Rescale packing_of(const Variable& variable) {
-  const auto scale = variable.numbers("scale_factor"), offset = variable.numbers("add_offset");
-  return {scale.empty() ? 1 : scale[0], offset.empty() ? 0 : offset[0]};
+  if (is_one_of(units, {"pa", "hpa", "kpa", "mb", "mbar", "millibar", "millibars", "bar", "dbar", "decibar", "atm"}) ||
+      !coordinate.text("positive").empty())
+    return Meaning::z;
+  const std::string name = coordinate.text("standard_name");
+  if (is_one_of(name, {"projection_x_coordinate", "grid_longitude"})) return Meaning::x;
+  if (is_one_of(name, {"projection_y_coordinate", "grid_latitude"})) return Meaning::y;
+  return is_one_of(name, {"air_pressure", "model_level_number"}) ? Meaning::z : meaning_of(name);
 }
 
 Stored type_of(const Variable& variable) {
@@ -34,8 +35,9 @@ Stored type_of(const Variable& variable) {
 struct Candidate {
   const Variable* variable;
   Roles roles;
-  /// Whether the file says what any of its dimensions is.
-  bool is_described;
+  /// How many of its dimensions the file does not explain.
+  size_t guesses;
+  bool has_channels;
 
   uint64_t size_along(int dimension) const { return dimension < 0 ? 1 : variable->shape[dimension]; }
   Vec3<uint64_t> sizes() const {
@@ -74,9 +76,9 @@ class VariableReader {
     ChunkedArray array = variable.open();
     array.type = type_of(variable);
     attach_chunks(source_, std::move(array), roles, request_.options.time, request_.progress);
-    source_.is_vector = roles.component + 1 == std::ssize(variable.shape) && !chosen.is_described;
+    source_.is_vector = roles.component + 1 == std::ssize(variable.shape) && !chosen.has_channels;
     source_.has_channels = !source_.is_vector;
-    if (variable.shape.size() > 3 && !chosen.is_described)
+    if (chosen.guesses > 0 && (variable.shape.size() > 3 || chosen.guesses < variable.shape.size()))
       source_.note("The shape is read as {}.", describe(roles, variable.shape.size()));
     if (const Variable* times = coordinate_of(variable, roles.time)) source_.info.times = unpacked(*times);
     source_.info.rescale = packing_of(variable);
@@ -87,28 +89,35 @@ class VariableReader {
   }
 
  private:
-  /// Null unless the variable's own group, or one that holds that, has it.
+  /// The one that is linked, or else one in the variable's own group or in a group above. Null if there is none.
   const Variable* coordinate_of(const Variable& variable, int dimension) const {
     if (dimension < 0 || variable.dimensions.empty()) return nullptr;
+    const auto named = [&](const std::string& name) {
+      const auto found = coordinates_.find(name);
+      return found != coordinates_.end() && found->second->shape[0] == variable.shape[dimension] ? found->second
+                                                                                                 : nullptr;
+    };
+    if (!variable.scales.empty()) return named(variable.scales[dimension]);
     for (std::string group = variable.name; !group.empty();) {
       group.resize(contains(group, "/") ? group.rfind('/') : 0);
-      const auto found = coordinates_.find((group.empty() ? "" : group + "/") + variable.dimensions[dimension]);
-      if (found != coordinates_.end() && found->second->shape[0] == variable.shape[dimension]) return found->second;
+      if (const Variable* found = named((group.empty() ? "" : group + "/") + variable.dimensions[dimension]))
+        return found;
     }
     return nullptr;
   }
 
   void list(const Variable& variable) {
-    std::vector<Meaning> meanings;
+    std::vector<Meaning> meanings(variable.shape.size(), Meaning::unknown);
     for (int i = 0; i < std::ssize(variable.dimensions); ++i) {
       const Variable* coordinate = coordinate_of(variable, i);
       const Meaning declared = coordinate != nullptr ? meaning_of_coordinate(*coordinate) : Meaning::unknown;
-      meanings.push_back(declared != Meaning::unknown ? declared : meaning_of(file_name(variable.dimensions[i])));
+      meanings[i] = declared != Meaning::unknown ? declared : meaning_of(file_name(variable.dimensions[i]));
     }
     const std::optional<Roles> roles = assign_roles(variable.shape, meanings, request_.options);
     if (!roles || std::ranges::count(variable.shape, 0) != 0) return;
     const Candidate& listed = candidates_.emplace_back(
-        Candidate{&variable, *roles, std::ranges::count(meanings, Meaning::unknown) < std::ssize(meanings)});
+        Candidate{&variable, *roles, static_cast<size_t>(std::ranges::count(meanings, Meaning::unknown)),
+                  std::ranges::count(meanings, Meaning::component) > 0});
     const auto narrowed = [](uint64_t size) { return static_cast<int>(std::min<uint64_t>(size, INT32_MAX)); };
     const Vec3<uint64_t> sizes = listed.sizes();
     source_.info.arrays.push_back({printable(variable.name), std::string(name_of(variable.type)),
@@ -151,22 +160,34 @@ class VariableReader {
       if (coordinates[axis] == nullptr && source_.info.extent[axis] > 1) source_.has_spacing = false;
       if (coordinates[axis] != nullptr) units.push_back(printable(coordinates[axis]->text("units")));
     }
-    if (!units.empty() && std::ranges::all_of(units, [](const auto& unit) { return metres_in(unit).has_value(); })) {
-      geometry.unit = unit_named(units[0]);
+    const auto is_length = [](const std::string& unit) { return metres_in(unit).has_value(); };
+    const auto first_length = std::ranges::find_if(units, is_length);
+    const std::string unit = first_length != units.end() ? *first_length : "";
+    if (std::ranges::all_of(units, is_length)) {
+      geometry.unit = unit_named(unit);
     } else if (std::ranges::adjacent_find(units, std::not_equal_to()) != units.end()) {
       std::ranges::transform(units, units.begin(), quote);
       source_.note_with(Advice::offer(LoadOption::spacing, "sets all"),
-                        "The coordinates are in {}, and are used as they are.", join(units, ", "));
+                        "The coordinates are in {}, which are not all lengths.", join(units, ", "));
     }
     for (int axis = 0; axis < 3; ++axis) {
       if (coordinates[axis] == nullptr) continue;
       std::vector<double> positions = unpacked(*coordinates[axis]);
-      const double ratio = geometry.unit.empty() ? 1 : unit_ratio(coordinates[axis]->text("units"), source_);
-      for (double& position : positions) position *= ratio;
+      const std::string own = coordinates[axis]->text("units");
+      const double ratio = is_length(own) ? metres_in(own).value_or(1) / metres_in(unit).value_or(1) : 1;
+      for (size_t i = 0; i < positions.size(); ++i) {
+        positions[i] *= ratio;
+        // Longitudes may pass through 360 or 180.
+        if (i > 0 && axis == 0 && own.starts_with("degree"))
+          positions[i] -= 360 * std::round((positions[i] - positions[i - 1]) / 360);
+      }
       set_positions(geometry, axis, std::move(positions));
     }
+    if (coordinates[2] != nullptr && lowered(coordinates[2]->text("positive")) == "down")
+      source_.note(
+          "Its z counts downward, as the file's does, so a view with z up shows it mirrored from top to bottom.");
     if (!source_.has_spacing && !variable.text("coordinates").empty())
-      source_.note("Coordinates of more than one dimension are not used, so a curved grid is shown flat.");
+      source_.note("Its auxiliary coordinates are not used, so a curved grid is shown flat.");
   }
 
   const Request& request_;
@@ -176,6 +197,11 @@ class VariableReader {
 };
 
 }  // namespace
+
+Rescale packing_of(const Variable& variable) {
+  const auto scale = variable.numbers("scale_factor"), offset = variable.numbers("add_offset");
+  return {scale.empty() ? 1 : scale[0], offset.empty() ? 0 : offset[0]};
+}
 
 RowSource open_variables(const Request& request, const std::vector<Variable>& variables, bool is_netcdf) {
   return VariableReader(request, variables).open(is_netcdf);

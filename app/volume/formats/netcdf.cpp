@@ -1,6 +1,7 @@
 // NetCDF's classic formats: CDF-1, CDF-2 with its 64-bit offsets, and CDF-5. The library would read a file that is cut
 // short as zeros, and on one thread. NetCDF-4 is HDF5, and is in hdf5.cpp.
 #include <map>
+#include <set>
 
 #include "volume/chunks/variables.hpp"
 #include "volume/formats.hpp"
@@ -18,6 +19,7 @@ constexpr uint64_t kLongestNetcdfHeader = uint64_t{64} << 20;
 struct NetcdfAttributes {
   std::map<std::string, std::vector<double>> numbers;
   std::map<std::string, std::string> texts;
+  std::set<std::string> reals;
 };
 
 class NetcdfHeader {
@@ -103,6 +105,7 @@ class NetcdfHeader {
       }
       const auto bytes = std::as_writable_bytes(std::span(stored));
       swap_bytes(bytes, size);
+      if (name_of(kNetcdfTypes[code - 1]).starts_with("float")) all.reals.insert(key);
       to_doubles(kNetcdfTypes[code - 1], bytes.data(), 1, all.numbers[key] = std::vector<double>(bytes.size() / size));
     }
     return all;
@@ -129,6 +132,7 @@ class NetcdfHeader {
       return own->numbers.contains(key) ? own->numbers.at(key) : std::vector<double>();
     };
     variable.text = [own](const char* key) { return own->texts.contains(key) ? own->texts.at(key) : ""; };
+    variable.holds_reals = [own](const char* key) { return own->reals.contains(key); };
     const uint64_t code = type();
     variable.type = kNetcdfTypes[code - 1];
     entry.is_text = code == kTextType;

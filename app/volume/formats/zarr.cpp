@@ -25,10 +25,10 @@ std::vector<double> attribute_numbers(const Node& array, std::string_view key) {
   if (const std::string bytes = from_base64(in_memory(std::as_bytes(std::span(coded))))->read_text(0, 9);
       bytes.size() == 8)
     return {value_at<double>(bytes.data())};
-  // In version 2, it takes the array's own. Others leave that at 0, and mean nothing by it.
+  // In version 2, it takes the array's own. Others leave that at 0 and mean nothing by it, but they pack no values.
   const Json& fill = member(array.metadata, "fill_value");
   if (array.version == 3 || !array.attributes.contains("_ARRAY_DIMENSIONS") || fill.is_null() || fill.is_boolean() ||
-      fill == 0)
+      (fill == 0 && !array.attributes.contains("scale_factor")))
     return {};
   return {zarr::number_in(fill)};
 }
@@ -40,6 +40,10 @@ Variable variable_of(const Hierarchy& hierarchy, const Node& array, Stored type)
                     {},
                     [&array](const char* key) { return attribute_numbers(array, key); },
                     [&array](const char* key) { return text_in(member(array.attributes, key)); },
+                    [&array](const char* key) {
+                      const Json& value = member(array.attributes, key);
+                      return std::any_of(value.begin(), value.end(), std::mem_fn(&Json::is_number_float));
+                    },
                     [&hierarchy, &array] { return zarr::open_array(hierarchy.store(), array); }};
   const Json& names =
       array.version == 2 ? member(array.attributes, "_ARRAY_DIMENSIONS") : member(array.metadata, "dimension_names");

@@ -96,6 +96,7 @@ class ArrayOpener {
     if (member(metadata_, "order") == "F") std::ranges::reverse(array_.order);
     const Json& separator = member(metadata_, "dimension_separator");
     files_.separator = separator.is_null() ? "." : text_in(separator);
+    files_.may_be_nested = separator.is_null() && array_.shape.size() > 1;
     for (const Json& filter : member(metadata_, "filters")) add_byte_codec(filter);
     if (const Json& compressor = member(metadata_, "compressor"); !compressor.is_null()) add_byte_codec(compressor);
   }

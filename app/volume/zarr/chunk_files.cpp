@@ -24,9 +24,16 @@ class ChunkLoader {
   }
 
   std::span<std::byte> load(const Index& place, ChunkDecoder& decoder, const Progress& progress) {
+    const std::span values = load_with(files_.separator, place, decoder, progress);
+    return values.empty() && files_.may_be_nested ? load_with("/", place, decoder, progress) : values;
+  }
+
+ private:
+  std::span<std::byte> load_with(const std::string& separator, const Index& place, ChunkDecoder& decoder,
+                                 const Progress& progress) {
     Index file = place;
     for (size_t i = 0; files_.sharding && i < file.size(); ++i) file[i] /= files_.sharding->counts[i];
-    const std::string key = fmt::format("{}{}", files_.prefix, fmt::join(file, files_.separator));
+    const std::string key = fmt::format("{}{}", files_.prefix, fmt::join(file, separator));
     std::span<std::byte> values;
     with_file_name((files_.sharding ? "shard " : "chunk ") + key, [&] {
       const std::optional<StoredPart> part = files_.sharding
@@ -40,7 +47,6 @@ class ChunkLoader {
     return values;
   }
 
- private:
   /// Threads that need the same one wait for the first.
   struct ShardIndex {
     std::mutex mutex;

@@ -22,6 +22,8 @@ struct ChunkFiles {
   std::string prefix, separator;
   std::vector<Codec> codecs;
   std::optional<Sharding> sharding;
+  /// Older writers put slashes in keys without saying so.
+  bool may_be_nested = false;
 };
 
 /// Sets `load` of an array that has all else.

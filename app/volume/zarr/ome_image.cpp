@@ -58,7 +58,7 @@ class Multiscale {
     const size_t levels = member(*description_, "datasets").size();
     const size_t chosen = choose_resolution(source, levels, request_.options, [&](size_t number) {
       const Transform own = transform_of(number);
-      return Resolution{extent_of(shape_of(level(number))), in_space(own.scale, 1)};
+      return Resolution{extent_of(shape_of(level(number))), in_space(own.scale, 1), in_space(own.shift, 0)};
     });
     ChunkedArray array = open_array(hierarchy_.store(), level(chosen));
     const Transform transform = transform_of(chosen);

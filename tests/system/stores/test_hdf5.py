@@ -89,9 +89,9 @@ def test_other_files_count_only_from_the_same_folder():
     Path("in").mkdir()
     write(noise(), "in/part.h5")
     shutil.copy("in/part.h5", "outside.h5")
-    for name, source in {"near": "part.h5", "far": "../outside.h5"}.items():
+    for name, source in {"near": "part.h5", "far": "../outside.h5", "twice": "virtual_near.h5"}.items():
         layout = h5py.VirtualLayout(SHAPE, "u2")
-        layout[:] = h5py.VirtualSource(source, "scan/raw", SHAPE)
+        layout[:] = h5py.VirtualSource(source, "all" if name == "twice" else "scan/raw", SHAPE)
         with h5py.File(f"in/virtual_{name}.h5", "w") as file:
             file.create_virtual_dataset("all", layout)
         with h5py.File(f"in/link_{name}.h5", "w") as file:
@@ -99,11 +99,38 @@ def test_other_files_count_only_from_the_same_folder():
     assert_holds(noise(), "in/virtual_near.h5")
     assert_holds(noise(), "in/link_near.h5")
     assert "leads outside" in refusal("in/virtual_far.h5")
-    assert "no array of numbers" in refusal("in/link_far.h5")
+    assert "outside its folder" in refusal("in/link_far.h5")
     write(noise(), "raw.h5", external=[("values.bin", 0, h5py.h5f.UNLIMITED)])
     assert "lie in raw files" in refusal("raw.h5")
     Path("in/part.h5").unlink()
-    assert "part.h5', and is not there" in refusal("in/virtual_near.h5")
+    for name in ("virtual_near", "virtual_twice"):
+        assert "part.h5', and is not there" in refusal(f"in/{name}.h5")
+
+
+def test_links_within_the_folder_are_followed():
+    write(noise(), "part.h5")
+    with h5py.File("a.h5", "w") as file:
+        file["entry/detector/data"] = noise(seed=2)
+        file["alias"] = file["entry/detector"]
+        file["entry/plot"] = h5py.SoftLink("/entry/detector/data")
+        file["other"] = h5py.ExternalLink("part.h5", "scan")
+        file["gone"] = h5py.ExternalLink("gone.h5", "scan")
+    for path in ("entry/plot", "entry/detector/data", "alias/data"):
+        assert_holds(noise(seed=2), "a.h5", "--array", path)
+    assert_holds(noise(), "a.h5", "--array", "other/raw")
+    assert any("'gone' leads nowhere" in note for note in report("info", "a.h5")["notes"])
+
+
+def test_dimension_scales_go_by_their_references_and_labels():
+    with h5py.File("a.h5", "w") as file:
+        data = file.create_dataset("fields/heat", data=noise())
+        for i, name in enumerate("xyz"):
+            file[name] = 7.0 * np.arange(SHAPE[i])
+            scale = file.create_dataset(f"grid/axis{i}", data=100 + (i + 1.0) * np.arange(SHAPE[i]))
+            scale.make_scale()
+            data.dims[i].attach_scale(scale)
+            data.dims[i].label = name
+    assert (placement("a.h5"), report("info", "a.h5")["size"]) == (([100] * 3, [1, 2, 3], ""), list(SHAPE))
 
 
 def test_imaris():
@@ -214,6 +241,25 @@ def test_netcdf_values_are_those_of_the_library(kind, dtype, hole, attributes):
     assert (info["hidden"], info["range"]) == (expected.mask.sum(), [expected.min(), expected.max()])
     assert info["mean"] == pytest.approx(expected.mean())
     assert report("info", "a.nc", "--crop", "6:20,2:9,3:8")["hidden"] == 3
+
+
+@pytest.mark.parametrize("kind", NETCDF_FORMATS[::3])
+def test_a_climate_models_layout(kind):
+    with new_netcdf(kind, p=3, month=2, east=6, north=4) as file:
+        add(file, "p", ("p",), np.array([1000, 850, 700.0]), units="hPa", positive="down")
+        add(file, "east", ("east",), np.array([350, 355, 0, 5, 10, 15.0]), units="degrees_east")
+        add(file, "north", ("north",), np.arange(4.0), standard_name="grid_latitude", units="degrees")
+        stored = noise("i2", (3, 2, 6, 4)) - np.int16(20000)
+        stored[0, 0, 0, 0] = 0
+        packing = {
+            "scale_factor": np.float32(0.01),
+            "add_offset": np.float32(477),
+            "valid_range": np.float32([150, 350]),
+        }
+        add(file, "air", ("p", "month", "east", "north"), stored, **packing)
+    info = report("info", "a.nc")
+    assert (info["size"], info["time_steps"], info["spacing"], info["hidden"]) == ([6, 4, 3], 2, [5, 1, 150], 1)
+    assert all(words in " ".join(info["notes"]) for words in ("(z, time, x, y)", "counts downward", "not all lengths"))
 
 
 def test_no_surface_closes_round_missing_values():

@@ -1,5 +1,6 @@
 """Stores on a server that each test starts on loopback."""
 
+import gzip
 import http.server
 import json
 import re
@@ -140,6 +141,13 @@ def test_an_answer_without_end_is_cut_off(server, samples):
 
     server.for_key("/2.1.1", flood)
     assert "chunk 2.1.1: it is longer than" in refusal(f"{server.url}/a.zarr")
+
+
+def test_a_server_that_gzips_unasked_and_a_space_in_the_url(server, samples):
+    Path("a.zarr").rename("a b.zarr")
+    packed = gzip.compress(Path("a b.zarr/.zarray").read_bytes())
+    server.for_key("/.zarray", lambda request: request.answer(200, packed, Content_Encoding="gzip"))
+    assert_holds(samples, f"{server.url}/a b.zarr")
 
 
 def test_the_wrong_range_is_refused(server, samples):

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import zarr
 from conftest import PROGRAM, needs, read_picture, report, run
 from ome_zarr import writer
 from ome_zarr.format import FormatV04, FormatV05
@@ -145,6 +146,27 @@ def test_an_overview_lies_where_the_finest_level_does():
     fine = read_picture("a.png")[..., 3] > 0
     assert level_shown("a.json", "--memory-limit", "8M") == 1
     assert ((read_picture("a.png")[..., 3] > 0) ^ fine).sum() < 0.06 * fine.sum()
+
+
+@pytest.mark.parametrize(
+    "options, limit",
+    [(["--crop", "128:255,0:255,0:255"], "8M"), (["--box", "128:255,0:255,0:255"], "8M"), (["--denoise", 8], "64M")],
+    ids=str,
+)
+def test_a_crop_and_a_blur_are_the_same_at_a_level_that_starts_elsewhere(options, limit):
+    write_pyramid("a.zarr", 256, 2, 40)
+    coarse = zarr.open_array("a.zarr/1")
+    coarse[...] = np.roll(coarse[...], -10, axis=2)
+    edit_json(
+        "a.zarr/zarr.json",
+        lambda it: it["attributes"]["ome"]["multiscales"][0]["datasets"][1]["coordinateTransformations"][1].update(
+            translation=[0.5, 0.5, 20.5]
+        ),
+    )
+    assert level_shown("a.zarr", *options, "--cap", "--transparent", "--no-outline", "--save-scene", "a.json") == 0
+    fine = read_picture("a.png")[..., 3] > 0
+    assert level_shown("a.json", "--memory-limit", limit) == 1
+    assert ((read_picture("a.png")[..., 3] > 0) ^ fine).sum() < 0.1 * fine.sum()
 
 
 def test_slices_are_finer_than_the_overview():

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 import xarray
 import zarr
-from conftest import report
+from conftest import report, within
 from stores import SHAPE, assert_holds, edit_json, noise, placement, refusal
 from zarr import codecs
 
@@ -91,6 +91,22 @@ def test_a_fill_value_that_is_no_number(version):
     assert_holds(samples, "a.zarr")
 
 
+def test_nested_keys_that_the_metadata_does_not_mention():
+    write(noise(), zarr_format=2, chunk_key_encoding={"name": "v2", "separator": "/"})
+    edit_json("a.zarr/.zarray", lambda document: document.pop("dimension_separator"))
+    assert_holds(noise(), "a.zarr")
+
+
+@pytest.mark.parametrize("flag", ["--crop", "--box"])
+def test_missing_values_are_looked_for_only_in_the_crop(flag):
+    options = {"chunks": (32,) * 3, "fill_value": np.nan, "attributes": {"_ARRAY_DIMENSIONS": list("zyx")}}
+    array = zarr.create_array("a.zarr", shape=(4096,) * 3, dtype="f4", zarr_format=2, **options)
+    array[3000:3010, 3000:3010, 3000:3010] = np.indices((10, 10, 10))[0]
+    Path("a.zarr/0.0.0").write_bytes(b"cut")
+    command = ["extract", "a.zarr", "--iso", 4.5, "--backend", "cpu", flag, "2990:3020,2995:3020,3001:3020"]
+    assert report(*command, preexec_fn=within(1 << 30))["area"] == pytest.approx(81)
+
+
 def test_bool():
     write(noise() > 49)
     assert_holds(noise() > 49, "a.zarr", level=0.5)
@@ -143,7 +159,7 @@ def test_xarray_gives_coordinates_packing_and_missing_values(version):
     coordinates = {"time": [0, 6], "z": 3.0 * np.arange(13), "y": 5 - 0.5 * np.arange(18), "x": 100.0 + np.arange(23)}
     dimensions = tuple(coordinates)
     data = xarray.Dataset({"packed": (dimensions, values), "plain": (dimensions, values)}, coordinates)
-    encoding = {"packed": {"dtype": "i2", "scale_factor": 0.5, "add_offset": 10, "_FillValue": -999}}
+    encoding = {"packed": {"dtype": "i2", "scale_factor": 0.5, "add_offset": -10, "_FillValue": 0}}
     data.to_zarr("x.zarr", zarr_format=version, encoding=encoding)
     for name in data:
         info = report("info", "x.zarr", "--array", name, "--time", 1)
