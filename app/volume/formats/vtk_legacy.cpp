@@ -100,6 +100,7 @@ class Parser {
     } else if (key == "cells") {
       const uint64_t cells = count("CELLS"), values = count("CELLS");
       last_components_ = 1;
+      cells_ = has_offsets_ && cells > 0 ? cells - 1 : cells;
       if (!has_offsets_) return check_cell_sizes(pass_values("int", values), cells, values), true;
       for (const auto& [name, size] : {std::pair("offsets", cells), {"connectivity", values}}) {
         if (accept("metadata")) pass_metadata();
@@ -107,7 +108,8 @@ class Parser {
         if (size > 0) pass_values(lowered(word()), size);
       }
     } else if (key == "cell_types") {
-      pass_values("int", cells_ = count("CELL_TYPES"));
+      if (count("CELL_TYPES") != cells_) fail_damaged("its CELL_TYPES are not one for each of its {} cells", cells_);
+      pass_values("int", cells_);
     } else if (!extent_ && (key == "point_data" || key == "cell_data")) {
       if (tuples_ = count("the count of samples"); tuples_ != (key == "cell_data" ? cells_ : points_))
         fail_damaged("its count of {} values does not match its points or cells", tuples_);

@@ -81,8 +81,7 @@ int least_points_of(int type) {
 /// Returns whether any cell has a volume.
 bool check_cells(vtkUnstructuredGrid& grid) {
   vtkCellArray* cells = grid.GetCells();
-  if (!cells->IsValid() || grid.GetCellTypesArray()->GetNumberOfValues() != cells->GetNumberOfCells())
-    fail_damaged("its cells' offsets, types and points do not agree");
+  if (!cells->IsValid()) fail_damaged("its cells' offsets and points do not agree");
   const double* ids = cells->GetConnectivityArray()->GetRange();
   if (ids[0] < 0 || ids[1] >= static_cast<double>(grid.GetNumberOfPoints()))
     fail_damaged("a cell has a point that is not among its {}", grid.GetNumberOfPoints());
@@ -138,7 +137,8 @@ void read_xml(const Request& request, const VtkDocument& document, GridBlocks& b
   const bool has_steps = about->Length(steps) > 0;
   if (has_steps) blocks.times.assign(about->Get(steps), about->Get(steps) + about->Length(steps));
   check_step(blocks.times.size(), request.options.time);
-  minding_vtk([&] { has_steps ? void(reader->UpdateTimeStep(blocks.times[request.options.time])) : reader->Update(); });
+  if (has_steps) about->Set(vtkStreamingDemandDrivenPipeline::UPDATE_TIME_STEP(), blocks.times[request.options.time]);
+  minding_vtk([&] { reader->Update(); });
   if (auto* grid = vtkUnstructuredGrid::SafeDownCast(reader->GetOutputDataObject(0))) add_newer_faces(document, *grid);
   blocks.add(reader->GetOutputDataObject(0));
 }

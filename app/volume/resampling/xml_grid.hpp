@@ -1,9 +1,9 @@
 // What VTK's own XML readers leave undone.
 #pragma once
 
-#include "volume/formats/vtk_document.hpp"
+#include <vtkUnstructuredGrid.h>
 
-class vtkUnstructuredGrid;
+#include "volume/formats/vtk_document.hpp"
 
 namespace inkvis::io {
 

@@ -198,6 +198,20 @@ def test_time_series():
     assert_is_floor(LEVEL - 1, "flow0.vtu", "--sequence", "--time", 1)
 
 
+def test_steps_within_an_xml_file():
+    grid, writer = tetrahedra(), vtkIOXML.vtkXMLUnstructuredGridWriter()
+    writer.SetFileName("a.vtu")
+    writer.SetInputData(grid)
+    writer.SetNumberOfTimeSteps(2)
+    writer.Start()
+    for step in range(2):
+        grid.GetPointData().DeepCopy(tetrahedra(0, 4, step).GetPointData())
+        writer.WriteNextTime(step)
+    writer.Stop()
+    for step in range(2):
+        assert_is_floor(LEVEL - step, "a.vtu", "--array", "height", "--time", step)
+
+
 def test_steps_within_a_vtkhdf_file():
     path = write(vtkHDFWriter(), tetrahedra(), "a.vtkhdf")
     with h5py.File(path, "a") as file:
