@@ -21,7 +21,8 @@ StreamedVolume::StreamedVolume(Device& device, const Opened& opened, Progress& p
                              band_ ? band_->read(first, count, out) : reader_->read(first, count, out);
                            },
                            kLayersPerRead,
-                           input.denoise > 0 ? std::optional(denoising_sigmas(input, stored)) : std::nullopt};
+                           input.denoise > 0 ? std::optional(denoising_sigmas(input, stored)) : std::nullopt,
+                           [this](int layer) { return reader_->next_seam(layer); }};
     const uint64_t room = room_for_slabs(device);
     const auto feed_beside_cache = [&](uint64_t bytes) {
       const uint64_t cache = reader_->is_chunked() ? std::min(bytes, available_host_bytes() / 4) : 0;

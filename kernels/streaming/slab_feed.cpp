@@ -166,6 +166,12 @@ SlabFeed::SlabFeed(Device& device, SlabSource source, uint64_t budget)
 
 Slab SlabFeed::slab_at(int low, int last) const {
   Slab slab{source_.volume, std::max(low - halo_, 0), low, std::min(low + depth_, last)};
+  // It ends at the last seam that it reaches, if that leaves it some depth.
+  for (int high = slab.high; source_.next_seam && slab.high < last && high > low + depth_ / 2; --high) {
+    if (source_.next_seam(high + halo_ + 1) != high + halo_ + 1) continue;
+    slab.high = high;
+    break;
+  }
   slab.view.extent.z = std::min(slab.high + halo_ + 1, extent().z) - slab.first;
   return slab;
 }
@@ -179,7 +185,7 @@ void SlabFeed::use_blurred(Slab slab, const std::function<void(const Slab&)>& us
 
 void SlabFeed::run(int low, int high, Progress& progress, const std::function<void(const Slab&)>& use) {
   std::vector<Slab> slabs;
-  for (; slabs.empty() || low < high; low += depth_) {
+  for (; slabs.empty() || low < high; low = slabs.back().high) {
     Slab slab = slab_at(low, high);
     slab.view.samples = copier_ ? slots_[slabs.size() % slots_.size()].data() : layer_of(source_.volume, slab.first);
     slabs.push_back(slab);

@@ -20,6 +20,8 @@ struct SlabSource {
   int grain = 1;
   /// Sigmas of a blur, which gives the same samples as blurring the whole volume.
   std::optional<Double3> blur;
+  /// Set where `read` is quickest if it ends at certain layers: gives the first of those from a layer on.
+  std::function<int(int layer)> next_seam;
 };
 
 /// For a volume in ordinary host memory. The threads of `cpu`, which must outlive it, copy it on its way to a GPU.

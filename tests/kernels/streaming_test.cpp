@@ -72,6 +72,17 @@ TEST_P(Slabs, GiveTheSameBytesAsOnePiece) {
   }
 }
 
+TEST_P(Slabs, EndTheirReadsAtTheSourcesSeams) {
+  SlabSource source = make({9, 7, 100});
+  source.next_seam = [](int layer) { return divide_up(layer, 12) * 12; };
+  source.read = [read = source.read](int first, int count, std::byte* out) {
+    EXPECT_EQ(first % 12, 0);
+    read(first, count, out);
+  };
+  const SurfaceRequest request{.level = 100, .cap = true, .strategy = kOrderedStrategy};
+  expect_same_bytes(stream(source, request, 1 << 20), extract(backend(), volume->view, request));
+}
+
 TEST_P(Slabs, CoverEveryDepthOfVolume) {
   for (const int depth : {2, 3, 5, 6, 16, 17, 18, 19, 20, 33, 34}) {
     SCOPED_TRACE(depth);
