@@ -182,6 +182,15 @@ class Benchmark:
         for periods in (4, 8):
             print(f"{periods * self.side} slices:")
             self.race_ranks(program, self.deepened(periods * self.side))
+        self.ceiling()
+
+    def ceiling(self) -> None:
+        """Cores that share caches, memory or a physical core slow each other, even in processes that share nothing."""
+        command = [self.program, "extract", self.store, "--iso", LEVEL, "--backend", "cpu", "--threads", 1]
+        count, work = min(CORES, 8), partial(run, *command, "--memory-limit", "1G")
+        with ThreadPoolExecutor(count) as pool:
+            together = least_seconds(lambda: list(pool.map(lambda _: work(), range(count))), 1)
+        print(f"{count} separate processes do {count * least_seconds(work, 1) / together:.2f} times the work of one")
 
     def race_ranks(self, program: Path, store: Path) -> None:
         command = [program, "extract", store, "--iso", LEVEL]

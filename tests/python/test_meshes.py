@@ -110,7 +110,9 @@ def test_labels_are_chosen_named_and_saved():
     Path("names.txt").write_text("1 liver 200 100 50 255\n2 spleen 0 0 255 255\n")
     parts = inkvis.label_surfaces(two_boxes(1, 2, "i4"), label_names=Path("names.txt"), smooth=0)
     assert parts["spleen"] is parts[np.int64(2)] and parts.table[0]["colour"] == "#c86432"
-    assert parts[1].vertices.min(axis=0).tolist() == [1.5, 2.5, 3.5] and parts[1].measure()["volume"] == 210
+    assert parts[1].vertices.min(axis=0).tolist() == [1.5, 2.5, 3.5]
+    # A GPU adds the triangles in any order.
+    assert parts[1].measure()["volume"] == pytest.approx(210, rel=1e-12)
     parts.save("organs/{name}.stl")
     assert sorted(path.name for path in Path("organs").iterdir()) == ["liver.stl", "spleen.stl"]
     assert list(inkvis.label_surfaces(two_boxes(1, 2, "i4"), [2])) == [2]
