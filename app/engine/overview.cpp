@@ -53,8 +53,10 @@ std::string Overview::description() const {
 }
 
 std::string level_text(const VolumeInfo& info) {
-  return info.resolutions.empty() ? ""
-                                  : fmt::format("level {} of 0 to {}", info.resolution, info.resolutions.size() - 1);
+  const size_t count = info.resolutions.size();
+  if (count == 0) return "";
+  return info.resolution == 0 ? fmt::format("level 0, the finest of {}", count)
+                              : fmt::format("level {} of 0 to {}", info.resolution, count - 1);
 }
 
 }  // namespace inkvis

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "base/text.hpp"
 #include "scene/layers.hpp"
 #include "scene/value_text.hpp"
 #include "ui/panels.hpp"
@@ -72,7 +73,8 @@ void data_panel(Scene& scene, size_t number, const VolumeInfo& info) {
   }
   if (!layer.input.colour_by.empty()) settings(layer, {"colour-map", "colour-range"});
   settings(layer, {"denoise", "spacing"});
-  if (!is_builtin(layer.input.file)) settings(layer, {"bin", "sequence"});
+  if (!is_builtin(layer.input.file)) setting(layer, "bin");
+  if (is_path(layer.input.file) && !contains(info.format, "Zarr")) setting(layer, "sequence");
   if (info.geometry.space != Space::none) setting(layer, "space");
   if (ImGui::Button("Show as labels")) layer.set_labels("all");
   tooltip("Take the samples for whole numbers that each stand for a label (--labels all)");
