@@ -1,6 +1,5 @@
 #include "volume/chunks/variables.hpp"
 
-#include <numeric>
 #include <set>
 
 #include "volume/chunks/missing_values.hpp"
