@@ -19,12 +19,14 @@ BandReader::BandReader(Team& team, RegionReader& reader, Band whole, int halo) :
   if (rank <= last)
     band_ = {rank == 0 ? whole.low : starts[rank] + halo, rank == last ? whole.high : starts[rank + 1] + halo};
   if (rank < last) tail_first_ = starts[rank + 1];
-  if (rank > 0 && rank <= last) {
+  // Nobody needs the first rank's head. But reading one decodes a whole layer of chunks, and a rank that sat that out
+  // here would finish so much later than the others.
+  if (last > 0 && rank <= last) {
     head_.resize(overlap * layer_bytes_);
     head_end_ = starts[rank] + overlap;
     reader.read(starts[rank], overlap, head_.data());
   }
-  std::vector<Team::Message> received = team.exchange(head_, head_.empty() ? Team::kNobody : rank - 1);
+  std::vector<Team::Message> received = team.exchange(head_, rank == 0 || head_.empty() ? Team::kNobody : rank - 1);
   if (rank < last) tail_ = std::move(received[rank + 1]);
 }
 

@@ -215,9 +215,7 @@ uint64_t SurfaceSet::held_vertices(size_t surface) const {
 }
 
 WorldMesh SurfaceSet::world(std::span<const Rgb> colours) const {
-  WorldMesh placed = mesh.world(colours);
-  if (share) placed.set_share(*share);
-  return placed;
+  return mesh.world(colours, share ? &*share : nullptr);
 }
 
 double SurfaceSet::region_volume() const {

@@ -11,18 +11,23 @@ namespace inkvis {
 static_assert(std::endian::native == std::endian::little);
 
 WorldMesh::WorldMesh(const MeshSpan& mesh, const Geometry& geometry, std::span<const Rgb> colours,
-                     std::span<const MeshPart> parts, const MeshSpool* spool)
+                     std::span<const MeshPart> parts, const MeshSpool* spool, const MeshShare* share)
     : mesh_(mesh),
       geometry_(geometry),
       colours_(colours),
       parts_(parts),
       spool_(spool),
+      share_(share),
       even_(geometry.is_even()),
       mirrored_(geometry.mirrors()) {
   // Scaled to about unit size, since only directions matter and float32 must hold it.
   Matrix3<double> axes = geometry.axes;
   for (Double3& column : axes.column) column = column / length(geometry.axes.column[0]);
   to_world_normal_ = axes.inverse_transposed().as<float>();
+  if (share != nullptr) {
+    bounds_ = share->bounds;
+    return;
+  }
   const auto join = [](const Bounds& a, const Bounds& b) {
     return Bounds{lesser(a.low, b.low), greater(a.high, b.high)};
   };
@@ -37,11 +42,6 @@ WorldMesh::WorldMesh(const MeshSpan& mesh, const Geometry& geometry, std::span<c
         join);
     if (spool != nullptr) spool->let_go();
   }
-}
-
-void WorldMesh::set_share(const MeshShare& share) {
-  share_ = &share;
-  bounds_ = share.bounds;
 }
 
 WorldMesh WorldMesh::only(const MeshPart& part) const {

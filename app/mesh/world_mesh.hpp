@@ -59,11 +59,10 @@ struct MeshShare {
 class WorldMesh {
  public:
   /// `mesh` is in host memory. `colours` is empty, or has one for each vertex. `parts` is empty, or covers it.
-  /// `spool` is what it is mapped from, if anything.
+  /// `spool` is what it is mapped from, if anything. With a `share`, its size and bounds are those of the whole mesh,
+  /// while its vertices and triangles keep their own numbers.
   WorldMesh(const MeshSpan& mesh, const Geometry& geometry, std::span<const Rgb> colours = {},
-            std::span<const MeshPart> parts = {}, const MeshSpool* spool = nullptr);
-  /// Its size and bounds are then those of the whole mesh, while its vertices and triangles keep their own numbers.
-  void set_share(const MeshShare& share);
+            std::span<const MeshPart> parts = {}, const MeshSpool* spool = nullptr, const MeshShare* share = nullptr);
   /// One of its parts by itself.
   WorldMesh only(const MeshPart& part) const;
 
@@ -114,7 +113,7 @@ class WorldMesh {
   std::span<const Rgb> colours_;
   std::span<const MeshPart> parts_;
   const MeshSpool* spool_;
-  const MeshShare* share_ = nullptr;
+  const MeshShare* share_;
   /// What the indices have for the first vertex.
   uint32_t first_index_ = 0;
   bool even_;

@@ -198,9 +198,13 @@ class Benchmark:
         seconds = {}
         for ranks in (1, min(CORES, 8)):
             mesh = self.folder / f"ranks{ranks}.ply"
-            mesh.unlink(missing_ok=True)
-            os.sync()
-            seconds[ranks] = least_seconds(partial(run, "mpirun", "-n", ranks, "--bind-to", "none", *command, mesh), 1)
+            job = partial(run, "mpirun", "-n", ranks, "--bind-to", "none", *command, mesh)
+            times = []
+            for _ in range(2):
+                mesh.unlink(missing_ok=True)
+                os.sync()
+                times.append(least_seconds(job, 1))
+            seconds[ranks] = min(times)
             print(f"{ranks} ranks: {seconds[ranks]:.2f} s, for {mesh.stat().st_size / 1e9:.2f} GB of PLY")
         run("cmp", self.folder / "ranks1.ply", mesh)
         gain = seconds[1] / seconds[ranks]
