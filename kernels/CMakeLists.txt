@@ -39,7 +39,7 @@ inkvis_portable_sources(inkvis_compute ${labels}
   mesh/attributes.cu mesh/crossings.cu mesh/depth_sort.cu mesh/deviation.cu
   mesh/enclosure.cu mesh/hidden_cells.cu mesh/orientation.cu mesh/pieces.cu mesh/restoring.cu mesh/rings.cu
   mesh/simplifying.cu mesh/smoothing.cu mesh/subset.cu mesh/triangle_tree.cu raster/light_baker.cu rays/blender.cu
-  rays/brick_planes.cu rays/cut.cu rays/surfaces.cu rays/volume.cu streaming/slab_extraction.cu)
+  rays/brick_planes.cu rays/cut.cu rays/slices.cu rays/surfaces.cu rays/volume.cu streaming/slab_extraction.cu)
 if(INKVIS_WITH_CUDA)
   target_sources(inkvis_compute PRIVATE
     compaction/radix_sort.cu core/cuda.cpp core/cuda_guest.cpp device/cuda_device.cu raster/cuda_stages.cu

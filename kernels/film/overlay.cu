@@ -7,11 +7,14 @@ namespace {
 
 struct LayPixel {
   const Colour* top;
+  const float* top_depths;
   Colour* colours;
+  float* depths;
   bool adds;
 
   INKVIS_HD void operator()(uint64_t pixel) const {
     if (top[pixel].alpha == 0) return;
+    depths[pixel] = lesser(depths[pixel], top_depths[pixel]);
     const Colour below = tone_mapped(colours[pixel]), above = tone_mapped(top[pixel]);
     Colour shown = above.over(below);
     if (adds) {
@@ -38,7 +41,8 @@ uint64_t pixels_within(const Film& film, FilmRows rows) {
 
 void lay_over(Device& device, const Film& top, bool adds, const Film& film, FilmRows rows) {
   const uint64_t first = pixels_before(film, rows);
-  for_each(device, "lay over", pixels_within(film, rows), LayPixel{top.colours + first, film.colours + first, adds});
+  for_each(device, "lay over", pixels_within(film, rows),
+           LayPixel{top.colours + first, top.depths + first, film.colours + first, film.depths + first, adds});
 }
 
 void expose(Device& device, const Film& sample, const Film& sum, FilmRows rows) {

@@ -12,7 +12,7 @@ struct FilmRows {
 };
 
 /// Lays `top` over `film`, which has its size, or adds it. Both are done to the colours as they are shown, which is how
-/// microscopists' tools merge channels: half red and half red make full red.
+/// microscopists' tools merge channels: half red and half red make full red. The nearer depth is kept.
 void lay_over(Device& device, const Film& top, bool adds, const Film& film, FilmRows rows = {});
 
 /// Adds a later sample to the exposures of `sum`, whose depths stay those of the first.

@@ -14,12 +14,13 @@ struct SectionPixel {
   Placement placement;
   /// From here on, positions count from the grid's origin.
   RayCamera camera;
-  bool is_clipped, is_cut;
-  ClipPlane clip;
+  bool is_clipped, is_cut, has_plane;
+  ClipPlane clip, plane;
   Box box;
   const uint32_t* colours;
   float fill;
-  bool outlines;
+  /// In pixels, or 0 for none.
+  int outline;
   Reflection light;
   Film film;
   bool is_first;
@@ -30,14 +31,13 @@ struct SectionPixel {
     const double y = camera.part_centre[1] + camera.part_size[1] * ((2 * row + 1.0) / film.height - 1);
     const Double3 aside = camera.right * x + camera.up * y;
     Double3 point = camera.orthographic ? camera.position + aside : camera.position;
-    if (is_cut) {
+    if (has_plane) {
       const Double3 way = camera.orthographic ? camera.forward : camera.forward + aside;
-      depth = dot(clip.point - point, clip.normal) / dot(way, clip.normal);
-      if (!(dot(way, clip.normal) < 0 && depth > camera.near)) return 0;
+      depth = dot(plane.point - point, plane.normal) / dot(way, plane.normal);
+      if (!(depth > camera.near) || (is_cut && dot(way, plane.normal) >= 0)) return 0;
       point = point + way * depth;
-    } else if (is_clipped && dot(point - clip.point, clip.normal) > 0) {
-      return 0;
     }
+    if (is_clipped && !is_cut && dot(point - clip.point, clip.normal) > 0) return 0;
     const Double3 index = placement.index_at(placement.axes * point) + Double3{0.5, 0.5, 0.5};
     for (int axis = 0; axis < 3; ++axis) {
       if (!(index[axis] >= box.low[axis] && index[axis] < box.high[axis] + 1)) return 0;
@@ -57,9 +57,10 @@ struct SectionPixel {
     if (label == 0) return;
     float opacity = fill;
     INKVIS_ROLLED
-    for (int side = 0; outlines && side < 4; ++side) {
-      const int step = side % 2 * 2 - 1;
-      if (label_seen(column + (side < 2 ? step : 0), row + (side < 2 ? 0 : step), depth) != label) opacity = 1;
+    for (int side = 0; outline > 0 && side < 4; ++side) {
+      const int step = (side % 2 * 2 - 1) * outline;
+      double beside = 0;
+      if (label_seen(column + (side < 2 ? step : 0), row + (side < 2 ? 0 : step), beside) != label) opacity = 1;
     }
     const Float3 colour = light.of(to_linear(colour_from_bytes(colours[label])));
     film.colours[pixel] = (Colour{colour, 1} * opacity).over(film.colours[pixel]);
@@ -78,17 +79,20 @@ void draw_section(Device& device, std::span<const VolumeView> planes, const Geom
                                section.camera,
                                section.clip.has_value(),
                                section.is_cut,
+                               section.is_cut || section.plane,
                                section.clip.value_or(ClipPlane{}),
+                               section.plane.value_or(section.clip.value_or(ClipPlane{})),
                                section.box,
                                section.colours,
                                section.fill,
-                               section.outlines,
+                               section.outlines ? section.outline_width : 0,
                                {1, 0},
                                film,
                                true};
   body.placement.axes = geometry.axes.inverse();
   body.camera.position = body.camera.position - geometry.origin;
   body.clip.point = body.clip.point - geometry.origin;
+  body.plane.point = body.plane.point - geometry.origin;
   if (section.is_cut)
     body.light = Lighting().reflect({}, normalized(section.camera.axes().transposed() * body.clip.normal).as<float>(),
                                     {0, 0, 1});

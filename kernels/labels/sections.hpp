@@ -22,6 +22,10 @@ struct LabelSection {
   /// The opacity of a label's inside. An outline is opaque.
   float fill = 1;
   bool outlines = false;
+  /// In pixels.
+  int outline_width = 1;
+  /// Set to show this plane from either side, unlit, and with its depths.
+  std::optional<ClipPlane> plane;
 };
 
 /// `planes` are maps on one grid, in the device's memory, and the later ones lie on top. It waits.

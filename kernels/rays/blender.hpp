@@ -8,8 +8,8 @@
 
 namespace inkvis {
 
-/// A layer may have two films: its surfaces, and what the clip plane cuts.
-inline constexpr size_t kMostBlendedFilms = 64;
+/// A layer may have two films: its surfaces, and what the clip plane cuts. Three slices and the atoms have one each.
+inline constexpr size_t kMostBlendedFilms = 68;
 inline constexpr size_t kMostBlendedVolumes = 6;
 
 struct BlendedFilm {

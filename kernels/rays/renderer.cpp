@@ -108,6 +108,8 @@ void RayRenderer::start(const VolumeView& volume, const BrickIndex& index, const
   report_.queue_bytes = frame.rays * sizeof(Colour);
   if (request.mode == RayMode::surfaces) {
     trace_surfaces(grid, frame, request);
+  } else if (request.mode == RayMode::slice) {
+    draw_slice(grid, frame, request);
   } else {
     march_volume(grid, index, frame, request);
   }

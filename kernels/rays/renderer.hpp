@@ -64,6 +64,7 @@ class RayRenderer {
   void trace_surfaces(const rays::Grid& grid, const rays::Frame& frame, const RayRequest& request);
   void march_volume(const rays::Grid& grid, const BrickIndex& index, const rays::Frame& frame,
                     const RayRequest& request);
+  void draw_slice(const rays::Grid& grid, const rays::Frame& frame, const RayRequest& request);
   /// Enqueues `work` as what the report times.
   void timed(const std::function<void()>& work);
 

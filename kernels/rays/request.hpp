@@ -36,6 +36,17 @@ struct TransferTable {
   std::vector<Entry> bins;
 };
 
+struct SliceRequest {
+  /// Set to show this plane in any camera, with its depths. Its normal has unit length.
+  std::optional<ClipPlane> plane;
+  bool is_nearest = false;
+  /// Of a slab round the plane, as a world length. It shows the mean, or else the maximum.
+  double thickness = 0;
+  bool takes_maximum = false;
+  /// In pixels.
+  float contour_width = 1;
+};
+
 struct RayRequest {
   RayMode mode = RayMode::surfaces;
   int width = 0;
@@ -70,6 +81,7 @@ struct RayRequest {
   /// kRayRowStep, unless the rows reach the top.
   int first_row = 0;
   int rows = INT32_MAX;
+  SliceRequest slice;
 };
 
 inline constexpr int kRayRowStep = 4;

@@ -1,4 +1,4 @@
-// The modes that map values through a transfer table: direct volume rendering, maximum intensity and slices.
+// The modes that map values through a transfer table: direct volume rendering and maximum intensity.
 #include <algorithm>
 #include <numbers>
 
@@ -184,58 +184,6 @@ struct BrightestPixel : Marcher<StoredSampler<T, false>> {
   }
 };
 
-struct SlicePixel {
-  Grid grid;
-  Frame frame;
-  Transfer transfer;
-  float opacity;
-  int contours;
-  float levels[kMaxSurfaces];
-  Float3 colours[kMaxSurfaces];
-
-  INKVIS_HD bool in_view(Float3 point) const {
-    bool inside = dot(grid.clip_normal, point) <= grid.clip_offset;
-    INKVIS_UNROLL
-    for (int axis = 0; axis < 3; ++axis) {
-      constexpr float kSlack = 0.01F;
-      inside = inside && point[axis] >= grid.plane(axis, grid.box.low[axis]) - kSlack &&
-               point[axis] <= grid.plane(axis, grid.box.high[axis]) + kSlack;
-    }
-    return inside;
-  }
-
-  INKVIS_HD void operator()(uint64_t number) const {
-    const Frame::Pixel pixel = frame.pixel_of(static_cast<uint32_t>(number));
-    if (!frame.shows(pixel)) return;
-    const Float3 point = frame.ray_through(pixel).origin;
-    const Place place = grid.place_of(point);
-    const Corners corners = grid.unless_hidden(place.cell, grid.corners(place.cell));
-    Colour colour;
-    if (in_view(point) && corners.finite()) {
-      const float value = corners.value(place.within);
-      colour = transfer.bins[transfer.bin(value)] * opacity;
-      const auto at = [&](Float3 shift) {
-        const Place beside = grid.place_of(point + shift);
-        return grid.corners(beside.cell).value(beside.within);
-      };
-      float low = value, high = value, squares = 0;
-      INKVIS_ROLLED
-      for (int side = 0; side < 4; ++side) {
-        const float beside = at((side < 2 ? frame.per_x.origin : frame.per_y.origin) * (side % 2 == 0 ? 1.0F : -1.0F));
-        low = lesser(low, beside);
-        high = greater(high, beside);
-        squares += (beside - value) * (beside - value) / 2;
-      }
-      for (int i = 0; i < contours; ++i) {
-        if (!(low < levels[i] && levels[i] <= high)) continue;
-        const float pixels_away = std::fabs(value - levels[i]) / std::sqrt(squares);
-        colour = (Colour{colours[i], 1} * clamped(1.3F - 1.3F * pixels_away, 0.0F, 1.0F)).over(colour);
-      }
-    }
-    frame.write(pixel, colour.alpha > 0 ? Colour{to_linear(colour.rgb) / colour.alpha, colour.alpha} : Colour{});
-  }
-};
-
 /// The running sums, followed by the plain colours.
 std::vector<Colour> tabulate(std::vector<TransferTable::Entry> bins, bool reversed) {
   if (reversed) std::reverse(bins.begin(), bins.end());
@@ -304,18 +252,10 @@ void RayRenderer::march_volume(const Grid& grid, [[maybe_unused]] const BrickInd
       return timed([&] { launch("composite", composite(*sampler)); });
     }
   }
-  if (device_.on_gpu() && request.mode != RayMode::slice)
+  if (device_.on_gpu())
     return timed([&] { visit_type(grid.volume.type, [&]<class T>(T) { march(std::type_identity<T>{}, launch); }); });
 #endif
   timed([&] {
-    if (request.mode == RayMode::slice) {
-      SlicePixel slice{grid, frame, transfer, request.slice_opacity, 0};
-      for (const RaySurface& surface : request.surfaces) {
-        slice.levels[slice.contours] = static_cast<float>(rescale.to_sample(surface.level) - grid.centre.value);
-        slice.colours[slice.contours++] = surface.colour;
-      }
-      return for_each(device_, "slice", frame.rays, slice);
-    }
     // A CPU predicts the branch on the samples' type, so one loop serves them all.
     march(std::type_identity<void>{},
           [&](const char* /*name*/, const auto& body) { for_each_on_host(device_, frame.rays, body); });
