@@ -71,6 +71,9 @@ std::string printable(std::string_view bytes, std::string_view kept) {
   return utf8::utf32to8(letters);
 }
 
+std::u32string letters_of(std::string_view bytes) { return utf8::utf8to32(printable(bytes)); }
+std::string text_of_letters(std::u32string_view letters) { return utf8::utf32to8(letters); }
+
 std::string printable_utf16(const std::u16string& text) try {
   return printable(utf8::utf16to8(text));
 } catch (const utf8::exception&) {

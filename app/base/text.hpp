@@ -30,7 +30,10 @@ std::string listed(const std::vector<std::string>& items);
 /// Bytes read as UTF-8, safe to show: what is not UTF-8 becomes U+FFFD, and control characters but those in `kept`
 /// become question marks.
 std::string printable(std::string_view bytes, std::string_view kept = {});
-/// The same from UTF-16. Text that is not that comes back empty.
+/// The code points of `printable` text, and back.
+std::u32string letters_of(std::string_view bytes);
+std::string text_of_letters(std::u32string_view letters);
+/// As `printable`, from UTF-16. Text that is not that comes back empty.
 std::string printable_utf16(const std::u16string& text);
 /// Text from a file, made fit for a message: printable, short and in quotes.
 std::string quote(std::string_view text);

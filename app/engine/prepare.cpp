@@ -39,6 +39,8 @@ void convert_unit(VolumeInfo& info, const std::string& unit) {
   geometry.unit = unit;
 }
 
+}  // namespace
+
 Double3 turned(Double3 way, Double3 degrees) {
   for (int axis = 0; axis < 3; ++axis) {
     // Right angles stay exact.
@@ -51,8 +53,6 @@ Double3 turned(Double3 way, Double3 degrees) {
   return way;
 }
 
-}  // namespace
-
 void describe_blurred(VolumeInfo& info) {
   info.type = blurred_type(info.type, info.rescale);
   info.rescale = {};
@@ -61,6 +61,7 @@ void describe_blurred(VolumeInfo& info) {
 void apply_placement(VolumeInfo& info, const Input& input) {
   Geometry& geometry = info.geometry;
   const Double3 middle = info.middle ? geometry.to_index(*info.middle) : (info.extent - Int3{1, 1, 1}).as<double>() / 2;
+  const Geometry before = info.molecule ? geometry : Geometry{};
   convert_space(info, input);
   convert_unit(info, input.unit);
   convert_unit(info, input.frame.unit);
@@ -77,6 +78,7 @@ void apply_placement(VolumeInfo& info, const Input& input) {
     geometry.origin = geometry.origin + input.move;
   }
   if (info.middle) info.middle = geometry.to_world(middle);
+  move_with_grid(info.molecule, before, geometry);
 }
 
 WorldFrame frame_of(const Input& input, const Geometry& in_file) {

@@ -6,6 +6,9 @@
 
 namespace inkvis {
 
+/// By so many degrees about the x, y and z axes in turn.
+Double3 turned(Double3 way, Double3 degrees);
+
 /// Converts the geometry to the input's space, unit and frame, noting any assumption, and then turns and moves it.
 void apply_placement(VolumeInfo& info, const Input& input);
 /// What a volume of that input is in once it is placed, given the geometry in its file.

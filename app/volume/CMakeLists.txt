@@ -10,7 +10,7 @@ add_library(inkvis_volume STATIC
   dicom/rle.cpp dicom/segments.cpp dicom/stacks.cpp dicom/steps.cpp
   formats/bmp.cpp formats/cube.cpp formats/dicom.cpp formats/file_series.cpp formats/metaimage.cpp formats/mrc.cpp
   formats/nifti.cpp formats/npy.cpp formats/nrrd.cpp formats/raw.cpp formats/slicer_segments.cpp
-  formats/mgh.cpp formats/netcdf.cpp formats/text_header.cpp formats/vtk_grid.cpp formats/vtk_legacy.cpp)
+  molecule.cpp formats/mgh.cpp formats/netcdf.cpp formats/text_header.cpp formats/vtk_grid.cpp formats/vtk_legacy.cpp)
 inkvis_configure(inkvis_volume)
 if(CMAKE_BUILD_TYPE STREQUAL "Release" AND NOT INKVIS_SANITIZE)
   # Most files only read headers, and build much sooner so. Those that loop over samples keep the full optimisation.

@@ -16,12 +16,14 @@ void apply_spacing(RowSource& source, const std::optional<Double3>& spacing) {
                        "The file gives no spacing, or not for every axis, so 1 is assumed.");
     return;
   }
+  const Geometry before = geometry;
   for (int axis = 0; axis < 3; ++axis) {
     const double step = (*spacing)[source.axis_order[axis]];
     if (!std::isfinite(step) || step <= 0)
       fail_with({Advice::Kind::give_positive, {LoadOption::spacing}}, "the spacing {:g} is no length", step);
     set_spacing(geometry, axis, step);
   }
+  move_with_grid(source.info.molecule, before, geometry);
 }
 
 std::optional<int> choose_component(RowSource& source, const LoadOptions& options) {

@@ -11,6 +11,7 @@
 #include "inkvis/core/volume_view.hpp"
 #include "volume/advice.hpp"
 #include "volume/bit_grid.hpp"
+#include "volume/molecule.hpp"
 #include "volume/named_labels.hpp"
 
 namespace inkvis {
@@ -79,11 +80,16 @@ struct VolumeInfo {
   std::vector<Channel> channels;
   bool are_channels = false;
 
+  /// Null where the file lists no atoms.
+  std::shared_ptr<const Molecule> molecule;
+
   std::vector<ArrayInfo> arrays;
   /// Which of `arrays` was loaded.
   int array = 0;
   /// One entry per step, so at least one. Step numbers stand in where the file gives no times.
   std::vector<double> times{0.0};
+  /// Such as "s". Empty where the file does not say.
+  std::string time_unit;
   std::vector<SeriesInfo> series;
   /// Which of `series` was loaded.
   int chosen_series = 0;

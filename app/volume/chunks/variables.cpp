@@ -79,7 +79,10 @@ class VariableReader {
     source_.has_channels = !source_.is_vector;
     if (chosen.guesses > 0 && (variable.shape.size() > 3 || chosen.guesses < variable.shape.size()))
       source_.note("The shape is read as {}.", describe(roles, variable.shape.size()));
-    if (const Variable* times = coordinate_of(variable, roles.time)) source_.info.times = unpacked(*times);
+    if (const Variable* times = coordinate_of(variable, roles.time)) {
+      source_.info.times = unpacked(*times);
+      source_.info.time_unit = printable(times->text("units"));
+    }
     source_.info.rescale = packing_of(variable);
     source_.info.value_unit = printable(variable.text("units"));
     place(variable, roles.space);

@@ -15,16 +15,50 @@ struct CountAndVector {
   uint64_t values = 1;
 };
 
-CountAndVector read_line(Scanner& scanner, std::string_view field) {
-  const std::string_view line = scanner.needed_line();
+std::vector<std::string_view> numbers_in(std::string_view line) {
   std::vector<std::string_view> words;
   for (std::string_view word : words_of(line)) {
     while (!word.empty()) words.push_back(take_touching_number(word));
   }
+  return words;
+}
+
+CountAndVector read_line(Scanner& scanner, std::string_view field) {
+  const std::string_view line = scanner.needed_line();
+  const std::vector<std::string_view> words = numbers_in(line);
   if (words.size() < 4) fail_damaged("{} needs a count and three numbers but holds {}", field, quote(line));
   return {integer_of(words[0], field),
           {real_of(words[1], field), real_of(words[2], field), real_of(words[3], field)},
           words.size() > 4 ? std::max<uint64_t>(count_of(words[4], field), 1) : 1};
+}
+
+/// A line has the element, a charge that some programs leave out, and the position.
+std::optional<Atom> atom_in(std::string_view line) {
+  const std::vector<std::string_view> words = numbers_in(line);
+  const std::optional<double> element = words.size() == 4 || words.size() == 5 ? to_real(words[0]) : std::nullopt;
+  if (!element || !(*element >= 0 && *element < 200)) return std::nullopt;
+  Atom atom{static_cast<int>(*element)};
+  for (int axis = 0; axis < 3; ++axis) atom.position[axis] = to_real(words[words.size() - 3 + axis]).value_or(NAN);
+  return length(atom.position) < 1e12 ? std::optional(atom) : std::nullopt;
+}
+
+void read_atoms(Scanner& scanner, uint64_t count, RowSource& source) {
+  constexpr double kBohrsInAngstrom = 1.8897261;
+  Molecule molecule{.angstrom = source.info.geometry.unit == "bohr" ? kBohrsInAngstrom : 1};
+  bool is_whole = count <= Molecule::kMostAtoms;
+  for (uint64_t i = 0; i < count; ++i) {
+    const std::optional<Atom> atom = atom_in(scanner.needed_line());
+    is_whole = is_whole && atom;
+    // Element 0 marks a point that is no atom.
+    if (is_whole && atom->element > 0) molecule.atoms.push_back(*atom);
+  }
+  if (count > Molecule::kMostAtoms) {
+    source.note("It lists {} atoms, and at most {} can be drawn, so none is.", count, Molecule::kMostAtoms);
+  } else if (!is_whole) {
+    source.note("Not every atom's line has an atomic number and a position, so no atom is drawn.");
+  } else if (!molecule.atoms.empty()) {
+    source.info.molecule = std::make_shared<const Molecule>(std::move(molecule));
+  }
 }
 
 }  // namespace
@@ -51,7 +85,7 @@ RowSource open_cube(const Request& request) {
     geometry.axes.column[axis] = line.vector;
     if (axis == 2) geometry.unit = line.count < 0 ? "Å" : "bohr";
   }
-  for (int64_t atom = 0; atom < std::abs(atoms.count); ++atom) scanner.needed_line();
+  read_atoms(scanner, std::abs(atoms.count), source);
 
   // A negative count of atoms announces a list of orbitals, each with a value at every point.
   uint64_t values = atoms.values;

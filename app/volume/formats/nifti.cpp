@@ -217,6 +217,7 @@ RowSource open_nifti(const Request& request) {
     const double seconds = time_unit == 16 ? 1e-3 : time_unit == 24 ? 1e-6 : 1;
     set_steps(source, source.info.times.size(), request.options.time, header.time_offset * seconds,
               header.pixdim[4] * seconds);
+    if (time_unit >= 8 && time_unit <= 24 && header.pixdim[4] > 0) source.info.time_unit = "s";
   }
   if (std::isnormal(header.slope) && datatype.values < 3) {
     source.info.rescale = {header.slope, std::isfinite(header.intercept) ? header.intercept : 0};

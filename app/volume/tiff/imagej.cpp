@@ -81,6 +81,7 @@ bool attach_imagej(const FilePointer& file, const Request& request, RowSource& s
   Hyperstack stack{count("slices"), count("channels"), count("frames")};
   if (file->pages[0].shape.samples > 1 && stack.channels == file->pages[0].shape.samples) stack.channels = 1;
   stack.interval = to_real(fields.find({"finterval"}).value_or("")).value_or(0);
+  if (stack.interval > 0) source.info.time_unit = printable(fields.find({"tunit"}).value_or("s"));
   if (const uint64_t images = fields.find({"images"}) ? count("images") : file->pages.size(); images > stack.planes()) {
     stack = {.slices = images};
   }

@@ -65,6 +65,8 @@ class Multiscale {
     const int time = roles_.time;
     set_steps(source, size_along(array.shape, time), step, time < 0 ? 0 : transform.shift[time],
               time < 0 ? 1 : transform.scale[time]);
+    if (const Json& named = member(*description_, "axes"); time >= 0 && named.is_array())
+      source.info.time_unit = printable(text_in(member(named[time], "unit")));
     attach_chunks(source, std::move(array), roles_, step, request_.progress);
     source.has_channels = true;
     source.has_spacing = transform.has_scale;
