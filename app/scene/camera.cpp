@@ -15,7 +15,21 @@ Matrix3<double> orientation(const Camera& camera, Space space) {
   const double elevation = camera.elevation * std::numbers::pi / 180;
   const Double3 right{std::cos(azimuth), std::sin(azimuth), 0};
   const Double3 back = Double3{right.y, -right.x, 0} * std::cos(elevation) + Double3{0, 0, std::sin(elevation)};
-  return {{right, cross(back, right), back}};
+  const Double3 up = cross(back, right);
+  const double roll = camera.roll * std::numbers::pi / 180;
+  return {{right * std::cos(roll) - up * std::sin(roll), up * std::cos(roll) + right * std::sin(roll), back}};
+}
+
+/// The radius at which the points just reach the picture's shorter side.
+double radius_for(const Camera& camera, Double3 focus, std::span<const Double3> points, Space space) {
+  const Matrix3<double> to_view = orientation(camera, space).transposed();
+  double radius = 0;
+  for (const Double3& point : points) {
+    const Double3 seen = to_view * (point - focus);
+    radius =
+        std::max(radius, std::max(std::abs(seen.x), std::abs(seen.y)) + (camera.orthographic ? 0 : seen.z * kSpread));
+  }
+  return radius;
 }
 
 }  // namespace
@@ -38,14 +52,22 @@ double radius_of(const BoxCorners& corners) {
 
 void fit_camera(Camera& camera, const BoxCorners& corners, Space space) {
   if (!camera.focus) camera.focus = centre_of(corners);
+  if (camera.radius == 0)
+    camera.radius = std::max(radius_of(corners) / 10, 1.05 * radius_for(camera, *camera.focus, corners, space));
+}
+
+void fit_camera_round(Camera& camera, std::span<const Double3> points, Space space) {
+  constexpr double kMargin = 1.12;
+  constexpr int kOrbitSteps = 24;
+  const bool orbits = camera.fit == Camera::Fit::orbit;
+  const Matrix3<double> axes = orbits ? Matrix3<double>{} : orientation(camera, space), to_view = axes.transposed();
+  Double3 low = to_view * points[0], high = low;
+  for (const Double3& point : points) low = lesser(low, to_view * point), high = greater(high, to_view * point);
+  if (!camera.focus) camera.focus = axes * ((low + high) / 2);
   if (camera.radius > 0) return;
-  const Matrix3<double> to_view = orientation(camera, space).transposed();
-  camera.radius = radius_of(corners) / 10;
-  for (const Double3& corner : corners) {
-    const Double3 seen = to_view * (corner - *camera.focus);
-    const double needed = std::max(std::abs(seen.x), std::abs(seen.y)) + (camera.orthographic ? 0 : seen.z * kSpread);
-    camera.radius = std::max(camera.radius, 1.05 * needed);
-  }
+  Camera turning = camera;
+  for (int step = 0; step < (orbits ? kOrbitSteps : 1); ++step, turning.azimuth += 360.0 / kOrbitSteps)
+    camera.radius = std::max(camera.radius, kMargin * radius_for(turning, *camera.focus, points, space));
 }
 
 RayCamera view_of(const Camera& camera, const BoxCorners& corners, Space space, double aspect) {
@@ -82,28 +104,6 @@ std::string direction_name(Double3 direction, Space space) {
   const bool positive = direction[axis] > 0;
   if (space == Space::none) return {positive ? '+' : '-', "xyz"[axis]};
   return {(positive == (signs_to_lps(space)[axis] > 0) ? "LPS" : "RAI")[axis]};
-}
-
-std::array<SliceView, 3> slice_views(Space space) {
-  if (space == Space::none)
-    return {{{"xy", {1, 0, 0}, {0, 1, 0}}, {"xz", {1, 0, 0}, {0, 0, 1}}, {"yz", {0, 1, 0}, {0, 0, 1}}}};
-  const Double3 left{signs_to_lps(space).x, 0, 0};
-  const Double3 posterior{0, signs_to_lps(space).y, 0};
-  return {{{"Axial", left, -posterior}, {"Coronal", left, {0, 0, 1}}, {"Sagittal", posterior, {0, 0, 1}}}};
-}
-
-RayCamera slice_camera(const SliceView& slice, const BoxCorners& corners, Double3 crosshair, double width,
-                       double height) {
-  const Double3 forward = cross(slice.up, slice.right);
-  const Double3 centre = centre_of(corners);
-  double per_pixel = 0;
-  for (const Double3& corner : corners) {
-    per_pixel = std::max({per_pixel, std::abs(dot(corner - centre, slice.right)) / width,
-                          std::abs(dot(corner - centre, slice.up)) / height});
-  }
-  per_pixel = per_pixel > 0 ? 1.04 * per_pixel : 1;
-  return {centre + forward * dot(crosshair - centre, forward), forward, slice.right * (per_pixel * width),
-          slice.up * (per_pixel * height), true};
 }
 
 }  // namespace inkvis

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <span>
 
 #include "inkvis/rays/request.hpp"
 #include "scene/scene.hpp"
@@ -17,6 +18,8 @@ double radius_of(const BoxCorners& corners);
 
 /// Sets the focus and radius, where they are unset, so that the box fills the picture.
 void fit_camera(Camera& camera, const BoxCorners& corners, Space space);
+/// The same for an object that has these points, of which there is at least one.
+void fit_camera_round(Camera& camera, std::span<const Double3> points, Space space);
 
 /// For a fitted camera and a picture `aspect` times as wide as it is high. Its depth range holds `corners`.
 RayCamera view_of(const Camera& camera, const BoxCorners& corners, Space space, double aspect);
@@ -37,17 +40,5 @@ inline constexpr NamedView kNamedViews[] = {{"front", 0, 0},   {"back", 180, 0},
 
 /// What a world direction is called: L, R, A, P, S or I in an anatomical space, or else as "+x".
 std::string direction_name(Double3 direction, Space space);
-
-struct SliceView {
-  std::string_view name;
-  Double3 right;
-  Double3 up;
-};
-
-/// Anatomical ones follow the radiological convention: the patient's right is on the left.
-std::array<SliceView, 3> slice_views(Space space);
-/// Through `crosshair`, with the box fitted into a picture of that size.
-RayCamera slice_camera(const SliceView& slice, const BoxCorners& corners, Double3 crosshair, double width,
-                       double height);
 
 }  // namespace inkvis

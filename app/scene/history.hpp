@@ -1,4 +1,4 @@
-// Undo and redo. Moving the camera or the time is looking, not editing, so neither is recorded or undone.
+// Undo and redo. Moving the camera or the time is looking, not editing, so neither is recorded or undone. A roll is.
 #pragma once
 
 #include <utility>
@@ -16,8 +16,16 @@ class History {
   void record(const Scene& scene) {
     current_ = with_viewpoint(current_, scene);
     if (scene == current_) return;
-    if (undo_.size() == kSteps) undo_.erase(undo_.begin());
-    undo_.push_back(std::exchange(current_, scene));
+    // The wheel zooms in many notches, which make one step.
+    Scene zoomed = current_;
+    zoomed.view.slice.zoom = scene.view.slice.zoom;
+    zoomed.view.slice.focus = scene.view.slice.focus;
+    const bool zooms = zoomed == scene && scene.view.slice.zoom != current_.view.slice.zoom;
+    if (!std::exchange(has_zoomed_, zooms) || !zooms) {
+      if (undo_.size() == kSteps) undo_.erase(undo_.begin());
+      undo_.push_back(current_);
+    }
+    current_ = scene;
     redo_.clear();
   }
 
@@ -30,7 +38,9 @@ class History {
   static constexpr size_t kSteps = 200;
 
   static Scene with_viewpoint(Scene scene, const Scene& from) {
+    const double roll = scene.view.camera.roll;
     scene.view.camera = from.view.camera;
+    scene.view.camera.roll = roll;
     for (Layer& layer : scene.layers) {
       const auto same = std::ranges::find(from.layers, layer.id, &Layer::id);
       if (same == from.layers.end()) continue;
@@ -45,6 +55,7 @@ class History {
 
   void step(Scene& scene, std::vector<Scene>& from, std::vector<Scene>& to) {
     if (from.empty()) return;
+    has_zoomed_ = false;
     to.push_back(scene);
     current_ = scene = with_viewpoint(from.back(), scene);
     from.pop_back();
@@ -53,6 +64,7 @@ class History {
   Scene current_;
   std::vector<Scene> undo_;
   std::vector<Scene> redo_;
+  bool has_zoomed_ = false;
 };
 
 }  // namespace inkvis

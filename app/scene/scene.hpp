@@ -78,6 +78,10 @@ struct Look {
   /// Such as "5=#a04030,spleen=#8040a0".
   std::string label_colours;
 
+  bool atoms = false;
+  /// Whether opposite levels move together.
+  bool links_pair = true;
+
   /// Whether the mode draws triangles. Only they can be cleaned, or coloured by an array.
   bool shows_meshes() const { return mode == Mode::mesh || (mode != Mode::rays && with_surfaces); }
   bool operator==(const Look&) const = default;
@@ -94,6 +98,15 @@ struct Wishes {
   /// Whether a layer of values without a colour takes that of its place in the scene.
   bool stands_out = false;
   bool operator==(const Wishes&) const = default;
+};
+
+/// What the kind of data may still choose for a layer that comes from a volume's file, and not from a scene's. It is
+/// cleared with the other defaults, so no scene file has it.
+struct FirstLook {
+  bool colours = false;
+  /// Whether a signed field gets its negative surface too.
+  bool pair = false;
+  bool operator==(const FirstLook&) const = default;
 };
 
 inline constexpr size_t kMaxLayers = 32;
@@ -118,6 +131,7 @@ struct Layer {
   int label_smoothing = kLabelSmoothing;
   std::string mean_of;
   Wishes wishes;
+  FirstLook first_look;
   /// Tells it from the other layers of a session, as they come, go and change places.
   uint64_t id = 0;
 
@@ -137,6 +151,11 @@ struct Layer {
   void add_surface(Level level, Inside inside = Inside::above);
   /// Those that go leave their colours and opacities in `spare`.
   void keep_surfaces(size_t count);
+
+  /// The surface with the other side inside, at about minus this one's level.
+  std::optional<size_t> opposite_of(size_t surface) const;
+  /// To a value. A linked pair stays one.
+  void move_level(size_t surface, double level);
 
   /// The part that decides its meshes.
   Extraction extraction() const {
@@ -166,6 +185,9 @@ struct Layer {
 
 /// Orbits its focus, with the world's z axis upward.
 struct Camera {
+  /// What an unset focus and radius are fitted to. The last holds all of the object while the camera orbits.
+  enum class Fit { box, object, orbit };
+
   /// In degrees. Zero looks at the front, or along +y where there is no anatomical space.
   double azimuth = 30;
   double elevation = 20;
@@ -175,9 +197,64 @@ struct Camera {
   double radius = 0;
   double zoom = 1;
   bool orthographic = false;
+  double roll = 0;
+  /// It goes back to the box once it has been used, so no scene file has it.
+  Fit fit = Fit::box;
 
   bool operator==(const Camera&) const = default;
 };
+
+struct SavedView {
+  std::string name;
+  Camera camera;
+
+  bool operator==(const SavedView&) const = default;
+};
+
+enum class SliceLayout { beside, four_up };
+enum class Sampling { linear, nearest };
+enum class SlabMode { mean, max };
+
+/// What the slices share. They meet at the view's crosshair.
+struct SliceLook {
+  SliceLayout layout = SliceLayout::beside;
+  /// The name or the normal of one that takes the whole picture, or nothing.
+  std::string alone;
+  /// In degrees about the world's x, y and z axes in turn.
+  Double3 turn;
+  double zoom = 1;
+  /// Unset: the middle of the volume.
+  std::optional<Double3> focus;
+  Sampling sampling = Sampling::linear;
+  /// A world length.
+  double slab = 0;
+  SlabMode slab_mode = SlabMode::mean;
+  /// The names of those that are drawn in the 3D view, or "all".
+  std::vector<std::string> planes;
+  bool has_marks = true;
+
+  bool operator==(const SliceLook&) const = default;
+};
+
+/// Two world positions for a length, or three for the angle at the second.
+struct Measure {
+  std::vector<Double3> points;
+
+  bool operator==(const Measure&) const = default;
+};
+
+/// What a picture says about itself.
+struct Captions {
+  std::string title;
+  bool time_stamp = false;
+  bool axes = false;
+  bool orientation = false;
+  bool legend = false;
+
+  bool operator==(const Captions&) const = default;
+};
+
+enum class Style { dark, white };
 
 /// What all layers share.
 struct View {
@@ -202,7 +279,14 @@ struct View {
   bool scale_bar = false;
   bool slices = false;
   std::optional<Double3> crosshair;
+  SliceLook slice;
+  std::vector<Measure> measures;
+  Captions captions;
+  Style style = Style::dark;
+  std::vector<SavedView> views;
 
+  /// In pictures of their own.
+  bool shows_slices() const { return slices || !slice.alone.empty(); }
   bool operator==(const View&) const = default;
 };
 
@@ -219,5 +303,7 @@ struct Scene {
 };
 
 inline Scene scene_of(Input input) { return {{Layer{std::move(input)}}}; }
+/// For showing a volume's file: its data chooses the colours, a pair of levels, the atoms and the camera.
+Scene first_scene_of(Input input);
 
 }  // namespace inkvis

@@ -134,7 +134,8 @@ void write_layer(Json& json, const fs::path& path, const Scene& scene, size_t la
 int version_needed(Scene scene) {
   // It is set for every time series, but shows only in that mode.
   if (Look& look = scene.first().look; look.mode != Mode::volume) look.preset_range.reset();
-  int version = scene.layers.size() > 1 ? 2 : 1;
+  const bool has_new_preset = is_one_of(scene.first().look.preset, {"ct-vessels", "ct-lung", "fluorescence"});
+  int version = scene.layers.size() > 1 || has_new_preset ? 2 : 1;
   for (const Setting& setting : settings()) {
     if (setting.get(scene) != setting.get(Scene{})) version = std::max(version, setting.version);
   }
@@ -190,19 +191,21 @@ Scene read_scene(const fs::path& path) {
   }
 }
 
-void write_scene(const Scene& scene, const fs::path& path) {
+std::string scene_text(const Scene& scene, const fs::path& path) {
   const int version = version_needed(scene);
   Json json{{kVersionKey, version}};
   write_layer(json, path, scene, 0, version);
   for (size_t layer = 1; layer < scene.layers.size(); ++layer)
     write_layer(json[kLayersKey].emplace_back(), path, scene, layer, version);
-  const std::string text = json_text(json);
+  std::string text = json_text(json);
   if (text.size() > kMaxBytes) {
     throw Error(
         fmt::format("{}: its lists of labels would take it over {}, the limit for a scene; hide or colour fewer",
                     path.string(), describe_bytes(kMaxBytes)));
   }
-  write_text_file(path, text);
+  return text;
 }
+
+void write_scene(const Scene& scene, const fs::path& path) { write_text_file(path, scene_text(scene, path)); }
 
 }  // namespace inkvis

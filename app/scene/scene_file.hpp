@@ -16,5 +16,7 @@ bool is_scene_file(const std::filesystem::path& path);
 Scene read_scene(const std::filesystem::path& path);
 
 void write_scene(const Scene& scene, const std::filesystem::path& path);
+/// What that would write.
+std::string scene_text(const Scene& scene, const std::filesystem::path& path);
 
 }  // namespace inkvis

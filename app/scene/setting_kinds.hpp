@@ -1,4 +1,4 @@
-// How a member of a scene becomes a Setting. Only the table in settings.cpp includes this.
+// How a member of a scene becomes a Setting. Only the files of the table include this.
 #pragma once
 
 #include <fmt/format.h>

@@ -9,7 +9,9 @@
 #include "scene/colours.hpp"
 #include "scene/label_looks.hpp"
 #include "scene/setting_kinds.hpp"
+#include "scene/slices.hpp"
 #include "scene/strategies.hpp"
+#include "scene/view_settings.hpp"
 #include "volume/placement.hpp"
 
 namespace inkvis {
@@ -258,6 +260,18 @@ std::vector<Setting> surface_settings() {
   };
 }
 
+Setting window_setting() {
+  Setting setting = plain({"window", "Window", "LOW:HIGH",
+                           "The values shown as black and white in slices and mip; for CT also soft-tissue, lung, "
+                           "bone, brain or vessels"},
+                          INKVIS_OF_LAYER(look.window));
+  setting.from_text = [set = setting.from_text](Scene& scene, size_t layer, std::string_view text) {
+    const auto* preset = std::ranges::find(kWindowPresets, text, &WindowPreset::name);
+    set(scene, layer, preset != std::end(kWindowPresets) ? to_text(preset->range) : std::string(text));
+  };
+  return setting;
+}
+
 std::vector<Setting> picture_settings() {
   return {
       choice({"mode", "Mode", "", "Triangles, traced surfaces, volume rendering or maximum intensity"},
@@ -294,8 +308,7 @@ std::vector<Setting> picture_settings() {
       plain({"lighting", "Lighting", "", "Light the volume by its gradient"}, INKVIS_OF_LAYER(look.lighting)),
       plain({"with-surfaces", "Show surfaces too", "", "Draw the meshes inside a volume or mip picture"},
             INKVIS_OF_LAYER(look.with_surfaces)),
-      plain({"window", "Window", "LOW:HIGH", "The values shown as black and white in slices and mip"},
-            INKVIS_OF_LAYER(look.window)),
+      window_setting(),
       plain({"clip", "Clip plane", "", "Cut the picture with a plane"}, INKVIS_OF_VIEW(clip)),
       plain({"clip-point", "Through", "X,Y,Z", "A world position on the clip plane"}, INKVIS_OF_VIEW(clip_point)),
       plain({"clip-normal", "Normal", "X,Y,Z", "Points to the side that is cut away"}, INKVIS_OF_VIEW(clip_normal),
@@ -341,8 +354,11 @@ std::span<const Setting> settings() {
     add(Setting::Group::data, layer_data_settings(), 2);
     add(Setting::Group::surface, surface_settings(), 1);
     add(Setting::Group::surface, label_settings(), 2);
+    add(Setting::Group::picture, {style_setting()}, 2);
     add(Setting::Group::picture, picture_settings(), 1);
     add(Setting::Group::picture, layer_picture_settings(), 2);
+    add(Setting::Group::picture, slice_settings(), 2);
+    add(Setting::Group::picture, figure_settings(), 2);
     return all;
   }();
   return table;
