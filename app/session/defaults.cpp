@@ -1,5 +1,6 @@
 #include "session/defaults.hpp"
 
+#include "session/first_look.hpp"
 #include "session/requests.hpp"
 
 namespace inkvis {
@@ -18,6 +19,29 @@ void resolve_layer(Layer& layer, Device& device, const Volume& volume) {
   if (!look.preset_range && volume.info.times.size() > 1) look.preset_range = survey.bulk;
 }
 
+void fit_view(Scene& scene, Device& device, const Contents& contents, const BoxCorners& corners) {
+  View& view = scene.view;
+  Camera& camera = view.camera;
+  const Space space = contents.lead().info.geometry.space;
+  if (camera.fit != Camera::Fit::box && camera.radius == 0) {
+    // Axes and planes span the box, and the axes' numbers lie outside it.
+    const bool needs_box = view.captions.axes || !view.slice.planes.empty();
+    std::vector<Double3> points = needs_box ? std::vector<Double3>() : object_points(scene, device, contents);
+    for (size_t i = 0; needs_box && i < corners.size(); ++i)
+      points.push_back(centre_of(corners) + (corners[i] - centre_of(corners)) * (view.captions.axes ? 1.15 : 1));
+    if (!points.empty()) fit_camera_round(camera, points, space);
+  }
+  camera.fit = Camera::Fit::box;
+  fit_camera(camera, corners, space);
+}
+
+/// A slice through it is as sharp as the data, where one between two samples would blend them.
+Double3 nearest_sample(const VolumeInfo& info, Double3 world) {
+  Double3 index = info.geometry.to_index(world);
+  for (int axis = 0; axis < 3; ++axis) index[axis] = std::floor(index[axis] + 0.501);
+  return info.geometry.to_world(index);
+}
+
 }  // namespace
 
 void resolve_defaults(Scene& scene, Device& device, const Volume& volume) {
@@ -26,13 +50,17 @@ void resolve_defaults(Scene& scene, Device& device, const Volume& volume) {
 
 void resolve_defaults(Scene& scene, Device& device, const Contents& contents) {
   for (size_t i = 0; i < contents.size(); ++i) {
-    if (contents[i].volume) resolve_layer(scene.layers[i], device, *contents[i].volume);
+    if (!contents[i].volume) continue;
+    resolve_layer(scene.layers[i], device, *contents[i].volume);
+    take_first_look(scene.layers[i], *contents[i].volume);
   }
   const BoxCorners corners = corners_of(scene, contents, true);
   View& view = scene.view;
-  fit_camera(view.camera, corners, contents.lead().info.geometry.space);
+  const bool is_first = view.camera.fit != Camera::Fit::box;
+  fit_view(scene, device, contents, corners);
   if (!view.clip_point) view.clip_point = centre_of(corners);
-  if (!view.crosshair) view.crosshair = centre_of(corners);
+  if (!view.crosshair)
+    view.crosshair = is_first ? nearest_sample(contents.lead().info, centre_of(corners)) : centre_of(corners);
 }
 
 void forget_choices(Scene& scene, size_t number, const Volume& before, const Volume& now) {
@@ -49,13 +77,15 @@ void forget_choices(Scene& scene, size_t number, const Volume& before, const Vol
   // Other samples of the same object lie in the same place.
   const bool is_resampled = load.resolution != old.resolution || load.resample != old.resample;
   if (number == 0 && ((new_grid && !is_resampled) || new_frame)) {
-    scene.view.camera = {};
-    scene.view.clip_point = scene.view.crosshair = std::nullopt;
+    scene.view.camera = {.fit = Camera::Fit::object};
+    scene.view.clip_point = scene.view.crosshair = scene.view.slice.focus = std::nullopt;
+    scene.view.measures.clear();
   }
   if (load.array != old.array || load.component != old.component || load.series != old.series ||
       now.input.derive != before.input.derive) {
     layer.keep_surfaces(0);
     layer.add_surface({});
+    layer.first_look.pair = true;
     layer.look.window = layer.look.preset_range = std::nullopt;
     layer.look.transfer.clear();
   }

@@ -19,10 +19,10 @@ struct FigureOptions {
 };
 
 struct MovieOptions {
-  enum class Kind { time, turntable, level };
+  enum class Kind { time, turntable, level, views };
 
   Kind kind = Kind::turntable;
-  /// 0: one per time step, or 120.
+  /// 0: one per time step, two seconds from each view to the next, or 120.
   int frames = 0;
   int per_second = 30;
   /// Of a level sweep; unset for the bulk of the values.

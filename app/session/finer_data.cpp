@@ -31,9 +31,10 @@ std::optional<Section> section_for(const Scene& scene, size_t layer, const Volum
                                    const Device& device) {
   const VolumeInfo& full = volume.full_info();
   Input input = volume.input;
-  // A filter needs the samples to either side.
-  if (!scene.view.slices || !scene.view.crosshair || !scene.layers[layer].visible || !volume.overview ||
-      full.resolutions.empty() || volume.labels || input.denoise > 0 || input.derive != Derived::none)
+  // A filter or a slab needs the samples to either side.
+  if (!scene.view.shows_slices() || scene.view.slice.slab > 0 || !scene.view.crosshair ||
+      !scene.layers[layer].visible || !volume.overview || full.resolutions.empty() || volume.labels ||
+      input.denoise > 0 || input.derive != Derived::none)
     return std::nullopt;
   input.colour_by.clear();
   input.colour_source.clear();

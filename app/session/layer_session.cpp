@@ -105,9 +105,9 @@ bool LayerSession::fetch_ahead(const Input& next, const std::vector<SharedVolume
 
 void LayerSession::set_level(Layer& layer, size_t surface, Level level) {
   level_.forget();
-  Level& present = layer.surfaces[surface].level;
+  const Level present = layer.surfaces[surface].level;
   if (Progress progress; level.kind != Level::Kind::percent) {
-    present = Level::of(volume_->value_of(level, host_.device, progress));
+    layer.move_level(surface, volume_->value_of(level, host_.device, progress));
     return;
   }
   level_.want({surface, present}, [&device = host_.device, volume = volume_, level](Progress& progress) {
@@ -131,7 +131,7 @@ void LayerSession::update_level(Layer& layer, size_t number) {
   if (!level_.result()) return;
   if (const LevelEdit edit = *level_.wanted();
       edit.surface < layer.surfaces.size() && layer.surfaces[edit.surface].level == edit.before)
-    layer.surfaces[edit.surface].level = Level::of(*level_.result());
+    layer.move_level(edit.surface, *level_.result());
   level_.forget();
 }
 

@@ -41,10 +41,10 @@ std::optional<Session::Failure> Session::poll(Async<Key, Value>& work, const Sce
   return failure_for(error, about, 0, controls);
 }
 
-Session::FirstLook Session::load_layers(Device& device, const Scene& wanted, const Contents& held, Explain explain,
-                                        Progress& progress) {
+Session::LoadedLayers Session::load_layers(Device& device, const Scene& wanted, const Contents& held, Explain explain,
+                                           Progress& progress) {
   LayerOpener opener(wanted, held, progress);
-  FirstLook look{.problems = std::vector<std::string>(opener.scene.layers.size())};
+  LoadedLayers look{.problems = std::vector<std::string>(opener.scene.layers.size())};
   // Gives the words for what `work` threw, if that need not end the whole load.
   std::exception_ptr first_failure;
   const auto problem_of = [&](Controls controls, const std::function<void()>& work) -> std::string {
@@ -80,7 +80,7 @@ Session::FirstLook Session::load_layers(Device& device, const Scene& wanted, con
 
 std::optional<Scene> Session::scene_for(const std::string& path) try {
   if (is_scene_file(path)) return read_scene(path);
-  Scene wanted = scene_of({path});
+  Scene wanted = first_scene_of({path});
   wanted.first().wishes.follows_header = true;
   return wanted;
 } catch (const Error& error) {
@@ -96,6 +96,9 @@ void Session::open(const std::string& path) {
     if (layer().look.blend != Blend::add) wanted->first().look.mode = layer().look.mode;
     wanted->view.strategy = scene.view.strategy;
     wanted->view.slices = scene.view.slices;
+    wanted->view.slice = {.layout = scene.view.slice.layout, .sampling = scene.view.slice.sampling};
+    wanted->view.style = scene.view.style;
+    wanted->view.silhouettes = scene.view.silhouettes;
     wanted->view.background = scene.view.background;
   }
   open(*wanted, path);
@@ -160,7 +163,7 @@ void Session::drop(std::vector<std::string> paths) {
   for (const std::string& path : std::span(paths).subspan(1)) add(path);
 }
 
-void Session::take_layers(const FirstLook& look, size_t first) {
+void Session::take_layers(const LoadedLayers& look, size_t first) {
   for (size_t i = first; i < look.scene.layers.size(); ++i) {
     Layer& added = scene.layers.emplace_back(look.scene.layers[i]);
     added.id = next_id_++;
@@ -177,7 +180,7 @@ void Session::take_layers(const FirstLook& look, size_t first) {
 void Session::update_opening() {
   if (const auto problem = poll(opening_, opening_.wanted().value_or(scene), Controls::none)) failure = problem;
   if (!opening_.result()) return;
-  const FirstLook look = *opening_.result();
+  const LoadedLayers look = *opening_.result();
   opening_.forget();
   scene = {{}, look.scene.view};
   selected_ = next_id_ = 0;
@@ -193,7 +196,7 @@ void Session::update_adding() {
     failure->adds = true;
   }
   if (!adding_.result()) return;
-  const FirstLook look = *adding_.result();
+  const LoadedLayers look = *adding_.result();
   adding_.forget();
   const size_t first = scene.layers.size();
   if (first + look.scene.layers.size() - layers_before_adding_ > kMaxLayers) return;
@@ -216,6 +219,13 @@ void Session::update(bool dragging) {
   if (const auto problem = poll(export_, scene, Controls::panels)) failure = problem;
   if (export_.result()) messages.insert(messages.end(), export_.result()->begin(), export_.result()->end());
   if (!export_.is_running()) export_.forget();
+  for (; !texts_.empty() && texts_.front().ready(); texts_.pop_front()) {
+    try {
+      messages.push_back("Saved " + texts_.front().take());
+    } catch (const std::exception& error) {
+      failure = {error.what()};
+    }
+  }
   if (layers_.empty()) return;
 
   match_layers();
@@ -315,7 +325,7 @@ std::pair<Scene, SharedVolume> Session::shown() const {
 }
 
 void Session::start_export(const std::string& path, std::function<std::vector<std::string>(Device&, Progress&)> work) {
-  if (is_exporting()) {
+  if (export_.is_running()) {
     failure = {"Another export is still running; wait for it, or cancel it."};
     return;
   }
@@ -325,6 +335,11 @@ void Session::start_export(const std::string& path, std::function<std::vector<st
     said.push_back("Saved " + path);
     return said;
   });
+}
+
+void Session::write_text(const std::string& path, std::string text) {
+  texts_.emplace_back([path, text = std::move(text)](Progress&) { return write_text_file(path, text), path; },
+                      host_.wake);
 }
 
 void Session::export_surfaces(const std::string& path, Measuring measuring, Writer write) {
@@ -367,7 +382,7 @@ std::optional<Session::Activity> Session::activity() const {
 }
 
 void Session::cancel() {
-  if (is_exporting()) return export_.forget();
+  if (export_.is_running()) return export_.forget();
   opening_.forget();
   adding_.forget();
   for (Layer& one : scene.layers) {

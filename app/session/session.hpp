@@ -103,13 +103,15 @@ class Session {
   using LabelWriter = std::function<std::vector<std::string>(Device&, const LabelSet&, const Look&,
                                                              const std::string& mean_of, Progress&)>;
   void export_labels(const std::string& path, bool with_means, LabelWriter write);
-  bool is_exporting() const { return export_.is_running(); }
+  /// A small file, also in the background, since the disk may be slow. It need not wait for an export.
+  void write_text(const std::string& path, std::string text);
+  bool is_exporting() const { return export_.is_running() || !texts_.empty(); }
 
   void undo() { history_.undo(scene); }
   void redo() { history_.redo(scene); }
 
  private:
-  struct FirstLook {
+  struct LoadedLayers {
     /// With what was chosen from other time steps, and the sentences that say so.
     Scene scene;
     Contents contents;
@@ -119,15 +121,15 @@ class Session {
   };
 
   /// Loads the layers that are not `held`. It throws what the first of them does, unless the others can do without it.
-  static FirstLook load_layers(Device& device, const Scene& wanted, const Contents& held, Explain explain,
-                               Progress& progress);
+  static LoadedLayers load_layers(Device& device, const Scene& wanted, const Contents& held, Explain explain,
+                                  Progress& progress);
   /// Unset, and with `failure` set, if the path is a scene file that cannot be read.
   std::optional<Scene> scene_for(const std::string& path);
   Failure failure_for(const std::exception& error, const Scene& about, size_t layer, Controls controls) const;
   /// As Async::poll, but what the job threw becomes the result. A DeviceError is thrown on.
   template <class Key, class Value>
   std::optional<Failure> poll(Async<Key, Value>& work, const Scene& about, Controls controls) const;
-  void take_layers(const FirstLook& look, size_t first);
+  void take_layers(const LoadedLayers& look, size_t first);
   void update_opening();
   void update_adding();
   void match_layers();
@@ -147,11 +149,13 @@ class Session {
   std::chrono::steady_clock::time_point last_step_;
   History history_;
 
-  Async<Scene, FirstLook> opening_{host_.wake};
+  Async<Scene, LoadedLayers> opening_{host_.wake};
   /// Its key has only the new layers, and its result all.
-  Async<Scene, FirstLook> adding_{host_.wake};
+  Async<Scene, LoadedLayers> adding_{host_.wake};
   size_t layers_before_adding_ = 0;
   Async<std::string, std::vector<std::string>> export_{host_.wake};
+  /// Each gives its path.
+  std::list<Job<std::string>> texts_;
 };
 
 }  // namespace inkvis

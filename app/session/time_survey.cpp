@@ -42,7 +42,7 @@ std::vector<std::string> open_choices(const Scene& scene) {
   std::vector<std::string> names;
   if (std::ranges::any_of(scene.first().surfaces, is_open)) names.emplace_back("iso");
   if (!look.colour_range && !scene.first().input.colour_by.empty()) names.emplace_back("colour-range");
-  if (!look.window && (look.mode == Mode::mip || scene.view.slices)) names.emplace_back("window");
+  if (!look.window && (look.mode == Mode::mip || scene.view.shows_slices())) names.emplace_back("window");
   if (!look.preset_range && look.mode == Mode::volume && look.transfer.empty()) names.emplace_back("preset-range");
   return names;
 }
