@@ -1,31 +1,32 @@
-// The scale bar, the colour legend and the marks on slices, laid out once for the window and for saved pictures.
+// What is drawn over the 3D view and over slices, laid out once for the window and for saved pictures.
 #pragma once
 
+#include "render/canvas.hpp"
+#include "scene/slices.hpp"
 #include "session/contents.hpp"
 
 namespace inkvis {
 
-/// In pixels from the top left.
-class Canvas {
- public:
-  virtual ~Canvas() = default;
-  virtual void rectangle(float left, float top, float right, float bottom, Float3 colour, float opacity) = 0;
-  /// `align` is the share of the text's width that lies left of x. y is the middle of the line.
-  virtual void text(float x, float y, float align, const std::string& text, Float3 colour) = 0;
+/// What reads well on the background. `clear` says that it is transparent.
+Float3 ink_for(const View& view, bool clear);
 
-  float width = 0;
-  float height = 0;
-  /// Of the text, and the unit of the layout.
-  float line = 0;
-};
+/// On a canvas that the 3D view fills: the scale bar, colour bars, orientation marker, measurements and axes. What
+/// finds no room beside those before it is left out. `scene` has its defaults resolved.
+void annotate(Canvas& canvas, const Scene& scene, const Contents& contents, Float3 ink);
 
-/// `scene` has its defaults resolved. `clear` says that the background is transparent. The legend is of the first layer
-/// that has one.
-void annotate(Canvas& canvas, const Scene& scene, const Contents& contents, bool clear);
-
-/// The crosshair, the directions and the name, on a canvas that the slice fills.
+/// Likewise on a slice: its name and number, the directions, a scale bar, the crosshair and the measurements in it.
 void annotate_slice(Canvas& canvas, const SliceView& slice, const RayCamera& camera, const Scene& scene,
                     const Contents& contents);
+/// The direction on the canvas, of unit length, of the line where the other slice crosses this one.
+Point crossing_of(const SliceView& slice, const SliceView& other);
+/// Whether a point counts as lying in the slice.
+bool is_in_slice(Double3 point, const RayCamera& camera, const Scene& scene, const Contents& contents);
+
+/// The parts that both have. The bar is in the lower right corner.
+void draw_scale_bar(Canvas& canvas, double world_per_pixel, const std::string& unit, Float3 ink, bool on_chip);
+void draw_measure(Canvas& canvas, const RayCamera& camera, const Measure& measure, const std::string& unit);
+/// Along three outer edges of the box.
+void draw_axes(Canvas& canvas, const RayCamera& camera, const BoxCorners& corners, const Geometry& world, Float3 ink);
 
 /// With as many digits as tell the places along `range` apart.
 std::string label_in(Range range, double value);
