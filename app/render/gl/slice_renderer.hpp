@@ -1,50 +1,62 @@
-// A window's three slices and the value at their crosshair. Each is made again only when it has changed.
+// A window's slices. Each is made again only when it has changed, and on another thread.
 #pragma once
 
-#include "inkvis/film/compositor.hpp"
-#include "render/gl/gl_interop.hpp"
+#include "base/job.hpp"
+#include "render/gl/objects.hpp"
 #include "render/slice_painter.hpp"
 
 namespace inkvis {
 
 class SliceRenderer {
  public:
-  explicit SliceRenderer(GlInterop& interop) : interop_(interop) {}
+  struct Wanted {
+    /// From 0 to 2.
+    int number;
+    RayCamera camera;
+    int width, height;
+  };
+  struct Picture {
+    /// Opaque, with rows from the bottom up. It is 0 until there is one, or if there was no memory for it.
+    gl::Object texture;
+    /// What it shows, which may be an earlier view.
+    Wanted of{};
+    bool had_no_room = false;
+  };
 
-  /// The texture of one of the `slice_views`, or 0 if there is no memory for it.
-  GLuint texture(int number, const Scene& scene, const Contents& contents, const RayCamera& camera, int width,
-                 int height);
+  /// `wake` is called, on another thread, when pictures are ready.
+  SliceRenderer(const Device& device, std::function<void()> wake) : device_(device.sibling()), wake_(std::move(wake)) {}
 
-  /// Whether a texture has changed since the last call.
-  bool take_news() { return std::exchange(has_news_, false); }
-
-  /// In rescaled units. `at` is within the volume.
-  double value_at(const SharedVolume& volume, Int3 at);
-  /// The label that the slices show there in a layer of labels, or null.
-  const Label* label_at(const Scene& scene, const Contents& contents, size_t layer, Double3 point);
+  /// Starts on those that are stale, and waits a moment for them. While a button `is_held`, slow ones are made
+  /// coarsely. Returns whether a texture has changed. `scene` has its defaults resolved.
+  bool refresh(const Scene& scene, const Contents& contents, std::vector<Wanted> wanted, float line_width,
+               bool is_held);
+  const Picture& picture(int number) const { return pictures_.at(number); }
 
  private:
-  struct Slice {
-    std::optional<SharedPicture> picture;
+  struct Painted {
+    Wanted of;
+    /// Empty if there was no memory.
+    std::vector<uint32_t> pixels;
+  };
+  /// What was last asked of a slice.
+  struct Key {
     Scene scene;
     SeenContents contents;
-    std::pair<int, int> size;
-    bool fitted = false;
+    std::array<Double3, 3> camera;
+    int width, height;
+    bool operator==(const Key&) const = default;
   };
 
-  GlInterop& interop_;
-  SlicePainter painter_{interop_.device()};
-  Compositor compositor_{interop_.device()};
-  Buffer bytes_{interop_.device().overhead_memory()};
-  std::array<Slice, 3> slices_;
-  bool has_news_ = false;
-  struct Probe {
-    std::weak_ptr<const Volume> volume;
-    Int3 at;
-    double value;
-  };
-  /// The last of each volume.
-  std::vector<Probe> probes_;
+  bool collect();
+
+  std::unique_ptr<Device> device_;
+  std::function<void()> wake_;
+  SlicePainter painter_{*device_};
+  std::array<Picture, 3> pictures_;
+  std::array<std::optional<Key>, 3> keys_;
+  /// The job writes it, and it is read only while there is none.
+  double milliseconds_per_pixel_ = 0;
+  std::unique_ptr<Job<std::vector<Painted>>> job_;
 };
 
 }  // namespace inkvis
