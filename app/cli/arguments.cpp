@@ -37,7 +37,7 @@ class Parser {
     app_.footer(
         "FILE is a volume, a folder of slices, a Zarr store or its URL, a scene (.json), or builtin:NAME[:SIZE] with\n"
         "one of vortex, gyroid, sphere, marschner-lobb and noise. `inkvis SUBCOMMAND --help` lists more options.");
-    add_scene(app_, Group::picture)->description("What to show; without it, a built-in field");
+    add_scene(app_, Group::picture)->description("What to show; without it, a start screen");
     add_size(app_, "Size of the window");
 
     CLI::App& info = command("info", "Print a volume's size, type, range, arrays, time steps and geometry", run_info);
@@ -76,6 +76,7 @@ class Parser {
     const CLI::App* chosen = app_.get_subcommands().empty() ? &app_ : app_.get_subcommands()[0];
     const std::string subcommand = chosen == &app_ ? "" : chosen->get_name();
     layers_[0].file = file_;
+    invocation_.has_file = !file_.empty();
     build_scene(invocation_, layers_, view_, subcommand);
     if (movie_kind_) invocation_.movie.emplace(movie_).kind = *movie_kind_;
     if (const std::string& volume = invocation_.scene.first().input.file;
@@ -151,8 +152,10 @@ class Parser {
         ->check(CLI::Range(1, 8));
     app.add_option("--samples", invocation_.figure.samples, "Rays per pixel in the traced modes")
         ->check(CLI::Range(1, 65536));
+    text(app, "--profile", "FILE.csv", "Write the values along the last length of --measure", invocation_.table);
     CLI::Option* movie =
-        choice(app, "--movie", "Play the time steps, orbit, or sweep the level", {"time", "turntable", "level"},
+        choice(app, "--movie", "Play the time steps, orbit, sweep the level, or fly through the saved views",
+               {"time", "turntable", "level", "views"},
                [this](size_t i) { movie_kind_ = static_cast<MovieOptions::Kind>(i); });
     app.add_option("--frames", movie_.frames, "Frames of the movie")->check(CLI::Range(1, 1000000))->needs(movie);
     app.add_option("--fps", movie_.per_second, "Frames per second of a video")->check(CLI::Range(1, 240))->needs(movie);
@@ -255,9 +258,9 @@ class Parser {
         ->trigger_on_parse();
     std::vector<std::string> views;
     for (const NamedView& view : kNamedViews) views.emplace_back(view.name);
-    choice(app, "--view", "Look from this side", views, [this](size_t i) {
-      view_ = &kNamedViews[i];
-    })->group(heading(Group::picture));
+    parsed(app, "--view", join(views, "|") + "|NAME", "Look from this side, or from a saved view",
+           [this](const std::string& name) { view_ = name; })
+        ->group(heading(Group::picture));
     add_machine(app);
     return app.add_option("FILE", file_, "A volume, a folder, a scene or builtin:NAME[:SIZE]")->type_name("");
   }
@@ -276,7 +279,7 @@ class Parser {
   std::string file_;
   std::vector<LayerWords> layers_{{}};
   std::set<std::string> repeated_;
-  const NamedView* view_ = nullptr;
+  std::string view_;
   MovieOptions movie_;
   std::optional<MovieOptions::Kind> movie_kind_;
 };

@@ -14,6 +14,8 @@ namespace inkvis {
 /// A parsed command line.
 struct Invocation {
   Scene scene;
+  /// Without FILE, the scene has a built-in field.
+  bool has_file = true;
   /// Empty unless FILE was a scene.
   std::string scene_file;
   /// The names of the options on the command line, without their dashes.
@@ -27,7 +29,7 @@ struct Invocation {
   std::string save_scene;
   bool json = false;
 
-  /// extract
+  /// extract, and the profile of render
   std::string table;
 
   /// render

@@ -41,23 +41,24 @@ std::vector<Rule> picture_rules(const Invocation& invocation) {
   const Look& look = invocation.scene.first().look;
   const View& view = invocation.scene.view;
   const bool marched = look.mode == Mode::volume || look.mode == Mode::mip;
+  const bool has_slices = view.shows_slices() || !view.slice.planes.empty();
   const bool is_channel = !invocation.scene.first().wishes.channels.empty() || look.window_map == "colour";
   const bool is_video = invocation.movie && lower_extension(invocation.output) != ".png";
   const bool has_values = maps_values(invocation.scene.first());
   const bool is_coloured = has_values || look.show_order || look.piece_colours != PieceColours::off;
   const bool is_level_unused =
-      marched && !look.with_surfaces && !view.slices && (look.mode == Mode::mip || !look.transfer.empty());
+      marched && !look.with_surfaces && !has_slices && (look.mode == Mode::mip || !look.transfer.empty());
   const bool is_mapped = has_values || look.show_order || look.preset == "colour-map";
   return {
-      {marched && !look.with_surfaces && !view.slices && !is_channel,
+      {marched && !look.with_surfaces && !has_slices && !is_channel,
        {"colour", "inside"},
        "no surface is shown; add --with-surfaces"},
       {marched && !look.with_surfaces,
        {"opacity", "cap", "shadows", "occlusion", "silhouettes", "solid-cut"},
        "no surface is shown; add --with-surfaces"},
       {is_level_unused, {"iso"}, "no surface is shown, and no preset starts from the level; add --with-surfaces"},
-      {marched && !look.with_surfaces && !view.slices, {"pair"}, "no surface is shown; add --with-surfaces"},
-      {look.shows_meshes() && is_coloured && !view.slices,
+      {marched && !look.with_surfaces && !has_slices, {"pair"}, "no surface is shown; add --with-surfaces"},
+      {look.shows_meshes() && is_coloured && !has_slices,
        {"colour"},
        "--colour-by, --colour-pieces and --show-order replace it"},
       {look.show_order, {"colour-by", "colour-pieces"}, "--show-order replaces it"},
@@ -72,15 +73,22 @@ std::vector<Rule> picture_rules(const Invocation& invocation) {
       {!look.transfer.empty(), {"preset", "preset-range"}, "--transfer replaces the preset"},
       {!marched, {"step", "with-surfaces"}, "that is for --mode volume or mip"},
       {look.mode == Mode::mesh, {"samples"}, "meshes are not traced; --supersample smooths their edges"},
-      {look.mode != Mode::mip && !view.slices && !is_channel,
+      {look.mode != Mode::mip && !has_slices && !is_channel,
        {"window", "window-map"},
        "that is for --mode mip and --slices"},
-      {!view.slices, {"crosshair", "slice-opacity", "slice-outlines"}, "add --slices"},
+      {!has_slices, {"crosshair", "slice-opacity", "slice-outlines", "slice-turn", "sampling", "slab"}, "add --slices"},
+      {!view.shows_slices(), {"slice-zoom", "slice-focus", "slice-marks"}, "add --slices"},
+      {view.slice.slab == 0, {"slab-mode"}, "add --slab"},
+      {!view.slice.alone.empty(),
+       {"slices", "layout", "slice-planes", "axes", "orientation", "roll", "azimuth", "elevation", "zoom", "view"},
+       "--slice shows that slice alone"},
       {!view.clip, {"clip-point", "clip-normal", "solid-cut"}, "add --clip"},
       {!has_values, {"colour-range"}, "add --colour-by"},
       {!is_mapped, {"colour-map"}, "add --colour-by, --show-order or --preset colour-map"},
       {is_video, {"transparent"}, "videos are opaque; write .png frames"},
-      {!is_video, {"fps"}, "only a video has a frame rate"},
+      {!is_video && !(invocation.movie && invocation.movie->kind == MovieOptions::Kind::views),
+       {"fps"},
+       "only a video has a frame rate"},
       {invocation.movie && invocation.movie->kind != MovieOptions::Kind::level,
        {"levels"},
        "that is for --movie level"},

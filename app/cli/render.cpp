@@ -1,4 +1,6 @@
 #include <algorithm>
+#include "base/output_file.hpp"
+#include "base/usage_error.hpp"
 #include "cli/idle_options.hpp"
 #include "cli/terminal.hpp"
 
@@ -14,6 +16,7 @@
 #include "scene/scene_file.hpp"
 #include "session/defaults.hpp"
 #include "session/finer_data.hpp"
+#include "session/measuring.hpp"
 #include "session/time_survey.hpp"
 #include "session/wording.hpp"
 
@@ -54,17 +57,24 @@ void render_with(Painter& painter, const Invocation& invocation) {
   Device& device = painter.store().device();
   Scene scene = invocation.scene;
   Contents contents = load_layers_with_notes(device, scene);
-  check_clashes(invocation.movie ? Movie::outputs(invocation.output, *invocation.movie, contents)
+  check_clashes(invocation.movie ? Movie::outputs(invocation.output, *invocation.movie, scene, contents)
                                  : std::vector{invocation.output},
                 invocation, contents.files());
   const bool plays_steps = invocation.movie && invocation.movie->kind == MovieOptions::Kind::time;
   if (plays_steps) survey_steps(scene, device, contents);
+  // An object that changes needs all of its box, and one that is seen from all sides more room than from one.
+  if (Camera::Fit& fit = scene.view.camera.fit; invocation.movie && fit != Camera::Fit::box)
+    fit = plays_steps || invocation.movie->kind == MovieOptions::Kind::level ? Camera::Fit::box : Camera::Fit::orbit;
   resolve_defaults(scene, device, contents);
   if (std::ranges::any_of(drawn_layers(scene, contents), [&](size_t i) {
         return contents[i].volume->overview && scene.layers[i].is_drawn_finished();
       }))
     note("--smooth, --triangles, --tolerance and --colour-pieces do not apply to an overview");
   const Scene shown = with_finer_data(scene, device, contents, !plays_steps);
+  if (!invocation.table.empty() && (invocation.team == nullptr || invocation.team->is_first())) {
+    check_clashes({invocation.table}, invocation, contents.files());
+    write_text_file(invocation.table, profile_csv(profile_along(device, shown, contents, *last_length(shown.view))));
+  }
   Renderer renderer(painter);
   if (invocation.movie) {
     // The movie may need this step's memory for the next.
@@ -107,6 +117,9 @@ void render_with_opengl([[maybe_unused]] const Invocation& invocation) {
 void run_render(const Invocation& invocation) {
   check_output(invocation.output, invocation.movie ? movie_extensions() : std::vector<std::string>{".png"});
   check_output(invocation.save_scene, {".json"});
+  check_output(invocation.table, {".csv"});
+  if (!invocation.table.empty() && last_length(invocation.scene.view) == nullptr)
+    throw UsageError("--profile needs a line; give its ends, as in --measure 0,0,0/4,5,6");
   if (!invocation.movie) check_clashes({invocation.output}, invocation, files_named_in(invocation.scene));
   // Starting OpenGL would take longer than it could save, so it draws only if it is asked for.
   if (invocation.machine.raster == Raster::gl) return render_with_opengl(invocation);

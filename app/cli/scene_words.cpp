@@ -4,6 +4,7 @@
 
 #include "base/text.hpp"
 #include "scene/layers.hpp"
+#include "scene/saved_views.hpp"
 #include "scene/scene_file.hpp"
 #include "scene/settings.hpp"
 
@@ -30,6 +31,9 @@ std::set<std::string> apply_words(const LayerWords& words, Scene& scene, size_t 
     given.insert(found->first);
   }
   Layer& layer = scene.layers[number];
+  if (has_any(given, {"iso", "inside"}) || words.pair) layer.first_look.pair = false;
+  if (given.contains("radius")) scene.view.camera.fit = Camera::Fit::box;
+  if (given.contains("layout") && !given.contains("slices")) scene.view.slices = true;
   if (words.pair) {
     add_opposite_surface(layer);
     given.insert("pair");
@@ -41,6 +45,19 @@ std::set<std::string> apply_words(const LayerWords& words, Scene& scene, size_t 
   if (!has_any(given, {"mode", "iso"})) layer.look.mode = Mode::mip;
   given.insert("channels");
   return given;
+}
+
+/// It comes before the other options, which may change it, but after any that saves views.
+void take_view(Scene& scene, const std::vector<LayerWords>& layers, const std::string& name, Spelling spell) {
+  for (const LayerWords& words : layers) {
+    if (const auto views = words.settings.find("views"); views != words.settings.end())
+      apply_words({.settings = {*views}}, scene, 0, spell);
+  }
+  try {
+    look_from(scene.view, name);
+  } catch (const UsageError& error) {
+    throw UsageError(spell("view") + ": " + error.what());
+  }
 }
 
 /// Whether the options say what the samples are, so that the file's header is not asked.
@@ -84,7 +101,7 @@ void keep_first_samples(Invocation& invocation) {
 
 }  // namespace
 
-void build_scene(Invocation& invocation, const std::vector<LayerWords>& layers, const NamedView* view,
+void build_scene(Invocation& invocation, const std::vector<LayerWords>& layers, const std::string& view,
                  std::string_view subcommand, Spelling spell) {
   Scene& scene = invocation.scene;
   scene.layers.clear();
@@ -92,16 +109,16 @@ void build_scene(Invocation& invocation, const std::vector<LayerWords>& layers, 
   for (const LayerWords& words : layers) {
     const size_t number = scene.layers.size();
     const bool is_scene = is_scene_file(words.file);
-    const Scene own =
-        is_scene ? read_scene(words.file) : scene_of({words.file.empty() ? "builtin:vortex" : words.file});
+    const Input input{words.file.empty() ? "builtin:vortex" : words.file};
+    const bool is_shown = subcommand.empty() || subcommand == "render";
+    const Scene own = is_scene ? read_scene(words.file) : is_shown ? first_scene_of(input) : scene_of(input);
     scene.layers.insert(scene.layers.end(), own.layers.begin(), own.layers.end());
     if (number == 0) {
       scene.view = own.view;
       if (is_scene) invocation.scene_file = words.file;
       // Written meshes are in its order anyway, so any other would mean extracting twice.
       if (!is_scene && subcommand == "extract") scene.view.strategy = kOrderedStrategy;
-      if (view != nullptr)
-        std::tie(scene.view.camera.azimuth, scene.view.camera.elevation) = std::pair(view->azimuth, view->elevation);
+      if (!view.empty()) take_view(scene, layers, view, spell);
     }
     is_file.resize(scene.layers.size(), !is_scene);
     invocation.given_to.resize(scene.layers.size());

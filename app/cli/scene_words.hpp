@@ -6,7 +6,6 @@
 
 #include "cli/commands.hpp"
 #include "cli/remedies.hpp"
-#include "scene/camera.hpp"
 #include "session/wording.hpp"
 
 namespace inkvis {
@@ -20,9 +19,9 @@ struct LayerWords {
   std::string channels;
 };
 
-/// Sets the invocation's scene, its file, and what was given to each layer. `view` may be null. The window's subcommand
-/// has no name. Throws Error or UsageError.
-void build_scene(Invocation& invocation, const std::vector<LayerWords>& layers, const NamedView* view,
+/// Sets the invocation's scene, its file, and what was given to each layer. `view` may be empty. The window's
+/// subcommand has no name. Throws Error or UsageError.
+void build_scene(Invocation& invocation, const std::vector<LayerWords>& layers, const std::string& view,
                  std::string_view subcommand, Spelling spell = as_flag);
 
 }  // namespace inkvis

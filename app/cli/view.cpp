@@ -31,8 +31,10 @@ void run_view(const Invocation& invocation) {
 #if INKVIS_WITH_WINDOW
   try {
     const bool sized = invocation.size_given;
-    run_window(invocation.scene, invocation.scene_file, invocation.machine, sized ? invocation.figure.width : 0,
-               sized ? invocation.figure.height : 0);
+    // Options that say how to show something, but not what, are for the built-in field.
+    const bool has_scene = invocation.has_file || invocation.scene.layers.size() > 1 || !invocation.given_to[0].empty();
+    run_window(has_scene ? std::optional(invocation.scene) : std::nullopt, invocation.scene_file, invocation.machine,
+               sized ? invocation.figure.width : 0, sized ? invocation.figure.height : 0);
   } catch (const NoDisplay& error) {
     render_instead(invocation, error.what());
   }

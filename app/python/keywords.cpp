@@ -18,24 +18,16 @@ std::string in_keywords(const Advice& advice) {
   return advice.kind == Advice::Kind::turn_on ? step + "=True" : step;
 }
 
-const NamedView& view_named(const std::string& name) try {
-  std::vector<std::string> names;
-  for (const NamedView& view : kNamedViews) names.emplace_back(view.name);
-  return kNamedViews[choose(names, name)];
-} catch (const UsageError& error) {
-  throw UsageError(std::string("view: ") + error.what());
-}
-
 }  // namespace
 
 Scene scene_from(const std::vector<std::pair<std::string, Keywords>>& files) {
   std::vector<LayerWords> layers;
-  const NamedView* view = nullptr;
+  std::string view;
   for (const auto& [file, keywords] : files) {
     LayerWords& words = layers.emplace_back(LayerWords{file, keywords});
     if (keywords.contains("pair")) words.pair = parse<bool>(keywords.at("pair"));
     if (keywords.contains("channels")) words.channels = keywords.at("channels");
-    if (keywords.contains("view")) view = &view_named(keywords.at("view"));
+    if (keywords.contains("view")) view = keywords.at("view");
   }
   Invocation invocation;
   build_scene(invocation, layers, view, "render", as_keyword);

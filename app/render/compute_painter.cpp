@@ -23,14 +23,6 @@ std::optional<ScreenLine> on_screen(const Shot::Edge& edge, const Projection& vi
   return ScreenLine{a.x, a.y, b.x, b.y, edge.in_front};
 }
 
-Silhouettes silhouettes_on(const Film& film, const Shot& shot) {
-  if (film.ids == nullptr) return {};
-  const RayCamera& camera = shot.view.camera;
-  const auto pixel = static_cast<float>(2 * length(camera.up) * camera.part_size[1] / film.height);
-  return {divide_up(shot.options.silhouette_radius() * film.height, shot.view.height), camera.orthographic ? pixel : 0,
-          camera.orthographic ? 0 : pixel};
-}
-
 }  // namespace
 
 ComputePainter::ComputePainter(Device& device, uint64_t max_triangles, BufferSet* buffers)
@@ -107,14 +99,14 @@ Film ComputePainter::trace(const Shot& shot, const RayRequest& request, const Fi
 void ComputePainter::paint_layer(const Shot& shot, const Film& meshes) {
   composition_.meshes = meshes;
   layer_picture_ = {};
-  if (shot.has_meshes) layer_picture_.films.push_back({meshes, silhouettes_on(meshes, shot)});
+  if (shot.has_meshes) layer_picture_.films.push_back({meshes, silhouettes_on(meshes, shot.options)});
   if (!shot.traces()) return;
   const Volume& volume = shot.volume;
   if (const RayRequest request = shot.rays(device_); request.mode != RayMode::surfaces) {
     layer_picture_.medium = {&ray_renderer_, volume.view(), &volume.index(device_), &volume.info.geometry, request};
   } else {
     const Film traced = trace(shot, request, {});
-    layer_picture_.films.push_back({traced, silhouettes_on(traced, shot)});
+    layer_picture_.films.push_back({traced, silhouettes_on(traced, shot.options)});
   }
 }
 
@@ -151,7 +143,7 @@ void ComputePainter::paint(const Shot& shot) {
     return timer_.stop();
   }
 
-  next.silhouettes = silhouettes_on(shot.has_meshes ? next.meshes : next.traced, shot);
+  next.silhouettes = silhouettes_on(shot.has_meshes ? next.meshes : next.traced, shot.options);
   compose(shot, std::move(next));
   timer_.stop();
 }

@@ -4,6 +4,7 @@
 #include "base/job.hpp"
 #include "render/image.hpp"
 #include "render/pace.hpp"
+#include "render/panes.hpp"
 #include "render/renderer.hpp"
 #include "session/figure_options.hpp"
 
@@ -12,7 +13,7 @@ namespace inkvis {
 /// Enough samples for the picture to look finished on this back end.
 int finishing_samples(const Scene& scene, const Device& device);
 
-/// A picture with its slices, scale bar and legend. It is drawn a little at a time, so that a window stays alive
+/// A picture with its slices and annotations. It is drawn a little at a time, so that a window stays alive
 /// meanwhile.
 class Figure {
  public:
@@ -29,6 +30,11 @@ class Figure {
   const Contents& contents() const { return contents_; }
 
  private:
+  /// Draws the captions, and divides the rest among the views.
+  void lay_out();
+  /// Of the 3D view. Returns whether there is more of it to draw.
+  bool advance_view();
+  void draw_slice(const SliceView& slice, Rect area);
   /// Returns whether the tile that `frame_` describes is done.
   bool draw_piece();
 
@@ -38,11 +44,12 @@ class Figure {
   int block_;
   int tile_side_;
   int samples_;
-  int slices_width_;
-  /// Of the 3D view alone, until it is finished.
   Image image_;
-  int columns_;
-  int tiles_;
+  /// The height of text, in pixels.
+  float text_height_;
+  /// Unset until the contents are complete. Each pane goes once it is drawn.
+  std::optional<Panes> panes_;
+  int tiles_ = 1;
   int tile_ = 0;
   /// Of the sample that is being drawn.
   int rows_ = 0;

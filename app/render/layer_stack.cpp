@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "scene/slices.hpp"
+
 namespace inkvis {
 namespace {
 
@@ -18,6 +20,30 @@ void add_status(FrameStatus& sum, const FrameStatus& own) {
 }
 
 }  // namespace
+
+bool needs_stack(const Scene& scene, const Contents& contents) {
+  const std::vector<size_t> drawn = drawn_layers(scene, contents);
+  return drawn.size() != 1 || contents[drawn[0]].volume->labels || !scene.view.slice.planes.empty() ||
+         !shown_molecules(scene, contents).empty();
+}
+
+void LayerStack::draw_extras(const Scene& scene, const Contents& contents, const FrameOptions& options) {
+  if (options.continues() && !extras_.empty() && extras_[0].film.width == options.width &&
+      extras_[0].film.height == options.height)
+    return;
+  extras_.clear();
+  for (const SliceView& slice : slice_views(contents.lead().info.geometry.space, scene.view.slice.turn)) {
+    if (has_plane(scene.view.slice, slice.number)) {
+      SlicePainter& painter = planes_.try_emplace(slice.number, device_).first->second;
+      extras_.push_back({painter.paint(scene, contents, options, slice.forward())});
+    } else {
+      planes_.erase(slice.number);
+    }
+  }
+  const auto molecules = shown_molecules(scene, contents);
+  if (molecules.empty()) return atoms_.reset();
+  extras_.push_back((atoms_ ? *atoms_ : atoms_.emplace(device_)).draw(molecules, scene.view, options));
+}
 
 void LayerStack::match(const std::vector<size_t>& drawn, const Contents& contents) {
   finish();
@@ -48,7 +74,7 @@ FrameOptions LayerStack::options_for_layers(const Scene& scene, const std::vecto
 
 Film LayerStack::blend(const Scene& scene, const std::vector<size_t>& drawn, const FrameOptions& options,
                        FilmBuffer& sum) {
-  std::vector<BlendedFilm> films;
+  std::vector<BlendedFilm> films = extras_;
   std::vector<BlendedVolume> volumes;
   std::vector<std::pair<const BlendedVolume*, bool>> overlays;
   for (const size_t i : drawn) {
@@ -105,6 +131,7 @@ void LayerStack::draw(const Scene& scene, const Contents& contents, const FrameO
   }
 
   timer_.start();
+  draw_extras(scene, contents, own);
   const Film film = blend(scene, drawn, own, own.width < options.width ? coarse_sum_ : sum_);
   if (!is_tracing_ || options.ends_sample()) {
     Scene first = scene.only(drawn.empty() ? 0 : drawn[0]);
@@ -141,7 +168,12 @@ bool LayerStack::light_meshes(const Scene& scene, const Contents& contents, cons
   });
 }
 
-void LayerStack::release_meshes() { match({}, {}); }
+void LayerStack::release_meshes() {
+  match({}, {});
+  extras_.clear();
+  planes_.clear();
+  atoms_.reset();
+}
 
 std::optional<PickedLabel> LayerStack::label_at(double across, double up) const {
   const Projection view{{}, output_.width(), output_.height()};

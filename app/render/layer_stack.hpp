@@ -1,4 +1,4 @@
-// Draws several layers, or labels: each into films of its own, which are then blended by depth.
+// Draws several layers, or labels, planes and atoms: each into films of its own, which are then blended by depth.
 #pragma once
 
 #include <map>
@@ -6,6 +6,8 @@
 
 #include "inkvis/film/overlay.hpp"
 #include "render/label_renderer.hpp"
+#include "render/molecule_renderer.hpp"
+#include "render/slice_painter.hpp"
 
 namespace inkvis {
 
@@ -13,6 +15,9 @@ struct PickedLabel {
   size_t layer;
   LabelId id;
 };
+
+/// Whether a picture needs a stack, and not just the painter of one layer of values.
+bool needs_stack(const Scene& scene, const Contents& contents);
 
 /// Its members are as Renderer's, and the options have a camera. Kernels draw all of it.
 class LayerStack {
@@ -42,6 +47,8 @@ class LayerStack {
   void match(const std::vector<size_t>& drawn, const Contents& contents);
   /// The layers' part of a frame.
   FrameOptions options_for_layers(const Scene& scene, const std::vector<size_t>& drawn, FrameOptions options) const;
+  /// The slices that are shown as planes, and the atoms.
+  void draw_extras(const Scene& scene, const Contents& contents, const FrameOptions& options);
   /// Returns the sum of the samples so far.
   Film blend(const Scene& scene, const std::vector<size_t>& drawn, const FrameOptions& options, FilmBuffer& sum);
 
@@ -50,6 +57,11 @@ class LayerStack {
   /// By their places in the scene.
   std::map<size_t, OfValues> of_values_;
   std::map<size_t, LabelRenderer> of_labels_;
+
+  /// By the slices' numbers.
+  std::map<int, SlicePainter> planes_;
+  std::optional<MoleculeRenderer> atoms_;
+  std::vector<BlendedFilm> extras_;
 
   Blender blender_{device_};
   /// A coarse picture is picked from while the fine one is made.

@@ -5,12 +5,15 @@
 #include <algorithm>
 #include "engine/load.hpp"
 #include "scene/layers.hpp"
+#include "scene/saved_views.hpp"
 
 namespace inkvis {
 namespace {
 
-int frames_of(const MovieOptions& options, const Contents& contents) {
+int frames_of(const MovieOptions& options, const Scene& scene, const Contents& contents) {
   if (options.frames != 0) return options.frames;
+  if (options.kind == MovieOptions::Kind::views)
+    return 2 * options.per_second * std::max(static_cast<int>(scene.view.views.size()) - 1, 0) + 1;
   return options.kind == MovieOptions::Kind::time ? contents.steps() : 120;
 }
 
@@ -26,7 +29,7 @@ Movie::Movie(Renderer& renderer, Scene scene, Contents contents, const FigureOpt
       figure_options_(figure),
       options_(options),
       path_(std::move(path)),
-      frames_(frames_of(options, contents_)),
+      frames_(frames_of(options, scene_, contents_)),
       next_(team != nullptr ? team->rank() : 0),
       stride_(team != nullptr ? team->size() : 1) {
   if (options.kind == MovieOptions::Kind::time && contents_.steps() < 2) {
@@ -34,6 +37,9 @@ Movie::Movie(Renderer& renderer, Scene scene, Contents contents, const FigureOpt
         scene_.first().input.file + ": there is only one time step",
         {{.kind = Advice::Kind::turn_on, .options = {LoadOption::sequence}, .after = "for numbered files"}});
   }
+  if (options.kind == MovieOptions::Kind::views && scene_.view.views.size() < 2)
+    throw Error(path_.string() + ": a flight needs at least two saved views, and the scene has " +
+                std::to_string(scene_.view.views.size()) + "; save more views");
   const std::vector<size_t> drawn = drawn_layers(scene_, contents_);
   if (options.kind == MovieOptions::Kind::level) {
     const auto swept = std::ranges::find_if(drawn, [&](size_t i) { return !scene_.layers[i].has_labels(); });
@@ -77,9 +83,9 @@ Input Movie::input_of(size_t layer, int frame) const {
 }
 
 std::vector<std::string> Movie::outputs(const std::filesystem::path& path, const MovieOptions& options,
-                                        const Contents& contents) {
+                                        const Scene& scene, const Contents& contents) {
   if (lower_extension(path) != ".png") return {path};
-  std::vector<std::string> paths(frames_of(options, contents));
+  std::vector<std::string> paths(frames_of(options, scene, contents));
   for (int frame = 0; frame < std::ssize(paths); ++frame) paths[frame] = frame_path(path, frame);
   return paths;
 }
@@ -135,16 +141,10 @@ Scene Movie::scene_of(int frame) const {
   Scene scene = scene_;
   for (const Reel& reel : reels_) scene.layers[reel.layer].input = contents_[reel.layer].volume->input;
   if (options_.kind == MovieOptions::Kind::turntable) scene.view.camera.azimuth += 360.0 * frame / frames_;
-  if (options_.kind != MovieOptions::Kind::level) return scene;
-  const double level = options_.levels->at(frame / std::max(frames_ - 1.0, 1.0));
-  const Surface first = scene.layers[swept_].surfaces[0];
-  for (Surface& surface : scene.layers[swept_].surfaces) {
-    // A pair stays one. Levels in sigmas are opposite about the mean, which is only near zero.
-    const bool is_opposite = surface.inside != first.inside &&
-                             std::abs(surface.level.amount + first.level.amount) < 0.1 * std::abs(first.level.amount);
-    if (is_opposite) surface.level = Level::of(-level);
-  }
-  scene.layers[swept_].surfaces[0].level = Level::of(level);
+  const double share = frame / std::max(frames_ - 1.0, 1.0);
+  if (options_.kind == MovieOptions::Kind::views)
+    scene.view.camera = camera_between(scene.view.views, scene.view.camera, share);
+  if (options_.kind == MovieOptions::Kind::level) scene.layers[swept_].move_level(0, options_.levels->at(share));
   return scene;
 }
 

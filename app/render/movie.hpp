@@ -1,4 +1,4 @@
-// Pictures in sequence: time series, turntables and level sweeps.
+// Pictures in sequence: time series, turntables, level sweeps and flights through saved views.
 #pragma once
 
 #include "render/figure.hpp"
@@ -27,7 +27,7 @@ class Movie {
 
   /// All the files that it would write.
   static std::vector<std::string> outputs(const std::filesystem::path& path, const MovieOptions& options,
-                                          const Contents& contents);
+                                          const Scene& scene, const Contents& contents);
 
  private:
   /// A drawn layer that changes with time: by its own steps, or by those of the layer that colours it.

@@ -13,11 +13,10 @@ bool is_in_picture(double across, double up) { return across >= 0 && across < 1 
 }  // namespace
 
 std::optional<size_t> Renderer::choose(const Scene& scene, const Contents& contents) {
-  const std::vector<size_t> drawn = drawn_layers(scene, contents);
-  const bool is_stack = drawn.size() != 1 || contents[drawn[0]].volume->labels;
+  const bool is_stack = needs_stack(scene, contents);
   if (is_stack != is_stack_) is_stack ? alone_.release_meshes() : stack_.release_meshes();
   is_stack_ = is_stack;
-  return is_stack ? std::nullopt : std::optional(drawn[0]);
+  return is_stack ? std::nullopt : std::optional(drawn_layers(scene, contents)[0]);
 }
 
 void Renderer::draw(const Scene& scene, const Contents& contents, const FrameOptions& options) {

@@ -96,6 +96,14 @@ LightBaker::Parts Shot::wanted_light() const {
   return {};
 }
 
+Silhouettes silhouettes_on(const Film& film, const FrameOptions& options) {
+  if (film.ids == nullptr) return {};
+  const RayCamera camera = options.view().camera;
+  const auto pixel = static_cast<float>(2 * length(camera.up) * camera.part_size[1] / film.height);
+  return {divide_up(options.silhouette_radius() * film.height, options.height), camera.orthographic ? pixel : 0,
+          camera.orthographic ? 0 : pixel};
+}
+
 std::vector<Float3> tabulate_colour_map(std::string_view name) {
   const ColourMap map(name);
   std::vector<Float3> colours(kColourMapSteps);

@@ -1,6 +1,7 @@
 // One frame of a scene, and what both painters make of it alike.
 #pragma once
 
+#include "inkvis/film/silhouette.hpp"
 #include "inkvis/raster/light_baker.hpp"
 #include "inkvis/rays/request.hpp"
 #include "render/projection.hpp"
@@ -92,6 +93,9 @@ struct Shot {
   /// What the meshes should have once the view rests.
   LightBaker::Parts wanted_light() const;
 };
+
+/// None for a film without ids.
+Silhouettes silhouettes_on(const Film& film, const FrameOptions& options);
 
 inline constexpr int kColourMapSteps = 256;
 /// The colours at the middles of so many equal steps along a colour map.

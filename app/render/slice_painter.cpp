@@ -11,25 +11,26 @@
 
 namespace inkvis {
 
-const LabelLooks& SlicePainter::looks_of(const Scene& scene, const Contents& contents, size_t layer) {
-  looks_[layer].follow(contents[layer].volume->labels, scene.layers[layer].look);
-  return *looks_[layer];
-}
-
-Film SlicePainter::paint(const Scene& scene, const Contents& contents, const RayCamera& camera, int width, int height) {
+Film SlicePainter::paint(const Scene& scene, const Contents& contents, const FrameOptions& frame,
+                         std::optional<Double3> normal) {
+  const auto [camera, width, height] = frame.view();
+  const SliceLook& look = scene.view.slice;
+  const Double3 crosshair = scene.view.crosshair.value();
+  const std::optional<ClipPlane> plane = normal ? std::optional(ClipPlane{crosshair, *normal}) : std::nullopt;
   std::vector<size_t> drawn = drawn_layers(scene, contents);
   std::ranges::stable_partition(drawn, [&](size_t i) { return !contents[i].volume->labels; });
   const Film film = film_.reserve(width, height, {});
   if (drawn.empty()) clear(device_, film);
   for (const size_t i : drawn) {
     const Layer& layer = scene.layers[i];
-    const Volume& volume = *volume_for_slice(contents[i], *scene.view.crosshair, camera.forward);
+    const Volume& volume = *volume_for_slice(contents[i], crosshair, normal.value_or(camera.forward));
     const Film own = i == drawn[0] ? film : layer_film_.reserve(width, height, {});
     const auto opacity = static_cast<float>(slice_opacity_of(scene, i));
     if (volume.labels) {
+      looks_[i].follow(volume.labels, layer.look);
       draw_section(device_, volume.planes(), volume.info.geometry,
-                   {camera, clip_plane(scene.view), false, shown_box(layer, volume),
-                    colours_.hold(looks_of(scene, contents, i).packed()), opacity, layer.look.slice_outlines},
+                   {camera, clip_plane(scene.view), false, shown_box(layer, volume), colours_.hold(looks_[i]->packed()),
+                    opacity, layer.look.slice_outlines, frame.silhouette_radius(), plane},
                    own);
     } else {
       RayRequest request = ray_request(scene.only(i), RayMode::slice, device_, volume);
@@ -39,6 +40,8 @@ Film SlicePainter::paint(const Scene& scene, const Contents& contents, const Ray
       request.height = height;
       request.camera = camera;
       request.slice_opacity = opacity;
+      request.slice = {plane, look.sampling == Sampling::nearest, look.slab, look.slab_mode == SlabMode::max,
+                       frame.line_width};
       renderer_.start(volume.view(), volume.index(device_), volume.info.geometry, request, own);
     }
     if (i != drawn[0]) lay_over(device_, own, layer.look.blend == Blend::add, film);

@@ -4,8 +4,8 @@
 #include <map>
 
 #include "inkvis/rays/renderer.hpp"
+#include "render/shot.hpp"
 #include "scene/label_looks.hpp"
-#include "session/contents.hpp"
 
 namespace inkvis {
 
@@ -14,10 +14,10 @@ class SlicePainter {
   explicit SlicePainter(Device& device) : device_(device) {}
 
   /// `scene` has its defaults resolved. On a GPU the work may only be enqueued. The film holds until the next call.
-  /// Throws TooLarge.
-  Film paint(const Scene& scene, const Contents& contents, const RayCamera& camera, int width, int height);
-  /// Of a layer of labels.
-  const LabelLooks& looks_of(const Scene& scene, const Contents& contents, size_t layer);
+  /// The slice faces the frame's camera, unless it has a `normal`: it is then a plane in a 3D view, with depths. Throws
+  /// TooLarge.
+  Film paint(const Scene& scene, const Contents& contents, const FrameOptions& frame,
+             std::optional<Double3> normal = std::nullopt);
 
  private:
   Device& device_;

@@ -17,7 +17,15 @@ double pixels_in(const FrameOptions& options) { return static_cast<double>(optio
 
 /// Without what does not show in the 3D picture.
 Scene visible_part(Scene scene) {
-  scene.view.crosshair.reset();
+  View& view = scene.view;
+  view.captions = {};
+  view.measures.clear();
+  view.views.clear();
+  view.slice.zoom = 1;
+  view.slice.focus.reset();
+  if (!view.slice.planes.empty()) return scene;
+  view.crosshair.reset();
+  view.slice = {};
   for (Layer& layer : scene.layers) {
     Look& look = layer.look;
     // A channel's volume rendering follows its window too.

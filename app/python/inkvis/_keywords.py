@@ -9,6 +9,8 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from numbers import Integral, Real
 from typing import Any, TypeAlias
 
+import numpy as np
+
 from inkvis import _core
 
 Path: TypeAlias = str | os.PathLike[str]
@@ -30,8 +32,8 @@ OF_LAYER = frozenset(name for name, group in _GROUPS.items() if group != "view")
 OF_PICTURE = OF_LAYER | _GROUPS.keys() | {"view"}
 
 # What stands between the entries of a list, and between those of the lists in it. Commas serve for all others.
-_SEPARATORS = {"dims": "x", "window": ":", "colour_range": ":", "preset_range": ":", "transfer": ",:"}
-_POINT_LISTS = ("piece_at", "drop_at")
+_SEPARATORS = {"dims": "x", "window": ":", "colour_range": ":", "preset_range": ":", "transfer": ",:", "views": ";"}
+_POINT_LISTS = ("piece_at", "drop_at", "measure")
 _COLOURS = ("colour", "background", "label_colours")
 
 
@@ -109,6 +111,8 @@ def _text(name: str, value: Any, separators: str) -> str:
     is_flat = all(isinstance(entry, Real) or getattr(entry, "ndim", None) == 0 for entry in entries)
     if name in _COLOURS and is_flat:
         return _colour_text(name, [float(entry) for entry in entries])
+    if name == "measure" and np.ndim(entries[0] if entries else 0) > 1:
+        return ";".join(_text(name, entry, "") for entry in entries)
     separator = "/" if name in _POINT_LISTS and not is_flat else separators[:1] or ","
     return separator.join(_text(name, entry, separators[1:]) for entry in entries)
 
