@@ -53,6 +53,15 @@ inline bool input_pending() {
 #endif
 }
 
+/// Keeps the wheel over the last item from scrolling its window.
+inline void keep_wheel() {
+#if IMGUI_VERSION_NUM >= 18902
+  ImGui::SetItemKeyOwner(ImGuiKey_MouseWheelY);
+#else
+  ImGui::SetItemUsingMouseWheel();
+#endif
+}
+
 /// Lets later items take the mouse from the one that `submit` adds.
 template <class Submit>
 void overlappable(Submit submit) {

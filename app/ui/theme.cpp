@@ -1,5 +1,6 @@
 #include "ui/theme.hpp"
 
+#include "render/canvas.hpp"
 #include "render/embedded.hpp"
 
 namespace inkvis::ui {
@@ -10,8 +11,9 @@ constexpr float kTextSize = 16;
 float text_height = kTextSize;
 
 void add_font(std::string_view name, float pixels) {
-  // Latin, Greek, Cyrillic, punctuation, and a few signs.
-  static constexpr ImWchar kRanges[] = {0x20, 0x17f, 0x370, 0x4ff, 0x2010, 0x2027, 0x2190, 0x2193, 0x2212, 0x2212, 0};
+  // Latin, Greek, Cyrillic, punctuation, raised and lowered digits, arrows, and the signs of mathematics.
+  static constexpr ImWchar kRanges[] = {0x20,   0x17f,  0x370,  0x4ff,  0x2010, 0x2044, 0x2070, 0x208e,
+                                        0x2122, 0x212b, 0x2190, 0x2194, 0x2200, 0x2265, 0};
   const std::string_view file = embedded_file(name);
   ImFontConfig config;
   config.FontDataOwnedByAtlas = false;
@@ -39,8 +41,6 @@ void set_colours(ImGuiStyle& style) {
   set(kControl, {ImGuiCol_FrameBg, ImGuiCol_Button});
   set(hex(0x3a4250), {ImGuiCol_FrameBgHovered, ImGuiCol_FrameBgActive, ImGuiCol_ButtonHovered, ImGuiCol_HeaderHovered});
   set(kAccent, {ImGuiCol_ButtonActive, ImGuiCol_HeaderActive, ImGuiCol_PlotHistogram});
-  // The value is written across the handle, and must stay readable there.
-  set(hex(0x3f7fdc, 150), {ImGuiCol_SliderGrab, ImGuiCol_SliderGrabActive});
   set(0, {ImGuiCol_ScrollbarBg, ImGuiCol_ChildBg, ImGuiCol_TableHeaderBg, ImGuiCol_TableBorderStrong});
   set(hex(0x000000, 140), {ImGuiCol_ModalWindowDimBg});
 }
@@ -50,14 +50,13 @@ void set_colours(ImGuiStyle& style) {
 void apply_theme(float scale, float density) {
   text_height = kTextSize * scale;
   ImGuiStyle& style = ImGui::GetStyle() = ImGuiStyle();
-  style.WindowPadding = {14, 12};
-  style.FramePadding = {8, 5};
-  style.ItemSpacing = {8, 7};
+  style.WindowPadding = {12, 10};
+  style.FramePadding = {8, 4};
+  style.ItemSpacing = {8, 6};
   style.CellPadding = {5, 2};
   style.FrameRounding = style.GrabRounding = style.ChildRounding = 4;
   style.PopupRounding = 6;
   style.ScrollbarSize = 11;
-  style.GrabMinSize = 8;
   style.WindowBorderSize = 0;
   style.ScaleAllSizes(scale);
   set_colours(style);
@@ -66,9 +65,12 @@ void apply_theme(float scale, float density) {
   add_font("regular-font", font_pixels(kTextSize * scale, density));
   add_font("bold-font", font_pixels(kTextSize * scale, density));
   add_font("regular-font", font_pixels(14 * scale, density));
+  add_font("bold-font", font_pixels(kTitleSize * kTextSize * scale, density));
   rebuild_fonts(density);
 }
 
+ImFont* plain_font() { return ImGui::GetIO().Fonts->Fonts[0]; }
+ImFont* title_font() { return ImGui::GetIO().Fonts->Fonts[3]; }
 ImFont* bold_font() { return ImGui::GetIO().Fonts->Fonts[1]; }
 ImFont* small_font() { return ImGui::GetIO().Fonts->Fonts[2]; }
 

@@ -20,7 +20,6 @@ inline constexpr ImU32 kAccent = hex(0x3d7fe0);
 inline constexpr ImU32 kGood = hex(0x5fcf98);
 inline constexpr ImU32 kWarning = hex(0xf0b95a);
 inline constexpr ImU32 kBad = hex(0xf07a72);
-inline constexpr ImU32 kAxisColours[3] = {hex(0xf07a72), hex(0x7fd48a), hex(0x6fb0ff)};
 
 inline ImU32 colour_of(Float3 rgb, float alpha = 1) {
   return ImGui::ColorConvertFloat4ToU32({rgb.x, rgb.y, rgb.z, alpha});
@@ -29,6 +28,8 @@ inline ImU32 colour_of(Float3 rgb, float alpha = 1) {
 /// `scale` is window units per design unit, and `density` framebuffer pixels per window unit. Call between frames.
 void apply_theme(float scale, float density);
 
+ImFont* plain_font();
+ImFont* title_font();
 ImFont* bold_font();
 ImFont* small_font();
 

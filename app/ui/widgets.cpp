@@ -2,22 +2,23 @@
 
 #include <algorithm>
 
-#include "inkvis/core/assert.hpp"
-#include "scene/settings.hpp"
+#include "base/text.hpp"
+#include "scene/value_text.hpp"
 #include "ui/alarm.hpp"
+#include "ui/window_canvas.hpp"
 
 namespace inkvis::ui {
 namespace {
 
 constexpr double kTooltipDelay = 0.6;
-constexpr double kMistakeSeconds = 4;
 
 struct Hints {
   ImVec2 item;
   double since = 0;
   int frame = 0;
   std::string mistake;
-  double mistake_until = 0;
+  ImVec2 mistake_place;
+  int mistake_frame = 0;
 } hints;
 
 void show_tooltip(std::string_view words, ImU32 colour) {
@@ -30,53 +31,15 @@ void show_tooltip(std::string_view words, ImU32 colour) {
   ImGui::EndTooltip();
 }
 
-bool input(const char* id, const char* hint, std::string& value, ImGuiInputTextFlags flags) {
+bool input(const std::string& name, const char* hint, std::string& value) {
   constexpr size_t kRoom = 4096;
   std::string buffer = value;
   buffer.resize(std::max(kRoom, value.size() + 1));
-  const bool result =
-      ImGui::InputTextWithHint(id, hint, buffer.data(), buffer.size(), flags | ImGuiInputTextFlags_AutoSelectAll);
+  const bool result = ImGui::InputTextWithHint(("##" + name).c_str(), hint, buffer.data(), buffer.size(),
+                                               ImGuiInputTextFlags_AutoSelectAll);
+  named(name);
   value = buffer.substr(0, buffer.find('\0'));
   return result;
-}
-
-bool edit_number(const Setting& declared, std::string& value) {
-  const bool whole = declared.kind == Setting::Kind::integer;
-  if (declared.range.high > 1e5) return text_field("##value", value);
-  double number = parse<double>(value);
-  const bool wide = declared.range.low > 0 && declared.range.high / declared.range.low > 100;
-  if (!ImGui::SliderScalar("##value", ImGuiDataType_Double, &number, &declared.range.low, &declared.range.high,
-                           whole ? "%.0f" : "%.2f",
-                           ImGuiSliderFlags_AlwaysClamp | (wide ? ImGuiSliderFlags_Logarithmic : 0))) {
-    return false;
-  }
-  value = whole ? to_text(static_cast<int>(number)) : to_text(number);
-  return true;
-}
-
-bool edit(const Setting& declared, std::string& value) {
-  if (declared.kind == Setting::Kind::flag) {
-    bool on = value == "true";
-    const bool changed = ImGui::Checkbox(std::string(declared.label).c_str(), &on);
-    value = to_text(on);
-    return changed;
-  }
-  label(declared.label);
-  if (declared.kind == Setting::Kind::choice) {
-    auto chosen = static_cast<int>(choose(declared.choices, value));
-    const bool changed = combo("##value", declared.choices, chosen);
-    value = declared.choices[chosen];
-    return changed;
-  }
-  if (declared.kind == Setting::Kind::colour) {
-    Float3 colour = parse<Srgb>(value);
-    const bool changed = ImGui::ColorEdit3("##value", &colour.x, ImGuiColorEditFlags_DisplayHex);
-    value = to_text(colour);
-    return changed;
-  }
-  if (declared.kind == Setting::Kind::integer || declared.kind == Setting::Kind::number)
-    return edit_number(declared, value);
-  return text_field("##value", value, std::string(declared.placeholder).c_str());
 }
 
 }  // namespace
@@ -84,6 +47,7 @@ bool edit(const Setting& declared, std::string& value) {
 void text(std::string_view words, ImU32 colour, ImFont* font) {
   if (font != nullptr) push_font(font);
   ImGui::PushStyleColor(ImGuiCol_Text, colour);
+  said(words);
   ImGui::PushTextWrapPos(0);
   ImGui::TextUnformatted(words.data(), words.data() + words.size());
   ImGui::PopTextWrapPos();
@@ -91,7 +55,25 @@ void text(std::string_view words, ImU32 colour, ImFont* font) {
   if (font != nullptr) ImGui::PopFont();
 }
 
+void copy_button(const std::string& words, ImVec2 size) {
+  if (button("Copy", size)) ImGui::SetClipboardText(words.c_str());
+}
+
+void problem_text(const std::string& words, ImU32 colour) {
+  caption(words, colour);
+  push_font(small_font());
+  ImGui::PushID(words.c_str());
+  copy_button(words);
+  ImGui::PopID();
+  ImGui::PopFont();
+}
+
+std::string fitted(const std::string& words, float room) {
+  return WindowCanvas({}, ImGui::GetFont()).fitted(words, room);
+}
+
 void draw_text(ImVec2 at, ImVec2 align, ImU32 colour, std::string_view words) {
+  said(words);
   const std::string whole(words);
   const ImVec2 corner = at - ImGui::CalcTextSize(whole.c_str()) * align;
   ImGui::GetWindowDrawList()->AddText({std::floor(corner.x), std::floor(corner.y)}, colour, whole.c_str());
@@ -107,16 +89,43 @@ void tooltip(std::string_view words) {
   if (!Alarm::is_before(hints.since + kTooltipDelay) && hints.mistake.empty()) show_tooltip(words, kText);
 }
 
+void report_mistake(const std::string& words) {
+  hints.mistake = words;
+  hints.mistake_place = {ImGui::GetItemRectMin().x, ImGui::GetItemRectMax().y + em(0.2F)};
+  hints.mistake_frame = ImGui::GetFrameCount();
+}
+
 void show_mistake() {
-  if (!Alarm::is_before(hints.mistake_until)) hints.mistake.clear();
-  if (!hints.mistake.empty()) show_tooltip(hints.mistake, kWarning);
+  if (hints.mistake.empty()) return;
+  const ImVec2 size{em(18), em(6)};
+  ImGui::SetNextWindowPos(ImMin(hints.mistake_place, ImGui::GetIO().DisplaySize - size));
+  ImGui::SetNextWindowSize({size.x, 0});
+  ImGui::PushStyleColor(ImGuiCol_WindowBg, hex(0x3a3020));
+  ImGui::PushStyleVar(ImGuiStyleVar_WindowRounding, em(0.4F));
+  ImGui::Begin("mistake", nullptr,
+               ImGuiWindowFlags_NoDecoration | ImGuiWindowFlags_NoMove | ImGuiWindowFlags_NoFocusOnAppearing);
+  ImGui::BringWindowToDisplayFront(ImGui::GetCurrentWindow());
+  problem_text(hints.mistake);
+  const bool is_on_it = ImGui::GetCurrentWindow()->Rect().Contains(ImGui::GetMousePos());
+  const bool goes_on =
+      !ImGui::GetIO().InputQueueCharacters.empty() || (!is_on_it && ImGui::IsMouseClicked(ImGuiMouseButton_Left));
+  if (goes_on && ImGui::GetFrameCount() > hints.mistake_frame) hints.mistake.clear();
+  ImGui::End();
+  ImGui::PopStyleVar();
+  ImGui::PopStyleColor();
+}
+
+void beside() { ImGui::SameLine(0, em(0.3F)); }
+
+float share_of_row(int count) {
+  return (ImGui::GetContentRegionAvail().x + em(0.3F)) / static_cast<float>(count) - em(0.3F);
 }
 
 void label(std::string_view words) {
   const float start = ImGui::GetCursorPosX();
   ImGui::AlignTextToFramePadding();
   text(words, kMuted);
-  ImGui::SameLine(start + em(6.8F));
+  ImGui::SameLine(start + em(6.4F));
   ImGui::SetNextItemWidth(-FLT_MIN);
 }
 
@@ -140,28 +149,63 @@ void highlight_row() {
   ImGui::TableSetBgColor(ImGuiTableBgTarget_RowBg1, (kGood & ~IM_COL32_A_MASK) | IM_COL32(0, 0, 0, 80));
 }
 
-bool section(const char* title, std::vector<std::string>& unfolded) {
-  ImGui::Separator();
-  if (ImGui::InvisibleButton(title, {-FLT_MIN, em(1.35F)}) && std::erase(unfolded, title) == 0)
-    unfolded.emplace_back(title);
-  const bool open = std::ranges::find(unfolded, title) != unfolded.end();
-  const float y = (ImGui::GetItemRectMin().y + ImGui::GetItemRectMax().y) / 2;
-  push_font(bold_font());
-  draw_text({ImGui::GetItemRectMin().x, y}, {0, 0.5F}, kText, title);
+bool button(const char* words, ImVec2 size) {
+  const bool pressed = ImGui::Button(words, size);
+  const std::string_view all(words);
+  named(contains(all, "###") ? all.substr(all.find("###") + 3) : all);
+  return pressed;
+}
+
+bool checkbox(const char* words, bool& is_on) {
+  const bool changed = ImGui::Checkbox(words, &is_on);
+  named(std::string_view(words).substr(words[0] == '#' ? 2 : 0));
+  return changed;
+}
+
+bool tabs(const std::vector<std::string>& names, int& chosen) {
+  const int before = chosen;
+  const ImVec2 size{ImGui::GetContentRegionAvail().x / static_cast<float>(names.size()), em(1.7F)};
+  for (int i = 0; i < std::ssize(names); ++i) {
+    if (i > 0) ImGui::SameLine(0, 0);
+    if (ImGui::InvisibleButton(names[i].c_str(), size)) chosen = i;
+    named(names[i] + " tab");
+    const ImRect area(ImGui::GetItemRectMin(), ImGui::GetItemRectMax());
+    draw_text(area.GetCenter(), {0.5F, 0.55F}, i == before || ImGui::IsItemHovered() ? kText : kMuted, names[i]);
+    ImGui::GetWindowDrawList()->AddRectFilled({area.Min.x, area.Max.y - em(i == before ? 0.125F : 0.0625F)}, area.Max,
+                                              i == before ? kAccent : kLine);
+  }
+  return chosen != before;
+}
+
+bool list_row(const std::string& words, bool is_chosen, const std::string& detail) {
+  ImGui::PushID(words.c_str());
+  ImGui::PushID(detail.c_str());
+  const ImVec2 corner = ImGui::GetCursorScreenPos();
+  const float room = ImGui::GetContentRegionAvail().x;
+  const bool pressed = ImGui::Selectable("", is_chosen);
+  ImGui::PopID();
+  ImGui::PopID();
+  named(words);
+  const std::string main = fitted(words, room);
+  draw_text(corner, {}, kText, main);
+  push_font(small_font());
+  const float left = room - ImGui::CalcTextSize(main.c_str()).x * 1.15F - em(1);
+  if (!detail.empty()) draw_text(corner + ImVec2{room, em(0.5F)}, {1, 0.5F}, kMuted, fitted(detail, left));
   ImGui::PopFont();
-  const ImVec2 middle{ImGui::GetItemRectMax().x - em(0.5F), y};
-  const float r = em(0.26F);
-  const ImVec2 chevron[] = {middle + (open ? ImVec2{-r, -r / 2} : ImVec2{-r / 2, -r}),
-                            middle + (open ? ImVec2{0, r / 2} : ImVec2{r / 2, 0}),
-                            middle + (open ? ImVec2{r, -r / 2} : ImVec2{-r / 2, r})};
-  ImGui::GetWindowDrawList()->AddPolyline(chevron, 3, ImGui::IsItemHovered() ? kText : kMuted, 0, em(0.1F));
-  return open;
+  return pressed;
+}
+
+bool colour_button(const std::string& name, Srgb& colour) {
+  const bool changed = ImGui::ColorEdit3(("##" + name).c_str(), &colour.x, ImGuiColorEditFlags_NoInputs);
+  named(name);
+  if (changed) colour = parse<Srgb>(to_text(colour));
+  return changed;
 }
 
 bool accent_button(const char* words, ImVec2 size) {
   ImGui::PushStyleColor(ImGuiCol_Button, kAccent);
   ImGui::PushStyleColor(ImGuiCol_ButtonHovered, hex(0x5592ea));
-  const bool pressed = ImGui::Button(words, size);
+  const bool pressed = button(words, size);
   ImGui::PopStyleColor(2);
   return pressed;
 }
@@ -173,19 +217,22 @@ bool segments(const char* id, const std::vector<std::string>& names, int& chosen
   ImGui::PushID(id);
   for (int i = 0; i < std::ssize(names); ++i) {
     if (i > 0) ImGui::SameLine(0, gap);
-    if (i == before ? accent_button(names[i].c_str(), size) : ImGui::Button(names[i].c_str(), size)) chosen = i;
+    if (toggle_button(names[i].c_str(), i == before, size)) chosen = i;
   }
   ImGui::PopID();
   return chosen != before;
 }
 
-bool combo(const char* id, const std::vector<std::string>& names, int& chosen) {
+bool combo(const std::string& name, const std::vector<std::string>& names, int& chosen) {
   const int before = chosen;
-  if (!ImGui::BeginCombo(id, names[chosen].c_str(), ImGuiComboFlags_HeightLarge)) return false;
+  const ImVec2 corner = ImGui::GetCursorScreenPos();
+  named(name, {corner, corner + ImVec2{ImGui::CalcItemWidth(), ImGui::GetFrameHeight()}});
+  if (!ImGui::BeginCombo(("##" + name).c_str(), names[chosen].c_str(), ImGuiComboFlags_HeightLarge)) return false;
   for (int i = 0; i < std::ssize(names); ++i) {
     ImGui::PushID(i);
     if (ImGui::Selectable("", i == before)) chosen = i;
-    ImGui::SameLine(ImGui::GetStyle().WindowPadding.x);
+    named(names[i]);
+    ImGui::SameLine(ImGui::GetStyle().FramePadding.x);
     ImGui::TextUnformatted(names[i].c_str());
     ImGui::PopID();
   }
@@ -193,56 +240,23 @@ bool combo(const char* id, const std::vector<std::string>& names, int& chosen) {
   return chosen != before;
 }
 
-bool text_field(const char* id, std::string& value, const char* hint) {
+bool text_field(const std::string& name, std::string& value, const char* hint) {
   // The typed text must outlast the frame in which the field is left, when ImGui no longer has it.
   static std::string typed;
   std::string shown = value;
-  if (input(id, hint, shown, 0)) typed = shown;
+  if (input(name, hint, shown)) typed = shown;
   if (!ImGui::IsItemDeactivatedAfterEdit()) return false;
   value = typed;
+  hints.mistake.clear();
   return true;
 }
 
-void live_text_field(const char* id, std::string& value, const char* hint) { input(id, hint, value, 0); }
+void live_text_field(const std::string& name, std::string& value, const char* hint) { input(name, hint, value); }
 
-void try_set(Scene& scene, std::string_view name, const std::string& value) {
-  try {
-    setting_named(name).set(scene, value);
-  } catch (const UsageError& error) {
-    hints.mistake = error.what();
-    hints.mistake_until = ImGui::GetTime() + kMistakeSeconds;
-  }
-}
-
-bool setting(Scene& scene, std::string_view name) {
-  const Setting& declared = setting_named(name);
-  std::string value = declared.get(scene);
-  ImGui::PushID(&declared);
-  const bool changed = edit(declared, value);
-  tooltip(std::string(declared.help) + " (--" + std::string(name) + ")");
-  ImGui::PopID();
-  if (changed) try_set(scene, name, value);
-  return changed;
-}
-
-bool setting(Layer& layer, std::string_view name) {
-  INKVIS_ASSERT(setting_named(name).scope != Setting::Scope::view);
-  Scene scene{{layer}};
-  const bool changed = setting(scene, name);
-  if (changed) layer = scene.first();
-  return changed;
-}
-
-bool setting(View& view, std::string_view name) {
-  INKVIS_ASSERT(setting_named(name).scope == Setting::Scope::view);
-  Scene scene{.view = view};
-  const bool changed = setting(scene, name);
-  if (changed) view = scene.view;
-  return changed;
-}
-
-Plot::Plot(const char* id, float height) : draw(*ImGui::GetWindowDrawList()) {
-  ImGui::InvisibleButton(id, {-FLT_MIN, height}, ImGuiButtonFlags_MouseButtonLeft | ImGuiButtonFlags_MouseButtonRight);
+Plot::Plot(const char* name, float height) : draw(*ImGui::GetWindowDrawList()) {
+  ImGui::InvisibleButton(name, {-FLT_MIN, height},
+                         ImGuiButtonFlags_MouseButtonLeft | ImGuiButtonFlags_MouseButtonRight);
+  named(name);
   draw.AddRectFilled(ImGui::GetItemRectMin(), ImGui::GetItemRectMax(), kWell, em(0.3F));
   low = ImGui::GetItemRectMin() + ImVec2{em(0.45F), em(0.45F)};
   high = ImGui::GetItemRectMax() - ImVec2{em(0.45F), em(0.45F)};

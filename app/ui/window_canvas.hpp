@@ -1,30 +1,33 @@
 // Annotations, drawn into the current ImGui window.
 #pragma once
 
-#include "render/annotations.hpp"
+#include "render/canvas.hpp"
 #include "ui/widgets.hpp"
 
 namespace inkvis::ui {
 
+/// All that is drawn while it lives is cut to its area.
 class WindowCanvas final : public Canvas {
  public:
-  explicit WindowCanvas(ImRect area) : corner_(area.Min) {
-    width = area.GetWidth();
-    height = area.GetHeight();
-    line = em();
-  }
+  /// `font` is for plain text.
+  explicit WindowCanvas(ImRect area, ImFont* font = plain_font());
+  WindowCanvas(const WindowCanvas&) = delete;
+  WindowCanvas& operator=(const WindowCanvas&) = delete;
+  ~WindowCanvas() override { draw_.PopClipRect(); }
 
-  void rectangle(float left, float top, float right, float bottom, Float3 colour, float opacity) override {
-    ImGui::GetWindowDrawList()->AddRectFilled(corner_ + ImVec2{left, top}, corner_ + ImVec2{right, bottom},
-                                              ImGui::GetColorU32({colour.x, colour.y, colour.z, opacity}));
-  }
+  void rectangle(Rect area, Float3 colour, float opacity) override;
+  void disc(Point middle, float radius, Float3 colour) override;
+  void text(Point at, float align, const std::string& words, Float3 colour, Lettering lettering) override;
+  float width_of(const std::string& words, Lettering lettering) const override;
 
-  void text(float x, float y, float align, const std::string& words, Float3 colour) override {
-    draw_text(corner_ + ImVec2{x, y}, {align, 0.5F}, colour_of(colour), words);
-  }
+  ImVec2 on_screen(Point at) const { return corner_ + ImVec2{at.x, at.y}; }
 
  private:
+  void stroke(Point from, Point to, float thickness, Float3 colour, float opacity) override;
+
+  ImDrawList& draw_;
   ImVec2 corner_;
+  ImFont* font_;
 };
 
 }  // namespace inkvis::ui
