@@ -27,6 +27,7 @@ dependencies:
   # Pictures and the window.
   - font-ttf-ubuntu
   - glfw
+  - glib
   - imgui
   - libegl-devel
   - libgl-devel

@@ -27,6 +27,6 @@ set(CPACK_DEBIAN_PACKAGE_SECTION science)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 # OpenGL's loaders open these at run time, so the scan of linked libraries misses them.
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "libegl1, libgl1, libglx0")
-set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "libgl1-mesa-dri")
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "libgl1-mesa-dri, xclip, wl-clipboard")
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS ffmpeg)
 include(CPack)

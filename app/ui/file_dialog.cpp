@@ -1,0 +1,198 @@
+// Asks for a file's name: through the desktop's own dialog where there is one, and otherwise through ours.
+#include <algorithm>
+
+#include "base/output_file.hpp"
+#include "base/text.hpp"
+#include "session/label_export.hpp"
+#include "ui/portal.hpp"
+#include "ui/workspace.hpp"
+
+namespace inkvis::ui {
+namespace {
+
+namespace fs = std::filesystem;
+using Stage = FileRequest::Stage;
+
+bool has_extension(const std::vector<std::string>& extensions, const std::string& name) {
+  return std::ranges::any_of(extensions,
+                             [low = lowered(name)](const std::string& extension) { return low.ends_with(extension); });
+}
+
+std::string typed_path(const FileRequest& request) {
+  const char* home = std::getenv("HOME");
+  if (request.typed.starts_with("~/") && home != nullptr) return home + request.typed.substr(1);
+  return is_path(request.typed) ? (request.folder / request.typed).string() : request.typed;
+}
+
+std::string first_written(const FileRequest& request) {
+  return request.written ? request.written(typed_path(request)) : typed_path(request);
+}
+
+bool is_saving(const FileRequest& request) { return !request.suggested_name.empty(); }
+
+void enter_folder(FileRequest& request, const fs::path& folder) {
+  std::error_code error;
+  request.folder = fs::weakly_canonical(folder, error);
+  request.typed = request.folder / request.suggested_name;
+}
+
+FolderListing list_folder(const fs::path& folder, const std::vector<std::string>& extensions, Progress& progress) {
+  FolderListing listing{{false, ".."}};
+  std::error_code error;
+  for (fs::directory_iterator entry(folder, error); !error && entry != fs::directory_iterator();
+       entry.increment(error)) {
+    progress.report(0);
+    const std::string name = entry->path().filename();
+    std::error_code unreadable;
+    const bool is_file = !entry->is_directory(unreadable);
+    // DICOM files often have no extension.
+    if (!name.starts_with('.') && (!is_file || has_extension(extensions, name) || !entry->path().has_extension()))
+      listing.emplace_back(is_file, name);
+  }
+  std::sort(listing.begin() + 1, listing.end());
+  return listing;
+}
+
+/// Returns whether a file was chosen by a double click.
+bool folder_listing(FileRequest& request, FileDialogWork& work) {
+  work.listing.want(request.folder, [folder = request.folder, extensions = request.extensions](Progress& progress) {
+    return list_folder(folder, extensions, progress);
+  });
+  work.listing.poll();
+  const FolderListing none;
+  const FolderListing& listing = work.listing.result() ? *work.listing.result() : none;
+  ImGui::PushStyleColor(ImGuiCol_ChildBg, kWell);
+  ImGui::BeginChild("listing", {0, std::min(em(18), ImGui::GetIO().DisplaySize.y * 0.38F)}, 1);
+  std::optional<fs::path> folder;
+  bool chosen = false;
+  ImGuiListClipper rows;
+  for (rows.Begin(static_cast<int>(listing.size())); rows.Step();) {
+    for (int i = rows.DisplayStart; i < rows.DisplayEnd; ++i) {
+      const auto& [is_file, name] = listing[i];
+      const fs::path path = request.folder / name;
+      ImGui::PushID(i);
+      if (ImGui::Selectable("", request.typed == path, ImGuiSelectableFlags_AllowDoubleClick)) {
+        const bool doubled = ImGui::IsMouseDoubleClicked(ImGuiMouseButton_Left);
+        if (is_file || !is_saving(request)) request.typed = path;
+        if (doubled && !is_file) folder = path;
+        chosen = doubled && is_file;
+      }
+      ImGui::PopID();
+      named(name);
+      draw_text(ImGui::GetItemRectMin() + ImVec2{em(0.3F), em(0.2F)}, {}, is_file ? kText : hex(0x8db8f5),
+                is_file ? name : name + "/");
+    }
+  }
+  ImGui::EndChild();
+  ImGui::PopStyleColor();
+  if (folder) enter_folder(request, *folder);
+  return chosen;
+}
+
+// Each stage returns whether the dialog is done; `path` is then set unless it was cancelled.
+
+/// `is_confirmed` says that the user has agreed to replace the file of that name.
+bool accept(FileRequest& request, bool is_confirmed, std::string& path) {
+  request.stage = Stage::own;
+  if (is_saving(request) && !has_extension(request.extensions, request.typed)) return false;
+  std::error_code error;
+  const std::string first = first_written(request);
+  if (is_saving(request) && !(is_confirmed && first == typed_path(request)) && fs::exists(first, error)) {
+    request.stage = Stage::confirming;
+    return false;
+  }
+  path = typed_path(request);
+  return true;
+}
+
+bool confirm(Workspace& workspace, FileRequest& request, std::string& path) {
+  text(first_written(request) + " already exists.");
+  if (accent_button("Replace it")) path = typed_path(request);
+  ImGui::SameLine();
+  if (cancelled(workspace, "Go back")) request.stage = Stage::own;
+  return !path.empty();
+}
+
+bool ask_ourselves(Workspace& workspace, FileRequest& request, std::string& path) {
+  const bool saving = is_saving(request), is_chosen = folder_listing(request, workspace.file_work);
+  ImGui::SetNextItemWidth(-FLT_MIN);
+  if (std::exchange(request.wants_focus, false)) ImGui::SetKeyboardFocusHere();
+  live_text_field("Path", request.typed);
+  // Enter in one of the options only ends that edit.
+  const bool is_entered = entered(workspace) && (ImGui::IsItemDeactivated() || !ImGui::GetIO().WantTextInput);
+  if (request.options) request.options();
+  caption(saving ? "The name must end in " + join(request.extensions, ", ")
+                 : "Choose a folder for DICOM, slices or a Zarr store, or type a store's URL.",
+          !saving || has_extension(request.extensions, request.typed) ? kMuted : kWarning);
+  const bool is_accepted = accent_button(saving ? "Save" : "Open", {em(6), 0}) || is_chosen || is_entered;
+  ImGui::SameLine();
+  return cancelled(workspace, "Cancel") || (is_accepted && accept(request, false, path));
+}
+
+bool show_options(Workspace& workspace, FileRequest& request) {
+  request.options();
+  if (accent_button("Choose a name…") || (entered(workspace) && !ImGui::GetIO().WantTextInput))
+    request.stage = Stage::desktop;
+  ImGui::SameLine();
+  return cancelled(workspace, "Cancel");
+}
+
+bool ask_desktop(Workspace& workspace, FileRequest& request, std::string& path) {
+  FileDialogWork& work = workspace.file_work;
+  const PortalRequest asked{request.title,  request.extensions,   request.suggested_name,
+                            request.folder, request.wants_folder, workspace.desktop.window};
+  work.desktop.want(true, [asked](Progress& progress) { return ask_portal(asked, progress); });
+  text("Waiting for the desktop's file dialog.", kMuted);
+  const bool wants_own = button("Type a path or a URL instead");
+  ImGui::SameLine();
+  if (cancelled(workspace, "Cancel")) return true;
+  if (!work.desktop.poll() && !wants_own) return false;
+  const std::optional<std::string> answer = wants_own ? std::nullopt : work.desktop.result().value();
+  work.desktop.forget();
+  if (!answer) {
+    work.uses_own = !wants_own;
+    request.stage = Stage::own;
+    return false;
+  }
+  request.typed = *answer;
+  if (answer->empty()) return true;
+  const bool lacks_ending = is_saving(request) && !fs::path(*answer).has_extension();
+  if (lacks_ending) request.typed += fs::path(request.suggested_name).extension();
+  return accept(request, !lacks_ending, path);
+}
+
+}  // namespace
+
+void file_dialog(Workspace& workspace) {
+  FileRequest& request = workspace.file_request.value();
+  FileDialogWork& work = workspace.file_work;
+  if (request.stage == Stage::start) {
+    const bool beside_volume =
+        !is_saving(request) && workspace.session.volume() && is_path(workspace.layer().input.file);
+    std::error_code error;
+    enter_folder(request, beside_volume ? fs::absolute(workspace.layer().input.file, error).parent_path()
+                                        : fs::current_path(error));
+    request.stage = work.uses_own || !may_have_portal() ? Stage::own
+                    : request.options                   ? Stage::options
+                                                        : Stage::desktop;
+  }
+  std::string path;
+  const auto body = [&] {
+    return request.stage == Stage::options      ? show_options(workspace, request)
+           : request.stage == Stage::desktop    ? ask_desktop(workspace, request, path)
+           : request.stage == Stage::confirming ? confirm(workspace, request, path)
+                                                : ask_ourselves(workspace, request, path);
+  };
+  if (!modal(request.title, em(request.stage == Stage::own ? 38 : 28), body)) return;
+  work.listing.forget();
+  work.desktop.forget();
+  const FileRequest done = *std::exchange(workspace.file_request, std::nullopt);
+  if (path.empty()) return;
+  attempt(workspace, [&] {
+    // A place that cannot be written is refused before any slow work.
+    if (is_saving(done) && !is_label_pattern(path)) const OutputFile trial(first_written(done));
+    done.then(path);
+  });
+}
+
+}  // namespace inkvis::ui
