@@ -1,11 +1,8 @@
-// What is drawn over the 3D view: axes, annotations, the ruler, handles and notices.
-#include <fmt/core.h>
-
+// What is drawn over the 3D view: annotations, what is selected, and handles.
 #include <algorithm>
 
 #include "render/annotations.hpp"
 #include "session/requests.hpp"
-#include "ui/alarm.hpp"
 #include "ui/window_canvas.hpp"
 #include "ui/workspace.hpp"
 
@@ -24,13 +21,12 @@ struct Screen {
   }
 
   /// A round handle. While it is held, gives the world point under the pointer at the handle's depth.
-  std::optional<Double3> handle(int id, Double3 world, ImU32 colour, const char* help) const {
+  std::optional<Double3> handle(const std::string& name, Double3 world, ImU32 colour, const char* help) const {
     if (!sees(world) || (!area.Contains(at(world)) && !ImGui::IsAnyItemActive())) return std::nullopt;
     const ImVec2 reach{em(0.6F), em(0.6F)};
     ImGui::SetCursorScreenPos(ImClamp(at(world), area.Min + reach, area.Max - reach) - reach);
-    ImGui::PushID(id);
-    ImGui::InvisibleButton("handle", reach * 2);
-    ImGui::PopID();
+    ImGui::InvisibleButton(name.c_str(), reach * 2);
+    named(name);
     tooltip(help);
     const float radius = em(ImGui::IsItemHovered() || ImGui::IsItemActive() ? 0.45F : 0.33F);
     ImGui::GetWindowDrawList()->AddCircleFilled(at(world), radius + em(0.1F), kWell);
@@ -48,25 +44,6 @@ struct Screen {
   }
 };
 
-void axes(const Screen& screen, Space space) {
-  const ImVec2 centre{screen.area.Min.x + em(3.4F), screen.area.Max.y - em(3.4F)};
-  std::array<int, 3> order{0, 1, 2};
-  std::ranges::sort(order, [&](int a, int b) { return screen.view.forward[a] > screen.view.forward[b]; });
-  push_font(small_font());
-  for (const int axis : order) {
-    Double3 direction;
-    direction[axis] = 1;
-    const ImVec2 tip = centre + ImVec2(normalized(screen.view.right).as<float>()[axis],
-                                       -normalized(screen.view.up).as<float>()[axis]) *
-                                    em(2.1F);
-    ImGui::GetWindowDrawList()->AddLine(centre, tip, kAxisColours[axis], em(0.12F));
-    ImGui::GetWindowDrawList()->AddCircleFilled(tip, em(0.56F), kAxisColours[axis]);
-    draw_text(tip + ImVec2{0.5F, 0.5F}, {0.5F, 0.5F}, kWell,
-              space == Space::none ? std::string(1, "XYZ"[axis]) : direction_name(direction, space));
-  }
-  ImGui::PopFont();
-}
-
 void crop_handles(Workspace& workspace, const Screen& screen) {
   const Volume& volume = workspace.volume();
   const Geometry& geometry = volume.info.geometry;
@@ -77,7 +54,8 @@ void crop_handles(Workspace& workspace, const Screen& screen) {
     Double3 middle = (box.low + box.high).as<double>() / 2;
     middle[axis] = index;
     const Double3 world = geometry.to_world(middle);
-    const auto target = screen.handle(face, world, kAxisColours[axis], "Drag to move this face of the crop box");
+    const auto target = screen.handle(std::string("Crop ") + "ijk"[axis] + (face % 2 == 0 ? " low" : " high"), world,
+                                      colour_of(kAxisInks[axis]), "Drag to move this face of the crop box");
     if (!target) continue;
     const double moved = std::round(geometry.to_index(screen.slide(world, geometry.axes.column[axis], *target))[axis]);
     index = static_cast<int>(face % 2 == 0 ? std::clamp(moved, 0.0, box.high[axis] - 1.0)
@@ -92,9 +70,9 @@ void clip_handles(View& view, const Screen& screen, double size) {
   const Double3 tip = point + normal * size;
   if (screen.sees(point) && screen.sees(tip))
     ImGui::GetWindowDrawList()->AddLine(screen.at(point), screen.at(tip), kWarning, em(0.1F));
-  if (const auto target = screen.handle(6, tip, kText, "Drag to turn the clip plane"))
+  if (const auto target = screen.handle("Turn the clip plane", tip, kText, "Drag to turn the clip plane"))
     view.clip_normal = normalized(*target - point + normal * (size * 1e-6));
-  if (const auto target = screen.handle(7, point, kWarning, "Drag to move the clip plane"))
+  if (const auto target = screen.handle("Move the clip plane", point, kWarning, "Drag to move the clip plane"))
     view.clip_point = screen.slide(point, normal, *target);
 }
 
@@ -143,56 +121,17 @@ void selected_labels(Workspace& workspace, const Screen& screen) {
   }
 }
 
-void ruler(const std::vector<Double3>& ends, const Screen& screen, const std::string& unit) {
-  if (!std::ranges::all_of(ends, [&](Double3 end) { return screen.sees(end); })) return;
-  for (const Double3& end : ends) ImGui::GetWindowDrawList()->AddCircleFilled(screen.at(end), em(0.25F), kGood);
-  if (ends.size() < 2) return;
-  ImGui::GetWindowDrawList()->AddLine(screen.at(ends[0]), screen.at(ends[1]), kGood, em(0.12F));
-  badge((screen.at(ends[0]) + screen.at(ends[1])) * 0.5F - ImVec2{0, em(1.2F)}, kText,
-        fmt::format("{:.4g} {}", length(ends[1] - ends[0]), unit));
-}
-
-void notices(Workspace& workspace, const Scene& shown, const Contents& contents, ImRect area) {
-  ImVec2 place{area.GetCenter().x, area.Min.y + em(1.6F)};
-  const auto show = [&](ImU32 colour, const std::string& words) {
-    badge(place, colour, words);
-    place.y += em(2);
-  };
-  const FrameStatus& status = workspace.renderer.status();
-  const std::vector<size_t> drawn = drawn_layers(shown, contents);
-  const auto coarsest = std::ranges::max_element(drawn, {}, [&](size_t i) {
-    return std::pair(contents[i].volume->overview.coarseness, contents[i].volume->info.resolutions.size());
-  });
-  if (const Volume* volume = drawn.empty() ? nullptr : contents[*coarsest].volume.get();
-      volume != nullptr && volume->overview) {
-    show(kWarning, fmt::format("Overview, {}. Crop to see every sample.", volume->overview.description()));
-  } else if (volume != nullptr && !volume->info.resolutions.empty()) {
-    show(kMuted, "Resolution " + level_text(volume->info));
-  }
-  if (drawn.empty()) show(kMuted, "All layers are hidden");
-  if (workspace.quitting) show(kText, "Closing once the file is written. Esc keeps the window open.");
-  if (const auto& problem = workspace.picture.problem())
-    show(kBad, "Cannot draw: " + with_controls_to_try(*problem, Session::Controls::panels));
-  if (!status.too_large.empty()) show(kWarning, "Shown with rays: " + status.too_large);
-  if (status.mesh && status.mesh->size.triangles == 0 && !workspace.volume().labels)
-    show(kMuted, status.mesh->active_cells == 0 || workspace.layer().pieces == PieceFilter{}
-                     ? "No surface at this level"
-                     : "The choice of pieces leaves nothing");
-  if (workspace.tool == Tool::ruler) show(kText, "Click two points on a surface. Esc ends.");
-  if (Alarm::is_before(workspace.toast_until)) badge({place.x, area.Max.y - em(2.5F)}, kGood, workspace.toast);
-}
-
 }  // namespace
 
 void overlays(Workspace& workspace, const Scene& shown, const Contents& contents, ImRect area) {
-  const Volume& volume = contents.lead();
   const Screen screen{view_of(shown, contents, area.GetWidth() / area.GetHeight()), area};
-  WindowCanvas canvas(area);
-  annotate(canvas, shown, contents, false);
+  WindowCanvas canvas(area, small_font());
+  Scene marked = shown;
+  marked.view.captions.orientation = true;
+  annotate(canvas, marked, contents, ink_for(shown.view, false));
+  draw_tool(workspace, canvas, screen.view, contents.lead().info.geometry.unit);
   selected_labels(workspace, screen);
   selected_pieces(workspace.pieces, screen);
-  axes(screen, volume.info.geometry.space);
-  ruler(workspace.ruler, screen, volume.info.geometry.unit);
   if (shown.view.slices && screen.sees(*shown.view.crosshair)) {
     ImGui::GetWindowDrawList()->AddCircle(screen.at(*shown.view.crosshair), em(0.3F), kGood, 0, em(0.1F));
   }
@@ -200,7 +139,6 @@ void overlays(Workspace& workspace, const Scene& shown, const Contents& contents
   View& view = workspace.scene().view;
   if (view.clip && view.clip_point)
     clip_handles(view, screen, 0.35 * shown.view.camera.radius / shown.view.camera.zoom);
-  notices(workspace, shown, contents, area);
 }
 
 }  // namespace inkvis::ui

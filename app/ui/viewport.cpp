@@ -1,4 +1,4 @@
-// The 3D view: draws the scene when it has changed, and moves the camera.
+// The 3D view: has the scene drawn when it has changed, and moves the camera.
 #include <algorithm>
 
 #include "session/requests.hpp"
@@ -9,98 +9,108 @@ namespace {
 
 void refresh(Workspace& workspace, const Scene& scene, const Contents& contents, ImVec2 pixels) {
   const float line_width = std::max(1.0F, em(1.0F / 16) * ImGui::GetIO().DisplayFramebufferScale.x);
-  const ViewRenderer::State state =
-      workspace.picture.refresh(scene, contents,
-                                {static_cast<int>(pixels.x), static_cast<int>(pixels.y), line_width,
-                                 ImGui::IsAnyMouseDown(), workspace.preferences.show_lab});
-  if (state == ViewRenderer::State::drew) {
-    disturb_lab(workspace, true);
-    // A picture that ran out of room is drawn again when the next frame finishes it.
-    workspace.frames_to_present = 2;
-  }
-  if (state != ViewRenderer::State::at_rest) workspace.animating = true;
+  const uint64_t before = workspace.view.shown().number;
+  if (workspace.view.refresh(scene, contents,
+                             {static_cast<int>(pixels.x), static_cast<int>(pixels.y), line_width,
+                              ImGui::IsAnyMouseDown(), workspace.preferences.show_lab}))
+    workspace.animating = true;
+  if (workspace.view.shown().number == before && workspace.view.poll()) return;
+  disturb_lab(workspace, true);
 }
 
-void move_camera(Camera& camera, const RayCamera& view, ImVec2 size) {
+void move_camera(Camera& camera, const RayCamera& view, ImRect area) {
   const ImGuiIO& io = ImGui::GetIO();
   const ImVec2 delta = ImGui::IsItemActive() && !ImGui::IsItemActivated() ? io.MouseDelta : ImVec2{};
   double zoom = ImGui::IsItemHovered() ? 0.12 * io.MouseWheel : 0;
+  const bool moves = delta.x != 0 || delta.y != 0;
   if (ImGui::IsMouseDown(ImGuiMouseButton_Right)) {
     zoom -= delta.y / em(14);
   } else if (ImGui::IsMouseDown(ImGuiMouseButton_Middle) || io.KeyShift) {
-    const double per_pixel = 2 * camera.radius / camera.zoom / std::min(size.x, size.y);
+    const double per_pixel = 2 * camera.radius / camera.zoom / std::min(area.GetWidth(), area.GetHeight());
     camera.focus = *camera.focus + (normalized(view.up) * delta.y - normalized(view.right) * delta.x) * per_pixel;
-  } else if (delta.x != 0 || delta.y != 0) {
-    const double degrees = 6 / em();
+  } else if (moves && io.KeyCtrl) {
+    const ImVec2 now = ImGui::GetMousePos() - area.GetCenter(), then = now - delta;
+    const double swept = std::atan2(now.x * then.y - now.y * then.x, ImDot(now, then));
+    camera.roll = std::remainder(camera.roll + swept * 180 / IM_PI, 360);
+  } else if (moves) {
+    // The object follows the pointer however the picture is rolled.
+    const auto roll = static_cast<float>(camera.roll * IM_PI / 180);
+    const ImVec2 way = ImRotate(delta, std::cos(roll), std::sin(roll)) * (6 / em());
     const double upright = std::abs(camera.elevation) <= 90 ? 1 : -1;
-    camera.azimuth = std::remainder(camera.azimuth - upright * delta.x * degrees, 360);
-    camera.elevation = std::remainder(camera.elevation + delta.y * degrees, 360);
+    camera.azimuth = std::remainder(camera.azimuth - upright * way.x, 360);
+    camera.elevation = std::remainder(camera.elevation + way.y, 360);
   }
   camera.zoom = std::clamp(camera.zoom * std::exp(zoom), 0.01, 10000.0);
 }
 
-/// A click on the surface serves the ruler or the table of pieces; a double click orbits round that point.
-void handle_click(Workspace& workspace, ImRect area) {
-  const bool doubled =
-      ImGui::IsItemHovered() && ImGui::IsMouseDoubleClicked(ImGuiMouseButton_Left) && workspace.tool == Tool::orbit;
-  const bool clicked = is_item_clicked_in_place() && (workspace.tool != Tool::orbit || workspace.pieces.is_open);
-  if (!clicked && !doubled) return;
-  const ImVec2 pixel = (ImGui::GetMousePos() - area.Min) * ImGui::GetIO().DisplayFramebufferScale;
-  const std::optional<Double3> point = workspace.picture.pick(static_cast<int>(pixel.x), static_cast<int>(pixel.y));
-  if (!point) return;
-  Scene& scene = workspace.scene();
-  if (workspace.tool == Tool::ruler) {
-    if (workspace.ruler.size() == 2) workspace.ruler.clear();
-    workspace.ruler.push_back(*point);
-  } else if (clicked) {
-    workspace.pieces.toggle_at(*point);
-  } else {
-    scene.view.camera.focus = scene.view.crosshair = point;
-  }
+/// A click on a surface serves the tool, or else moves the crosshair there and selects its piece or label.
+void take_click(Workspace& workspace, const ViewThread::Pick& found, bool is_double) {
+  View& view = workspace.scene().view;
+  if (workspace.tool != Tool::none) return found.position ? place_point(workspace, *found.position) : void();
+  if (is_double) return found.position ? void(view.camera.focus = found.position) : void();
+  workspace.crosshair_before_click = view.crosshair;
+  if (found.position) view.crosshair = found.position;
+  if (workspace.pieces.is_open) return found.position ? workspace.pieces.toggle_at(*found.position) : void();
+  found.label ? point_at_label(workspace, *found.label, true) : workspace.labels.clear_selection();
 }
 
-void handle_labels(Workspace& workspace, ImRect area) {
-  if (!ImGui::IsItemHovered() || ImGui::IsAnyMouseDown()) return;
+void handle_pointer(Workspace& workspace, ImRect area) {
+  View& view = workspace.scene().view;
   const ImVec2 pixel = (ImGui::GetMousePos() - area.Min) * ImGui::GetIO().DisplayFramebufferScale;
-  const bool clicked = is_item_clicked_in_place() && workspace.tool == Tool::orbit && !workspace.pieces.is_open;
-  if (const auto picked = workspace.picture.label_at(static_cast<int>(pixel.x), static_cast<int>(pixel.y))) {
-    point_at_label(workspace, *picked, clicked);
-  } else if (clicked) {
-    workspace.labels.clear_selection();
+  const int x = static_cast<int>(std::max(pixel.x, -1.0F)), y = static_cast<int>(std::max(pixel.y, -1.0F));
+  const bool is_doubled =
+      ImGui::IsItemHovered() && ImGui::IsMouseDoubleClicked(ImGuiMouseButton_Left) && workspace.tool == Tool::none;
+  if (is_doubled && (view.slices || workspace.is_3d_maximised)) {
+    workspace.is_3d_maximised = std::exchange(view.slices, !view.slices);
+    if (!std::exchange(workspace.click, std::nullopt)) view.crosshair = workspace.crosshair_before_click;
+  } else if (is_doubled || is_item_clicked_in_place()) {
+    workspace.click = {x, y, is_doubled};
   }
+  // The rest of a double click is neither a click nor a drag.
+  if (is_doubled) ImGui::ClearActiveID();
+  if (const auto click = workspace.click) {
+    if (const auto found = workspace.view.pick(click->x, click->y))
+      workspace.click.reset(), take_click(workspace, *found, click->is_double);
+  }
+  if (!ImGui::IsItemHovered() || ImGui::IsAnyMouseDown()) return;
+  Workspace::Hover& hover = workspace.hover;
+  if (const std::tuple asked(x, y, workspace.view.shown().number); asked != hover.asked) {
+    if (const auto found = workspace.view.pick(x, y)) hover = {asked, *found};
+  }
+  workspace.pointed = hover.found.position;
+  if (hover.found.label) point_at_label(workspace, *hover.found.label, false);
 }
 
 }  // namespace
 
-void viewport(Workspace& workspace) {
-  const ImVec2 size = ImGui::GetContentRegionAvail();
-  const ImVec2 pixels = size * ImGui::GetIO().DisplayFramebufferScale;
+void viewport(Workspace& workspace, const Scene& shown, const Contents& contents, ImRect area) {
+  const ImVec2 pixels = area.GetSize() * ImGui::GetIO().DisplayFramebufferScale;
   if (pixels.x < 4 || pixels.y < 4) return;
-  const ImRect area(ImGui::GetCursorScreenPos(), ImGui::GetCursorScreenPos() + size);
+  ImGui::SetCursorScreenPos(area.Min);
   overlappable([&] {
     ImGui::InvisibleButton(
-        "view", size,
+        "view", area.GetSize(),
         ImGuiButtonFlags_MouseButtonLeft | ImGuiButtonFlags_MouseButtonRight | ImGuiButtonFlags_MouseButtonMiddle);
   });
-  const auto show = [&](const gl::Framebuffer& picture) {
-    ImGui::GetWindowDrawList()->AddImage(texture_id(picture.texture()), area.Min, area.Max, {0, 1}, {1, 0});
-  };
-  Scene& scene = workspace.scene();
+  named("3D view");
+  Scene drawn = shown;
   if (!workspace.saving) {
-    if (scene.view.camera.focus && scene.view.camera.radius > 0)
-      move_camera(scene.view.camera, view_of(scene, workspace.session.contents(), size.x / size.y), size);
-    handle_click(workspace, area);
-    handle_labels(workspace, area);
+    if (Camera& camera = workspace.scene().view.camera; camera.focus && camera.radius > 0) {
+      move_camera(camera, view_of(shown, contents, area.GetWidth() / area.GetHeight()), area);
+      drawn.view.camera = camera;
+    }
+    handle_pointer(workspace, area);
+    refresh(workspace, drawn, contents, pixels);
   }
-
-  const auto [shown, contents] = workspace.session.shown_layers();
-  if (workspace.saving) {
-    show(workspace.saving->backdrop);
-  } else {
-    refresh(workspace, shown, contents, pixels);
-    if (!workspace.picture.problem()) show(workspace.presenter.picture());
+  const ViewThread::Shown& picture = workspace.view.shown();
+  ImDrawList& draw = *ImGui::GetWindowDrawList();
+  draw.AddRectFilled(area.Min, area.Max, colour_of(shown.view.background));
+  if (picture.texture != 0 && !picture.problem) {
+    draw.AddImage(texture_id(picture.texture), area.Min, area.Max, {0, 1}, {1, 0});
+    // What lies over it must match it, also while the next is on its way.
+    drawn.view.camera = picture.camera;
   }
-  overlays(workspace, shown, contents, area);
+  overlays(workspace, drawn, contents, area);
 }
 
 }  // namespace inkvis::ui

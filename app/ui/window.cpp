@@ -2,6 +2,8 @@
 #include "ui/window.hpp"
 
 #include <GLFW/glfw3.h>
+#include <dlfcn.h>
+#include <fmt/core.h>
 
 #include <algorithm>
 #include <atomic>
@@ -88,6 +90,12 @@ class Window {
                   "); start with LIBGL_ALWAYS_SOFTWARE=1 to draw with Mesa on the CPU, as WSL2 may need, update the "
                   "graphics driver, or use `inkvis render`");
     }
+    glfwWindowHint(GLFW_VISIBLE, GLFW_FALSE);
+    hidden_ = glfwCreateWindow(1, 1, "", nullptr, window_);
+    if (hidden_ == nullptr) {
+      glfwTerminate();
+      throw Error("this display gives no second OpenGL context; update the graphics driver, or use `inkvis render`");
+    }
     glfwMakeContextCurrent(window_);
     // Wayland does not say that a window is minimised, and a swap that waits for such a window's frame never returns.
     glfwSwapInterval(on_wayland() ? 0 : 1);
@@ -97,9 +105,18 @@ class Window {
   ~Window() { glfwTerminate(); }
 
   operator GLFWwindow*() const { return window_; }
+  /// For another thread: a context that shares this one's objects.
+  void hold_second_context(bool is_held) const { glfwMakeContextCurrent(is_held ? hidden_ : nullptr); }
+
+  Desktop desktop() const {
+    // Only a GLFW that is built for X11 has this.
+    const auto x11_window = reinterpret_cast<unsigned long (*)(GLFWwindow*)>(dlsym(RTLD_DEFAULT, "glfwGetX11Window"));
+    return {on_wayland(), on_wayland() || x11_window == nullptr ? "" : fmt::format("x11:{:x}", x11_window(window_))};
+  }
 
  private:
   GLFWwindow* window_;
+  GLFWwindow* hidden_;
 };
 
 class ImGuiSession {
@@ -175,6 +192,7 @@ void run_loop(GLFWwindow* window, Workspace& workspace) {
   std::pair<float, float> themed_for;
   std::string title;
   ShownFrame shown;
+  uint64_t picture = 0;
   for (int frames_due = kFramesPerEvent; !workspace.quitting || workspace.is_writing();) {
     int width = 0, height = 0;
     glfwGetFramebufferSize(window, &width, &height);
@@ -190,10 +208,14 @@ void run_loop(GLFWwindow* window, Workspace& workspace) {
         apply_theme(wanted.first, density);
       }
       ImGui_ImplOpenGL3_NewFrame();
+      const Stopwatch stopwatch;
       ImGui_ImplGlfw_NewFrame();
       ImGui::NewFrame();
       draw_frame(workspace);
       ImGui::Render();
+      publish_controls(stopwatch.milliseconds());
+      if (const uint64_t number = workspace.view.shown().number; number != std::exchange(picture, number))
+        workspace.frames_to_present = std::max(workspace.frames_to_present, 1);
       if (shown.replace(*ImGui::GetDrawData()) || workspace.frames_to_present > 0) present(window, width, height);
       workspace.frames_to_present = std::max(workspace.frames_to_present - 1, 0);
       const std::string named = workspace.session.volume() ? workspace.volume().name() + " - inkvis" : "inkvis";
@@ -202,7 +224,7 @@ void run_loop(GLFWwindow* window, Workspace& workspace) {
 
     const std::optional<double> alarm = Alarm::take();
     // Where the swap does not wait for the screen, the timeout keeps animation from spinning.
-    if (workspace.quitting || (hidden ? workspace.saving.has_value() : workspace.animating || --frames_due > 0)) {
+    if (workspace.quitting || (!hidden && (workspace.animating || --frames_due > 0))) {
       glfwWaitEventsTimeout(0.004);
       if (workspace.animating) frames_due = kFramesPerEvent;
     } else {
@@ -229,16 +251,16 @@ std::string rescue(const Scene& scene) {
 
 }  // namespace
 
-void run_window(const Scene& scene, const std::string& scene_file, const MachineOptions& machine, int width,
-                int height) {
+void run_window(const std::optional<Scene>& scene, const std::string& scene_file, const MachineOptions& machine,
+                int width, int height) {
   const Preferences remembered = Preferences::load();
   const Window window(width > 0 ? width : remembered.width, width > 0 ? height : remembered.height);
   gl::load(glfwGetProcAddress);
-  GlInterop interop(machine);
-  if (!interop.fallback_reason().empty())
-    std::fprintf(stderr, "inkvis: using the CPU back end: %s\n", interop.fallback_reason().c_str());
-  Workspace workspace(interop, wake, machine.raster);
-  workspace.session.open(scene, scene_file);
+  ViewThread view([&](bool is_held) { window.hold_second_context(is_held); }, machine, wake);
+  if (!view.fallback_reason().empty())
+    std::fprintf(stderr, "inkvis: using the CPU back end: %s\n", view.fallback_reason().c_str());
+  Workspace workspace(view, wake, window.desktop());
+  if (scene) workspace.session.open(*scene, scene_file);
   const ImGuiSession imgui(window, workspace);
   try {
     run_loop(window, workspace);

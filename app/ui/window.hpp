@@ -12,7 +12,7 @@ class NoDisplay : public Error {
 };
 
 /// Returns when it is closed. `scene_file` is where `scene` came from, if anywhere. A size of zero suits the screen.
-void run_window(const Scene& scene, const std::string& scene_file, const MachineOptions& machine, int width,
-                int height);
+void run_window(const std::optional<Scene>& scene, const std::string& scene_file, const MachineOptions& machine,
+                int width, int height);
 
 }  // namespace inkvis

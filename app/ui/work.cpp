@@ -1,22 +1,32 @@
 // What the window does between frames: the session's work, and any picture or movie that is being saved.
 #include "base/text.hpp"
-#include "inkvis/core/stopwatch.hpp"
 #include "ui/workspace.hpp"
 
 namespace inkvis::ui {
 namespace {
 
 constexpr double kToastSeconds = 4;
-/// Of saving, between two frames.
-constexpr double kSavingMilliseconds = 50;
 
-void advance_saving(Workspace& workspace) {
-  bool more = false;
+void collect_saving(Workspace& workspace) {
+  if (!workspace.saving || workspace.saving->result.wait_for(std::chrono::seconds(0)) != std::future_status::ready)
+    return;
+  std::future<std::string> result = std::move(workspace.saving->result);
+  workspace.saving.reset();
   attempt(workspace, [&] {
-    const Stopwatch stopwatch;
-    while (!more && workspace.saving->advance()) more = stopwatch.milliseconds() > kSavingMilliseconds;
+    try {
+      workspace.session.messages.push_back(result.get());
+    } catch (const Cancelled&) {  // NOLINT(bugprone-empty-catch): the user knows.
+    }
   });
-  if (!more) workspace.saving.reset();
+}
+
+/// A folder that was opened without a choice may hold series that the user would rather see.
+bool offers_series(Workspace& workspace) {
+  const Input& input = workspace.layer().input;
+  std::error_code error;
+  return workspace.volume().info.series.size() > 1 && workspace.volume().info.format == "DICOM" &&
+         input.load.series.empty() && workspace.session.scene_file.empty() &&
+         std::filesystem::is_directory(input.file, error);
 }
 
 }  // namespace
@@ -35,12 +45,16 @@ void advance_work(Workspace& workspace) {
   Session& session = workspace.session;
   const bool was_writing = workspace.is_writing();
   session.update(ImGui::IsAnyItemActive());
-  if (workspace.saving) advance_saving(workspace);
+  collect_saving(workspace);
+  workspace.view.poll();
   // A write that failed on the way out must be seen.
   if (was_writing && !workspace.is_writing() && session.failure) workspace.quitting = false;
   for (const std::string& file : std::exchange(session.opened, {})) {
     workspace.preferences.add_recent(file);
-    workspace.ruler.clear();
+    choose_tool(workspace, Tool::none);
+    workspace.transfer = {};
+    workspace.thumbnails.clear();
+    open_dialog(workspace, offers_series(workspace) ? Dialog::series : Dialog::none);
   }
   if (!session.messages.empty()) {
     workspace.toast = join(std::exchange(session.messages, {}), "\n");
