@@ -3,15 +3,24 @@
 #pragma once
 
 #include "engine/volume.hpp"
-#include "ui/widgets.hpp"
+#include "ui/setting_controls.hpp"
 
 namespace inkvis::ui {
 
-/// `chosen` is the surface, or the point of the transfer function, that was touched last. A level that was typed for
+struct TransferEditing {
+  /// The one that was touched last.
+  size_t point = 0;
+  /// The values across the editor.
+  Range range;
+  bool is_zoomed = false;
+};
+
+/// `chosen` is the surface that was touched last. A level that was typed for
 /// that surface is returned and not set, since it may take long to work out.
 std::optional<Level> level_panel(Layer& layer, size_t& chosen, const Volume& volume);
-void transfer_panel(Layer& layer, size_t& chosen, const Volume& volume);
-void data_panel(Scene& scene, size_t number, const VolumeInfo& info);
+/// These two return whether the user has asked to choose by pictures: a preset, or a series.
+bool transfer_panel(Layer& layer, TransferEditing& editing, const Volume& volume);
+bool data_panel(Scene& scene, size_t number, const VolumeInfo& info);
 void crop_panel(std::optional<Box>& box, View& view, const Volume& volume);
 
 /// The histogram's bars on a log scale, across `range`.
