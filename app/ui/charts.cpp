@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/text.hpp"
 #include "base/ticks.hpp"
 #include "inkvis/core/stopwatch.hpp"
 
@@ -68,6 +69,7 @@ std::optional<size_t> time_bars(const std::vector<TimeBar>& bars) {
     ImGui::PushID(static_cast<int>(i));
     if (ImGui::Selectable("", bar.is_chosen, 0, {0, row})) clicked = i;
     ImGui::PopID();
+    named(bar.name);
     tooltip(bar.help);
     const float y = (ImGui::GetItemRectMin().y + ImGui::GetItemRectMax().y) / 2;
     draw.AddCircleFilled({corner.x + em(0.55F), y}, em(0.22F), bar.colour);
@@ -108,7 +110,8 @@ void Chart::mark_up(const std::vector<double>& ticks, const std::function<double
   for (const double tick : ticks) {
     const double y = share_of(tick);
     draw.AddLine(at(0, y), at(1, y), kLine);
-    draw_text(at(1, y) + ImVec2{labels, 0}, {1, y < 0.1 ? 0.8F : 0.5F}, kMuted, fmt::format("{:.4g} {}", tick, unit));
+    draw_text(at(1, y) + ImVec2{labels, 0}, {1, y < 0.1 ? 0.8F : 0.5F}, kMuted,
+              trimmed(fmt::format("{:.4g} {}", tick + 0.0, unit)));
   }
   ImGui::PopFont();
 }

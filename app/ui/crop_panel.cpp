@@ -13,16 +13,21 @@ void crop_panel(std::optional<Box>& box, View& view, const Volume& volume) {
     ImGui::PushID(axis);
     changed |= ImGui::DragIntRange2("##range", &edited.low[axis], &edited.high[axis], 0.5F, 0, whole.high[axis], "%d",
                                     "%d", ImGuiSliderFlags_AlwaysClamp);
+    named(std::string("Samples in ") + "ijk"[axis]);
     ImGui::PopID();
   }
   if (changed) box = edited;
+  ImGui::AlignTextToFramePadding();
   caption("Or drag the handles in the view.");
-  if (box && ImGui::Button("Whole volume")) box.reset();
+  ImGui::SameLine();
+  ImGui::BeginDisabled(!box);
+  if (button("Whole", {-FLT_MIN, 0})) box.reset();
+  ImGui::EndDisabled();
   setting(view, "clip");
   if (!view.clip) return;
-  if (ImGui::Button("Face the view")) view.clip_normal = -view_of(view.camera, volume, 1).forward;
-  ImGui::SameLine(0, em(0.3F));
-  if (ImGui::Button("Flip")) view.clip_normal = -view.clip_normal;
+  if (button("Face the view")) view.clip_normal = -view_of(view.camera, volume, 1).forward;
+  beside();
+  if (button("Flip")) view.clip_normal = -view.clip_normal;
   setting(view, "solid-cut");
   caption("The plane cuts the picture only; exports keep to the crop box.");
 }

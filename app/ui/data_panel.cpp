@@ -10,21 +10,21 @@
 
 namespace inkvis::ui {
 
-void data_panel(Scene& scene, size_t number, const VolumeInfo& info) {
+bool data_panel(Scene& scene, size_t number, const VolumeInfo& info) {
   Layer& layer = scene.layers[number];
   LoadOptions& load = layer.input.load;
   const auto pick = [](const char* title, const std::vector<std::string>& names, int chosen) {
     label(title);
-    return combo((std::string("##") + title).c_str(), names, chosen) ? chosen : -1;
+    return combo(title, names, chosen) ? chosen : -1;
   };
-  std::vector<std::string> series, arrays;
-  for (const SeriesInfo& one : info.series)
-    series.push_back(
-        fmt::format("{}: {}{}", one.id, one.description, one.extent.x > 0 ? " (" + to_text(one.extent) + ")" : ""));
+  std::vector<std::string> arrays;
   for (const ArrayInfo& one : info.arrays) arrays.push_back(one.name);
-  if (const int chosen = series.size() > 1 ? pick("Series", series, info.chosen_series) : -1; chosen >= 0) {
-    load = {.series = info.series[chosen].id, .resample = load.resample};
-    layer.set_labels(layer.input.labels);
+  bool wants_series = false;
+  if (info.series.size() > 1) {
+    label("Series");
+    wants_series = button(fmt::format("{} of {}: choose…###Series", info.chosen_series + 1, info.series.size()).c_str(),
+                          {-FLT_MIN, 0});
+    tooltip(info.series[info.chosen_series].description);
   }
   if (const int chosen = arrays.size() > 1 ? pick("Array", arrays, info.array) : -1; chosen >= 0) {
     load.array = arrays[chosen];
@@ -53,8 +53,8 @@ void data_panel(Scene& scene, size_t number, const VolumeInfo& info) {
   }
   if (layer.has_labels()) {
     settings(layer, {"labels", "label-names", "spacing"});
-    if (ImGui::Button("Show as values")) layer.set_labels("");
-    return;
+    if (button("Show as values")) layer.set_labels("");
+    return wants_series;
   }
   if (std::ranges::find(info.arrays, 3, &ArrayInfo::components) != info.arrays.end() && setting(layer, "derive")) {
     if (info.arrays[info.array].components != 3) load.array.clear();
@@ -76,8 +76,9 @@ void data_panel(Scene& scene, size_t number, const VolumeInfo& info) {
   if (!is_builtin(layer.input.file)) setting(layer, "bin");
   if (is_path(layer.input.file) && !contains(info.format, "Zarr")) setting(layer, "sequence");
   if (info.geometry.space != Space::none) setting(layer, "space");
-  if (ImGui::Button("Show as labels")) layer.set_labels("all");
+  if (button("Show as labels")) layer.set_labels("all");
   tooltip("Take the samples for whole numbers that each stand for a label (--labels all)");
+  return wants_series;
 }
 
 }  // namespace inkvis::ui

@@ -48,7 +48,7 @@ ImU32 series_colour(const LevelResults& at_level, const StrategyInfo& strategy) 
 const StrategyResult& chosen_entry(Workspace& workspace, const LevelResults& at_level) {
   const View& view = workspace.scene().view;
   if (workspace.lab->workload == Workload::rays && view.tracer == Tracer::single_kernel) return at_level.entries[0];
-  const StrategyInfo strategy = strategy_on(workspace.interop.device(), view.strategy);
+  const StrategyInfo strategy = strategy_on(workspace.device(), view.strategy);
   const StrategyResult& own = entry_named(at_level, strategy.name);
   if (own.strategy.name == strategy.name) return own;
   return strategy.textbook.empty() ? at_level.reference() : entry_named(at_level, strategy.textbook);
@@ -65,22 +65,21 @@ void choose_strategy(Workspace& workspace, std::string_view name) {
 template <class Number>
 void doubling_slider(const char* name, Number& value, int lowest, int highest, const char* unit, const char* help) {
   label(name);
-  int power = std::bit_width(value) - 1;
-  ImGui::PushID(name);
-  if (ImGui::SliderInt("", &power, lowest, highest, (grouped(value) + unit).c_str(), ImGuiSliderFlags_NoInput)) {
-    value = Number{1} << power;
-  }
-  ImGui::PopID();
+  const Range powers{static_cast<double>(lowest), static_cast<double>(highest)};
+  if (double share = powers.share_of(std::bit_width(value) - 1);
+      slider_track(name, share, ImGui::CalcItemWidth() - em(6.4F)))
+    value = Number{1} << std::lround(powers.at(share));
   tooltip(help);
+  beside();
+  ImGui::AlignTextToFramePadding();
+  text(grouped(value) + unit);
 }
 
 void array_sliders(ArrayRecipe& array) {
   doubling_slider("Elements", array.size, 10, std::bit_width(kMaxArrayElements) - 1, "", "The length of the array");
   doubling_slider("Width", array.width, 0, 4, " B", "The size of one element");
   label("Kept");
-  auto percent = static_cast<float>(100 * array.share);
-  if (ImGui::SliderFloat("##kept", &percent, 0, 100, "%.1f %%", ImGuiSliderFlags_AlwaysClamp))
-    array.share = percent / 100.0;
+  percent_slider("Kept", array.share);
   tooltip("The share of the elements that is kept");
   doubling_slider("Clusters of", array.cluster, 0, 20, "", "This many neighbours are kept or dropped together");
 }
@@ -169,7 +168,7 @@ void history(const Lab::Snapshot& snapshot, const StrategyResult& chosen, Timed 
     }
   }
   const size_t steps = std::max<size_t>(lines[0].times.size() * 4 / 3, 30);
-  const Chart chart("history", em(6.5F));
+  const Chart chart("History", em(6.5F));
   chart.mark_across({1, static_cast<double>(steps)}, "races");
   draw_time_lines(chart, lines, steps);
 }
@@ -181,7 +180,7 @@ void sweep(Workspace& workspace, const std::vector<LevelResults>& raced, std::st
   const Range levels{raced.front().level, raced.back().level};
   caption(of_array ? "By the share kept, on a log scale"
                    : fmt::format("By level, on a log scale; shaded: share active, up to {:.2g} %", 100 * most));
-  const Chart chart("sweep", em(8));
+  const Chart chart("Sweep", em(8));
   Level& level = workspace.layer().surfaces[0].level;
   if (ImGui::IsItemActive() && of_array) lab.array.share = chart.mouse().x;
   if (ImGui::IsItemActive() && !of_array) level = Level::of(levels.at(chart.mouse().x));
@@ -204,7 +203,7 @@ void sweep(Workspace& workspace, const std::vector<LevelResults>& raced, std::st
 
 void live_rays(const std::vector<RayReport::Pass>& passes) {
   caption("Live rays after each pass");
-  const Chart plot("passes", em(5.5F));
+  const Chart plot("Passes", em(5.5F));
   const auto most = static_cast<double>(
       std::max<uint64_t>(std::ranges::max_element(passes, {}, &RayReport::Pass::live_rays)->live_rays, 1));
   plot.mark_up(linear_ticks(0, most / 1000, 3), [&](double thousands) { return 1000 * thousands / most; }, "k");
@@ -228,9 +227,8 @@ void ask_to_export_race(Workspace& workspace) {
                             stem_of(workspace) + "-race.csv",
                             [&, results = workspace.lab->running->snapshot().results](const std::string& path) {
                               spare_inputs(workspace, {path});
-                              write_text_file(
+                              workspace.session.write_text(
                                   path, lower_extension(path) == ".json" ? race_json(results) : race_csv(results));
-                              workspace.session.messages.push_back("Saved " + path);
                             }};
 }
 
@@ -249,7 +247,7 @@ void lab_panel(Workspace& workspace) {
     stop_lab(workspace);
     return caption("The lab races strategies on a layer of values; choose one in the list.");
   }
-  const Device& device = workspace.interop.device();
+  const Device& device = workspace.device();
   if (!workspace.lab) {
     workspace.lab = std::make_shared<LabState>();
     workspace.lab->array.size = ArrayRecipe::usual_size(device.on_gpu());
@@ -278,7 +276,7 @@ void lab_panel(Workspace& workspace) {
   const Lab::Snapshot snapshot = lab.running->snapshot();
   const RaceResults& results = snapshot.results;
   const LevelResults& at_level = results.at_level;
-  if (!snapshot.error.empty()) return text(snapshot.error, kBad);
+  if (!snapshot.error.empty()) return problem_text(snapshot.error, kBad);
   if (at_level.entries.empty()) return caption("Verifying and timing each strategy…");
 
   const Standings standings(at_level, lab.part);
@@ -297,11 +295,11 @@ void lab_panel(Workspace& workspace) {
   if (snapshot.sweep_share) {
     ImGui::ProgressBar(static_cast<float>(*snapshot.sweep_share), {em(8), 0}, "Sweeping");
     workspace.animating = true;
-  } else if (ImGui::Button(lab.workload == Workload::array ? "Sweep the share" : "Sweep the levels", {em(8), 0})) {
+  } else if (button(lab.workload == Workload::array ? "Sweep the share" : "Sweep the levels", {em(8), 0})) {
     lab.running->start_sweep();
   }
-  ImGui::SameLine(0, em(0.3F));
-  if (ImGui::Button("Export…")) ask_to_export_race(workspace);
+  beside();
+  if (button("Export…")) ask_to_export_race(workspace);
 }
 
 }  // namespace inkvis::ui

@@ -67,10 +67,10 @@ void LabelList::draw_tools(const LabelSet& set, Layer& layer) {
   follow(layer.id);
   looks_.follow(set.table, layer.look);
   ImGui::SetNextItemWidth(em(11));
-  live_text_field("##search", search_, "Search names and ids");
+  live_text_field("Search labels", search_, "Search names and ids");
   const auto button = [&](const char* words, const char* help) {
-    ImGui::SameLine(0, em(0.3F));
-    const bool pressed = ImGui::Button(words);
+    beside();
+    const bool pressed = ui::button(words);
     tooltip(help);
     return pressed;
   };
@@ -106,6 +106,7 @@ bool LabelList::draw_row(const LabelSet& set, const LabelMeans* means, uint32_t 
   ImGui::TableNextColumn();
   // The check box and the colour were added before it, and so keep the pointer.
   const bool clicked = ImGui::Selectable("##row", false, ImGuiSelectableFlags_SpanAllColumns);
+  named(title_of(label));
   ImGui::SameLine(0, 0);
   ImGui::PushStyleColor(ImGuiCol_Text, looks_->shown[number] != 0 ? kText : kMuted);
   ImGui::TextUnformatted(title_of(label).c_str());

@@ -16,7 +16,7 @@ void choose_mean(Scene& scene, size_t number) {
   }
   if (words.size() == 1) return;
   label("Mean of");
-  if (combo("##mean-of", words, chosen)) scene.layers[number].mean_of = words[chosen];
+  if (combo("Mean of", words, chosen)) scene.layers[number].mean_of = words[chosen];
   tooltip("The layer whose mean over each label the table lists (--mean-of)");
 }
 
@@ -25,36 +25,31 @@ void choose_mean(Scene& scene, size_t number) {
 void label_controls(Workspace& workspace) {
   Layer& layer = workspace.layer();
   const LayerSession& own = workspace.session.of_layer(workspace.session.current());
-  label("In 3D");
-  if (float opacity = 100 * layer.opacity_of(0);
-      ImGui::SliderFloat("##opacity", &opacity, 0, 100, "%.0f %% opaque", ImGuiSliderFlags_AlwaysClamp))
-    layer.surfaces[0].opacity = opacity / 100;
+  label("Opacity in 3D");
+  if (double opacity = layer.opacity_of(0); percent_slider("Opacity", opacity)) layer.surfaces[0].opacity = opacity;
   slice_controls(workspace);
   settings(layer, {"label-smoothing", "triangles"});
   choose_mean(workspace.scene(), workspace.session.current());
-  if (!own.finishing_problem().empty()) caption(own.finishing_problem(), kWarning);
+  if (!own.finishing_problem().empty()) problem_text(own.finishing_problem());
   for (const std::string& note : own.label_set() ? own.label_set()->notes : std::vector<std::string>())
     caption(note, kWarning);
   if (accent_button("Export meshes…")) ask_to_export_mesh(workspace);
-  ImGui::SameLine(0, em(0.3F));
-  if (bool& is_open = workspace.labels.is_open;
-      ImGui::Button(is_open ? "Close the table" : "Open the table", {-FLT_MIN, 0}))
+  beside();
+  if (bool& is_open = workspace.labels.is_open; button(is_open ? "Close the table" : "Open the table", {-FLT_MIN, 0}))
     is_open = !is_open;
 }
 
 void label_pane(Workspace& workspace) {
   const LayerSession& own = workspace.session.of_layer(workspace.session.current());
-  const ImVec2 corner = ImGui::GetWindowPos();
-  ImGui::GetWindowDrawList()->AddLine(corner, corner + ImVec2{ImGui::GetWindowWidth(), 0}, kLine);
   const SharedLabelSet set = own.label_set();
   if (!set)
     return caption(own.finishing_problem().empty() ? "The table appears once the labels are extracted."
                                                    : own.finishing_problem());
   workspace.labels.draw_tools(*set, workspace.layer());
-  const float button = em(7.2F);
+  const float width = em(7.2F);
   ImGui::SameLine();
-  ImGui::SetCursorPosX(ImGui::GetCursorPosX() + std::max(ImGui::GetContentRegionAvail().x - button, 0.0F));
-  if (ImGui::Button("Export table…", {button, 0})) ask_to_export_table(workspace);
+  ImGui::SetCursorPosX(ImGui::GetCursorPosX() + std::max(ImGui::GetContentRegionAvail().x - width, 0.0F));
+  if (button("Export table…", {width, 0})) ask_to_export_table(workspace);
   if (const uint32_t clicked = workspace.labels.draw_rows(set, own.label_means(), workspace.layer()); clicked != 0)
     workspace.scene().view.crosshair = set->measures[clicked].centroid;
 }

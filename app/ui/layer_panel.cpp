@@ -39,12 +39,13 @@ bool layer_row(Workspace& workspace, size_t i) {
   Session& session = workspace.session;
   Layer& layer = session.scene.layers[i];
   const std::string& problem = session.of_layer(i).problem();
-  ImGui::Checkbox("##visible", &layer.visible);
+  checkbox("##Visible", layer.visible);
   tooltip("Hide or show it (H)");
-  ImGui::SameLine(0, em(0.3F));
+  beside();
   const float buttons = problem.empty() ? 0 : em(5.6F);
   if (ImGui::InvisibleButton("row", {ImGui::GetContentRegionAvail().x - buttons, ImGui::GetFrameHeight()}))
     session.select(i);
+  named(name_of(layer));
   tooltip(problem.empty() ? layer.input.file : problem);
   const ImRect row(ImGui::GetItemRectMin(), ImGui::GetItemRectMax());
   const float y = row.GetCenter().y;
@@ -69,10 +70,10 @@ bool layer_row(Workspace& workspace, size_t i) {
             name_of(layer));
   draw.PopClipRect();
   if (problem.empty()) return false;
-  ImGui::SameLine(0, em(0.3F));
-  if (ImGui::Button("Find…")) ask_to_find(workspace, layer.id);
-  ImGui::SameLine(0, em(0.3F));
-  return ImGui::Button("×", {-FLT_MIN, 0});
+  beside();
+  if (button("Find…")) ask_to_find(workspace, layer.id);
+  beside();
+  return button("×", {-FLT_MIN, 0});
 }
 
 void layer_buttons(Workspace& workspace) {
@@ -81,10 +82,10 @@ void layer_buttons(Workspace& workspace) {
   const size_t current = session.current();
   const auto button = [&](const char* words, float width, bool is_possible, const char* help) {
     ImGui::BeginDisabled(!is_possible);
-    const bool pressed = ImGui::Button(words, {width, 0});
+    const bool pressed = ui::button(words, {width, 0});
     ImGui::EndDisabled();
     tooltip(help);
-    ImGui::SameLine(0, em(0.3F));
+    beside();
     // The choice must follow the layer as the list changes.
     if (pressed) session.select(current);
     return pressed;
@@ -106,7 +107,7 @@ void layer_buttons(Workspace& workspace) {
 }  // namespace
 
 void layer_list(Workspace& workspace) {
-  constexpr size_t kMostRows = 6;
+  constexpr size_t kMostRows = 5;
   Session& session = workspace.session;
   const size_t count = session.scene.layers.size();
   std::optional<size_t> removed;
@@ -131,7 +132,7 @@ void layer_section(Workspace& workspace) {
   Layer& layer = workspace.layer();
   const size_t number = workspace.session.current();
   label("Name");
-  if (std::string name = name_of(layer); text_field("##name", name)) rename_layer(workspace.scene(), number, name);
+  if (std::string name = name_of(layer); text_field("Name", name)) rename_layer(workspace.scene(), number, name);
   settings(layer, {"move", "turn", "unit"});
   if (layer.has_labels()) return;
   setting(layer, "blend");
@@ -141,9 +142,9 @@ void layer_section(Workspace& workspace) {
 void slice_controls(Workspace& workspace) {
   Layer& layer = workspace.layer();
   label("In slices");
-  if (auto opacity = static_cast<float>(100 * slice_opacity_of(workspace.scene(), workspace.session.current()));
-      ImGui::SliderFloat("##slice-opacity", &opacity, 0, 100, "%.0f %% opaque", ImGuiSliderFlags_AlwaysClamp))
-    layer.look.slice_opacity = std::round(opacity) / 100.0;
+  if (double opacity = slice_opacity_of(workspace.scene(), workspace.session.current());
+      percent_slider("Slice opacity", opacity))
+    layer.look.slice_opacity = opacity;
   setting(layer, "slice-outlines");
 }
 

@@ -29,7 +29,7 @@ double tidy(double value, double resolution) {
 void histogram_with_levels(Layer& layer, size_t& chosen, const Volume& volume) {
   std::vector<Surface>& surfaces = layer.surfaces;
   const Range range = shown_range(volume);
-  const Plot plot("histogram", em(6));
+  const Plot plot("Histogram", em(4.4F));
   tooltip("Drag to move the level; hold Shift for fine steps. Counts are on a log scale.");
   const auto distance = [&](const Surface& surface) {
     return std::abs(range.share_of(surface.level.amount) - plot.mouse().x);
@@ -38,9 +38,8 @@ void histogram_with_levels(Layer& layer, size_t& chosen, const Volume& volume) {
   if (ImGui::IsItemActive()) {
     const ImGuiIO& io = ImGui::GetIO();
     const double per_pixel = (range.high - range.low) / (plot.high.x - plot.low.x);
-    Level& level = surfaces[chosen].level;
-    level = Level::of(io.KeyShift ? level.amount + io.MouseDelta.x * per_pixel / 10
-                                  : tidy(range.at(plot.mouse().x), per_pixel));
+    layer.move_level(chosen, io.KeyShift ? surfaces[chosen].level.amount + io.MouseDelta.x * per_pixel / 10
+                                         : tidy(range.at(plot.mouse().x), per_pixel));
   }
 
   draw_histogram(plot, volume.survey().statistics.histogram, range, hex(0x4a5366));
@@ -64,7 +63,7 @@ void histogram_with_levels(Layer& layer, size_t& chosen, const Volume& volume) {
             label_in(range, std::min(range.high, volume.survey().statistics.maximum)));
   draw_text({plot.at(0.5, 0).x, y}, {0.5F, 0}, kMuted, volume.info.value_unit);
   ImGui::PopFont();
-  ImGui::Dummy({0, em(0.6F)});
+  ImGui::Dummy({0, em(0.45F)});
 }
 
 double percent_below(const Statistics& statistics, double value) {
@@ -89,22 +88,22 @@ std::optional<Level> level_fields(Level level, const Volume& volume) {
   };
   const double sigmas = statistics.deviation > 0 ? (level.amount - statistics.mean) / statistics.deviation : 0;
   const double shown_sigmas = std::abs(sigmas) < 0.005 ? 0 : sigmas;  // Never "-0.00".
-  Field fields[] = {{"##value", spelled_within(level.amount, bulk.high - bulk.low), "",
-                     "The level. Type a number, 3sigma, 99% or otsu."},
-                    {"##sigma", fmt::format("{:.2f} σ", shown_sigmas), "sigma", "Standard deviations above the mean"},
-                    {"##percent", fmt::format("{:.2f} %", percent_below(statistics, level.amount)), "%",
-                     "The share of samples below the level"}};
+  Field fields[] = {
+      {"Level", spelled_within(level.amount, bulk.high - bulk.low), "",
+       "The level. Type a number, 3sigma, 99% or otsu."},
+      {"Level in sigmas", fmt::format("{:.2f} σ", shown_sigmas), "sigma", "Standard deviations above the mean"},
+      {"Level in percent", fmt::format("{:.2f} %", percent_below(statistics, level.amount)), "%",
+       "The share of samples below the level"}};
   const float width = (ImGui::GetContentRegionAvail().x - 2 * em(0.3F)) / 3;
   std::optional<Level> result;
   for (Field& field : fields) {
-    if (&field != fields) ImGui::SameLine(0, em(0.3F));
+    if (&field != fields) beside();
     ImGui::SetNextItemWidth(width);
     if (text_field(field.id, field.shown)) {
       Scene typed;
-      typed.first().surfaces[0].level = level;
-      try_set(typed, "iso",
-              &field == fields ? field.shown : field.shown.substr(0, field.shown.find_first_of(" %s")) + field.suffix);
-      if (typed.first().surfaces.size() == 1) result = typed.first().surfaces[0].level;
+      const std::string words =
+          &field == fields ? field.shown : field.shown.substr(0, field.shown.find_first_of(" %s")) + field.suffix;
+      if (try_set(typed, "iso", words) && typed.first().surfaces.size() == 1) result = typed.first().surfaces[0].level;
     }
     tooltip(field.help);
   }
@@ -113,23 +112,20 @@ std::optional<Level> level_fields(Level level, const Volume& volume) {
 
 /// Returns whether the surface is to go.
 bool surface_row(Layer& layer, size_t i) {
-  if (Srgb colour = layer.colour_of(i); ImGui::ColorEdit3("##colour", &colour.x, ImGuiColorEditFlags_NoInputs))
-    layer.surfaces[i].colour = parse<Srgb>(to_text(colour));
-  ImGui::SameLine(0, em(0.3F));
+  if (Srgb colour = layer.colour_of(i); colour_button("Colour", colour)) layer.surfaces[i].colour = colour;
+  beside();
   Inside& inside = layer.surfaces[i].inside;
-  if (ImGui::Button(inside == Inside::above ? "above" : "below", {em(3.8F), 0}))
+  if (button(inside == Inside::above ? "above" : "below", {em(3.8F), 0}))
     inside = inside == Inside::above ? Inside::below : Inside::above;
   tooltip("Which side of the level is inside");
-  ImGui::SameLine(0, em(0.3F));
+  beside();
   const bool removable = layer.surfaces.size() > 1;
   ImGui::SetNextItemWidth(removable ? -em(1.9F) : -FLT_MIN);
-  if (float opacity = 100 * layer.opacity_of(i);
-      ImGui::SliderFloat("##opacity", &opacity, 0, 100, "%.0f %% opaque", ImGuiSliderFlags_AlwaysClamp)) {
-    layer.surfaces[i].opacity = opacity / 100;
-  }
+  if (double opacity = layer.opacity_of(i); percent_slider("Opacity", opacity)) layer.surfaces[i].opacity = opacity;
+  tooltip("The surface's opacity (--opacity)");
   if (!removable) return false;
-  ImGui::SameLine(0, em(0.3F));
-  if (!ImGui::Button("×", {-FLT_MIN, 0})) return false;
+  beside();
+  if (!button("×", {-FLT_MIN, 0})) return false;
   // Default colours go by place, and the surfaces that stay should keep theirs.
   for (size_t other = 0; other < layer.surfaces.size(); ++other) layer.surfaces[other].colour = layer.colour_of(other);
   return true;
@@ -158,9 +154,6 @@ std::optional<Level> level_panel(Layer& layer, size_t& chosen, const Volume& vol
   chosen = std::min(chosen, layer.surfaces.size() - 1);
   histogram_with_levels(layer, chosen, volume);
   const std::optional<Level> typed = level_fields(layer.surfaces[chosen].level, volume);
-  const Look& look = layer.look;
-  if ((look.mode == Mode::volume || look.mode == Mode::mip) && !look.with_surfaces) return typed;
-
   for (size_t i = 0; i < layer.surfaces.size(); ++i) {
     ImGui::PushID(static_cast<int>(i));
     if (surface_row(layer, i)) layer.surfaces.erase(layer.surfaces.begin() + static_cast<int>(i));
@@ -168,15 +161,17 @@ std::optional<Level> level_panel(Layer& layer, size_t& chosen, const Volume& vol
   }
   chosen = std::min(chosen, layer.surfaces.size() - 1);
   ImGui::BeginDisabled(layer.surfaces.size() == kMaxSurfaces);
-  if (ImGui::Button("Add surface")) {
+  if (button("Add surface")) {
     layer.add_surface(Level::of(std::midpoint(layer.surfaces.back().level.amount, volume.survey().bulk.high)));
     chosen = layer.surfaces.size() - 1;
   }
-  ImGui::SameLine(0, em(0.3F));
-  if (ImGui::Button("± pair") && layer.surfaces.size() < kMaxSurfaces) add_opposite_surface(layer);
-  tooltip("Add the opposite surface, at minus the level (--pair)");
+  beside();
+  const bool is_pair = layer.opposite_of(0).has_value();
+  if (!is_pair && button("± pair") && layer.surfaces.size() < kMaxSurfaces) add_opposite_surface(layer);
+  if (!is_pair) tooltip("Add the opposite surface, at minus the level (--pair)");
   ImGui::EndDisabled();
-  ImGui::SameLine(0, em(1));
+  if (is_pair) setting(layer, "link-pair");
+  ImGui::SameLine(0, em(0.7F));
   setting(layer, "cap");
   return typed;
 }

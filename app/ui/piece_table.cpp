@@ -36,6 +36,7 @@ void header_row() {
     ImGui::TableNextColumn();
     if (column != number_column && column != kind_column) align_right(ImGui::TableGetColumnName(column));
     ImGui::TableHeader(ImGui::TableGetColumnName(column));
+    named(std::string(ImGui::TableGetColumnName(column)) + " column");
   }
   ImGui::PopStyleColor();
 }
@@ -85,6 +86,7 @@ void PieceTable::draw_row(const SurfaceSet& set, size_t entry) {
   if (ImGui::Selectable(std::to_string(entry + 1).c_str(), false, ImGuiSelectableFlags_SpanAllColumns) &&
       selected_.erase(entry) == 0)
     selected_.insert(entry);
+  named("Piece");
   number_cell(grouped(piece.triangles));
   number_cell(amount_text(piece.area_without_caps()));
   number_cell(piece.is_open() ? "" : amount_text(std::abs(piece.volume)));
@@ -130,19 +132,19 @@ void PieceTable::draw_actions(PieceFilter& filter) {
     }
   }
   ImGui::BeginDisabled(seeds.empty());
-  if (ImGui::Button("Keep only these")) {
+  if (button("Keep only these")) {
     // Surfaces with nothing selected stay as they are.
     std::erase_if(filter.kept, [&](const Seed& old) {
       return !old.surface || !seeds[0].surface || std::ranges::count(seeds, old.surface, &Seed::surface) != 0;
     });
     filter.kept.insert(filter.kept.end(), seeds.begin(), seeds.end());
   }
-  ImGui::SameLine(0, em(0.3F));
-  if (ImGui::Button("Remove")) filter.dropped.insert(filter.dropped.end(), seeds.begin(), seeds.end());
+  beside();
+  if (button("Remove")) filter.dropped.insert(filter.dropped.end(), seeds.begin(), seeds.end());
   ImGui::EndDisabled();
-  ImGui::SameLine(0, em(0.3F));
+  beside();
   ImGui::BeginDisabled(filter.kept.empty() && filter.dropped.empty());
-  if (ImGui::Button("Bring back")) filter.kept = filter.dropped = {};
+  if (button("Bring back")) filter.kept = filter.dropped = {};
   tooltip("Forget which pieces were kept or removed by hand");
   ImGui::EndDisabled();
 }

@@ -18,13 +18,12 @@ void pieces_panel(Workspace& workspace) {
     table.draw(buttons);
   } else {
     const std::string& problem = workspace.session.finishing_problem();
-    caption(problem.empty() ? "The table appears when the surface is at rest." : problem,
-            problem.empty() ? kMuted : kWarning);
+    problem.empty() ? caption("The table appears when the surface is at rest.") : problem_text(problem);
     ImGui::Dummy({0, ImGui::GetContentRegionAvail().y - buttons});
   }
   table.draw_actions(layer.pieces);
-  ImGui::SameLine(0, em(0.3F));
-  if (ImGui::Button("Close", {-FLT_MIN, 0})) table.is_open = false;
+  beside();
+  if (button("Close", {-FLT_MIN, 0})) table.is_open = false;
 }
 
 }  // namespace inkvis::ui

@@ -25,7 +25,17 @@ std::string state_folder() {
 Preferences Preferences::load() try {
   std::ifstream in(state_folder() + "/window.json");
   const Json json = parse_json(in);
-  return {json.at("width"), json.at("height"), json.at("show_lab"), json.at("open_sections"), json.at("recent")};
+  const Preferences usual;
+  return {json.at("width"),
+          json.at("height"),
+          json.at("show_lab"),
+          json.at("open_sections"),
+          json.at("recent"),
+          json.value("show_timings", usual.show_timings),
+          json.value("side_width", usual.side_width),
+          json.value("lab_width", usual.lab_width),
+          json.value("table_height", usual.table_height),
+          json.value("slice_share", usual.slice_share)};
 } catch (const Json::exception&) {
   return {};
 }
@@ -35,7 +45,12 @@ void Preferences::save() const try {
                                                               {"height", height},
                                                               {"show_lab", show_lab},
                                                               {"open_sections", open_sections},
-                                                              {"recent", recent}}));
+                                                              {"recent", recent},
+                                                              {"show_timings", show_timings},
+                                                              {"side_width", side_width},
+                                                              {"lab_width", lab_width},
+                                                              {"table_height", table_height},
+                                                              {"slice_share", slice_share}}));
 } catch (const Error&) {  // NOLINT(bugprone-empty-catch): a read-only home is no reason to complain.
 }
 

@@ -13,7 +13,7 @@ const char* remedy_for(const Shortage& shortage) {
   switch (shortage.kind) {
     case Shortage::Kind::memory: return "; close other programs, or raise Bin under Data";
     case Shortage::Kind::budget: return "; raise Bin under Data, or start inkvis with a higher --memory-limit";
-    case Shortage::Kind::mesh: return "; try another level, or a smaller box under Crop and clip";
+    case Shortage::Kind::mesh: return "; try another level, or a smaller box under Crop";
     case Shortage::Kind::other: break;
   }
   return "";

@@ -1,4 +1,4 @@
-// The left panel: the volume, the mode, the level, and folded sections for the rest.
+// The left panel: the volume, the mode, the level, and pages for the rest. Only the page changes with the mode.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -13,6 +13,20 @@
 namespace inkvis::ui {
 namespace {
 
+/// They take one line, so that however many there are, the controls keep their places. The Data page has them whole.
+void notes(const VolumeInfo& info) {
+  if (info.notes.empty()) return;
+  std::vector<std::string> all;
+  for (const Note& note : info.notes) all.push_back(with_controls_to_try(note));
+  push_font(small_font());
+  ImGui::SetCursorPosY(ImGui::GetCursorPosY() - em(0.2F));
+  text(fitted((all.size() > 1 ? std::to_string(all.size()) + " notes: " : "") + all[0],
+              ImGui::GetContentRegionAvail().x - 1),
+       kWarning);
+  ImGui::PopFont();
+  tooltip(join(all, "\n\n"));
+}
+
 void heading(Workspace& workspace) {
   const Volume& volume = workspace.volume();
   const VolumeInfo& info = volume.full_info();
@@ -22,18 +36,18 @@ void heading(Workspace& workspace) {
     ImGui::Spacing();
   } else {
     const ImVec2 start = ImGui::GetCursorPos();
-    const float button = em(4.2F);
-    ImGui::SetCursorPosX(start.x + ImGui::GetContentRegionAvail().x - button);
+    const float width = em(4.4F);
+    ImGui::SetCursorPosX(start.x + ImGui::GetContentRegionAvail().x - width);
     push_font(small_font());
     if (ImGui::SmallButton("Add layer")) ask_to_add_layer(workspace);
+    named("Add layer");
     ImGui::PopFont();
     tooltip("Show another file with this one; dropping it on the window does the same (Ctrl+L)");
     ImGui::SetCursorPos(start);
-    ImGui::PushClipRect(ImGui::GetWindowPos(), {ImGui::GetItemRectMin().x - em(0.3F), FLT_MAX}, true);
     push_font(bold_font());
-    ImGui::TextUnformatted(name_of(workspace.layer()).c_str());
+    ImGui::TextUnformatted(
+        fitted(name_of(workspace.layer()), ImGui::GetContentRegionAvail().x - width - em(0.3F)).c_str());
     ImGui::PopFont();
-    ImGui::PopClipRect();
     tooltip(workspace.layer().input.file);
   }
   ImGui::SetCursorPosY(ImGui::GetCursorPosY() - em(0.3F));
@@ -45,7 +59,7 @@ void heading(Workspace& workspace) {
   const bool fits = ImGui::CalcTextSize((size + "  ·  " + steps).c_str()).x <= ImGui::GetContentRegionAvail().x;
   ImGui::PopFont();
   caption(size + (fits ? "  ·  " : "\n") + steps);
-  for (const Note& note : volume.info.notes) caption(with_controls_to_try(note), kWarning);
+  notes(volume.info);
   if (volume.labels || !(info.is_segmentation || volume.survey().looks_like_labels)) return;
   if (accent_button("Looks like a label map: show as labels", {-FLT_MIN, 0})) workspace.layer().set_labels("all");
   tooltip("Give each whole number a surface, a colour and a row in a table (--labels all)");
@@ -55,43 +69,77 @@ void time_controls(Workspace& workspace) {
   Session& session = workspace.session;
   const Contents contents = session.contents();
   const auto steps_of = [](const LayerContents& own) { return own.volume ? own.volume->info.times.size() : 0; };
-  const std::vector<double>& times = std::ranges::max_element(contents, {}, steps_of)->volume->info.times;
-  int step = time_of(session.scene, contents);
-  if (ImGui::Button(session.playing ? "Pause" : "Play", {em(3.8F), 0})) session.playing = !session.playing;
-  ImGui::SameLine(0, em(0.3F));
-  ImGui::SetNextItemWidth(-FLT_MIN);
-  const auto last = static_cast<int>(times.size()) - 1;
-  const std::string format = fmt::format("step %d of {},  t = {:.5g}", last, times[std::min(step, last)]);
-  if (ImGui::SliderInt("##time", &step, 0, last, format.c_str(), ImGuiSliderFlags_AlwaysClamp))
-    set_time(session.scene, contents, step);
-  if (!session.playing) return;
-  label("Speed");
-  if (auto speed = static_cast<int>(session.steps_per_second);
-      ImGui::SliderInt("##speed", &speed, 1, 60, "%d steps a second", ImGuiSliderFlags_AlwaysClamp))
-    session.steps_per_second = speed;
+  const VolumeInfo& timed = std::ranges::max_element(contents, {}, steps_of)->volume->info;
+  const int step = time_of(session.scene, contents);
+  if (button(session.playing ? "Pause" : "Play", {em(3.8F), 0})) session.playing = !session.playing;
+  beside();
+  const auto last = static_cast<double>(timed.times.size() - 1);
+  if (double share = step / last; slider_track("Time step", share, ImGui::GetContentRegionAvail().x - em(6.2F)))
+    set_time(session.scene, contents, static_cast<int>(std::lround(share * last)));
+  tooltip(fmt::format("Step {} of 0 to {} (Left and Right, --time)", step, last));
+  beside();
+  ImGui::AlignTextToFramePadding();
+  text(fitted(time_stamp(timed, std::min(step, static_cast<int>(last))), ImGui::GetContentRegionAvail().x - 1));
 }
 
-void mode_controls(Workspace& workspace) {
-  Scene& scene = workspace.scene();
+void surface_lighting(View& view) {
+  setting(view, "shadows");
+  second_column();
+  setting(view, "silhouettes");
+  setting(view, "occlusion");
+}
+
+void look_page(Workspace& workspace) {
+  View& view = workspace.scene().view;
   Layer& layer = workspace.layer();
-  if (layer.look.mode == Mode::rays) setting(scene, "tracer");
-  if (layer.look.mode == Mode::volume) {
-    transfer_panel(layer, workspace.transfer_point, workspace.volume());
-    setting(scene, "step");
+  if (layer.has_labels()) label_controls(workspace);
+  const Mode mode = layer.mode();
+  if (mode == Mode::volume) {
+    if (transfer_panel(layer, workspace.transfer, workspace.volume())) open_dialog(workspace, Dialog::presets);
+    setting(layer, "lighting");
+    ImGui::SameLine(em(6.4F));
   }
-  if (layer.look.mode == Mode::mip) settings(layer, {"window", "window-map"});
-  if (layer.look.mode == Mode::volume || layer.look.mode == Mode::mip) setting(layer, "with-surfaces");
-  if (layer.look.shows_meshes()) return;
+  if (mode == Mode::mip) settings(layer, {"window", "window-map"});
+  if (mode == Mode::volume || mode == Mode::mip) {
+    setting(layer, "with-surfaces");
+    setting(view, "step");
+  }
+  if (mode == Mode::volume && layer.look.transfer.empty()) {
+    if (layer.look.preset_range) setting(layer, "preset-range");
+    if (layer.look.preset == "colour-map") setting(layer, "colour-map");
+  }
+  if (layer.shows_meshes() || mode == Mode::rays) surface_lighting(view);
+  if (mode == Mode::rays) setting(view, "tracer");
+  if (workspace.volume().info.molecule) setting(layer, "atoms");
+  if (workspace.session.contents().steps() > 1) {
+    label("Playing speed");
+    slider("Steps a second", workspace.session.steps_per_second, {{1, 60}, 0, " /s"});
+  }
+  if (layer.shows_meshes()) return;
   if (layer.pieces != PieceFilter{} || layer.is_drawn_finished())
     caption("Cleaning shows only in the Mesh mode and in exports.", kWarning);
   if (!layer.input.colour_by.empty()) caption("Colour by shows only in the Mesh mode and in exports.", kWarning);
 }
 
-void result_section(Workspace& workspace) {
+void data_page(Workspace& workspace) {
+  if (data_panel(workspace.scene(), workspace.session.current(), workspace.volume().info))
+    open_dialog(workspace, Dialog::series);
+  if (workspace.scene().layers.size() > 1) {
+    ImGui::Separator();
+    layer_section(workspace);
+  }
+  for (const Note& note : workspace.volume().info.notes) problem_text(with_controls_to_try(note));
+}
+
+void surface_page(Workspace& workspace) {
   Layer& layer = workspace.layer();
+  if (layer.has_labels()) return label_controls(workspace);
+  if (accent_button("Export mesh…", {share_of_row(2), 0})) ask_to_export_mesh(workspace);
+  beside();
+  if (button("Export table…", {-FLT_MIN, 0})) ask_to_export_table(workspace);
   setting(layer, "largest");
   ImGui::SameLine();
-  if (bool& is_open = workspace.pieces.is_open; is_open ? accent_button("Pieces…") : ImGui::Button("Pieces…")) {
+  if (bool& is_open = workspace.pieces.is_open; toggle_button("Pieces…", is_open, {-FLT_MIN, 0})) {
     is_open = !is_open;
     if (is_open) workspace.preferences.show_lab = false;
   }
@@ -102,33 +150,32 @@ void result_section(Workspace& workspace) {
       const bool heading = name.starts_with("Surface ");
       if (heading) ImGui::Spacing();
       caption(name, heading ? kText : kMuted);
-      ImGui::SameLine(em(7.7F));
+      ImGui::SameLine(em(7));
       caption(value, kText);
       ImGui::SetCursorPosY(ImGui::GetCursorPosY() - em(0.2F));
     }
     for (const std::string& note : surface_set->notes) caption(note, kWarning);
   } else if (!workspace.session.finishing_problem().empty()) {
-    caption(workspace.session.finishing_problem(), kWarning);
+    problem_text(workspace.session.finishing_problem());
   } else {
     caption("Measurements appear when the surface is at rest.");
   }
-  if (accent_button("Export mesh…")) ask_to_export_mesh(workspace);
-  ImGui::SameLine(0, em(0.3F));
-  if (ImGui::Button("Export table…")) ask_to_export_table(workspace);
 }
 
-void view_section(Workspace& workspace) {
-  Scene& scene = workspace.scene();
-  Layer& layer = workspace.layer();
-  if (std::ranges::any_of(scene.layers,
-                          [](const Layer& one) { return one.shows_meshes() || one.mode() == Mode::rays; }))
-    settings(scene, {"shadows", "occlusion", "silhouettes"});
-  settings(scene, {"slices", "orthographic", "outline", "scale-bar", "background"});
-  if (scene.view.slices && !layer.has_labels()) settings(layer, {"window", "window-map"});
-  if (ImGui::Button("Save picture…")) ask_to_save_picture(workspace);
-  ImGui::SameLine(0, em(0.3F));
-  if (ImGui::Button("Save movie…")) ask_to_save_movie(workspace);
-}
+void crop_page(Workspace& workspace) { crop_panel(workspace.layer().box, workspace.scene().view, workspace.volume()); }
+
+struct Page {
+  const char* tab;
+  /// What the preferences call it.
+  const char* section;
+  void (*draw)(Workspace&);
+};
+
+constexpr Page kPages[] = {{"Look", "Look", look_page},
+                           {"Data", "Data", data_page},
+                           {"Crop", "Crop and clip", crop_page},
+                           {"Surface", "Clean, measure, export", surface_page},
+                           {"Figure", "View", figure_panel}};
 
 void value_controls(Workspace& workspace) {
   Layer& layer = workspace.layer();
@@ -137,7 +184,6 @@ void value_controls(Workspace& workspace) {
   if (workspace.session.contents().steps() > 1) time_controls(workspace);
   if (const std::optional<Level> typed = level_panel(layer, workspace.surface, workspace.volume()))
     workspace.session.set_level(workspace.surface, *typed);
-  mode_controls(workspace);
 }
 
 }  // namespace
@@ -146,23 +192,23 @@ void side_panel(Workspace& workspace) {
   heading(workspace);
   const bool has_labels = workspace.volume().labels != nullptr;
   if (has_labels && workspace.session.contents().steps() > 1) time_controls(workspace);
-  has_labels ? label_controls(workspace) : value_controls(workspace);
+  if (!has_labels) value_controls(workspace);
 
-  Scene& scene = workspace.scene();
   std::vector<std::string>& open = workspace.preferences.open_sections;
-  if (scene.layers.size() > 1 && section("Name, place and blend", open)) layer_section(workspace);
-  if (section("Data", open)) data_panel(scene, workspace.session.current(), workspace.volume().info);
-  workspace.show_crop_handles = section("Crop and clip", open);
-  if (workspace.show_crop_handles) crop_panel(workspace.layer().box, scene.view, workspace.volume());
-  const bool shows_results = !has_labels && section("Clean, measure, export", open);
-  if (shows_results) result_section(workspace);
+  std::vector<std::string> names;
+  int chosen = 0;
+  for (const Page& page : kPages) {
+    if (!open.empty() && open.back() == page.section) chosen = static_cast<int>(names.size());
+    names.emplace_back(page.tab);
+  }
+  if (tabs(names, chosen)) open = {kPages[chosen].section};
+  workspace.show_crop_handles = kPages[chosen].draw == crop_page;
   workspace.session.wants_measurements =
-      shows_results || workspace.pieces.is_open || (has_labels && workspace.labels.is_open);
-  if (section("View", open)) view_section(workspace);
-  ImGui::Separator();
-  bool& lab = workspace.preferences.show_lab;
-  if (ImGui::Button(lab ? "Close the strategy lab" : "Open the strategy lab", {-FLT_MIN, 0})) lab = !lab;
-  tooltip("Race the compaction strategies on this volume and level (L)");
+      has_labels ? workspace.labels.is_open : kPages[chosen].draw == surface_page || workspace.pieces.is_open;
+  // With many layers or surfaces, the panel as a whole scrolls too.
+  ImGui::BeginChild(kPages[chosen].tab, {0, std::max(ImGui::GetContentRegionAvail().y, em(8))});
+  kPages[chosen].draw(workspace);
+  ImGui::EndChild();
 }
 
 }  // namespace inkvis::ui

@@ -126,8 +126,10 @@ def open_window(display, monkeypatch):
     monkeypatch.setenv("DISPLAY", display)
     opened = []
 
+    monkeypatch.delenv("DBUS_SESSION_BUS_ADDRESS", raising=False)
+
     def start(*arguments, **options):
-        opened.append(Window([PROGRAM, *arguments], " - inkvis", **options))
+        opened.append(Window([PROGRAM, *arguments], " - inkvis" if arguments else "^inkvis$", **options))
         return opened[-1]
 
     yield start

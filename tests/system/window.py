@@ -1,4 +1,5 @@
-"""Drives the real window with xdotool. What it did is read from the scene that it saves."""
+"""Drives the real window with xdotool. Controls are found by the names that it lists in INKVIS_CONTROLS, and what it
+did is read from the scene that it saves."""
 
 import contextlib
 import ctypes
@@ -13,8 +14,8 @@ import numpy as np
 from PIL import ImageGrab
 
 
-def wait_for(condition):
-    deadline = time.monotonic() + 60
+def wait_for(condition, seconds=60):
+    deadline = time.monotonic() + seconds
     while not (result := condition()):
         assert time.monotonic() < deadline
         time.sleep(0.05)
@@ -22,11 +23,39 @@ def wait_for(condition):
 
 
 class Window:
-    def __init__(self, command, title, **options):
-        self.process = subprocess.Popen(list(map(str, [*command, "--size", "1280x720"])), **options)
+    def __init__(self, command, title, size="1280x720", **options):
+        self.list = Path("controls.state").absolute()
+        self.list.unlink(missing_ok=True)
+        environment = os.environ | {"INKVIS_CONTROLS": str(self.list)}
+        self.process = subprocess.Popen(list(map(str, [*command, "--size", size])), env=environment, **options)
         self.saved = 0
         self.id = wait_for(lambda: self.named(title))
-        self.do("windowfocus", self.id, "mousemove", 800, 100)
+        wait_for(self.list.exists)
+        self.do("windowfocus", self.id, "mousemove", 800, 10)
+
+    def state(self):
+        return json.loads(self.list.read_text())
+
+    def controls(self):
+        return self.state()["controls"]
+
+    def says(self, words):
+        """The first text that has them."""
+        return next((text for text in self.state()["texts"] if words in text), None)
+
+    def area(self, name):
+        try:
+            return wait_for(lambda: self.controls().get(name), seconds=20)
+        except AssertionError:
+            raise AssertionError(f"{name!r} is not among {list(self.controls())}") from None
+
+    def place(self, name, across=0.5, down=0.5):
+        left, top, right, bottom = self.area(name)
+        return round(left + across * (right - left)), round(top + down * (bottom - top))
+
+    def picture(self, name):
+        left, top, right, bottom = map(int, self.area(name))
+        return self.screen()[top:bottom, left:right]
 
     @staticmethod
     def named(title):
@@ -42,7 +71,7 @@ class Window:
 
     def is_idle(self):
         before, _ = self.activity()
-        time.sleep(0.2)
+        time.sleep(0.12)
         return self.activity() == (before, False)
 
     def rests(self):
@@ -56,11 +85,6 @@ class Window:
         status = Path(f"/proc/{self.process.pid}/status").read_text()
         return int(re.search(r"^voluntary_ctxt_switches:\s*(\d+)", status, re.MULTILINE)[1])
 
-    def shows_notice(self):
-        """Such as "Saved", in green at the foot of the picture."""
-        red, green, _ = self.screen()[640:690, 340:].transpose(2, 0, 1)
-        return (green - red > 60).any()
-
     def do(self, *words, wait=True):
         subprocess.run(["xdotool", *map(str, words)], check=True)
         if wait:
@@ -68,24 +92,49 @@ class Window:
 
     @staticmethod
     def screen():
-        return np.array(ImageGrab.grab(xdisplay=os.environ["DISPLAY"]).convert("RGB")).astype(int)[:720, :1280]
+        return np.array(ImageGrab.grab(xdisplay=os.environ["DISPLAY"]).convert("RGB")).astype(int)
 
-    def last_in_status_bar(self):
-        """A point just within the rightmost thing that the status bar shows."""
-        row = self.screen()[706, :-4]
-        return np.flatnonzero((row != row[-1]).any(axis=1))[-1] - 10, 706
+    def point_at(self, name, *where):
+        self.do("mousemove", *self.place(name, *where))
 
-    def click(self, x, y):
-        for step in (["mousemove", x, y], ["mousedown", 1], ["mouseup", 1]):
+    def click(self, name, *where):
+        """`where` is shares of the control's width and height."""
+        self.point_at(name, *where)
+        self.do("mousedown", 1)
+        self.do("mouseup", 1)
+
+    def double_click(self, name, *where):
+        self.point_at(name, *where)
+        self.do("sleep", 0.4, "click", "--repeat", 2, "--delay", 60, 1)
+
+    def drag(self, name, right, down, *where, button=1, key=None):
+        x, y = self.place(name, *where)
+        steps = [["mousemove", x, y], ["mousedown", button], ["mousemove", x + right, y + down], ["mouseup", button]]
+        for step in [["keydown", key], *steps, ["keyup", key]] if key else steps:
             self.do(*step)
 
-    def drag(self, button, start, end):
-        for step in (["mousemove", *start], ["mousedown", button], ["mousemove", *end], ["mouseup", button]):
+    def wheel(self, name, notches, *where, key=None):
+        self.point_at(name, *where)
+        turn = ["click", "--repeat", abs(notches), "--delay", 40, 4 if notches > 0 else 5]
+        for step in [["keydown", key], turn, ["keyup", key]] if key else [turn]:
             self.do(*step)
+
+    def fill(self, name, text):
+        self.click(name)
+        self.do("type", "--", text)
+        self.do("key", "Return")
+
+    def choose(self, name, entry):
+        self.click(name)
+        self.click(entry)
+
+    def find(self, words):
+        """Takes the first thing that the palette finds."""
+        self.answer("ctrl+p", words)
 
     def answer(self, shortcut, name, wait=True):
         self.do("key", shortcut)
-        self.do("type", name)
+        self.do("type", "--", name)
         self.do("key", "Return", wait=wait)
 
     def set_minimised(self, minimised):
