@@ -33,6 +33,8 @@ std::set<std::string> apply_words(const LayerWords& words, Scene& scene, size_t 
   Layer& layer = scene.layers[number];
   if (has_any(given, {"iso", "inside"}) || words.pair) layer.first_look.pair = false;
   if (given.contains("radius")) scene.view.camera.fit = Camera::Fit::box;
+  if (given.contains("outline")) scene.first().first_look.outline = false;
+  if (has_any(given, {"azimuth", "elevation"})) scene.first().first_look.angles = false;
   if (given.contains("layout") && !given.contains("slices")) scene.view.slices = true;
   if (words.pair) {
     add_opposite_surface(layer);
@@ -53,6 +55,7 @@ void take_view(Scene& scene, const std::vector<LayerWords>& layers, const std::s
     if (const auto views = words.settings.find("views"); views != words.settings.end())
       apply_words({.settings = {*views}}, scene, 0, spell);
   }
+  scene.first().first_look.angles = false;
   try {
     look_from(scene.view, name);
   } catch (const UsageError& error) {

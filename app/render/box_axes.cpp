@@ -91,8 +91,8 @@ void draw_axis(Canvas& canvas, const RayCamera& camera, const AxisEdge& edge, in
 }  // namespace
 
 void draw_axes(Canvas& canvas, const RayCamera& camera, const BoxCorners& corners, const Geometry& world, Float3 ink) {
-  Bounds box;
-  for (const Double3& corner : corners) box = {lesser(box.low, corner), greater(box.high, corner)};
+  const BoxCorners upright = upright_box_round(corners);
+  const Bounds box{upright[0], upright[7]};
   for (int axis = 0; axis < 3; ++axis) {
     if (const std::optional<AxisEdge> edge = outer_edge(canvas, camera, box, axis))
       draw_axis(canvas, camera, *edge, axis, world, ink);

@@ -42,6 +42,14 @@ BoxCorners corners_of(const Geometry& geometry, Box box) {
   return corners;
 }
 
+BoxCorners upright_box_round(std::span<const Double3> points) {
+  Double3 low = points[0], high = low;
+  for (const Double3& point : points) low = lesser(low, point), high = greater(high, point);
+  BoxCorners corners;
+  for (int c = 0; c < 8; ++c) corners[c] = low + (high - low) * Int3{c & 1, c >> 1 & 1, c >> 2}.as<double>();
+  return corners;
+}
+
 Double3 centre_of(const BoxCorners& corners) { return (corners[0] + corners[7]) / 2; }
 
 double radius_of(const BoxCorners& corners) {

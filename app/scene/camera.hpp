@@ -12,6 +12,8 @@ namespace inkvis {
 /// The world positions of a box of samples' corners; corner c is at the high end of axis a if bit a is set.
 using BoxCorners = std::array<Double3, 8>;
 BoxCorners corners_of(const Geometry& geometry, Box box);
+/// The least one round those whose edges run along the world's axes.
+BoxCorners upright_box_round(std::span<const Double3> points);
 Double3 centre_of(const BoxCorners& corners);
 /// Of a ball round the centre that holds the box; never zero.
 double radius_of(const BoxCorners& corners);

@@ -25,6 +25,7 @@ Scene as_typed(Scene scene) {
     if (layer.look.mode != Mode::volume) layer.look.preset_range.reset();
     for (size_t i = 0; i < layer.surfaces.size() && !layer.has_labels(); ++i)
       layer.surfaces[i].colour = layer.colour_of(i);
+    if (layer.look.atoms) layer.surfaces[0].opacity = layer.opacity_of(0);
   }
   return scene;
 }

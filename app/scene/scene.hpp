@@ -106,6 +106,10 @@ struct FirstLook {
   bool colours = false;
   /// Whether a signed field gets its negative surface too.
   bool pair = false;
+  /// These two are the first layer's, for the view: whether a box that the picture cannot hold is left out, and whether
+  /// a flat volume is seen more from its broad side.
+  bool outline = false;
+  bool angles = false;
   bool operator==(const FirstLook&) const = default;
 };
 

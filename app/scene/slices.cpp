@@ -11,6 +11,8 @@
 namespace inkvis {
 namespace {
 
+constexpr std::string_view kOblique = "Oblique";
+
 /// By Rodrigues's formula. `axis` has unit length.
 Double3 turned_about(Double3 way, Double3 axis, double radians) {
   return way * std::cos(radians) + cross(axis, way) * std::sin(radians) +
@@ -24,7 +26,16 @@ SliceView tilted(const SliceView& view, Double3 forward) {
   const double angle = std::atan2(length(hinge), dot(view.forward(), forward));
   if (angle < 1e-9) return view;
   const Double3 axis = length(hinge) > 1e-9 ? normalized(hinge) : view.up;
-  return {"Oblique", turned_about(view.right, axis, angle), turned_about(view.up, axis, angle), view.number};
+  return {kOblique, turned_about(view.right, axis, angle), turned_about(view.up, axis, angle), view.number};
+}
+
+/// The grid axis that is most nearly across a slice, and whether it is so to within rounding.
+std::pair<int, bool> axis_across(const SliceView& slice, const Geometry& geometry) {
+  const auto tilt = [&](int axis) {
+    return length(cross(normalized(geometry.axes.inverse_transposed().column[axis]), slice.forward()));
+  };
+  const int axis = std::ranges::min({0, 1, 2}, {}, tilt);
+  return {axis, tilt(axis) < 1e-3};
 }
 
 }  // namespace
@@ -93,33 +104,42 @@ RayCamera slice_camera(const SliceView& slice, const BoxCorners& corners, const 
           slice.up * (per_pixel * height), true};
 }
 
-std::optional<int> grid_axis_across(const SliceView& slice, const Geometry& geometry) {
-  for (int axis = 0; axis < 3; ++axis) {
-    const Double3 across = normalized(geometry.axes.inverse_transposed().column[axis]);
-    if (length(cross(across, slice.forward())) < 1e-3) return axis;
+Double3 turn_onto_grid(const Geometry& geometry) {
+  const Matrix3<double> normals = geometry.axes.inverse_transposed();
+  Double3 turn, done;
+  // The slices that the file was taken in come first, since a sheared grid cannot have all three.
+  for (const int axis : {2, 1}) {
+    const Double3 wanted = normalized(normals.column[axis] - done * dot(normals.column[axis], done));
+    Double3 nearest = std::ranges::max({turned({1, 0, 0}, turn), turned({0, 1, 0}, turn), turned({0, 0, 1}, turn)}, {},
+                                       [&](Double3 way) { return std::abs(dot(way, wanted)); });
+    if (dot(nearest, wanted) < 0) nearest = -nearest;
+    const Double3 hinge = cross(nearest, wanted);
+    turn = turned_further(turn, normalized(hinge), std::asin(length(hinge)) * 180 / std::numbers::pi);
+    done = wanted;
   }
-  return std::nullopt;
+  return turn;
 }
 
 std::string slice_place(const SliceView& slice, const VolumeInfo& info, Double3 crosshair) {
   const Geometry& geometry = info.geometry;
-  if (const std::optional<int> axis = grid_axis_across(slice, geometry)) {
-    const double number = std::floor(geometry.to_index(crosshair)[*axis] + 1.5);
-    return number < 1 || number > info.extent[*axis] ? "outside" : fmt::format("{} / {}", number, info.extent[*axis]);
+  if (const auto [axis, is_exact] = axis_across(slice, geometry); is_exact || slice.name != kOblique) {
+    const double number = std::floor(geometry.to_index(crosshair)[axis] + 1.5);
+    return number < 1 || number > info.extent[axis]
+               ? "outside"
+               : fmt::format("{}{} / {}", is_exact ? "" : "~", number, info.extent[axis]);
   }
-  const BoxCorners corners = corners_of(geometry, Box::whole(info.extent));
-  const double distance = dot(centre_of(corners) - crosshair, slice.forward());
-  return std::string(
-      trimmed(fmt::format("{:+.4g} {}", std::abs(distance) < 1e-9 * radius_of(corners) ? 0 : distance, geometry.unit)));
+  const double distance = dot(centre_of(corners_of(geometry, Box::whole(info.extent))) - crosshair, slice.forward());
+  const double step = std::pow(10, std::floor(std::log10(std::cbrt(std::abs(geometry.axes.determinant())) / 5)));
+  return std::string(trimmed(fmt::format("{:+.6g} {}", std::round(distance / step) * step + 0.0, geometry.unit)));
 }
 
 Double3 stepped_through(const SliceView& slice, const VolumeInfo& info, Double3 crosshair, int steps) {
   const Geometry& geometry = info.geometry;
   const Double3 forward = slice.forward();
-  if (const std::optional<int> axis = grid_axis_across(slice, geometry)) {
+  if (const auto [axis, is_exact] = axis_across(slice, geometry); is_exact) {
     Double3 index = geometry.to_index(crosshair);
-    const int way = dot(geometry.axes.column[*axis], forward) < 0 ? 1 : -1;
-    index[*axis] = std::clamp<double>(std::floor(index[*axis] + 0.5) + way * steps, 0, info.extent[*axis] - 1);
+    const int way = dot(geometry.axes.column[axis], forward) < 0 ? 1 : -1;
+    index[axis] = std::clamp<double>(std::floor(index[axis] + 0.5) + way * steps, 0, info.extent[axis] - 1);
     return crosshair + forward * dot(geometry.to_world(index) - crosshair, forward);
   }
   Range reach{INFINITY, -INFINITY};
@@ -127,8 +147,8 @@ Double3 stepped_through(const SliceView& slice, const VolumeInfo& info, Double3 
     const double depth = dot(corner - crosshair, forward);
     reach = {std::min(reach.low, depth), std::max(reach.high, depth)};
   }
-  const Double3 spacing = geometry.spacing();
-  return crosshair + forward * std::clamp(-steps * std::min({spacing.x, spacing.y, spacing.z}), reach.low, reach.high);
+  const double voxel = 1 / length(geometry.to_index(crosshair + forward) - geometry.to_index(crosshair));
+  return crosshair + forward * std::clamp(-steps * voxel, reach.low, reach.high);
 }
 
 }  // namespace inkvis

@@ -35,9 +35,10 @@ Double3 turned_further(Double3 turn, Double3 axis, double degrees);
 RayCamera slice_camera(const SliceView& slice, const BoxCorners& corners, const View& view, double width,
                        double height);
 
-/// The grid axis that the slice lies across, unless it is oblique to the grid.
-std::optional<int> grid_axis_across(const SliceView& slice, const Geometry& geometry);
-/// Such as "67 / 133", counting from 1, or for an oblique one its distance from the grid's middle.
+/// The least turn that lays the slices along a grid's own.
+Double3 turn_onto_grid(const Geometry& geometry);
+/// Such as "67 / 133", counting from 1. Where the grid is tilted, "~67 / 133" holds at the crosshair. A slice that has
+/// been turned away from the grid gives its distance from that one's middle.
 std::string slice_place(const SliceView& slice, const VolumeInfo& info, Double3 crosshair);
 /// So many slices towards the eye, and within the grid. Slices that lie along the grid land on its samples.
 Double3 stepped_through(const SliceView& slice, const VolumeInfo& info, Double3 crosshair, int steps);

@@ -92,18 +92,23 @@ BoxCorners corners_of(const Scene& scene, const Contents& contents, bool within_
                                    : corners_of(volume->info.geometry, box));
   }
   if (boxes.size() == 1) return boxes[0];
-  Bounds bounds;
-  for (const BoxCorners& box : boxes) {
-    for (const Double3& corner : box) bounds = {lesser(bounds.low, corner), greater(bounds.high, corner)};
-  }
-  BoxCorners corners;
-  for (int c = 0; c < 8; ++c)
-    corners[c] = bounds.low + (bounds.high - bounds.low) * Int3{c & 1, c >> 1 & 1, c >> 2}.as<double>();
-  return corners;
+  std::vector<Double3> points;
+  for (const BoxCorners& box : boxes) points.insert(points.end(), box.begin(), box.end());
+  return upright_box_round(points);
 }
 
 RayCamera view_of(const Scene& scene, const Contents& contents, double aspect) {
-  return view_of(scene.view.camera, corners_of(scene, contents, false), contents.lead().info.geometry.space, aspect);
+  BoxCorners reach = corners_of(scene, contents, false);
+  for (const size_t i : drawn_layers(scene, contents)) {
+    const Molecule* molecule = scene.layers[i].look.atoms ? contents[i].volume->info.molecule.get() : nullptr;
+    if (molecule == nullptr) continue;
+    // Atoms may lie outside their grid.
+    std::vector<Double3> points(reach.begin(), reach.end());
+    const Double3 ball = Double3{1, 1, 1} * molecule->angstrom;
+    for (const Atom& atom : molecule->atoms) points.insert(points.end(), {atom.position - ball, atom.position + ball});
+    reach = upright_box_round(points);
+  }
+  return view_of(scene.view.camera, reach, contents.lead().info.geometry.space, aspect);
 }
 
 void set_time(Scene& scene, const Contents& contents, int step) {

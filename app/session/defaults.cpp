@@ -14,25 +14,9 @@ void resolve_layer(Layer& layer, Device& device, const Volume& volume) {
   const Survey& survey = volume.survey(device, progress);
   for (Surface& surface : layer.surfaces) surface.level = Level::of(volume.value_of(surface.level, device, progress));
   Look& look = layer.look;
-  if (!look.window) look.window = survey.is_ct ? Range{-450, 1050} : survey.bulk;
+  if (!look.window) look.window = usual_window(volume);
   if (!look.colour_range && volume.colour) look.colour_range = volume.colour->bulk;
   if (!look.preset_range && volume.info.times.size() > 1) look.preset_range = survey.bulk;
-}
-
-void fit_view(Scene& scene, Device& device, const Contents& contents, const BoxCorners& corners) {
-  View& view = scene.view;
-  Camera& camera = view.camera;
-  const Space space = contents.lead().info.geometry.space;
-  if (camera.fit != Camera::Fit::box && camera.radius == 0) {
-    // Axes and planes span the box, and the axes' numbers lie outside it.
-    const bool needs_box = view.captions.axes || !view.slice.planes.empty();
-    std::vector<Double3> points = needs_box ? std::vector<Double3>() : object_points(scene, device, contents);
-    for (size_t i = 0; needs_box && i < corners.size(); ++i)
-      points.push_back(centre_of(corners) + (corners[i] - centre_of(corners)) * (view.captions.axes ? 1.15 : 1));
-    if (!points.empty()) fit_camera_round(camera, points, space);
-  }
-  camera.fit = Camera::Fit::box;
-  fit_camera(camera, corners, space);
 }
 
 /// A slice through it is as sharp as the data, where one between two samples would blend them.
@@ -44,11 +28,14 @@ Double3 nearest_sample(const VolumeInfo& info, Double3 world) {
 
 }  // namespace
 
+Range usual_window(const Volume& volume) { return volume.survey().is_ct ? Range{-450, 1050} : volume.survey().bulk; }
+
 void resolve_defaults(Scene& scene, Device& device, const Volume& volume) {
   resolve_defaults(scene, device, SharedVolume(SharedVolume(), &volume));
 }
 
 void resolve_defaults(Scene& scene, Device& device, const Contents& contents) {
+  const FirstLook first = scene.first().first_look;
   for (size_t i = 0; i < contents.size(); ++i) {
     if (!contents[i].volume) continue;
     resolve_layer(scene.layers[i], device, *contents[i].volume);
@@ -57,7 +44,9 @@ void resolve_defaults(Scene& scene, Device& device, const Contents& contents) {
   const BoxCorners corners = corners_of(scene, contents, true);
   View& view = scene.view;
   const bool is_first = view.camera.fit != Camera::Fit::box;
-  fit_view(scene, device, contents, corners);
+  if (is_first && view.camera.radius == 0) fit_to_object(scene, device, contents, first);
+  view.camera.fit = Camera::Fit::box;
+  fit_camera(view.camera, corners, contents.lead().info.geometry.space);
   if (!view.clip_point) view.clip_point = centre_of(corners);
   if (!view.crosshair)
     view.crosshair = is_first ? nearest_sample(contents.lead().info, centre_of(corners)) : centre_of(corners);

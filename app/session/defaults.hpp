@@ -5,6 +5,9 @@
 
 namespace inkvis {
 
+/// Of a volume that has been surveyed.
+Range usual_window(const Volume& volume);
+
 /// Levels become values, and the camera, ranges and positions are set. They then hold while time steps change.
 void resolve_defaults(Scene& scene, Device& device, const Contents& contents);
 /// The same for a scene of one layer.

@@ -19,14 +19,14 @@ Srgb colour_for_kind(const Layer& layer, const Volume& volume) {
   };
   const bool is_tiny = io::metres_in(info.geometry.unit).value_or(1) < 1e-4;
   const bool is_measured = is_integer(info.type);
-  const char *const ivory = "#e9e1cf", *const skin = "#e2a98c", *const tissue = "#d6a5a8", *const steel = "#aab6c4";
+  const char *const ivory = "#e9e1cf", *const skin = "#e2a98c", *const tissue = "#d9b3ab", *const steel = "#aab6c4";
   const char *const density = "#b9a7e6", *const glow = "#72d68c", *const computed = "#4fbfc4";
   return parse<Srgb>(volume.survey().is_ct     ? (layer.surfaces[0].level.amount >= kSoftestBone ? ivory : skin)
                      : is_any({"MRC", "cube"}) ? density
-                     : is_tiny || is_any({"OME", "ImageJ", "Imaris"}) ? glow
-                     : info.geometry.space != Space::none             ? tissue
-                     : is_measured                                    ? steel
-                                                                      : computed);
+                     : is_tiny || is_any({"OME", "Imaris"}) ? glow
+                     : info.geometry.space != Space::none   ? tissue
+                     : is_measured                          ? steel
+                                                            : computed);
 }
 
 /// Noise round a mean of zero is signed too, but then the object lies on one side only.
@@ -122,25 +122,7 @@ void add_points(const Layer& layer, Device& device, const Volume& volume, std::v
       [&](Int3 at) { return shows(grid[at].low, grid[at].high); }, points);
 }
 
-}  // namespace
-
-void take_first_look(Layer& layer, const Volume& volume) {
-  const FirstLook wanted = std::exchange(layer.first_look, {});
-  if (wanted == FirstLook{}) return;
-  layer.look.atoms = layer.look.atoms && volume.info.molecule;
-  if (volume.labels) return;
-  const Surface first = layer.surfaces[0];
-  if (wanted.pair && layer.surfaces.size() == 1 && first.inside == Inside::above && layer.look.blend == Blend::over &&
-      has_negative_lobes(volume, first.level.amount))
-    layer.add_surface(Level::of(-first.level.amount), Inside::below);
-  if (!wanted.colours || first.colour) return;
-  if (layer.opposite_of(0) == 1) {
-    layer.surfaces[0].colour = parse<Srgb>("#e8685c");
-  } else if (layer.surfaces.size() == 1) {
-    layer.surfaces[0].colour = colour_for_kind(layer, volume);
-  }
-}
-
+/// World positions whose hull holds all that the drawn layers show, to within a brick.
 std::vector<Double3> object_points(const Scene& scene, Device& device, const Contents& contents) {
   std::vector<Double3> points;
   for (const size_t i : drawn_layers(scene, contents)) {
@@ -154,6 +136,54 @@ std::vector<Double3> object_points(const Scene& scene, Device& device, const Con
     }
   }
   return points;
+}
+
+}  // namespace
+
+void take_first_look(Layer& layer, const Volume& volume) {
+  const FirstLook wanted = std::exchange(layer.first_look, {});
+  if (wanted == FirstLook{}) return;
+  layer.look.atoms = layer.look.atoms && volume.info.molecule;
+  if (volume.labels) return;
+  const Surface first = layer.surfaces[0];
+  if (wanted.pair && layer.surfaces.size() == 1 && first.inside == Inside::above && layer.look.blend == Blend::over &&
+      has_negative_lobes(volume, first.level.amount))
+    layer.add_surface(Level::of(-first.level.amount), Inside::below);
+  // A density encloses its atoms, where an orbital's lobes leave them in sight.
+  if (wanted.colours && layer.look.atoms && layer.surfaces.size() == 1 && !first.opacity)
+    layer.surfaces[0].opacity = 0.5F;
+  if (!wanted.colours || first.colour) return;
+  if (layer.opposite_of(0) == 1) {
+    layer.surfaces[0].colour = parse<Srgb>("#e8685c");
+  } else if (layer.surfaces.size() == 1) {
+    layer.surfaces[0].colour = colour_for_kind(layer, volume);
+  }
+}
+
+void fit_to_object(Scene& scene, Device& device, const Contents& contents, FirstLook first) {
+  constexpr double kFlat = 0.22, kSteep = 55;
+  View& view = scene.view;
+  const Space space = contents.lead().info.geometry.space;
+  const BoxCorners box = corners_of(scene, contents, true), upright = upright_box_round(box);
+  const Double3 size = upright[7] - upright[0];
+  if (first.angles && size.z < kFlat * std::min(size.x, size.y)) view.camera.elevation = kSteep;
+  if (first.angles && size.x < kFlat * std::min(size.y, size.z)) view.camera.azimuth = kSteep;
+  const auto fitted_to = [&](std::span<const Double3> points, double room) {
+    Camera camera = view.camera;
+    fit_camera_round(camera, points, space);
+    camera.radius *= room;
+    return camera;
+  };
+  // The axes' numbers lie outside the box, and planes span it.
+  if (view.captions.axes) return void(view.camera = fitted_to(upright, 1.2));
+  const std::vector<Double3> points =
+      view.slice.planes.empty() ? object_points(scene, device, contents) : std::vector<Double3>();
+  if (points.empty()) return;
+  const Camera object = fitted_to(points, 1), whole = fitted_to(box, 0.94);
+  // The edges of a box that is cut off would be stray lines. One that nearly fits is worth the room.
+  const bool holds_box = view.outline && whole.radius < 1.12 * object.radius && object.radius < 1.12 * whole.radius;
+  view.camera = holds_box ? whole : object;
+  if (first.outline && !holds_box && whole.radius > object.radius) view.outline = false;
 }
 
 }  // namespace inkvis

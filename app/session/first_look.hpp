@@ -8,7 +8,8 @@ namespace inkvis {
 /// Does what the layer's `first_look` asks for, and clears that. Its levels are values.
 void take_first_look(Layer& layer, const Volume& volume);
 
-/// World positions whose hull holds all that the drawn layers show, to within a brick. Empty if they show nothing.
-std::vector<Double3> object_points(const Scene& scene, Device& device, const Contents& contents);
+/// Sets the camera's radius, and any unset focus, so that what the drawn layers show fills the picture. It leaves them
+/// if that is nothing. `first` is what the first layer asked for.
+void fit_to_object(Scene& scene, Device& device, const Contents& contents, FirstLook first);
 
 }  // namespace inkvis

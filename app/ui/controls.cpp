@@ -27,7 +27,7 @@ void named(std::string_view name) {
   ImRect area(ImGui::GetItemRectMin(), ImGui::GetItemRectMax());
   const ImRect seen = ImGui::GetCurrentWindowRead()->ClipRect;
   // Rows of menus and tables reach a little past their window's sides.
-  if (area.Min.y < seen.Min.y - 1 || area.Max.y > seen.Max.y + 1 || !seen.Contains(area.GetCenter())) return;
+  if (area.Min.y < seen.Min.y - 1 || area.Max.y > seen.Max.y + 1 || !seen.Overlaps(area)) return;
   area.ClipWith(seen);
   named(name, area);
 }

@@ -114,8 +114,10 @@ void legend(bool has_stages) {
     caption(names[stage]);
     ImGui::SameLine(0, em(0.7F));
   }
-  caption("~ within the leader's spread");
-  tooltip("Bars are medians. The white line spans the 10th to the 90th percentile of the runs.");
+  caption("~ ties the leader");
+  tooltip(
+      "Bars are medians, and a tie is within the leader's spread. The white line spans the 10th to the 90th percentile "
+      "of the runs.");
 }
 
 void conditions(const Lab::Snapshot& snapshot) {

@@ -97,7 +97,7 @@ void look_page(Workspace& workspace) {
   if (mode == Mode::volume) {
     if (transfer_panel(layer, workspace.transfer, workspace.volume())) open_dialog(workspace, Dialog::presets);
     setting(layer, "lighting");
-    ImGui::SameLine(em(6.4F));
+    ImGui::SameLine(em(6.7F));
   }
   if (mode == Mode::mip) settings(layer, {"window", "window-map"});
   if (mode == Mode::volume || mode == Mode::mip) {

@@ -160,12 +160,12 @@ void work_slice(Workspace& workspace, const Scene& shown, const Contents& conten
                 ImRect area) {
   const SliceScreen screen(shown, contents, slice, area);
   View& view = workspace.scene().view;
+  // What comes first takes the mouse.
+  if (workspace.placed.empty()) handle_grips(view, shown, contents, screen);
   ImGui::SetCursorScreenPos(area.Min);
-  overlappable([&] {
-    ImGui::InvisibleButton(
-        screen.name().c_str(), area.GetSize(),
-        ImGuiButtonFlags_MouseButtonLeft | ImGuiButtonFlags_MouseButtonRight | ImGuiButtonFlags_MouseButtonMiddle);
-  });
+  ImGui::InvisibleButton(
+      screen.name().c_str(), area.GetSize(),
+      ImGuiButtonFlags_MouseButtonLeft | ImGuiButtonFlags_MouseButtonRight | ImGuiButtonFlags_MouseButtonMiddle);
   named(screen.name());
   handle_wheel(view, shown, contents, screen);
   handle_buttons(workspace, shown, contents, screen);
@@ -180,7 +180,6 @@ void work_slice(Workspace& workspace, const Scene& shown, const Contents& conten
     }
     if (picked) point_at_label(workspace, *picked, is_item_clicked_in_place() && workspace.tool == Tool::none);
   }
-  if (workspace.placed.empty()) handle_grips(view, shown, contents, screen);
 }
 
 void draw_slice(Workspace& workspace, const Scene& shown, const Contents& contents, const SliceView& slice,

@@ -6,7 +6,7 @@
 namespace inkvis::ui {
 namespace {
 
-constexpr float kTextSize = 16;
+constexpr float kTextSize = 16, kSmallSize = 14;
 /// In window units, whatever font is pushed.
 float text_height = kTextSize;
 
@@ -64,8 +64,8 @@ void apply_theme(float scale, float density) {
   ImGui::GetIO().Fonts->Clear();
   add_font("regular-font", font_pixels(kTextSize * scale, density));
   add_font("bold-font", font_pixels(kTextSize * scale, density));
-  add_font("regular-font", font_pixels(14 * scale, density));
-  add_font("bold-font", font_pixels(kTitleSize * kTextSize * scale, density));
+  add_font("regular-font", font_pixels(kSmallSize * scale, density));
+  add_font("bold-font", font_pixels(kTitleSize * kSmallSize * scale, density));
   rebuild_fonts(density);
 }
 

@@ -29,6 +29,7 @@ inline ImU32 colour_of(Float3 rgb, float alpha = 1) {
 void apply_theme(float scale, float density);
 
 ImFont* plain_font();
+/// It goes with the small one.
 ImFont* title_font();
 ImFont* bold_font();
 ImFont* small_font();

@@ -5,6 +5,7 @@
 
 #include "base/text.hpp"
 #include "render/annotations.hpp"
+#include "session/defaults.hpp"
 #include "ui/workspace.hpp"
 
 namespace inkvis::ui {
@@ -46,8 +47,8 @@ void tool_buttons(Workspace& workspace) {
 
 void window_presets(Range& window, const Volume& volume) {
   const Survey& survey = volume.survey();
-  std::vector<std::string> names{"Window", "usual range", "full range"};
-  std::vector<Range> ranges{window, survey.bulk,
+  std::vector<std::string> names{"custom", "usual range", "full range"};
+  std::vector<Range> ranges{window, usual_window(volume),
                             survey.statistics.minimum < survey.statistics.maximum
                                 ? Range{survey.statistics.minimum, survey.statistics.maximum}
                                 : survey.bulk};
@@ -103,8 +104,11 @@ void slice_options(Workspace& workspace, Layer& layer, bool has_numbers) {
   setting(view, "slice-marks");
   second_column();
   setting(workspace.layer(), "slice-outlines");
-  if (button("Fit and straighten"))
+  if (button("Fit and straighten", {share_of_row(2), 0}))
     std::tie(view.slice.zoom, view.slice.focus, view.slice.turn) = std::tuple(1, std::nullopt, Double3{});
+  beside();
+  if (button("Align to the grid", {-FLT_MIN, 0})) view.slice.turn = turn_onto_grid(workspace.volume().info.geometry);
+  tooltip("Turn the planes onto the slices that this layer's file has");
   caption(
       "The wheel steps through, and zooms with Ctrl. A middle drag, or one with Shift, pans. The dots on the crosshair "
       "turn the planes.");

@@ -13,8 +13,8 @@ constexpr float kShareBelow = 0.62F;
 void drag_band(float& share, ImRect view, ImRect all, bool is_below) {
   const int axis = is_below ? 1 : 0;
   ImRect edge = view;
-  edge.Min[axis] = view.Max[axis] - em(0.2F);
-  edge.Max[axis] += em(0.2F);
+  edge.Min[axis] = view.Max[axis] - em(0.3F);
+  edge.Max[axis] += 1;
   ImGui::SetCursorScreenPos(edge.Min);
   ImGui::InvisibleButton("edge", edge.GetSize());
   named("Slices edge");
@@ -40,7 +40,7 @@ void views(Workspace& workspace, bool is_crowded) {
   std::tie(shown, contents) = workspace.session.shown_layers();
   draw.AddRectFilled(whole.Min, whole.Max, colour_of(shown.view.background));
   const Rect area = [&] {
-    WindowCanvas canvas(whole);
+    WindowCanvas canvas(whole, small_font());
     return workspace.captioner.draw(canvas, shown, contents, ink_for(shown.view, false));
   }();
 

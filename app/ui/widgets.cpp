@@ -125,7 +125,7 @@ void label(std::string_view words) {
   const float start = ImGui::GetCursorPosX();
   ImGui::AlignTextToFramePadding();
   text(words, kMuted);
-  ImGui::SameLine(start + em(6.4F));
+  ImGui::SameLine(start + em(6.7F));
   ImGui::SetNextItemWidth(-FLT_MIN);
 }
 

@@ -1,5 +1,5 @@
 inkvis_add_test(scene_tests SOURCES engine_test.cpp layers_test.cpp levels_test.cpp limits_test.cpp piece_choice_test.cpp race_test.cpp
-                scene_test.cpp session_test.cpp single_pass_test.cpp text_test.cpp LIBRARIES inkvis_lab)
+                scene_test.cpp session_test.cpp single_pass_test.cpp text_test.cpp views_test.cpp LIBRARIES inkvis_lab)
 if(TARGET inkvis_gl)
   inkvis_add_test(render_tests SOURCES annotations_test.cpp frames_test.cpp looks_test.cpp pace_test.cpp
                   painter_choice_test.cpp render_test.cpp stack_test.cpp LIBRARIES inkvis_gl)

@@ -2,6 +2,7 @@
 #include "kernels/support.hpp"
 #include "scene/camera.hpp"
 #include "scene/settings.hpp"
+#include "scene/slices.hpp"
 #include "session/defaults.hpp"
 #include "session/requests.hpp"
 

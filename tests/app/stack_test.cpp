@@ -194,7 +194,7 @@ TEST_P(Stacks, LayLabelsOverTheValuesInSlicesWhateverTheirOrder) {
   stack.contents.push_back(white.contents[0]);
   const RayCamera camera{{15.5, 15.5, 15.5}, {0, 0, -1}, {16, 0, 0}, {0, 16, 0}, true};
   SlicePainter painter(device());
-  const Picture slice = develop(device(), painter.paint(stack.scene, stack.contents, camera, 32, 32));
+  const Picture slice = develop(device(), painter.paint(stack.scene, stack.contents, {32, 32, camera}));
   const auto distance_at = [&](int y, Float3 colour) { return length(colour_from_bytes(slice[y * 32 + 16]) - colour); };
   EXPECT_LT(distance_at(5, {1, 0.5F, 0.5F}), 0.01);
   EXPECT_LT(distance_at(16, {0.5F, 1, 0.5F}), 0.01);

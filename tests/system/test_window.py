@@ -12,35 +12,34 @@ from conftest import report, run
 from PIL import Image
 from window import wait_for
 
-ACCENT = (0x3D, 0x7F, 0xE0)
-
 
 def test_the_level_is_dragged_and_undone_and_then_nothing_runs(window):
-    window.drag(1, (150, 170), (240, 170))
+    window.drag("Histogram", 65, 0)
     assert 0.65 < float(window.scene()["iso"][0]) < 0.85
     window.do("key", "ctrl+z")
     assert window.scene()["iso"] == ["0.5"]
-    wait_for(lambda: not window.shows_notice() and window.is_idle())
+    wait_for(lambda: not window.says("Saved") and window.is_idle())
     assert window.rests()
 
 
 def test_a_notice_goes_by_itself_and_the_window_sleeps_until_then(window):
     window.answer("ctrl+s", "scene.json", wait=False)
-    wait_for(window.shows_notice)
+    wait_for(lambda: window.says("Saved"))
     before = window.sleeps()
-    wait_for(lambda: not window.shows_notice())
+    wait_for(lambda: not window.says("Saved"))
     # To poll for its four seconds would take a thousand.
     assert window.sleeps() - before < 200
 
 
 def test_the_mouse_moves_the_camera_and_r_resets_it(window):
     first = window.scene()
-    window.drag(1, (800, 300), (700, 340))
-    window.drag(2, (800, 300), (850, 300))
-    window.drag(3, (800, 300), (800, 250))
+    window.drag("3D view", -100, 40)
+    window.drag("3D view", 50, 0, button=2)
+    window.drag("3D view", 0, -50, button=3)
+    window.drag("3D view", 0, -96, 0.6, 0.5, key="ctrl")
     moved = window.scene()
     assert moved["azimuth"] > first["azimuth"] and moved["elevation"] > first["elevation"]
-    assert moved["focus"] != first["focus"] and moved["zoom"] > 1
+    assert moved["focus"] != first["focus"] and moved["zoom"] > 1 and moved["roll"] == pytest.approx(45, abs=2)
     window.do("key", "r")
     assert window.scene() == first
 
@@ -71,12 +70,9 @@ def test_a_picture_cannot_replace_a_slice_that_is_open(open_window):
     for z in range(3):
         Image.new("L", (4, 4), 100 * z).save(f"slices/s{z}.png")
     window = open_window("slices")
-    window.do("key", "ctrl+p")
-    window.do("type", "slices/s1.png")
-    window.do("key", "Return")
-    # Where "Replace it" is: the one button in the accent colour.
-    rows, columns = np.nonzero((window.screen()[300:420, 340:] == ACCENT).all(axis=2))
-    window.click(340 + int(columns.mean()), 300 + int(rows.mean()))
+    window.answer("ctrl+i", "slices/s1.png")
+    window.click("Replace it")
+    assert window.says("s1.png")
     window.do("key", "Escape")
     assert window.scene()["file"] == "slices" and Image.open("slices/s1.png").size == (4, 4)
 
@@ -98,7 +94,7 @@ def test_keys_reach_the_lab_and_slices_and_a_tiny_window_survives(window):
 
 
 def test_a_saved_picture_is_the_one_that_render_gives(window):
-    window.answer("ctrl+p", "window.png")
+    window.answer("ctrl+i", "window.png")
     wait_for(Path("window.png").exists)
     window.scene()
     run("render", "1.json", "--size", "1920x1440", "--supersample", 2, "-o", "command.png")
@@ -120,31 +116,26 @@ def test_pieces_are_selected_in_the_picture_or_the_table_and_then_removed_or_kep
         return report("extract", f"{window.saved}.json")["volume"]
 
     window = open_window(balls, "--iso", 0, "--smooth", 5, "--focus", "70,32,31")
-    window.click(100, 415)
-    window.click(210, 450)
-    window.click(612, 360)
-    window.click(1080, 668)
+    for name in ("Surface tab", "Pieces…", "3D view", "Remove"):
+        window.click(name)
     assert volume_left() == pytest.approx(4189, rel=0.04)
-    window.click(1160, 668)
+    window.click("Bring back")
     # The second click on a heading puts the smallest first.
-    for y in (297, 297, 315):
-        window.click(1150, y)
+    for name in ("Volume column", "Volume column", "Piece"):
+        window.click(name)
         time.sleep(0.35)  # Or two would be a double click.
-    window.click(980, 668)
+    window.click("Keep only these")
     assert volume_left() == pytest.approx(4189, rel=0.04) and "drop-at" not in window.scene()
 
 
-def test_a_movie_can_be_cancelled(window):
-    # Frames that are pipes hold the movie up, however fast the machine is.
-    for frame in (1, 2, 3):
-        os.mkfifo(f"turn_000{frame}.png")
+def test_a_movie_can_be_cancelled_and_the_window_answers_meanwhile(window):
+    # A frame that is a pipe holds the movie up, however fast the machine is.
+    os.mkfifo("turn_0001.png")
     window.answer("ctrl+m", "turn.png", wait=False)
     wait_for(Path("turn_0000.png").exists)
-    wait_for(window.is_idle)
-    for frame, step in enumerate((["mousemove", *window.last_in_status_bar()], ["mousedown", 1], ["mouseup", 1]), 1):
-        window.do(*step, "sleep", 0.5, wait=False)
-        reader = subprocess.Popen(["cat", f"turn_000{frame}.png"], stdout=subprocess.DEVNULL)
-        assert frame == 3 or reader.wait(60) == 0
-    wait_for(window.is_idle)
-    reader.kill()
-    assert window.scene()["file"] == "builtin:sphere:24" and not Path("turn_0119.png").exists()
+    window.do("mousemove", *window.place("Cancel the work"), "sleep", 0.5, "mousedown", 1, wait=False)
+    window.do("sleep", 0.5, "mouseup", 1, "sleep", 0.5, "key", "F1", wait=False)
+    wait_for(lambda: window.says("Mouse and keys"))
+    assert subprocess.run(["cat", "turn_0001.png"], capture_output=True, check=True).stdout[1:4] == b"PNG"
+    window.do("key", "Escape")
+    assert window.scene()["file"] == "builtin:sphere:24" and not Path("turn_0002.png").exists()

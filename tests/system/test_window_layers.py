@@ -21,15 +21,15 @@ def test_the_list_adds_hides_reorders_and_removes(open_window):
     np.save("ball.npy", BALL)
     window = open_window("ball.npy")
     window.answer("ctrl+l", "builtin:gyroid:20")
-    window.click(176, 109)  # Solo
+    window.click("Solo")
     assert [layer["visible"] for layer in layers_in(window.scene())] == [False, True]
-    window.click(26, 51)  # The first row's check box
-    window.click(95, 109)  # Up
+    window.click("Visible")
+    window.click("↑")
     assert [(layer["file"], layer["visible"]) for layer in layers_in(window.scene())] == [
         ("builtin:gyroid:20", True),
         ("ball.npy", True),
     ]
-    window.click(252, 109)  # Remove
+    window.click("Remove")
     scene = window.scene()
     assert (scene["file"], scene["inkvis_scene"]) == ("ball.npy", 1)
     window.do("key", "ctrl+z")
@@ -39,8 +39,8 @@ def test_the_list_adds_hides_reorders_and_removes(open_window):
 def test_a_segmentation_opens_as_labels_that_a_click_selects(open_window):
     write_nifti("seg.nii", HALVES, label_table_xml(["low", "high"]))
     window = open_window("seg.nii")
-    window.click(796, 200)
-    window.click(616, 496)  # Hide
+    window.click("3D view", 0.5, 0.3)
+    window.click("Hide")
     scene = window.scene()
     assert (scene["labels"], scene["hide-labels"]) == ("all", "2")
     window.answer("ctrl+t", "table.csv")
@@ -54,7 +54,7 @@ def test_a_map_that_only_looks_like_labels_gets_an_offer(open_window):
     write_nifti("map.nii", HALVES)
     window = open_window("map.nii")
     assert window.scene()["inkvis_scene"] == 1
-    window.click(150, 92)
+    window.click("Looks like a label map: show as labels")
     assert window.scene()["labels"] == "all"
 
 

@@ -18,10 +18,10 @@ def element(group, number, kind, value):
     return struct.pack("<HH", group, number) + kind.encode() + length + value
 
 
-def write_dicom(path, fields):
+def write_dicom(path, fields, series_uid="1.2.3"):
     fields = [
         (2, 0x10, "UI", "1.2.840.10008.1.2.1"),
-        (0x20, 0xE, "UI", "1.2.3"),
+        (0x20, 0xE, "UI", series_uid),
         (0x28, 4, "CS", "MONOCHROME2 "),
         *fields,
     ]
@@ -30,6 +30,18 @@ def write_dicom(path, fields):
 
 def short(group, number, *values):
     return group, number, "US", struct.pack(f"<{len(values)}H", *values)
+
+
+def write_dicom_series(folder, number, description, samples):
+    """CT, with a file for each slice."""
+    Path(folder).mkdir(exist_ok=True)
+    words = {2: 1, 0x10: samples.shape[1], 0x11: samples.shape[2], 0x100: 16, 0x101: 16, 0x102: 15, 0x103: 1}
+    for z, plane in enumerate(samples):
+        fields = [short(0x28, element_number, value) for element_number, value in words.items()]
+        fields += [(8, 0x60, "CS", "CT"), (8, 0x103E, "LO", description), (0x20, 0x11, "IS", str(number))]
+        fields += [(0x20, 0x32, "DS", f"0\\0\\{z}"), (0x20, 0x37, "DS", "1\\0\\0\\0\\1\\0"), (0x28, 0x30, "DS", "1\\1")]
+        fields.append((0x7FE0, 0x10, "OW", plane.astype("<i2").tobytes()))
+        write_dicom(f"{folder}/{number}-{z}.dcm", fields, f"1.2.{number}")
 
 
 def write_dicom_seg(path, segments):
@@ -115,3 +127,12 @@ def write_ome_tiff(path, **channels):
     xml = f'<?xml version="1.0"?><OME xmlns="{schema}"><Image ID="Image:0">{pixels}</Image></OME>'
     pages = [Image.fromarray(page.astype(np.uint8)) for _, samples in channels.values() for page in samples]
     pages[0].save(path, save_all=True, append_images=pages[1:], description=xml)
+
+
+def write_cube(path, samples, atoms, step=1.0, unit_sign=1):
+    """`samples` is by z, y and x, and `atoms` has pairs of an element and a position. A sign of -1 means angstroms."""
+    lines = ["title", "comment", f"{len(atoms)} 0.0 0.0 0.0"]
+    for axis, count in enumerate(reversed(samples.shape)):
+        lines.append(f"{unit_sign * count} " + " ".join(f"{step * (i == axis):.6f}" for i in range(3)))
+    lines += [f"{element} 0.0 {x:.6f} {y:.6f} {z:.6f}" for element, (x, y, z) in atoms]
+    Path(path).write_text("\n".join([*lines, *(f"{value:.5e}" for value in samples.T.ravel()), ""]))
