@@ -261,6 +261,9 @@ class Parser {
     parsed(app, "--view", join(views, "|") + "|NAME", "Look from this side, or from a saved view",
            [this](const std::string& name) { view_ = name; })
         ->group(heading(Group::picture));
+    parsed(app, "--fit", "box|object", "Set the focus and the radius so that this fills the picture",
+           [this](const std::string& word) { layers_[0].fit = word; })
+        ->group(heading(Group::picture));
     add_machine(app);
     return app.add_option("FILE", file_, "A volume, a folder, a scene or builtin:NAME[:SIZE]")->type_name("");
   }

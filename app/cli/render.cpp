@@ -62,9 +62,9 @@ void render_with(Painter& painter, const Invocation& invocation) {
                 invocation, contents.files());
   const bool plays_steps = invocation.movie && invocation.movie->kind == MovieOptions::Kind::time;
   if (plays_steps) survey_steps(scene, device, contents);
-  // An object that changes needs all of its box, and one that is seen from all sides more room than from one.
-  if (Camera::Fit& fit = scene.view.camera.fit; invocation.movie && fit != Camera::Fit::box)
-    fit = plays_steps || invocation.movie->kind == MovieOptions::Kind::level ? Camera::Fit::box : Camera::Fit::orbit;
+  // An object whose level is swept needs all of its box, and one that is seen from all sides more room than from one.
+  if (Camera::Fit& fit = scene.view.camera.fit; invocation.movie && !plays_steps && fit != Camera::Fit::box)
+    fit = invocation.movie->kind == MovieOptions::Kind::level ? Camera::Fit::box : Camera::Fit::orbit;
   resolve_defaults(scene, device, contents);
   if (std::ranges::any_of(drawn_layers(scene, contents), [&](size_t i) {
         return contents[i].volume->overview && scene.layers[i].is_drawn_finished();

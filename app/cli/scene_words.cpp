@@ -15,6 +15,23 @@ bool has_any(const std::set<std::string>& given, std::initializer_list<const cha
   return std::ranges::any_of(names, [&](const char* name) { return given.contains(name); });
 }
 
+/// A camera that is set by options starts from the box, which does not depend on the level or on the angle. So a
+/// script's frames match each other.
+void aim_by_hand(Scene& scene) {
+  scene.view.camera.fit = Camera::Fit::box;
+  scene.first().first_look.camera = false;
+}
+
+void take_fit(Scene& scene, const std::string& word, Spelling spell) try {
+  aim_by_hand(scene);
+  Camera& camera = scene.view.camera;
+  camera.fit = static_cast<Camera::Fit>(choose({"box", "object"}, word));
+  camera.focus.reset();
+  camera.radius = 0;
+} catch (const UsageError& error) {
+  throw UsageError(spell("fit") + ": " + error.what());
+}
+
 /// Returns the names of what was given.
 std::set<std::string> apply_words(const LayerWords& words, Scene& scene, size_t number, Spelling spell) {
   std::set<std::string> given;
@@ -32,9 +49,10 @@ std::set<std::string> apply_words(const LayerWords& words, Scene& scene, size_t 
   }
   Layer& layer = scene.layers[number];
   if (has_any(given, {"iso", "inside"}) || words.pair) layer.first_look.pair = false;
-  if (given.contains("radius")) scene.view.camera.fit = Camera::Fit::box;
+  if (has_any(given, {"azimuth", "elevation", "zoom", "focus", "radius"})) aim_by_hand(scene);
+  // Pictures of single channels are put side by side.
+  if (given.contains("component") || !is_one_of(words.channels, {"", "all"})) aim_by_hand(scene);
   if (given.contains("outline")) scene.first().first_look.outline = false;
-  if (has_any(given, {"azimuth", "elevation"})) scene.first().first_look.angles = false;
   if (given.contains("layout") && !given.contains("slices")) scene.view.slices = true;
   if (words.pair) {
     add_opposite_surface(layer);
@@ -55,7 +73,7 @@ void take_view(Scene& scene, const std::vector<LayerWords>& layers, const std::s
     if (const auto views = words.settings.find("views"); views != words.settings.end())
       apply_words({.settings = {*views}}, scene, 0, spell);
   }
-  scene.first().first_look.angles = false;
+  aim_by_hand(scene);
   try {
     look_from(scene.view, name);
   } catch (const UsageError& error) {
@@ -128,6 +146,9 @@ void build_scene(Invocation& invocation, const std::vector<LayerWords>& layers, 
     const std::set<std::string>& given = invocation.given_to[number] = apply_words(words, scene, number, spell);
     const bool may_follow = subcommand.empty() || (subcommand == "render" && number > 0);
     scene.layers[number].wishes.follows_header = may_follow && !is_scene && !settles_kind(scene.layers[number], given);
+  }
+  for (const LayerWords& words : layers) {
+    if (!words.fit.empty()) take_fit(scene, words.fit, spell);
   }
   relate_layers(invocation, is_file, spell);
   if (subcommand == "info" || subcommand == "compare") keep_first_samples(invocation);

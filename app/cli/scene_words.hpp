@@ -17,6 +17,8 @@ struct LayerWords {
   std::map<std::string, std::string> settings;
   bool pair = false;
   std::string channels;
+  /// "box" or "object", for the whole view.
+  std::string fit;
 };
 
 /// Sets the invocation's scene, its file, and what was given to each layer. `view` may be empty. The window's

@@ -27,6 +27,7 @@ Scene scene_from(const std::vector<std::pair<std::string, Keywords>>& files) {
     LayerWords& words = layers.emplace_back(LayerWords{file, keywords});
     if (keywords.contains("pair")) words.pair = parse<bool>(keywords.at("pair"));
     if (keywords.contains("channels")) words.channels = keywords.at("channels");
+    if (keywords.contains("fit")) words.fit = keywords.at("fit");
     if (keywords.contains("view")) view = keywords.at("view");
   }
   Invocation invocation;

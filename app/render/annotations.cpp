@@ -121,14 +121,14 @@ Float3 ink_for(const View& view, bool clear) {
 void draw_scale_bar(Canvas& canvas, double world_per_pixel, const std::string& unit, Float3 ink, bool on_chip) {
   const double bar = round_step_below(0.22 * canvas.width * world_per_pixel);
   const std::string words(trimmed(fmt::format("{:g} {}", bar, printable(unit))));
-  const float line = canvas.line, pixels = static_cast<float>(bar / world_per_pixel),
-              margin = (on_chip ? 0.3F : 1.25F) * line;
+  const float line = canvas.line, pixels = static_cast<float>(bar / world_per_pixel);
   const Point half{std::max(pixels / 2 + line / 4, canvas.half_tag(words).x), 0.9F * line};
-  const Point middle = Point{canvas.width - margin, canvas.height - margin} - half;
+  const Point middle =
+      Point{canvas.width, canvas.height} - (on_chip ? Point{0.3F, 0.3F} : Point{1.25F, 1}) * line - half;
   if (!canvas.claim(Rect::round(middle, half))) return;
   if (on_chip) canvas.rectangle(Rect::round(middle, half), {}, 0.62F);
-  canvas.rectangle(Rect::round(middle + Point{0, 0.55F * line}, {pixels / 2, line / 9}), ink, 1);
-  canvas.text(middle - Point{0, 0.3F * line}, 0.5F, words, ink, Lettering::plain);
+  canvas.rectangle(Rect::round(middle + Point{0, 0.525F * line}, {pixels / 2, line / 8}), ink, 1);
+  canvas.text(middle - Point{0, 0.35F * line}, 0.5F, words, ink, Lettering::plain);
 }
 
 void draw_measure(Canvas& canvas, const RayCamera& camera, const Measure& measure, const std::string& unit) {

@@ -62,14 +62,17 @@ void annotate_slice(Canvas& canvas, const SliceView& slice, const RayCamera& cam
   const Geometry& world = contents.lead().info.geometry;
   const float gap = 0.3F * canvas.line;
   if (scene.view.slice.has_marks) draw_crosshair(canvas, slice, camera, scene.view, world.space);
-  const std::string heading = canvas.fitted(slice_heading(slice, scene, contents), canvas.width - 4 * gap);
+  // More would hide a slice that is this small.
+  const bool is_tiny = std::min(canvas.width, canvas.height) < 7 * canvas.line;
+  const std::string heading =
+      canvas.fitted(is_tiny ? std::string(slice.name) : slice_heading(slice, scene, contents), canvas.width - 4 * gap);
   canvas.tag(canvas.half_tag(heading) + Point{gap, gap}, heading, kAxisInks[2 - slice.number], true);
-  draw_scale_bar(canvas, 2 * length(camera.right) / canvas.width, world.unit, kLightInk, true);
+  if (!is_tiny) draw_scale_bar(canvas, 2 * length(camera.right) / canvas.width, world.unit, kLightInk, true);
   for (const Point side : {Point{1, 0}, {-1, 0}, {0, 1}, {0, -1}}) {
     const std::string name = direction_name(slice.right * side.x - slice.up * side.y, world.space);
     const Point middle{canvas.width / 2, canvas.height / 2}, reach = middle - canvas.half_tag(name) - Point{gap, gap};
     const Point place = middle + Point{side.x * reach.x, side.y * reach.y};
-    if (!canvas.tag(place, name, kLightInk, true))
+    if (!canvas.tag(place, name, kLightInk, true) && !is_tiny)
       canvas.tag(place - side * (1.2F * canvas.line), name, kLightInk, true);
   }
   for (const Measure& measure : scene.view.measures) {

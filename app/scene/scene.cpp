@@ -37,7 +37,7 @@ void Layer::move_level(size_t surface, double level) {
 
 Scene first_scene_of(Input input) {
   Scene scene = scene_of(std::move(input));
-  scene.first().first_look = {.colours = true, .pair = true, .outline = true, .angles = true};
+  scene.first().first_look = {.colours = true, .pair = true, .outline = true, .camera = true};
   scene.first().look.atoms = true;
   scene.view.camera.fit = Camera::Fit::object;
   return scene;

@@ -107,9 +107,9 @@ struct FirstLook {
   /// Whether a signed field gets its negative surface too.
   bool pair = false;
   /// These two are the first layer's, for the view: whether a box that the picture cannot hold is left out, and whether
-  /// a flat volume is seen more from its broad side.
+  /// the camera is free to face a flat volume's broad side, and to leave room for later time steps.
   bool outline = false;
-  bool angles = false;
+  bool camera = false;
   bool operator==(const FirstLook&) const = default;
 };
 

@@ -166,8 +166,8 @@ void fit_to_object(Scene& scene, Device& device, const Contents& contents, First
   const Space space = contents.lead().info.geometry.space;
   const BoxCorners box = corners_of(scene, contents, true), upright = upright_box_round(box);
   const Double3 size = upright[7] - upright[0];
-  if (first.angles && size.z < kFlat * std::min(size.x, size.y)) view.camera.elevation = kSteep;
-  if (first.angles && size.x < kFlat * std::min(size.y, size.z)) view.camera.azimuth = kSteep;
+  if (first.camera && size.z < kFlat * std::min(size.x, size.y)) view.camera.elevation = kSteep;
+  if (first.camera && size.x < kFlat * std::min(size.y, size.z)) view.camera.azimuth = kSteep;
   const auto fitted_to = [&](std::span<const Double3> points, double room) {
     Camera camera = view.camera;
     fit_camera_round(camera, points, space);
@@ -176,6 +176,8 @@ void fit_to_object(Scene& scene, Device& device, const Contents& contents, First
   };
   // The axes' numbers lie outside the box, and planes span it.
   if (view.captions.axes) return void(view.camera = fitted_to(upright, 1.2));
+  // An object that changes with time may need all of its box.
+  if (first.camera && contents.steps() > 1) return;
   const std::vector<Double3> points =
       view.slice.planes.empty() ? object_points(scene, device, contents) : std::vector<Double3>();
   if (points.empty()) return;

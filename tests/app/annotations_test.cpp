@@ -131,7 +131,7 @@ TEST(Annotations, AxesHaveTheWorldsNumbersAndUnit) {
   const Scene scene{.view = {.camera = {.focus = Double3{150, 0, 1050}, .radius = 120}, .captions = {.axes = true}}};
   Recorder canvas;
   annotate(canvas, scene, volume, kLightInk);
-  for (const char* words : {"x, R to L (mm)", "y, A to P (mm)", "z, I to S (mm)", "120", "-20", "1040"})
+  for (const char* words : {"x, R to L (mm)", "y, A to P (mm)", "z, I to S (mm)", "150", "-50", "1040"})
     EXPECT_EQ(std::ranges::count(canvas.texts, words), 1) << words;
 }
 

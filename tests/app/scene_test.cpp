@@ -13,8 +13,9 @@ namespace {
 std::string another_value(const Setting& setting) {
   std::string usual = setting.get({});
   std::vector<std::string> candidates = setting.choices;
-  candidates.insert(candidates.end(), {"true", "false", "below", "2", "0.5", "2:3", "2,3,4", "2x3x4", "1:2,3:4,5:6",
-                                       "#102030", "mm", "5=#102030", "1:0.5:#102030,2:1:#ffffff"});
+  candidates.insert(candidates.end(),
+                    {"true", "false", "below", "2", "0.5", "2:3", "2,3,4", "2x3x4", "1:2,3:4,5:6", "#102030", "mm",
+                     "5=#102030", "1:0.5:#102030,2:1:#ffffff", "all", "1,2,3/4,5,6", "a=1,2,3,4"});
   for (const std::string& candidate : candidates) {
     try {
       Scene scratch;
@@ -33,8 +34,11 @@ TEST(Settings, EachSetsItsOwnValueAndNoOtherAndReadsItBack) {
     const std::string value = another_value(setting);
     setting.set(scene, value);
     EXPECT_FALSE(scene == Scene{});
-    for (const Setting& other : settings())
-      EXPECT_EQ(other.get(scene), &other == &setting ? value : other.get({})) << other.name;
+    for (const Setting& other : settings()) {
+      const bool follows = setting.name == "style" && is_one_of(other.name, {"background", "silhouettes"});
+      EXPECT_EQ(other.get(scene) != other.get({}), &other == &setting || follows) << other.name;
+    }
+    EXPECT_EQ(setting.get(scene), value);
     setting.set(scene, setting.get({}));
     EXPECT_TRUE(scene == Scene{});
   }

@@ -110,6 +110,20 @@ def test_the_first_picture_is_filled_by_the_object_and_not_by_its_box(side, mode
     assert 0.55 < np.ptp(columns) / 400 < 0.97 and abs(rows.mean() - 200) < 25 and abs(columns.mean() - 200) < 25
 
 
+def test_a_camera_that_is_set_by_flags_or_that_must_last_through_time_starts_from_the_box():
+    ball = 3 - distances((21, 21, 21), (5, 5, 5))
+    np.save("v.npy", ball)
+    write_nifti("steps.nii", np.stack([ball, ball + 9]))
+    for options in (["v.npy", "--azimuth", 10], ["v.npy", "--zoom", 2], ["v.npy", "--view", "top"], ["v.npy", "--fit", "box"]):
+        picture(*options, "--iso", 0, size="16x16")
+        assert scene()["focus"] == "10,10,10" and scene()["outline"]
+    box = scene()["radius"]
+    picture("steps.nii", "--iso", 0, size="16x16")
+    assert scene()["radius"] == pytest.approx(box)
+    picture("v.npy", "--iso", 0, "--view", "top", "--fit", "object", size="16x16")
+    assert scene()["focus"] == "5,5,5" and scene()["elevation"] == 90 and not scene()["outline"]
+
+
 def test_a_scene_keeps_its_own_camera_colour_and_level():
     np.save("v.npy", np.sin(np.indices((20, 20, 20)).sum(0) / 2) * (distances((20, 20, 20), (5, 5, 5)) < 4))
     Path("old.json").write_text(json.dumps({"inkvis_scene": 1, "file": "v.npy"}))
@@ -146,7 +160,7 @@ def orbital(angstrom, unit_sign=1):
 
 def test_a_signed_field_is_shown_as_a_pair_but_extracted_as_it_was():
     name = orbital(1.8897)
-    shown = picture(name, "--no-atoms", "--view", "front")
+    shown = picture(name, "--no-atoms", "--view", "front", "--fit", "object")
     high, low = scene()["iso"]
     assert float(high) == -float(low) > 0 and scene()["inside"] == ["above", "below"]
     assert shown[120, 200, 0] > shown[120, 200, 2] + 50 and shown[280, 200, 2] > shown[280, 200, 0] + 50
@@ -156,7 +170,7 @@ def test_a_signed_field_is_shown_as_a_pair_but_extracted_as_it_was():
 
 @pytest.mark.parametrize(("angstrom", "sign", "options"), [(1.8897, 1, []), (1, -1, []), (1.8897, 1, ["--unit", "nm", "--move", "5,0,0", "--bin", 2])])
 def test_atoms_and_their_bond_lie_where_the_file_puts_them(angstrom, sign, options):
-    shown = picture(orbital(angstrom, sign), "--iso", 99, "--view", "front", "--orthographic", "--transparent", "--no-outline", *options)
+    shown = picture(orbital(angstrom, sign), "--iso", 99, "--view", "front", "--fit", "object", "--orthographic", "--transparent", "--no-outline", *options)
     heights = (shown[..., 3] > 128).sum(0)
     left, right = np.flatnonzero(heights)[[0, -1]]
     per_angstrom = (right - left) / (1.12 + 0.292 + 0.272)

@@ -33,7 +33,7 @@ def write_ct(folder):
 def write_flow():
     z, y, x = np.indices(SHAPE) - 11.5
     for step in range(3):
-        swirl = np.exp(-((x - step) ** 2 + y**2) / 40)
+        swirl = np.exp(-((x - step) ** 2 + 3 * y**2) / 40)
         velocity = np.stack([-y * swirl, (x - step) * swirl, 0 * z], axis=-1).astype(">f4").tobytes()
         head = "# vtk DataFile Version 3.0\nflow\nBINARY\nDATASET STRUCTURED_POINTS\n"
         head += "DIMENSIONS 24 24 24\nPOINT_DATA 13824\n"
@@ -54,7 +54,7 @@ def check_pictures(paths):
     middle = pictures[len(pictures) // 2]
     bright = (middle[..., :3].max(axis=2) > 110) & (middle[..., 3] > 127)
     assert 0.005 < bright.mean() < 0.7
-    assert len(pictures) == 1 or np.abs(pictures[0] - pictures[1]).max() > 30
+    assert len(pictures) == 1 or np.abs(pictures[0] - pictures[len(pictures) // 4 or 1]).max() > 30
 
 
 def check_result(words, printed):

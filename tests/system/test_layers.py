@@ -70,7 +70,7 @@ def test_channels_have_the_names_and_colours_of_the_file_and_add_up():
         {"name": "DAPI", "colour": "#0000ff"},
         {"name": "actin", "colour": "#00ff00"},
     ]
-    both = picture("cells.ome.tif", "--channels", "all", "--background", "black", "--save-scene", "s.json")
+    both = picture("cells.ome.tif", "--channels", "0,1", "--background", "black", "--save-scene", "s.json")
     scene = json.loads(Path("s.json").read_text())
     assert [scene["name"], scene["layers"][0]["name"]] == ["DAPI", "actin"]
     each = [picture("cells.ome.tif", "--channels", number, "--background", "black") for number in (0, 1)]

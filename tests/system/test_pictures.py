@@ -40,7 +40,8 @@ def write_phantom():
 def test_picture(name, raster):
     write_phantom()
     level = [] if "--iso" in PICTURES[name] else ["--iso", 0.4]
-    run("render", "v.vtk", *level, *PICTURES[name].split(), "--raster", raster, "--size", "240x180", "-o", "p.png")
+    options = ["--fit", "box", "--colour", "f0c98f", *PICTURES[name].split(), "--raster", raster]
+    run("render", "v.vtk", *level, *options, "--size", "240x180", "-o", "p.png")
     reference = Path(__file__).parent / "pictures" / f"{name}.png"
     if os.environ.get("INKVIS_UPDATE_PICTURES") and raster == "compute":
         Image.open("p.png").convert("RGB").save(reference, optimize=True)

@@ -45,6 +45,7 @@ def test_hidden_points_leave_no_skin_whole_or_streamed_and_nan_still_does():
             mode,
             "--transparent",
             "--no-outline",
+            "--fit=box",
             "--size",
             "64x64",
             "-o",

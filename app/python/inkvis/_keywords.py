@@ -29,7 +29,7 @@ PIECES = frozenset(
 )
 FINISH = frozenset({"smooth", "triangles", "tolerance"})
 OF_LAYER = frozenset(name for name, group in _GROUPS.items() if group != "view") | {"level", "pair", "channels"}
-OF_PICTURE = OF_LAYER | _GROUPS.keys() | {"view"}
+OF_PICTURE = OF_LAYER | _GROUPS.keys() | {"view", "fit"}
 
 # What stands between the entries of a list, and between those of the lists in it. Commas serve for all others.
 _SEPARATORS = {"dims": "x", "window": ":", "colour_range": ":", "preset_range": ":", "transfer": ",:", "views": ";"}
