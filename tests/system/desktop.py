@@ -49,7 +49,8 @@ class Bus:
     """A session bus of the test's own, which starts no service by itself."""
 
     def __init__(self):
-        policy = '<policy context="default"><allow send_destination="*"/><allow receive_sender="*"/><allow own="*"/></policy>'
+        rules = "".join(f'<allow {what}="*"/>' for what in ("send_destination", "receive_sender", "own"))
+        policy = f'<policy context="default">{rules}</policy>'
         Path("bus.conf").write_text(f"<busconfig><listen>unix:tmpdir=/tmp</listen>{policy}</busconfig>")
         command = ["dbus-daemon", "--config-file=bus.conf", "--print-address"]
         self.daemon = subprocess.Popen(command, stdout=subprocess.PIPE, text=True)

@@ -51,7 +51,10 @@ def test_a_slice_has_the_samples_and_a_slab_their_mean_or_maximum(options, expec
 
 def test_linear_sampling_blends_the_slices_either_side():
     np.save("v.npy", np.broadcast_to(NOISE[:, :1, :1], SHAPE))
-    assert np.abs(greys_at_samples("--crosshair", "0,0,3.25") - (0.75 * NOISE[3, 0, 0] + 0.25 * NOISE[4, 0, 0])).max() <= 1.5
+    assert (
+        np.abs(greys_at_samples("--crosshair", "0,0,3.25") - (0.75 * NOISE[3, 0, 0] + 0.25 * NOISE[4, 0, 0])).max()
+        <= 1.5
+    )
 
 
 def test_a_slabs_maximum_is_of_the_values_where_the_samples_run_the_other_way():
@@ -92,12 +95,22 @@ def test_four_up_has_the_slices_that_are_drawn_alone(balls):
 
 def test_a_profile_has_the_values_along_its_line():
     z, y, x = np.indices((10, 10, 10))
-    write_nrrd("v.nrrd", x + 10 * y + 100 * z, "space: LPS", 'space units: "mm" "mm" "mm"', "space directions: (2,0,0) (0,1,0) (0,0,1)")
+    write_nrrd(
+        "v.nrrd",
+        x + 10 * y + 100 * z,
+        "space: LPS",
+        'space units: "mm" "mm" "mm"',
+        "space directions: (2,0,0) (0,1,0) (0,0,1)",
+    )
     picture("v.nrrd", "--name", "=a,b", "--measure", "2,1,1/26,8,1;0,0,0/1,0,0/1,1,0", "--profile", "p.csv")
     head, *rows = csv.reader(Path("p.csv").read_text().splitlines())
     assert head == ["distance (mm)", "x (mm)", "y (mm)", "z (mm)", "'=a,b"] and float(rows[-1][0]) == 25
     for _, x, y, z, value in rows:
-        assert value == "" if float(x) > 18 else float(value) == pytest.approx(float(x) / 2 + 10 * float(y) + 100 * float(z))
+        assert (
+            value == ""
+            if float(x) > 18
+            else float(value) == pytest.approx(float(x) / 2 + 10 * float(y) + 100 * float(z))
+        )
     assert "--measure" in run("render", "v.nrrd", "--profile", "p.csv", "-o", "p.png", status=2).stderr
 
 
@@ -114,7 +127,12 @@ def test_a_camera_that_is_set_by_flags_or_that_must_last_through_time_starts_fro
     ball = 3 - distances((21, 21, 21), (5, 5, 5))
     np.save("v.npy", ball)
     write_nifti("steps.nii", np.stack([ball, ball + 9]))
-    for options in (["v.npy", "--azimuth", 10], ["v.npy", "--zoom", 2], ["v.npy", "--view", "top"], ["v.npy", "--fit", "box"]):
+    for options in (
+        ["v.npy", "--azimuth", 10],
+        ["v.npy", "--zoom", 2],
+        ["v.npy", "--view", "top"],
+        ["v.npy", "--fit", "box"],
+    ):
         picture(*options, "--iso", 0, size="16x16")
         assert scene()["focus"] == "10,10,10" and scene()["outline"]
     box = scene()["radius"]
@@ -129,7 +147,13 @@ def test_a_scene_keeps_its_own_camera_colour_and_level():
     Path("old.json").write_text(json.dumps({"inkvis_scene": 1, "file": "v.npy"}))
     picture("old.json")
     kept = scene()
-    assert (kept["focus"], kept["colour"], len(kept["iso"]), kept["outline"], kept["inkvis_scene"]) == ("9.5,9.5,9.5", None, 1, True, 1)
+    assert (kept["focus"], kept["colour"], len(kept["iso"]), kept["outline"], kept["inkvis_scene"]) == (
+        "9.5,9.5,9.5",
+        None,
+        1,
+        True,
+        1,
+    )
     picture("v.npy")
     assert scene()["focus"] != kept["focus"] and len(scene()["iso"]) == 2 and scene()["inkvis_scene"] == 1
 
@@ -168,9 +192,24 @@ def test_a_signed_field_is_shown_as_a_pair_but_extracted_as_it_was():
     assert len(scene()["iso"]) == 1 and report("extract", name)["level"] == pytest.approx(float(high))
 
 
-@pytest.mark.parametrize(("angstrom", "sign", "options"), [(1.8897, 1, []), (1, -1, []), (1.8897, 1, ["--unit", "nm", "--move", "5,0,0", "--bin", 2])])
+@pytest.mark.parametrize(
+    ("angstrom", "sign", "options"),
+    [(1.8897, 1, []), (1, -1, []), (1.8897, 1, ["--unit", "nm", "--move", "5,0,0", "--bin", 2])],
+)
 def test_atoms_and_their_bond_lie_where_the_file_puts_them(angstrom, sign, options):
-    shown = picture(orbital(angstrom, sign), "--iso", 99, "--view", "front", "--fit", "object", "--orthographic", "--transparent", "--no-outline", *options)
+    shown = picture(
+        orbital(angstrom, sign),
+        "--iso",
+        99,
+        "--view",
+        "front",
+        "--fit",
+        "object",
+        "--orthographic",
+        "--transparent",
+        "--no-outline",
+        *options,
+    )
     heights = (shown[..., 3] > 128).sum(0)
     left, right = np.flatnonzero(heights)[[0, -1]]
     per_angstrom = (right - left) / (1.12 + 0.292 + 0.272)
@@ -186,7 +225,20 @@ def test_a_damaged_atom_leaves_the_field_and_says_so():
 
 
 def test_captions_take_room_of_their_own_and_grow_with_the_picture(balls):
-    options = [balls, "--iso", 0, "--colour", "ff0000", "--zoom", 9, "--focus", "70,32,31", "--style", "white", "--legend"]
+    options = [
+        balls,
+        "--iso",
+        0,
+        "--colour",
+        "ff0000",
+        "--zoom",
+        9,
+        "--focus",
+        "70,32,31",
+        "--style",
+        "white",
+        "--legend",
+    ]
     options += ["--title", "100%s {0} <b>&amp; ##x\t\x1b Å"]
     small, large = (picture(*options, size=size) for size in ("640x480", "1920x1440"))
     for shown in (small, large):
@@ -217,7 +269,15 @@ def test_a_movie_flies_from_one_saved_view_to_the_next(balls):
 
 @pytest.mark.parametrize(
     ("flag", "value"),
-    [("--slice", "up"), ("--slice", "0,0,0"), ("--slice-planes", "w"), ("--measure", "1,2,3"), ("--views", "a=1"), ("--view", "side"), ("--slab", -1)],
+    [
+        ("--slice", "up"),
+        ("--slice", "0,0,0"),
+        ("--slice-planes", "w"),
+        ("--measure", "1,2,3"),
+        ("--views", "a=1"),
+        ("--view", "side"),
+        ("--slab", -1),
+    ],
 )
 def test_a_wrong_value_names_its_flag(flag, value):
     assert flag + ":" in run("render", "builtin:sphere:8", f"{flag}={value}", "-o", "p.png", status=2).stderr

@@ -59,7 +59,9 @@ def test_presets_show_the_data_and_ones_own_are_kept_for_the_next_window(editor,
     editor.area("colour-map picture")
     wait_for(editor.is_idle)
     pictures = [editor.picture(name + " picture")[4:-4, 4:-4] for name in names]
-    assert all(one.std(axis=(0, 1)).max() > 3 for one in pictures) and len({one.sum() for one in pictures}) == len(names)
+    assert all(one.std(axis=(0, 1)).max() > 3 for one in pictures) and len({one.sum() for one in pictures}) == len(
+        names
+    )
     editor.fill("Preset's name", 'my "##%s"')
     editor.choose("Presets", "fluorescence")
     assert [editor.scene()[key] for key in ("preset", "transfer", "inkvis_scene")] == ["fluorescence", None, 2]
@@ -107,7 +109,13 @@ def test_the_palette_finds_commands_and_settings_and_explains_a_mistake(window):
     assert window.says("400 is not from -180 to 180")
     window.do("key", "Escape")
     scene = window.scene()
-    assert [scene[key] for key in ("layout", "mode", "scale-bar", "title", "roll")] == ["four-up", "volume", True, "50% ##of it", 0]
+    assert [scene[key] for key in ("layout", "mode", "scale-bar", "title", "roll")] == [
+        "four-up",
+        "volume",
+        True,
+        "50% ##of it",
+        0,
+    ]
 
 
 def test_no_control_moves_with_the_mode_and_the_common_ones_need_no_scrolling(window):
@@ -116,7 +124,12 @@ def test_no_control_moves_with_the_mode_and_the_common_ones_need_no_scrolling(wi
     for mode, last in (("Rays", "Tracer"), ("Volume", "Step"), ("MIP", "Step"), ("Mesh", "Ambient occlusion")):
         window.click(mode)
         assert [window.area(name) for name in shared] == places and last in window.controls()
-    for tab, last in (("Data", "Show as labels"), ("Crop", "Clip plane"), ("Surface", "Tolerance"), ("Figure", "Background")):
+    for tab, last in (
+        ("Data", "Show as labels"),
+        ("Crop", "Clip plane"),
+        ("Surface", "Tolerance"),
+        ("Figure", "Background"),
+    ):
         window.click(tab + " tab")
         assert last in window.controls()
     window.drag("Opacity slider", 500, 0)
@@ -138,7 +151,10 @@ def test_panes_resize_and_are_remembered_and_old_preferences_open_whole(open_win
     window.do("key", "ctrl+q", wait=False)
     window.process.wait(30)
     assert open_window("builtin:sphere:8", "--slices").area("3D view") == resized
-    assert json.loads(Path("state/inkvis/window.json").read_text()).items() >= (old | {"width": 1280, "height": 720}).items()
+    assert (
+        json.loads(Path("state/inkvis/window.json").read_text()).items()
+        >= (old | {"width": 1280, "height": 720}).items()
+    )
 
 
 @pytest.mark.parametrize("layout", ["beside", "four-up"])

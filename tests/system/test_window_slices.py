@@ -15,7 +15,9 @@ VIEWS = {"3D view", "Slice x", "Slice y", "Slice z"}
 def scan(open_window):
     """A CT of a ball of bone, 12 mm in radius, in the middle of 41 mm of air."""
     samples = np.clip(300 + 400 * (12 - distances((41, 41, 41), (20, 20, 20))), -1000, 1500)
-    write_nrrd("ct.nrrd", samples, "space: LPS", 'space units: "mm" "mm" "mm"', "space directions: (1,0,0) (0,1,0) (0,0,1)")
+    write_nrrd(
+        "ct.nrrd", samples, "space: LPS", 'space units: "mm" "mm" "mm"', "space directions: (1,0,0) (0,1,0) (0,0,1)"
+    )
     return open_window("ct.nrrd", "--layout", "four-up")
 
 
@@ -97,7 +99,9 @@ def test_lengths_angles_and_a_profile_are_measured_in_a_slice(scan):
     scan.do("key", "Return")
     wait_for(Path("p.csv").exists)
     rows = np.array(list(csv.reader(Path("p.csv").read_text().splitlines()))[1:], float)
-    assert rows[-1, 0] == pytest.approx(18, abs=0.3) and np.interp(12, rows[:, 0], rows[:, 4]) == pytest.approx(300, abs=90)
+    assert rows[-1, 0] == pytest.approx(18, abs=0.3) and np.interp(12, rows[:, 0], rows[:, 4]) == pytest.approx(
+        300, abs=90
+    )
     scan.click("Close")
     scan.click("Angle")
     for where in ((0.3, 0.3), (0.3, 0.8), (0.6, 0.8)):
@@ -131,5 +135,5 @@ def test_the_crop_and_clip_handles_move_what_they_hold(open_window):
     window.drag("Turn the clip plane", foot - y, 0)
     scene = window.scene()
     moved = numbers(scene["clip-point"]) - numbers(before["clip-point"])
-    assert moved[:2].tolist() == [0, 0] and moved[2] == pytest.approx(numbers(before["clip-point"])[2] / 4, rel=0.1) 
+    assert moved[:2].tolist() == [0, 0] and moved[2] == pytest.approx(numbers(before["clip-point"])[2] / 4, rel=0.1)
     assert numbers(scene["clip-normal"]) == pytest.approx([0.707, 0, 0.707], abs=0.02)
