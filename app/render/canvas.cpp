@@ -8,18 +8,25 @@
 
 namespace inkvis {
 
-void Canvas::segment(Point from, Point to, float thickness, Float3 colour, float opacity) {
-  const Point way = to - from;
-  float first = 0, last = 1;
-  for (const auto& [start, along, size] : {std::tuple(from.x, way.x, width), {from.y, way.y, height}}) {
-    const float low = -thickness - start, high = size + thickness - start;
-    if (along == 0 && (low > 0 || high < 0)) return;
-    if (along == 0) continue;
-    first = std::max(first, std::min(low / along, high / along));
-    last = std::min(last, std::max(low / along, high / along));
+std::optional<std::array<Point, 2>> cut_to(Rect area, Double3 from, Double3 to) {
+  const Double3 along = to - from;
+  double first = 0, last = 1;
+  for (const auto& [axis, least, most] : {std::tuple(0, area.left, area.right), {1, area.top, area.bottom}}) {
+    const double low = least - from[axis], high = most - from[axis];
+    if (along[axis] == 0 && (low > 0 || high < 0)) return std::nullopt;
+    if (along[axis] == 0) continue;
+    first = std::max(first, std::min(low / along[axis], high / along[axis]));
+    last = std::min(last, std::max(low / along[axis], high / along[axis]));
   }
-  if (first < last && std::isfinite(way.length()))
-    stroke(from + way * first, from + way * last, thickness, colour, opacity);
+  if (first > last || !std::isfinite(along.x + along.y)) return std::nullopt;
+  const Float3 a = (from + along * first).as<float>(), b = (from + along * last).as<float>();
+  return std::array{Point{a.x, a.y}, Point{b.x, b.y}};
+}
+
+void Canvas::segment(Point from, Point to, float thickness, Float3 colour, float opacity) {
+  const Rect area{-thickness, -thickness, width + thickness, height + thickness};
+  if (const auto ends = cut_to(area, {from.x, from.y, 0}, {to.x, to.y, 0}))
+    stroke((*ends)[0], (*ends)[1], thickness, colour, opacity);
 }
 
 bool Canvas::claim(Rect area) {

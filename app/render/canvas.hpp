@@ -1,6 +1,7 @@
 // What annotations are drawn on, in the window or in a saved picture. It keeps them from covering each other.
 #pragma once
 
+#include <array>
 #include <optional>
 #include <string>
 #include <vector>
@@ -31,6 +32,9 @@ struct Rect {
     return left < other.right && other.left < right && top < other.bottom && other.top < bottom;
   }
 };
+
+/// The ends of what lies within `area` of a line in pixels, whose z is ignored.
+std::optional<std::array<Point, 2>> cut_to(Rect area, Double3 from, Double3 to);
 
 enum class Lettering { plain, title };
 /// The height of a title's line, in plain ones.

@@ -1,6 +1,8 @@
 #include "render/compute_painter.hpp"
 
 #include <algorithm>
+
+#include "render/canvas.hpp"
 #include "scene/strategies.hpp"
 #include "session/requests.hpp"
 
@@ -8,19 +10,12 @@ namespace inkvis {
 namespace {
 
 /// Cut to just beyond the picture, since float32 would not place it well by ends that lie far outside.
-std::optional<ScreenLine> on_screen(const Shot::Edge& edge, const Projection& view, double margin) {
-  const Double3 from = view.to_pixels(edge.from), along = view.to_pixels(edge.to) - from;
-  double first = 0, last = 1;
-  for (const auto& [axis, size] : {std::pair(0, view.width), {1, view.height}}) {
-    const double low = -margin - from[axis], high = size + margin - from[axis];
-    if (along[axis] == 0 && (low > 0 || high < 0)) return std::nullopt;
-    if (along[axis] == 0) continue;
-    first = std::max(first, std::min(low / along[axis], high / along[axis]));
-    last = std::min(last, std::max(low / along[axis], high / along[axis]));
-  }
-  if (first > last) return std::nullopt;
-  const Float3 a = (from + along * first).as<float>(), b = (from + along * last).as<float>();
-  return ScreenLine{a.x, a.y, b.x, b.y, edge.in_front};
+std::optional<ScreenLine> on_screen(const Shot::Edge& edge, const Projection& view, float margin) {
+  const Rect area{-margin, -margin, static_cast<float>(view.width) + margin, static_cast<float>(view.height) + margin};
+  const auto ends = cut_to(area, view.to_pixels(edge.from), view.to_pixels(edge.to));
+  if (!ends) return std::nullopt;
+  const auto [from, to] = *ends;
+  return ScreenLine{from.x, from.y, to.x, to.y, edge.in_front};
 }
 
 }  // namespace

@@ -67,17 +67,19 @@ bool help(const Workspace& workspace) {
                                                         {"Ctrl+wheel", "Zoom"},
                                                         {"Middle or Shift+left", "Pan"},
                                                         {"Right drag", "Window and level"},
-                                                        {"Double click", "Maximise, or go back"},
-                                                        {"Anywhere:", ""},
-                                                        {"Esc", "Close, or end a tool"}};
+                                                        {"Double click", "Maximise, or go back"}};
+  const size_t mouse_rows = rows.size();
+  rows.insert(rows.end(), {{"Keys:", ""}, {"Esc", "Close, or end a tool"}});
   for (const Command& command : commands()) {
     if (command.shortcut[0] != 0) rows.emplace_back(command.shortcut, command.label);
   }
   rows.emplace_back("1 to 9, 0", "Choose a strategy, in the lab");
+  // The mouse has the first column to itself.
   constexpr size_t kColumns = 3;
+  const size_t each = std::max(mouse_rows, divide_up(rows.size() - mouse_rows, kColumns - 1));
+  rows.insert(rows.begin() + static_cast<ptrdiff_t>(mouse_rows), each - mouse_rows, {"", ""});
   push_font(small_font());
   if (ImGui::BeginTable("shortcuts", 2 * kColumns, ImGuiTableFlags_SizingStretchProp)) {
-    const size_t each = divide_up(rows.size(), kColumns);
     for (size_t i = 0; i < kColumns * each; ++i) {
       const size_t row = i / kColumns + i % kColumns * each;
       const auto [keys, meaning] = row < rows.size() ? rows[row] : std::pair("", "");

@@ -20,6 +20,24 @@ struct Screen {
     return area.GetCenter() + ImVec2{p.x, -p.y} * area.GetSize() * 0.5F;
   }
 
+  /// Draws the edges of a box of sample indices, and gives its highest corner on the screen. Unset if a part is
+  /// behind the eye.
+  std::optional<ImVec2> frame(const Geometry& geometry, Double3 low, Double3 high, ImU32 colour) const {
+    std::array<ImVec2, 8> corners;
+    for (int corner = 0; corner < 8; ++corner) {
+      Double3 index;
+      for (int axis = 0; axis < 3; ++axis) index[axis] = (corner >> axis & 1) != 0 ? high[axis] : low[axis];
+      const Double3 world = geometry.to_world(index);
+      if (!sees(world)) return std::nullopt;
+      corners[corner] = at(world);
+    }
+    for (int edge = 0; edge < 24; ++edge) {
+      if (const int from = edge / 3, to = from | 1 << edge % 3; to != from)
+        ImGui::GetWindowDrawList()->AddLine(corners[from], corners[to], colour, em(0.09F));
+    }
+    return std::ranges::min(corners, {}, &ImVec2::y);
+  }
+
   /// A round handle. While it is held, gives the world point under the pointer at the handle's depth.
   std::optional<Double3> handle(const std::string& name, Double3 world, ImU32 colour, const char* help) const {
     if (!sees(world) || (!area.Contains(at(world)) && !ImGui::IsAnyItemActive())) return std::nullopt;
@@ -48,6 +66,8 @@ void crop_handles(Workspace& workspace, const Screen& screen) {
   const Volume& volume = workspace.volume();
   const Geometry& geometry = volume.info.geometry;
   Box box = shown_box(workspace.layer(), volume);
+  if (!workspace.scene().view.outline)
+    screen.frame(geometry, box.low.as<double>(), box.high.as<double>(), hex(0x8a93a6, 120));
   for (int face = 0; face < 6 && box.has_cells(); ++face) {
     const int axis = face / 2;
     int& index = face % 2 == 0 ? box.low[axis] : box.high[axis];
@@ -87,22 +107,10 @@ void selected_pieces(const PieceTable& table, const Screen& screen) {
   const SharedSurfaceSet set = table.set();
   for (const size_t entry : table.selected()) {
     const Piece& piece = set->measurements.value().pieces[entry].piece;
-    std::array<ImVec2, 8> corners;
-    bool is_seen = true;
-    for (int corner = 0; corner < 8; ++corner) {
-      Double3 index;
-      for (int axis = 0; axis < 3; ++axis)
-        index[axis] = (corner >> axis & 1) != 0 ? piece.high[axis] + 0.5 : piece.low[axis] - 0.5;
-      const Double3 world = set->mesh.geometry.to_world(index);
-      is_seen = is_seen && screen.sees(world);
-      corners[corner] = screen.at(world);
-    }
-    if (!is_seen) continue;
-    for (int edge = 0; edge < 24; ++edge) {
-      if (const int from = edge / 3, to = from | 1 << edge % 3; to != from)
-        ImGui::GetWindowDrawList()->AddLine(corners[from], corners[to], kGood, em(0.09F));
-    }
-    badge(std::ranges::min(corners, {}, &ImVec2::y) - ImVec2{0, em(1)}, kGood, std::to_string(entry + 1));
+    const Double3 half{0.5, 0.5, 0.5};
+    if (const auto top =
+            screen.frame(set->mesh.geometry, piece.low.as<double>() - half, piece.high.as<double>() + half, kGood))
+      badge(*top - ImVec2{0, em(1)}, kGood, std::to_string(entry + 1));
   }
 }
 

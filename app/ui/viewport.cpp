@@ -43,13 +43,28 @@ void move_camera(Camera& camera, const RayCamera& view, ImRect area) {
   camera.zoom = std::clamp(camera.zoom * std::exp(zoom), 0.01, 10000.0);
 }
 
+/// The nearest point among any layer's samples. A label's wall, or a cap, can lie just beyond its outermost ones,
+/// where a slice would show nothing.
+Double3 within_the_data(const Contents& contents, Double3 world) {
+  std::optional<Double3> nearest;
+  for (const LayerContents& own : contents) {
+    if (!own.volume) continue;
+    const VolumeInfo& info = own.volume->info;
+    Double3 index = info.geometry.to_index(world);
+    for (int axis = 0; axis < 3; ++axis) index[axis] = std::clamp(index[axis], 0.0, info.extent[axis] - 1.0);
+    const Double3 inside = info.geometry.to_world(index);
+    if (!nearest || length(inside - world) < length(*nearest - world)) nearest = inside;
+  }
+  return nearest.value_or(world);
+}
+
 /// A click on a surface serves the tool, or else moves the crosshair there and selects its piece or label.
 void take_click(Workspace& workspace, const ViewThread::Pick& found, bool is_double) {
   View& view = workspace.scene().view;
   if (workspace.tool != Tool::none) return found.position ? place_point(workspace, *found.position) : void();
   if (is_double) return found.position ? void(view.camera.focus = found.position) : void();
   workspace.crosshair_before_click = view.crosshair;
-  if (found.position) view.crosshair = found.position;
+  if (found.position) view.crosshair = within_the_data(workspace.session.contents(), *found.position);
   if (workspace.pieces.is_open) return found.position ? workspace.pieces.toggle_at(*found.position) : void();
   found.label ? point_at_label(workspace, *found.label, true) : workspace.labels.clear_selection();
 }

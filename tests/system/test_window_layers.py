@@ -50,6 +50,13 @@ def test_a_segmentation_opens_as_labels_that_a_click_selects(open_window):
     wait_for(Path("parts/low.stl").exists)
 
 
+def test_a_click_on_a_wall_at_the_border_leaves_the_slices_in_the_map(open_window):
+    write_nifti("full.nii", np.ones((8, 8, 8), np.uint8))
+    window = open_window("full.nii", "--labels", "all", "--slices", "--view", "top")
+    window.click("3D view")
+    assert window.says("Axial · 8 / 8")
+
+
 def test_a_map_that_only_looks_like_labels_gets_an_offer(open_window):
     write_nifti("map.nii", HALVES)
     window = open_window("map.nii")
