@@ -38,7 +38,7 @@ std::shared_ptr<Volume> volume_of(Device& device, const Array& array, VolumeInfo
   if (info.hidden_cells)
     volume->hidden_words = std::make_shared<const Buffer>(device.upload(info.hidden_cells->words()));
   if (!Box::whole(info.extent).has_cells() && !info.is_segmentation)
-    info.notes.emplace_back("An axis has only one sample, so there are no cells and no surface.");
+    info.notes.emplace_back("An axis has only one sample, so there are no cells and no surface, and slices are empty.");
   volume->info = std::move(info);
   return volume;
 }

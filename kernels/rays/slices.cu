@@ -1,4 +1,4 @@
-// A plane through the samples, thin or as a slab, with the contours of the surfaces on it.
+// A plane through the samples: thin and with the contours of the surfaces, or as a slab.
 #include "inkvis/device/for_each.hpp"
 #include "inkvis/rays/frame.hpp"
 #include "inkvis/rays/renderer.hpp"
@@ -42,11 +42,20 @@ struct SlicePixel {
     const float slack = is_nearest ? 0.5F : 0.01F;
     const Float3 low = lesser(place.within, Float3{1, 1, 1} - place.within);
     if (dot(grid.clip_normal, point) > grid.clip_offset || !(lesser(low.x, lesser(low.y, low.z)) >= -slack)) return NAN;
-    const Corners corners = grid.unless_hidden(place.cell, grid.corners(place.cell));
-    if (!corners.finite()) return NAN;
-    const auto rounded = [](float share) { return share < 0.5F ? 0.0F : 1.0F; };
-    return corners.value(is_nearest ? Float3{rounded(place.within.x), rounded(place.within.y), rounded(place.within.z)}
-                                    : place.within);
+    Corners corners = grid.corners(place.cell);
+    if (corners.finite() && !grid.unless_hidden(place.cell, corners).finite()) return NAN;
+    // A sample that has no share in the value may be missing, so it gives way to the one across the cell.
+    const float reach = is_nearest ? 0.5F : 1e-3F;
+    INKVIS_UNROLL
+    for (int along = 0; along < 3; ++along) {
+      INKVIS_UNROLL
+      for (int near = 0; near < 8; ++near) {
+        const int far = near | 1 << along;
+        if (place.within[along] < reach) corners.v[far] = corners.v[near];
+        if (place.within[along] >= 1 - reach) corners.v[near] = corners.v[far];
+      }
+    }
+    return corners.finite() ? corners.value(place.within) : NAN;
   }
 
   /// It is sampled where it crosses the grid's planes, so that a maximum misses no sample. For the mean, each of those
@@ -54,22 +63,28 @@ struct SlicePixel {
   INKVIS_HD float slab_at(Float3 point, float middle_value) const {
     const int first = grid.box.low[axis], last = grid.box.high[axis];
     const float middle = point[axis], low = middle - half, high = middle + half;
+    const int cell = grid.cell_on(axis, middle, first, last - 1);
+    // On an even grid, the blend of two slices is the mean through one voxel's thickness.
+    if (sign == 0 && !is_nearest && 2 * half <= grid.plane(axis, cell + 1) - grid.plane(axis, cell))
+      return middle_value;
     float sum = 0, weights = 0, best = std::isnan(middle_value) ? -INFINITY : sign * middle_value;
     INKVIS_ROLLED
     for (int k = grid.cell_on(axis, low, first, last), end = lesser(grid.cell_on(axis, high, first, last) + 1, last);
          k <= end; ++k) {
       const float own = grid.plane(axis, k), value = value_at(point + across * (own - middle));
       if (std::isnan(value)) continue;
-      const float weight = lesser((own + grid.plane(axis, lesser(k + 1, last))) / 2, high) -
-                           greater((own + grid.plane(axis, greater(k - 1, first))) / 2, low);
-      sum += greater(weight, 0.0F) * value, weights += greater(weight, 0.0F);
+      // An outermost voxel reaches as far out as in.
+      const float below = std::fabs(own - grid.plane(axis, k > first ? k - 1 : k + 1)) / 2;
+      const float above = std::fabs(own - grid.plane(axis, k < last ? k + 1 : k - 1)) / 2;
+      const float weight = greater(lesser(own + above, high) - greater(own - below, low), 0.0F);
+      sum += weight * value, weights += weight;
       if (std::fabs(own - middle) <= half + 1e-3F) best = greater(best, sign * value);
     }
     if (sign == 0) return weights > 0 ? sum / weights : middle_value;
     return best > -INFINITY ? sign * best : NAN;
   }
 
-  /// They are those of the middle plane, and smooth however it is sampled.
+  /// They are smooth however the slice is sampled.
   INKVIS_HD Colour with_contours(Colour colour, float x, float y) const {
     const auto smooth_at = [&](float right, float up) {
       const Place place = grid.place_of(point_at(x + right * contour_width, y + up * contour_width));
@@ -102,7 +117,7 @@ struct SlicePixel {
     const float middle = value_at(point), value = half > 0 ? slab_at(point, middle) : middle;
     if (std::isnan(value)) return frame.write(pixel, {});
     Colour colour = transfer.bins[transfer.bin(value)] * opacity;
-    if (contours > 0 && !std::isnan(middle)) colour = with_contours(colour, x, y);
+    if (contours > 0 && half == 0) colour = with_contours(colour, x, y);
     if (colour.alpha == 0) return frame.write(pixel, {});
     frame.write(pixel, {to_linear(colour.rgb) / colour.alpha, colour.alpha}, has_depth ? t : INFINITY);
   }
