@@ -16,6 +16,7 @@ RowSource open_steps(const Request& request, const std::vector<std::string>& fil
   with_file_name(file_name(path), [&] { source = open_source(request.for_file(path)); });
   if (source.info.times.size() > 1) source.note("Each file has several time steps, of which the first is shown.");
   set_steps(source, files.size(), request.options.time);
+  source.info.time_unit.clear();
   return source;
 }
 

@@ -22,6 +22,7 @@ constexpr Unit kUnits[] = {
     {"µm", 1e-6, "um μm \xB5m micron micrometer micrometre \\u00b5m"},
     {"nm", 1e-9, "nanometer nanometre"},
     {"Å", 1e-10, "a å \xC5 \u212B angstrom ångström \\u00c5"},
+    {"bohr", 5.29177210544e-11, "bohr"},
     {"pm", 1e-12, "picometer picometre"},
     {"fm", 1e-15, "femtometer femtometre"},
     {"am", 1e-18},

@@ -43,8 +43,7 @@ std::optional<Atom> atom_in(std::string_view line) {
 }
 
 void read_atoms(Scanner& scanner, uint64_t count, RowSource& source) {
-  constexpr double kBohrsInAngstrom = 1.8897261;
-  Molecule molecule{.angstrom = source.info.geometry.unit == "bohr" ? kBohrsInAngstrom : 1};
+  Molecule molecule{.angstrom = metres_in("Å").value() / metres_in(source.info.geometry.unit).value()};
   bool is_whole = count <= Molecule::kMostAtoms;
   for (uint64_t i = 0; i < count; ++i) {
     const std::optional<Atom> atom = atom_in(scanner.needed_line());

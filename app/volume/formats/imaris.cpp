@@ -71,7 +71,8 @@ std::optional<double> seconds_of(const std::string& stamp) {
   return ((days * 24 + parts[3]) * 60 + parts[4]) * 60 + parts[5];
 }
 
-void read_times(const Object& info, std::vector<double>& times) {
+void read_times(const Object& info, VolumeInfo& volume) {
+  std::vector<double>& times = volume.times;
   const std::optional<Object> stamps = info.child("TimeInfo");
   std::vector<double> seconds;
   for (size_t i = 0; stamps && i < times.size(); ++i) {
@@ -80,6 +81,7 @@ void read_times(const Object& info, std::vector<double>& times) {
     seconds.push_back(*time);
   }
   for (size_t i = 0; i < seconds.size(); ++i) times[i] = std::round((seconds[i] - seconds[0]) * 1000) / 1000;
+  if (!seconds.empty()) volume.time_unit = "s";
 }
 
 Channel channel_in(const std::optional<Object>& info) {
@@ -113,7 +115,7 @@ RowSource open_imaris(const Request& request, const Object& file) {
         return Resolution{extent, step, step / 2};
       });
   set_steps(source, count_numbered(level(chosen), "TimePoint"), request.options.time);
-  read_times(info, source.info.times);
+  read_times(info, source.info);
   const Object point = group_in(level(chosen), fmt::format("TimePoint {}", request.options.time));
   attach_chunks(source, joined_channels(point, request.path), {.space = {3, 2, 1}, .component = 0}, 0,
                 request.progress);

@@ -206,6 +206,9 @@ void place_nrrd(const Fields& fields, const std::vector<Axis>& axes, const Reque
       const bool directed = !axis.direction.empty() && !origin.empty();
       set_steps(source, axis.size, request.options.time, directed ? origin[3] : ruler.first,
                 directed ? axis.direction[3] : ruler.step);
+      const auto units = items_of(fields.find({"space units"}).value_or(""));
+      if ((directed ? axis.direction[3] : ruler.step) > 0)
+        source.info.time_unit = printable(directed && units.size() > 3 ? std::string(units[3]) : axis.unit);
     }
     if (axis.role != Role::space) continue;
     Double3& column = geometry.axes.column[index];
