@@ -91,6 +91,10 @@ std::string grouped(uint64_t count) {
   return digits;
 }
 
+std::string to_four_digits(double value) {
+  return std::abs(value) >= 1e3 && std::abs(value) < 1e7 ? fmt::format("{:.0f}", value) : fmt::format("{:.4g}", value);
+}
+
 std::string amount_text(double value) {
   return value >= 1e4 && value < 1e15 ? grouped(std::llround(value)) : fmt::format("{:.5g}", value);
 }

@@ -40,6 +40,8 @@ std::string quote(std::string_view text);
 
 /// For people: 1,234,567.
 std::string grouped(uint64_t count);
+/// To four digits, or in full up to ten million.
+std::string to_four_digits(double value);
 /// A measurement: whole and grouped if it is large, and otherwise to five digits.
 std::string amount_text(double value);
 

@@ -126,7 +126,7 @@ void draw_scale_bar(Canvas& canvas, double world_per_pixel, const std::string& u
   const Point middle =
       Point{canvas.width, canvas.height} - (on_chip ? Point{0.3F, 0.3F} : Point{1.25F, 1}) * line - half;
   if (!canvas.claim(Rect::round(middle, half))) return;
-  if (on_chip) canvas.rectangle(Rect::round(middle, half), {}, 0.62F);
+  if (on_chip) canvas.rectangle(Rect::round(middle, half), {}, kChipOpacity);
   canvas.rectangle(Rect::round(middle + Point{0, 0.525F * line}, {pixels / 2, line / 8}), ink, 1);
   canvas.text(middle - Point{0, 0.35F * line}, 0.5F, words, ink, Lettering::plain);
 }

@@ -17,9 +17,10 @@ struct AxisEdge {
   Point out;
 };
 
-/// Of the four along an axis, the lowest in the picture, or if they are steep the leftmost. Nothing in the box hides
-/// it.
-std::optional<AxisEdge> outer_edge(const Canvas& canvas, const RayCamera& camera, const Bounds& box, int axis) {
+/// Of the four along an axis, the lowest in the picture, or if they are steep the leftmost. With `is_opposite`, the
+/// one on the other side. Nothing in the box hides it.
+std::optional<AxisEdge> outer_edge(const Canvas& canvas, const RayCamera& camera, const Bounds& box, int axis,
+                                   bool is_opposite) {
   const std::optional<Point> middle = canvas.place_of(camera, (box.low + box.high) / 2);
   std::optional<AxisEdge> best;
   float furthest = -INFINITY;
@@ -34,7 +35,7 @@ std::optional<AxisEdge> outer_edge(const Canvas& canvas, const RayCamera& camera
     const Point way = *end - *start;
     if (way.length() < 3 * canvas.line) continue;
     Point out = Point{way.y, -way.x} * (1 / way.length());
-    if (std::abs(out.y) > 0.35F ? out.y < 0 : out.x > 0) out = out * -1;
+    if ((std::abs(out.y) > 0.35F ? out.y < 0 : out.x > 0) != is_opposite) out = out * -1;
     const float distance = (start->x - middle->x) * out.x + (start->y - middle->y) * out.y;
     if (distance > furthest) furthest = distance, best = {from, to, *start, *end, out};
   }
@@ -47,11 +48,11 @@ std::optional<AxisEdge> outer_edge(const Canvas& canvas, const RayCamera& camera
   return best;
 }
 
-std::string axis_title(int axis, const Geometry& world) {
+std::string axis_title(int axis, const Geometry& world, bool is_short) {
   Double3 way;
   way[axis] = 1;
   return std::string(1, "xyz"[axis]) +
-         (world.space == Space::none
+         (world.space == Space::none || is_short
               ? ""
               : fmt::format(", {} to {}", direction_name(-way, world.space), direction_name(way, world.space))) +
          (world.unit.empty() ? "" : " (" + printable(world.unit) + ")");
@@ -68,8 +69,12 @@ void draw_axis(Canvas& canvas, const RayCamera& camera, const AxisEdge& edge, in
   const float tick_size = 0.4F * canvas.line;
   float deepest = 0;
   canvas.segment(edge.start, edge.end, canvas.thin(), ink);
-  for (const double value :
-       linear_ticks(range.low, range.high, static_cast<int>(std::clamp(way.length() / room_each, 2.0F, 9.0F)))) {
+  // One tick would give no scale.
+  std::vector<double> ticks;
+  for (auto most = static_cast<int>(std::clamp(way.length() / room_each, 2.0F, 9.0F)); ticks.size() < 2 && most < 10;
+       ++most)
+    ticks = linear_ticks(range.low, range.high, most);
+  for (const double value : ticks) {
     Double3 at = edge.from;
     at[axis] = value;
     const Point foot = canvas.place_of(camera, at).value_or(edge.start);
@@ -78,14 +83,14 @@ void draw_axis(Canvas& canvas, const RayCamera& camera, const AxisEdge& edge, in
     canvas.segment(foot, foot + edge.out * tick_size, canvas.thin(), ink);
     if (canvas.tag(foot + edge.out * (tick_size + depth), number, ink, false)) deepest = std::max(deepest, 2 * depth);
   }
-  const std::string title = axis_title(axis, world);
-  const Point beyond = edge.out * (tick_size + deepest + 0.1F * canvas.line + depth_of(canvas.half_tag(title)));
-  for (const float share : {0.5F, 0.35F, 0.65F, 0.2F, 0.8F}) {
-    if (canvas.tag(edge.start + way * share + beyond, title, ink, false)) return;
+  // It stays beside its own axis, since past an end it would seem to be the next one's.
+  for (const std::string& title :
+       {axis_title(axis, world, false), axis_title(axis, world, true), std::string(1, "xyz"[axis])}) {
+    const Point beyond = edge.out * (tick_size + deepest + 0.1F * canvas.line + depth_of(canvas.half_tag(title)));
+    for (const float share : {0.5F, 0.35F, 0.65F, 0.2F, 0.8F}) {
+      if (canvas.tag(edge.start + way * share + beyond, title, ink, false)) return;
+    }
   }
-  // Where the picture ends just beyond the numbers, it goes past an end of the axis.
-  const Point past = way * (1.3F * canvas.line / way.length());
-  if (!canvas.tag(edge.end + past, title, ink, false)) canvas.tag(edge.start - past, title, ink, false);
 }
 
 }  // namespace
@@ -94,8 +99,9 @@ void draw_axes(Canvas& canvas, const RayCamera& camera, const BoxCorners& corner
   const BoxCorners upright = upright_box_round(corners);
   const Bounds box{upright[0], upright[7]};
   for (int axis = 0; axis < 3; ++axis) {
-    if (const std::optional<AxisEdge> edge = outer_edge(canvas, camera, box, axis))
-      draw_axis(canvas, camera, *edge, axis, world, ink);
+    std::optional<AxisEdge> edge = outer_edge(canvas, camera, box, axis, false);
+    if (!edge) edge = outer_edge(canvas, camera, box, axis, true);
+    if (edge) draw_axis(canvas, camera, *edge, axis, world, ink);
   }
 }
 

@@ -43,7 +43,7 @@ Point Canvas::half_tag(const std::string& words) const {
 bool Canvas::tag(Point middle, const std::string& words, Float3 colour, bool on_chip) {
   const Rect area = Rect::round(middle, half_tag(words));
   if (!claim(area)) return false;
-  if (on_chip) rectangle(area, {}, 0.62F);
+  if (on_chip) rectangle(area, {}, kChipOpacity);
   text(middle, 0.5F, words, colour, Lettering::plain);
   return true;
 }

@@ -44,6 +44,9 @@ inline constexpr float kTitleSize = 1.375F;
 inline constexpr Float3 kAxisInks[3] = {{0.94F, 0.48F, 0.45F}, {0.5F, 0.83F, 0.54F}, {0.44F, 0.69F, 1}};
 inline constexpr Float3 kLightInk{0.9F, 0.91F, 0.94F}, kDarkInk{0.1F, 0.11F, 0.13F};
 
+/// Of the dark plate behind words that lie over data.
+inline constexpr float kChipOpacity = 0.8F;
+
 /// Nothing is drawn beyond its edges.
 class Canvas {
  public:

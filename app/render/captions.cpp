@@ -81,7 +81,7 @@ std::string time_stamp(const VolumeInfo& info, int step) {
   return std::string(trimmed("t = " + number + " " + info.time_unit));
 }
 
-size_t Captioner::list_entries(const Scene& scene, const Contents& contents, std::vector<Entry>& entries) {
+size_t Captioner::list_entries(const Scene& scene, const Contents& contents, std::vector<LegendEntry>& entries) {
   constexpr size_t kMost = 200;
   size_t unlisted = 0;
   for (const size_t i : drawn_layers(scene, contents)) {
@@ -104,7 +104,7 @@ size_t Captioner::list_entries(const Scene& scene, const Contents& contents, std
     }
     const auto add = [&](std::vector<Float3> colours, const std::string& values) {
       entries.push_back(
-          {std::move(colours), std::string(trimmed(name_of(layer) + ", " + values + " " + volume.info.value_unit))});
+          {std::move(colours), name_of(layer), std::string(trimmed(", " + values + " " + volume.info.value_unit))});
     };
     const bool is_alone = !scene.view.slice.alone.empty();
     if (is_alone || layer.look.mode == Mode::volume || layer.look.mode == Mode::mip) {
@@ -113,62 +113,31 @@ size_t Captioner::list_entries(const Scene& scene, const Contents& contents, std
       const Range range{points.front().value, points.back().value};
       add(ramp_of(points), label_in(range, range.low) + " to " + label_in(range, range.high));
     }
-    const bool shows_levels =
-        is_alone ? layer.look.slice_outlines : layer.shows_meshes() || layer.look.mode == Mode::rays;
+    const bool shows_levels = is_alone ? layer.look.slice_outlines && scene.view.slice.slab == 0
+                                       : layer.shows_meshes() || layer.look.mode == Mode::rays;
     for (size_t k = 0; k < layer.surfaces.size() && shows_levels; ++k) {
       if (layer.opacity_of(k) == 0) continue;
       const bool is_mapped = !is_alone && layer.shows_meshes() && volume.colour;
       add(is_mapped ? ramp_of(window_points({.look = {.window = Range{}, .window_map = layer.look.colour_map}}))
                     : std::vector<Float3>{layer.colour_of(k)},
-          fmt::format("{:.4g}", layer.surfaces[k].level.amount));
+          to_four_digits(layer.surfaces[k].level.amount));
     }
   }
   return entries.size() + unlisted;
 }
 
-float Captioner::draw_legend(Canvas& canvas, Rect area, const Scene& scene, const Contents& contents, Float3 ink) {
-  const float line = canvas.line, row = 1.3F * line, swatch = 0.8F * line, frame = swatch + 1.2F * line;
-  const float room = 0.42F * area.width();
-  const auto most_rows = static_cast<size_t>(std::max((area.height() - line) / row, 0.0F));
-  std::vector<Entry> entries;
-  const size_t count = list_entries(scene, contents, entries);
-  if (count == 0 || most_rows == 0 || room < frame + 2 * line) return 0;
-  float widest = 0;
-  for (const Entry& entry : entries)
-    widest = std::max(widest, canvas.width_of(printable(entry.words), Lettering::plain));
-  // Names are cut short to make room for more columns, but not to less than can be read.
-  const auto fitting = static_cast<size_t>(std::max(room / (frame + std::min(widest, 8 * line)), 1.0F));
-  const size_t columns = std::min(divide_up(entries.size(), most_rows), fitting);
-  if (const size_t places = std::min(columns * most_rows, entries.size()); places < count) {
-    entries.resize(places);
-    entries.back() = {{}, fmt::format("and {} more", grouped(count - places + 1))};
-    widest = std::max(widest, canvas.width_of(entries.back().words, Lettering::plain));
-  }
-  const size_t rows = divide_up(entries.size(), columns);
-  const float column = std::min(frame + widest, room / static_cast<float>(columns));
-  const float width = std::ceil(column * static_cast<float>(columns) + line / 2);
-  const Point corner{area.right - width + line / 2,
-                     area.top + (area.height() - row * static_cast<float>(rows - 1)) / 2};
-  for (size_t i = 0; i < entries.size(); ++i) {
-    const size_t across = i / rows;
-    const Point at = corner + Point{column * static_cast<float>(across), row * static_cast<float>(i % rows)};
-    const std::vector<Float3>& colours = entries[i].colours;
-    const float part = swatch / static_cast<float>(colours.size());
-    if (!colours.empty())
-      canvas.rectangle(Rect::round(at + Point{swatch / 2, 0}, Point{1, 1} * (swatch / 2 + canvas.thin())), ink, 0.5F);
-    for (size_t k = 0; k < colours.size(); ++k) {
-      const float left = at.x + part * static_cast<float>(k);
-      canvas.rectangle({left, at.y - swatch / 2, left + part, at.y + swatch / 2}, colours[k], 1);
-    }
-    canvas.text(at + Point{swatch + line / 2, 0}, 0, canvas.fitted(entries[i].words, column - frame + 0.5F), ink,
-                Lettering::plain);
-  }
-  return width;
-}
-
-Rect Captioner::draw(Canvas& canvas, const Scene& scene, const Contents& contents, Float3 ink) {
+Rect Captioner::draw(Canvas& canvas, Canvas& small, const Scene& scene, const Contents& contents, Float3 ink) {
   Rect rest{0, draw_heading(canvas, scene.view.captions, contents, ink), canvas.width, canvas.height};
-  if (scene.view.captions.legend) rest.right -= draw_legend(canvas, rest, scene, contents, ink);
+  if (!scene.view.captions.legend) return rest;
+  std::vector<LegendEntry> entries;
+  const size_t count = list_entries(scene, contents, entries);
+  // Labels may come and go.
+  const bool may_change = is_steady_ && std::ranges::any_of(scene.layers, &Layer::has_labels);
+  if (!may_change && count <= kMostInRows) {
+    rest.bottom -= draw_legend_below(canvas, rest, entries, ink);
+  } else {
+    rest.right -= draw_legend_beside(small, rest, entries, count, is_steady_, ink);
+  }
   return rest;
 }
 

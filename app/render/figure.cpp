@@ -92,6 +92,7 @@ Figure::Figure(Renderer& renderer, Scene scene, Contents contents, const FigureO
     : renderer_(renderer),
       scene_(std::move(scene)),
       contents_(std::move(contents)),
+      is_frame_(options.is_frame),
       block_(options.supersample),
       tile_side_(std::max(tile_side(renderer.device(), scene_) / block_, 1)),
       samples_(options.samples > 0 ? options.samples : finishing_samples(scene_, renderer.device())),
@@ -110,6 +111,10 @@ Figure::Figure(Renderer& renderer, Scene scene, Contents contents, const FigureO
       });
 }
 
+float Figure::text_height_in(Rect pane) const {
+  return std::clamp(std::min(pane.width(), pane.height()) / 26, 12.0F, text_height_);
+}
+
 bool Figure::draw_piece() {
   if (pace_) frame_.piece = {rows_, pace_->rows(frame_.width, frame_.height - rows_)};
   renderer_.draw(scene_, contents_, frame_);
@@ -126,8 +131,9 @@ void Figure::lay_out() {
   const View& view = scene_.view;
   image_.pixels.assign(static_cast<size_t>(image_.width) * image_.height,
                        view.transparent ? 0 : Colour{view.background, 1}.to_bytes());
-  ImageCanvas canvas(image_, {0, 0, static_cast<float>(image_.width), static_cast<float>(image_.height)}, text_height_);
-  const Rect area = Captioner().draw(canvas, scene_, contents_, ink_for(view, view.transparent));
+  const Rect whole{0, 0, static_cast<float>(image_.width), static_cast<float>(image_.height)};
+  ImageCanvas canvas(image_, whole, text_height_), small(image_, whole, std::max(12.0F, 0.7F * text_height_));
+  const Rect area = Captioner(is_frame_).draw(canvas, small, scene_, contents_, ink_for(view, view.transparent));
   const Panes& panes = panes_.emplace(
       arrange_panes(view, contents_.lead().info.geometry.space, area, {std::min(area.width(), area.height()) / 3}));
   if (!panes.view) return;
@@ -155,7 +161,7 @@ bool Figure::advance_view() {
   place_tile(&renderer_.painter().read_colours()[apron * (stride + 1)], stride, block_, tile, image_);
   frame_.sample = 0;
   if (++tile_ < tiles_) return true;
-  ImageCanvas canvas(image_, pane, text_height_);
+  ImageCanvas canvas(image_, pane, text_height_in(pane));
   annotate(canvas, scene_, contents_, ink_for(scene_.view, scene_.view.transparent));
   return false;
 }
@@ -173,7 +179,7 @@ void Figure::draw_slice(const SliceView& slice, Rect area) {
     place_tile(develop(renderer_.device(), painter.paint(scene_, contents_, frame), backdrop).data(), frame.width,
                block_, tile, image_);
   }
-  ImageCanvas canvas(image_, area, std::clamp(area.height() / 18, 11.0F, text_height_));
+  ImageCanvas canvas(image_, area, text_height_in(area));
   annotate_slice(canvas, slice, camera, scene_, contents_);
 }
 

@@ -30,6 +30,8 @@ class Figure {
   const Contents& contents() const { return contents_; }
 
  private:
+  /// A small pane has smaller text.
+  float text_height_in(Rect pane) const;
   /// Draws the captions, and divides the rest among the views.
   void lay_out();
   /// Of the 3D view. Returns whether there is more of it to draw.
@@ -41,6 +43,7 @@ class Figure {
   Renderer& renderer_;
   Scene scene_;
   Contents contents_;
+  bool is_frame_;
   int block_;
   int tile_side_;
   int samples_;

@@ -32,6 +32,7 @@ Movie::Movie(Renderer& renderer, Scene scene, Contents contents, const FigureOpt
       frames_(frames_of(options, scene_, contents_)),
       next_(team != nullptr ? team->rank() : 0),
       stride_(team != nullptr ? team->size() : 1) {
+  figure_options_.is_frame = true;
   if (options.kind == MovieOptions::Kind::time && contents_.steps() < 2) {
     throw NeedsOptions(
         scene_.first().input.file + ": there is only one time step",

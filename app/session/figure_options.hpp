@@ -16,6 +16,8 @@ struct FigureOptions {
   int samples = 0;
   /// Whether each step is to take about a frame's time, as a window needs.
   bool is_paced = false;
+  /// Whether it is one of a movie's, which must all be laid out alike.
+  bool is_frame = false;
 };
 
 struct MovieOptions {

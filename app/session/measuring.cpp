@@ -43,7 +43,7 @@ std::vector<double> values_at(Device& device, const Volume& volume, Box box, con
 std::string measure_text(const Measure& measure, const std::string& unit) {
   const std::vector<Double3>& points = measure.points;
   const Double3 first = points[0] - points[1];
-  if (points.size() == 2) return std::string(trimmed(fmt::format("{:.4g} {}", length(first), printable(unit))));
+  if (points.size() == 2) return std::string(trimmed(to_four_digits(length(first)) + " " + printable(unit)));
   const Double3 second = points[2] - points[1];
   return fmt::format("{:.1f}°", std::atan2(length(cross(first, second)), dot(first, second)) * 180 / std::numbers::pi);
 }

@@ -41,7 +41,7 @@ void views(Workspace& workspace, bool is_crowded) {
   draw.AddRectFilled(whole.Min, whole.Max, colour_of(shown.view.background));
   const Rect area = [&] {
     WindowCanvas canvas(whole, small_font());
-    return workspace.captioner.draw(canvas, shown, contents, ink_for(shown.view, false));
+    return workspace.captioner.draw(canvas, canvas, shown, contents, ink_for(shown.view, false));
   }();
 
   float& share = workspace.preferences.slice_share;

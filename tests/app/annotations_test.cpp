@@ -115,7 +115,7 @@ TEST(Annotations, NoTextCoversAnotherOrLeavesThePicture) {
     annotate(view, scene, volume, kLightInk);
     const SliceView plane = slice_views(Space::none)[trial % 3];
     annotate_slice(slice, plane, slice_camera(plane, box, scene.view, across, up), scene, volume);
-    const Rect rest = Captioner().draw(captions, scene, volume, kLightInk);
+    const Rect rest = Captioner().draw(captions, captions, scene, volume, kLightInk);
     for (const Recorder* canvas : {&view, &slice, &captions}) canvas->expect_texts_apart({0, 0, across, up});
     for (const Rect& place : captions.places) EXPECT_FALSE(place.width() > 0 && place.overlaps(rest));
     EXPECT_GT(rest.width() * rest.height(), across * up / 4);
@@ -131,8 +131,24 @@ TEST(Annotations, AxesHaveTheWorldsNumbersAndUnit) {
   const Scene scene{.view = {.camera = {.focus = Double3{150, 0, 1050}, .radius = 120}, .captions = {.axes = true}}};
   Recorder canvas;
   annotate(canvas, scene, volume, kLightInk);
-  for (const char* words : {"x, R to L (mm)", "y, A to P (mm)", "z, I to S (mm)", "150", "-50", "1040"})
-    EXPECT_EQ(std::ranges::count(canvas.texts, words), 1) << words;
+  for (const char* words : {"x, R to L (mm)", "y, A to P (mm)", "z, I to S (mm)", "150", "50", "1040"})
+    EXPECT_EQ(std::ranges::count(canvas.texts, words), 1) << words << " in " << ::testing::PrintToString(canvas.texts);
+}
+
+TEST(Annotations, EachAxisHasItsTitleAndTwoNumbersAtAnyRoll) {
+  const auto volume = std::make_shared<Volume>();
+  volume->info.extent = {61, 61, 61};
+  volume->info.geometry.origin = {1020, 2020, 3020};
+  for (int roll = -180; roll < 180; roll += 7) {
+    const Camera camera{.focus = Double3{1050, 2050, 3050}, .radius = 80, .roll = static_cast<double>(roll)};
+    Recorder canvas;
+    annotate(canvas, {.view = {.camera = camera, .captions = {.axes = true}}}, volume, kLightInk);
+    for (int axis = 0; axis < 3; ++axis) {
+      const auto is_its_number = [&](const std::string& words) { return words[0] == '1' + axis; };
+      EXPECT_EQ(std::ranges::count(canvas.texts, std::string(1, "xyz"[axis])), 1) << roll;
+      EXPECT_GE(std::ranges::count_if(canvas.texts, is_its_number), 2) << roll;
+    }
+  }
 }
 
 TEST(Annotations, ATimeStampHasTheDecimalsThatAllStepsNeed) {
