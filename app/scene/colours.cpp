@@ -174,10 +174,15 @@ TransferPoint transfer_at(const std::vector<TransferPoint>& points, double value
   return {value, a.opacity + (b.opacity - a.opacity) * t, a.colour + (b.colour - a.colour) * t};
 }
 
-TransferTable tabulate(const std::vector<TransferPoint>& points, double density) {
+TransferTable tabulate(const std::vector<TransferPoint>& points, double density, std::optional<Range> values) {
   // One spare bin at each end holds the end point's own values, which reach outward from there.
   constexpr int kBins = 1022;
-  const Range range{points.front().value, points.back().value};
+  Range range{points.front().value, points.back().value};
+  if (values) {
+    const double margin = std::max(values->high - values->low, 1e-4 * std::abs(values->high)) / 2;
+    const Range near{std::max(range.low, values->low - margin), std::min(range.high, values->high + margin)};
+    if (near.low < near.high) range = near;
+  }
   TransferTable table{range.at(-1.0 / kBins), range.at(1 + 1.0 / kBins), {}};
   table.bins.reserve(kBins + 2);
   for (int bin = -1; bin <= kBins; ++bin) {

@@ -36,6 +36,7 @@ std::vector<TransferPoint> transfer_points(const Layer& layer, const Volume& vol
 /// Linear between points, and constant beyond them.
 TransferPoint transfer_at(const std::vector<TransferPoint>& points, double value);
 
-TransferTable tabulate(const std::vector<TransferPoint>& points, double density);
+/// Given the least and greatest of the `values`, it spends no bins on points that lie far beyond them.
+TransferTable tabulate(const std::vector<TransferPoint>& points, double density, std::optional<Range> values = {});
 
 }  // namespace inkvis

@@ -16,6 +16,7 @@ std::string whole_path(const std::string& file) {
 Scene as_typed(Scene scene) {
   View& view = scene.view;
   const bool has_slices = view.shows_slices() || !view.slice.planes.empty();
+  if (!view.slices) view.slice.layout = {};
   if (!view.clip) view.clip_point.reset();
   if (!has_slices) view.crosshair.reset();
   for (Layer& layer : scene.layers) {

@@ -31,6 +31,7 @@ class History {
 
   void undo(Scene& scene) { step(scene, undo_, redo_); }
   void redo(Scene& scene) { step(scene, redo_, undo_); }
+  bool has_edits() const { return !undo_.empty(); }
   /// As last recorded or restored.
   const Scene& current() const { return current_; }
 

@@ -262,6 +262,9 @@ enum class Style { dark, white };
 
 /// What all layers share.
 struct View {
+  /// Of measurements, and of saved views.
+  static constexpr size_t kMostEntries = 1000;
+
   Camera camera;
 
   std::string strategy{kDefaultStrategy};

@@ -1,5 +1,7 @@
 #include "scene/view_settings.hpp"
 
+#include <fmt/core.h>
+
 #include "scene/saved_views.hpp"
 #include "scene/setting_kinds.hpp"
 #include "scene/slices.hpp"
@@ -34,6 +36,7 @@ void set_measures(View& view, std::string_view text) {
     require(measure.points.size() == 2 || measure.points.size() == 3,
             "give two positions for a length or three for an angle, such as 0,0,0/4,5,6");
   }
+  require(measures.size() <= View::kMostEntries, fmt::format("give at most {} measurements", View::kMostEntries));
   view.measures = std::move(measures);
 }
 
@@ -88,7 +91,8 @@ std::vector<Setting> slice_settings() {
 
 std::vector<Setting> figure_settings() {
   return {
-      plain({"title", "Title", "TEXT", "A title above the picture"}, INKVIS_OF_VIEW(captions.title)),
+      plain({"title", "Title", "TEXT", "A title above the picture"}, INKVIS_OF_VIEW(captions.title),
+            [](std::string& title) { require(title.size() <= 1000, "give a title of at most 1000 bytes"); }),
       plain({"time-stamp", "Time stamp", "", "Write the file's time for the step above the picture"},
             INKVIS_OF_VIEW(captions.time_stamp)),
       plain({"axes", "Axes", "", "Draw the world's axes round the volume, with ticks and units"},
@@ -105,7 +109,11 @@ std::vector<Setting> figure_settings() {
           {"views", "Saved views", "NAME=AZ,EL[,ROLL,ZOOM];...",
            "Views to come back to, or for a movie to fly through"},
           [](const View& view) { return saved_views_text(view.views); },
-          [](View& view, std::string_view text) { view.views = parse_saved_views(text); }),
+          [](View& view, std::string_view text) {
+            std::vector<SavedView> views = parse_saved_views(text);
+            require(views.size() <= View::kMostEntries, fmt::format("give at most {} views", View::kMostEntries));
+            view.views = std::move(views);
+          }),
       plain({"atoms", "Atoms and bonds", "", "Draw the atoms that a cube file lists"}, INKVIS_OF_LAYER(look.atoms)),
       plain({"link-pair", "Linked", "", "Move the opposite level too when one of a ± pair is moved"},
             INKVIS_OF_LAYER(look.links_pair)),

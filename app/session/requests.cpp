@@ -54,7 +54,8 @@ RayRequest ray_request(const Scene& scene, RayMode mode, const Device& device, c
   request.cap = layer.cap;
   request.solid_cut = view.solid_cut;
   if (mode == RayMode::volume) {
-    request.transfer = tabulate(transfer_points(layer, volume), look.density);
+    const Statistics& all = volume.survey().statistics;
+    request.transfer = tabulate(transfer_points(layer, volume), look.density, Range{all.minimum, all.maximum});
   } else if (mode != RayMode::surfaces) {
     request.transfer = tabulate(window_points(layer), 1);
   }

@@ -182,6 +182,8 @@ void Session::update_opening() {
   if (!opening_.result()) return;
   const LoadedLayers look = *opening_.result();
   opening_.forget();
+  if (volume()) previous = {scene, scene_file};
+  if (history_.has_edits()) messages.emplace_back("File > Reopen the previous scene brings back your work.");
   scene = {{}, look.scene.view};
   selected_ = next_id_ = 0;
   take_layers(look, 0);

@@ -70,6 +70,8 @@ class Session {
 
   /// The scene file that was opened last, if that was one.
   std::string scene_file;
+  /// What the last opening replaced, with its scene file.
+  std::optional<std::pair<Scene, std::string>> previous;
 
   /// The place of the layer that the panels are for: the one that was selected, or else the first that has a volume.
   size_t current() const;

@@ -38,6 +38,8 @@ def greys_at_samples(*options, name="v.npy"):
         (["--crosshair", "0,0,3"], NOISE[3]),
         (["--crosshair", "0,0,3.4"], NOISE[3]),
         (["--crosshair", "0,0,4", "--slab", 5], NOISE[2:7].mean(0)),
+        (["--crosshair", "0,0,1", "--slab", 3], NOISE[:3].mean(0)),
+        (["--slab", 100], NOISE.mean(0)),
         (["--crosshair", "0,0,4", "--slab", 2], np.average(NOISE[3:6], 0, [1, 2, 1])),
         (["--crosshair", "0,0,4", "--slab", 4, "--slab-mode", "max"], NOISE[2:7].max(0)),
         (["--crosshair", "0,0,-2", "--slab", 1e9, "--slab-mode", "max"], NOISE.max(0)),
@@ -49,12 +51,20 @@ def test_a_slice_has_the_samples_and_a_slab_their_mean_or_maximum(options, expec
     assert np.abs(greys_at_samples("--sampling", "nearest", *options) - expected[1:11, 1:11]).max() <= 1.5
 
 
-def test_linear_sampling_blends_the_slices_either_side():
+@pytest.mark.parametrize("slab", [0, 0.01, 1])
+def test_linear_sampling_blends_the_slices_either_side(slab):
     np.save("v.npy", np.broadcast_to(NOISE[:, :1, :1], SHAPE))
-    assert (
-        np.abs(greys_at_samples("--crosshair", "0,0,3.25") - (0.75 * NOISE[3, 0, 0] + 0.25 * NOISE[4, 0, 0])).max()
-        <= 1.5
-    )
+    expected = 0.75 * NOISE[3, 0, 0] + 0.25 * NOISE[4, 0, 0]
+    assert np.abs(greys_at_samples("--crosshair", "0,0,3.25", "--slab", slab) - expected).max() <= 1.5
+
+
+@pytest.mark.parametrize("missing", [3, 5])
+def test_samples_beside_missing_ones_are_shown(missing):
+    samples = np.broadcast_to(np.float32([20, 20, 20, 20, 200, 20, 20, 20, 20])[:, None, None], SHAPE).copy()
+    samples[missing] = np.nan
+    np.save("v.npy", samples)
+    for options, expected in (([], 200), (["--slab", 99, "--slab-mode", "max"], 200), (["--slab", 99], 42.5)):
+        assert np.abs(greys_at_samples("--crosshair", "0,0,4", *options) - expected).max() <= 1.5
 
 
 def test_a_slabs_maximum_is_of_the_values_where_the_samples_run_the_other_way():
@@ -225,29 +235,49 @@ def test_a_damaged_atom_leaves_the_field_and_says_so():
 
 
 def test_captions_take_room_of_their_own_and_grow_with_the_picture(balls):
-    options = [
-        balls,
-        "--iso",
-        0,
-        "--colour",
-        "ff0000",
-        "--zoom",
-        9,
-        "--focus",
-        "70,32,31",
-        "--style",
-        "white",
-        "--legend",
-    ]
+    options = [balls, "--iso", 0, "--colour", "ff0000", "--zoom", 9, "--focus", "70,32,31"]
+    options += ["--style", "white", "--legend"]
     options += ["--title", "100%s {0} <b>&amp; ##x\t\x1b Å"]
     small, large = (picture(*options, size=size) for size in ("640x480", "1920x1440"))
     for shown in (small, large):
         rows, columns = np.nonzero(shown[..., 0] - shown[..., 1] > 60)
         is_ink = shown[..., :3].max(axis=2) < 90
-        top, right = rows.min(), np.sort(columns[rows == rows.min()])[-1]
-        assert is_ink[:top].sum() > 100 and is_ink[top:, right + 1 :].sum() > 20
+        top, bottom = rows.min(), rows[columns == columns.min()].max()
+        assert is_ink[:top].sum() > 100 and is_ink[bottom + 1 :].sum() > 20
         assert top / len(shown) == pytest.approx(0.07, abs=0.01)
     assert scene()["title"] == options[-1] and scene()["background"] == "#ffffff"
+
+
+def test_a_legend_that_changes_does_not_move_a_movies_picture():
+    options = ["--legend", "--outline", "--opacity", 0.01, "--transparent", "--size", "640x400", "--fit", "box"]
+    run("render", "builtin:sphere:8", *options, "--movie", "level", "--levels", "0.1:0.5", "--frames", 4, "-o", "f.png")
+    boxes = [np.nonzero(read_picture(path)[:360, :, 3] > 50) for path in Path().glob("f_*.png")]
+    assert len(boxes) == 4 and len({(rows.min(), columns.min(), columns.max()) for rows, columns in boxes}) == 1
+
+
+def test_a_point_far_beyond_the_data_leaves_the_picture_as_it_is():
+    np.save("v.npy", np.clip(255 - 25 * distances((21, 21, 21), (10, 10, 10)), 0, 255).astype(np.uint8))
+    curve = "0:0:#000000,100:0:#ff0000,120:0.5:#ffffff,255:0.5:#ffffff"
+    near, far = (picture("v.npy", "--mode", "volume", "--transfer", curve + end) for end in ("", ",1e9:0.5:#ffffff"))
+    assert near.std() > 20 and np.abs(near - far).mean() < 0.5
+
+
+def test_bohrs_are_converted():
+    write_cube("v.cube", NOISE, [])
+    bohrs, angstroms = (report("info", "v.cube", *unit) for unit in ([], ["--unit", "angstrom"]))
+    assert (bohrs["unit"], angstroms["unit"]) == ("bohr", "Å")
+    assert angstroms["spacing"] == pytest.approx(np.multiply(bohrs["spacing"], 0.529177))
+
+
+def test_only_a_files_own_times_have_its_unit():
+    def stamp(*arguments):
+        return picture(*arguments, "--time", 1, "--time-stamp")[:30]
+
+    for name, unit in (("s0.nrrd", "ms"), ("s1.nrrd", "ms"), ("none.nrrd", "")):
+        fields = ["kinds: domain domain domain time", "spacings: 1 1 1 1", f'units: "" "" "" "{unit}"']
+        write_nrrd(name, np.stack([NOISE, NOISE]), *fields)
+    assert not np.array_equal(stamp("s0.nrrd"), stamp("none.nrrd"))
+    assert np.array_equal(stamp("s0.nrrd", "--sequence"), stamp("none.nrrd"))
 
 
 def test_a_roll_turns_the_picture_anticlockwise(balls):
@@ -277,6 +307,9 @@ def test_a_movie_flies_from_one_saved_view_to_the_next(balls):
         ("--views", "a=1"),
         ("--view", "side"),
         ("--slab", -1),
+        pytest.param("--title", "x" * 1001, id="title"),
+        pytest.param("--measure", "0,0,0/1,1,1;" * 1001, id="measures"),
+        pytest.param("--views", "top;" * 1001, id="views"),
     ],
 )
 def test_a_wrong_value_names_its_flag(flag, value):
