@@ -67,6 +67,10 @@ class Async {
   /// From `want` until `poll` has seen the job's end.
   bool is_running() const { return job_ != nullptr; }
   bool has_ended() const { return job_ && job_->ready(); }
+  /// Gives a job that is usually quick a moment to end.
+  void wait_a_moment() const {
+    if (job_) job_->ready(kMoment);
+  }
   /// Of a running job.
   double share() const { return job_->share(); }
 

@@ -58,9 +58,15 @@ void ask_to_add_folder(Workspace& workspace) {
   workspace.file_request.value().wants_folder = true;
 }
 
+void reopen_previous(Workspace& workspace) {
+  const auto [scene, file] = workspace.session.previous.value();
+  workspace.session.open(scene, file);
+}
+
 constexpr Command kCommands[] = {
     {"File", "Open…", "Ctrl+O", {GLFW_KEY_O, true}, ask_to_open, Needs::nothing},
     {"File", "Open a folder…", "Ctrl+Shift+O", {GLFW_KEY_O, true, true}, ask_to_open_folder, Needs::nothing},
+    {"File", "Reopen the previous scene", "", {}, reopen_previous, Needs::previous_scene},
     {"File", "Add a layer…", "Ctrl+L", {GLFW_KEY_L, true}, ask_to_add_layer},
     {"File", "Add a folder as a layer…", "", {}, ask_to_add_folder},
     {"File", "Save scene…", "Ctrl+S", {GLFW_KEY_S, true}, ask_to_save_scene},

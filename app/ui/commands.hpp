@@ -8,7 +8,7 @@
 namespace inkvis::ui {
 
 struct Command {
-  enum class Needs { volume, nothing, timings };
+  enum class Needs { volume, nothing, timings, previous_scene };
 
   std::string_view menu;
   const char* label;
@@ -19,6 +19,7 @@ struct Command {
   Needs needs = Needs::volume;
 
   bool is_available(const Workspace& workspace) const {
+    if (needs == Needs::previous_scene) return workspace.session.previous.has_value();
     return needs == Needs::nothing ||
            (workspace.session.volume() && (needs != Needs::timings || workspace.shows_timings()));
   }

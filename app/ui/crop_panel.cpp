@@ -10,11 +10,12 @@ void crop_panel(std::optional<Box>& box, View& view, const Volume& volume) {
   bool changed = false;
   for (int axis = 0; axis < 3; ++axis) {
     label(std::string("Samples in ") + "ijk"[axis]);
-    ImGui::PushID(axis);
-    changed |= ImGui::DragIntRange2("##range", &edited.low[axis], &edited.high[axis], 0.5F, 0, whole.high[axis], "%d",
-                                    "%d", ImGuiSliderFlags_AlwaysClamp);
-    named(std::string("Samples in ") + "ijk"[axis]);
-    ImGui::PopID();
+    const std::string along(1, "ijk"[axis]);
+    const float width = share_of_row(2);
+    changed |= whole_number_field("First sample in " + along, edited.low[axis], 0, edited.high[axis], width);
+    beside();
+    changed |=
+        whole_number_field("Last sample in " + along, edited.high[axis], edited.low[axis], whole.high[axis], width);
   }
   if (changed) box = edited;
   ImGui::AlignTextToFramePadding();

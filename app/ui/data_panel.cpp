@@ -73,6 +73,7 @@ bool data_panel(Scene& scene, size_t number, const VolumeInfo& info) {
   }
   if (!layer.input.colour_by.empty()) settings(layer, {"colour-map", "colour-range"});
   settings(layer, {"denoise", "spacing"});
+  if (scene.layers.size() == 1) setting(layer, "unit");
   if (!is_builtin(layer.input.file)) setting(layer, "bin");
   if (is_path(layer.input.file) && !contains(info.format, "Zarr")) setting(layer, "sequence");
   if (info.geometry.space != Space::none) setting(layer, "space");

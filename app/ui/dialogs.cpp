@@ -125,7 +125,9 @@ void open_dialog(Workspace& workspace, Dialog dialog) {
   workspace.dialog = dialog;
   workspace.palette = {};
   workspace.typed_name.clear();
-  if (dialog == Dialog::presets) attempt(workspace, [&] { workspace.own_presets = read_own_presets(); });
+  if (dialog != Dialog::presets) return;
+  attempt(workspace, [&] { workspace.own_presets = read_own_presets(); });
+  workspace.typed_name = own_preset_with(workspace.own_presets, workspace.layer().look.transfer);
 }
 
 void dialogs(Workspace& workspace) {

@@ -29,6 +29,8 @@ void saved_views(Workspace& workspace) {
 
 void save_view(Workspace& workspace) {
   View& view = workspace.scene().view;
+  if (view.views.size() >= View::kMostEntries)
+    return report_mistake("A scene holds at most " + std::to_string(View::kMostEntries) + " views; remove some");
   int number = 1;
   const auto name = [&] { return "View " + std::to_string(number); };
   while (std::ranges::find(view.views, name(), &SavedView::name) != view.views.end()) ++number;
@@ -58,6 +60,7 @@ void figure_panel(Workspace& workspace) {
   if (view.captions.axes && !had_axes) {
     std::tie(view.camera.focus, view.camera.radius, view.camera.zoom, view.camera.fit) =
         std::tuple(std::nullopt, 0, 1, Camera::Fit::object);
+    view.outline = true;
   }
   label("Style");
   if (auto style = static_cast<int>(view.style); segments("style", {"Dark", "White"}, style))

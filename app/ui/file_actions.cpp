@@ -16,8 +16,7 @@ namespace {
 
 void ask_to_export_labels(Workspace& workspace) {
   const auto start = [&](const std::string& path) {
-    std::vector<std::string> inputs = workspace.session.contents().files();
-    inputs.push_back(workspace.session.scene_file);
+    const std::vector<std::string> inputs = inputs_of(workspace);
     workspace.session.export_labels(
         path, false,
         [path, inputs](Device& device, const LabelSet& set, const Look& look, const std::string&, Progress& progress) {
@@ -29,10 +28,9 @@ void ask_to_export_labels(Workspace& workspace) {
     caption("The labels that are shown become named parts. With {name} or {label} in the name, each gets a file.");
   };
   // Of a pattern's files, one that is there already is asked about.
-  const auto first_file = [&](const std::string& path) {
-    const SharedLabelSet& set = workspace.session.of_layer(workspace.session.current()).label_set();
-    const std::vector<std::string> all =
-        set ? label_paths(*set, workspace.layer().look, path) : std::vector<std::string>();
+  const auto first_file = [set = workspace.session.of_layer(workspace.session.current()).label_set(),
+                           look = workspace.layer().look](const std::string& path) {
+    const std::vector<std::string> all = set ? label_paths(*set, look, path) : std::vector<std::string>();
     const auto there = std::ranges::find_if(all, [](const std::string& one) {
       std::error_code error;
       return std::filesystem::exists(one, error);
@@ -63,9 +61,14 @@ std::string stem_of(const Workspace& workspace) {
   return name.substr(0, name.find_first_of(".:"));
 }
 
+std::vector<std::string> inputs_of(const Workspace& workspace) {
+  std::vector<std::string> inputs = workspace.session.contents().files();
+  inputs.push_back(workspace.session.scene_file);
+  return inputs;
+}
+
 void spare_inputs(const Workspace& workspace, const std::vector<std::string>& outputs) {
-  refuse_replacing_inputs(outputs, {workspace.session.scene_file});
-  refuse_replacing_inputs(outputs, workspace.session.contents().files());
+  refuse_replacing_inputs(outputs, inputs_of(workspace));
 }
 
 void ask_to_open(Workspace& workspace) {

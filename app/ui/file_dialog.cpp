@@ -24,10 +24,6 @@ std::string typed_path(const FileRequest& request) {
   return is_path(request.typed) ? (request.folder / request.typed).string() : request.typed;
 }
 
-std::string first_written(const FileRequest& request) {
-  return request.written ? request.written(typed_path(request)) : typed_path(request);
-}
-
 bool is_saving(const FileRequest& request) { return !request.suggested_name.empty(); }
 
 void enter_folder(FileRequest& request, const fs::path& folder) {
@@ -93,23 +89,39 @@ bool folder_listing(FileRequest& request, FileDialogWork& work) {
 
 /// `is_confirmed` says that the user has agreed to replace the file of that name.
 bool accept(FileRequest& request, bool is_confirmed, std::string& path) {
-  request.stage = Stage::own;
-  if (is_saving(request) && !has_extension(request.extensions, request.typed)) return false;
-  std::error_code error;
-  const std::string first = first_written(request);
-  if (is_saving(request) && !(is_confirmed && first == typed_path(request)) && fs::exists(first, error)) {
-    request.stage = Stage::confirming;
-    return false;
-  }
-  path = typed_path(request);
-  return true;
+  if (!is_saving(request)) return path = typed_path(request), true;
+  const fs::path typed(request.typed);
+  const bool lacks_ending = typed.has_filename() && !typed.has_extension();
+  if (lacks_ending) request.typed += fs::path(request.suggested_name).extension();
+  request.is_confirmed = is_confirmed && !lacks_ending;
+  request.stage = has_extension(request.extensions, request.typed) ? Stage::checking : Stage::own;
+  return false;
+}
+
+/// A place that cannot be written is refused before any slow work.
+bool check(Workspace& workspace, FileRequest& request, std::string& path) {
+  Async<std::string, std::string>& replaced = workspace.file_work.replaced;
+  const std::string name = typed_path(request);
+  replaced.want(name, [name, written = request.written](Progress& /*progress*/) {
+    const std::string first = written ? written(name) : name;
+    if (!is_label_pattern(name)) const OutputFile trial(first);
+    std::error_code error;
+    return fs::exists(first, error) ? first : "";
+  });
+  replaced.wait_a_moment();
+  attempt(workspace, [&] { replaced.poll(); });
+  if (replaced.is_running()) return text("Checking " + name, kMuted), cancelled(workspace, "Cancel");
+  if (!replaced.result()) return true;
+  if (replaced.result()->empty() || (request.is_confirmed && replaced.result() == name)) path = name;
+  request.stage = Stage::confirming;
+  return !path.empty();
 }
 
 bool confirm(Workspace& workspace, FileRequest& request, std::string& path) {
-  text(first_written(request) + " already exists.");
+  text(workspace.file_work.replaced.result().value() + " already exists.");
   if (accent_button("Replace it")) path = typed_path(request);
   ImGui::SameLine();
-  if (cancelled(workspace, "Go back")) request.stage = Stage::own;
+  if (cancelled(workspace, "Go back")) request.stage = Stage::own, workspace.file_work.replaced.forget();
   return !path.empty();
 }
 
@@ -123,7 +135,9 @@ bool ask_ourselves(Workspace& workspace, FileRequest& request, std::string& path
   if (request.options) request.options();
   caption(saving ? "The name must end in " + join(request.extensions, ", ")
                  : "Choose a folder for DICOM, slices or a Zarr store, or type a store's URL.",
-          !saving || has_extension(request.extensions, request.typed) ? kMuted : kWarning);
+          !saving || has_extension(request.extensions, request.typed) || !fs::path(request.typed).has_extension()
+              ? kMuted
+              : kWarning);
   const bool is_accepted = accent_button(saving ? "Save" : "Open", {em(6), 0}) || is_chosen || is_entered;
   ImGui::SameLine();
   return cancelled(workspace, "Cancel") || (is_accepted && accept(request, false, path));
@@ -155,10 +169,7 @@ bool ask_desktop(Workspace& workspace, FileRequest& request, std::string& path) 
     return false;
   }
   request.typed = *answer;
-  if (answer->empty()) return true;
-  const bool lacks_ending = is_saving(request) && !fs::path(*answer).has_extension();
-  if (lacks_ending) request.typed += fs::path(request.suggested_name).extension();
-  return accept(request, !lacks_ending, path);
+  return answer->empty() || accept(request, true, path);
 }
 
 }  // namespace
@@ -178,21 +189,19 @@ void file_dialog(Workspace& workspace) {
   }
   std::string path;
   const auto body = [&] {
-    return request.stage == Stage::options      ? show_options(workspace, request)
-           : request.stage == Stage::desktop    ? ask_desktop(workspace, request, path)
-           : request.stage == Stage::confirming ? confirm(workspace, request, path)
-                                                : ask_ourselves(workspace, request, path);
+    const Stage stage = request.stage;
+    const bool is_done = stage == Stage::options      ? show_options(workspace, request)
+                         : stage == Stage::desktop    ? ask_desktop(workspace, request, path)
+                         : stage == Stage::confirming ? confirm(workspace, request, path)
+                                                      : stage == Stage::own && ask_ourselves(workspace, request, path);
+    return is_done || (request.stage == Stage::checking && check(workspace, request, path));
   };
   if (!modal(request.title, em(request.stage == Stage::own ? 38 : 28), body)) return;
   work.listing.forget();
   work.desktop.forget();
+  work.replaced.forget();
   const FileRequest done = *std::exchange(workspace.file_request, std::nullopt);
-  if (path.empty()) return;
-  attempt(workspace, [&] {
-    // A place that cannot be written is refused before any slow work.
-    if (is_saving(done) && !is_label_pattern(path)) const OutputFile trial(first_written(done));
-    done.then(path);
-  });
+  if (!path.empty()) attempt(workspace, [&] { done.then(path); });
 }
 
 }  // namespace inkvis::ui

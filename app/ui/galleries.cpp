@@ -27,7 +27,13 @@ void tile_grid(size_t count, int columns, float height_share, int lines,
 void save_preset_row(Workspace& workspace, bool& is_done) {
   Layer& layer = workspace.layer();
   const auto store = [&](const std::string& name, const std::vector<TransferPoint>& points) {
-    attempt(workspace, [&] { save_own_preset(name, points); });
+    attempt(workspace, [&] {
+      // Another window may have saved one meanwhile.
+      OwnPresets& all = workspace.own_presets = read_own_presets();
+      points.empty() ? void(all.erase(name)) : void(all[name] = points);
+      workspace.session.write_text(presets_path(), own_presets_text(all));
+      if (!points.empty()) layer.look.transfer = points;
+    });
     is_done = true;
   };
   ImGui::SetNextItemWidth(em(13));
@@ -35,11 +41,12 @@ void save_preset_row(Workspace& workspace, bool& is_done) {
   const std::string name(trimmed(workspace.typed_name));
   const bool is_taken = workspace.own_presets.contains(name);
   beside();
-  ImGui::BeginDisabled(name.empty());
-  if (button(is_taken ? "Replace the preset" : "Save as a preset") ||
-      (entered(workspace) && !name.empty() && !is_taken))
+  const bool is_allowed = !name.empty() && (is_taken || std::ranges::count(preset_names(), name) == 0);
+  ImGui::BeginDisabled(!is_allowed);
+  if (button(is_taken ? "Replace the preset" : "Save as a preset") || (entered(workspace) && is_allowed && !is_taken))
     store(name, transfer_points(layer, workspace.volume()));
   ImGui::EndDisabled();
+  if (!is_allowed && !name.empty()) ImGui::SameLine(), caption("A built-in one has that name.", kWarning);
   if (is_taken && (beside(), button("Delete the preset"))) store(name, {});
 }
 

@@ -74,8 +74,9 @@ void crop_handles(Workspace& workspace, const Screen& screen) {
     Double3 middle = (box.low + box.high).as<double>() / 2;
     middle[axis] = index;
     const Double3 world = geometry.to_world(middle);
+    const int nearest = std::ranges::max({0, 1, 2}, {}, [&](int k) { return std::abs(geometry.axes.column[axis][k]); });
     const auto target = screen.handle(std::string("Crop ") + "ijk"[axis] + (face % 2 == 0 ? " low" : " high"), world,
-                                      colour_of(kAxisInks[axis]), "Drag to move this face of the crop box");
+                                      colour_of(kAxisInks[nearest]), "Drag to move this face of the crop box");
     if (!target) continue;
     const double moved = std::round(geometry.to_index(screen.slide(world, geometry.axes.column[axis], *target))[axis]);
     index = static_cast<int>(face % 2 == 0 ? std::clamp(moved, 0.0, box.high[axis] - 1.0)

@@ -1,18 +1,16 @@
 #include "ui/own_presets.hpp"
 
+#include <algorithm>
+#include <filesystem>
 #include <fstream>
 
 #include "base/json.hpp"
-#include "base/output_file.hpp"
 #include "scene/settings.hpp"
 #include "ui/preferences.hpp"
 
 namespace inkvis::ui {
-namespace {
 
 std::string presets_path() { return state_folder() + "/presets.json"; }
-
-}  // namespace
 
 OwnPresets read_own_presets() try {
   OwnPresets presets;
@@ -28,14 +26,16 @@ OwnPresets read_own_presets() try {
   throw Error(presets_path() + ": it is not a list of names with their transfer functions; mend it, or remove it");
 }
 
-void save_own_preset(const std::string& name, const std::vector<TransferPoint>& points) {
-  OwnPresets presets = read_own_presets();
-  presets[name] = points;
+std::string own_presets_text(const OwnPresets& presets) {
   Json json = Json::object();
-  for (const auto& [key, own] : presets) {
-    if (!own.empty()) json[key] = setting_named("transfer").get({{{.look = {.transfer = own}}}});
-  }
-  write_text_file(presets_path(), json_text(json));
+  for (const auto& [name, points] : presets)
+    json[name] = setting_named("transfer").get({{{.look = {.transfer = points}}}});
+  return json_text(json);
+}
+
+std::string own_preset_with(const OwnPresets& presets, const std::vector<TransferPoint>& points) {
+  const auto found = std::ranges::find(presets, points, &OwnPresets::value_type::second);
+  return found != presets.end() ? found->first : "";
 }
 
 }  // namespace inkvis::ui

@@ -9,9 +9,12 @@ namespace inkvis::ui {
 
 using OwnPresets = std::map<std::string, std::vector<TransferPoint>>;
 
-/// Both throw Error for a damaged file, and leave it as it is.
+std::string presets_path();
+/// Throws Error for a damaged file.
 OwnPresets read_own_presets();
-/// No points remove it.
-void save_own_preset(const std::string& name, const std::vector<TransferPoint>& points);
+/// For that file.
+std::string own_presets_text(const OwnPresets& presets);
+/// The name of the one that has these points, or nothing.
+std::string own_preset_with(const OwnPresets& presets, const std::vector<TransferPoint>& points);
 
 }  // namespace inkvis::ui

@@ -21,7 +21,11 @@ void offer_setting(Workspace& workspace, const Setting& setting, std::vector<Off
   const size_t layer = workspace.session.current();
   const std::string name(setting.name), title(setting.label), value = setting.get(workspace.scene(), layer);
   const auto setter = [&workspace, &setting, layer](const std::string& text) {
-    return [&workspace, &setting, layer, text] { return try_set(workspace.scene(), setting.name, text, layer); };
+    return [&workspace, &setting, layer, text] {
+      // An edited curve would hide it.
+      if (setting.name == "preset") workspace.scene().layers[layer].look.transfer.clear();
+      return try_set(workspace.scene(), setting.name, text, layer);
+    };
   };
   const std::string also = "--" + name + " " + std::string(setting.help);
   if (setting.kind == Setting::Kind::flag) {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "engine/volume.hpp"
+#include "ui/own_presets.hpp"
 #include "ui/setting_controls.hpp"
 
 namespace inkvis::ui {
@@ -19,7 +20,7 @@ struct TransferEditing {
 /// that surface is returned and not set, since it may take long to work out.
 std::optional<Level> level_panel(Layer& layer, size_t& chosen, const Volume& volume);
 /// These two return whether the user has asked to choose by pictures: a preset, or a series.
-bool transfer_panel(Layer& layer, TransferEditing& editing, const Volume& volume);
+bool transfer_panel(Layer& layer, TransferEditing& editing, const Volume& volume, const OwnPresets& own_presets);
 bool data_panel(Scene& scene, size_t number, const VolumeInfo& info);
 void crop_panel(std::optional<Box>& box, View& view, const Volume& volume);
 

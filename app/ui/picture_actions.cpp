@@ -14,19 +14,11 @@
 namespace inkvis::ui {
 namespace {
 
-void whole_number_field(const char* name, int& value, int least, int most, float width) {
-  ImGui::SetNextItemWidth(width);
-  double typed = value;
-  if (!number_field(name, typed, std::to_string(value))) return;
-  if (typed < least || typed > most) return report_mistake(fmt::format("{} is not from {} to {}", typed, least, most));
-  value = static_cast<int>(typed);
-}
-
-void picture_options(Workspace& workspace) {
+void picture_options(Workspace& workspace, FigureOptions& figure) {
   label("Size in pixels");
-  whole_number_field("Width", workspace.figure.width, 1, kMaxFigureSide, em(4.5F));
+  whole_number_field("Width", figure.width, 1, kMaxFigureSide, em(4.5F));
   beside();
-  whole_number_field("Height", workspace.figure.height, 1, kMaxFigureSide, em(4.5F));
+  whole_number_field("Height", figure.height, 1, kMaxFigureSide, em(4.5F));
   setting(workspace.scene(), "scale-bar");
   ImGui::SameLine();
   setting(workspace.scene(), "transparent");
@@ -44,11 +36,14 @@ void movie_options(Workspace& workspace) {
   label("Frames");
   whole_number_field("Frames", options.frames, 0, 1000000, em(4.5F));
   tooltip("0 gives one for each time step, two seconds from each view to the next, or else 120 (--frames)");
-  picture_options(workspace);
+  if (options.frames == 0) {
+    ImGui::SameLine();
+    caption("automatic");
+  }
+  picture_options(workspace, workspace.movie_frame);
 }
 
-FigureOptions figure_options(Workspace& workspace) {
-  FigureOptions figure = workspace.figure;
+FigureOptions as_drawn(Workspace& workspace, FigureOptions figure) {
   figure.is_paced = true;
   if (!workspace.device().on_gpu() && !shows_only_meshes(workspace.scene())) figure.supersample = 1;
   return figure;
@@ -71,7 +66,7 @@ void start_saving(Workspace& workspace, const char* label, std::function<std::st
 /// `finish` runs on the view's thread, and says what it did.
 void start_figure(Workspace& workspace, const char* label, const std::function<std::string(const Image&)>& finish) {
   start_saving(workspace, label,
-               [layers = layers_to_save(workspace.session), options = figure_options(workspace), finish](
+               [layers = layers_to_save(workspace.session), options = as_drawn(workspace, workspace.figure), finish](
                    Renderer& renderer, Progress& progress) {
                  Figure figure(renderer, layers.first, layers.second, options);
                  while (figure.advance()) progress.report(figure.share());
@@ -87,8 +82,9 @@ void ask_to_save_picture(Workspace& workspace) {
     start_figure(workspace, "Saving the picture",
                  [path](const Image& image) { return write_png(image, path), "Saved " + path; });
   };
-  workspace.file_request = {
-      "Save a picture", {".png"}, stem_of(workspace) + ".png", save, [&] { picture_options(workspace); }};
+  workspace.file_request = {"Save a picture", {".png"}, stem_of(workspace) + ".png", save, [&] {
+                              picture_options(workspace, workspace.figure);
+                            }};
 }
 
 void ask_to_save_movie(Workspace& workspace) {
@@ -98,9 +94,10 @@ void ask_to_save_movie(Workspace& workspace) {
                                                             : MovieOptions::Kind::turntable;
   const auto start = [&](const std::string& path) {
     const auto layers = layers_to_save(workspace.session);
-    spare_inputs(workspace, Movie::outputs(path, options, layers.first, layers.second));
     start_saving(workspace, "Saving the movie",
-                 [layers, figure = figure_options(workspace), options, path](Renderer& renderer, Progress& progress) {
+                 [layers, figure = as_drawn(workspace, workspace.movie_frame), options, path,
+                  inputs = inputs_of(workspace)](Renderer& renderer, Progress& progress) {
+                   refuse_replacing_inputs(Movie::outputs(path, options, layers.first, layers.second), inputs);
                    Movie movie(renderer, layers.first, layers.second, figure, options, path);
                    while (movie.advance()) progress.report(movie.share());
                    std::vector<std::string> said = movie.take_notes();
@@ -126,7 +123,7 @@ void copy_picture(Workspace& workspace) {
 }
 
 void copy_command(Workspace& workspace) {
-  const FigureOptions figure = figure_options(workspace);
+  const FigureOptions figure = as_drawn(workspace, workspace.figure);
   std::string line = "inkvis render";
   for (const std::string& word : scene_arguments(workspace.scene())) line += " " + shell_word(word);
   line += fmt::format(" --size={}x{} --supersample={} {}", figure.width, figure.height, figure.supersample,

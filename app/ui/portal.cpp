@@ -5,6 +5,7 @@
 
 #include <cstdlib>
 #include <map>
+#include <thread>
 
 #include "base/text.hpp"
 
@@ -72,11 +73,17 @@ std::optional<std::string> ask_portal(const PortalRequest& request, Progress& pr
   constexpr int kStartMilliseconds = 5000, kPollMilliseconds = 100;
   g_autoptr(GMainContext) context = g_main_context_new();
   g_autoptr(GMainContextPusher) pusher = g_main_context_pusher_new(context);
+  g_autoptr(GCancellable) cancelled = g_cancellable_new();
+  const std::jthread watcher([&](const std::stop_token& done) {
+    while (!done.stop_requested() && !progress.cancelled())
+      std::this_thread::sleep_for(std::chrono::milliseconds(kPollMilliseconds / 4));
+    g_cancellable_cancel(cancelled);
+  });
   // The connection is our own, so that closing it also closes a dialog that is no longer wanted.
   const auto flags = static_cast<GDBusConnectionFlags>(G_DBUS_CONNECTION_FLAGS_AUTHENTICATION_CLIENT |
                                                        G_DBUS_CONNECTION_FLAGS_MESSAGE_BUS_CONNECTION);
-  g_autoptr(GDBusConnection) bus =
-      g_dbus_connection_new_for_address_sync(std::getenv("DBUS_SESSION_BUS_ADDRESS"), flags, nullptr, nullptr, nullptr);
+  g_autoptr(GDBusConnection) bus = g_dbus_connection_new_for_address_sync(std::getenv("DBUS_SESSION_BUS_ADDRESS"),
+                                                                          flags, nullptr, cancelled, nullptr);
   if (bus == nullptr) return std::nullopt;
   Answers answers;
   const guint listener =
@@ -86,7 +93,7 @@ std::optional<std::string> ask_portal(const PortalRequest& request, Progress& pr
       bus, kPortal, "/org/freedesktop/portal/desktop", "org.freedesktop.portal.FileChooser",
       request.suggested_name.empty() ? "OpenFile" : "SaveFile",
       g_variant_new("(ss@a{sv})", request.parent.c_str(), request.title.c_str(), options_of(request)),
-      G_VARIANT_TYPE("(o)"), G_DBUS_CALL_FLAGS_NONE, kStartMilliseconds, nullptr, nullptr);
+      G_VARIANT_TYPE("(o)"), G_DBUS_CALL_FLAGS_NONE, kStartMilliseconds, cancelled, nullptr);
   const char* handle = "";
   if (reply != nullptr) g_variant_get(reply, "(&o)", &handle);
   g_autoptr(GSource) tick = g_timeout_source_new(kPollMilliseconds);

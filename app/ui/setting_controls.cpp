@@ -45,7 +45,9 @@ bool edit(const Setting& declared, std::string& value) {
     ImGui::SetNextItemWidth(-FLT_MIN);
     return text_field(name, value) || is_picked;
   }
-  return text_field(name, value, std::string(declared.placeholder).c_str());
+  // A form such as X,Y,Z helps, and a bare word such as TEXT does not.
+  const bool is_form = declared.placeholder.find_first_of(",:|") != std::string_view::npos;
+  return text_field(name, value, std::string(is_form ? declared.placeholder : "").c_str());
 }
 
 }  // namespace

@@ -74,10 +74,10 @@ void time_controls(Workspace& workspace) {
   if (button(session.playing ? "Pause" : "Play", {em(3.8F), 0})) session.playing = !session.playing;
   beside();
   const auto last = static_cast<double>(timed.times.size() - 1);
-  if (double share = step / last; slider_track("Time step", share, ImGui::GetContentRegionAvail().x - em(6.2F)))
+  if (double share = step / last; slider_track("Time step", share, ImGui::GetContentRegionAvail().x - em(6.6F)))
     set_time(session.scene, contents, static_cast<int>(std::lround(share * last)));
   tooltip(fmt::format("Step {} of 0 to {} (Left and Right, --time)", step, last));
-  beside();
+  ImGui::SameLine(0, em(0.6F));
   ImGui::AlignTextToFramePadding();
   text(fitted(time_stamp(timed, std::min(step, static_cast<int>(last))), ImGui::GetContentRegionAvail().x - 1));
 }
@@ -95,7 +95,8 @@ void look_page(Workspace& workspace) {
   if (layer.has_labels()) label_controls(workspace);
   const Mode mode = layer.mode();
   if (mode == Mode::volume) {
-    if (transfer_panel(layer, workspace.transfer, workspace.volume())) open_dialog(workspace, Dialog::presets);
+    if (transfer_panel(layer, workspace.transfer, workspace.volume(), workspace.own_presets))
+      open_dialog(workspace, Dialog::presets);
     setting(layer, "lighting");
     ImGui::SameLine(em(6.7F));
   }

@@ -70,8 +70,11 @@ std::vector<TurnGrip> turn_grips(const SliceScreen& screen, const View& view, Sp
 void handle_grips(View& view, const Scene& shown, const Contents& contents, const SliceScreen& screen) {
   const ImVec2 middle = screen.at(shown.view.crosshair.value());
   for (const auto& [number, at] : turn_grips(screen, shown.view, contents.lead().info.geometry.space)) {
-    if (!grip(screen.name() + " turns " + std::string(kSliceAxes[number]), at, "Drag to turn the other two slices"))
-      continue;
+    const bool is_held =
+        grip(screen.name() + " turns " + std::string(kSliceAxes[number]), at, "Drag to turn the other two slices");
+    // The planes turn about the crosshair, which would leave pictures that are centred elsewhere.
+    if (ImGui::IsItemDeactivated() && view.slice.focus) view.slice.focus = shown.view.crosshair;
+    if (!is_held) continue;
     const ImVec2 now = ImGui::GetMousePos() - middle, then = now - ImGui::GetIO().MouseDelta;
     // Clockwise, which is the right-hand way about the line of sight.
     const double swept = std::atan2(then.x * now.y - then.y * now.x, ImDot(now, then)) * 180 / IM_PI;

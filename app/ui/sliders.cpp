@@ -20,6 +20,16 @@ bool number_field(const std::string& name, double& value, std::string shown) {
   }
 }
 
+bool whole_number_field(const std::string& name, int& value, int least, int most, float width) {
+  ImGui::SetNextItemWidth(width);
+  double typed = value;
+  if (!number_field(name, typed, std::to_string(value))) return false;
+  if (typed < least || typed > most)
+    return report_mistake(fmt::format("{} is not from {} to {}", typed, least, most)), false;
+  value = static_cast<int>(typed);
+  return true;
+}
+
 bool slider_track(const std::string& name, double& share, float width) {
   ImGui::InvisibleButton(name.c_str(), {std::max(width, em(1.5F)), ImGui::GetFrameHeight()});
   named(name + " slider");

@@ -71,7 +71,8 @@ StatusItems reading(Workspace& workspace) {
                                                      : fmt::format("{:.6g} {}", value, volume->info.value_unit),
                      kText});
     if (drawn.size() == 1 && volume == workspace.session.of_layer(i).volume() && !volume->overview)
-      items.push_back({fmt::format("sample {}, {}, {}", at->x, at->y, at->z)});
+      items.push_back({fmt::format("sample {}, {}, {}", at->x, at->y, at->z), kMuted,
+                       "Along the file's own axes i, j and k, counting from 0"});
   }
   return items;
 }
@@ -79,9 +80,9 @@ StatusItems reading(Workspace& workspace) {
 StatusItems sizes(Workspace& workspace) {
   const VolumeInfo& info = workspace.volume().full_info();
   const Double3 size = info.extent.as<double>() * info.geometry.spacing();
-  StatusItems items{
-      {std::string(trimmed(fmt::format("{:.4g} × {:.4g} × {:.4g} {}", size.x, size.y, size.z, info.geometry.unit))),
-       kMuted, "The size of the present layer, out to the faces of its voxels"}};
+  StatusItems items{{std::string(trimmed(fmt::format("{} × {} × {} {}", to_four_digits(size.x), to_four_digits(size.y),
+                                                     to_four_digits(size.z), info.geometry.unit))),
+                     kMuted, "The size of the present layer, out to the faces of its voxels"}};
   const auto& mesh = workspace.view.shown().status.mesh;
   if (mesh && workspace.scene().view.slice.alone.empty())
     items.push_back({grouped(mesh->size.triangles) + " triangles"});

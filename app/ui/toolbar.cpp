@@ -1,4 +1,6 @@
 // The row above the views: their layout, the measuring tools, and how slices are read.
+#include <GLFW/glfw3.h>
+
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -149,6 +151,7 @@ void toolbar(Workspace& workspace) {
   ImGui::SetNextWindowSize({em(23), 0});
   if (!ImGui::BeginPopup("slice options")) return;
   slice_options(workspace, layer, has_numbers);
+  if (workspace.was_pressed(GLFW_KEY_ESCAPE)) ImGui::CloseCurrentPopup();
   ImGui::EndPopup();
 }
 

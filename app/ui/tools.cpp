@@ -71,6 +71,8 @@ void choose_tool(Workspace& workspace, Tool tool) {
 
 void place_point(Workspace& workspace, Double3 point) {
   if (!workspace.placed.empty() && workspace.placed.back() == point) return;
+  if (workspace.scene().view.measures.size() >= View::kMostEntries)
+    return report_mistake(fmt::format("A scene holds at most {} measurements; remove some", View::kMostEntries));
   workspace.placed.push_back(point);
   if (workspace.placed.size() == (workspace.tool == Tool::angle ? 3 : 2))
     workspace.scene().view.measures.push_back({std::exchange(workspace.placed, {})});

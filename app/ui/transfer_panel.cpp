@@ -157,7 +157,7 @@ void point_fields(Points& points, size_t& chosen, Range range) {
 
 }  // namespace
 
-bool transfer_panel(Layer& layer, TransferEditing& editing, const Volume& volume) {
+bool transfer_panel(Layer& layer, TransferEditing& editing, const Volume& volume, const OwnPresets& own_presets) {
   const Points before = transfer_points(layer, volume);
   Points points = before;
   const Range bulk = volume.survey().bulk;
@@ -166,9 +166,10 @@ bool transfer_panel(Layer& layer, TransferEditing& editing, const Volume& volume
   if (!editing.is_zoomed && !ImGui::IsAnyItemActive()) editing.range = {all.at(-0.04), all.at(1.04)};
   Range& range = editing.range;
 
-  const bool wants_presets =
-      button(("Preset: " + (layer.look.transfer.empty() ? layer.look.preset : "your own") + "###Presets").c_str(),
-             {-em(3.3F), 0});
+  const std::string name = layer.look.transfer.empty() ? layer.look.preset : own_preset_with(own_presets, before);
+  const bool wants_presets = button("###Presets", {-em(3.3F), 0});
+  draw_text((ImGui::GetItemRectMin() + ImGui::GetItemRectMax()) * 0.5F, {0.5F, 0.5F}, kText,
+            fitted("Preset: " + (name.empty() ? "edited" : name), ImGui::GetItemRectSize().x - em()));
   tooltip("Choose from pictures of this data, or save your own (--preset)");
   beside();
   ImGui::BeginDisabled(!editing.is_zoomed);

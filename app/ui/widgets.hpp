@@ -70,6 +70,7 @@ bool text_field(const std::string& name, std::string& value, const char* hint = 
 void live_text_field(const std::string& name, std::string& value, const char* hint = "");
 /// It shows `shown`, and takes the number that what is typed starts with.
 bool number_field(const std::string& name, double& value, std::string shown);
+bool whole_number_field(const std::string& name, int& value, int least, int most, float width);
 
 struct SliderScale {
   Range range;

@@ -270,6 +270,7 @@ void run_window(const std::optional<Scene>& scene, const std::string& scene_file
         dynamic_cast<const DeviceError*>(&error) != nullptr ? "; start again, or use --backend cpu" : "";
     throw Error(with_controls_to_try(error, Session::Controls::none) + remedy + rescue(workspace.scene()));
   }
+  workspace.remembering.reset();
   workspace.preferences.save();
 }
 

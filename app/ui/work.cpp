@@ -51,6 +51,7 @@ void advance_work(Workspace& workspace) {
   if (was_writing && !workspace.is_writing() && session.failure) workspace.quitting = false;
   for (const std::string& file : std::exchange(session.opened, {})) {
     workspace.preferences.add_recent(file);
+    workspace.remembering.emplace([now = workspace.preferences](Progress& /*progress*/) { return now.save(), true; });
     choose_tool(workspace, Tool::none);
     workspace.transfer = {};
     workspace.thumbnails.clear();

@@ -62,6 +62,8 @@ struct Workspace {
   std::shared_ptr<LabState> lab;
   std::optional<Saving> saving;
   Preferences preferences = Preferences::load();
+  /// Saves them when a file has opened, since the program may not live to do so.
+  std::optional<Job<bool>> remembering;
 
   /// Since the last frame.
   std::vector<KeyPress> keys;
@@ -109,7 +111,7 @@ struct Workspace {
     std::optional<Double3> marked;
   } plot;
 
-  FigureOptions figure{1920, 1440, 2};
+  FigureOptions figure{1920, 1440, 2}, movie_frame{1920, 1080, 2};
   MovieOptions movie_options;
   std::optional<FileRequest> file_request;
   FileDialogWork file_work{wake};
@@ -220,6 +222,8 @@ void copy_command(Workspace& workspace);
 std::string stem_of(const Workspace& workspace);
 /// Throws if `outputs` would replace the scene or a file of any layer.
 void spare_inputs(const Workspace& workspace, const std::vector<std::string>& outputs);
+/// The files that it spares.
+std::vector<std::string> inputs_of(const Workspace& workspace);
 
 /// The label that slices show there in a layer of labels, or null.
 const Label* label_at(Workspace& workspace, const Scene& scene, const Contents& contents, size_t layer, Double3 point);

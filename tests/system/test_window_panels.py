@@ -70,7 +70,12 @@ def test_presets_show_the_data_and_ones_own_are_kept_for_the_next_window(editor,
     other = open_window("builtin:gyroid:16", "--mode", "volume")
     other.choose("Presets", 'my "##%s"')
     other.saved = 9
-    assert ",".join(other.scene()["transfer"]) == CURVE
+    assert ",".join(other.scene()["transfer"]) == CURVE and other.says('Preset: my "##%s"')
+    other.find("preset: mri")
+    assert [other.scene()[key] for key in ("preset", "transfer")] == ["mri", None]
+    other.choose("Presets", 'my "##%s"')
+    other.choose("Presets", "Delete the preset")
+    wait_for(lambda: Path("state/inkvis/presets.json").read_text().strip() == "{}")
 
 
 def test_a_damaged_file_of_presets_is_named_and_left_alone(editor):

@@ -1,6 +1,7 @@
 """Reading and measuring in the real window: slices, their layouts, and the handles in the 3D view."""
 
 import csv
+import json
 from pathlib import Path
 
 import numpy as np
@@ -137,3 +138,25 @@ def test_the_crop_and_clip_handles_move_what_they_hold(open_window):
     moved = numbers(scene["clip-point"]) - numbers(before["clip-point"])
     assert moved[:2].tolist() == [0, 0] and moved[2] == pytest.approx(numbers(before["clip-point"])[2] / 4, rel=0.1)
     assert numbers(scene["clip-normal"]) == pytest.approx([0.707, 0, 0.707], abs=0.02)
+
+
+def test_measurements_keep_to_their_samples_when_the_unit_or_the_bin_changes(scan):
+    for name, value in (("measure", "10,20,20/30,20,20"), ("slab", 10), ("unit", "cm"), ("bin", 2)):
+        scan.find(name)
+        scan.do("type", value)
+        scan.do("key", "Return")
+    assert scan.says("2 cm") and scan.scene()["slab"] == pytest.approx(1)
+    assert numbers(scan.scene()["measure"].replace("/", ",")) == pytest.approx([1, 2, 2, 3, 2, 2])
+
+
+def test_work_that_an_opening_replaced_can_be_reopened(scan):
+    scan.click("Crop tab")
+    scan.fill("Last sample in j", "25")
+    before = scan.scene()
+    np.save("other.npy", distances((9, 9, 9), (4, 4, 4)))
+    scan.answer("ctrl+o", "other.npy")
+    assert scan.scene()["box"] is None
+    scan.find("reopen")
+    scan.answer("ctrl+s", "again")
+    wait_for(Path("again.json").exists)
+    assert before["box"] == "0:40,0:25,0:40" and json.loads(Path("again.json").read_text()) == before
