@@ -25,7 +25,9 @@ class Mesh {
 
   const MeshSpan& span() const { return span_; }
   /// What the writers take, of a mesh on the host. `colours` is empty, or has one for each vertex.
-  WorldMesh world(std::span<const Rgb> colours = {}, const MeshShare* share = nullptr) const { return {span_, geometry, colours, {}, spool_.get(), share}; }
+  WorldMesh world(std::span<const Rgb> colours = {}, const MeshShare* share = nullptr) const {
+    return {span_, geometry, colours, {}, spool_.get(), share};
+  }
   /// Of one on disk: gives up the memory that reading it has taken.
   void let_go() const {
     if (spool_) spool_->let_go();
