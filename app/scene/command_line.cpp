@@ -1,5 +1,7 @@
 #include "scene/command_line.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <filesystem>
 
@@ -57,7 +59,7 @@ std::vector<std::string> scene_arguments(const Scene& scene) {
       const std::string name(setting.name), text = setting.get(typed, layer);
       const bool is_usual = text == setting.get(name == "style" ? Scene{} : usual) && !(name == "time" && has_time);
       if (is_usual || (layer > 0 && setting.scope == Setting::Scope::view)) continue;
-      words.push_back(setting.kind != Setting::Kind::flag ? "--" + name + "=" + text
+      words.push_back(setting.kind != Setting::Kind::flag ? fmt::format("--{}={}", name, text)
                       : text == "true"                    ? "--" + name
                                                           : "--no-" + name);
     }

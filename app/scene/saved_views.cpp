@@ -70,6 +70,7 @@ Camera camera_of(const SavedView& saved, const Camera& present) {
 
 void look_from(View& view, std::string_view name) {
   std::vector<std::string> names;
+  names.reserve(view.views.size() + std::size(kNamedViews));
   for (const SavedView& saved : view.views) names.push_back(saved.name);
   for (const NamedView& side : kNamedViews) names.emplace_back(side.name);
   const size_t chosen = choose(names, name);

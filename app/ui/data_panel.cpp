@@ -18,6 +18,7 @@ bool data_panel(Scene& scene, size_t number, const VolumeInfo& info) {
     return combo(title, names, chosen) ? chosen : -1;
   };
   std::vector<std::string> arrays;
+  arrays.reserve(info.arrays.size());
   for (const ArrayInfo& one : info.arrays) arrays.push_back(one.name);
   bool wants_series = false;
   if (info.series.size() > 1) {

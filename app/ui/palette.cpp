@@ -1,5 +1,6 @@
 // Finds any command or setting by a part of its name, from the tables that declare them.
 #include <GLFW/glfw3.h>
+#include <fmt/core.h>
 
 #include <algorithm>
 
@@ -32,7 +33,7 @@ void offer_setting(Workspace& workspace, const Setting& setting, std::vector<Off
     offers.push_back({title, value == "true" ? "turn off" : "turn on", also, setter(to_text(value != "true"))});
   } else if (setting.kind == Setting::Kind::choice) {
     for (const std::string& choice : setting.choices)
-      offers.push_back({title + ": " + choice, choice == value ? "now" : "", also, setter(choice)});
+      offers.push_back({fmt::format("{}: {}", title, choice), choice == value ? "now" : "", also, setter(choice)});
   } else {
     offers.push_back({title + "…", value.empty() ? "--" + name : value, also, [&workspace, name, value] {
                         workspace.palette = {.typed = value, .editing = name};

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "base/clashes.hpp"
 #include "base/output_file.hpp"
 #include "base/text.hpp"
 #include "render/movie.hpp"

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "base/text.hpp"
 #include "scene/layers.hpp"
 #include "session/requests.hpp"
 #include "session/surface_report.hpp"

@@ -58,6 +58,7 @@ void views(Workspace& workspace, bool is_crowded) {
   if (!panes.slices.empty()) std::tie(shown, contents) = workspace.session.shown_layers();
   const ImVec2 density = ImGui::GetIO().DisplayFramebufferScale;
   std::vector<SliceRenderer::Wanted> wanted;
+  wanted.reserve(panes.slices.size());
   // A drag may just have turned them.
   const std::array<SliceView, 3> turned = slice_views(contents.lead().info.geometry.space, shown.view.slice.turn);
   const auto as_now = [&](const SliceView& slice) {

@@ -40,6 +40,21 @@ def test_an_array_looks_as_its_file_does_in_the_command(mode):
         assert np.abs(pixels - wanted).mean() < 0.5 and wanted[..., :3].std() > 5
 
 
+@pytest.mark.parametrize(
+    ("given", "text"),
+    [
+        ({"measure": [(2, 2, 2), (20, 9, 9)]}, {"measure": "2,2,2/20,9,9"}),
+        ({"measure": np.arange(12).reshape(2, 2, 3) * 2}, {"measure": "0,2,4/6,8,10;12,14,16/18,20,22"}),
+        ({"views": ["front", "low=10,-60"], "view": "low", "fit": "box"}, {"azimuth": 10, "elevation": -60}),
+        ({"slice": (1, 1, 0), "slab": 4.0}, {"slice": "1,1,0", "slab": "4"}),
+    ],
+)
+def test_the_settings_of_figures_take_python_values(given, text):
+    options = PLAIN | {"size": (240, 180)}
+    first, second, plain = (np.asarray(inkvis.render(ball(), 0, **options, **one)) for one in (given, text, {}))
+    assert np.array_equal(first, second) and not np.array_equal(first, plain)
+
+
 def test_layers_have_their_own_places_and_colours():
     other = {"data": inkvis.Volume(ball(), origin=(20, 0, 0)), "level": 0, "colour": "#0000ff"}
     pixels = seen(inkvis.render(ball(), 0, colour=(1, 0, 0), layers=[other], view="front", **PLAIN))

@@ -4,5 +4,5 @@
 #include "ui/window.hpp"
 
 /// Calls the window's own `run_window`.
-extern "C" void inkvis_run_window(const inkvis::Scene& scene, const std::string& scene_file,
+extern "C" void inkvis_run_window(const std::optional<inkvis::Scene>& scene, const std::string& scene_file,
                                   const inkvis::MachineOptions& machine, int width, int height);

@@ -4,8 +4,8 @@
 #include "cli/terminal.hpp"
 #include "python/window/entry.hpp"
 
-void inkvis::run_window(const Scene& scene, const std::string& scene_file, const MachineOptions& machine, int width,
-                        int height) {
+void inkvis::run_window(const std::optional<Scene>& scene, const std::string& scene_file, const MachineOptions& machine,
+                        int width, int height) {
   void* library = dlopen("$ORIGIN/libinkvis_window.so", RTLD_NOW);
   if (library == nullptr) {
     note(std::string("the window cannot be loaded: ") + dlerror());

@@ -4,6 +4,7 @@
 #include "volume/io/encodings.hpp"
 #include "volume/io/scanner.hpp"
 #include "volume/packed.hpp"
+#include "volume/placement.hpp"
 
 namespace inkvis::io {
 namespace {
