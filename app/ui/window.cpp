@@ -210,6 +210,8 @@ void run_loop(GLFWwindow* window, Workspace& workspace) {
       ImGui_ImplOpenGL3_NewFrame();
       const Stopwatch stopwatch;
       ImGui_ImplGlfw_NewFrame();
+      TappedKeys tapped;
+      for (const KeyPress& press : workspace.keys) tapped.add(press.key);
       ImGui::NewFrame();
       draw_frame(workspace);
       ImGui::Render();

@@ -1,6 +1,7 @@
 """The panels of the real window: the transfer editor, linked levels, the palette, and where everything lies."""
 
 import json
+import signal
 from pathlib import Path
 
 import numpy as np
@@ -121,6 +122,17 @@ def test_the_palette_finds_commands_and_settings_and_explains_a_mistake(window):
         "50% ##of it",
         0,
     ]
+
+
+def test_a_key_that_goes_down_and_up_between_two_frames_is_not_lost(window):
+    window.click("Level")
+    window.do("type", "0.256")
+    for key in ("BackSpace", "Return"):
+        window.process.send_signal(signal.SIGSTOP)
+        window.do("key", key, wait=False)
+        window.process.send_signal(signal.SIGCONT)
+        wait_for(window.is_idle)
+    assert window.scene()["iso"] == ["0.25"]
 
 
 def test_no_control_moves_with_the_mode_and_the_common_ones_need_no_scrolling(window):

@@ -71,7 +71,10 @@ class Window:
 
     def is_idle(self):
         before, _ = self.activity()
-        time.sleep(0.12)
+        time.sleep(0.06)
+        # The window also sleeps while it waits for a busy server.
+        subprocess.run(["xdotool", "getmouselocation"], capture_output=True, check=True)
+        time.sleep(0.06)
         return self.activity() == (before, False)
 
     def rests(self):
