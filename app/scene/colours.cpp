@@ -181,7 +181,8 @@ TransferTable tabulate(const std::vector<TransferPoint>& points, double density,
   if (values) {
     const double margin = std::max(values->high - values->low, 1e-4 * std::abs(values->high)) / 2;
     const Range near{std::max(range.low, values->low - margin), std::min(range.high, values->high + margin)};
-    if (near.low < near.high) range = near;
+    // Otherwise the table stays the same from one time step to the next.
+    if (near.low < near.high && range.high - range.low > 16 * margin) range = near;
   }
   TransferTable table{range.at(-1.0 / kBins), range.at(1 + 1.0 / kBins), {}};
   table.bins.reserve(kBins + 2);
