@@ -43,7 +43,7 @@ def test_an_array_looks_as_its_file_does_in_the_command(mode):
 @pytest.mark.parametrize(
     ("given", "text"),
     [
-        ({"measure": [(2, 2, 2), (20, 9, 9)]}, {"measure": "2,2,2/20,9,9"}),
+        ({"measure": [(5, 14, 18), (17, 15, 20)]}, {"measure": "5,14,18/17,15,20"}),
         ({"measure": np.arange(12).reshape(2, 2, 3) * 2}, {"measure": "0,2,4/6,8,10;12,14,16/18,20,22"}),
         ({"views": ["front", "low=10,-60"], "view": "low", "fit": "box"}, {"azimuth": 10, "elevation": -60}),
         ({"slice": (1, 1, 0), "slab": 4.0}, {"slice": "1,1,0", "slab": "4"}),

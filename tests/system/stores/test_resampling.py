@@ -281,7 +281,6 @@ def test_the_window_asks_how_many_samples(open_window):
     write_vtu("a.vtu")
     window = open_window("builtin:sphere:16")
     window.answer("ctrl+o", "a.vtu")
-    window.click(700, 362)  # Samples
-    window.answer("ctrl+a", "40")
+    window.fill("Samples", "40")
     wait_for(lambda: window.named("a.vtu - inkvis"))
     assert window.scene()["resample"] == "40"
