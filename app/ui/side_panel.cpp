@@ -18,6 +18,7 @@ namespace {
 void notes(const VolumeInfo& info) {
   if (info.notes.empty()) return;
   std::vector<std::string> all;
+  all.reserve(info.notes.size());
   for (const Note& note : info.notes) all.push_back(with_controls_to_try(note));
   push_font(small_font());
   ImGui::SetCursorPosY(ImGui::GetCursorPosY() - em(0.2F));
