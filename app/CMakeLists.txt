@@ -68,7 +68,7 @@ if(INKVIS_WITH_WINDOW)
   inkvis_layer(ui $<TARGET_NAME_IF_EXISTS:inkvis_lab> inkvis_gl inkvis_imgui glfw ${CMAKE_DL_LIBS})
   target_compile_definitions(inkvis_ui PRIVATE GLFW_INCLUDE_NONE)
   target_link_libraries(inkvis_ui PRIVATE $<TARGET_NAME_IF_EXISTS:PkgConfig::gio>)
-  set_source_files_properties(ui/portal.cpp PROPERTIES COMPILE_DEFINITIONS INKVIS_WITH_PORTAL=$<BOOL:${gio_FOUND}>)
+  set_source_files_properties(ui/portal.cpp PROPERTIES COMPILE_DEFINITIONS INKVIS_WITH_PORTAL=$<TARGET_EXISTS:PkgConfig::gio>)
 endif()
 
 inkvis_layer(cli $<TARGET_NAME_IF_EXISTS:inkvis_ui> $<TARGET_NAME_IF_EXISTS:inkvis_gl> $<TARGET_NAME_IF_EXISTS:inkvis_render>

@@ -34,7 +34,8 @@ if(INKVIS_WITH_WINDOW)
   target_sources(inkvis_shared PRIVATE window/loader.cpp)
   add_library(inkvis_window MODULE window/entry.cpp $<TARGET_OBJECTS:inkvis_ui>)
   inkvis_package_part(inkvis_window)
-  target_link_libraries(inkvis_window PRIVATE inkvis_shared inkvis_imgui glfw fmt::fmt TBB::tbb)
+  target_link_libraries(inkvis_window PRIVATE inkvis_shared inkvis_imgui glfw fmt::fmt TBB::tbb
+    $<TARGET_NAME_IF_EXISTS:PkgConfig::gio>)
   target_link_options(inkvis_window PRIVATE LINKER:--no-undefined)
 endif()
 
