@@ -46,6 +46,8 @@ inline float font_pixels(float units, [[maybe_unused]] float density) {
 }
 
 /// Newer versions spread a burst of events over several frames.
+constexpr bool kImGuiQueuesInput = IMGUI_VERSION_NUM >= 18700;
+
 inline bool input_pending() {
 #if IMGUI_VERSION_NUM >= 18700
   return !ImGui::GetCurrentContext()->InputEventsQueue.empty();

@@ -113,7 +113,8 @@ void draw_frame(Workspace& workspace) {
   dialogs(workspace);
   workspace.keys.clear();
   show_mistake();
-  workspace.animating = workspace.animating || input_pending() || workspace.session.playing;
+  workspace.animating =
+      workspace.animating || input_pending() || !workspace.buttons.is_empty() || workspace.session.playing;
 }
 
 }  // namespace inkvis::ui

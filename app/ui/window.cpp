@@ -126,9 +126,13 @@ class ImGuiSession {
     glfwSetWindowUserPointer(window, &workspace);
     glfwSetCharCallback(window, kStir);
     glfwSetCursorEnterCallback(window, kStir);
-    glfwSetCursorPosCallback(window, kStir);
+    glfwSetCursorPosCallback(window, [](GLFWwindow* source, double x, double y) {
+      of(source).buttons.move_to({static_cast<float>(x), static_cast<float>(y)});
+    });
     glfwSetFramebufferSizeCallback(window, kStir);
-    glfwSetMouseButtonCallback(window, kStir);
+    glfwSetMouseButtonCallback(window, [](GLFWwindow* source, int button, int action, int /*modifiers*/) {
+      of(source).buttons.add(button, action == GLFW_PRESS);
+    });
     glfwSetScrollCallback(window, kStir);
     glfwSetWindowContentScaleCallback(window, kStir);
     glfwSetWindowFocusCallback(window, kStir);
@@ -175,7 +179,8 @@ void present(GLFWwindow* window, int width, int height) {
   glfwSwapBuffers(window);
 }
 
-void sleep_until_stirred(std::optional<double> most_seconds) {
+/// Returns false if the time ran out first.
+bool sleep_until_stirred(std::optional<double> most_seconds) {
   const double start = glfwGetTime();
   while (!stirred.exchange(false)) {
     if (!most_seconds) {
@@ -183,9 +188,10 @@ void sleep_until_stirred(std::optional<double> most_seconds) {
     } else if (const double left = start + *most_seconds - glfwGetTime(); left > 0) {
       glfwWaitEventsTimeout(left);
     } else {
-      return;
+      return false;
     }
   }
+  return true;
 }
 
 void run_loop(GLFWwindow* window, Workspace& workspace) {
@@ -194,6 +200,7 @@ void run_loop(GLFWwindow* window, Workspace& workspace) {
   ShownFrame shown;
   uint64_t picture = 0;
   for (int frames_due = kFramesPerEvent; !workspace.quitting || workspace.is_writing();) {
+    const auto started = ButtonQueue::Clock::now();
     int width = 0, height = 0;
     glfwGetFramebufferSize(window, &width, &height);
     const bool hidden = width == 0 || height == 0 || glfwGetWindowAttrib(window, GLFW_ICONIFIED) != 0;
@@ -210,6 +217,7 @@ void run_loop(GLFWwindow* window, Workspace& workspace) {
       ImGui_ImplOpenGL3_NewFrame();
       const Stopwatch stopwatch;
       ImGui_ImplGlfw_NewFrame();
+      workspace.buttons.feed(ImGui::GetIO());
       TappedKeys tapped;
       for (const KeyPress& press : workspace.keys) tapped.add(press.key);
       ImGui::NewFrame();
@@ -225,14 +233,10 @@ void run_loop(GLFWwindow* window, Workspace& workspace) {
     }
 
     const std::optional<double> alarm = Alarm::take();
+    workspace.buttons.catch_up(started, glfwPollEvents);
+    const bool goes_on = workspace.quitting || (!hidden && (workspace.animating || --frames_due > 0));
     // Where the swap does not wait for the screen, the timeout keeps animation from spinning.
-    if (workspace.quitting || (!hidden && (workspace.animating || --frames_due > 0))) {
-      glfwWaitEventsTimeout(0.004);
-      if (workspace.animating) frames_due = kFramesPerEvent;
-    } else {
-      sleep_until_stirred(alarm);
-      frames_due = kFramesPerEvent;
-    }
+    if (sleep_until_stirred(goes_on ? 0.004 : alarm) || !goes_on || workspace.animating) frames_due = kFramesPerEvent;
   }
 }
 

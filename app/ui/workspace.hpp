@@ -8,6 +8,7 @@
 #include "session/figure_options.hpp"
 #include "session/measuring.hpp"
 #include "session/session.hpp"
+#include "ui/button_queue.hpp"
 #include "ui/file_request.hpp"
 #include "ui/label_list.hpp"
 #include "ui/own_presets.hpp"
@@ -67,6 +68,7 @@ struct Workspace {
 
   /// Since the last frame.
   std::vector<KeyPress> keys;
+  ButtonQueue buttons;
   /// Set by whatever needs another frame without any input.
   bool animating = false;
   /// This many frames go to the screen even if ImGui draws the same, since a texture or the screen itself has changed.

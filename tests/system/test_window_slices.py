@@ -42,6 +42,24 @@ def test_a_double_click_maximises_any_view_and_another_goes_back(scan):
     assert VIEWS & scan.controls().keys() == {"3D view"}
 
 
+def test_clicks_and_drags_that_come_during_one_slow_frame_all_count_where_they_were_made(scan):
+    with scan.stalled():
+        scan.double_click("Slice z", 0.42, 0.42)
+        scan.point_at("Status")
+    assert VIEWS & scan.controls().keys() == {"Slice z"}
+    with scan.stalled():
+        scan.drag("Slice z", round(5 * pixels_per_mm(scan)), 0)
+        scan.point_at("Status")
+    assert numbers(scan.scene()["crosshair"]) == pytest.approx([25, 20, 20], abs=0.2)
+
+
+def test_two_clicks_with_a_pause_between_them_are_no_double_click(scan):
+    scan.point_at("Slice z", 0.42, 0.42)
+    scan.do("click", 1)
+    scan.do("sleep", 0.5, "click", 1)
+    assert scan.controls().keys() >= VIEWS
+
+
 def test_the_wheel_steps_through_and_zooms_round_the_pointer_and_a_drag_pans(scan):
     assert scan.says("Axial · 21 / 41") and scan.says("10 mm")
     scan.wheel("Slice z", -3, 0.6, 0.4)

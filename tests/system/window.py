@@ -6,6 +6,7 @@ import ctypes
 import json
 import os
 import re
+import signal
 import subprocess
 import time
 from pathlib import Path
@@ -109,6 +110,16 @@ class Window:
     def double_click(self, name, *where):
         self.point_at(name, *where)
         self.do("sleep", 0.4, "click", "--repeat", 2, "--delay", 60, 1)
+
+    @contextlib.contextmanager
+    def stalled(self):
+        """What is done inside reaches the window all at once, as it does after a slow frame."""
+        self.process.send_signal(signal.SIGSTOP)
+        try:
+            yield
+        finally:
+            self.process.send_signal(signal.SIGCONT)
+        wait_for(self.is_idle)
 
     def drag(self, name, right, down, *where, button=1, key=None):
         x, y = self.place(name, *where)
