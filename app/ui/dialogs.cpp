@@ -125,6 +125,10 @@ void open_dialog(Workspace& workspace, Dialog dialog) {
   workspace.dialog = dialog;
   workspace.palette = {};
   workspace.typed_name.clear();
+  try {
+    if (dialog == Dialog::palette) workspace.own_presets = read_own_presets();
+  } catch (const Error&) {  // NOLINT(bugprone-empty-catch): the presets' own dialog names the damage.
+  }
   if (dialog != Dialog::presets) return;
   attempt(workspace, [&] { workspace.own_presets = read_own_presets(); });
   workspace.typed_name = own_preset_with(workspace.own_presets, workspace.layer().look.transfer);
@@ -137,7 +141,9 @@ void dialogs(Workspace& workspace) {
   const auto show = [&](Dialog dialog, const char* title, float width, const auto& body) {
     // The palette may have opened another.
     if (open == dialog &&
-        modal(title, em(width), [&] { return body(workspace); }, dialog == Dialog::palette) && workspace.dialog == open)
+        modal(
+            title, em(width), [&] { return body(workspace); }, dialog == Dialog::palette) &&
+        workspace.dialog == open)
       workspace.dialog = Dialog::none;
   };
   show(Dialog::help, "Mouse and keys", 62, help);

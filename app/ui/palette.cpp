@@ -42,6 +42,17 @@ void offer_setting(Workspace& workspace, const Setting& setting, std::vector<Off
   }
 }
 
+void offer_own_presets(Workspace& workspace, std::vector<Offer>& offers) {
+  for (const auto& [name, points] : workspace.own_presets) {
+    offers.push_back({"Preset: " + name, points == workspace.layer().look.transfer ? "now" : "your own", "",
+                      [&workspace, curve = points] {
+                        workspace.layer().look.transfer = curve;
+                        workspace.transfer = {};
+                        return true;
+                      }});
+  }
+}
+
 /// Those that have every word, and first those that have them in their titles.
 std::vector<Offer> offers_for(Workspace& workspace, const std::string& typed) {
   std::vector<Offer> offers;
@@ -50,8 +61,10 @@ std::vector<Offer> offers_for(Workspace& workspace, const std::string& typed) {
       offers.push_back(
           {command.label, command.shortcut, std::string(command.menu), [&] { return command.act(workspace), true; }});
   }
-  for (const Setting& setting : workspace.session.volume() ? inkvis::settings() : std::span<const Setting>())
-    offer_setting(workspace, setting, offers);
+  if (workspace.session.volume()) {
+    for (const Setting& setting : inkvis::settings()) offer_setting(workspace, setting, offers);
+    offer_own_presets(workspace, offers);
+  }
   const std::string query = lowered(trimmed(typed));
   const auto has_words = [&](const std::string& words) {
     return std::ranges::all_of(words_of(query),

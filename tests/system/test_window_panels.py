@@ -74,13 +74,16 @@ def test_presets_show_the_data_and_ones_own_are_kept_for_the_next_window(editor,
     assert ",".join(other.scene()["transfer"]) == CURVE and other.says('Preset: my "##%s"')
     other.find("preset: mri")
     assert [other.scene()[key] for key in ("preset", "transfer")] == ["mri", None]
-    other.choose("Presets", 'my "##%s"')
+    other.find("preset my")
+    assert ",".join(other.scene()["transfer"]) == CURVE
     other.choose("Presets", "Delete the preset")
     wait_for(lambda: Path("state/inkvis/presets.json").read_text().strip() == "{}")
 
 
 def test_a_damaged_file_of_presets_is_named_and_left_alone(editor):
     Path("state/inkvis/presets.json").write_text('{"a": ')
+    editor.find("preset: mri")
+    assert editor.says("Preset: mri") and not editor.says("presets.json")
     editor.click("Presets")
     assert editor.says("presets.json")
     editor.click("Close")
