@@ -87,6 +87,7 @@ void work_area(Workspace& workspace, ImRect rest) {
 
 void draw_frame(Workspace& workspace) {
   workspace.animating = false;
+  if (!std::exchange(workspace.is_drawing, false)) workspace.drawing_since = ImGui::GetTime();
   disturb_lab(workspace, ImGui::IsAnyItemActive());
   handle_keys(workspace);
   advance_work(workspace);

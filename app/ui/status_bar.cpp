@@ -10,6 +10,9 @@
 namespace inkvis::ui {
 namespace {
 
+/// A picture that is finished within this needs no mention.
+constexpr double kQuietSeconds = 0.5;
+
 struct StatusItem {
   std::string words;
   ImU32 colour = kMuted;
@@ -164,6 +167,8 @@ void status_bar(Workspace& workspace) {
   StatusItems right = !has_volume || work         ? StatusItems()
                       : workspace.shows_timings() ? timings(workspace)
                                                   : sizes(workspace);
+  if (workspace.is_drawing && !Alarm::is_before(workspace.drawing_since + kQuietSeconds))
+    right.insert(right.begin(), {"Drawing…", kText, "The 3D view is not final yet"});
   right.push_back(device_item(workspace));
   float start = std::max(end + em(1.2F) - margin - width_of(right), margin);
   draw_items(right, start, end);

@@ -10,12 +10,14 @@ namespace {
 void refresh(Workspace& workspace, const Scene& scene, const Contents& contents, ImVec2 pixels) {
   const float line_width = std::max(1.0F, em(1.0F / 16) * ImGui::GetIO().DisplayFramebufferScale.x);
   const uint64_t before = workspace.view.shown().number;
-  if (workspace.view.refresh(scene, contents,
-                             {static_cast<int>(pixels.x), static_cast<int>(pixels.y), line_width,
-                              ImGui::IsAnyMouseDown(), workspace.preferences.show_lab}))
-    workspace.animating = true;
-  if (workspace.view.shown().number == before && workspace.view.poll()) return;
-  disturb_lab(workspace, true);
+  const bool has_more = workspace.view.refresh(scene, contents,
+                                               {static_cast<int>(pixels.x), static_cast<int>(pixels.y), line_width,
+                                                ImGui::IsAnyMouseDown(), workspace.preferences.show_lab});
+  const bool is_busy = !workspace.view.poll();
+  if (has_more) workspace.animating = true;
+  // A picture that keeps up with a drag or with playing is not one to wait for.
+  workspace.is_drawing = (has_more || is_busy) && !ImGui::IsAnyMouseDown() && !workspace.session.playing;
+  if (workspace.view.shown().number != before || is_busy) disturb_lab(workspace, true);
 }
 
 void move_camera(Camera& camera, const RayCamera& view, ImRect area) {

@@ -73,6 +73,9 @@ struct Workspace {
   bool animating = false;
   /// This many frames go to the screen even if ImGui draws the same, since a texture or the screen itself has changed.
   int frames_to_present = 0;
+  /// Whether this frame shows a 3D picture that is out of date or still coarse, and since when frames have.
+  bool is_drawing = false;
+  double drawing_since = 0;
   /// The window closes once nothing is being written.
   bool quitting = false;
 

@@ -128,6 +128,15 @@ def test_pieces_are_selected_in_the_picture_or_the_table_and_then_removed_or_kep
     assert volume_left() == pytest.approx(4189, rel=0.04) and "drop-at" not in window.scene()
 
 
+def test_a_slow_picture_is_marked_until_it_is_final(open_window):
+    window = open_window("builtin:gyroid:128", "--backend", "cpu", "--threads", 1)
+    assert not window.says("Drawing…")
+    window.do("mousemove", *window.place("Volume"), "click", 1, wait=False)
+    wait_for(lambda: window.says("Drawing…"))
+    window.click("Mesh")
+    assert not window.says("Drawing…")
+
+
 def test_a_movie_can_be_cancelled_and_the_window_answers_meanwhile(window):
     # A frame that is a pipe holds the movie up, however fast the machine is.
     os.mkfifo("turn_0001.png")
