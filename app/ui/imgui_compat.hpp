@@ -8,7 +8,6 @@
 #include <imgui_internal.h>
 
 #include <cstdint>
-#include <vector>
 
 namespace inkvis::ui {
 
@@ -45,9 +44,10 @@ inline float font_pixels(float units, [[maybe_unused]] float density) {
 #endif
 }
 
-/// Newer versions spread a burst of events over several frames.
-constexpr bool kImGuiQueuesInput = IMGUI_VERSION_NUM >= 18700;
+/// Older versions only ask where the pointer is, and which buttons are down.
+inline constexpr bool kImGuiQueuesButtons = IMGUI_VERSION_NUM >= 18700;
 
+/// Newer versions spread a burst of events over several frames.
 inline bool input_pending() {
 #if IMGUI_VERSION_NUM >= 18700
   return !ImGui::GetCurrentContext()->InputEventsQueue.empty();
@@ -55,33 +55,6 @@ inline bool input_pending() {
   return false;
 #endif
 }
-
-/// Older versions only ask which keys are down, and so would miss one that went down and up during the last frame.
-/// This holds such keys down for as long as it lives.
-class TappedKeys {
- public:
-  TappedKeys() = default;
-  TappedKeys(const TappedKeys&) = delete;
-  TappedKeys& operator=(const TappedKeys&) = delete;
-#if IMGUI_VERSION_NUM >= 18700
-  ~TappedKeys() = default;
-  void add(int /*key*/) {}
-#else
-  ~TappedKeys() {
-    for (const int key : held_) ImGui::GetIO().KeysDown[key] = false;
-  }
-  void add(int key) {
-    ImGuiIO& io = ImGui::GetIO();
-    if (key < 0 || key >= IM_ARRAYSIZE(io.KeysDown) || io.KeysDown[key]) return;
-    io.KeysDown[key] = true;
-    io.KeysDownDuration[key] = -1;
-    held_.push_back(key);
-  }
-
- private:
-  std::vector<int> held_;
-#endif
-};
 
 /// Keeps the wheel over the last item from scrolling its window.
 inline void keep_wheel() {

@@ -115,7 +115,7 @@ void draw_frame(Workspace& workspace) {
   workspace.keys.clear();
   show_mistake();
   workspace.animating =
-      workspace.animating || input_pending() || !workspace.buttons.is_empty() || workspace.session.playing;
+      workspace.animating || input_pending() || !workspace.events.is_empty() || workspace.session.playing;
 }
 
 }  // namespace inkvis::ui

@@ -124,16 +124,14 @@ class ImGuiSession {
   /// Our own callbacks go first, so that ImGui's pass events on to them.
   ImGuiSession(GLFWwindow* window, Workspace& workspace) {
     glfwSetWindowUserPointer(window, &workspace);
-    glfwSetCharCallback(window, kStir);
     glfwSetCursorEnterCallback(window, kStir);
     glfwSetCursorPosCallback(window, [](GLFWwindow* source, double x, double y) {
-      of(source).buttons.move_to({static_cast<float>(x), static_cast<float>(y)});
+      of(source).events.move_to({static_cast<float>(x), static_cast<float>(y)});
     });
     glfwSetFramebufferSizeCallback(window, kStir);
     glfwSetMouseButtonCallback(window, [](GLFWwindow* source, int button, int action, int /*modifiers*/) {
-      of(source).buttons.add(button, action == GLFW_PRESS);
+      of(source).events.add_button(button, action == GLFW_PRESS);
     });
-    glfwSetScrollCallback(window, kStir);
     glfwSetWindowContentScaleCallback(window, kStir);
     glfwSetWindowFocusCallback(window, kStir);
     glfwSetWindowIconifyCallback(window, kStir);
@@ -153,6 +151,17 @@ class ImGuiSession {
     ImGui::CreateContext();
     ImGui::GetIO().IniFilename = nullptr;
     ImGui_ImplGlfw_InitForOpenGL(window, true);
+    // These take the place of ImGui's, which the queue calls in its own time.
+    glfwSetKeyCallback(window, [](GLFWwindow* source, int key, int scancode, int action, int modifiers) {
+      of(source).events.add_key(key, action, modifiers,
+                                [=] { ImGui_ImplGlfw_KeyCallback(source, key, scancode, action, modifiers); });
+    });
+    glfwSetCharCallback(window, [](GLFWwindow* source, unsigned code) {
+      of(source).events.add_character([=] { ImGui_ImplGlfw_CharCallback(source, code); });
+    });
+    glfwSetScrollCallback(window, [](GLFWwindow* source, double x, double y) {
+      of(source).events.add_wheel([=] { ImGui_ImplGlfw_ScrollCallback(source, x, y); });
+    });
     ImGui_ImplOpenGL3_Init("#version 450 core");
   }
   ImGuiSession(const ImGuiSession&) = delete;
@@ -200,7 +209,7 @@ void run_loop(GLFWwindow* window, Workspace& workspace) {
   ShownFrame shown;
   uint64_t picture = 0;
   for (int frames_due = kFramesPerEvent; !workspace.quitting || workspace.is_writing();) {
-    const auto started = ButtonQueue::Clock::now();
+    const auto started = InputQueue::Clock::now();
     int width = 0, height = 0;
     glfwGetFramebufferSize(window, &width, &height);
     const bool hidden = width == 0 || height == 0 || glfwGetWindowAttrib(window, GLFW_ICONIFIED) != 0;
@@ -217,9 +226,7 @@ void run_loop(GLFWwindow* window, Workspace& workspace) {
       ImGui_ImplOpenGL3_NewFrame();
       const Stopwatch stopwatch;
       ImGui_ImplGlfw_NewFrame();
-      workspace.buttons.feed(ImGui::GetIO());
-      TappedKeys tapped;
-      for (const KeyPress& press : workspace.keys) tapped.add(press.key);
+      workspace.events.feed();
       ImGui::NewFrame();
       draw_frame(workspace);
       ImGui::Render();
@@ -233,7 +240,7 @@ void run_loop(GLFWwindow* window, Workspace& workspace) {
     }
 
     const std::optional<double> alarm = Alarm::take();
-    workspace.buttons.catch_up(started, glfwPollEvents);
+    workspace.events.catch_up(started, glfwPollEvents);
     const bool goes_on = workspace.quitting || (!hidden && (workspace.animating || --frames_due > 0));
     // Where the swap does not wait for the screen, the timeout keeps animation from spinning.
     if (sleep_until_stirred(goes_on ? 0.004 : alarm) || !goes_on || workspace.animating) frames_due = kFramesPerEvent;

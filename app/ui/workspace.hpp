@@ -8,8 +8,8 @@
 #include "session/figure_options.hpp"
 #include "session/measuring.hpp"
 #include "session/session.hpp"
-#include "ui/button_queue.hpp"
 #include "ui/file_request.hpp"
+#include "ui/input_queue.hpp"
 #include "ui/label_list.hpp"
 #include "ui/own_presets.hpp"
 #include "ui/panels.hpp"
@@ -66,9 +66,9 @@ struct Workspace {
   /// Saves them when a file has opened, since the program may not live to do so.
   std::optional<Job<bool>> remembering;
 
-  /// Since the last frame.
+  InputQueue events;
+  /// Those of this frame.
   std::vector<KeyPress> keys;
-  ButtonQueue buttons;
   /// Set by whatever needs another frame without any input.
   bool animating = false;
   /// This many frames go to the screen even if ImGui draws the same, since a texture or the screen itself has changed.

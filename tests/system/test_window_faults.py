@@ -28,6 +28,16 @@ def test_a_minimised_window_finishes_its_picture_rests_and_comes_back(window):
     assert window.scene()["file"] == "builtin:sphere:24"
 
 
+def test_what_is_typed_during_one_slow_frame_arrives_in_order(window):
+    with window.stalled():
+        window.find("title")
+        window.do("type", "abxx")
+        window.do("key", "BackSpace", "BackSpace", "c", "Return")
+        window.answer("ctrl+s", "ahead.json")
+    assert wait_for(lambda: list(Path().glob("*.json"))) == [Path("ahead.json")]
+    assert json.loads(Path("ahead.json").read_text())["title"] == "abc"
+
+
 def test_quitting_waits_for_an_export(open_window):
     options = ["builtin:gyroid:100", "--smooth", 200]
     window = open_window(*options)
