@@ -44,15 +44,35 @@ inline float font_pixels(float units, [[maybe_unused]] float density) {
 #endif
 }
 
-/// Older versions only ask where the pointer is, and which buttons are down.
-inline constexpr bool kImGuiQueuesButtons = IMGUI_VERSION_NUM >= 18700;
-
-/// Newer versions spread a burst of events over several frames.
-inline bool input_pending() {
+/// These three go between the back end's NewFrame and ImGui's, and overrule what the back end has found.
+inline void set_pointer(ImVec2 position) {
 #if IMGUI_VERSION_NUM >= 18700
-  return !ImGui::GetCurrentContext()->InputEventsQueue.empty();
+  ImGui::GetIO().AddMousePosEvent(position.x, position.y);
 #else
-  return false;
+  ImGui::GetIO().MousePos = position;
+#endif
+}
+
+inline void set_button(int button, bool is_down) {
+#if IMGUI_VERSION_NUM >= 18700
+  ImGui::GetIO().AddMouseButtonEvent(button, is_down);
+#else
+  ImGui::GetIO().MouseDown[button] = is_down;
+#endif
+}
+
+/// Newer back ends ask which of them are down now, and not which were at the event.
+inline void set_modifiers([[maybe_unused]] bool control, [[maybe_unused]] bool shift) {
+#if IMGUI_VERSION_NUM >= 18900
+  ImGui::GetIO().AddKeyEvent(ImGuiMod_Ctrl, control);
+  ImGui::GetIO().AddKeyEvent(ImGuiMod_Shift, shift);
+#endif
+}
+
+/// Newer versions would otherwise spread a frame's events over several.
+inline void take_input_at_once() {
+#if IMGUI_VERSION_NUM >= 18700
+  ImGui::GetIO().ConfigInputTrickleEventQueue = false;
 #endif
 }
 

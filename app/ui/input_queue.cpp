@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <utility>
 
 namespace inkvis::ui {
 namespace {
@@ -15,7 +16,7 @@ constexpr int kFramesToFocus = 4;
 }  // namespace
 
 void InputQueue::add_button(int button, bool is_down) {
-  if (kImGuiQueuesButtons || button < 0 || button >= ImGuiMouseButton_COUNT) return;
+  if (button < 0 || button >= ImGuiMouseButton_COUNT) return;
   const Clock::time_point now = Clock::now();
   const bool is_quick = waiting_since_.value_or(now) - last_press_ < kDoubleClickTime;
   if (is_down) last_press_ = now;
@@ -27,8 +28,15 @@ void InputQueue::add_button(int button, bool is_down) {
 }
 
 void InputQueue::add_key(int key, int action, int modifiers, Delivery deliver) {
-  // A release never waits for long, since ImGui repeats a key that seems to be held.
-  if (action == GLFW_RELEASE || key >= GLFW_KEY_LEFT_SHIFT) return events_.push_back({.deliver = std::move(deliver)});
+  if (key >= GLFW_KEY_LEFT_SHIFT && key <= GLFW_KEY_RIGHT_SUPER) {
+    const auto note_and_deliver = [this, key, action, pass_on = std::move(deliver)] {
+      action == GLFW_RELEASE ? void(modifiers_.erase(key)) : void(modifiers_.insert(key));
+      pass_on();
+    };
+    return events_.push_back({.deliver = note_and_deliver, .is_alone = action != GLFW_REPEAT});
+  }
+  // A release does not wait for the focus, since ImGui repeats a key that seems to be held.
+  if (action == GLFW_RELEASE) return events_.push_back({.deliver = std::move(deliver)});
   const bool is_command = (modifiers & GLFW_MOD_CONTROL) != 0 || key == GLFW_KEY_ENTER || key == GLFW_KEY_KP_ENTER ||
                           key == GLFW_KEY_TAB || key == GLFW_KEY_ESCAPE;
   // Repeats may come faster than frames do, and must not pile up.
@@ -46,11 +54,11 @@ void InputQueue::catch_up(Clock::time_point since, void (*poll)()) {
 }
 
 void InputQueue::feed() {
-  ImGuiIO& io = ImGui::GetIO();
+  std::optional<ImVec2> pinned;
   frames_until_focus_ = std::max(frames_until_focus_ - 1, 0);
   for (bool is_first = true; !events_.empty(); is_first = false) {
     const Event& next = events_.front();
-    io.MousePos = next.position.value_or(io.MousePos);
+    pinned = next.position;
     // The pointer arrives a frame earlier, so that a press finds what it is on, and a drag reaches its end.
     const bool has_moved = next.position && ImLengthSqr(*next.position - fed_position_) > 0;
     if (has_moved || (next.is_alone && !is_first) || (next.needs_focus && frames_until_focus_ > 0)) break;
@@ -60,8 +68,12 @@ void InputQueue::feed() {
     events_.pop_front();
     if (ends_frame) break;
   }
-  fed_position_ = io.MousePos;
-  if (!kImGuiQueuesButtons) std::ranges::copy(is_down_, io.MouseDown);
+  fed_position_ = pinned.value_or(position_.value_or(fed_position_));
+  // It is set once more to let it go. After that the back end knows better, since the pointer may leave the window.
+  if (std::exchange(is_pinned_, pinned.has_value()) || pinned) set_pointer(fed_position_);
+  for (int button = 0; button < ImGuiMouseButton_COUNT; ++button) set_button(button, is_down_[button]);
+  set_modifiers(modifiers_.contains(GLFW_KEY_LEFT_CONTROL) || modifiers_.contains(GLFW_KEY_RIGHT_CONTROL),
+                modifiers_.contains(GLFW_KEY_LEFT_SHIFT) || modifiers_.contains(GLFW_KEY_RIGHT_SHIFT));
 }
 
 }  // namespace inkvis::ui

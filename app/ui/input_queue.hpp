@@ -7,6 +7,7 @@
 #include <deque>
 #include <functional>
 #include <optional>
+#include <set>
 
 #include "ui/imgui_compat.hpp"
 
@@ -46,8 +47,11 @@ class InputQueue {
   std::deque<Event> events_;
   int frames_until_focus_ = 0;
   std::array<bool, ImGuiMouseButton_COUNT> is_down_{};
+  /// Those keys that are down.
+  std::set<int> modifiers_;
   std::optional<ImVec2> position_;
   ImVec2 fed_position_;
+  bool is_pinned_ = false;
   Clock::time_point last_press_;
   std::optional<Clock::time_point> waiting_since_;
 };

@@ -114,8 +114,7 @@ void draw_frame(Workspace& workspace) {
   dialogs(workspace);
   workspace.keys.clear();
   show_mistake();
-  workspace.animating =
-      workspace.animating || input_pending() || !workspace.events.is_empty() || workspace.session.playing;
+  workspace.animating = workspace.animating || !workspace.events.is_empty() || workspace.session.playing;
 }
 
 }  // namespace inkvis::ui

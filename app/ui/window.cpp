@@ -129,9 +129,6 @@ class ImGuiSession {
       of(source).events.move_to({static_cast<float>(x), static_cast<float>(y)});
     });
     glfwSetFramebufferSizeCallback(window, kStir);
-    glfwSetMouseButtonCallback(window, [](GLFWwindow* source, int button, int action, int /*modifiers*/) {
-      of(source).events.add_button(button, action == GLFW_PRESS);
-    });
     glfwSetWindowContentScaleCallback(window, kStir);
     glfwSetWindowFocusCallback(window, kStir);
     glfwSetWindowIconifyCallback(window, kStir);
@@ -151,7 +148,11 @@ class ImGuiSession {
     ImGui::CreateContext();
     ImGui::GetIO().IniFilename = nullptr;
     ImGui_ImplGlfw_InitForOpenGL(window, true);
-    // These take the place of ImGui's, which the queue calls in its own time.
+    take_input_at_once();
+    // These take the place of ImGui's, and the queue passes their events on in its own time.
+    glfwSetMouseButtonCallback(window, [](GLFWwindow* source, int button, int action, int /*modifiers*/) {
+      of(source).events.add_button(button, action == GLFW_PRESS);
+    });
     glfwSetKeyCallback(window, [](GLFWwindow* source, int key, int scancode, int action, int modifiers) {
       of(source).events.add_key(key, action, modifiers,
                                 [=] { ImGui_ImplGlfw_KeyCallback(source, key, scancode, action, modifiers); });

@@ -53,6 +53,12 @@ def test_clicks_and_drags_that_come_during_one_slow_frame_all_count_where_they_w
     assert numbers(scan.scene()["crosshair"]) == pytest.approx([25, 20, 20], abs=0.2)
 
 
+def test_a_key_that_is_held_during_a_slow_frame_counts_for_the_wheel(scan):
+    with scan.stalled():
+        scan.wheel("Slice z", 2, key="ctrl")
+    assert scan.scene()["slice-zoom"] == pytest.approx(np.exp(0.36)) and scan.says("Axial · 21 / 41")
+
+
 def test_two_clicks_with_a_pause_between_them_are_no_double_click(scan):
     scan.point_at("Slice z", 0.42, 0.42)
     scan.do("click", 1)
