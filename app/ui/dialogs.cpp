@@ -141,9 +141,7 @@ void dialogs(Workspace& workspace) {
   const auto show = [&](Dialog dialog, const char* title, float width, const auto& body) {
     // The palette may have opened another.
     if (open == dialog &&
-        modal(
-            title, em(width), [&] { return body(workspace); }, dialog == Dialog::palette) &&
-        workspace.dialog == open)
+        modal(title, em(width), [&] { return body(workspace); }, dialog == Dialog::palette) && workspace.dialog == open)
       workspace.dialog = Dialog::none;
   };
   show(Dialog::help, "Mouse and keys", 62, help);
