@@ -45,14 +45,14 @@ struct SlicePixel {
     Corners corners = grid.corners(place.cell);
     if (corners.finite() && !grid.unless_hidden(place.cell, corners).finite()) return NAN;
     // A sample that has no share in the value may be missing, so it gives way to the one across the cell.
-    const float reach = is_nearest ? 0.5F : 1e-3F;
+    const float margin = is_nearest ? 0.5F : 1e-3F;
     INKVIS_UNROLL
     for (int along = 0; along < 3; ++along) {
       INKVIS_UNROLL
       for (int near = 0; near < 8; ++near) {
         const int far = near | 1 << along;
-        if (place.within[along] < reach) corners.v[far] = corners.v[near];
-        if (place.within[along] >= 1 - reach) corners.v[near] = corners.v[far];
+        if (place.within[along] < margin) corners.v[far] = corners.v[near];
+        if (place.within[along] >= 1 - margin) corners.v[near] = corners.v[far];
       }
     }
     return corners.finite() ? corners.value(place.within) : NAN;
