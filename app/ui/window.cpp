@@ -213,7 +213,11 @@ void run_loop(GLFWwindow* window, Workspace& workspace) {
     const auto started = InputQueue::Clock::now();
     int width = 0, height = 0;
     glfwGetFramebufferSize(window, &width, &height);
-    const bool hidden = width == 0 || height == 0 || glfwGetWindowAttrib(window, GLFW_ICONIFIED) != 0;
+    const bool is_minimised = glfwGetWindowAttrib(window, GLFW_ICONIFIED) != 0;
+    // What was asked for just before minimising still takes frames to begin, although they are not shown.
+    const bool has_orders = !workspace.events.is_empty() ||
+                            (workspace.file_request && workspace.file_request->stage == FileRequest::Stage::checking);
+    const bool hidden = width == 0 || height == 0 || (is_minimised && !has_orders);
     if (hidden) {
       advance_work(workspace);
       workspace.frames_to_present = 2;
@@ -234,7 +238,8 @@ void run_loop(GLFWwindow* window, Workspace& workspace) {
       publish_controls(stopwatch.milliseconds());
       if (const uint64_t number = workspace.view.shown().number; number != std::exchange(picture, number))
         workspace.frames_to_present = std::max(workspace.frames_to_present, 1);
-      if (shown.replace(*ImGui::GetDrawData()) || workspace.frames_to_present > 0) present(window, width, height);
+      if (!is_minimised && (shown.replace(*ImGui::GetDrawData()) || workspace.frames_to_present > 0))
+        present(window, width, height);
       workspace.frames_to_present = std::max(workspace.frames_to_present - 1, 0);
       const std::string named = workspace.session.volume() ? workspace.volume().name() + " - inkvis" : "inkvis";
       if (named != std::exchange(title, named)) glfwSetWindowTitle(window, title.c_str());

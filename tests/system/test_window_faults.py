@@ -19,8 +19,9 @@ def test_a_display_without_opengl_4_5_is_named(display, monkeypatch):
 
 
 def test_a_minimised_window_finishes_its_picture_rests_and_comes_back(window):
-    window.answer("ctrl+i", "p.png", wait=False)
-    window.set_minimised(True)
+    with window.stalled():
+        window.answer("ctrl+i", "p.png")
+        window.set_minimised(True)
     assert Image.open(wait_for(lambda: next(Path().glob("p.png"), None))).size == (1920, 1440)
     wait_for(window.is_idle)
     assert window.rests()

@@ -71,12 +71,13 @@ class Window:
         return int(fields[13]) + int(fields[14]), "R" in states
 
     def is_idle(self):
-        before, _ = self.activity()
+        (before, _), sleeps = self.activity(), self.sleeps()
         time.sleep(0.06)
         # The window also sleeps while it waits for a busy server.
         subprocess.run(["xdotool", "getmouselocation"], capture_output=True, check=True)
         time.sleep(0.06)
-        return self.activity() == (before, False)
+        # Frames that only wait to refine the picture take too little time to be counted, but each ends in a sleep.
+        return self.activity() == (before, False) and self.sleeps() - sleeps <= 2
 
     def rests(self):
         """For two seconds. A GPU driver's own threads take a tick now and then."""
