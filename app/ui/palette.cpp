@@ -32,8 +32,10 @@ void offer_setting(Workspace& workspace, const Setting& setting, std::vector<Off
   if (setting.kind == Setting::Kind::flag) {
     offers.push_back({title, value == "true" ? "turn off" : "turn on", also, setter(to_text(value != "true"))});
   } else if (setting.kind == Setting::Kind::choice) {
+    const bool is_hidden = setting.name == "preset" && !workspace.layer().look.transfer.empty();
     for (const std::string& choice : setting.choices)
-      offers.push_back({fmt::format("{}: {}", title, choice), choice == value ? "now" : "", also, setter(choice)});
+      offers.push_back(
+          {fmt::format("{}: {}", title, choice), choice == value && !is_hidden ? "now" : "", also, setter(choice)});
   } else {
     offers.push_back({title + "…", value.empty() ? "--" + name : value, also, [&workspace, name, value] {
                         workspace.palette = {.typed = value, .editing = name};
