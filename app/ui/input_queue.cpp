@@ -40,10 +40,10 @@ void InputQueue::add_key(int key, int action, int modifiers, Delivery deliver) {
   const bool is_command = (modifiers & GLFW_MOD_CONTROL) != 0 || key == GLFW_KEY_ENTER || key == GLFW_KEY_KP_ENTER ||
                           key == GLFW_KEY_TAB || key == GLFW_KEY_ESCAPE;
   // Repeats may come faster than frames do, and must not pile up.
-  const bool is_first = action == GLFW_PRESS;
+  const bool is_press = action == GLFW_PRESS;
   events_.push_back({.deliver = std::move(deliver),
-                     .is_alone = is_first && (is_command || key > GLFW_KEY_ESCAPE),
-                     .moves_focus = is_first && is_command,
+                     .is_alone = is_press && (is_command || key > GLFW_KEY_ESCAPE),
+                     .moves_focus = is_press && is_command,
                      .needs_focus = true});
 }
 

@@ -1,7 +1,6 @@
 """The panels of the real window: the transfer editor, linked levels, the palette, and where everything lies."""
 
 import json
-import signal
 from pathlib import Path
 
 import numpy as np
@@ -131,10 +130,8 @@ def test_a_key_that_goes_down_and_up_between_two_frames_is_not_lost(window):
     window.click("Level")
     window.do("type", "0.256")
     for key in ("BackSpace", "Return"):
-        window.process.send_signal(signal.SIGSTOP)
-        window.do("key", key, wait=False)
-        window.process.send_signal(signal.SIGCONT)
-        wait_for(window.is_idle)
+        with window.stalled():
+            window.do("key", key, wait=False)
     assert window.scene()["iso"] == ["0.25"]
 
 
