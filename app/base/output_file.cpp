@@ -17,6 +17,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
+std::function<void(const fs::path&)> watcher;
+
 fs::path temporary_beside(const fs::path& target) {
   // Processes on several hosts may write to one folder.
   return target.parent_path() / fmt::format(".inkvis-{}-{:08x}.part", getpid(), std::random_device()());
@@ -89,6 +91,7 @@ void OutputFile::commit() {
   if (descriptor_ >= 0) close();
   if (!in_place_ && rename(temporary_.c_str(), target_.c_str()) != 0) fail();
   temporary_.clear();
+  if (watcher) watcher(target_);
 }
 
 void OutputFile::fail() const {
@@ -98,6 +101,9 @@ void OutputFile::fail() const {
                                                                          : "choose another place";
   throw Error(fmt::format("{}: cannot write: {}; {}", path_.string(), std::strerror(code), advice));
 }
+
+OutputWatch::OutputWatch(std::function<void(const fs::path&)> tell) { watcher = std::move(tell); }
+OutputWatch::~OutputWatch() { watcher = nullptr; }
 
 void write_text_file(const fs::path& path, std::string_view text) {
   OutputFile file(path);

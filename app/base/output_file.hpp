@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <string>
 #include <string_view>
 
@@ -40,6 +41,16 @@ class OutputFile {
   std::filesystem::path temporary_;
   int descriptor_ = -1;
   bool in_place_ = false;
+};
+
+/// While it lives, `tell` hears of each file that takes its name, on the thread that wrote it. There may be one at a
+/// time, and nothing may be writing when it comes or goes.
+class OutputWatch {
+ public:
+  explicit OutputWatch(std::function<void(const std::filesystem::path&)> tell);
+  OutputWatch(const OutputWatch&) = delete;
+  OutputWatch& operator=(const OutputWatch&) = delete;
+  ~OutputWatch();
 };
 
 void write_text_file(const std::filesystem::path& path, std::string_view text);

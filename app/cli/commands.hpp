@@ -37,6 +37,9 @@ struct Invocation {
   bool size_given = false;
   std::optional<MovieOptions> movie;
 
+  /// serve
+  int port = 0;
+
   /// compare
   bool csv = false;
   bool sweep = false;
@@ -44,11 +47,17 @@ struct Invocation {
   /// With a size of 0 unless one was given.
   ArrayRecipe array;
   int repeats = 11;
+
+  /// Unset for the start screen. Options that say how to show something, but not what, are for the built-in field.
+  std::optional<Scene> scene_to_show() const {
+    return has_file || scene.layers.size() > 1 || !given_to[0].empty() ? std::optional(scene) : std::nullopt;
+  }
 };
 
 inline constexpr const char* kNoOpenGl = "this build has no OpenGL; install EGL, libpng and glad 2, and build again";
 
 void run_view(const Invocation& invocation);
+void run_serve(const Invocation& invocation);
 void run_info(const Invocation& invocation);
 void run_extract(const Invocation& invocation);
 void run_render(const Invocation& invocation);

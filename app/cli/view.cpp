@@ -8,7 +8,7 @@
 #include "cli/terminal.hpp"
 
 #if INKVIS_WITH_WINDOW
-#include "ui/window.hpp"
+#include "desktop/window.hpp"
 #endif
 
 namespace inkvis {
@@ -31,9 +31,7 @@ void run_view(const Invocation& invocation) {
 #if INKVIS_WITH_WINDOW
   try {
     const bool sized = invocation.size_given;
-    // Options that say how to show something, but not what, are for the built-in field.
-    const bool has_scene = invocation.has_file || invocation.scene.layers.size() > 1 || !invocation.given_to[0].empty();
-    run_window(has_scene ? std::optional(invocation.scene) : std::nullopt, invocation.scene_file, invocation.machine,
+    run_window(invocation.scene_to_show(), invocation.scene_file, invocation.machine,
                sized ? invocation.figure.width : 0, sized ? invocation.figure.height : 0);
   } catch (const NoDisplay& error) {
     render_instead(invocation, error.what());

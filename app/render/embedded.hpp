@@ -5,7 +5,7 @@
 
 namespace inkvis {
 
-/// A shader by its file name, or "regular-font" or "bold-font". Empty if there is none.
+/// A shader or the browser's page by its file name, or "regular-font" or "bold-font". Empty if there is none.
 std::string_view embedded_file(std::string_view name);
 
 }  // namespace inkvis

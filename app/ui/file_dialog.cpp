@@ -4,7 +4,6 @@
 #include "base/output_file.hpp"
 #include "base/text.hpp"
 #include "session/label_export.hpp"
-#include "ui/portal.hpp"
 #include "ui/workspace.hpp"
 
 namespace inkvis::ui {
@@ -153,9 +152,10 @@ bool show_options(Workspace& workspace, FileRequest& request) {
 
 bool ask_desktop(Workspace& workspace, FileRequest& request, std::string& path) {
   FileDialogWork& work = workspace.file_work;
-  const PortalRequest asked{request.title,  request.extensions,   request.suggested_name,
-                            request.folder, request.wants_folder, workspace.desktop.window};
-  work.desktop.want(true, [asked](Progress& progress) { return ask_portal(asked, progress); });
+  const FileQuestion asked{request.title, request.extensions, request.suggested_name, request.folder,
+                           request.wants_folder};
+  work.desktop.want(
+      true, [asked, &screen = workspace.screen](Progress& progress) { return screen.ask_for_file(asked, progress); });
   text("Waiting for the desktop's file dialog.", kMuted);
   const bool wants_own = button("Type a path or a URL instead");
   ImGui::SameLine();
@@ -183,9 +183,9 @@ void file_dialog(Workspace& workspace) {
     std::error_code error;
     enter_folder(request, beside_volume ? fs::absolute(workspace.layer().input.file, error).parent_path()
                                         : fs::current_path(error));
-    request.stage = work.uses_own || !may_have_portal() ? Stage::own
-                    : request.options                   ? Stage::options
-                                                        : Stage::desktop;
+    request.stage = work.uses_own || !workspace.screen.may_have_file_dialog() ? Stage::own
+                    : request.options                                         ? Stage::options
+                                                                              : Stage::desktop;
   }
   std::string path;
   const auto body = [&] {

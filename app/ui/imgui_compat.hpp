@@ -3,11 +3,11 @@
 
 #define IMGUI_DEFINE_MATH_OPERATORS
 #include <imgui.h>
-#include <imgui_impl_glfw.h>
 #include <imgui_impl_opengl3.h>
 #include <imgui_internal.h>
 
 #include <cstdint>
+#include <functional>
 
 namespace inkvis::ui {
 
@@ -62,10 +62,44 @@ inline void set_button(int button, bool is_down) {
 }
 
 /// Newer back ends ask which of them are down now, and not which were at the event.
-inline void set_modifiers([[maybe_unused]] bool control, [[maybe_unused]] bool shift) {
+inline void set_modifiers(bool control, bool shift) {
 #if IMGUI_VERSION_NUM >= 18900
   ImGui::GetIO().AddKeyEvent(ImGuiMod_Ctrl, control);
   ImGui::GetIO().AddKeyEvent(ImGuiMod_Shift, shift);
+#elif IMGUI_VERSION_NUM >= 18700
+  ImGui::GetIO().AddKeyEvent(ImGuiKey_ModCtrl, control);
+  ImGui::GetIO().AddKeyEvent(ImGuiKey_ModShift, shift);
+#else
+  ImGui::GetIO().KeyCtrl = control;
+  ImGui::GetIO().KeyShift = shift;
+#endif
+}
+
+/// These three are for a screen that has none of ImGui's back ends.
+inline void set_key(ImGuiKey key, bool is_down) {
+#if IMGUI_VERSION_NUM >= 18700
+  ImGui::GetIO().AddKeyEvent(key, is_down);
+#else
+  ImGui::GetIO().KeyMap[key] = key;
+  ImGui::GetIO().KeysDown[key] = is_down;
+#endif
+}
+
+inline void turn_wheel(float notches) {
+#if IMGUI_VERSION_NUM >= 18700
+  ImGui::GetIO().AddMouseWheelEvent(0, notches);
+#else
+  ImGui::GetIO().MouseWheel += notches;
+#endif
+}
+
+inline void send_copied_text_to(std::function<void(const char*)> take) {
+  static std::function<void(const char*)> taker;
+  taker = std::move(take);
+#if IMGUI_VERSION_NUM >= 19110
+  ImGui::GetPlatformIO().Platform_SetClipboardTextFn = [](ImGuiContext* /*context*/, const char* text) { taker(text); };
+#else
+  ImGui::GetIO().SetClipboardTextFn = [](void* /*data*/, const char* text) { taker(text); };
 #endif
 }
 

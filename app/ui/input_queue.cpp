@@ -47,7 +47,7 @@ void InputQueue::add_key(int key, int action, int modifiers, Delivery deliver) {
                      .needs_focus = true});
 }
 
-void InputQueue::catch_up(Clock::time_point since, void (*poll)()) {
+void InputQueue::catch_up(Clock::time_point since, const std::function<void()>& poll) {
   waiting_since_ = since;
   poll();
   waiting_since_.reset();

@@ -27,11 +27,14 @@ class InputQueue {
   void add_character(Delivery deliver) { events_.push_back({.deliver = std::move(deliver), .needs_focus = true}); }
   void add_wheel(Delivery deliver) { events_.push_back({.deliver = std::move(deliver)}); }
   /// Events carry no time. Those that `poll` adds have waited, and may have come at any time from `since` until now.
-  void catch_up(Clock::time_point since, void (*poll)());
+  void catch_up(Clock::time_point since, const std::function<void()>& poll);
 
   /// Call it between the back end's NewFrame and ImGui's.
   void feed();
   bool is_empty() const { return events_.empty(); }
+  size_t size() const { return events_.size(); }
+  /// Where the pointer went last.
+  std::optional<ImVec2> position() const { return position_; }
 
  private:
   struct Event {

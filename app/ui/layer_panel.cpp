@@ -91,7 +91,8 @@ void layer_buttons(Workspace& workspace) {
     return pressed;
   };
   if (button("Add…", em(3.9F), scene.layers.size() < kMaxLayers,
-             "Add a layer; dropping a file on the window does the same (Ctrl+L)"))
+             workspace.screen.is_local() ? "Add a layer; dropping a file on the window does the same (Ctrl+L)"
+                                         : "Add a layer (Ctrl+L)"))
     ask_to_add_layer(workspace);
   if (button("↑", em(1.8F), current > 0, "Move it up the list; in slices, later layers lie on top"))
     move_layer(scene, current, current - 1, frame_of_scene(session));

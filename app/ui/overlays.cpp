@@ -9,7 +9,7 @@
 namespace inkvis::ui {
 namespace {
 
-struct Screen {
+struct ViewOnScreen {
   RayCamera view;
   ImRect area;
 
@@ -62,7 +62,7 @@ struct Screen {
   }
 };
 
-void crop_handles(Workspace& workspace, const Screen& screen) {
+void crop_handles(Workspace& workspace, const ViewOnScreen& screen) {
   const Volume& volume = workspace.volume();
   const Geometry& geometry = volume.info.geometry;
   Box box = shown_box(workspace.layer(), volume);
@@ -85,7 +85,7 @@ void crop_handles(Workspace& workspace, const Screen& screen) {
   }
 }
 
-void clip_handles(View& view, const Screen& screen, double size) {
+void clip_handles(View& view, const ViewOnScreen& screen, double size) {
   const Double3 point = *view.clip_point;
   const Double3 normal = normalized(view.clip_normal);
   const Double3 tip = point + normal * size;
@@ -104,7 +104,7 @@ void badge(ImVec2 centre, ImU32 colour, const std::string& words) {
 }
 
 /// Draws the bounds of each, with its number in the table.
-void selected_pieces(const PieceTable& table, const Screen& screen) {
+void selected_pieces(const PieceTable& table, const ViewOnScreen& screen) {
   const SharedSurfaceSet set = table.set();
   for (const size_t entry : table.selected()) {
     const Piece& piece = set->measurements.value().pieces[entry].piece;
@@ -116,7 +116,7 @@ void selected_pieces(const PieceTable& table, const Screen& screen) {
 }
 
 /// Names each at its centroid.
-void selected_labels(Workspace& workspace, const Screen& screen) {
+void selected_labels(Workspace& workspace, const ViewOnScreen& screen) {
   constexpr size_t kMostNamed = 24;
   const SharedLabelSet& set = workspace.session.of_layer(workspace.session.current()).label_set();
   if (!set || workspace.labels.selected().size() > kMostNamed) return;
@@ -133,7 +133,7 @@ void selected_labels(Workspace& workspace, const Screen& screen) {
 }  // namespace
 
 void overlays(Workspace& workspace, const Scene& shown, const Contents& contents, ImRect area) {
-  const Screen screen{view_of(shown, contents, area.GetWidth() / area.GetHeight()), area};
+  const ViewOnScreen screen{view_of(shown, contents, area.GetWidth() / area.GetHeight()), area};
   WindowCanvas canvas(area, small_font());
   Scene marked = shown;
   marked.view.captions.orientation = true;

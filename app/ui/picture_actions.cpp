@@ -9,7 +9,6 @@
 #include "render/movie.hpp"
 #include "scene/command_line.hpp"
 #include "scene/layers.hpp"
-#include "ui/clipboard.hpp"
 #include "ui/workspace.hpp"
 
 namespace inkvis::ui {
@@ -116,8 +115,8 @@ void ask_to_save_movie(Workspace& workspace) {
 
 void copy_picture(Workspace& workspace) {
   attempt(workspace, [&] {
-    start_figure(workspace, "Copying the picture", [on_wayland = workspace.desktop.is_wayland](const Image& image) {
-      copy_png(png_of(image, "the clipboard"), on_wayland);
+    start_figure(workspace, "Copying the picture", [&screen = workspace.screen](const Image& image) {
+      screen.copy_png(png_of(image, "the clipboard"));
       return fmt::format("Copied the picture, {} × {} pixels", image.width, image.height);
     });
   });

@@ -44,7 +44,9 @@ void heading(Workspace& workspace) {
     if (ImGui::SmallButton("Add layer")) ask_to_add_layer(workspace);
     named("Add layer");
     ImGui::PopFont();
-    tooltip("Show another file with this one; dropping it on the window does the same (Ctrl+L)");
+    tooltip(workspace.screen.is_local()
+                ? "Show another file with this one; dropping it on the window does the same (Ctrl+L)"
+                : "Show another file with this one (Ctrl+L)");
     ImGui::SetCursorPos(start);
     push_font(bold_font());
     ImGui::TextUnformatted(

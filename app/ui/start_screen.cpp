@@ -15,7 +15,9 @@ void drop_zone(Workspace& workspace) {
   draw.AddRect(corner, corner + size, kLine, em(0.5F));
   named("Drop zone", {corner, corner + size});
   push_font(title_font());
-  draw_text(middle - ImVec2{0, em(2.1F)}, {0.5F, 0.5F}, kText, "Drop a volume, a folder or a scene here");
+  draw_text(middle - ImVec2{0, em(2.1F)}, {0.5F, 0.5F}, kText,
+            workspace.screen.is_local() ? "Drop a volume, a folder or a scene here"
+                                        : "Open a volume, a folder or a scene on the server");
   ImGui::PopFont();
   push_font(small_font());
   draw_text(middle - ImVec2{0, em(0.5F)}, {0.5F, 0.5F}, kMuted,

@@ -16,6 +16,7 @@
 #include "ui/piece_table.hpp"
 #include "ui/preferences.hpp"
 #include "ui/remedies.hpp"
+#include "ui/screen.hpp"
 #include "ui/thumbnail_set.hpp"
 
 namespace inkvis::ui {
@@ -37,27 +38,16 @@ struct Saving {
   std::future<std::string> result;
 };
 
-/// What the window must know of the desktop that it is on.
-struct Desktop {
-  bool is_wayland = false;
-  /// As PortalRequest::parent.
-  std::string window;
-};
-
 /// Null until the lab is first opened; lab_panel.cpp defines it.
 struct LabState;
 
 struct Workspace {
-  Workspace(ViewThread& given, const std::function<void()>& on_change, Desktop on)
-      : view(given),
-        wake(on_change),
-        desktop(std::move(on)),
-        session(given.device(), on_change, with_controls_to_try) {}
+  Workspace(Screen& on, ViewThread& given) : screen(on), view(given) {}
 
+  Screen& screen;
   ViewThread& view;
-  std::function<void()> wake;
-  Desktop desktop;
-  Session session;
+  std::function<void()> wake = [this] { screen.wake(); };
+  Session session{device(), wake, with_controls_to_try};
   SliceRenderer slices{device(), wake};
   Captioner captioner;
   std::shared_ptr<LabState> lab;

@@ -22,6 +22,10 @@ void* egl_function(const char* name) {
 }
 #define INKVIS_EGL(name) reinterpret_cast<decltype(&(name))>(egl_function(#name))
 
+constexpr EGLint kAttributes[] = {
+    EGL_CONTEXT_MAJOR_VERSION,           4,       EGL_CONTEXT_MINOR_VERSION, 5, EGL_CONTEXT_OPENGL_PROFILE_MASK,
+    EGL_CONTEXT_OPENGL_CORE_PROFILE_BIT, EGL_NONE};
+
 /// Best first.
 std::vector<EGLDisplay> candidate_displays(int cuda_ordinal) {
   const auto query_devices =
@@ -62,9 +66,6 @@ HeadlessContext::HeadlessContext(int cuda_ordinal) {
   // It is the newest of the functions that are used.
   if (egl_function("eglGetPlatformDisplay") == nullptr)
     throw Error("OpenGL needs EGL 1.5, which is not installed; install libegl1");
-  constexpr EGLint kAttributes[] = {
-      EGL_CONTEXT_MAJOR_VERSION,           4,       EGL_CONTEXT_MINOR_VERSION, 5, EGL_CONTEXT_OPENGL_PROFILE_MASK,
-      EGL_CONTEXT_OPENGL_CORE_PROFILE_BIT, EGL_NONE};
   for (EGLDisplay display : candidate_displays(cuda_ordinal)) {
     if (display == EGL_NO_DISPLAY || INKVIS_EGL(eglInitialize)(display, nullptr, nullptr) == EGL_FALSE) continue;
     INKVIS_EGL(eglBindAPI)(EGL_OPENGL_API);
@@ -81,6 +82,13 @@ HeadlessContext::HeadlessContext(int cuda_ordinal) {
   throw Error(
       "no device offers OpenGL 4.5 through EGL; update the graphics driver, or install Mesa (libegl-mesa0 and "
       "libgl1-mesa-dri)");
+}
+
+void HeadlessContext::hold_second(bool is_held) {
+  INKVIS_EGL(eglBindAPI)(EGL_OPENGL_API);
+  if (is_held) second_ = INKVIS_EGL(eglCreateContext)(display_, EGL_NO_CONFIG_KHR, context_, kAttributes);
+  INKVIS_EGL(eglMakeCurrent)(display_, EGL_NO_SURFACE, EGL_NO_SURFACE, is_held ? second_ : EGL_NO_CONTEXT);
+  if (!is_held) INKVIS_EGL(eglDestroyContext)(display_, second_);
 }
 
 HeadlessContext::~HeadlessContext() {

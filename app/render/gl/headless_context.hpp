@@ -13,9 +13,13 @@ class HeadlessContext {
   HeadlessContext& operator=(const HeadlessContext&) = delete;
   ~HeadlessContext();
 
+  /// Makes a second context, which shares this one's objects, current on another thread, or lets go of it.
+  void hold_second(bool is_held);
+
  private:
   void* display_ = nullptr;
   void* context_ = nullptr;
+  void* second_ = nullptr;
 };
 
 }  // namespace inkvis

@@ -105,7 +105,7 @@ bool ViewThread::poll() {
     shown_ = drawn_;
   }
   if (loan_.valid() && has_ended(loan_)) loan_.get();
-  return !frame_.valid() && !loan_.valid();
+  return !is_busy();
 }
 
 bool ViewThread::refresh(const Scene& scene, const Contents& contents, const ViewRenderer::Frame& frame) {

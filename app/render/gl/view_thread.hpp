@@ -52,6 +52,8 @@ class ViewThread {
 
   /// Takes in any work that has ended, and rethrows what that threw. Returns whether the thread is free.
   bool poll();
+  /// As of the last poll.
+  bool is_busy() const { return frame_.valid() || loan_.valid(); }
   /// Unless it is busy, it has the picture brought up to date, and waits a moment for that. It returns whether to call
   /// again soon. `scene` has its defaults resolved.
   bool refresh(const Scene& scene, const Contents& contents, const ViewRenderer::Frame& frame);

@@ -1,11 +1,11 @@
-#include "ui/clipboard.hpp"
+#include "desktop/clipboard.hpp"
 
 #include <csignal>
 #include <cstdio>
 
 #include "inkvis/core/error.hpp"
 
-namespace inkvis::ui {
+namespace inkvis {
 
 void copy_png(const std::string& bytes, bool on_wayland) {
   // Writing to a program that is not there must fail, and not end ours.
@@ -24,4 +24,4 @@ void copy_png(const std::string& bytes, bool on_wayland) {
                 ", or save the picture.");
 }
 
-}  // namespace inkvis::ui
+}  // namespace inkvis

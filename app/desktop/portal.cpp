@@ -1,4 +1,4 @@
-#include "ui/portal.hpp"
+#include "desktop/portal.hpp"
 
 #if INKVIS_WITH_PORTAL
 #include <gio/gio.h>
@@ -9,7 +9,7 @@
 
 #include "base/text.hpp"
 
-namespace inkvis::ui {
+namespace inkvis {
 namespace {
 
 /// Globs heed letter case, and files' endings come in either.
@@ -20,7 +20,7 @@ std::string glob_for(const std::string& extension) {
   return glob;
 }
 
-GVariant* options_of(const PortalRequest& request) {
+GVariant* options_of(const ui::FileQuestion& request) {
   GVariantDict options;
   g_variant_dict_init(&options, nullptr);
   g_variant_dict_insert(&options, "current_folder", "^ay", request.folder.c_str());
@@ -68,7 +68,7 @@ bool may_have_portal() {
   return std::getenv("DBUS_SESSION_BUS_ADDRESS") != nullptr && std::getenv("SSH_CONNECTION") == nullptr;
 }
 
-std::optional<std::string> ask_portal(const PortalRequest& request, Progress& progress) {
+std::optional<std::string> ask_portal(const ui::FileQuestion& request, const std::string& parent, Progress& progress) {
   constexpr const char* kPortal = "org.freedesktop.portal.Desktop";
   constexpr int kStartMilliseconds = 5000, kPollMilliseconds = 100;
   g_autoptr(GMainContext) context = g_main_context_new();
@@ -92,8 +92,8 @@ std::optional<std::string> ask_portal(const PortalRequest& request, Progress& pr
   g_autoptr(GVariant) reply = g_dbus_connection_call_sync(
       bus, kPortal, "/org/freedesktop/portal/desktop", "org.freedesktop.portal.FileChooser",
       request.suggested_name.empty() ? "OpenFile" : "SaveFile",
-      g_variant_new("(ss@a{sv})", request.parent.c_str(), request.title.c_str(), options_of(request)),
-      G_VARIANT_TYPE("(o)"), G_DBUS_CALL_FLAGS_NONE, kStartMilliseconds, cancelled, nullptr);
+      g_variant_new("(ss@a{sv})", parent.c_str(), request.title.c_str(), options_of(request)), G_VARIANT_TYPE("(o)"),
+      G_DBUS_CALL_FLAGS_NONE, kStartMilliseconds, cancelled, nullptr);
   const char* handle = "";
   if (reply != nullptr) g_variant_get(reply, "(&o)", &handle);
   g_autoptr(GSource) tick = g_timeout_source_new(kPollMilliseconds);
@@ -108,10 +108,11 @@ std::optional<std::string> ask_portal(const PortalRequest& request, Progress& pr
   return answers[handle];
 }
 
-}  // namespace inkvis::ui
+}  // namespace inkvis
 #else
-bool inkvis::ui::may_have_portal() { return false; }
-std::optional<std::string> inkvis::ui::ask_portal(const PortalRequest& /*request*/, Progress& /*progress*/) {
+bool inkvis::may_have_portal() { return false; }
+std::optional<std::string> inkvis::ask_portal(const ui::FileQuestion& /*request*/, const std::string& /*parent*/,
+                                              Progress& /*progress*/) {
   return std::nullopt;
 }
 #endif

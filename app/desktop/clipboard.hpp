@@ -3,9 +3,9 @@
 
 #include <string>
 
-namespace inkvis::ui {
+namespace inkvis {
 
 /// For any thread. Throws Error.
 void copy_png(const std::string& bytes, bool on_wayland);
 
-}  // namespace inkvis::ui
+}  // namespace inkvis
