@@ -29,6 +29,7 @@ dependencies:
   - glfw
   - glib
   - imgui
+  - libboost-headers
   - libegl-devel
   - libgl-devel
   - libopengl-devel

@@ -47,7 +47,7 @@ if(INKVIS_WITH_RENDER)
     cmake_path(GET shader FILENAME name)
     list(APPEND embedded ${name} ${shader})
   endforeach()
-  inkvis_embed(inkvis_render ${embedded} ${inkvis_fonts})
+  inkvis_embed(inkvis_render ${embedded} ${inkvis_fonts} page.html ${CMAKE_CURRENT_SOURCE_DIR}/serve/page.html)
   if(INKVIS_TRUETYPE)
     cmake_path(GET INKVIS_TRUETYPE PARENT_PATH folder)
     cmake_path(GET INKVIS_TRUETYPE FILENAME name)
@@ -65,16 +65,27 @@ if(INKVIS_WITH_OPENGL)
 endif()
 
 if(INKVIS_WITH_WINDOW)
-  inkvis_layer(ui $<TARGET_NAME_IF_EXISTS:inkvis_lab> inkvis_gl inkvis_imgui glfw ${CMAKE_DL_LIBS})
-  target_compile_definitions(inkvis_ui PRIVATE GLFW_INCLUDE_NONE)
-  target_link_libraries(inkvis_ui PRIVATE $<TARGET_NAME_IF_EXISTS:PkgConfig::gio>)
-  set_source_files_properties(ui/portal.cpp PROPERTIES COMPILE_DEFINITIONS INKVIS_WITH_PORTAL=$<TARGET_EXISTS:PkgConfig::gio>)
+  inkvis_layer(ui $<TARGET_NAME_IF_EXISTS:inkvis_lab> inkvis_gl inkvis_imgui ${CMAKE_DL_LIBS})
+  # The panels take only the numbers of keys from GLFW, and so run on a machine without X11.
+  get_target_property(glfw_headers glfw INTERFACE_INCLUDE_DIRECTORIES)
+  target_include_directories(inkvis_ui SYSTEM PUBLIC ${glfw_headers})
+  target_compile_definitions(inkvis_ui PUBLIC GLFW_INCLUDE_NONE)
+  inkvis_layer(desktop inkvis_ui glfw)
+  target_link_libraries(inkvis_desktop PRIVATE $<TARGET_NAME_IF_EXISTS:PkgConfig::gio>)
+  set_source_files_properties(desktop/portal.cpp PROPERTIES COMPILE_DEFINITIONS INKVIS_WITH_PORTAL=$<TARGET_EXISTS:PkgConfig::gio>)
 endif()
 
-inkvis_layer(cli $<TARGET_NAME_IF_EXISTS:inkvis_ui> $<TARGET_NAME_IF_EXISTS:inkvis_gl> $<TARGET_NAME_IF_EXISTS:inkvis_render>
+if(INKVIS_WITH_SERVE)
+  inkvis_layer(serve inkvis_ui PkgConfig::turbojpeg)
+  target_include_directories(inkvis_serve SYSTEM PRIVATE ${INKVIS_BEAST_HEADERS})
+  set_source_files_properties(serve/server.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+endif()
+
+inkvis_layer(cli $<TARGET_NAME_IF_EXISTS:inkvis_serve> $<TARGET_NAME_IF_EXISTS:inkvis_desktop> $<TARGET_NAME_IF_EXISTS:inkvis_gl> $<TARGET_NAME_IF_EXISTS:inkvis_render>
   $<TARGET_NAME_IF_EXISTS:inkvis_lab> inkvis_session CLI11::CLI11)
 target_compile_definitions(inkvis_cli PRIVATE INKVIS_VERSION="${PROJECT_VERSION}" INKVIS_WITH_RENDER=$<BOOL:${INKVIS_WITH_RENDER}>
-  INKVIS_WITH_OPENGL=$<BOOL:${INKVIS_WITH_OPENGL}> INKVIS_WITH_WINDOW=$<BOOL:${INKVIS_WITH_WINDOW}>)
+  INKVIS_WITH_OPENGL=$<BOOL:${INKVIS_WITH_OPENGL}> INKVIS_WITH_WINDOW=$<BOOL:${INKVIS_WITH_WINDOW}>
+  INKVIS_WITH_SERVE=$<BOOL:${INKVIS_WITH_SERVE}>)
 
 add_executable(inkvis main.cpp)
 inkvis_configure(inkvis)

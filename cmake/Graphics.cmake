@@ -1,8 +1,9 @@
-# Finds what `render`, OpenGL and the window need. It sets INKVIS_WITH_RENDER, INKVIS_WITH_OPENGL and INKVIS_WITH_WINDOW,
+# Finds what `render`, OpenGL, the window and `serve` need. It sets INKVIS_WITH_RENDER, _OPENGL, _WINDOW and _SERVE,
 # each of which needs those before it.
 set(INKVIS_WITH_RENDER OFF)
 set(INKVIS_WITH_OPENGL OFF)
 set(INKVIS_WITH_WINDOW OFF)
+set(INKVIS_WITH_SERVE OFF)
 
 find_package(PNG QUIET)
 if(NOT TARGET PNG::PNG)
@@ -58,6 +59,7 @@ find_package(PkgConfig QUIET)
 option(INKVIS_PORTAL "Use the desktop's own file dialog, through GIO" ON)
 if(PkgConfig_FOUND)
   pkg_check_modules(imgui QUIET IMPORTED_TARGET imgui)
+  pkg_check_modules(turbojpeg QUIET IMPORTED_TARGET libturbojpeg)
   if(INKVIS_PORTAL)
     pkg_check_modules(gio QUIET IMPORTED_TARGET gio-2.0>=2.64)
   endif()
@@ -77,4 +79,11 @@ else()
   add_library(inkvis_imgui INTERFACE)
   target_include_directories(inkvis_imgui SYSTEM INTERFACE ${INKVIS_IMGUI_HEADERS} ${INKVIS_IMGUI_BACKENDS})
   target_link_libraries(inkvis_imgui INTERFACE $<IF:$<TARGET_EXISTS:PkgConfig::imgui>,PkgConfig::imgui,${INKVIS_IMGUI_LIBRARY}>)
+endif()
+
+find_path(INKVIS_BEAST_HEADERS boost/beast.hpp)
+if(INKVIS_WITH_WINDOW AND INKVIS_BEAST_HEADERS AND turbojpeg_FOUND)
+  set(INKVIS_WITH_SERVE ON)
+else()
+  inkvis_left_out("Boost.Beast, libturbojpeg or a part of the window" "there is no `serve`")
 endif()

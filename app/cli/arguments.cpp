@@ -54,6 +54,13 @@ class Parser {
     add_scene(render, Group::picture)->required();
     add_render(render);
 
+    CLI::App& serve = command("serve", "Show the window in a browser; needs no display", run_serve);
+    add_scene(serve, Group::picture)->description("What to show; without it, a start screen");
+    serve.add_option("--port", invocation_.port, "The port on 127.0.0.1; 0, the default, picks a free one")
+        ->type_name("N")
+        ->check(CLI::Range(0, 65535));
+    text(serve, "--save-scene", "FILE.json", "Where to keep the scene at the end", invocation_.save_scene);
+
     CLI::App& compare = command("compare", "Race the compaction strategies", run_compare);
     add_compare(compare);
 
@@ -74,13 +81,14 @@ class Parser {
       throw UsageError(error.what());
     }
     const CLI::App* chosen = app_.get_subcommands().empty() ? &app_ : app_.get_subcommands()[0];
-    const std::string subcommand = chosen == &app_ ? "" : chosen->get_name();
+    // Options mean to `serve` what they do to the window.
+    const std::string subcommand = chosen == &app_ || chosen->get_name() == "serve" ? "" : chosen->get_name();
     layers_[0].file = file_;
     invocation_.has_file = !file_.empty();
     build_scene(invocation_, layers_, view_, subcommand);
     if (movie_kind_) invocation_.movie.emplace(movie_).kind = *movie_kind_;
     if (const std::string& volume = invocation_.scene.first().input.file;
-        chosen != &app_ && is_scene_file(file_) && invocation_.scene.first().visible && is_path(volume) &&
+        !subcommand.empty() && is_scene_file(file_) && invocation_.scene.first().visible && is_path(volume) &&
         !std::filesystem::exists(volume)) {
       throw Error(file_ + ": its volume is no longer at " + volume +
                   "; correct \"file\" in the scene, or open the scene in the window to find it");

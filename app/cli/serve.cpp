@@ -1,0 +1,63 @@
+// inkvis serve: the window's controls, in a browser.
+#include <fmt/chrono.h>
+#include <pwd.h>
+#include <unistd.h>
+
+#include <climits>
+#include <filesystem>
+
+#include "cli/terminal.hpp"
+#include "scene/command_line.hpp"
+#include "scene/scene_file.hpp"
+
+#if INKVIS_WITH_SERVE
+#include "serve/browser.hpp"
+#include "ui/preferences.hpp"
+
+namespace inkvis {
+namespace {
+
+void announce(int port, const std::string& token) {
+  char host[HOST_NAME_MAX + 1] = {};
+  gethostname(host, HOST_NAME_MAX);
+  const passwd* user = getpwuid(getuid());
+  note(fmt::format("from another machine, first run this there: ssh -N -L {0}:127.0.0.1:{0} {1}", port,
+                   shell_word(user != nullptr ? fmt::format("{}@{}", user->pw_name, host) : host)));
+  note("open the address in a browser. Ctrl-C ends the session, and keeps its scene");
+  print(fmt::format("http://127.0.0.1:{}/?token={}\n", port, token));
+}
+
+/// Where it is wanted, or else under a new name in the state folder, or else here.
+void keep_scene(const Scene& scene, const std::string& wanted) {
+  const std::string name = fmt::format("served-{:%Y%m%d-%H%M%S}-{}.json", fmt::gmtime(std::time(nullptr)), getpid());
+  for (const std::string& path : {wanted, ui::state_folder() + "/" + name, name}) {
+    if (path.empty()) continue;
+    try {
+      write_scene(scene, path);
+      return note("the scene was saved as " + path);
+    } catch (const std::exception& error) {
+      note(error.what());
+    }
+  }
+}
+
+}  // namespace
+
+void run_serve(const Invocation& invocation) {
+  // Any other fault of a file is shown in the page, which may have a remedy for it.
+  if (const std::string& file = invocation.scene.first().input.file;
+      invocation.scene_file.empty() && is_path(file) && !std::filesystem::exists(file))
+    throw Error(file + ": there is no such file or folder on this machine; check the name");
+  check_output(invocation.save_scene, {".json"});
+  check_clashes({}, invocation, files_named_in(invocation.scene));
+  serve::run_in_browser(invocation.scene_to_show(), invocation.scene_file, invocation.machine,
+                        {invocation.port, std::getenv("INKVIS_ENDS_WITH_STDIN") != nullptr, announce,
+                         [&](const Scene& scene) { keep_scene(scene, invocation.save_scene); }});
+}
+
+}  // namespace inkvis
+#else
+void inkvis::run_serve(const Invocation& /*invocation*/) {
+  throw Error("this build cannot serve; install Boost, libturbojpeg and what the window needs, and build again");
+}
+#endif
