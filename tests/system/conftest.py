@@ -144,3 +144,24 @@ def window(open_window):
     yield opened
     opened.do("key", "ctrl+q", wait=False)
     assert opened.process.wait(30) == 0
+
+
+@pytest.fixture
+def serve(monkeypatch):
+    from serving import Served  # Only these tests need its WebSocket library.
+
+    monkeypatch.delenv("DISPLAY", raising=False)
+    started = []
+
+    def start(*arguments):
+        started.append(Served(PROGRAM, *arguments))
+        return started[-1]
+
+    yield start
+    for one in started:
+        one.kill()
+
+
+@pytest.fixture
+def served(serve, balls):
+    return serve(balls)

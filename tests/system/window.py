@@ -5,54 +5,23 @@ import contextlib
 import ctypes
 import json
 import os
-import re
 import signal
 import subprocess
 import time
 from pathlib import Path
 
 import numpy as np
+from application import Application, wait_for
 from PIL import ImageGrab
 
 
-def wait_for(condition, seconds=60):
-    deadline = time.monotonic() + seconds
-    while not (result := condition()):
-        assert time.monotonic() < deadline
-        time.sleep(0.05)
-    return result
-
-
-class Window:
+class Window(Application):
     def __init__(self, command, title, size="1280x720", **options):
-        self.list = Path("controls.state").absolute()
-        self.list.unlink(missing_ok=True)
-        environment = os.environ | {"INKVIS_CONTROLS": str(self.list)}
-        self.process = subprocess.Popen(list(map(str, [*command, "--size", size])), env=environment, **options)
+        super().__init__([*command, "--size", size], **options)
         self.saved = 0
         self.id = wait_for(lambda: self.named(title))
         wait_for(self.list.exists)
         self.do("windowfocus", self.id, "mousemove", 800, 10)
-
-    def state(self):
-        return json.loads(self.list.read_text())
-
-    def controls(self):
-        return self.state()["controls"]
-
-    def says(self, words):
-        """The first text that has them."""
-        return next((text for text in self.state()["texts"] if words in text), None)
-
-    def area(self, name):
-        try:
-            return wait_for(lambda: self.controls().get(name), seconds=20)
-        except AssertionError:
-            raise AssertionError(f"{name!r} is not among {list(self.controls())}") from None
-
-    def place(self, name, across=0.5, down=0.5):
-        left, top, right, bottom = self.area(name)
-        return round(left + across * (right - left)), round(top + down * (bottom - top))
 
     def picture(self, name):
         left, top, right, bottom = map(int, self.area(name))
@@ -62,14 +31,6 @@ class Window:
     def named(title):
         return subprocess.run(["xdotool", "search", "--name", title], capture_output=True, text=True).stdout.strip()
 
-    def activity(self):
-        fields = Path(f"/proc/{self.process.pid}/stat").read_text().split()
-        states = []
-        for task in Path(f"/proc/{self.process.pid}/task").glob("*/stat"):
-            with contextlib.suppress(FileNotFoundError, ProcessLookupError):  # The thread has just ended.
-                states.append(task.read_text().split()[2])
-        return int(fields[13]) + int(fields[14]), "R" in states
-
     def is_idle(self):
         (before, _), sleeps = self.activity(), self.sleeps()
         time.sleep(0.06)
@@ -78,17 +39,6 @@ class Window:
         time.sleep(0.06)
         # Frames that only wait to refine the picture take too little time to be counted, but each ends in a sleep.
         return self.activity() == (before, False) and self.sleeps() - sleeps <= 2
-
-    def rests(self):
-        """For two seconds. A GPU driver's own threads take a tick now and then."""
-        before, _ = self.activity()
-        time.sleep(2)
-        return self.activity()[0] - before <= 2
-
-    def sleeps(self):
-        """How often the thread that draws has gone to sleep."""
-        status = Path(f"/proc/{self.process.pid}/status").read_text()
-        return int(re.search(r"^voluntary_ctxt_switches:\s*(\d+)", status, re.MULTILINE)[1])
 
     def do(self, *words, wait=True):
         subprocess.run(["xdotool", *map(str, words)], check=True)
