@@ -68,7 +68,9 @@ def main(wheel: str, folder: str, nvcc: str) -> None:
         (root,) = Path(scratch).iterdir()
         (licences,) = root.glob("*.dist-info/licenses")
         bundled = {package_of(library) for library in root.glob("*.libs/*")}
-        found = [*debian_licences(bundled | set(DEBIAN_PARTS)), *python_licences()]
+        # The package of Boost's headers has their version in its name.
+        boost = {output_of("dpkg-query", "--search", "/usr/include/boost/beast.hpp").partition(":")[0]}
+        found = [*debian_licences(bundled | boost | set(DEBIAN_PARTS)), *python_licences()]
         (licences / "bundled").mkdir()
         for name, text in [*found, *(cuda_licences(Path(nvcc)) if nvcc else [])]:
             (licences / "bundled" / f"{name.replace(':', '_')}.txt").write_bytes(text)

@@ -21,7 +21,7 @@ add_library(inkvis_shared SHARED ${sources})
 inkvis_package_part(inkvis_shared)
 set_target_properties(inkvis_shared PROPERTIES OUTPUT_NAME inkvis)
 target_link_libraries(inkvis_shared PRIVATE inkvis_cli ${CMAKE_DL_LIBS})
-foreach(name core compute kernels base volume mesh engine scene session lab render glad gl cli)
+foreach(name core compute kernels base volume mesh engine scene session lab render glad gl ui serve cli)
   set_target_properties(inkvis_shared PROPERTIES LINK_LIBRARY_OVERRIDE_inkvis_${name} WHOLE_ARCHIVE)
 endforeach()
 
@@ -32,7 +32,7 @@ target_link_libraries(inkvis_command PRIVATE inkvis_shared)
 
 if(INKVIS_WITH_WINDOW)
   target_sources(inkvis_shared PRIVATE window/loader.cpp)
-  add_library(inkvis_window MODULE window/entry.cpp $<TARGET_OBJECTS:inkvis_ui>)
+  add_library(inkvis_window MODULE window/entry.cpp $<TARGET_OBJECTS:inkvis_desktop>)
   inkvis_package_part(inkvis_window)
   target_link_libraries(inkvis_window PRIVATE inkvis_shared inkvis_imgui glfw fmt::fmt TBB::tbb
     $<TARGET_NAME_IF_EXISTS:PkgConfig::gio>)

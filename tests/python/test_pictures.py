@@ -1,11 +1,15 @@
 """render and show."""
 
+import http.client
 import io
 import os
 import shutil
+import socket
 import subprocess
 import sys
+import tempfile
 import time
+import urllib.parse
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -84,13 +88,44 @@ def test_a_picture_saves_and_displays_the_same_pixels():
         assert np.array_equal(image.open(file).convert("RGBA"), picture)
 
 
-def test_show_gives_a_picture_in_a_notebook_or_without_a_display(monkeypatch):
+def test_show_gives_a_picture_without_a_display(monkeypatch):
     monkeypatch.delenv("DISPLAY", raising=False), monkeypatch.delenv("WAYLAND_DISPLAY", raising=False)
     with pytest.warns(UserWarning, match="no display"):
         assert inkvis.show(ball(), 0, size=(40, 30)).size == (40, 30)
+
+
+def is_listening(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
+def test_show_embeds_the_page_in_a_notebook_until_it_is_closed(monkeypatch, tmp_path):
     monkeypatch.setitem(sys.modules, "ipykernel", None)
-    monkeypatch.setenv("DISPLAY", "unused")
-    assert inkvis.show(ball(), 0).size == (800, 600)
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+    viewer = inkvis.show(ball(), 0, size=(900, 500))
+    address = urllib.parse.urlsplit(viewer.url)
+    assert f'<iframe src="{viewer.url}" title="inkvis" width="900" height="500"' in viewer._repr_html_()
+    assert address.query not in repr(viewer)
+    connection = http.client.HTTPConnection(address.netloc)
+    connection.request("GET", "/?" + address.query)
+    assert b"<canvas>" in connection.getresponse().read()
+    with pytest.warns(UserWarning, match=f"port {address.port} cannot be used"):
+        assert inkvis.show(ball(), 0, port=address.port).size == (800, 600)
+    viewer.close()
+    assert not is_listening(address.port) and not list(tmp_path.glob("inkvis-*"))
+
+
+def test_a_notebooks_viewer_ends_with_a_kernel_that_is_killed(tmp_path):
+    code = "import inkvis, os, sys; sys.modules['ipykernel'] = None; print(inkvis.show('builtin:sphere:8').url, flush=True)"
+    environment = os.environ | {"TMPDIR": str(tmp_path)}
+    done = subprocess.run(
+        [sys.executable, "-c", code + "; os.kill(os.getpid(), 9)"], capture_output=True, env=environment
+    )
+    port, deadline = urllib.parse.urlsplit(done.stdout.decode()).port, time.monotonic() + 30
+    assert port and done.returncode == -9
+    while is_listening(port):
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
 
 
 def test_show_checks_its_keywords_and_leaves_no_file_if_the_display_is_gone(monkeypatch):

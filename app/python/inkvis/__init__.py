@@ -18,6 +18,7 @@ from inkvis._labels import LabelRow, LabelSurfaces, label_surfaces
 from inkvis._mesh import Measures, Mesh, PieceMeasures
 from inkvis._pictures import Picture, render
 from inkvis._skimage import marching_cubes
+from inkvis._viewer import Viewer
 from inkvis._volume import OpenedVolume, Volume
 from inkvis._volume import open as open  # It is left out of __all__, so that `import *` keeps Python's own.
 from inkvis._window import show
@@ -31,6 +32,7 @@ __all__ = [
     "OpenedVolume",
     "Picture",
     "PieceMeasures",
+    "Viewer",
     "Volume",
     "isosurface",
     "label_surfaces",

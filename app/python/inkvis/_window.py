@@ -1,5 +1,6 @@
-"""Opens the window on volumes. It runs in a process of its own, so that nothing in it can end the interpreter."""
+"""Shows volumes in the window or a notebook. Either runs in a process of its own, so that nothing in it can end the interpreter."""
 
+import operator
 import os
 import pathlib
 import subprocess
@@ -14,6 +15,7 @@ from inkvis import _core, _keywords
 from inkvis._layer import Layer
 from inkvis._machine import Backend, Machine
 from inkvis._pictures import Picture, checked_layers, checked_size, render
+from inkvis._viewer import CannotServe, Viewer
 from inkvis._volume import OpenedVolume, Volume
 
 COMMAND = os.path.join(os.path.dirname(_core.__file__), "inkvis-command")
@@ -61,20 +63,25 @@ def _words_of(layer: Layer, spare_path: pathlib.Path) -> list[str]:
     return [data, *(f"--{name}={text}" for name, text in settings.items() if text)]
 
 
-def _ran_window(layers: list[Layer], size: tuple[int, int] | None, machine: Machine) -> bool:
-    """False if there is no display that it can open on."""
-    _core.check_layers([(layer.data if isinstance(layer.data, str) else "array", layer.settings) for layer in layers])
-    if not (os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")):
-        return False
-    words = [COMMAND, f"--backend={machine.backend}"]
+def _command_words(layers: list[Layer], machine: Machine, folder: str) -> list[str]:
+    """All but the command and its subcommand. Arrays are written into the folder."""
+    words = [f"--backend={machine.backend}"]
     words += [] if machine.device is None else [f"--device={machine.device}"]
     words += [f"--threads={machine.threads}"] if machine.threads else []
-    words += [] if size is None else ["--size={}x{}".format(*checked_size(size))]
+    for number, layer in enumerate(layers):
+        name = "array.nrrd" if len(layers) == 1 else f"array {number + 1}.nrrd"
+        # In one folder, numbered files would pass for a time series.
+        words += ["--layer"] * (number > 0) + _words_of(layer, pathlib.Path(tempfile.mkdtemp(dir=folder), name))
+    return words
+
+
+def _ran_window(layers: list[Layer], size: tuple[int, int] | None, machine: Machine) -> bool:
+    """False if there is no display that it can open on."""
+    if not (os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")):
+        return False
+    words = [COMMAND] + ([] if size is None else ["--size={}x{}".format(*checked_size(size))])
     with tempfile.TemporaryDirectory(prefix="inkvis-") as folder:
-        for number, layer in enumerate(layers):
-            name = "array.nrrd" if len(layers) == 1 else f"array {number + 1}.nrrd"
-            # In one folder, numbered files would pass for a time series.
-            words += ["--layer"] * (number > 0) + _words_of(layer, pathlib.Path(tempfile.mkdtemp(dir=folder), name))
+        words += _command_words(layers, machine, folder)
         environment = os.environ | {"INKVIS_WINDOW_ONLY": "1"}
         result = subprocess.run(words, stdin=subprocess.DEVNULL, stderr=subprocess.PIPE, env=environment, check=False)
     if result.returncode not in (0, _NO_WINDOW):
@@ -89,20 +96,35 @@ def show(
     *,
     size: tuple[int, int] | None = None,
     layers: list[Any] | tuple[Any, ...] = (),
+    port: int = 0,
     backend: Backend = "auto",
     device: int | None = None,
     threads: int | None = None,
     **keywords: Any,
-) -> Picture | None:
+) -> Viewer | Picture | None:
     """Opens the inkvis window on a volume, and returns when it is closed. The arguments are those of `render`.
 
-    In a notebook it returns a Picture instead, and so it does, with a warning, where there is no display. An array
-    reaches the window through a temporary file, so a scene that is saved there cannot open it again.
+    In a notebook it returns a Viewer at once, which embeds the same controls. That listens on `port`, which must be
+    forwarded if the notebook runs on another machine than the browser; 0 picks a free one. Where neither can be shown,
+    it returns a Picture, with a warning. An array reaches them through a temporary file, so a scene that is saved
+    there cannot open it again.
     """
-    if "ipykernel" not in sys.modules:
-        shown = checked_layers(volume, {"level": level, **keywords}, layers, "show")
-        if _ran_window(shown, size, Machine.of(backend, device, threads)):
-            return None
+    shown = checked_layers(volume, {"level": level, **keywords}, layers, "show")
+    _core.check_layers([(layer.data if isinstance(layer.data, str) else "array", layer.settings) for layer in shown])
+    machine = Machine.of(backend, device, threads)
+    if not 0 <= operator.index(port) <= 65535:
+        raise ValueError(f"port is {port}; give a number from 0 to 65535")
+    if "ipykernel" in sys.modules:
+        try:
+            return Viewer(
+                lambda folder: [COMMAND, "serve", f"--port={port}", *_command_words(shown, machine, folder)],
+                None if size is None else checked_size(size),
+            )
+        except CannotServe as error:
+            warnings.warn(f"{error}. So show() returns a picture", stacklevel=2)
+    elif _ran_window(shown, size, machine):
+        return None
+    else:
         warnings.warn("there is no display that a window can open on, so show() returns a picture", stacklevel=2)
     options: dict[str, Any] = {"backend": backend, "device": device, "threads": threads, **keywords}
     return render(volume, level, size=size or (800, 600), layers=layers, **options)
