@@ -25,7 +25,7 @@ def covers(frame: Frame, x: int, y: int) -> bool:
 
 
 def drag(name: str, served: Served, port: int, strokes: int, moves: int, pause_seconds: float) -> None:
-    """Each move takes the level one pixel further. Its answer is the first frame that has it and changes the 3D view."""
+    """Each move takes the level a pixel on. Its answer is the first frame that has it and changes the 3D view."""
     client = Client(served, SIZE, port)
     client.settle()
     x, y = served.place("Histogram")

@@ -116,7 +116,7 @@ def test_show_embeds_the_page_in_a_notebook_until_it_is_closed(monkeypatch, tmp_
 
 
 def test_a_notebooks_viewer_ends_with_a_kernel_that_is_killed(tmp_path):
-    code = "import inkvis, os, sys; sys.modules['ipykernel'] = None; print(inkvis.show('builtin:sphere:8').url, flush=True)"
+    code = "import inkvis, os, sys; sys.modules['ipykernel'] = 0; print(inkvis.show('builtin:sphere:8').url, flush=1)"
     environment = os.environ | {"TMPDIR": str(tmp_path)}
     done = subprocess.run(
         [sys.executable, "-c", code + "; os.kill(os.getpid(), 9)"], capture_output=True, env=environment

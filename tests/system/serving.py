@@ -42,7 +42,7 @@ class Served(Application):
         return socket.create_connection(("127.0.0.1", self.port), timeout=20)
 
     def is_quiet(self):
-        """Whether the thread that draws and sends stays asleep, and no other works, for longer than any of its timers."""
+        """Whether the thread that draws and sends stays asleep past its timers, and no other works."""
         before = self.sleeps(), self.activity()[0]
         time.sleep(0.4)
         ticks, is_running = self.activity()

@@ -15,7 +15,8 @@ import pytest
 from application import wait_for
 from conftest import run
 
-websocket = pytest.importorskip("websocket")
+pytest.importorskip("websocket")
+import websocket
 from serving import Client, Tunnel
 
 UPGRADE = {

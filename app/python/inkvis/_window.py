@@ -1,4 +1,4 @@
-"""Shows volumes in the window or a notebook. Either runs in a process of its own, so that nothing in it can end the interpreter."""
+"""Shows volumes in the window or a notebook, from another process, so that nothing there can end the interpreter."""
 
 import operator
 import os
