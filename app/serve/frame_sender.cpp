@@ -24,8 +24,7 @@ void FrameSender::send() {
   if (now < due_at().value_or(Time::max())) return;
   std::vector<Patch> patches;
   if (std::exchange(is_new_, false)) {
-    source_.read_colours(coder_.next_picture(source_.width(), source_.height()));
-    patches = coder_.changes(pacer_.budget());
+    patches = coder_.changes(readback_.read(source_), source_.width(), source_.height(), pacer_.budget());
     if (patches.empty()) return;
     changed_at_ = now;
   } else {

@@ -1,7 +1,7 @@
 // Keeps one page's picture up with a framebuffer, as fast as the link allows.
 #pragma once
 
-#include "render/gl/objects.hpp"
+#include "render/gl/readback.hpp"
 #include "serve/link_pacer.hpp"
 #include "serve/picture_coder.hpp"
 #include "serve/server.hpp"
@@ -38,6 +38,7 @@ class FrameSender {
   Server& server_;
   uint64_t page_;
   const gl::Framebuffer& source_;
+  gl::Readback readback_;
   LinkPacer pacer_;
   PictureCoder coder_;
   bool is_new_ = false;

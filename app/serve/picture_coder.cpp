@@ -73,18 +73,6 @@ std::string jpeg_of(const Image& image, int quality) {
 
 }  // namespace
 
-std::span<uint32_t> PictureCoder::next_picture(int width, int height) {
-  if (width != width_ || height != height_) {
-    width_ = width;
-    height_ = height;
-    picture_.clear();
-    cells_.assign(size_t(columns()) * parts_of(height, kCellHeight), Cell::changed);
-  }
-  std::swap(picture_, earlier_);
-  picture_.resize(size_t(width) * height);
-  return picture_;
-}
-
 int PictureCoder::columns() const { return parts_of(width_, kCellWidth); }
 
 bool PictureCoder::has_changed(int column, int row) const {
@@ -126,7 +114,13 @@ size_t PictureCoder::encode(std::span<Patch> patches, int shrink, int quality) c
   return bytes;
 }
 
-std::vector<Patch> PictureCoder::changes(size_t budget) {
+std::vector<Patch> PictureCoder::changes(std::span<const uint32_t> picture, int width, int height, size_t budget) {
+  earlier_ = std::exchange(picture_, picture);
+  if (width != width_ || height != height_) {
+    width_ = width;
+    height_ = height;
+    cells_.assign(size_t(columns()) * parts_of(height, kCellHeight), Cell::changed);
+  }
   tbb::parallel_for(0, static_cast<int>(cells_.size()), [&](int i) {
     if (cells_[i] != Cell::changed && has_changed(i % columns(), i / columns())) cells_[i] = Cell::changed;
   });

@@ -12,11 +12,10 @@ namespace inkvis::serve {
 /// It works in cells of the picture. Each result is to be drawn over all earlier ones. A `budget` is in bytes.
 class PictureCoder {
  public:
-  /// Room for the next picture. Rows run from the bottom up, red is the lowest byte, and the highest is ignored.
-  std::span<uint32_t> next_picture(int width, int height);
-  /// Once that is filled: the cells that differ from the picture before, as well as the budget allows. They pass it by
-  /// at most a quarter, unless they are at their coarsest.
-  std::vector<Patch> changes(size_t budget);
+  /// The cells that differ from the picture before, as well as the budget allows. They pass it by at most a quarter,
+  /// unless they are at their coarsest. Rows run from the bottom up, red is the lowest byte, and the highest is
+  /// ignored. The picture must last until the next such call has returned.
+  std::vector<Patch> changes(std::span<const uint32_t> picture, int width, int height, size_t budget);
 
   bool is_exact() const;
   /// Exact patches for some of the cells that are not, and for at least one.
@@ -37,7 +36,7 @@ class PictureCoder {
   size_t encode(std::span<Patch> patches, int shrink, int quality) const;
 
   int width_ = 0, height_ = 0;
-  std::vector<uint32_t> picture_, earlier_;
+  std::span<const uint32_t> picture_, earlier_;
   std::vector<Cell> cells_;
   /// The place on the ladder of qualities that suited the last picture.
   size_t rung_ = 0;

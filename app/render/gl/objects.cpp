@@ -102,14 +102,9 @@ void Framebuffer::copy_to(const Framebuffer& other, GLbitfield what) const {
 
 std::vector<uint32_t> Framebuffer::read_colours() const {
   std::vector<uint32_t> colours(static_cast<size_t>(width_) * height_);
-  read_colours(colours);
-  return colours;
-}
-
-void Framebuffer::read_colours(std::span<uint32_t> colours) const {
   bind();
-  glReadnPixels(0, 0, width_, height_, GL_RGBA, GL_UNSIGNED_BYTE, static_cast<GLsizei>(colours.size_bytes()),
-                colours.data());
+  glReadPixels(0, 0, width_, height_, GL_RGBA, GL_UNSIGNED_BYTE, colours.data());
+  return colours;
 }
 
 Timed::Timed(const Object& query) {

@@ -3,7 +3,6 @@
 
 #include <glad/gl.h>
 
-#include <span>
 #include <string_view>
 #include <utility>
 #include <vector>
@@ -66,7 +65,6 @@ class Framebuffer {
   GLuint texture() const { return colour_; }
   /// Rows run from the bottom up; red is the lowest byte.
   std::vector<uint32_t> read_colours() const;
-  void read_colours(std::span<uint32_t> colours) const;
 
  private:
   int samples_;
