@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include "cli/idle_options.hpp"
+#include "cli/reference.hpp"
 #include "cli/remedies.hpp"
 #include "cli/scene_words.hpp"
 #include "cli/teamwork.hpp"
@@ -35,8 +36,9 @@ class Parser {
     app_.require_subcommand(0, 1);
     app_.get_formatter()->column_width(38);
     app_.footer(
-        "FILE is a volume, a folder of slices, a Zarr store or its URL, a scene (.json), or builtin:NAME[:SIZE] with\n"
-        "one of vortex, gyroid, sphere, marschner-lobb and noise. `inkvis SUBCOMMAND --help` lists more options.");
+        "FILE is a volume, a folder of slices, a Zarr store or its URL, a scene (.json), or "
+        "builtin:NAME[:SIZE[:PERIODS]]\n"
+        "with one of vortex, gyroid, sphere, marschner-lobb and noise. `inkvis SUBCOMMAND --help` lists more options.");
     add_scene(app_, Group::picture)->description("What to show; without it, a start screen");
     add_size(app_, "Size of the window");
 
@@ -56,9 +58,7 @@ class Parser {
 
     CLI::App& serve = command("serve", "Show the window in a browser; needs no display", run_serve);
     add_scene(serve, Group::picture)->description("What to show; without it, a start screen");
-    serve.add_option("--port", invocation_.port, "The port on 127.0.0.1; 0, the default, picks a free one")
-        ->type_name("N")
-        ->check(CLI::Range(0, 65535));
+    counted(serve, "--port", invocation_.port, 0, 65535, "The port on 127.0.0.1; 0, the default, picks a free one");
     text(serve, "--save-scene", "FILE.json", "Where to keep the scene at the end", invocation_.save_scene);
 
     CLI::App& compare = command("compare", "Race the compaction strategies", run_compare);
@@ -66,6 +66,8 @@ class Parser {
 
     CLI::App& devices = command("devices", "List GPUs and the OpenGL renderer, and test interop", run_devices);
     add_machine(devices);
+    command("reference", "Print every flag and scene key, as Markdown",
+            [this](const Invocation& /*invocation*/) { print(reference_page(other_flags())); });
     for (CLI::App* app : {&info, &extract, &compare, &devices}) app->add_flag("--json", invocation_.json, "Print JSON");
     compare.get_option("--csv")->excludes("--json");
     for (CLI::App* app : {&extract, &render})
@@ -99,24 +101,48 @@ class Parser {
     note_all(idle_options(invocation_, subcommand));
     if (invocation_.team != nullptr && !join_team(invocation_, subcommand)) return 0;
     if (invocation_.machine.threads > 0) limit_threads(invocation_.machine.threads);
-    (chosen == &app_ ? run_view : runners_.at(chosen))(invocation_);
+    chosen == &app_ ? run_view(invocation_) : runners_.at(chosen)(invocation_);
     return 0;
   }
 
   bool has_memory_limit() const { return invocation_.machine.memory_limit != kNoLimit; }
 
  private:
-  using Runner = void (*)(const Invocation&);
+  using Runner = std::function<void(const Invocation&)>;
 
   CLI::App& command(const char* name, const char* help, Runner runner) {
     CLI::App* app = app_.add_subcommand(name, help);
-    runners_[app] = runner;
+    runners_[app] = std::move(runner);
     return *app;
   }
 
   static CLI::Option* text(CLI::App& app, const char* flag, const char* placeholder, const char* help,
                            std::string& value) {
     return app.add_option(flag, value, help)->type_name(placeholder);
+  }
+
+  template <class T>
+  static CLI::Option* counted(CLI::App& app, const char* flag, T& value, uint64_t least, uint64_t most,
+                              const std::string& help) {
+    return app.add_option(flag, value, help + ". From " + grouped(least) + " to " + grouped(most))
+        ->type_name("N")
+        ->check(CLI::Range(least, most).description(""));
+  }
+
+  std::vector<OtherFlag> other_flags() const {
+    std::vector<const CLI::App*> apps = app_.get_subcommands([](const CLI::App* /*app*/) { return true; });
+    apps.insert(apps.begin(), &app_);
+    std::vector<OtherFlag> flags;
+    for (const CLI::App* app : apps) {
+      for (const CLI::Option* option : app->get_options()) {
+        const std::string name = option->get_single_name();
+        if (option->get_positional() || option->get_group().empty() || name == "help" || find_setting(name) != nullptr)
+          continue;
+        flags.push_back({"--" + name + (option->get_expected_min() > 0 ? " " + option->get_type_name() : ""),
+                         option->get_description(), app == &app_ ? "" : app->get_name()});
+      }
+    }
+    return flags;
   }
 
   /// `take` may throw UsageError.
@@ -156,17 +182,15 @@ class Parser {
          "The picture; for a movie, numbered PNGs or a .mp4, .mkv, .webm, .mov or .gif", invocation_.output)
         ->required();
     add_size(app, "Size of the picture; 1280x960 by default");
-    app.add_option("--supersample", invocation_.figure.supersample, "Draw this many times as large, and average")
-        ->check(CLI::Range(1, 8));
-    app.add_option("--samples", invocation_.figure.samples, "Rays per pixel in the traced modes")
-        ->check(CLI::Range(1, 65536));
+    counted(app, "--supersample", invocation_.figure.supersample, 1, 8, "Draw this many times as large, and average");
+    counted(app, "--samples", invocation_.figure.samples, 1, 65536, "Rays per pixel in the traced modes");
     text(app, "--profile", "FILE.csv", "Write the values along the last length of --measure", invocation_.table);
     CLI::Option* movie =
         choice(app, "--movie", "Play the time steps, orbit, sweep the level, or fly through the saved views",
                {"time", "turntable", "level", "views"},
                [this](size_t i) { movie_kind_ = static_cast<MovieOptions::Kind>(i); });
-    app.add_option("--frames", movie_.frames, "Frames of the movie")->check(CLI::Range(1, 1000000))->needs(movie);
-    app.add_option("--fps", movie_.per_second, "Frames per second of a video")->check(CLI::Range(1, 240))->needs(movie);
+    counted(app, "--frames", movie_.frames, 1, 1000000, "Frames of the movie")->needs(movie);
+    counted(app, "--fps", movie_.per_second, 1, 240, "Frames per second of a video")->needs(movie);
     parsed(app, "--levels", "LOW:HIGH", "Where a level sweep starts and ends", [this](const std::string& value) {
       movie_.levels = parse<Range>(value);
     })->needs(movie);
@@ -177,14 +201,13 @@ class Parser {
     add_size(app, "Size of the picture that rays are traced for");
     app.add_flag("--csv", invocation_.csv, "Print CSV");
     app.add_flag("--sweep", invocation_.sweep, "Also race at 16 levels through the values, or 16 shares of an array");
-    app.add_option("--repeats", invocation_.repeats, "Timed runs of each strategy")->check(CLI::Range(1, 10000));
+    counted(app, "--repeats", invocation_.repeats, 1, 10000, "Timed runs of each strategy");
     choice(app, "--workload", "What to compact; an array needs no FILE", {"cells", "rays", "array"},
            [this](size_t i) { invocation_.workload = static_cast<Workload>(i); });
     ArrayRecipe& array = invocation_.array;
     for (CLI::Option* option :
-         {app.add_option("--elements", array.size, "Length of the array; 2^26 on a GPU and 2^24 on the CPU by default")
-              ->type_name("N")
-              ->check(CLI::Range(uint64_t{1}, kMaxArrayElements)),
+         {counted(app, "--elements", array.size, 1, kMaxArrayElements,
+                  "Length of the array; 2^26 on a GPU and 2^24 on the CPU by default"),
           choice(app, "--width", "Bytes in an element; 4 by default", {"1", "2", "4", "8", "16"},
                  [&array](size_t i) { array.width = kElementWidths[i]; }),
           parsed(app, "--share", "SHARE", "Share of the elements that is kept, from 0 to 1; 0.5 by default",
@@ -192,9 +215,8 @@ class Parser {
                    array.share = parse<double>(value);
                    if (array.share < 0 || array.share > 1) throw UsageError("give a share from 0 to 1, such as 0.1");
                  }),
-          app.add_option("--cluster", array.cluster, "Neighbours that are kept or dropped together; 1 by default")
-              ->type_name("N")
-              ->check(CLI::Range(uint64_t{1}, kMaxArrayElements))}) {
+          counted(app, "--cluster", array.cluster, 1, kMaxArrayElements,
+                  "Neighbours that are kept or dropped together; 1 by default")}) {
       option->group("Array");
     }
     app.callback([this, file] {
@@ -210,14 +232,12 @@ class Parser {
     for (CLI::Option* option :
          {choice(app, "--backend", "Where to compute", backends,
                  [&machine, backends](size_t i) { machine.backend = backends[i]; }),
-          app.add_option("--device", machine.device, "Which GPU to compute on, as `inkvis devices` numbers them")
-              ->type_name("N")
-              ->check(CLI::Range(0, 1023)),
+          counted(app, "--device", machine.device, 0, 1023,
+                  "Which GPU to compute on, as `inkvis devices` numbers them"),
           choice(app, "--raster", "What draws triangles: our own kernels, OpenGL, or the faster of the two",
                  {"auto", "compute", "gl"}, [&machine](size_t i) { machine.raster = static_cast<Raster>(i); }),
           app.add_flag("--host-copy", machine.host_copy, "Pass results to OpenGL through host memory, not interop"),
-          app.add_option("--threads", machine.threads, "The most threads to compute, read and write with")
-              ->check(CLI::Range(1, 4096)),
+          counted(app, "--threads", machine.threads, 1, 4096, "The most threads to compute, read and write with"),
           parsed(app, "--memory-limit", "SIZE", "Stream, or show an overview, rather than use more (2GiB, 500M)",
                  [&machine](const std::string& value) { machine.memory_limit = parse_bytes(value); })}) {
       option->group("Machine");
@@ -247,7 +267,7 @@ class Parser {
     }
     app.add_flag_function(
            "--pair", [this](int64_t count) { layers_.back().pair = count > 0; },
-           "Add the opposite surface, at minus the level")
+           "Add the opposite surface: -0.02 for 0.02, -2sigma for 2sigma, 1% for 99%. The level is 3sigma by default")
         ->group(heading(Group::surface))
         ->trigger_on_parse();
     parsed(app, "--layer", "FILE", "Add a dataset; the data, surface and look options after it are its own",

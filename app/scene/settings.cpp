@@ -100,7 +100,7 @@ std::vector<Setting> data_settings() {
       plain({"series", "Series", "ID", "Which DICOM series, by default the largest, or which well or image of a store"},
             INKVIS_OF_LAYER(input.load.series)),
       plain({"dims", "Size", "XxYxZ", "Samples along each axis of a raw file"}, INKVIS_OF_LAYER(input.load.dims)),
-      plain({"type", "Type", "TYPE", "Sample type of a raw file or built-in field: uint8, int16, float32, ..."},
+      plain({"type", "Type", "TYPE", "Sample type of a raw file or built-in field, such as uint8, int16 or float32"},
             INKVIS_OF_LAYER(input.load.type)),
       plain({"offset", "Offset", "BYTES", "Bytes to skip at the start of a raw file"},
             INKVIS_OF_LAYER(input.load.offset)),
@@ -138,7 +138,8 @@ Setting labels_setting() {
 
 std::vector<Setting> layer_data_settings() {
   return {
-      plain({"resolution", "Resolution", "K", "Which level of a multiscale store; 0, the finest, is the default"},
+      plain({"resolution", "Resolution", "K",
+             "Which level of a multiscale store; by default 0, the finest, or for pictures the finest that fits"},
             INKVIS_OF_LAYER(input.load.resolution),
             [](std::optional<int>& level) { require(level.value_or(0) >= 0, "levels count from 0"); }),
       plain({"resample", "Samples", "N", "Sample any other VTK grid on a regular one, with N along its longest side"},
@@ -235,7 +236,7 @@ std::vector<Setting> surface_settings() {
             INKVIS_OF_LAYER(pieces.drops_border)),
       ranged({"min-piece", "Hide dust", "TRIANGLES", "Drop pieces with fewer triangles than this"},
              INKVIS_OF_LAYER(pieces.min_triangles), {0, 1e9}),
-      ranged({"min-volume", "Least volume", "VOLUME", "Drop closed pieces that hold less, in the file's units cubed"},
+      ranged({"min-volume", "Least volume", "VOLUME", "Drop closed pieces that hold less, in the scene's unit cubed"},
              INKVIS_OF_LAYER(pieces.min_volume), {0, 1e300}),
       ranged({"max-volume", "Most volume", "VOLUME", "Drop closed pieces that hold more; 0 sets no limit"},
              INKVIS_OF_LAYER(pieces.max_volume), {0, 1e300}),
@@ -248,7 +249,7 @@ std::vector<Setting> surface_settings() {
           {"triangles", "Triangle budget", "N", "Simplify all surfaces together to this many triangles; 0 keeps all"},
           INKVIS_OF_LAYER(finish.triangles), {0, 2e9}),
       ranged({"tolerance", "Tolerance", "LENGTH",
-              "Simplify, moving the surface by no more than this, in the file's units"},
+              "Simplify, moving the surface by no more than this, in the scene's unit"},
              INKVIS_OF_LAYER(finish.tolerance), {0, 1e300}),
       choice({"colour-pieces", "Colour by", "", "Give each piece a colour of its own, or one for its size"},
              INKVIS_OF_LAYER(look.piece_colours), {"off", "piece", "area", "volume"}),

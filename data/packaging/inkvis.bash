@@ -1,6 +1,6 @@
 # Completion for inkvis. Options and their choices come from its own help, so they are never out of date.
 _inkvis() {
-  local word=${COMP_WORDS[COMP_CWORD]} previous=${COMP_WORDS[COMP_CWORD - 1]} commands='info extract render serve compare devices'
+  local word=${COMP_WORDS[COMP_CWORD]} previous=${COMP_WORDS[COMP_CWORD - 1]} commands='info extract render serve compare devices reference'
   local command=() help words=
   [[ " $commands " == *" ${COMP_WORDS[1]} "* ]] && ((COMP_CWORD > 1)) && command=("${COMP_WORDS[1]}")
   help=$("${COMP_WORDS[0]}" "${command[@]}" --help 2>/dev/null)

@@ -107,3 +107,13 @@ def test_command(command):
     done = run(*words, *(["--size", "96x72"] if words[0] == "render" else []))
     assert "empty" not in done.stderr and "apply" not in done.stderr
     check_result(words, done.stdout)
+
+
+def test_the_reference_is_current_and_has_every_flag_and_scene_key():
+    page = run("reference").stdout
+    assert page == (ROOT / "docs/reference.md").read_text(), "run: build/inkvis reference > docs/reference.md"
+    listed = set(re.findall(r"^\| `--([a-z-]+)", page, re.M))
+    for subcommand in ["info", "extract", "render", "serve", "compare", "devices"]:
+        assert set(re.findall(r"^  (?:-\w,)?--([a-z-]+)", run(subcommand, "--help").stdout, re.M)) - listed == {"help"}
+    run("extract", "builtin:sphere:8", "--name", "new", "--save-scene", "all.json")
+    assert set(json.loads(Path("all.json").read_text())) - listed <= {"inkvis_scene", "file", "layers"}
