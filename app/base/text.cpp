@@ -99,9 +99,9 @@ std::string amount_text(double value) {
   return value >= 1e4 && value < 1e15 ? grouped(std::llround(value)) : fmt::format("{:.5g}", value);
 }
 
-std::string spelled_within(double value, double spread) {
+std::string spelled_within(double value, double spread, int digits) {
   const double shared = spread > 0 ? std::floor(std::log10(std::abs(value) / spread)) : 0;
-  return fmt::format("{:.{}g}", value, shared > 2 ? static_cast<int>(std::min(shared + 4, 17.0)) : 6);
+  return fmt::format("{:.{}g}", value, shared + 4 > digits ? static_cast<int>(std::min(shared + 4, 17.0)) : digits);
 }
 
 std::string csv_field(std::string_view text) {

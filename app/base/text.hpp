@@ -45,8 +45,8 @@ std::string to_four_digits(double value);
 /// A measurement: whole and grouped if it is large, and otherwise to five digits.
 std::string amount_text(double value);
 
-/// With six digits, or with more where fewer than three of those would tell apart values that lie within `spread`.
-std::string spelled_within(double value, double spread);
+/// With so many digits, or with more where fewer than three of those would tell apart values that lie within `spread`.
+std::string spelled_within(double value, double spread, int digits = 6);
 
 /// Quoted where it must be, and never a formula to a spreadsheet.
 std::string csv_field(std::string_view text);

@@ -49,8 +49,9 @@ class Suggester {
   }
 
   Suggestion suggestion() const {
+    const bool has_whole_ends = std::trunc(all_.minimum) == all_.minimum && std::trunc(all_.maximum) == all_.maximum;
     return {{all_, bulk_, first_level(), otsu_level(statistics_.histogram), is_ct(), is_signed(),
-             is_label_map_ || may_be_dense_labels()},
+             has_whole_ends && (is_label_map_ || may_be_dense_labels())},
             is_label_map_ || statistics_.left_out > 0};
   }
 

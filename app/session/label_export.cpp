@@ -1,5 +1,6 @@
 #include "session/label_export.hpp"
 
+#include <algorithm>
 #include <mutex>
 
 #include "base/file_names.hpp"
@@ -78,6 +79,11 @@ std::vector<uint32_t> exported_labels(const LabelSet& set, const LabelLooks& loo
   return numbers;
 }
 
+size_t hidden_count(const LabelSet& set, const Look& look) {
+  const auto present = std::count_if(set.voxels.begin() + 1, set.voxels.end(), [](uint64_t n) { return n != 0; });
+  return present - exported_labels(set, LabelLooks(*set.table, look)).size();
+}
+
 bool is_label_pattern(std::string_view path) { return contains(path, kLabelMark) || contains(path, kNameMark); }
 
 std::vector<std::string> label_paths(const LabelSet& set, const Look& look, const std::string& path) {
@@ -104,6 +110,9 @@ std::vector<std::string> write_labels(Device& device, const LabelSet& set, const
                                       Progress& progress) {
   const LabelLooks looks(*set.table, look);
   const std::vector<uint32_t> numbers = exported_labels(set, looks);
+  if (numbers.empty() && hidden_count(set, look) > 0)
+    throw Error(path + ": every label is hidden, so there is nothing to write; show some first");
+  if (numbers.empty() && is_label_pattern(path)) return {"The map has no labels, so no file was written."};
   const HostLabels host(device, set, looks, numbers, lower_extension(path) == ".stl");
   const WorldMesh all(host.mesh.span(), set.info.geometry, host.colours, host.parts);
   if (!is_label_pattern(path)) return write_mesh(all, path, progress);

@@ -7,6 +7,8 @@ namespace inkvis {
 
 /// The numbers of those that are shown and have voxels.
 std::vector<uint32_t> exported_labels(const LabelSet& set, const LabelLooks& looks);
+/// How many of the labels that have voxels are not among them.
+size_t hidden_count(const LabelSet& set, const Look& look);
 
 /// Whether a path has {label} or {name} in it, and so stands for a file for each label.
 bool is_label_pattern(std::string_view path);

@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "base/clashes.hpp"
+#include "base/text.hpp"
 #include "mesh/writers.hpp"
 #include "scene/layers.hpp"
 #include "scene/scene_file.hpp"
@@ -14,6 +15,12 @@
 namespace inkvis::ui {
 namespace {
 
+std::vector<std::string> with_hidden_count(std::vector<std::string> notes, const LabelSet& set, const Look& look) {
+  if (const size_t count = hidden_count(set, look); count > 0)
+    notes.push_back(count == 1 ? "One hidden label was left out" : grouped(count) + " hidden labels were left out");
+  return notes;
+}
+
 void ask_to_export_labels(Workspace& workspace) {
   const auto start = [&](const std::string& path) {
     const std::vector<std::string> inputs = inputs_of(workspace);
@@ -21,7 +28,7 @@ void ask_to_export_labels(Workspace& workspace) {
         path, false,
         [path, inputs](Device& device, const LabelSet& set, const Look& look, const std::string&, Progress& progress) {
           refuse_replacing_inputs(label_paths(set, look, path), inputs);
-          return write_labels(device, set, look, path, progress);
+          return with_hidden_count(write_labels(device, set, look, path, progress), set, look);
         });
   };
   const auto hint = [] {
@@ -47,7 +54,7 @@ void ask_to_export_label_table(Workspace& workspace) {
     workspace.session.export_labels(
         path, true, [path](Device&, const LabelSet& set, const Look& look, const std::string& mean_of, Progress&) {
           write_label_table(set, look, mean_of, path);
-          return std::vector<std::string>{};
+          return with_hidden_count({}, set, look);
         });
   };
   workspace.file_request = {"Export the table of labels", {".csv", ".json"}, stem_of(workspace) + "-labels.csv", start};

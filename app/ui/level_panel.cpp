@@ -89,7 +89,7 @@ std::optional<Level> level_fields(Level level, const Volume& volume) {
   const double sigmas = statistics.deviation > 0 ? (level.amount - statistics.mean) / statistics.deviation : 0;
   const double shown_sigmas = std::abs(sigmas) < 0.005 ? 0 : sigmas;  // Never "-0.00".
   Field fields[] = {
-      {"Level", spelled_within(level.amount, bulk.high - bulk.low), "",
+      {"Level", spelled_within(level.amount, bulk.high - bulk.low, std::abs(level.amount) < 0.01 ? 4 : 6), "",
        "The level. Type a number, 3sigma, 99% or otsu."},
       {"Level in sigmas", fmt::format("{:.2f} σ", shown_sigmas), "sigma", "Standard deviations above the mean"},
       {"Level in percent", fmt::format("{:.2f} %", percent_below(statistics, level.amount)), "%",

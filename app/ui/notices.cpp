@@ -53,7 +53,7 @@ void notices(Workspace& workspace, const Scene& shown, const Contents& contents,
     show(kBad, "Cannot draw: " + with_controls_to_try(*picture.problem, Session::Controls::panels));
   if (has_view && !picture.status.too_large.empty()) show(kWarning, "Shown with rays: " + picture.status.too_large);
   if (const auto& mesh = picture.status.mesh;
-      has_view && mesh && mesh->size.triangles == 0 && !workspace.volume().labels)
+      has_view && mesh && mesh->size.triangles == 0 && !workspace.volume().labels && workspace.layer().shows_meshes())
     show(kMuted, mesh->active_cells == 0 || workspace.layer().pieces == PieceFilter{}
                      ? "No surface at this level"
                      : "The choice of pieces leaves nothing");

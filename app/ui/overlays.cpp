@@ -120,9 +120,13 @@ void selected_labels(Workspace& workspace, const ViewOnScreen& screen) {
   constexpr size_t kMostNamed = 24;
   const SharedLabelSet& set = workspace.session.of_layer(workspace.session.current()).label_set();
   if (!set || workspace.labels.selected().size() > kMostNamed) return;
+  KeptLabelLooks& looks = workspace.label_looks[workspace.session.current()];
+  if (!workspace.labels.selected().empty()) looks.follow(set->table, workspace.layer().look);
   for (const LabelId id : workspace.labels.selected()) {
     const uint32_t number = set->table->number_of(id);
-    if (number == 0 || set->voxels[number] == 0 || !screen.sees(set->measures[number].centroid)) continue;
+    if (number == 0 || set->voxels[number] == 0 || looks->shown[number] == 0 ||
+        !screen.sees(set->measures[number].centroid))
+      continue;
     const ImVec2 at = screen.at(set->measures[number].centroid);
     ImGui::GetWindowDrawList()->AddCircleFilled(at, em(0.3F), kWell);
     ImGui::GetWindowDrawList()->AddCircleFilled(at, em(0.2F), kGood);

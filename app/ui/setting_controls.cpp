@@ -1,5 +1,6 @@
 #include "ui/setting_controls.hpp"
 
+#include "base/text.hpp"
 #include "inkvis/core/assert.hpp"
 #include "scene/settings.hpp"
 
@@ -44,6 +45,11 @@ bool edit(const Setting& declared, std::string& value) {
     beside();
     ImGui::SetNextItemWidth(-FLT_MIN);
     return text_field(name, value) || is_picked;
+  }
+  // A range that was worked out has more digits than fit. The text is taken only if it is edited.
+  if (declared.placeholder == "LOW:HIGH" && !value.empty()) {
+    const auto [low, high] = parse<Range>(value);
+    value = spelled_within(low, high - low, 4) + ":" + spelled_within(high, high - low, 4);
   }
   // A form such as X,Y,Z helps, and a bare word such as TEXT does not.
   const bool is_form = declared.placeholder.find_first_of(",:|") != std::string_view::npos;

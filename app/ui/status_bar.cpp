@@ -1,7 +1,10 @@
 // The bottom row: the position and the values there, any work under way, and the size of what is shown.
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "base/text.hpp"
+#include "scene/layers.hpp"
 #include "session/finer_data.hpp"
 #include "session/requests.hpp"
 #include "ui/alarm.hpp"
@@ -60,6 +63,7 @@ StatusItems reading(Workspace& workspace) {
   StatusItems items{
       {(workspace.pointed ? "" : "Crosshair ") + position_text(world, contents.lead().info.geometry), kText}};
   const std::vector<size_t> drawn = drawn_layers(scene, contents);
+  const auto with_values = std::ranges::count_if(drawn, [&all = contents](size_t i) { return !all[i].volume->labels; });
   for (const size_t i : drawn) {
     const SharedVolume& volume = volume_for_slice(contents[i], world, {});
     const std::optional<Int3> at = sample_at(volume->info, world);
@@ -70,9 +74,9 @@ StatusItems reading(Workspace& workspace) {
       continue;
     }
     const double value = value_at(workspace.device(), *volume, *at);
-    items.push_back({volume->info.value_unit.empty() ? fmt::format("value {:.6g}", value)
-                                                     : fmt::format("{:.6g} {}", value, volume->info.value_unit),
-                     kText});
+    const std::string& unit = volume->info.value_unit;
+    const std::string what = with_values > 1 ? name_of(scene.layers[i]) + ":" : unit.empty() ? "value" : "";
+    items.push_back({std::string(trimmed(fmt::format("{} {:.6g} {}", what, value, unit))), kText});
     if (drawn.size() == 1 && volume == workspace.session.of_layer(i).volume() && !volume->overview)
       items.push_back({fmt::format("sample {}, {}, {}", at->x, at->y, at->z), kMuted,
                        "Along the file's own axes i, j and k, counting from 0"});
@@ -87,8 +91,14 @@ StatusItems sizes(Workspace& workspace) {
                                                      to_four_digits(size.z), info.geometry.unit))),
                      kMuted, "The size of the present layer, out to the faces of its voxels"}};
   const auto& mesh = workspace.view.shown().status.mesh;
-  if (mesh && workspace.scene().view.slice.alone.empty())
+  if (!mesh || !workspace.scene().view.slice.alone.empty()) return items;
+  // The view's own count includes the pieces that it leaves out.
+  const std::vector<Layer>& layers = workspace.scene().layers;
+  if (std::ranges::all_of(layers, [](const Layer& layer) { return layer.pieces == PieceFilter{}; })) {
     items.push_back({grouped(mesh->size.triangles) + " triangles"});
+  } else if (const SharedSurfaceSet set = workspace.session.shown_surface_set(); set && layers.size() == 1) {
+    items.push_back({grouped(set->mesh.span().size.triangles) + " triangles"});
+  }
   return items;
 }
 

@@ -4,7 +4,7 @@ import csv
 from pathlib import Path
 
 import numpy as np
-from conftest import distances
+from conftest import distances, report
 from window import wait_for
 from writers import label_table_xml, write_nifti, write_ome_tiff
 
@@ -47,7 +47,11 @@ def test_a_segmentation_opens_as_labels_that_a_click_selects(open_window):
     wait_for(Path("table.csv").exists)
     assert [row["name"] for row in csv.DictReader(Path("table.csv").read_text().splitlines())] == ["low"]
     window.answer("ctrl+e", "parts/{name}.stl")
-    wait_for(Path("parts/low.stl").exists)
+    wait_for(lambda: window.says("One hidden label was left out") and Path("parts/low.stl").exists())
+    window.click("low")
+    window.click("Hide")
+    window.answer("ctrl+e", "none/{name}.stl")
+    assert wait_for(lambda: window.says("every label is hidden")) and not window.says("Saved none")
 
 
 def test_a_click_on_a_wall_at_the_border_leaves_the_slices_in_the_map(open_window):
@@ -63,6 +67,19 @@ def test_a_map_that_only_looks_like_labels_gets_an_offer(open_window):
     assert window.scene()["inkvis_scene"] == 1
     window.click("Looks like a label map: show as labels")
     assert window.scene()["labels"] == "all"
+
+
+def test_flat_patches_of_fractions_get_no_such_offer(open_window):
+    np.save("shares.npy", HALVES * np.float32(0.3))
+    window = open_window("shares.npy")
+    assert window.area("Level") and "Looks like a label map: show as labels" not in window.controls()
+
+
+def test_the_status_bar_counts_only_the_pieces_that_are_kept(open_window, balls):
+    kept = report("extract", balls, "--iso", "0", "--largest")["triangles"]
+    window = open_window(balls, "--iso", "0", "--largest")
+    window.click("Surface")
+    assert wait_for(lambda: window.says(" triangles")) == f"{kept:,} triangles"
 
 
 def test_a_file_of_channels_opens_as_layers(open_window):
