@@ -1,4 +1,4 @@
-// What the page and the program say to each other. docs/browser.md describes it for other clients.
+// What the page and the program say to each other. docs/browser.md has the layout of a frame.
 #pragma once
 
 #include <cstdint>
