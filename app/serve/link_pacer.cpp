@@ -6,7 +6,7 @@ namespace inkvis::serve {
 namespace {
 
 /// A frame may fill the link for this long, and frames leave at most this often.
-constexpr double kFrameSeconds = 0.02, kLeastGapSeconds = 0.008;
+constexpr double kFrameSeconds = 0.02, kLeastGapSeconds = 0.004;
 /// The link is left idle for a part of the time, so that a queue which has formed drains.
 constexpr double kSlack = 1.15;
 constexpr double kLeastBudget = 4e3, kMostBudget = 4e6;

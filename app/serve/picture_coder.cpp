@@ -19,8 +19,8 @@ namespace {
 constexpr int kCellWidth = 64, kCellHeight = 128;
 /// A change this small, such as a lit button or a typed letter, is sent exactly at once if it fits.
 constexpr size_t kFewCells = 16;
-/// A thread takes about 8 ms to make this many exact, and input waits meanwhile.
-constexpr size_t kCellsForThread = 24;
+/// A thread takes about 4 ms to make this many exact, and input waits meanwhile.
+constexpr size_t kCellsForThread = 8;
 
 struct Rung {
   int shrink, quality;
@@ -125,8 +125,9 @@ std::vector<Patch> PictureCoder::changes(std::span<const uint32_t> picture, int 
     if (cells_[i] != Cell::changed && has_changed(i % columns(), i / columns())) cells_[i] = Cell::changed;
   });
   const size_t count = std::ranges::count(cells_, Cell::changed);
-  std::vector<Patch> patches = runs_of(Cell::changed, count, count);
+  std::vector<Patch> patches = runs_of(Cell::changed, 1, count);
   if (count <= kFewCells && encode(patches, 1, 0) <= budget) return mark(patches, Cell::exact), patches;
+  patches = runs_of(Cell::changed, count, count);
   while (true) {
     const size_t bytes = encode(patches, kLadder[rung_].shrink, kLadder[rung_].quality);
     if (bytes <= budget + budget / 4 || rung_ + 1 == kLadder.size()) {
@@ -141,7 +142,7 @@ bool PictureCoder::is_exact() const { return std::ranges::count(cells_, Cell::lo
 
 std::vector<Patch> PictureCoder::refinement(size_t budget) {
   // Even a run of noise then fits the budget, unless one cell of it does not.
-  const size_t longest = std::clamp<size_t>(budget / (size_t{4} * kCellWidth * kCellHeight), 1, 8);
+  const size_t longest = std::clamp<size_t>(budget / (size_t{4} * kCellWidth * kCellHeight), 1, 4);
   const size_t most = std::min(budget / bytes_per_cell_ + 1, kCellsForThread * tbb::this_task_arena::max_concurrency());
   std::vector<Patch> patches = runs_of(Cell::lossy, longest, most);
   bytes_per_cell_ = encode(patches, 1, 0) / most + 1;

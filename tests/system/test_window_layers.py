@@ -78,7 +78,7 @@ def test_flat_patches_of_fractions_get_no_such_offer(open_window):
 def test_the_status_bar_counts_only_the_pieces_that_are_kept(open_window, balls):
     kept = report("extract", balls, "--iso", "0", "--largest")["triangles"]
     window = open_window(balls, "--iso", "0", "--largest")
-    window.click("Surface")
+    window.click("Surface tab")
     assert wait_for(lambda: window.says(" triangles")) == f"{kept:,} triangles"
 
 
