@@ -12,7 +12,7 @@ function(inkvis_embed target)
     string(APPEND lookups "  if (name == \"${name}\") return {inkvis_file_${number}, inkvis_end_${number}};\n")
     # Compiler caches do not look into included binaries, so the source itself must change with them.
     file(SHA1 ${file} hash)
-    string(APPEND blobs "static_assert(sizeof \"${hash}\" > 0);\n")
+    string(APPEND blobs "static_assert(true, \"${hash}\");\n")
   endwhile()
   file(CONFIGURE OUTPUT ${output} @ONLY CONTENT
     "#include \"render/embedded.hpp\"\n@blobs@std::string_view inkvis::embedded_file(std::string_view name) {\n@lookups@  return {};\n}\n")
