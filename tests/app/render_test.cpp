@@ -1,3 +1,4 @@
+#include <malloc.h>
 #include <unistd.h>
 
 #include <fstream>
@@ -5,6 +6,7 @@
 #include "app/pictures.hpp"
 #include "kernels/ration.hpp"
 #include "render/view_renderer.hpp"
+#include "scene/layers.hpp"
 #include "session/requests.hpp"
 
 namespace inkvis::test {
@@ -251,35 +253,67 @@ TEST_P(Pictures, SurviveASoakOfRandomActionsWithFlatMemory) {
                          "missing.vti"};
   FrameOptions frame{64, 48};
   uint64_t host_halfway = 0, device_halfway = 0;
-  for (session.open(files[0]); !session.volume();) session.update(false);
+  int with_layers = 0, with_labels = 0;
+  // Memory is compared with the same scene open.
+  const auto start_over = [&] {
+    for (session.open(files[0]); session.update(false), session.activity();) std::this_thread::yield();
+    const auto [shown, contents] = session.shown_layers();
+    renderer.draw(shown, contents, {64, 48});
+    malloc_trim(0);
+    return std::pair(resident_bytes(), soaked.available_bytes());
+  };
+  start_over();
   for (int action = 0; action < actions; ++action) {
     Scene& scene = session.scene;
-    switch (random() % 10) {
+    session.select(random() % scene.layers.size());
+    Layer& layer = session.layer();
+    switch (random() % 16) {
       case 0: session.open(one_of(files)); break;
       case 1: scene.view.strategy = one_of(strategies_on(soaked)).name; break;
-      case 2: scene.first().look.mode = static_cast<Mode>(random() % 4); break;
+      case 2: layer.look.mode = static_cast<Mode>(random() % 4); break;
       case 3: frame = {1 + static_cast<int>(random() % 160), 1 + static_cast<int>(random() % 120)}; break;
-      case 4: scene.first().surfaces[0].opacity = random() % 2 == 0 ? 1 : 0.5F; break;
+      case 4: layer.surfaces[0].opacity = random() % 2 == 0 ? 1 : 0.5F; break;
       case 5: scene.view.tracer = static_cast<Tracer>(random() % 2); break;
       case 6:
         find_setting(one_of(std::array{"cap", "largest", "clip", "with-surfaces", "show-order", "silhouettes"}))
-            ->set(scene, to_text(random() % 2 == 0));
+            ->set(scene, to_text(random() % 2 == 0), session.current());
         break;
-      default: scene.first().surfaces[0].level = Level::of(static_cast<double>(random() % 120) / 100 - 0.1);
+      case 7:
+      case 8: {
+        Input input{one_of(files)};
+        input.load.type = "uint8";
+        Scene added = scene_of(input);
+        if (random() % 2 == 0) added.first().set_labels("all");
+        if (scene.layers.size() < 4) session.add(added);
+        break;
+      }
+      case 9: layer.visible = !layer.visible; break;
+      case 10: layer.look.hidden_labels = one_of(std::array{"", "0", "127", "64,255"}); break;
+      case 11:
+        if (session.current() > 0 && session.of_layer(0).volume()) remove_layer(scene, session.current(), {});
+        break;
+      default: layer.surfaces[0].level = Level::of(static_cast<double>(random() % 120) / 100 - 0.1);
     }
     session.update(false);
-    const auto [shown, volume] = session.shown();
+    // Otherwise most loads would be overtaken by the next action.
+    while (action % 4 == 0 && session.activity()) session.update(false);
+    const auto [shown, contents] = session.shown_layers();
+    with_layers += contents.size() > 1 ? 1 : 0;
+    with_labels +=
+        std::ranges::any_of(contents, [](const LayerContents& own) { return own.labels != nullptr; }) ? 1 : 0;
     frame.is_live = random() % 4 != 0;
     if (random() % 8 == 0) {
-      ASSERT_NO_THROW(renderer.light_meshes(shown, volume, frame, 0.2)) << "action " << action;
+      ASSERT_NO_THROW(renderer.light_meshes(shown, contents, frame, 0.2)) << "action " << action;
     }
-    ASSERT_NO_THROW(renderer.draw(shown, volume, frame)) << "action " << action;
-    if (action == actions / 2)
-      std::tie(host_halfway, device_halfway) = std::pair(resident_bytes(), soaked.available_bytes());
+    ASSERT_NO_THROW(renderer.draw(shown, contents, frame)) << "action " << action;
+    if (action == actions / 2) std::tie(host_halfway, device_halfway) = start_over();
   }
-  EXPECT_LT(resident_bytes(), host_halfway + (64 << 20));
+  EXPECT_GT(with_layers, actions / 8);
+  EXPECT_GT(with_labels, actions / 20);
+  const auto [host_at_end, device_at_end] = start_over();
+  EXPECT_LT(host_at_end, host_halfway + (64 << 20));
   if (soaked.on_gpu()) {
-    EXPECT_GT(soaked.available_bytes() + (64 << 20), device_halfway);
+    EXPECT_GT(device_at_end + (64 << 20), device_halfway);
   }
 }
 
