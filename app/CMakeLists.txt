@@ -78,7 +78,7 @@ endif()
 if(INKVIS_WITH_SERVE)
   inkvis_layer(serve inkvis_ui PkgConfig::turbojpeg)
   target_include_directories(inkvis_serve SYSTEM PRIVATE ${INKVIS_BEAST_HEADERS})
-  set_source_files_properties(serve/server.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+  set_source_files_properties(serve/server.cpp PROPERTIES COMPILE_DEFINITIONS BOOST_ASIO_NO_DEPRECATED)
 endif()
 
 inkvis_layer(cli $<TARGET_NAME_IF_EXISTS:inkvis_serve> $<TARGET_NAME_IF_EXISTS:inkvis_desktop> $<TARGET_NAME_IF_EXISTS:inkvis_gl> $<TARGET_NAME_IF_EXISTS:inkvis_render>

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <climits>
+#include <csignal>
 #include <filesystem>
 
 #include "cli/terminal.hpp"
@@ -48,11 +49,12 @@ void run_serve(const Invocation& invocation) {
   if (const std::string& file = invocation.scene.first().input.file;
       invocation.scene_file.empty() && is_path(file) && !std::filesystem::exists(file))
     throw Error(file + ": there is no such file or folder on this machine; check the name");
+  std::signal(SIGPIPE, SIG_IGN);  // Ctrl-C also ends a `tee` that our notes go to.
   check_output(invocation.save_scene, {".json"});
   check_clashes({}, invocation, files_named_in(invocation.scene));
   serve::run_in_browser(invocation.scene_to_show(), invocation.scene_file, invocation.machine,
                         {invocation.port, std::getenv("INKVIS_ENDS_WITH_STDIN") != nullptr, announce,
-                         [&](const Scene& scene) { keep_scene(scene, invocation.save_scene); }});
+                         [&](const Scene& scene) { keep_scene(scene, invocation.save_scene); }, note});
 }
 
 }  // namespace inkvis

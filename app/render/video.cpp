@@ -55,7 +55,12 @@ Video::Video(const std::filesystem::path& path, int width, int height, int per_s
   posix_spawn_file_actions_adddup2(&actions, frames[0], STDIN_FILENO);
   posix_spawn_file_actions_adddup2(&actions, file_.descriptor(), STDOUT_FILENO);
   posix_spawn_file_actions_adddup2(&actions, log[1], STDERR_FILENO);
-  const int status = posix_spawnp(&child_, "ffmpeg", &actions, nullptr, arguments.data(), environ);
+  // In a process group of its own it is spared Ctrl-C, after which `serve` finishes the movie. It ends with its input.
+  posix_spawnattr_t attributes;
+  posix_spawnattr_init(&attributes);
+  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
+  const int status = posix_spawnp(&child_, "ffmpeg", &actions, &attributes, arguments.data(), environ);
+  posix_spawnattr_destroy(&attributes);
   posix_spawn_file_actions_destroy(&actions);
   for (const int end : {frames[0], log[1]}) close(end);
   input_ = frames[1];

@@ -15,7 +15,7 @@ using Clock = std::chrono::steady_clock;
 struct Page {
   uint64_t number;
   FrameSender frames;
-  ui::Screen::Shape shape;
+  bool has_size = false;
   /// Counts of its messages: those that have come, that the controls have taken, and that the 3D view is working on.
   uint32_t heard = 0, taken = 0, begun = 0;
   /// The title, the cursor and the number of the last file, as it has been told them.
@@ -44,13 +44,17 @@ class Browser final : public ui::Screen {
     });
     options_.announce(server_.port(), server_.token());
   }
-  void detach() override { page_.reset(); }
+  void detach() override {
+    if (workspace_->session.failure) options_.note(workspace_->session.failure->message);
+    page_.reset();
+  }
 
-  Shape shape() override { return page_ ? page_->shape : Shape{}; }
+  /// What a page asked for just before it went is still done.
+  Shape shape() override { return {size_.width, size_.height, size_.scale, 1, !page_ || !page_->has_size}; }
   void begin_frame() override {
     const Clock::time_point now = Clock::now();
     ImGuiIO& io = ImGui::GetIO();
-    io.DisplaySize = {static_cast<float>(page_->shape.width), static_cast<float>(page_->shape.height)};
+    io.DisplaySize = {static_cast<float>(size_.width), static_cast<float>(size_.height)};
     io.DeltaTime = std::max(std::chrono::duration<float>(now - std::exchange(last_frame_, now)).count(), 1e-6F);
     ui::set_pointer(workspace_->events.position().value_or(ImVec2{-FLT_MAX, -FLT_MAX}));
   }
@@ -117,10 +121,16 @@ class Browser final : public ui::Screen {
   void take_events(std::optional<Clock::time_point> deadline) {
     for (const Event& event : inbox_.take(deadline)) take(event);
     if (page_ && page_->frames.has_stalled()) drop_page();
-    // Esc, or a write that fails, calls the end off.
-    if (std::exchange(was_quitting_, workspace_->quitting) || !workspace_->quitting || is_abandoned_) return;
-    if (workspace_->session.volume()) return options_.keep_scene(workspace_->scene());
-    if (first_scene_) options_.keep_scene(*first_scene_);
+    // Esc, or a write that fails, calls off only an end that was asked for in the page.
+    workspace_->quitting = workspace_->quitting || must_end_;
+    if (!std::exchange(was_quitting_, workspace_->quitting) && workspace_->quitting && !is_abandoned_) begin_to_end();
+  }
+
+  void begin_to_end() {
+    if (workspace_->session.volume() || first_scene_)
+      options_.keep_scene(workspace_->session.volume() ? workspace_->scene() : *first_scene_);
+    if (must_end_ && workspace_->is_writing())
+      options_.note("waiting for a file to be written; another Ctrl-C abandons it");
   }
 
   void take(const Event& event) {
@@ -128,16 +138,13 @@ class Browser final : public ui::Screen {
     switch (event.kind) {
       case Event::Kind::message:
         return is_of_page ? std::visit([&](const auto& message) { hear(message, event.time); }, event.message) : void();
-      case Event::Kind::came:
-        page_.emplace(event.page, FrameSender(server_, event.page, framebuffer_));
-        workspace_->frames_to_present = 2;
-        break;
+      case Event::Kind::came: page_.emplace(event.page, FrameSender(server_, event.page, framebuffer_)); break;
       case Event::Kind::went:
         input_->release();
         page_.reset();
         break;
       case Event::Kind::abandoned: is_abandoned_ = true; [[fallthrough]];
-      case Event::Kind::interrupted: workspace_->quitting = true; break;
+      case Event::Kind::interrupted: must_end_ = true; break;
       case Event::Kind::woken: break;
     }
     is_stirred_ = true;
@@ -152,7 +159,9 @@ class Browser final : public ui::Screen {
     ++page_->heard;
     is_stirred_ = true;
     if constexpr (std::is_same_v<Input, Resized>) {
-      page_->shape = {message.width, message.height, message.scale};
+      size_ = message;
+      page_->has_size = true;
+      workspace_->frames_to_present = 2;
     } else {
       (*input_)(message);
     }
@@ -177,13 +186,14 @@ class Browser final : public ui::Screen {
   ui::Workspace* workspace_ = nullptr;
   std::optional<PageInput> input_;
   std::optional<Page> page_;
+  Resized size_{};
   std::string title_;
   Clock::time_point last_frame_ = Clock::now();
   std::atomic<bool> has_copied_picture_ = false;
   /// The 3D view's, as of the last frame.
   uint64_t picture_ = 0;
   bool was_busy_ = false;
-  bool is_stirred_ = false, was_quitting_ = false, is_abandoned_ = false;
+  bool is_stirred_ = false, was_quitting_ = false, must_end_ = false, is_abandoned_ = false;
 };
 
 }  // namespace

@@ -45,15 +45,15 @@ Downloads::Opened Downloads::open(uint64_t number) const {
   std::unique_lock lock(mutex_);
   const auto found = std::ranges::find(entries_, number, &Entry::number);
   if (found == entries_.end()) return {};
-  const Entry entry = *found;
+  const std::filesystem::path path = found->path;
+  const struct stat written = found->written;
   lock.unlock();
   // A pipe that has taken its place must not hold us up.
-  const int descriptor = ::open(entry.path.c_str(), O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
+  const int descriptor = ::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
   if (descriptor < 0) return {};
-  Opened opened{.name = printable(entry.path.filename().native()),
-                .bytes = static_cast<uint64_t>(entry.written.st_size)};
+  Opened opened{.name = printable(path.filename().native()), .bytes = static_cast<uint64_t>(written.st_size)};
   struct stat now{};
-  if (fstat(descriptor, &now) == 0 && identity_of(now) == identity_of(entry.written))
+  if (fstat(descriptor, &now) == 0 && identity_of(now) == identity_of(written))
     opened.file.reset(fdopen(descriptor, "rb"));
   if (!opened.file) close(descriptor);
   return opened;

@@ -58,6 +58,7 @@ struct Server::State {
   void listen(int wanted_port);
   void accept();
   void admit(Tcp::socket socket);
+  void await_signal();
   void stop();
   /// Runs `act` on the network's thread, if that page still has the session.
   void with_page(uint64_t number, std::function<void(Connection&)> act);
@@ -306,6 +307,16 @@ void Server::State::admit(Tcp::socket socket) {
   added->refuse(503, "inkvis has too many connections. Let a download end first.");
 }
 
+void Server::State::await_signal() {
+  signals.async_wait([this](ErrorCode error, int number) {
+    if (error || !acceptor.is_open()) return;
+    // The others stay caught, since a terminal that closes sends two.
+    if (number == SIGINT) signals.remove(SIGINT);
+    inbox.put({Event::Kind::interrupted});
+    await_signal();
+  });
+}
+
 void Server::State::stop() {
   ErrorCode ignored;
   acceptor.close(ignored);
@@ -331,10 +342,7 @@ Server::Server(int port, bool watches_stdin, Inbox& inbox, const Downloads& down
   // Under nohup it stays ignored.
   if (struct sigaction now{}; sigaction(SIGHUP, nullptr, &now) == 0 && now.sa_handler != SIG_IGN)
     state.signals.add(SIGHUP);
-  state.signals.async_wait([&state](ErrorCode error, int /*signal*/) {
-    state.signals.clear();
-    if (!error) state.inbox.put({Event::Kind::interrupted});
-  });
+  state.await_signal();
   if (watches_stdin) {
     state.input.assign(fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0));
     state.input.async_wait(asio::posix::descriptor_base::wait_read, [&state](ErrorCode error) {

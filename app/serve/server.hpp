@@ -8,10 +8,10 @@
 
 namespace inkvis::serve {
 
-/// It listens on loopback, and also turns SIGINT, SIGTERM and SIGHUP into an event. A second signal ends the process.
+/// It listens on loopback, and also turns SIGINT, SIGTERM and SIGHUP into an event. A second SIGINT ends the process.
 class Server {
  public:
-  /// Port 0 picks a free one. With `watches_stdin`, the end of that file is an event too. Throws Error.
+  /// Port 0 picks a free one. With `watches_stdin`, input there, or its end, is an event too. Throws Error.
   Server(int port, bool watches_stdin, Inbox& inbox, const Downloads& downloads);
   Server(const Server&) = delete;
   Server& operator=(const Server&) = delete;

@@ -47,7 +47,9 @@ void notices(Workspace& workspace, const Scene& shown, const Contents& contents,
     show(kMuted, "Resolution " + level_text(volume->info));
   }
   if (drawn.empty()) show(kMuted, "All layers are hidden");
-  if (workspace.quitting) show(kText, "Closing once the file is written. Esc keeps the window open.");
+  if (workspace.quitting)
+    show(kText, workspace.screen.is_local() ? "Closing once the file is written. Esc keeps the window open."
+                                            : "Ending once the file is written.");
   const ViewThread::Shown& picture = workspace.view.shown();
   if (has_view && picture.problem)
     show(kBad, "Cannot draw: " + with_controls_to_try(*picture.problem, Session::Controls::panels));

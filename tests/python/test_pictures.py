@@ -2,6 +2,7 @@
 
 import http.client
 import io
+import multiprocessing
 import os
 import shutil
 import socket
@@ -111,7 +112,8 @@ def test_show_embeds_the_page_in_a_notebook_until_it_is_closed(monkeypatch, tmp_
     assert b"<canvas>" in connection.getresponse().read()
     with pytest.warns(UserWarning, match=f"port {address.port} cannot be used"):
         assert inkvis.show(ball(), 0, port=address.port).size == (800, 600)
-    viewer.close()
+    with multiprocessing.get_context("fork").Pool(1):
+        viewer.close()
     assert not is_listening(address.port) and not list(tmp_path.glob("inkvis-*"))
 
 

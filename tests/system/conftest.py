@@ -153,8 +153,8 @@ def serve(monkeypatch):
     monkeypatch.delenv("DISPLAY", raising=False)
     started = []
 
-    def start(*arguments):
-        started.append(Served(PROGRAM, *arguments))
+    def start(*arguments, **options):
+        started.append(Served(PROGRAM, *arguments, **options))
         return started[-1]
 
     yield start

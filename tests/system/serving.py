@@ -22,9 +22,9 @@ Frame = collections.namedtuple("Frame", "number answered size patches arrival")
 
 
 class Served(Application):
-    def __init__(self, program, *arguments, folder="."):
+    def __init__(self, program, *arguments, folder=".", **options):
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
-        super().__init__([program, "serve", *arguments], folder, **pipes)
+        super().__init__([program, "serve", *arguments], folder, **pipes, **options)
         self.url = self.process.stdout.readline().rstrip("\n")
         found = re.fullmatch(r"http://127\.0\.0\.1:(\d+)/\?token=([0-9a-f]{32})", self.url)
         assert found, self.url or self.process.stderr.read()
@@ -53,8 +53,8 @@ class Served(Application):
             return int(re.search(r"VmRSS:\s*(\d+)", status.read())[1]) * 1024
 
     def kill(self):
-        self.process.kill()
-        self.process.communicate()
+        with self.process:  # It closes the pipes, and waits.
+            self.process.kill()
 
 
 class Client:
@@ -112,9 +112,15 @@ class Client:
         self.send("move", x=x, y=y)
 
     def answer(self, letter, text):
+        self.command(letter)
+        self.enter(text)
+
+    def command(self, letter):
         self.send("modifiers", control=True, shift=False)
         self.send("key", key=letter, repeat=False)
         self.send("modifiers", control=False, shift=False)
+
+    def enter(self, text):
         self.send("text", text=text)
         self.send("key", key="Enter", repeat=False)
 

@@ -6,6 +6,7 @@ import os
 import re
 import signal
 import socket
+import subprocess
 import time
 import urllib.parse
 from pathlib import Path
@@ -13,7 +14,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from application import wait_for
-from conftest import run
+from conftest import needs, run
 
 pytest.importorskip("websocket")
 import websocket
@@ -195,6 +196,37 @@ def test_ctrl_c_keeps_the_scene(serve, balls, sent, options):
     assert path == "kept.json" if options else path.startswith(os.environ["XDG_STATE_HOME"])
     assert json.loads(Path(path).read_text())["orthographic"] is True
     run("render", path, "--size", "32x32", "-o", "again.png")
+
+
+def test_a_terminal_that_closes_loses_neither_the_scene_nor_an_export_that_the_page_just_asked_for(serve):
+    served = serve("builtin:gyroid:32", "--smooth", "20", "--save-scene", "kept.json")
+    client = Client(served, SMALL)
+    client.settle()
+    client.answer("e", "asked.stl")
+    client.socket.send_close()
+    wait_for(Path("asked.stl").exists)
+    served.process.stderr.close()
+    for _ in range(3):
+        served.process.send_signal(signal.SIGHUP)
+    assert served.process.wait(30) == 0 and json.loads(Path("kept.json").read_text())["smooth"] == 20
+
+
+@needs("ffmpeg", "pgrep")
+def test_ctrl_c_at_the_terminal_lets_a_movie_end(serve):
+    served = serve("builtin:sphere:12", start_new_session=True)
+    client = Client(served, (1100, 720))
+    client.settle()
+    client.command("m")
+    for name, text in [("Frames", "60"), ("Width", "320"), ("Height", "240"), ("Path", "turn.mp4")]:
+        client.settle()
+        client.point_at(name)
+        client.send("button", button=0, down=True)
+        client.send("button", button=0, down=False)
+        client.command("a")
+        client.enter(text)
+    wait_for(lambda: subprocess.run(["pgrep", "-P", str(served.process.pid), "ffmpeg"]).returncode == 0, pause=0.005)
+    os.killpg(served.process.pid, signal.SIGINT)
+    assert served.process.wait(60) == 0 and os.path.getsize("turn.mp4") > 1000
 
 
 def test_what_cannot_start_says_why():

@@ -166,6 +166,12 @@ def test_a_second_tab_takes_over_and_the_first_can_take_it_back(tab):
     wait_for(lambda: tab.notice() == "inkvis has ended.")
 
 
+def test_a_tab_says_when_the_server_has_been_started_again(tab, serve):
+    tab.served.kill()
+    serve("--port", tab.served.port)
+    wait_for(lambda: "started again" in tab.notice())
+
+
 def test_a_forwarded_port_works_and_a_lost_connection_mends_with_no_button_held(chromium, served):
     tunnel = Tunnel(served.port)
     tab = Tab(chromium, served, f"http://localhost:{tunnel.port}/?token={served.token}")

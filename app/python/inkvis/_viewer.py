@@ -24,7 +24,7 @@ class Viewer:
         with contextlib.ExitStack() as stack:
             folder = stack.enter_context(tempfile.TemporaryDirectory(prefix="inkvis-"))
             notes = stack.enter_context(tempfile.TemporaryFile())
-            # In a session of its own, it is spared when the kernel is interrupted. Leaving the stack closes its input.
+            # In a session of its own, it is spared when the kernel is interrupted.
             process = stack.enter_context(
                 subprocess.Popen(
                     command_in(folder),
@@ -41,6 +41,8 @@ class Viewer:
                 status = process.wait()
                 notes.seek(0)
                 raise CannotServe(os.fsdecode(notes.read()).strip() or f"inkvis serve ended with status {status}")
+            # To close its input is not enough, since workers that are forked later hold that open too.
+            stack.callback(process.communicate, b"\n")
             self._resources = stack.pop_all()
         # This also keeps it alive, since the cell shows it after the last reference has gone.
         atexit.register(self.close)
