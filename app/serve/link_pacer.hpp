@@ -21,7 +21,7 @@ class LinkPacer {
   /// The bytes that the link carries in a frame's time.
   size_t budget() const;
   /// Whether an empty frame should go first, to measure the delay afresh.
-  bool wants_probe(Time now) const { return sent_.empty() && now - last_arrival_ > std::chrono::seconds(1); }
+  bool wants_probe(Time now) const;
   /// Unset while no frame is under way.
   std::optional<Time> stalls_at() const;
 
@@ -43,7 +43,8 @@ class LinkPacer {
   std::deque<Sent> sent_;
   uint32_t next_number_ = 0;
   Time drained_at_, last_arrival_;
-  /// Of an empty frame and its acknowledgement.
+  /// The seconds that the last few probes took, and the least of them or of any frame since.
+  std::deque<double> probes_;
   double round_trip_seconds_ = 0;
   /// Sums in which older frames count less. They start at 8 Mbit/s, with little weight.
   double recent_bytes_ = 2000, recent_seconds_ = 0.002;

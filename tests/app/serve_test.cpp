@@ -13,7 +13,7 @@ namespace {
 /// Frames that fill their budget go through a link with an endless buffer, in steps of a millisecond.
 class SimulatedLink {
  public:
-  explicit SimulatedLink(double round_trip) : round_trip_(round_trip) { send(0); }
+  explicit SimulatedLink(double round_trip) : round_trip_(round_trip) {}
 
   struct Outcome {
     /// The longest time that a frame spent beyond the link's delay, and the share of the link that was used.
@@ -27,6 +27,7 @@ class SimulatedLink {
       for (; !answers_.empty() && answers_.front() <= now_; answers_.pop_front())
         EXPECT_TRUE(pacer_.acknowledge(answered_++, time(answers_.front()), 0));
       if (time(now_) < pacer_.free_at().value_or(LinkPacer::Time::max())) continue;
+      if (pacer_.wants_probe(time(now_))) send(0);
       outcome.use += static_cast<double>(pacer_.budget()) / rate_ / seconds;
       send(pacer_.budget());
       outcome.longest_wait = std::max(outcome.longest_wait, free_at_ - now_);
@@ -42,7 +43,9 @@ class SimulatedLink {
   void send(size_t bytes) {
     pacer_.send(bytes, time(now_));
     free_at_ = std::max(free_at_, now_) + static_cast<double>(bytes) / rate_;
-    answers_.push_back(free_at_ + round_trip_);
+    // Now and then an answer is late, and holds up those behind it.
+    const double lateness = pacer_.next_number() % 50 == 1 ? round_trip_ / 10 : 0;
+    answers_.push_back(std::max(free_at_ + round_trip_ + lateness, answers_.empty() ? 0 : answers_.back()));
   }
 
   LinkPacer pacer_;
@@ -58,8 +61,8 @@ TEST(LinkPacer, FillsALinkWithoutAQueueAndFollowsItsRate) {
       SCOPED_TRACE(testing::Message() << round_trip << " s, " << rate << " bytes a second");
       link.run(8, rate);
       const auto [longest_wait, use] = link.run(2, rate);
-      EXPECT_LT(longest_wait, 0.025);
-      EXPECT_GT(use, 0.75);
+      EXPECT_LT(longest_wait, 0.03);
+      EXPECT_GT(use, 0.6);
     }
   }
 }

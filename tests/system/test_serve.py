@@ -160,7 +160,7 @@ def test_those_that_stall_are_dropped_and_do_not_keep_the_owner_out(served):
     assert len(os.listdir(f"/proc/{served.process.pid}/fd")) < 100
     assert all(connection.recv(1) == b"" for connection in idle)
     assert deaf.ended() == 1008
-    assert len(deaf.frames) == 2
+    assert sum(bool(frame.patches) for frame in deaf.frames) == 2
     Client(served, SMALL).settle()
 
 
