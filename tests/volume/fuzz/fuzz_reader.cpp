@@ -1,11 +1,12 @@
 // A libFuzzer target for one reader: each input becomes a file that ends in .INKVIS_FUZZ_EXTENSION.
-// Anything but a volume or an Error with a message is a finding.
+// Anything but a volume, a table of labels or an Error with a message is a finding.
 #include <unistd.h>
 
 #include <fstream>
 
 #include "volume/chunks/store.hpp"
 #include "volume/file_source.hpp"
+#include "volume/named_labels.hpp"
 
 namespace inkvis {
 namespace {
@@ -30,6 +31,7 @@ struct Scratch {
 };
 
 void exercise(const fs::path& path) {
+  if (path.extension() == ".txt") return void(read_label_names(path));
   Progress opening;
   const VolumeInfo info = open_file_source(path, {}, opening)->open({}, opening)->info();
   if (sample_count(info.extent) > kMostSamples / info.arrays[info.array].components) return;
