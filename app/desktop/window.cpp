@@ -4,7 +4,6 @@
 #include <GLFW/glfw3.h>
 #include <dlfcn.h>
 #include <fmt/core.h>
-#include <imgui_impl_glfw.h>
 
 #include <algorithm>
 #include <atomic>
