@@ -10,6 +10,7 @@
 #include <memory>
 
 #include "inkvis/core/error.hpp"
+#include "inkvis/core/portable.hpp"
 #include "render/image.hpp"
 
 namespace inkvis::serve {
@@ -29,13 +30,11 @@ struct Rung {
 constexpr std::array<Rung, 9> kLadder{
     {{1, 88}, {1, 75}, {1, 50}, {2, 80}, {2, 58}, {2, 32}, {4, 65}, {4, 35}, {8, 50}}};
 
-int parts_of(int length, int part) { return (length + part - 1) / part; }
-
 /// Each pixel is the mean of `shrink` by `shrink`, which is a power of two up to 8.
 Image cut_out(std::span<const uint32_t> picture, int width, const Patch& area, int shrink) {
   constexpr uint32_t kOpaque = 0xff000000, kRedAndBlue = 0x00ff00ff, kGreen = 0x0000ff00;
   const auto row = [&](int y) { return &picture[picture.size() - size_t(area.y + y + 1) * width + area.x]; };
-  Image image{parts_of(area.width, shrink), parts_of(area.height, shrink)};
+  Image image{divide_up(area.width, shrink), divide_up(area.height, shrink)};
   image.pixels.resize(size_t(image.width) * image.height);
   const int bits = 2 * std::countr_zero(unsigned(shrink));
   for (int y = 0; y < image.height; ++y) {
@@ -73,7 +72,7 @@ std::string jpeg_of(const Image& image, int quality) {
 
 }  // namespace
 
-int PictureCoder::columns() const { return parts_of(width_, kCellWidth); }
+int PictureCoder::columns() const { return divide_up(width_, kCellWidth); }
 
 bool PictureCoder::has_changed(int column, int row) const {
   const int x = column * kCellWidth, length = std::min(kCellWidth, width_ - x);
@@ -100,7 +99,7 @@ std::vector<Patch> PictureCoder::runs_of(Cell kind, size_t longest, size_t most)
 
 void PictureCoder::mark(std::span<const Patch> patches, Cell kind) {
   for (const Patch& patch : patches)
-    std::fill_n(&cells_[patch.y / kCellHeight * columns() + patch.x / kCellWidth], parts_of(patch.width, kCellWidth),
+    std::fill_n(&cells_[patch.y / kCellHeight * columns() + patch.x / kCellWidth], divide_up(patch.width, kCellWidth),
                 kind);
 }
 
@@ -119,7 +118,7 @@ std::vector<Patch> PictureCoder::changes(std::span<const uint32_t> picture, int 
   if (width != width_ || height != height_) {
     width_ = width;
     height_ = height;
-    cells_.assign(size_t(columns()) * parts_of(height, kCellHeight), Cell::changed);
+    cells_.assign(size_t(columns()) * divide_up(height, kCellHeight), Cell::changed);
   }
   tbb::parallel_for(0, static_cast<int>(cells_.size()), [&](int i) {
     if (cells_[i] != Cell::changed && has_changed(i % columns(), i / columns())) cells_[i] = Cell::changed;
