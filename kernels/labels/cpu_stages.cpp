@@ -22,7 +22,8 @@ class VoxelRows {
       const int from = cell.x == 0 ? 1 : 0, to = voxels.has_row(y, z) ? lesser(33, voxels.extent.x + 1 - cell.x) : 0;
       rows_[i] = from == 0 && to == 33 ? voxels.address(cell.x - 1, y, z) : padded_[i];
       if (rows_[i] != padded_[i]) continue;
-      std::fill_n(padded_[i], 33, T{});
+      padded_[i][0] = 0;
+      std::fill(padded_[i] + to, padded_[i] + 33, T{});
       if (to > from) std::copy_n(voxels.address(cell.x - 1 + from, y, z), to - from, padded_[i] + from);
     }
   }

@@ -53,24 +53,30 @@ struct ClassifyByWarps {
   }
 };
 
-/// A GPU first lists the cells, so that each node can have a thread.
+/// A GPU first lists the cells, so that each node can have a thread. A warp reads 32 words, and then takes them in turn
+/// with a lane for each cell, so that it writes whole lines.
 struct ListSites {
   CellWords cells;
-  uint64_t first_word;
+  uint64_t first_word, end_word;
   Site* sites[2];
   /// Of the first of `sites`.
   uint32_t first_numbers[2];
 
-  INKVIS_HD void operator()(uint64_t item) const {
-    const CellWord& word = cells.words[first_word + item];
-    if (word.active == 0) return;
-    const Int3 cell = cells.first_cell_of(first_word + item);
-    INKVIS_UNROLL
-    for (int parity = 0; parity < 2; ++parity) {
-      uint32_t own = word.active & CellWords::of_parity(cell, parity);
-      if (own == 0) continue;
-      for (Site* site = sites[parity] + (word.first[parity] - first_numbers[parity]); own != 0; own &= own - 1)
-        *site++ = {Site::packed(cell) + lowest_bit(own), 0};
+  __device__ void operator()(uint64_t item) const {
+    const uint32_t lane = item % 32;
+    const CellWord own = first_word + item < end_word ? cells.words[first_word + item] : CellWord{};
+    const Int3 own_cell = cells.first_cell_of(first_word + item);
+    const uint32_t own_evens = CellWords::of_parity(own_cell, 0);
+    for (uint32_t left = __ballot_sync(~0U, own.active != 0); left != 0; left &= left - 1) {
+      const auto from_word = [word = lowest_bit(left)](auto value) { return __shfl_sync(~0U, value, word); };
+      const uint32_t active = from_word(own.active), evens = from_word(own_evens);
+      const uint32_t first_even = from_word(own.first[0] - first_numbers[0]);
+      const uint32_t first_odd = from_word(own.first[1] - first_numbers[1]);
+      const uint64_t cell = from_word(Site::packed(own_cell)) + lane;
+      const bool is_even = (evens >> lane & 1) != 0;
+      Site* first = is_even ? sites[0] + first_even : sites[1] + first_odd;
+      if ((active >> lane & 1) != 0)
+        first[count_ones(active & (is_even ? evens : ~evens) & bits_below(lane))] = {cell, 0};
     }
   }
 };

@@ -14,10 +14,15 @@ constexpr float kRetreat = 1e30F;
 struct Account {
   /// Labels are pushed until none is beyond this share of its volume.
   static constexpr double kLimit = 0.01;
+  /// Those beyond this share of that limit are listed too, since their neighbours' pushes would soon take them past it.
+  static constexpr double kListed = 0.8;
 
   int64_t gain, at_rest;
   /// These two are over the nodes in the list.
   int64_t listed_gain, stiffness;
+  /// What `gained` was when a list last left it out.
+  double gained_when_left;
+  /// Whether the list has all its nodes. If not, it has those that the label shares with listed ones.
   bool is_listed;
   /// Whether its mean voxels are true ones, so that the limit for a label of under 27 can be wider.
   bool is_even;
@@ -28,12 +33,9 @@ struct Account {
   }
   INKVIS_HD double voxels() const { return std::fabs(static_cast<double>(at_rest)) * (0.5 / Scale::kUnits); }
 
-  INKVIS_HD bool is_beyond(double share) const {
-    return std::fabs(gained()) > share * (is_even && voxels() < 27 ? 5 : 1) * voxels();
-  }
-  INKVIS_HD bool is_off() const { return is_beyond(kLimit); }
-  /// Those that are well on the way are listed too, or each might need a list of its own later.
-  INKVIS_HD bool is_worth_listing() const { return is_beyond(0.6 * kLimit); }
+  INKVIS_HD double most_error() const { return kLimit * (is_even && voxels() < 27 ? 5 : 1) * voxels(); }
+  INKVIS_HD bool is_off() const { return std::fabs(gained()) > most_error(); }
+  INKVIS_HD bool is_worth_listing() const { return std::fabs(gained()) > kListed * most_error(); }
 
   /// Beyond this, thin parts must have collapsed. Retreating gives the volume back where it was lost, whereas a push
   /// would give it to the whole label, and so move its centroid. But it also brings back some of the steps, which show
@@ -46,8 +48,15 @@ struct Account {
     return kRetreat / static_cast<float>(lesser(greater(0.9 * most_to_push() / std::fabs(gained()), 0.25), 0.75));
   }
 
+  /// What its neighbours' pushes gave or took, it can undo on the same nodes, which saves making a new list. It goes no
+  /// further than that, since those nodes may be few for its size.
+  INKVIS_HD float push_back() const {
+    const double side = gained() < 0 ? -1 : 1;
+    return push_for(side * greater(side * gained_when_left, most_error() / 2) - gained(), stiffness);
+  }
+
   INKVIS_HD float push(bool must_retreat) const {
-    if (!is_listed) return 0;
+    if (!is_listed) return is_worth_listing() && !must_retreat ? push_back() : 0;
     if (has_collapsed() || (must_retreat && is_off())) return retreat();
     return must_retreat ? 0 : push_for(wanted(), stiffness);
   }
@@ -65,7 +74,7 @@ struct Account {
 
 /// Takes the sums of a weighing.
 struct Book {
-  enum class Of { all_nodes, new_list, pushed_list } of;
+  enum class Of { relaxed_net, pushed_net, new_list, pushed_list } of;
   const int64_t* sums;
   Account* accounts;
   bool is_even;
@@ -73,12 +82,13 @@ struct Book {
   INKVIS_HD void operator()(uint64_t label) const {
     const int64_t* own = sums + 3 * label;
     Account& account = accounts[label];
-    if (of == Of::all_nodes) return (void)(account = {own[kGained], own[kAtRest], 0, 0, false, is_even});
+    if (of == Of::relaxed_net) return (void)(account = {own[kGained], own[kAtRest], 0, 0, 0, false, is_even});
+    if (of == Of::pushed_net) return (void)(account.gain = own[kGained]);
     // The sums of a part of a label wrap round, but their difference is exact.
     if (of == Of::pushed_list)
       account.gain += static_cast<int64_t>(static_cast<uint64_t>(own[kGained]) - account.listed_gain);
     account.listed_gain = own[kGained];
-    account.stiffness = own[kStiffness];
+    if (of == Of::new_list) account.stiffness = own[kStiffness];
   }
 };
 
@@ -104,10 +114,14 @@ struct CountAccounts {
 struct ChooseListed {
   Account* accounts;
   float* pushes;
+  /// Or else from the list, which can only shrink.
+  bool is_from_net;
 
   INKVIS_HD void operator()(uint64_t label) const {
-    accounts[label].is_listed = accounts[label].is_worth_listing();
-    pushes[label] = accounts[label].is_listed ? 1 : 0;
+    Account& account = accounts[label];
+    account.is_listed = account.is_worth_listing() && (is_from_net || account.is_listed);
+    pushes[label] = account.is_worth_listing() ? 1 : 0;
+    if (!account.is_worth_listing()) account.gained_when_left = account.gained();
   }
 };
 
@@ -179,9 +193,12 @@ struct CorrectPushes {
 
 /// Marks the nodes of the labels that have a push, and the odd nodes of the other triangles that those move.
 struct MarkPushed : Pushing {
+  /// Of those to choose from, or null for all.
+  const uint32_t* list;
   uint8_t* marks;
 
-  INKVIS_HD void operator()(uint64_t number) const {
+  INKVIS_HD void operator()(uint64_t item) const {
+    const uint64_t number = list != nullptr ? list[item] : item;
     const Node& node = net.nodes[number];
     look_ahead(&node);
     look_ahead(net.nodes + net.first_beside(number) + node.next[3]),
@@ -269,30 +286,44 @@ class VolumeRestorer {
         tables_[axis] = device.upload(cells);
       scale_.tables[axis] = tables_[axis].as<Scale::Cell>();
     }
-    weigh(Book::Of::all_nodes, nullptr, net.odds);
+    weigh(Book::Of::relaxed_net);
   }
 
   /// Returns whether there was anything to do.
   bool run_round(int round) {
     /// After so many, labels retreat instead, which must end since at rest they are exact.
     constexpr int kPushRounds = 20;
+    /// A label that is still off after so many with only some of its nodes gets them all.
+    constexpr int kRoundsOfList = 8;
     const AccountCounts counts = sum_each(device_, "labels: audit", labels_, CountAccounts{accounts_.as<Account>()});
     if (counts.off == 0) return false;
     if (round == 0 && is_even_ && counts.worth_listing > labels_ / 4) return push_together(), true;
-    if (counts.off_unlisted > 0 || counts.worth_listing < counts.listed / 4) make_list();
+    if (counts.off_unlisted > 0 && (round >= next_listing_ || round >= kPushRounds)) {
+      make_list(nullptr, net_.size());
+      next_listing_ = round + kRoundsOfList;
+    } else if (counts.worth_listing < counts.listed / 4) {
+      make_list(list_, listed_evens_ + listed_odds_);
+    }
     for_each(device_, "labels: choose", labels_,
              ChoosePushes{accounts_.as<Account>(), pushes_.as<float>(), round >= kPushRounds});
     for_each(device_, "labels: push", listed_evens_ + listed_odds_, wide(PushNode{pushing(), list_}));
-    weigh(Book::Of::pushed_list, list_ + listed_evens_, listed_odds_);
+    weigh(Book::Of::pushed_list);
     return true;
   }
 
  private:
   uint64_t mark_words() const { return divide_up(net_.size(), ListMarked::kMarks); }
 
-  void weigh(Book::Of of, const uint32_t* list, uint64_t count) {
-    const int64_t* sums = is_even_ ? weights_.add_up("labels: weigh", count, WeighLabels<true>{net_, scale_, list})
-                                   : weights_.add_up("labels: weigh", count, WeighLabels<false>{net_, scale_, list});
+  void weigh(Book::Of of) {
+    const bool is_whole = of == Book::Of::relaxed_net || of == Book::Of::pushed_net;
+    const uint32_t* list = is_whole ? nullptr : list_ + listed_evens_;
+    const uint64_t count = is_whole ? net_.odds : listed_odds_;
+    const Also also = of == Book::Of::relaxed_net ? Also::at_rest
+                      : of == Book::Of::new_list  ? Also::stiffness
+                                                  : Also::nothing;
+    const int64_t* sums = is_even_
+                              ? weights_.add_up("labels: weigh", count, WeighLabels<true>{net_, scale_, list, also})
+                              : weights_.add_up("labels: weigh", count, WeighLabels<false>{net_, scale_, list, also});
     for_each(device_, "labels: book", labels_, Book{of, sums, accounts_.as<Account>(), is_even_});
   }
 
@@ -306,20 +337,22 @@ class VolumeRestorer {
       for_each(device_, "labels: correct", labels_, CorrectPushes{accounts_.as<Account>(), sums, pushes_.as<float>()});
     }
     for_each(device_, "labels: push", net_.size(), wide(PushNode{pushing(), nullptr}));
-    weigh(Book::Of::all_nodes, nullptr, net_.odds);
+    weigh(Book::Of::pushed_net);
   }
 
-  void make_list() {
+  /// From among some nodes, or with null from all.
+  void make_list(const uint32_t* from, uint64_t count) {
     device_.fill(marks_, 0, mark_words() * sizeof(uint64_t));
-    for_each(device_, "labels: choose", labels_, ChooseListed{accounts_.as<Account>(), pushes_.as<float>()});
-    for_each(device_, "labels: mark", net_.size(), wide(MarkPushed{pushing(), reinterpret_cast<uint8_t*>(marks_)}));
+    for_each(device_, "labels: choose", labels_,
+             ChooseListed{accounts_.as<Account>(), pushes_.as<float>(), from == nullptr});
+    for_each(device_, "labels: mark", count, wide(MarkPushed{pushing(), from, reinterpret_cast<uint8_t*>(marks_)}));
     const auto list = [&](uint64_t begin, uint64_t end, uint32_t* into) {
       return scanner_.scan("labels: pushed", divide_up(end, ListMarked::kMarks) - begin / ListMarked::kMarks,
                            ListMarked{marks_, begin, end, into});
     };
     listed_evens_ = list(0, net_.evens, list_);
     listed_odds_ = list(net_.evens, net_.size(), list_ + listed_evens_);
-    weigh(Book::Of::new_list, list_ + listed_evens_, listed_odds_);
+    weigh(Book::Of::new_list);
   }
 
   Device& device_;
@@ -335,6 +368,7 @@ class VolumeRestorer {
   uint64_t* marks_;
   uint32_t* list_;
   uint64_t listed_evens_ = 0, listed_odds_ = 0;
+  int next_listing_ = 0;
   Scanner scanner_{device_};
 };
 

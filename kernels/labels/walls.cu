@@ -295,9 +295,10 @@ class WallExtractor::Chain {
 #ifdef __CUDACC__
     if (cuda::Queue* queue = device.queue()) {
       const NetView& net = maker.net;
-      for_each(*queue, "labels: list", end - begin,
+      for_each(*queue, "labels: list", divide_up<uint64_t>(end - begin, 32) * 32,
                ListSites{maker.cells,
                          begin,
+                         end,
                          {net.sites, net.sites + net.evens},
                          {static_cast<uint32_t>(earlier[0]), static_cast<uint32_t>(earlier[1])}});
       return for_each(*queue, "labels: nodes", net.size(), MakeNode<T>{maker});

@@ -6,23 +6,32 @@
 
 namespace inkvis::labelling {
 
-/// Calls `visit(label, a bit for each corner that has it)` for each of a node's labels.
+/// A CPU has less to do for a node of two labels. On a GPU, most warps also have a junction, and would go both ways.
+INKVIS_HD bool takes_short_way([[maybe_unused]] const Node& node) {
+#ifdef __CUDA_ARCH__
+  return false;
+#else
+  return !node.is_junction();
+#endif
+}
+
+/// Calls `visit(label, a bit for each corner that has it)` for each of a node's labels, in no fixed order.
 template <class Visit>
 INKVIS_HD void for_each_label(const NetView& net, uint64_t number, const Node& node, Visit visit) {
-  if (!node.is_junction()) {
+  if (takes_short_way(node)) {
     visit(node.labels[0], node.corners ^ 0xffU);
     return visit(node.labels[1], node.corners);
   }
-  uint32_t labels[8], seen = 0;
+  uint32_t labels[8];
   net.labels_of(number, node, labels);
-  INKVIS_UNROLL
-  for (int first = 0; first < 8; ++first) {
-    if ((seen >> first & 1) != 0) continue;
-    uint32_t corners = 0;
+  for (uint32_t left = 0xff; left != 0;) {
+    uint32_t label = 0, corners = 0;
     INKVIS_UNROLL
-    for (int corner = first; corner < 8; ++corner) corners |= (labels[corner] == labels[first] ? 1U : 0U) << corner;
-    seen |= corners;
-    visit(labels[first], corners);
+    for (int corner = 7; corner >= 0; --corner) label = (left >> corner & 1) != 0 ? labels[corner] : label;
+    INKVIS_UNROLL
+    for (int corner = 0; corner < 8; ++corner) corners |= (labels[corner] == label ? 1U : 0U) << corner;
+    left ^= corners;
+    visit(label, corners);
   }
 }
 
@@ -47,13 +56,17 @@ struct Scale {
 constexpr int kGained = 0, kAtRest = 1, kStiffness = 2;
 using Weights = LabelSums<3>;
 
+/// What a weighing sums beside the gain.
+enum class Also { nothing, at_rest, stiffness };
+
 /// Each triangle has one odd node, which accounts for it.
 template <bool kIsEven>
 struct WeighLabels {
   NetView net;
   Scale scale;
-  /// Null for all the odd nodes. Only with a list is the stiffness summed.
+  /// Null for all the odd nodes.
   const uint32_t* list;
+  Also also;
 
   template <class Add>
   INKVIS_HD void operator()(uint64_t item, Add add) const {
@@ -89,36 +102,63 @@ struct WeighLabels {
       ways[face] = Int3{along(0), along(1), along(2)} - here;
     }
 
-    // A closed surface's volume is the sum of its triangles' mean x times their areas as seen along x.
-    uint32_t labels[8];
-    if (node.is_junction()) net.labels_of(number, node, labels);
-    uint64_t higher_gain = 0, higher_rest = 0;
-    const auto credit = [&](uint32_t inner, uint32_t outer, uint64_t gain, uint64_t rest) {
-      add(inner, kGained, gain), add(inner, kAtRest, rest);
-      add(outer, kGained, 0 - gain), add(outer, kAtRest, 0 - rest);
+    // A closed surface's volume is the sum of its triangles' mean x times their areas as seen along x. On an even grid,
+    // those areas fit in 32 bits.
+    using Area = std::conditional_t<kIsEven, int32_t, int64_t>;
+    const int64_t x = own[0].middle;
+    const auto area_at_rest = [&](int edge) {
+      return Area{lengths[first_face_of(edge)]} * lengths[second_face_of(edge)] * (edge < 4 ? 1 : 0);
     };
-    for_each_edge(node.pattern, [&](int edge) {
-      const int first = first_face_of(edge), second = second_face_of(edge);
-      const Int3 a = ways[first], b = ways[second];
-      const int64_t x = own[0].middle, area_at_rest = int64_t{lengths[first]} * lengths[second] * (edge < 4 ? 1 : 0);
-      const uint64_t gain =
-          static_cast<uint64_t>(3 * (x + here.x) + a.x + b.x) * (int64_t{a.y} * b.z - int64_t{a.z} * b.y) -
-          static_cast<uint64_t>(3 * x) * area_at_rest;
-      const uint64_t rest = kIsEven ? x * (area_at_rest >> 20) : x * (area_at_rest / Scale::kUnits) / Scale::kUnits;
-      const uint64_t sign = 1 - uint64_t{2} * ((first ^ second ^ (node.corners >> high_corner_of(edge))) & 1);
-      if (node.is_junction())
-        return credit(labels[low_corner_of(edge)], labels[high_corner_of(edge)], sign * gain, sign * rest);
-      higher_gain += sign * gain;
-      higher_rest += sign * rest;
-    });
-    credit(node.labels[1], node.labels[0], higher_gain, higher_rest);
-
-    if (list == nullptr) return;
-    const Float3 size = Int3{own[0].width, own[1].width, own[2].width}.as<float>() / Scale::kUnits;
-    for_each_label(net, number, node, [&](uint32_t label, uint32_t corners) {
+    // These two are for the label at the edge's low end, if its faces are on like sides of the cell.
+    const auto gain_at = [&](int edge) {
+      const Int3 a = ways[first_face_of(edge)], b = ways[second_face_of(edge)];
+      const Area area = Area{a.y} * b.z - Area{a.z} * b.y;
+      return static_cast<uint64_t>(3 * here.x + a.x + b.x) * area +
+             static_cast<uint64_t>(3 * x) * (area - area_at_rest(edge));
+    };
+    const auto rest_at = [&](int edge) -> uint64_t {
+      return kIsEven ? x * (area_at_rest(edge) >> 20) : x * (area_at_rest(edge) / Scale::kUnits) / Scale::kUnits;
+    };
+    const auto sign_at = [](int edge, uint32_t is_high) {
+      return 1 - uint64_t{2} * ((first_face_of(edge) ^ second_face_of(edge) ^ is_high) & 1);
+    };
+    const auto credit = [&](uint32_t label, uint32_t corners, uint64_t gain, uint64_t rest) {
+      add(label, kGained, gain);
+      if (also == Also::at_rest) add(label, kAtRest, rest);
+      if (also != Also::stiffness) return;
+      const Float3 size = Int3{own[0].width, own[1].width, own[2].width}.as<float>() / Scale::kUnits;
       const Float3 normal = voxel_normal(corners, node.pins);
       add(label, kStiffness,
           static_cast<uint64_t>(dot(normal, normal) / 16 * size.x * size.y * size.z * Scale::kUnits));
+    };
+
+    if (takes_short_way(node)) {
+      uint64_t gain = 0, rest = 0;
+      for_each_edge(node.pattern, [&](int edge) {
+        const uint64_t sign = sign_at(edge, node.corners >> high_corner_of(edge));
+        gain += sign * gain_at(edge);
+        rest += sign * rest_at(edge);
+      });
+      credit(node.labels[0], node.corners ^ 0xffU, 0 - gain, 0 - rest);
+      return credit(node.labels[1], node.corners, gain, rest);
+    }
+    // Atomic additions are what a GPU waits for, so each label gets one.
+    uint64_t gains[8] = {}, rests[4] = {};
+    for_each_edge(node.pattern, [&](int edge) {
+      const uint64_t gain = sign_at(edge, 0) * gain_at(edge);
+      gains[low_corner_of(edge)] += gain;
+      gains[high_corner_of(edge)] -= gain;
+      if (edge < 4) rests[edge] = sign_at(edge, 0) * rest_at(edge);
+    });
+    for_each_label(net, number, node, [&](uint32_t label, uint32_t corners) {
+      uint64_t gain = 0, rest = 0;
+      INKVIS_UNROLL
+      for (int corner = 0; corner < 8; ++corner) {
+        if ((corners >> corner & 1) == 0) continue;
+        gain += gains[corner];
+        rest += corner % 2 == 0 ? rests[corner / 2] : 0 - rests[corner / 2];
+      }
+      credit(label, corners, gain, rest);
     });
   }
 };
