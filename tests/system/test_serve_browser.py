@@ -186,6 +186,19 @@ def test_a_forwarded_port_works_and_a_lost_connection_mends_with_no_button_held(
     tunnel.close()
 
 
+def test_the_page_says_so_while_the_server_does_not_answer(tab):
+    before = tab.scene()
+    place = tab.at("3D view", 0.05, 0.5)
+    tab.served.process.send_signal(signal.SIGSTOP)
+    try:
+        place.click().perform()
+        wait_for(lambda: "does not answer" in tab.notice())
+    finally:
+        tab.served.process.send_signal(signal.SIGCONT)
+    wait_for(lambda: not tab.notice())
+    assert tab.scene() == before
+
+
 def test_the_browser_is_refused_without_the_token_under_another_name_and_from_another_site(tab):
     driver, served = tab.driver, tab.served
     for url, words in [
