@@ -9,11 +9,10 @@
 
 #include "cli/terminal.hpp"
 #include "scene/command_line.hpp"
-#include "scene/scene_file.hpp"
 
 #if INKVIS_WITH_SERVE
 #include "serve/browser.hpp"
-#include "ui/preferences.hpp"
+#include "ui/application.hpp"
 
 namespace inkvis {
 namespace {
@@ -28,18 +27,8 @@ void announce(int port, const std::string& token) {
   print(fmt::format("http://127.0.0.1:{}/?token={}\n", port, token));
 }
 
-/// Where it is wanted, or else under a new name in the state folder, or else here.
-void keep_scene(const Scene& scene, const std::string& wanted) {
-  const std::string name = fmt::format("served-{:%Y%m%d-%H%M%S}-{}.json", fmt::gmtime(std::time(nullptr)), getpid());
-  for (const std::string& path : {wanted, ui::state_folder() + "/" + name, name}) {
-    if (path.empty()) continue;
-    try {
-      write_scene(scene, path);
-      return note("the scene was saved as " + path);
-    } catch (const std::exception& error) {
-      note(error.what());
-    }
-  }
+std::string name_for_scene() {
+  return fmt::format("served-{:%Y%m%d-%H%M%S}-{}.json", fmt::gmtime(std::time(nullptr)), getpid());
 }
 
 }  // namespace
@@ -52,9 +41,10 @@ void run_serve(const Invocation& invocation) {
   std::signal(SIGPIPE, SIG_IGN);  // Ctrl-C also ends a `tee` that our notes go to.
   check_output(invocation.save_scene, {".json"});
   check_clashes({}, invocation, files_named_in(invocation.scene));
-  serve::run_in_browser(invocation.scene_to_show(), invocation.scene_file, invocation.machine,
-                        {invocation.port, std::getenv("INKVIS_ENDS_WITH_STDIN") != nullptr, announce,
-                         [&](const Scene& scene) { keep_scene(scene, invocation.save_scene); }, note});
+  serve::run_in_browser(
+      invocation.scene_to_show(), invocation.scene_file, invocation.machine,
+      {invocation.port, std::getenv("INKVIS_ENDS_WITH_STDIN") != nullptr, announce,
+       [&](const Scene& scene) { note(ui::keep_scene(scene, name_for_scene(), invocation.save_scene)); }, note});
 }
 
 }  // namespace inkvis

@@ -92,22 +92,21 @@ void run_loop(Workspace& workspace) {
   }
 }
 
-/// Returns the end of a message, which says what became of the scene.
-std::string rescue(const Scene& scene) {
-  std::string problem;
-  for (const std::string& folder : {state_folder(), std::string(".")}) {
+}  // namespace
+
+std::string keep_scene(const Scene& scene, const std::string& name, const std::string& wanted) {
+  std::string problems;
+  for (const std::string& path : {wanted, state_folder() + "/" + name, name}) {
+    if (path.empty()) continue;
     try {
-      const std::string path = std::filesystem::absolute(folder + "/rescued-scene.json").lexically_normal();
       write_scene(scene, path);
-      return ". The scene was saved as " + path;
+      return problems + "the scene was saved as " + path;
     } catch (const std::exception& error) {
-      problem = error.what();
+      problems += std::string(error.what()) + "; ";
     }
   }
-  return ". The scene could not be saved: " + problem;
+  return problems + "the scene could not be saved";
 }
-
-}  // namespace
 
 void run_application(Screen& screen, const std::optional<Scene>& scene, const std::string& scene_file,
                      const MachineOptions& machine) {
@@ -123,7 +122,8 @@ void run_application(Screen& screen, const std::optional<Scene>& scene, const st
     if (!workspace.session.volume()) throw;
     const char* remedy =
         dynamic_cast<const DeviceError*>(&error) != nullptr ? "; start again, or use --backend cpu" : "";
-    throw Error(with_controls_to_try(error, Session::Controls::none) + remedy + rescue(workspace.scene()));
+    throw Error(with_controls_to_try(error, Session::Controls::none) + remedy + "; " +
+                keep_scene(workspace.scene(), "rescued-scene.json"));
   }
   workspace.remembering.reset();
   workspace.preferences.save();

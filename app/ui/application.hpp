@@ -11,4 +11,8 @@ namespace inkvis::ui {
 void run_application(Screen& screen, const std::optional<Scene>& scene, const std::string& scene_file,
                      const MachineOptions& machine);
 
+/// Saves a scene that would be lost: at `wanted` if that is given, or else as `name` in the state folder, or else here.
+/// Returns the end of a message, which says what became of it.
+std::string keep_scene(const Scene& scene, const std::string& name, const std::string& wanted = {});
+
 }  // namespace inkvis::ui

@@ -72,6 +72,6 @@ def test_a_cuda_error_saves_the_scene_and_says_so(open_window, monkeypatch):
     window.do("key", "Up", wait=False)
     said = window.process.communicate(timeout=60)[1]
     assert window.process.returncode == 1 and "CUDA failed in" in said, said
-    rescued = said.split("The scene was saved as ")[1].strip()
+    rescued = said.split("the scene was saved as ")[1].strip()
     assert json.loads(Path(rescued).read_text())["azimuth"] == 77
     assert report("extract", rescued)["level"] > 0.5
