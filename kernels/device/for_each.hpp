@@ -10,6 +10,7 @@
 
 #ifdef __CUDACC__
 #include "inkvis/core/cuda.hpp"
+#include "inkvis/core/launch_bounds.cuh"
 #elif INKVIS_WITH_CUDA
 #error "In a .cpp file, the functor would run on the host with a GPU's pointers. Name the file .cu."
 #endif
@@ -23,7 +24,7 @@ template <class Body>
 inline constexpr int kForEachBlocks = 6;
 template <class Body>
   requires requires { Body::kBlocks; }
-inline constexpr int kForEachBlocks<Body> = Body::kBlocks;
+inline constexpr int kForEachBlocks<Body> = resident_blocks(Body::kBlocks * kForEachThreads, kForEachThreads);
 
 template <class Body>
 __global__ void __launch_bounds__(kForEachThreads, kForEachBlocks<Body>)

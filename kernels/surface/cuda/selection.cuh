@@ -2,6 +2,7 @@
 #pragma once
 
 #include "inkvis/core/cuda.hpp"
+#include "inkvis/core/launch_bounds.cuh"
 #include "inkvis/core/mesh.hpp"
 #include "inkvis/surface/bit_plane.hpp"
 
@@ -54,17 +55,6 @@ __device__ __forceinline__ bool announce_mesh(const Selection& selection, MeshSi
     if (mesh.draw != nullptr) mesh.draw->indices = fits ? static_cast<uint32_t>(size.triangles * 3) : 0;
   }
   return fits;
-}
-
-/// The second argument of __launch_bounds__, limited to the threads and blocks that the target's multiprocessors hold.
-constexpr int resident_blocks(int resident_threads, int threads) {
-#if __CUDA_ARCH__ == 750
-  return lesser(resident_threads, 1024) / threads;
-#elif __CUDA_ARCH__ == 800 || __CUDA_ARCH__ == 900 || __CUDA_ARCH__ == 1000
-  return resident_threads / threads;
-#else
-  return lesser(lesser(resident_threads, 1536) / threads, 16);
-#endif
 }
 
 }  // namespace inkvis::cuda
