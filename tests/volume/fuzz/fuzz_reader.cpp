@@ -15,6 +15,8 @@ namespace fs = std::filesystem;
 
 /// Larger volumes are only described, since a few compressed bytes can rightly fill gigabytes.
 constexpr uint64_t kMostSamples = 1 << 18;
+/// Only grids that are not regular take it.
+constexpr int kResamples = 6;
 
 struct Scratch {
   fs::path folder = fs::temp_directory_path() / ("inkvis-fuzz-" + std::to_string(getpid()));
@@ -33,14 +35,15 @@ struct Scratch {
 void exercise(const fs::path& path) {
   if (path.extension() == ".txt") return void(read_label_names(path));
   Progress opening;
-  const VolumeInfo info = open_file_source(path, {}, opening)->open({}, opening)->info();
+  const VolumeInfo info = open_file_source(path, {.resample = kResamples}, opening)->open({}, opening)->info();
   if (sample_count(info.extent) > kMostSamples / info.arrays[info.array].components) return;
   Progress progress;
-  read_whole(path, {}, progress);
+  read_whole(path, {.resample = kResamples}, progress);
   read_whole(path,
              {.array = info.arrays.back().name,
               .magnitude = true,
               .time = static_cast<int>(info.times.size()) - 1,
+              .resample = kResamples,
               .crop = Box{info.extent / 3, info.extent},
               .bin = 2},
              progress);
@@ -48,6 +51,12 @@ void exercise(const fs::path& path) {
 
 }  // namespace
 }  // namespace inkvis
+
+/// VTK's readers lose a few hundred bytes when they give up on a file.
+extern "C" const char*
+__lsan_default_suppressions() {  // NOLINT(bugprone-reserved-identifier,readability-identifier-naming)
+  return "leak:libvtk";
+}
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   static const inkvis::Scratch scratch;
