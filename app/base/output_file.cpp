@@ -73,8 +73,6 @@ void OutputFile::write(std::string_view bytes) {
   }
 }
 
-void OutputFile::write_behind() const { sync_file_range(descriptor_, 0, 0, SYNC_FILE_RANGE_WRITE); }
-
 void OutputFile::close() {
   // Otherwise a power cut could leave the new name on a file that is not all there. Not every file system can do it.
   if (!in_place_ && fsync(descriptor_) != 0 && errno != EINVAL && errno != ENOTSUP) fail();

@@ -26,8 +26,6 @@ class OutputFile {
   void write(const void* data, size_t bytes) { write({static_cast<const char*>(data), bytes}); }
   int descriptor() const { return descriptor_; }
   const std::filesystem::path& temporary_name() const { return in_place_ ? target_ : temporary_; }
-  /// Starts moving what has been written to the disk, so that closing has less to wait for.
-  void write_behind() const;
   /// Ends the writing. The file then waits under a temporary name.
   void close();
   void commit();

@@ -9,7 +9,6 @@
 #include <csignal>
 #include <numeric>
 #include <optional>
-#include <thread>
 #include <utility>
 
 #include "base/output_file.hpp"
@@ -41,15 +40,12 @@ class MpiFile final : public MeshFile {
     }
     const std::vector<char> told = team.send<char>(name, Team::kEveryone);
     open_as(std::string(told.begin(), told.end()));
-    if (owned_)
-      behind_ = std::jthread([&file = *owned_](const std::stop_token& stop) {
-        for (; !stop.stop_requested(); std::this_thread::sleep_for(std::chrono::milliseconds(10))) file.write_behind();
-      });
   }
   MpiFile(const MpiFile&) = delete;
   MpiFile& operator=(const MpiFile&) = delete;
   ~MpiFile() override {
     if (file_ != MPI_FILE_NULL) MPI_File_close(&file_);
+    if (descriptor_ >= 0) close(descriptor_);
   }
 
   void write(std::string_view bytes) override {
@@ -60,6 +56,7 @@ class MpiFile final : public MeshFile {
       require(MPI_File_write_at(file_, offset_, bytes.data(), static_cast<int>(bytes.size()), MPI_BYTE, &status));
       MPI_Get_count(&status, MPI_BYTE, &written);
       if (written != std::ssize(bytes)) require(MPI_ERR_IO);
+      write_behind(offset_ + written);
     }
     offset_ += std::ssize(bytes);
   }
@@ -67,13 +64,12 @@ class MpiFile final : public MeshFile {
   void begin_section(uint64_t own_bytes) override {
     const std::vector<MPI_Offset> sizes = team_.gather(static_cast<MPI_Offset>(own_bytes));
     section_end_ = std::reduce(sizes.begin(), sizes.end(), offset_);
-    offset_ = std::reduce(sizes.begin(), sizes.begin() + team_.rank(), offset_);
+    sent_ = offset_ = std::reduce(sizes.begin(), sizes.begin() + team_.rank(), offset_);
   }
 
   void end_section() override { offset_ = std::exchange(section_end_, std::nullopt).value(); }
 
   void commit() override {
-    behind_ = {};
     require(MPI_File_sync(file_));
     require(MPI_File_close(&file_));
     team_.exchange({}, Team::kNobody);
@@ -90,6 +86,17 @@ class MpiFile final : public MeshFile {
     const int code = MPI_File_open(MPI_COMM_SELF, plain.c_str(), MPI_MODE_WRONLY, MPI_INFO_NULL, &file_);
     if (has_colon) close(folder);
     require(code);
+    descriptor_ = open(name.c_str(), O_WRONLY | O_NONBLOCK | O_CLOEXEC);
+  }
+
+  /// Keeps the disk busy while the ranks encode. MPI has no call for that, and without it only the end takes longer.
+  void write_behind(MPI_Offset end) {
+    // Whole stretches only, since a page that is on its way may have to arrive before it can be written to again.
+    constexpr MPI_Offset kStretch = 4 << 20;
+    end -= end % kStretch;
+    if (end <= sent_) return;
+    sync_file_range(descriptor_, sent_, end - sent_, SYNC_FILE_RANGE_WRITE);
+    sent_ = end;
   }
 
   void require(int code) const {
@@ -105,10 +112,10 @@ class MpiFile final : public MeshFile {
   Team& team_;
   std::filesystem::path path_;
   std::optional<OutputFile> owned_;
-  /// Keeps the disk busy while the ranks encode.
-  std::jthread behind_;
   MPI_File file_ = MPI_FILE_NULL;
-  MPI_Offset offset_ = 0;
+  int descriptor_ = -1;
+  /// Of what this rank writes next, and of the first of its bytes that the disk has not been asked to take.
+  MPI_Offset offset_ = 0, sent_ = 0;
   std::optional<MPI_Offset> section_end_;
 };
 
