@@ -237,7 +237,9 @@ class Parser {
           choice(app, "--raster", "What draws triangles: our own kernels, OpenGL, or the faster of the two",
                  {"auto", "compute", "gl"}, [&machine](size_t i) { machine.raster = static_cast<Raster>(i); }),
           app.add_flag("--host-copy", machine.host_copy, "Pass results to OpenGL through host memory, not interop"),
-          counted(app, "--threads", machine.threads, 1, 4096, "The most threads to compute, read and write with"),
+          counted(
+              app, "--threads", machine.threads, 1, 4096,
+              "The most threads to compute, read and write with. While streaming, the next slab is read beside those"),
           parsed(app, "--memory-limit", "SIZE", "Stream, or show an overview, rather than use more (2GiB, 500M)",
                  [&machine](const std::string& value) { machine.memory_limit = parse_bytes(value); })}) {
       option->group("Machine");

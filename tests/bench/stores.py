@@ -13,6 +13,7 @@ import mmap
 import multiprocessing
 import os
 import shutil
+import statistics
 import subprocess
 import time
 import zlib
@@ -179,9 +180,10 @@ class Benchmark:
         program = self.program.with_name("inkvis-mpi")
         idle = least_seconds(partial(run, "mpirun", "-n", min(CORES, 8), program, "--version"))
         print(f"starting and ending a job: {idle:.2f} s")
-        for periods in (4, 8):
-            print(f"{periods * self.side} slices:")
-            self.race_ranks(program, self.deepened(periods * self.side))
+        # Left unbound, a rank of one thread reads its next slab on a second core.
+        for periods, binding in ((4, "core"), (4, "none"), (8, "core")):
+            print(f"{periods * self.side} slices, bound to {binding}:")
+            self.race_ranks(program, self.deepened(periods * self.side), binding)
         self.ceiling()
 
     def ceiling(self) -> None:
@@ -192,19 +194,19 @@ class Benchmark:
             together = least_seconds(lambda: list(pool.map(lambda _: work(), range(count))), 1)
         print(f"{count} separate processes do {count * least_seconds(work, 1) / together:.2f} times the work of one")
 
-    def race_ranks(self, program: Path, store: Path) -> None:
+    def race_ranks(self, program: Path, store: Path, binding: str) -> None:
         command = [program, "extract", store, "--iso", LEVEL]
         command += ["--backend", "cpu", "--threads", 1, "-o"]
         seconds = {}
-        for ranks in (1, min(CORES, 8)):
+        for ranks, repeats in ((1, 1), (min(CORES, 8), 5)):
             mesh = self.folder / f"ranks{ranks}.ply"
-            job = partial(run, "mpirun", "-n", ranks, "--bind-to", "none", *command, mesh)
+            job = partial(run, "mpirun", "-n", ranks, "--map-by", "core", "--bind-to", binding, *command, mesh)
             times = []
-            for _ in range(2):
+            for _ in range(repeats):
                 mesh.unlink(missing_ok=True)
                 os.sync()
                 times.append(least_seconds(job, 1))
-            seconds[ranks] = min(times)
+            seconds[ranks] = statistics.median(times)
             print(f"{ranks} ranks: {seconds[ranks]:.2f} s, for {mesh.stat().st_size / 1e9:.2f} GB of PLY")
         run("cmp", self.folder / "ranks1.ply", mesh)
         gain = seconds[1] / seconds[ranks]
