@@ -159,6 +159,12 @@ class HttpStore final : public Store {
         continue;
       }
       if (transfer.code == CURLE_OK) return transfer;
+      if (transfer.code == CURLE_PEER_FAILED_VERIFICATION || transfer.code == CURLE_SSL_CACERT_BADFILE) {
+        fail(
+            "the server's certificate could not be verified ({}); check the address, or set SSL_CERT_FILE to a file "
+            "with its authority's certificate",
+            curl_easy_strerror(transfer.code));
+      }
       fail("it could not be fetched ({}); check the address and the network, and try again",
            curl_easy_strerror(transfer.code));
     }
@@ -194,6 +200,7 @@ class HttpStore final : public Store {
     curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L);
     curl_easy_setopt(curl, CURLOPT_NOPROGRESS, 0L);
     curl_easy_setopt(curl, CURLOPT_USERAGENT, "inkvis");
+    if (const char* authorities = std::getenv("SSL_CERT_FILE")) curl_easy_setopt(curl, CURLOPT_CAINFO, authorities);
     return handle;
   }
 

@@ -4,6 +4,8 @@ import gzip
 import http.server
 import json
 import re
+import ssl
+import subprocess
 import threading
 import time
 from pathlib import Path
@@ -11,7 +13,7 @@ from urllib.parse import unquote
 
 import pytest
 import zarr
-from conftest import report, run
+from conftest import needs, report, run
 from stores import assert_holds, new_group, noise, refusal, write_image
 
 pytestmark = pytest.mark.filterwarnings("ignore")
@@ -194,6 +196,27 @@ def test_an_image_on_a_server_that_refuses_what_it_lacks_and_its_scene(server):
     run("extract", url, "--iso", 49.5, "--resolution", 1, "--save-scene", "a.json")
     assert json.loads(Path("a.json").read_text())["file"] == url
     assert report("info", "a.json")["size"] == [12, 9, 7]
+
+
+@needs("openssl")
+def test_https_takes_only_a_trusted_certificate_for_that_host_and_never_falls_back(server, samples, monkeypatch):
+    command = "openssl req -x509 -newkey rsa:2048 -nodes -keyout key.pem -out own.pem -subj /CN=store"
+    subprocess.run([*command.split(), "-addext", "subjectAltName=IP:127.0.0.1"], check=True, capture_output=True)
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    context.load_cert_chain("own.pem", "key.pem")
+    monkeypatch.setenv("no_proxy", "127.0.0.1,localhost")
+    with Server() as secure:
+        secure.socket = context.wrap_socket(secure.socket, server_side=True)
+        threading.Thread(target=secure.serve_forever, args=[0.01], daemon=True).start()
+        url = f"https://127.0.0.1:{secure.server_port}/sharded.zarr"
+        assert "SSL_CERT_FILE" in refusal(url)
+        monkeypatch.setenv("SSL_CERT_FILE", "own.pem")
+        assert_holds(samples, url)
+        assert "could not be verified" in refusal(url.replace("127.0.0.1", "localhost"))
+        secure.meddle = lambda request: request.answer(302, Location=server.url + request.path) or True
+        assert "could not be fetched" in refusal(url)
+        assert server.requests == []
+        secure.shutdown()
 
 
 def test_an_address_without_a_store_is_explained(server):
