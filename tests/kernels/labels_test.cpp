@@ -124,6 +124,24 @@ TEST_P(Labels, KeepTheirVolumesWhereMostAreSmall) {
   }
 }
 
+TEST_P(Labels, KeepTheirVolumesWhereLargeOnesTouchTinyOnes) {
+  constexpr uint32_t kGrains = 40, kHighest = 100;
+  for (const uint32_t seed : {1, 2, 3}) {
+    const TestVolume grains = grain_map(device(), {36, 33, 30}, kGrains, seed);
+    // Every third grain is cut into small cubes, which other labels share out.
+    const TestVolume map(device(), grains.view.extent, SampleType::uint16, [&](Int3 at) -> double {
+      const auto grain = static_cast<uint32_t>(grains.at(at));
+      const uint64_t cube = scramble(at.x / 3 + 20 * (at.y / 3 + 20 * (at.z / 3 + 20 * seed)));
+      return grain % 3 != 0 ? grain : kGrains + 1 + static_cast<uint32_t>(cube % (kHighest - kGrains));
+    });
+    const std::vector<TestMesh> meshes = expect_sound(map, request_for(map));
+    for (uint32_t label = 1; label < meshes.size(); ++label) {
+      const auto voxels = static_cast<double>(std::ranges::count(map.values, label));
+      EXPECT_NEAR(meshes[label].volume(), voxels, (voxels < 27 ? 0.051 : 0.0105) * voxels) << label;
+    }
+  }
+}
+
 TEST_P(Labels, KeepTheirVolumesInABoxOnAnUnevenGrid) {
   const TestVolume map = grain_map(device(), {40, 23, 19}, 90, 3);
   WallRequest request = request_for(map);
