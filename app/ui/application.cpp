@@ -100,7 +100,7 @@ std::string keep_scene(const Scene& scene, const std::string& name, const std::s
     if (path.empty()) continue;
     try {
       write_scene(scene, path);
-      return problems + "the scene was saved as " + path;
+      return problems.append("the scene was saved as ").append(path);
     } catch (const std::exception& error) {
       problems += std::string(error.what()) + "; ";
     }
