@@ -38,6 +38,14 @@ class Labels : public OnEachBackend {
     return expect_sound(map, request, walls_of(device(), map, request));
   }
 
+  /// To the limits that restoring itself keeps, which are tighter than those of `expect_sound`.
+  static void expect_restored(const TestVolume& map, const std::vector<TestMesh>& meshes) {
+    for (uint32_t label = 1; label < meshes.size(); ++label) {
+      const auto voxels = static_cast<double>(std::ranges::count(map.values, label));
+      EXPECT_NEAR(meshes[label].volume(), voxels, (voxels < 27 ? 0.051 : 0.0105) * voxels) << label;
+    }
+  }
+
   /// Each triangle is on the outside of the box, or is also a neighbour's, turned over.
   static void expect_shared_walls(const std::vector<TestMesh>& meshes, Extent extent) {
     using Corners = std::array<std::array<float, 3>, 3>;
@@ -115,12 +123,8 @@ TEST_P(Labels, ShareTheirWalls) {
 TEST_P(Labels, KeepTheirVolumesWhereMostAreSmall) {
   for (const uint32_t seed : {1, 2}) {
     const TestVolume map = grain_map(device(), {41, 37, 30}, 150, seed);
-    const std::vector<TestMesh> meshes =
-        meshes_of(device(), shells_of(device(), walls_of(device(), map, request_for(map)).span(), 150));
-    for (uint32_t label = 1; label <= 150; ++label) {
-      const auto voxels = static_cast<double>(std::ranges::count(map.values, label));
-      EXPECT_NEAR(meshes[label].volume(), voxels, (voxels < 27 ? 0.051 : 0.0105) * voxels) << label;
-    }
+    expect_restored(map,
+                    meshes_of(device(), shells_of(device(), walls_of(device(), map, request_for(map)).span(), 150)));
   }
 }
 
@@ -134,11 +138,7 @@ TEST_P(Labels, KeepTheirVolumesWhereLargeOnesTouchTinyOnes) {
       const uint64_t cube = scramble(at.x / 3 + 20 * (at.y / 3 + 20 * (at.z / 3 + 20 * seed)));
       return grain % 3 != 0 ? grain : kGrains + 1 + static_cast<uint32_t>(cube % (kHighest - kGrains));
     });
-    const std::vector<TestMesh> meshes = expect_sound(map, request_for(map));
-    for (uint32_t label = 1; label < meshes.size(); ++label) {
-      const auto voxels = static_cast<double>(std::ranges::count(map.values, label));
-      EXPECT_NEAR(meshes[label].volume(), voxels, (voxels < 27 ? 0.051 : 0.0105) * voxels) << label;
-    }
+    expect_restored(map, expect_sound(map, request_for(map)));
   }
 }
 
