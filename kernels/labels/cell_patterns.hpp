@@ -26,6 +26,20 @@ INKVIS_HD uint32_t crossed_edges(LabelAt label_at) {
   return edges;
 }
 
+/// Calls `visit(label, a bit for each corner that has it)` once for each of the labels at a cell's corners.
+template <class Visit>
+INKVIS_HD void for_each_distinct(const uint32_t (&labels)[8], Visit visit) {
+  for (uint32_t left = 0xff; left != 0;) {
+    uint32_t label = 0, corners = 0;
+    INKVIS_UNROLL
+    for (int corner = 7; corner >= 0; --corner) label = (left >> corner & 1) != 0 ? labels[corner] : label;
+    INKVIS_UNROLL
+    for (int corner = 0; corner < 8; ++corner) corners |= (labels[corner] == label ? 1U : 0U) << corner;
+    left ^= corners;
+    visit(label, corners);
+  }
+}
+
 /// A pattern has a bit for each edge that a wall crosses, and this one if the cell's pinch is opened.
 inline constexpr uint32_t kOpened = 1U << kCellEdges;
 

@@ -161,12 +161,12 @@ struct RelaxInVectors : RelaxStep {
             look_ahead(beside + node.next[4]);
         sums[i] = sum_for(node);
       }
-      for (uint64_t i = 0; i < count; ++i) move(first + i, sums[i]);
+      for (uint64_t i = 0; i < count; ++i) move_at_once(first + i, sums[i]);
     }
   }
 
-  void move(uint64_t number, uint64_t sum) const {
-    const auto [state, share, pull, bearing, limit] = inputs_of(number);
+  void move_at_once(uint64_t number, uint64_t sum) const {
+    const auto [state, share, pressure, pull, bearing, limit] = inputs_of(number, nodes[number]);
     using Floats [[gnu::vector_size(16)]] = float;
     using Ints [[gnu::vector_size(16)]] = int32_t;
     using Shorts [[gnu::vector_size(16)]] = uint16_t;
@@ -178,7 +178,7 @@ struct RelaxInVectors : RelaxStep {
     };
     const Floats mean = spread(sum) * share + reinterpret_bits<Floats>(pull), most = reinterpret_bits<Floats>(limit);
     const Floats before = spread(state) - static_cast<float>(Site::kVoxel);
-    Floats value = (mean + reinterpret_bits<Floats>(bearing) * mean[3] - before) * weight + before;
+    Floats value = (mean + reinterpret_bits<Floats>(bearing) * (mean[3] + pressure) - before) * weight + before;
     value = value < most ? value : most;
     value = value > -most ? value : -most;
     const auto whole = reinterpret_cast<Shorts>(__builtin_convertvector(value + (Site::kVoxel + 0.5F), Ints));

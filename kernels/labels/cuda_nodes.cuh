@@ -107,7 +107,7 @@ struct MakeNode : NodeMaker<T> {
     const uint32_t pattern = crossed_edges([&](int corner) { return labels[corner]; });
     const uint32_t links = this->net.tables->patterns[pattern].links;
     const auto across = [&](int face) {
-      return this->cells.node_at(this->beyond(cell, face), number < this->net.evens ? 1 : 0);
+      return this->cells.node_at(cell + step_across(face), number < this->net.evens ? 1 : 0);
     };
     Node node{};
     node.next[0] = (links & 2) != 0 ? across(1) : (links & 1) != 0 ? across(0) + 1 : 0;

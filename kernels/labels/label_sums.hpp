@@ -66,46 +66,45 @@ class LabelSums {
 
   /// Makes a functor of a `Body` whose `operator()(item, add)` calls `add(label, column, value)`.
   template <class Body>
-  struct Adding {
-    Body body;
+  struct Adding : Body {
     View view;
 
     INKVIS_HD void operator()(uint64_t item) const {
-      body(item, [&](uint32_t label, int column, uint64_t value) { view.add(item, label, column, value); });
+      Body::operator()(item, [&](uint32_t label, int column, uint64_t value) { view.add(item, label, column, value); });
     }
     void run(uint64_t begin, uint64_t end) const {
       Batch batch(view, scramble(begin));
       for (uint64_t item = begin; item < end; ++item)
-        body(item, [&](uint32_t label, int column, uint64_t value) { batch.add(label, column, value); });
+        Body::operator()(item, [&](uint32_t label, int column, uint64_t value) { batch.add(label, column, value); });
     }
   };
 
-  /// For labels up to `highest`.
-  LabelSums(Device& device, uint32_t highest) : device_(device), view_{nullptr, highest + 1, 1} {
+  /// For labels up to `highest`. The sums are kept in `room`, a buffer of the device's.
+  LabelSums(Device& device, uint32_t highest, Buffer& room) : device_(device), view_{nullptr, highest + 1, 1} {
     constexpr uint64_t kEnoughRows = 1 << 16;
     while (view_.copies < 256 && uint64_t{view_.copies} * view_.rows < kEnoughRows) view_.copies *= 2;
-    view_.sums = buffer_.reserve_for<uint64_t>(uint64_t{view_.copies} * view_.rows * kWidth);
+    view_.sums = room.reserve_for<uint64_t>(entries());
   }
 
   /// Enqueues such a body for each item below `count`. Returns where the sums will be in the device's memory, label
   /// after label, until the next call.
   template <class Body>
   const int64_t* add_up(const char* name, uint64_t count, const Body& body) {
-    device_.fill(buffer_.data(), 0, buffer_.size());
+    device_.fill(view_.sums, 0, entries() * sizeof(uint64_t));
     for_each(device_, name, count, wide(Adding<Body>{body, view_}));
     if (view_.copies > 1) for_each(device_, "labels: totals", uint64_t{view_.rows} * kWidth, view_);
-    return buffer_.as<int64_t>();
+    return reinterpret_cast<const int64_t*>(view_.sums);
   }
   /// The same, but it waits, and returns them on the host.
   template <class Body>
   std::vector<Row> sum(const char* name, uint64_t count, const Body& body) {
-    add_up(name, count, body);
-    return device_.download(buffer_.as<Row>(), view_.rows);
+    return device_.download(reinterpret_cast<const Row*>(add_up(name, count, body)), view_.rows);
   }
 
  private:
+  uint64_t entries() const { return uint64_t{view_.copies} * view_.rows * kWidth; }
+
   Device& device_;
-  Buffer buffer_{device_.overhead_memory()};
   View view_;
 };
 

@@ -23,6 +23,12 @@ INKVIS_HD uint32_t count_ones(uint32_t bits) {
 #endif
 }
 
+/// From a cell to the one across a face.
+INKVIS_HD Int3 step_across(int face) {
+  const int step = (face & 1) * 2 - 1;
+  return {face / 2 == 0 ? step : 0, face / 2 == 1 ? step : 0, face / 2 == 2 ? step : 0};
+}
+
 /// For a bit at each corner that has a label: the sum of the outward normals of its walls in the cell, but nothing on
 /// the axes of `pins`.
 INKVIS_HD Float3 voxel_normal(uint32_t corners, uint32_t pins) {

@@ -112,11 +112,6 @@ struct NodeMaker {
   bool is_final;
   Int3 low;
 
-  INKVIS_HD static Int3 beyond(Int3 cell, int face) {
-    const int step = (face & 1) * 2 - 1;
-    return cell + Int3{face / 2 == 0 ? step : 0, face / 2 == 1 ? step : 0, face / 2 == 2 ? step : 0};
-  }
-
   INKVIS_HD uint32_t pins_of(Int3 cell) const {
     const auto along = [&](int axis) {
       return (cell[axis] == 0 ? 1U : 0U) | (cell[axis] == voxels.extent[axis] ? 1U : 0U);
@@ -133,7 +128,7 @@ struct NodeMaker {
   INKVIS_HD Site complete(NodeShape& shape, Int3 cell, uint32_t pins, uint32_t corners, uint32_t pattern) const {
     const NetTables& tables = *net.tables;
     if (const int pinch = tables.patterns[pattern].pinch - 1; pinch >= 0) {
-      if (tables.patterns[pattern_of(beyond(cell, pinch / 2))].pinch - 1 == (pinch ^ 2)) pattern |= kOpened;
+      if (tables.patterns[pattern_of(cell + step_across(pinch / 2))].pinch - 1 == (pinch ^ 2)) pattern |= kOpened;
     }
     // Field by field, a CPU would store bytes and then stall to load them as a word.
     const uint32_t bits = pattern | uint32_t{tables.patterns[pattern].follows} << 15 | pins << 21 | corners << 24;

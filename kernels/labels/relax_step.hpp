@@ -13,10 +13,12 @@ struct RelaxStep {
   const NetTables* tables;
   /// The share of the way that a node goes.
   float weight;
+  /// By label, or null. A wall feels the difference between its two labels' pressures as it does its own.
+  const float* pressures;
 
   struct Inputs {
     uint64_t state;
-    float share;
+    float share, pressure;
     Lanes pull, bearing, limit;
   };
 
@@ -31,10 +33,28 @@ struct RelaxStep {
     return sum;
   }
 
-  INKVIS_HD Inputs inputs_of(uint64_t number) const {
-    const NodeShape node = nodes[number];
-    return {sites[number].state, tables->shares[node.follows], tables->pulls[node.follows],
-            tables->bearings[node.pins][node.corners], tables->limits[node.pins][node.corners == 0 ? 1 : 0]};
+  INKVIS_HD Inputs inputs_of(uint64_t number, const Node& node) const {
+    const NodeShape shape = node;
+    return {sites[number].state,
+            tables->shares[shape.follows],
+            pressures != nullptr ? read_only(pressures + node.labels[1]) - read_only(pressures + node.labels[0]) : 0,
+            tables->pulls[shape.follows],
+            tables->bearings[shape.pins][shape.corners],
+            tables->limits[shape.pins][shape.corners == 0 ? 1 : 0]};
+  }
+
+  /// Returns the node's new state.
+  INKVIS_HD uint64_t move(uint64_t number, const Node& node, uint64_t sum) const {
+    const Inputs in = inputs_of(number, node);
+    const auto mean = [&](int i) { return static_cast<float>(Site::lane(sum, i)) * in.share + in.pull.at[i]; };
+    uint64_t state = 0;
+    INKVIS_UNROLL
+    for (int i = 0; i < 4; ++i) {
+      const float before = static_cast<float>(Site::lane(in.state, i)) - Site::kVoxel;
+      const float way = mean(i) + in.bearing.at[i] * (mean(3) + in.pressure) - before;
+      state |= Site::as_lane(way * weight + before, in.limit.at[i], i);
+    }
+    return sites[number].state = state;
   }
 };
 

@@ -4,7 +4,7 @@
 #include "inkvis/labels/relaxing.hpp"
 
 #include "inkvis/device/for_each.hpp"
-#include "inkvis/labels/relax_step.hpp"
+#include "inkvis/labels/steering.hpp"
 
 namespace inkvis::labelling {
 namespace {
@@ -15,16 +15,7 @@ struct RelaxNode : RelaxStep {
 
   __device__ void operator()(uint64_t number) const {
     const Node node = nodes[number];
-    const uint64_t sum = sum_for(node);
-    const Inputs in = inputs_of(number);
-    const auto mean = [&](int i) { return static_cast<float>(Site::lane(sum, i)) * in.share + in.pull.at[i]; };
-    uint64_t state = 0;
-#pragma unroll
-    for (int i = 0; i < 4; ++i) {
-      const float before = static_cast<float>(Site::lane(in.state, i)) - Site::kVoxel;
-      state |= Site::as_lane((mean(i) + in.bearing.at[i] * mean(3) - before) * weight + before, in.limit.at[i], i);
-    }
-    sites[number].state = state;
+    move(number, node, sum_for(node));
   }
 };
 #endif
@@ -38,17 +29,23 @@ void take_step(Device& device, const RelaxStep& step, uint64_t count) {
 
 }  // namespace
 
-void relax(Device& device, const NetView& net, int steps, Progress& progress) {
+void relax(Device& device, const NetView& net, const WallRequest& request, LabelTables& tables, Progress& progress) {
   // Without the first, what differs between the parities would turn into a drift of both. The second spreads things
   // two thirds faster than a plain step, but leaves a ripple, which the last step takes out.
   constexpr float kFirstWeight = 0.5F, kQuickWeight = 1.25F;
-  steps += steps % 2;
-  for (int step = 0; step < steps; ++step) {
-    progress.report(static_cast<double>(step) / steps);
-    const uint64_t first = step % 2 == 0 ? 0 : net.evens;
-    const float weight = step == 0 ? kFirstWeight : step < steps - 1 ? kQuickWeight : 1;
-    take_step(device, {net.nodes + first, net.sites + first, net.sites + net.first_beside(first), net.tables, weight},
-              step % 2 == 0 ? net.evens : net.odds);
+  const int steps = request.smoothing + request.smoothing % 2;
+  const float* pressures = nullptr;
+  for (int number = 0; number < steps; ++number) {
+    progress.report(static_cast<double>(number) / steps);
+    const uint64_t first = number % 2 == 0 ? 0 : net.evens;
+    const float weight = number == 0 ? kFirstWeight : number < steps - 1 ? kQuickWeight : 1;
+    const RelaxStep step{net.nodes + first, net.sites + first, net.sites + net.first_beside(first), net.tables, weight,
+                         pressures};
+    if (number == steps - 3 && is_steered(net, request)) {
+      pressures = step_and_steer(device, net, step, request.highest, tables);
+    } else {
+      take_step(device, step, number % 2 == 0 ? net.evens : net.odds);
+    }
   }
 }
 

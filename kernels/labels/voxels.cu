@@ -70,7 +70,8 @@ void tally_labels(Device& device, const VolumeView& map, int first_layer, Box bo
   const Extent runs{divide_up(box.extent().x, TallyRun::kVoxels), box.extent().y, box.extent().z};
   const double units = other != nullptr && other->reach > 0 ? TallyRun::kUnits / other->reach : 1;
   const ForeignValues values = other != nullptr ? other->values : ForeignValues{.reader = ValueReader(map)};
-  const auto sums = labelling::LabelSums<3>(device, static_cast<uint32_t>(tallies.size() - 1))
+  Buffer room(device.overhead_memory());
+  const auto sums = labelling::LabelSums<3>(device, static_cast<uint32_t>(tallies.size() - 1), room)
                         .sum("labels: tally", sample_count(runs),
                              TallyRun{map, first_layer, box, runs, other != nullptr, values, units});
   for (size_t label = 1; label < tallies.size(); ++label) {

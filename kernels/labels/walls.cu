@@ -261,9 +261,9 @@ class WallExtractor::Chain {
     check_size(size);
     const WallSpan room = walls.resize(size);
     if (request.smoothing > 0) {
-      relax(device, net, request.smoothing, progress);
-      restore_volumes(device, net, request, room.mesh.indices,
-                      progress);  // Those take at least 18 bytes for each node.
+      relax(device, net, request, label_tables_, progress);
+      // The indices take at least 18 bytes for each node.
+      restored = restore_volumes(device, net, request, label_tables_, scanner_, room.mesh.indices, progress);
     }
     emit(EmitTriangles{counter, net, room});
     if (request.smoothing > 0) for_each(device, "labels: place", net.size(), wide(PlaceVertex{net, request.box.low}));
@@ -272,6 +272,7 @@ class WallExtractor::Chain {
 
   Device& device;
   Buffer words{device.memory()}, nodes{device.memory()};
+  uint32_t restored = 0;
 
  private:
   template <class T>
@@ -316,6 +317,7 @@ class WallExtractor::Chain {
   }
 
   Buffer tables_{sizeof(labelling::NetTables), device.overhead_memory()};
+  labelling::LabelTables label_tables_{device.overhead_memory()};
   Scanner scanner_{device};
 };
 
@@ -324,6 +326,7 @@ WallExtractor::~WallExtractor() = default;
 
 uint64_t WallExtractor::scratch_bytes() const { return chain_->words.size(); }
 uint64_t WallExtractor::adjacency_bytes() const { return chain_->nodes.size(); }
+uint32_t WallExtractor::restored_labels() const { return chain_->restored; }
 
 void WallExtractor::extract(const VolumeView& map, const WallRequest& request, Walls& walls, Progress& progress) {
   chain_->finish(chain_->build(map, 0, request, 0, request.box.extent().z + 1, {0, 0}, walls), request, walls,

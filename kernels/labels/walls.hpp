@@ -98,6 +98,8 @@ class WallExtractor {
   /// What it holds for the cells, and for the net's adjacency.
   uint64_t scratch_bytes() const;
   uint64_t adjacency_bytes() const;
+  /// How many labels were off their volumes after the last smoothing, and so had to be restored.
+  uint32_t restored_labels() const;
 
  private:
   class Chain;

@@ -24,15 +24,7 @@ INKVIS_HD void for_each_label(const NetView& net, uint64_t number, const Node& n
   }
   uint32_t labels[8];
   net.labels_of(number, node, labels);
-  for (uint32_t left = 0xff; left != 0;) {
-    uint32_t label = 0, corners = 0;
-    INKVIS_UNROLL
-    for (int corner = 7; corner >= 0; --corner) label = (left >> corner & 1) != 0 ? labels[corner] : label;
-    INKVIS_UNROLL
-    for (int corner = 0; corner < 8; ++corner) corners |= (labels[corner] == label ? 1U : 0U) << corner;
-    left ^= corners;
-    visit(label, corners);
-  }
+  for_each_distinct(labels, visit);
 }
 
 /// Where nodes lie, in whole numbers, so that volumes add up exactly.
@@ -80,7 +72,7 @@ struct WeighLabels {
                                scale.at<kIsEven>(2, cell.z)};
     const auto shift = [](uint64_t state, int axis, int width) {
       const int offset = Site::lane(state, axis) - Site::kVoxel;
-      return kIsEven ? offset >> 2 : static_cast<int>(int64_t{offset} * width >> 12);
+      return kIsEven ? (offset + 2) >> 2 : static_cast<int>(int64_t{offset} * width >> 12);
     };
     static_assert(Site::kVoxel == 1 << 12 && Scale::kUnits == 1 << 10);
     const Int3 here{shift(site.state, 0, own[0].width), shift(site.state, 1, own[1].width),

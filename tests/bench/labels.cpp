@@ -66,6 +66,7 @@ LabelTimes label_row(Device& device, const Grains& grains, Report& report) {
               {"quads", walls.size.triangles / 2},
               {"plain", times.plain},
               {"smoothed", times.smooth},
+              {"labels restored", uint64_t{extractor.restored_labels()}},
               {"shells and measures", shells},
               {"scratch bytes/voxel", report.at_most(1, "scratch of labels (bytes a voxel)", scratch)}});
   return times;

@@ -142,6 +142,52 @@ TEST_P(Labels, KeepTheirVolumesWhereLargeOnesTouchTinyOnes) {
   }
 }
 
+TEST_P(Labels, KeepTheirVolumesAfterAnyNumberOfSteps) {
+  const TestVolume map = grain_map(device(), {30, 27, 25}, 30, 4);
+  for (const int steps : {1, 2, 3, 4, 40}) expect_restored(map, expect_sound(map, request_for(map, steps)));
+}
+
+TEST_P(Labels, SeldomNeedRestoringWhenSmall) {
+  constexpr uint32_t kGrains = 120;
+  const TestVolume grains = grain_map(device(), {52, 52, 52}, kGrains, 6);
+  // Waves make most of them gain or lose over 1%. The second time, half are joined into one large label.
+  for (const uint32_t highest : {kGrains, kGrains / 2}) {
+    const TestVolume map(device(), {48, 48, 48}, SampleType::uint8, [&](Int3 at) {
+      const auto wave = [](int along) { return static_cast<int>(std::lround(2 + 2 * std::sin(0.75 * along))); };
+      return std::min<double>(grains.at(at + Int3{wave(at.y), wave(at.z), wave(at.x)}), highest);
+    });
+    WallExtractor extractor(device());
+    Walls walls(device().memory());
+    extractor.extract(map.view, request_for(map), walls, progress);
+    expect_restored(map, expect_sound(map, request_for(map), walls));
+    EXPECT_LT(extractor.restored_labels(), highest / 5);
+  }
+}
+
+TEST_P(Labels, KeepTheirCentroidsWhereAThinPartCollapses) {
+  // The first is a block, and far from it a thread that winds along the wall between the other two.
+  const TestVolume map(device(), {60, 14, 14}, SampleType::uint8, [](Int3 at) {
+    const bool is_block = at.x >= 2 && at.x < 8 && std::abs(at.y - 7) < 3 && std::abs(at.z - 7) < 3;
+    const bool is_thread = at.x >= 38 && at.x < 58 && at.y == 7 && at.z == 7 + at.x % 2;
+    return is_block || is_thread ? 1 : at.y < 7 ? 2 : 3;
+  });
+  const auto centroid_after = [&](int steps) {
+    const Walls walls = walls_of(device(), map, request_for(map, steps));
+    return measure(device(), shells_of(device(), walls.span(), 3), {})[1].centroid;
+  };
+  EXPECT_LT(length(centroid_after(kLabelSmoothing) - centroid_after(0)), 0.8);
+}
+
+TEST_P(Labels, AreTheSameFromAnExtractorThatHadOtherMaps) {
+  WallExtractor extractor(device());
+  Walls walls(device().memory());
+  for (const uint32_t highest : {30, 300, 2, 30}) {
+    const TestVolume map = grain_map(device(), {37, 35, 30}, highest, 8);
+    extractor.extract(map.view, request_for(map), walls, progress);
+    EXPECT_TRUE(bytes_of(device(), walls) == bytes_of(device(), walls_of(device(), map, request_for(map)))) << highest;
+  }
+}
+
 TEST_P(Labels, KeepTheirVolumesInABoxOnAnUnevenGrid) {
   const TestVolume map = grain_map(device(), {40, 23, 19}, 90, 3);
   WallRequest request = request_for(map);
@@ -256,18 +302,19 @@ TEST_P(Labels, ShowTheWallsThatAHiddenNeighbourBares) {
 INKVIS_ON_EACH_BACKEND(Labels);
 
 TEST_F(OnGpu, LabelsHaveTheSameBytesAsOnTheCpu) {
-  const auto bytes_on = [](Device& on, bool is_noise) {
-    const TestVolume map =
-        is_noise ? speckle_map(on, {35, 20, 9}, 300, 9, SampleType::uint32) : grain_map(on, {70, 33, 29}, 40, 9);
+  const auto bytes_on = [](Device& on, uint32_t highest) {
+    const TestVolume map = highest > 100 ? speckle_map(on, {35, 20, 9}, highest, 9, SampleType::uint32)
+                                         : grain_map(on, {70, 33, 29}, highest, 9);
     Walls walls = walls_of(on, map, request_for(map));
     const std::vector<std::byte> smoothed = bytes_of(on, walls);
     Progress progress;
     simplify_walls(on, walls, {}, Box::whole(map.view.extent), {.triangles = 9000}, progress);
     return std::pair(smoothed, bytes_of(on, walls));
   };
-  for (const bool is_noise : {false, true}) {
-    const auto [smoothed, simplified] = bytes_on(device(), is_noise);
-    const auto [smoothed_on_cpu, simplified_on_cpu] = bytes_on(*make_cpu_device(), is_noise);
+  // Large grains, which are not steered; small ones; and noise.
+  for (const uint32_t highest : {2, 40, 300}) {
+    const auto [smoothed, simplified] = bytes_on(device(), highest);
+    const auto [smoothed_on_cpu, simplified_on_cpu] = bytes_on(*make_cpu_device(), highest);
     EXPECT_TRUE(smoothed == smoothed_on_cpu);
     EXPECT_TRUE(simplified == simplified_on_cpu);
   }

@@ -1,0 +1,164 @@
+// Nearly all that smoothing does to a label's volume is done two steps before the end. So that step also weighs the
+// labels, roughly, and each gets the pressure that undoes its gain in the last two, which go over the net anyway.
+#include "inkvis/labels/steering.hpp"
+
+#include "inkvis/labels/account.hpp"
+
+namespace inkvis::labelling {
+namespace {
+
+/// A label's sums, in one word, since a GPU waits for atomic additions. From the lowest bit: its voxels; its odd nodes
+/// that feel pressure; and its gain. The last two wrap round, but not for a label that is small.
+struct Tally {
+  /// A label has at most four odd nodes for each voxel. On a larger one, the errors cancel.
+  static constexpr uint32_t kSmall = 1 << 14;
+  uint32_t voxels;
+  uint16_t nodes;
+  /// In twelfths of a voxel.
+  int16_t gain;
+
+  INKVIS_HD static uint64_t term(int voxels, bool is_counted, uint32_t gain) {
+    return int64_t{voxels} + (uint64_t{gain << 16 | (is_counted ? 1 : 0)} << 32);
+  }
+};
+
+/// Over few nodes a mean is unsure, and is drawn toward nothing.
+INKVIS_HD float mean_over(uint32_t nodes, int32_t sum) {
+  return static_cast<float>(sum) / (static_cast<float>(nodes) + 2);
+}
+
+INKVIS_HD bool feels_pressure(const Node& node) { return !node.is_junction() && node.pins == 0; }
+
+/// WeighLabels, in so few bits that a GPU has the registers to take the step too.
+struct StepAndWeigh {
+  static constexpr int kBlocks = 10;
+  /// To the voxel along each axis, and to a twelfth of its volume, of which the sums have six times.
+  static constexpr int kUnits = 32, kTwelfth = kUnits * kUnits * kUnits / 2;
+  NetView net;
+  RelaxStep step;
+
+  INKVIS_HD static Int3 rounded(uint64_t state) {
+    constexpr int kUnit = Site::kVoxel / kUnits;
+    const auto along = [&](int axis) { return (Site::lane(state, axis) + kUnit / 2) / kUnit - kUnits; };
+    return {along(0), along(1), along(2)};
+  }
+
+  template <class Add>
+  INKVIS_HD void operator()(uint64_t odd, Add add) const {
+    const Node node = step.nodes[odd];
+    const int column = step.sites[odd].cell().x;
+    const uint32_t links = net.tables->patterns[node.pattern].links, x = 3 * kUnits * column;
+    uint64_t states[kCellFaces], sum = 0;
+    INKVIS_UNROLL
+    for (int face = 0; face < kCellFaces; ++face) {
+      states[face] = (links >> face & 1) != 0 ? read_only(&step.beside[node.across(face)].state) : 0;
+      sum += (node.follows >> face & 1) != 0 ? states[face] : 0;
+    }
+    uint32_t labels[8];
+    net.labels_of(net.evens + odd, node, labels);
+    const Int3 here = rounded(step.move(odd, node, sum));
+
+    Int3 ways[kCellFaces];
+    INKVIS_UNROLL
+    for (int face = 0; face < kCellFaces; ++face)
+      ways[face] = rounded(states[face]) - here + step_across(face) * kUnits;
+    uint32_t gains[8] = {};
+    for_each_edge(node.pattern, [&](int edge) {
+      const Int3 a = ways[first_face_of(edge)], b = ways[second_face_of(edge)];
+      const int area = (a.y * b.z - a.z * b.y) * (((first_face_of(edge) ^ second_face_of(edge)) & 1) != 0 ? -1 : 1);
+      const uint32_t gain = (x + 3 * here.x + a.x + b.x) * area - (edge < 4 ? x * kUnits * kUnits : 0);
+      gains[low_corner_of(edge)] += gain;
+      gains[high_corner_of(edge)] -= gain;
+    });
+    for_each_distinct(labels, [&](uint32_t label, uint32_t corners) {
+      uint32_t gain = 0;
+      INKVIS_UNROLL
+      for (int corner = 0; corner < 8; ++corner) gain += (corners >> corner & 1) != 0 ? gains[corner] : 0;
+      // Of the two odd nodes of a wall across x, one has it at edge 0 or 1.
+      const auto walls = static_cast<int>(count_ones(corners & 0b0101) - count_ones(corners & 0b1010));
+      add(label, 0, Tally::term(column * walls, feels_pressure(node), (gain + kTwelfth / 2) / kTwelfth));
+    });
+  }
+};
+
+/// In the state's units.
+constexpr float kMostPressure = 0.2F * Site::kVoxel;
+
+/// Finds the pressure that each label would need if its neighbours had none.
+struct FindNeeds {
+  const int64_t* sums;
+  Account* accounts;
+  float* needs;
+
+  INKVIS_HD void operator()(uint64_t label) const {
+    /// The voxels that a label gains in two steps, for each odd node and each voxel of pressure, as fitted on grains.
+    constexpr float kResponse = 1.68F;
+    constexpr int64_t kUnits = Scale::kUnits;
+    const auto tally = reinterpret_bits<Tally>(sums[label]);
+    const int gain = tally.voxels < Tally::kSmall ? tally.gain : 0;
+    accounts[label] = {gain * kUnits * kUnits * kUnits / 2, 2 * kUnits * tally.voxels, 0, 0, 0, false, true};
+    needs[label] =
+        quick_clamp(mean_over(tally.nodes, -gain) * (Site::kVoxel / kResponse / 12), -kMostPressure, kMostPressure);
+  }
+};
+
+/// Sums the needs on the other sides of each label's walls, at a sample of the odd nodes. A word's low half counts
+/// those.
+struct SumOpposing {
+  /// The nodes are taken so many in a row, once in each run.
+  static constexpr uint64_t kRow = 4, kRun = 4 * kRow;
+  const Node* odd_nodes;
+  const float* needs;
+
+  template <class Add>
+  INKVIS_HD void operator()(uint64_t item, Add add) const {
+    const uint64_t run = item / kRow;
+    const Node node = odd_nodes[run * kRun + scramble(run) % (kRun / kRow) * kRow + item % kRow];
+    if (!feels_pressure(node)) return;
+    INKVIS_UNROLL
+    for (int side = 0; side < 2; ++side)
+      add(node.labels[side], 0, static_cast<uint64_t>(static_cast<int64_t>(needs[node.labels[1 - side]])) << 32 | 1);
+  }
+};
+
+/// One damped Jacobi step toward the pressures that exceed their neighbours' by what each label needs.
+struct Balance {
+  const int64_t* opposing;
+  const Account* accounts;
+  const float* needs;
+  float* pressures;
+
+  INKVIS_HD void operator()(uint64_t label) const {
+    constexpr float kDamping = 0.8F;
+    const Account& account = accounts[label];
+    // A collapsed label waits for restoring, and its neighbours keep what it will then take from them.
+    const float own = account.has_collapsed() ? 0 : needs[label];
+    const float others = mean_over(static_cast<uint32_t>(opposing[label]), static_cast<int32_t>(opposing[label] >> 32));
+    // A large one gives way, as the background does.
+    pressures[label] = account.voxels() < Tally::kSmall ? own + kDamping * others : 0;
+  }
+};
+
+}  // namespace
+
+bool is_steered(const NetView& net, const WallRequest& request) {
+  /// About those of a grain that is just small.
+  constexpr uint64_t kMostNodesForEachLabel = 4000;
+  return request.smoothing > 2 && request.geometry.is_even() && net.size() < kMostNodesForEachLabel * request.highest;
+}
+
+const float* step_and_steer(Device& device, const NetView& net, const RelaxStep& step, uint32_t highest,
+                            LabelTables& tables) {
+  const uint64_t labels = highest + uint64_t{1}, taken = net.odds / SumOpposing::kRun * SumOpposing::kRow;
+  auto* accounts = tables.accounts.reserve_for<Account>(labels);
+  auto* needs = tables.needs.reserve_for<float>(labels);
+  auto* pressures = tables.pushes.reserve_for<float>(labels);
+  LabelSums<1> sums(device, highest, tables.sums);
+  const int64_t* tallies = sums.add_up("labels: relax and weigh", net.odds, StepAndWeigh{net, step});
+  for_each(device, "labels: needs", labels, FindNeeds{tallies, accounts, needs});
+  const int64_t* opposing = sums.add_up("labels: opposing", taken, SumOpposing{step.nodes, needs});
+  for_each(device, "labels: balance", labels, Balance{opposing, accounts, needs, pressures});
+  return pressures;
+}
+
+}  // namespace inkvis::labelling
