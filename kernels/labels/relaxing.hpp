@@ -20,7 +20,7 @@ struct LabelTables {
 /// Moves the sites of a net in the device's memory. An odd number of steps is rounded up.
 void relax(Device& device, const NetView& net, const WallRequest& request, LabelTables& tables, Progress& progress);
 
-/// Then brings every label to within 1% of its voxels' volume, or 5% if it has under 27. `scratch` has 6 bytes for
+/// Then brings every label to within 1% of its voxels' volume, or 5% if it has under 27. `scratch` has 9 bytes for
 /// each node. Returns how many were off.
 uint32_t restore_volumes(Device& device, const NetView& net, const WallRequest& request, LabelTables& tables,
                          Scanner& scanner, void* scratch, Progress& progress);

@@ -44,7 +44,7 @@ struct Book {
 struct ChooseListed {
   Account* accounts;
   float* pushes;
-  /// Or else from the list, which can only shrink.
+  /// Or else from the list, which cannot bring in all the nodes of another label.
   bool is_from_net;
 
   INKVIS_HD void operator()(uint64_t label) const {
@@ -98,7 +98,7 @@ struct MarkPushed {
 
 /// An item is so many marks, of which those from `begin` up to `end` count.
 struct ListMarked {
-  static constexpr uint64_t kMarks = 8;
+  static constexpr uint64_t kWords = 4, kMarks = 8 * kWords;
   const uint64_t* marks;
   uint64_t begin, end;
   uint32_t* list;
@@ -106,9 +106,13 @@ struct ListMarked {
   template <class Visit>
   INKVIS_HD uint32_t count(uint64_t item, Visit visit) const {
     uint32_t found = 0;
-    uint64_t number = (begin / kMarks + item) * kMarks;
-    for (uint64_t left = marks[number / kMarks]; left != 0; left >>= 8, ++number) {
-      if ((left & 1) != 0 && number >= begin && number < end) visit(found++, static_cast<uint32_t>(number));
+    const uint64_t first = (begin / kMarks + item) * kWords;
+    INKVIS_UNROLL
+    for (uint64_t word = first; word < first + kWords; ++word) {
+      uint64_t number = 8 * word;
+      for (uint64_t left = read_only(marks + word); left != 0; left >>= 8, ++number) {
+        if ((left & 1) != 0 && number >= begin && number < end) visit(found++, static_cast<uint32_t>(number));
+      }
     }
     return found;
   }
@@ -179,8 +183,11 @@ class VolumeRestorer {
         tables_[axis] = device.upload(cells);
       scale_.tables[axis] = tables_[axis].as<Scale::Cell>();
     }
-    const bool has_volumes = is_steered(net, request) && sample_count(request.box.extent()) <= UINT32_MAX;
-    weigh(nullptr, net.odds, has_volumes ? Also::nothing : Also::at_rest);
+    if (is_steered(net, request) && sample_count(request.box.extent()) <= UINT32_MAX) {
+      weigh<Also::nothing>(nullptr, net.odds);  // Steering has counted the voxels.
+    } else {
+      weigh<Also::at_rest>(nullptr, net.odds);
+    }
   }
 
   uint32_t labels_off() const { return counts_.off; }
@@ -203,24 +210,25 @@ class VolumeRestorer {
     }
     for_each(device_, "labels: push", listed_evens_ + listed_odds_, wide(PushNode{net_, pushes_, list_}));
     ++round_;
-    weigh(listed_odd_nodes(), listed_odds_, Also::nothing);
+    weigh<Also::nothing>(listed_odd_nodes(), listed_odds_);
   }
 
  private:
   /// After 20 rounds, labels retreat instead, which must end since at rest they are exact.
   bool must_retreat() const { return round_ >= 20; }
   const uint32_t* listed_odd_nodes() const { return list_ + listed_evens_; }
-  uint64_t mark_words() const { return divide_up(net_.size(), ListMarked::kMarks); }
+  uint64_t mark_words() const { return divide_up(net_.size(), ListMarked::kMarks) * ListMarked::kWords; }
 
   /// Some odd nodes, or with null all.
-  void weigh(const uint32_t* list, uint64_t count, Also also) {
+  template <Also kAlso>
+  void weigh(const uint32_t* list, uint64_t count) {
     const int64_t* sums = is_even_
-                              ? weights_.add_up("labels: weigh", count, WeighLabels<true>{net_, scale_, list, also})
-                              : weights_.add_up("labels: weigh", count, WeighLabels<false>{net_, scale_, list, also});
+                              ? weights_.add_up("labels: weigh", count, WeighLabels<true, kAlso>{net_, scale_, list})
+                              : weights_.add_up("labels: weigh", count, WeighLabels<false, kAlso>{net_, scale_, list});
     device_.fill(audit_, 0, sizeof(Audit));
     for_each(device_, "labels: book", labels_,
-             Book{also, list == nullptr, sums, accounts_, audit_, pushes_, is_even_, must_retreat()});
-    if (also != Also::stiffness) counts_ = device_.download(audit_, 1)[0];
+             Book{kAlso, list == nullptr, sums, accounts_, audit_, pushes_, is_even_, must_retreat()});
+    if (kAlso != Also::stiffness) counts_ = device_.download(audit_, 1)[0];
   }
 
   /// From among some odd nodes, or with null from all.
@@ -234,7 +242,7 @@ class VolumeRestorer {
     };
     listed_evens_ = list(0, net_.evens, list_);
     listed_odds_ = list(net_.evens, net_.size(), list_ + listed_evens_);
-    weigh(listed_odd_nodes(), listed_odds_, Also::stiffness);
+    weigh<Also::stiffness>(listed_odd_nodes(), listed_odds_);
   }
 
   Device& device_;

@@ -52,13 +52,13 @@ using Weights = LabelSums<3>;
 enum class Also { nothing, at_rest, stiffness };
 
 /// Each triangle has one odd node, which accounts for it.
-template <bool kIsEven>
+template <bool kIsEven, Also kAlso>
 struct WeighLabels {
+  static constexpr int kBlocks = kIsEven ? 8 : 6;
   NetView net;
   Scale scale;
   /// Null for all the odd nodes.
   const uint32_t* list;
-  Also also;
 
   template <class Add>
   INKVIS_HD void operator()(uint64_t item, Add add) const {
@@ -116,8 +116,8 @@ struct WeighLabels {
     };
     const auto credit = [&](uint32_t label, uint32_t corners, uint64_t gain, uint64_t rest) {
       add(label, kGained, gain);
-      if (also == Also::at_rest) add(label, kAtRest, rest);
-      if (also != Also::stiffness) return;
+      if (kAlso == Also::at_rest) add(label, kAtRest, rest);
+      if (kAlso != Also::stiffness) return;
       const Float3 size = Int3{own[0].width, own[1].width, own[2].width}.as<float>() / Scale::kUnits;
       const Float3 normal = voxel_normal(corners, node.pins);
       add(label, kStiffness,
