@@ -148,6 +148,7 @@ struct MakeNodesOfWord : NodeMaker<T> {
 };
 
 /// A batch's inputs are gathered first, so that the arithmetic of one node need not wait for the loads of the next.
+template <bool kHasPressures>
 struct RelaxInVectors : RelaxStep {
   static constexpr uint64_t kBatch = 32;
 
@@ -178,7 +179,9 @@ struct RelaxInVectors : RelaxStep {
     };
     const Floats mean = spread(sum) * share + reinterpret_bits<Floats>(pull), most = reinterpret_bits<Floats>(limit);
     const Floats before = spread(state) - static_cast<float>(Site::kVoxel);
-    Floats value = (mean + reinterpret_bits<Floats>(bearing) * (mean[3] + pressure) - before) * weight + before;
+    Floats value =
+        (mean + reinterpret_bits<Floats>(bearing) * (kHasPressures ? mean[3] + pressure : mean[3]) - before) * weight +
+        before;
     value = value < most ? value : most;
     value = value > -most ? value : -most;
     const auto whole = reinterpret_cast<Shorts>(__builtin_convertvector(value + (Site::kVoxel + 0.5F), Ints));
@@ -194,7 +197,8 @@ void run_widely(Device& device, uint64_t count, const Body& body) {
 }  // namespace
 
 void relax_on_host(Device& device, const RelaxStep& step, uint64_t count) {
-  run_widely(device, count, RelaxInVectors{step});
+  if (step.pressures != nullptr) return run_widely(device, count, RelaxInVectors<true>{step});
+  run_widely(device, count, RelaxInVectors<false>{step});
 }
 
 template <class T>
