@@ -32,6 +32,11 @@ from numpy.typing import NDArray
 CORES = len(os.sched_getaffinity(0))
 CHUNK = 64
 LEVEL = "20000"
+# The second is how docs/mpi.md says to start a job on one host.
+LAUNCHERS = {
+    "defaults": ["mpirun"],
+    "no probes": ["env", "HWLOC_COMPONENTS=-opencl", "mpirun", "--mca", "pml", "ob1"],
+}
 zarr.config.set({"async.concurrency": 4 * CORES, "threading.max_workers": CORES})
 
 
@@ -178,12 +183,15 @@ class Benchmark:
 
     def ranks(self) -> None:
         program = self.program.with_name("inkvis-mpi")
-        idle = least_seconds(partial(run, "mpirun", "-n", min(CORES, 8), program, "--version"))
-        print(f"starting and ending a job: {idle:.2f} s")
+        for name, launcher in LAUNCHERS.items():
+            idle = least_seconds(partial(run, *launcher, "-n", min(CORES, 8), program, "--version"))
+            print(f"starting and ending a job with {name}: {idle:.2f} s")
         # Left unbound, a rank of one thread reads its next slab on a second core.
-        for periods, binding in ((4, "core"), (4, "none"), (8, "core")):
-            print(f"{periods * self.side} slices, bound to {binding}:")
-            self.race_ranks(program, self.deepened(periods * self.side), binding)
+        jobs = [(4, binding, name) for name in LAUNCHERS for binding in ("core", "none")] + [(8, "core", "defaults")]
+        for periods, binding, name in jobs:
+            print(f"{periods * self.side} slices, bound to {binding}, with {name}:")
+            launcher = [*LAUNCHERS[name], "--map-by", "core", "--bind-to", binding]
+            self.race_ranks(launcher, program, self.deepened(periods * self.side))
         self.ceiling()
 
     def ceiling(self) -> None:
@@ -194,13 +202,13 @@ class Benchmark:
             together = least_seconds(lambda: list(pool.map(lambda _: work(), range(count))), 1)
         print(f"{count} separate processes do {count * least_seconds(work, 1) / together:.2f} times the work of one")
 
-    def race_ranks(self, program: Path, store: Path, binding: str) -> None:
+    def race_ranks(self, launcher: list[str], program: Path, store: Path) -> None:
         command = [program, "extract", store, "--iso", LEVEL]
         command += ["--backend", "cpu", "--threads", 1, "-o"]
         seconds = {}
         for ranks, repeats in ((1, 1), (min(CORES, 8), 5)):
             mesh = self.folder / f"ranks{ranks}.ply"
-            job = partial(run, "mpirun", "-n", ranks, "--map-by", "core", "--bind-to", binding, *command, mesh)
+            job = partial(run, *launcher, "-n", ranks, *command, mesh)
             times = []
             for _ in range(repeats):
                 mesh.unlink(missing_ok=True)
