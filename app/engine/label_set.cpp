@@ -126,9 +126,9 @@ class LabelSetBuilder {
   void finish(Device& device, size_t planes, const std::function<void(WallExtractor&, size_t, Walls&)>& extract) {
     std::vector<Walls> parts;
     const Stopwatch stopwatch;
-    for (size_t plane = 0; box_ && plane < planes; ++plane) {
+    if (box_) {
       WallExtractor extractor(device);
-      extract(extractor, plane, parts.emplace_back(device.memory()));
+      for (size_t plane = 0; plane < planes; ++plane) extract(extractor, plane, parts.emplace_back(device.memory()));
     }
     set_.milliseconds = stopwatch.milliseconds();
     Walls walls = joined(device, std::move(parts));

@@ -133,6 +133,14 @@ INKVIS_HD uint32_t atomic_and(uint32_t* place, uint32_t mask) {
 #endif
 }
 
+INKVIS_HD uint32_t atomic_or(uint32_t* place, uint32_t mask) {
+#ifdef __CUDA_ARCH__
+  return atomicOr(place, mask);
+#else
+  return std::atomic_ref(*place).fetch_or(mask, std::memory_order_relaxed);
+#endif
+}
+
 template <class T>
 INKVIS_HD T atomic_swap_if(T* place, T expected, T value) {
 #ifdef __CUDA_ARCH__

@@ -31,8 +31,12 @@ template <class Visit>
 INKVIS_HD void for_each_distinct(const uint32_t (&labels)[8], Visit visit) {
   for (uint32_t left = 0xff; left != 0;) {
     uint32_t label = 0, corners = 0;
+#ifdef __CUDA_ARCH__  // The labels then stay in registers.
     INKVIS_UNROLL
     for (int corner = 7; corner >= 0; --corner) label = (left >> corner & 1) != 0 ? labels[corner] : label;
+#else
+    label = labels[lowest_bit(left)];
+#endif
     INKVIS_UNROLL
     for (int corner = 0; corner < 8; ++corner) corners |= (labels[corner] == label ? 1U : 0U) << corner;
     left ^= corners;

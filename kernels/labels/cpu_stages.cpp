@@ -1,9 +1,8 @@
-// The stages that the CPU does in its own way, with vectors: classifying cells, making nodes and relaxing them.
+// The stages that the CPU does in its own way, with vectors: classifying cells and making nodes.
 #include <algorithm>
 #include <cstring>
 
 #include "inkvis/labels/net_builder.hpp"
-#include "inkvis/labels/relax_step.hpp"
 #include "inkvis/labels/wide.hpp"
 
 namespace inkvis::labelling {
@@ -147,59 +146,12 @@ struct MakeNodesOfWord : NodeMaker<T> {
   }
 };
 
-/// A batch's inputs are gathered first, so that the arithmetic of one node need not wait for the loads of the next.
-template <bool kHasPressures>
-struct RelaxInVectors : RelaxStep {
-  static constexpr uint64_t kBatch = 32;
-
-  void run(uint64_t begin, uint64_t end) const {
-    for (uint64_t first = begin; first < end; first += kBatch) {
-      const uint64_t count = lesser(kBatch, end - first);
-      uint64_t sums[kBatch];
-      for (uint64_t i = 0; i < count; ++i) {
-        const Node& node = nodes[first + i];
-        look_ahead(&node), look_ahead(sites + first + i), look_ahead(beside + node.next[3]),
-            look_ahead(beside + node.next[4]);
-        sums[i] = sum_for(node);
-      }
-      for (uint64_t i = 0; i < count; ++i) move_at_once(first + i, sums[i]);
-    }
-  }
-
-  void move_at_once(uint64_t number, uint64_t sum) const {
-    const auto [state, share, pressure, pull, bearing, limit] = inputs_of(number, nodes[number]);
-    using Floats [[gnu::vector_size(16)]] = float;
-    using Ints [[gnu::vector_size(16)]] = int32_t;
-    using Shorts [[gnu::vector_size(16)]] = uint16_t;
-    using Words [[gnu::vector_size(16)]] = uint64_t;
-    const auto spread = [](uint64_t lanes) {
-      const Shorts wide =
-          __builtin_shufflevector(reinterpret_cast<Shorts>(Words{lanes, 0}), Shorts{}, 0, 8, 1, 9, 2, 10, 3, 11);
-      return __builtin_convertvector(reinterpret_cast<Ints>(wide), Floats);
-    };
-    const Floats mean = spread(sum) * share + reinterpret_bits<Floats>(pull), most = reinterpret_bits<Floats>(limit);
-    const Floats before = spread(state) - static_cast<float>(Site::kVoxel);
-    Floats value =
-        (mean + reinterpret_bits<Floats>(bearing) * (kHasPressures ? mean[3] + pressure : mean[3]) - before) * weight +
-        before;
-    value = value < most ? value : most;
-    value = value > -most ? value : -most;
-    const auto whole = reinterpret_cast<Shorts>(__builtin_convertvector(value + (Site::kVoxel + 0.5F), Ints));
-    sites[number].state = reinterpret_cast<Words>(__builtin_shufflevector(whole, whole, 0, 2, 4, 6, 0, 2, 4, 6))[0];
-  }
-};
-
 template <class Body>
 void run_widely(Device& device, uint64_t count, const Body& body) {
   device.parallel_for(count, [&](uint64_t begin, uint64_t end) { wide(body).run(begin, end); });
 }
 
 }  // namespace
-
-void relax_on_host(Device& device, const RelaxStep& step, uint64_t count) {
-  if (step.pressures != nullptr) return run_widely(device, count, RelaxInVectors<true>{step});
-  run_widely(device, count, RelaxInVectors<false>{step});
-}
 
 template <class T>
 void classify_on_host(Device& device, const Voxels<T>& voxels, const CellWords& cells, int layers) {

@@ -23,11 +23,15 @@ class LabelSums {
     INKVIS_HD void add(uint64_t copy, uint32_t label, int column, uint64_t value) const {
       if (label != 0 && value != 0) atomic_add(sums + ((copy & (copies - 1)) * rows + label) * kWidth + column, value);
     }
-    /// Adds the other copies of a sum to the first.
-    INKVIS_HD void operator()(uint64_t entry) const {
+    /// An item adds a few of the other copies of a sum to the first.
+    static constexpr uint32_t kFew = 16;
+    uint64_t items() const { return uint64_t{rows} * kWidth * divide_up(copies - 1, kFew); }
+    INKVIS_HD void operator()(uint64_t item) const {
+      const uint32_t entries = rows * kWidth, entry = static_cast<uint32_t>(item) % entries,
+                     first = 1 + static_cast<uint32_t>(item) / entries * kFew;
       uint64_t sum = 0;
-      for (uint64_t copy = 0; copy < copies; ++copy) sum += sums[copy * rows * kWidth + entry];
-      sums[entry] = sum;
+      for (uint32_t copy = first; copy < lesser(first + kFew, copies); ++copy) sum += sums[copy * entries + entry];
+      if (sum != 0) atomic_add(sums + entry, sum);
     }
   };
 
@@ -64,7 +68,8 @@ class LabelSums {
     Entry entries_[1 << kBits]{};
   };
 
-  /// Makes a functor of a `Body` whose `operator()(item, add)` calls `add(label, column, value)`.
+  /// Makes a functor of a `Body` whose `operator()(item, add)` calls `add(label, column, value)`. If it has an
+  /// `add_run(begin, end, add)`, the CPU's items go through that.
   template <class Body>
   struct Adding : Body {
     View view;
@@ -74,8 +79,12 @@ class LabelSums {
     }
     void run(uint64_t begin, uint64_t end) const {
       Batch batch(view, scramble(begin));
-      for (uint64_t item = begin; item < end; ++item)
-        Body::operator()(item, [&](uint32_t label, int column, uint64_t value) { batch.add(label, column, value); });
+      const auto add = [&](uint32_t label, int column, uint64_t value) { batch.add(label, column, value); };
+      if constexpr (requires { Body::add_run(begin, end, add); }) {
+        Body::add_run(begin, end, add);
+      } else {
+        for (uint64_t item = begin; item < end; ++item) Body::operator()(item, add);
+      }
     }
   };
 
@@ -92,7 +101,7 @@ class LabelSums {
   const int64_t* add_up(const char* name, uint64_t count, const Body& body) {
     device_.fill(view_.sums, 0, entries() * sizeof(uint64_t));
     for_each(device_, name, count, wide(Adding<Body>{body, view_}));
-    if (view_.copies > 1) for_each(device_, "labels: totals", uint64_t{view_.rows} * kWidth, view_);
+    for_each(device_, "labels: totals", view_.items(), view_);
     return reinterpret_cast<const int64_t*>(view_.sums);
   }
   /// The same, but it waits, and returns them on the host.

@@ -24,12 +24,12 @@ void take_step(Device& device, const RelaxStep& step, uint64_t count) {
 #ifdef __CUDACC__
   if (cuda::Queue* queue = device.queue()) return for_each(*queue, "labels: relax", count, RelaxNode{step});
 #endif
-  relax_on_host(device, step, count);
+  device.parallel_for(count, [&](uint64_t begin, uint64_t end) { relax_on_host(step, begin, end); });
 }
 
 }  // namespace
 
-void relax(Device& device, const NetView& net, const WallRequest& request, LabelTables& tables, Progress& progress) {
+bool relax(Device& device, const NetView& net, const WallRequest& request, LabelTables& tables, Progress& progress) {
   // Without the first, what differs between the parities would turn into a drift of both. The second spreads things
   // two thirds faster than a plain step, but leaves a ripple, which the last step takes out.
   constexpr float kFirstWeight = 0.5F, kQuickWeight = 1.25F;
@@ -41,12 +41,14 @@ void relax(Device& device, const NetView& net, const WallRequest& request, Label
     const float weight = number == 0 ? kFirstWeight : number < steps - 1 ? kQuickWeight : 1;
     const RelaxStep step{net.nodes + first, net.sites + first, net.sites + net.first_beside(first), net.tables, weight,
                          pressures};
-    if (number == steps - 3 && is_steered(net, request)) {
+    if (number == steps - 3 && is_worth_steering(net, request)) {
       pressures = step_and_steer(device, net, step, request.highest, tables);
     } else {
       take_step(device, step, number % 2 == 0 ? net.evens : net.odds);
     }
   }
+  // Steering counts in 32 bits.
+  return pressures != nullptr && sample_count(request.box.extent()) <= UINT32_MAX;
 }
 
 }  // namespace inkvis::labelling

@@ -1,7 +1,8 @@
 // Weighs every label, and then pushes the nodes of those that are off along their voxel normals, in rounds that go over
 // only those nodes.
+#include "inkvis/labels/restoring.hpp"
+
 #include "inkvis/labels/account.hpp"
-#include "inkvis/labels/steering.hpp"
 
 namespace inkvis::labelling {
 namespace {
@@ -55,15 +56,15 @@ struct ChooseListed {
   }
 };
 
-/// Marks the nodes of the labels that have a push, and the odd nodes of all the triangles that those move. Each such
-/// even node is linked to an odd one with the same label, so only the odd ones are searched.
+/// A node of a label that has a push gets a mark, and so do those that it is linked to. Any other loses its mark. Done
+/// for odd nodes and then for the marked even ones, this leaves the even nodes that will move, and the odd nodes of all
+/// the triangles that will.
 struct MarkPushed {
   static constexpr int kBlocks = 12;
   NetView net;
   const float* pushes;
-  /// Of the odd nodes to search, or null for all.
-  const uint32_t* list;
-  uint8_t* marks;
+  Marks marks;
+  uint64_t first;
 
   INKVIS_HD bool is_pushed(uint64_t number, const Node& node) const {
     if (!node.is_junction()) return pushes[node.labels[0]] + pushes[node.labels[1]] > 0;
@@ -75,52 +76,16 @@ struct MarkPushed {
     return sum > 0;
   }
 
-  /// Marks it, and calls `visit(number)` for each node that it is linked to.
-  template <class Visit>
-  INKVIS_HD void mark(uint64_t number, Visit visit) const {
-    atomic_store(marks + number, 1);
-    const Node& node = net.nodes[number];
-    for (uint32_t links = net.tables->patterns[node.pattern].links; links != 0; links &= links - 1)
-      visit(net.first_beside(number) + node.across(static_cast<int>(lowest_bit(links))));
-  }
-
   INKVIS_HD void operator()(uint64_t item) const {
-    const uint64_t number = list != nullptr ? list[item] : net.evens + item;
+    const uint64_t number = first + item;
     const Node node = net.nodes[number];
-    look_ahead(net.nodes + number), look_ahead(net.nodes + node.next[3]), look_ahead(net.nodes + node.next[4]);
-    if (!is_pushed(number, node)) return;
-    mark(number, [&](uint64_t even) {
-      if (atomic_load(marks + even) == 0 && is_pushed(even, Node(net.nodes[even])))
-        mark(even, [&](uint64_t odd) { atomic_store(marks + odd, 1); });
-    });
-  }
-};
-
-/// An item is so many marks, of which those from `begin` up to `end` count.
-struct ListMarked {
-  static constexpr uint64_t kWords = 4, kMarks = 8 * kWords;
-  const uint64_t* marks;
-  uint64_t begin, end;
-  uint32_t* list;
-
-  template <class Visit>
-  INKVIS_HD uint32_t count(uint64_t item, Visit visit) const {
-    uint32_t found = 0;
-    const uint64_t first = (begin / kMarks + item) * kWords;
+    const uint32_t links = net.tables->patterns[node.pattern].links;
+    if (!is_pushed(number, node)) return marks.remove(number);
+    marks.add(number);
     INKVIS_UNROLL
-    for (uint64_t word = first; word < first + kWords; ++word) {
-      uint64_t number = 8 * word;
-      for (uint64_t left = read_only(marks + word); left != 0; left >>= 8, ++number) {
-        if ((left & 1) != 0 && number >= begin && number < end) visit(found++, static_cast<uint32_t>(number));
-      }
+    for (int face = 0; face < kCellFaces; ++face) {
+      if ((links >> face & 1) != 0) marks.add(net.first_beside(number) + node.across(face));
     }
-    return found;
-  }
-  INKVIS_HD uint32_t count(uint64_t item) const {
-    return count(item, [](uint32_t, uint32_t) {});
-  }
-  INKVIS_HD void put(uint64_t item, uint64_t start) const {
-    count(item, [&](uint32_t i, uint32_t number) { list[start + i] = number; });
   }
 };
 
@@ -128,10 +93,8 @@ struct PushNode {
   NetView net;
   /// By label, in the state's units for each of the voxel normal's.
   const float* pushes;
-  const uint32_t* list;
 
-  INKVIS_HD void operator()(uint64_t item) const {
-    const uint64_t number = list[item];
+  INKVIS_HD void operator()(uint64_t number) const {
     const Node node = net.nodes[number];
     Float3 push;
     float furthest = kRetreat;
@@ -165,10 +128,9 @@ std::vector<Scale::Cell> cells_along(const WallRequest& request, int axis) {
 
 class VolumeRestorer {
  public:
-  VolumeRestorer(Device& device, const NetView& net, const WallRequest& request, LabelTables& tables, Scanner& scanner,
-                 void* scratch)
+  VolumeRestorer(Device& device, const NetView& net, const WallRequest& request, LabelTables& tables, bool has_counted,
+                 Buffer& scratch)
       : device_(device),
-        scanner_(scanner),
         net_(net),
         is_even_(request.geometry.is_even()),
         weights_(device, request.highest, tables.sums),
@@ -176,17 +138,16 @@ class VolumeRestorer {
         accounts_(tables.accounts.reserve_for<Account>(labels_)),
         pushes_(tables.pushes.reserve_for<float>(labels_)),
         audit_(tables.audit.reserve_for<Audit>(1)),
-        marks_(static_cast<uint64_t*>(scratch)),
-        list_(reinterpret_cast<uint32_t*>(marks_ + mark_words())) {
+        list_{scratch.reserve_for<uint32_t>(mark_words())} {
     for (int axis = 0; axis < 3; ++axis) {
       if (const std::vector<Scale::Cell> cells = cells_along(request, axis); !cells.empty())
         tables_[axis] = device.upload(cells);
       scale_.tables[axis] = tables_[axis].as<Scale::Cell>();
     }
-    if (is_steered(net, request) && sample_count(request.box.extent()) <= UINT32_MAX) {
-      weigh<Also::nothing>(nullptr, net.odds);  // Steering has counted the voxels.
+    if (has_counted) {
+      weigh<Also::nothing, true>();
     } else {
-      weigh<Also::at_rest>(nullptr, net.odds);
+      weigh<Also::at_rest, true>();
     }
   }
 
@@ -197,56 +158,81 @@ class VolumeRestorer {
     return counts_.off > 0 && round_ < kMostRounds;
   }
 
+  /// Begins the first list.
+  Spotter spotter() {
+    if (!has_work()) return {};
+    choose(true);
+    device_.fill(list_.words, 0, mark_words() * sizeof(uint32_t));
+    return {pushes_, list_};
+  }
+
   void run_round() {
-    /// A label that is still off after so many with only some of its nodes gets them all.
+    /// A label that is still off after so many with only some of its nodes gets them all. The first list is not sure to
+    /// have all the nodes of any.
     constexpr int kRoundsOfList = 6;
-    // A shorter list would save less than it takes to make.
-    const bool is_long = listed_odds_ > net_.odds / 64;
-    if (counts_.off_unlisted > 0 && (round_ >= next_listing_ || must_retreat())) {
-      make_list(nullptr, net_.odds);
+    /// In labels. A shorter list would save less than it takes to make.
+    constexpr uint32_t kLongList = 32;
+    if (round_ == 0) {
+      // A junction names only two of its labels, so the spotter misses some nodes. They lie beside those that it finds.
+      spread_marks();
+      spread_marks();
+      weigh<Also::stiffness, false>();
+      next_listing_ = kRoundsOfList;
+    } else if (round_ == kRoundsOfList || (counts_.off_unlisted > 0 && (round_ >= next_listing_ || must_retreat()))) {
+      choose(true);
+      for_each(device_, "labels: mark", net_.odds, wide(MarkPushed{net_, pushes_, list_, net_.evens}));
+      mark_from(0, net_.evens);
+      weigh<Also::stiffness, false>();
       next_listing_ = round_ + kRoundsOfList;
-    } else if (is_long && counts_.worth_listing < counts_.listed / 8) {
-      make_list(listed_odd_nodes(), listed_odds_);
+    } else if (counts_.listed >= kLongList && counts_.worth_listing < counts_.listed / 8) {
+      choose(false);
+      spread_marks();
+      weigh<Also::stiffness, false>();
     }
-    for_each(device_, "labels: push", listed_evens_ + listed_odds_, wide(PushNode{net_, pushes_, list_}));
+    const OnMarked push(device_, PushNode{net_, pushes_}, list_, 0, net_.size());
+    for_each(device_, "labels: push", push.items(), wide(push));
     ++round_;
-    weigh<Also::nothing>(listed_odd_nodes(), listed_odds_);
+    weigh<Also::nothing, false>();
   }
 
  private:
   /// After 20 rounds, labels retreat instead, which must end since at rest they are exact.
   bool must_retreat() const { return round_ >= 20; }
-  const uint32_t* listed_odd_nodes() const { return list_ + listed_evens_; }
-  uint64_t mark_words() const { return divide_up(net_.size(), ListMarked::kMarks) * ListMarked::kWords; }
+  uint64_t mark_words() const { return divide_up<uint64_t>(net_.size(), 32); }
 
-  /// Some odd nodes, or with null all.
-  template <Also kAlso>
-  void weigh(const uint32_t* list, uint64_t count) {
-    const int64_t* sums = is_even_
-                              ? weights_.add_up("labels: weigh", count, WeighLabels<true, kAlso>{net_, scale_, list})
-                              : weights_.add_up("labels: weigh", count, WeighLabels<false, kAlso>{net_, scale_, list});
+  /// All the odd nodes, or those in the list.
+  template <Also kAlso, bool kIsWhole>
+  void weigh() {
+    const auto add_up = [&](const auto& body) {
+      if constexpr (kIsWhole) {
+        return weights_.add_up("labels: weigh", net_.odds, body);
+      } else {
+        const OnMarked listed(device_, body, list_, net_.evens, net_.size());
+        return weights_.add_up("labels: weigh", listed.items(), listed);
+      }
+    };
+    const int64_t* sums =
+        is_even_ ? add_up(WeighLabels<true, kAlso>{net_, scale_}) : add_up(WeighLabels<false, kAlso>{net_, scale_});
     device_.fill(audit_, 0, sizeof(Audit));
     for_each(device_, "labels: book", labels_,
-             Book{kAlso, list == nullptr, sums, accounts_, audit_, pushes_, is_even_, must_retreat()});
+             Book{kAlso, kIsWhole, sums, accounts_, audit_, pushes_, is_even_, must_retreat()});
     if (kAlso != Also::stiffness) counts_ = device_.download(audit_, 1)[0];
   }
 
-  /// From among some odd nodes, or with null from all.
-  void make_list(const uint32_t* from, uint64_t count) {
-    device_.fill(marks_, 0, mark_words() * sizeof(uint64_t));
-    for_each(device_, "labels: choose", labels_, ChooseListed{accounts_, pushes_, from == nullptr});
-    for_each(device_, "labels: mark", count, wide(MarkPushed{net_, pushes_, from, reinterpret_cast<uint8_t*>(marks_)}));
-    const auto list = [&](uint64_t begin, uint64_t end, uint32_t* into) {
-      return scanner_.scan("labels: pushed", divide_up(end, ListMarked::kMarks) - begin / ListMarked::kMarks,
-                           ListMarked{marks_, begin, end, into});
-    };
-    listed_evens_ = list(0, net_.evens, list_);
-    listed_odds_ = list(net_.evens, net_.size(), list_ + listed_evens_);
-    weigh<Also::stiffness>(listed_odd_nodes(), listed_odds_);
+  void choose(bool is_from_net) {
+    for_each(device_, "labels: choose", labels_, ChooseListed{accounts_, pushes_, is_from_net});
+  }
+
+  void mark_from(uint64_t begin, uint64_t end) {
+    const OnMarked mark(device_, MarkPushed{net_, pushes_, list_, begin}, list_, begin, end);
+    for_each(device_, "labels: mark", mark.items(), wide(mark));
+  }
+  void spread_marks() {
+    mark_from(net_.evens, net_.size());
+    mark_from(0, net_.evens);
   }
 
   Device& device_;
-  Scanner& scanner_;
   NetView net_;
   bool is_even_;
   Buffer tables_[3]{Buffer(), Buffer(), Buffer()};
@@ -258,19 +244,19 @@ class VolumeRestorer {
   Audit* audit_;
   /// From the last weighing after the nodes moved.
   Audit counts_{};
-  /// A byte for each node, and the nodes that are marked: the even ones first.
-  uint64_t* marks_;
-  uint32_t* list_;
-  uint64_t listed_evens_ = 0, listed_odds_ = 0;
+  /// The nodes that rounds go over.
+  Marks list_;
   int round_ = 0, next_listing_ = 0;
 };
 
 }  // namespace
 
 uint32_t restore_volumes(Device& device, const NetView& net, const WallRequest& request, LabelTables& tables,
-                         Scanner& scanner, void* scratch, Progress& progress) {
-  VolumeRestorer restorer(device, net, request, tables, scanner, scratch);
+                         bool has_counted, Buffer& scratch, Progress& progress,
+                         const std::function<void(const Spotter&)>& pass_over) {
+  VolumeRestorer restorer(device, net, request, tables, has_counted, scratch);
   const uint32_t off = restorer.labels_off();
+  pass_over(restorer.spotter());
   for (; restorer.has_work(); restorer.run_round()) progress.report(progress.share());
   return off;
 }

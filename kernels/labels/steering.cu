@@ -29,55 +29,50 @@ INKVIS_HD float mean_over(uint32_t nodes, int32_t sum) {
 
 INKVIS_HD bool feels_pressure(const Node& node) { return !node.is_junction() && node.pins == 0; }
 
-/// WeighLabels, in so few bits that a GPU has the registers to take the step too.
+/// An item is an odd node.
 struct StepAndWeigh {
   static constexpr int kBlocks = 10;
-  /// To the voxel along each axis, and to a twelfth of its volume, of which the sums have six times.
-  static constexpr int kUnits = 32, kTwelfth = kUnits * kUnits * kUnits / 2;
   NetView net;
   RelaxStep step;
-
-  INKVIS_HD static Int3 rounded(uint64_t state) {
-    constexpr int kUnit = Site::kVoxel / kUnits;
-    const auto along = [&](int axis) { return (Site::lane(state, axis) + kUnit / 2) / kUnit - kUnits; };
-    return {along(0), along(1), along(2)};
-  }
 
   template <class Add>
   INKVIS_HD void operator()(uint64_t odd, Add add) const {
     const Node node = step.nodes[odd];
     const int column = step.sites[odd].cell().x;
-    const uint32_t links = net.tables->patterns[node.pattern].links, x = 3 * kUnits * column;
+    const uint32_t links = net.tables->patterns[node.pattern].links;
     uint64_t states[kCellFaces], sum = 0;
     INKVIS_UNROLL
     for (int face = 0; face < kCellFaces; ++face) {
       states[face] = (links >> face & 1) != 0 ? read_only(&step.beside[node.across(face)].state) : 0;
       sum += (node.follows >> face & 1) != 0 ? states[face] : 0;
     }
-    uint32_t labels[8];
+    uint32_t labels[8], gains[8] = {};
     net.labels_of(net.evens + odd, node, labels);
-    const Int3 here = rounded(step.move(odd, node, sum));
-
-    Int3 ways[kCellFaces];
-    INKVIS_UNROLL
-    for (int face = 0; face < kCellFaces; ++face)
-      ways[face] = rounded(states[face]) - here + step_across(face) * kUnits;
-    uint32_t gains[8] = {};
-    for_each_edge(node.pattern, [&](int edge) {
-      const Int3 a = ways[first_face_of(edge)], b = ways[second_face_of(edge)];
-      const int area = (a.y * b.z - a.z * b.y) * (((first_face_of(edge) ^ second_face_of(edge)) & 1) != 0 ? -1 : 1);
-      const uint32_t gain = (x + 3 * here.x + a.x + b.x) * area - (edge < 4 ? x * kUnits * kUnits : 0);
-      gains[low_corner_of(edge)] += gain;
-      gains[high_corner_of(edge)] -= gain;
-    });
+    RoughFans::round(column, step.move(odd, node, sum), [&](int face) {
+      return states[face];
+    }).add_gains(node.pattern, gains);
     for_each_distinct(labels, [&](uint32_t label, uint32_t corners) {
-      uint32_t gain = 0;
-      INKVIS_UNROLL
-      for (int corner = 0; corner < 8; ++corner) gain += (corners >> corner & 1) != 0 ? gains[corner] : 0;
-      // Of the two odd nodes of a wall across x, one has it at edge 0 or 1.
-      const auto walls = static_cast<int>(count_ones(corners & 0b0101) - count_ones(corners & 0b1010));
-      add(label, 0, Tally::term(column * walls, feels_pressure(node), (gain + kTwelfth / 2) / kTwelfth));
+      add(label, 0, term(node, column, corners, sum_over(corners, [&](int corner) { return gains[corner]; })));
     });
+  }
+
+  template <class Add>
+  void add_run(uint64_t begin, uint64_t end, Add add) const {
+    /// So many stay in the cache from the step to the weighing.
+    constexpr uint64_t kRun = 1024;
+    for (; begin < end; begin += kRun) {
+      relax_on_host(step, begin, lesser(begin + kRun, end));
+      weigh_run<RoughFans>(net, begin, lesser(begin + kRun, end),
+                           [&](uint64_t number, const Node& node, uint32_t label, uint32_t corners, uint32_t gain) {
+                             add(label, 0, term(node, net.sites[number].cell().x, corners, gain));
+                           });
+    }
+  }
+
+  INKVIS_HD static uint64_t term(const Node& node, int column, uint32_t corners, uint32_t gain) {
+    constexpr int kTwelfth = RoughFans::kUnits * RoughFans::kUnits * RoughFans::kUnits / 2;
+    // Of the two odd nodes of a wall across x, one has it between its low corners in z.
+    return Tally::term(column * walls_facing_x(corners & 0x0f), feels_pressure(node), (gain + kTwelfth / 2) / kTwelfth);
   }
 };
 
@@ -113,7 +108,9 @@ struct SumOpposing {
   template <class Add>
   INKVIS_HD void operator()(uint64_t item, Add add) const {
     const uint64_t run = item / kRow;
-    const Node node = odd_nodes[run * kRun + scramble(run) % (kRun / kRow) * kRow + item % kRow];
+    const auto taken_in = [&](uint64_t one) { return odd_nodes + one * kRun + scramble(one) % (kRun / kRow) * kRow; };
+    look_ahead(taken_in(run + 8) + item % kRow, 0);
+    const Node node = taken_in(run)[item % kRow];
     if (!feels_pressure(node)) return;
     INKVIS_UNROLL
     for (int side = 0; side < 2; ++side)
@@ -141,10 +138,10 @@ struct Balance {
 
 }  // namespace
 
-bool is_steered(const NetView& net, const WallRequest& request) {
+bool is_worth_steering(const NetView& net, const WallRequest& request) {
   /// About those of a grain that is just small.
   constexpr uint64_t kMostNodesForEachLabel = 4000;
-  return request.smoothing > 2 && request.geometry.is_even() && net.size() < kMostNodesForEachLabel * request.highest;
+  return request.geometry.is_even() && net.size() < kMostNodesForEachLabel * request.highest;
 }
 
 const float* step_and_steer(Device& device, const NetView& net, const RelaxStep& step, uint32_t highest,

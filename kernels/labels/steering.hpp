@@ -7,7 +7,7 @@
 namespace inkvis::labelling {
 
 /// Whether so many labels would end off their volumes that steering is quicker than leaving it all to restoring.
-bool is_steered(const NetView& net, const WallRequest& request);
+bool is_worth_steering(const NetView& net, const WallRequest& request);
 
 /// Takes the last step but two, which moves the odd nodes. Returns the labels' pressures for those two, and leaves each
 /// label's volume at rest in its account, if it has under 2^32 voxels.

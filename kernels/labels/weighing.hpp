@@ -1,8 +1,9 @@
 // Each label's volume in a surface net, summed exactly. Only .cu files may include this.
 #pragma once
 
+#include <span>
+#include "inkvis/labels/fan.hpp"
 #include "inkvis/labels/label_sums.hpp"
-#include "inkvis/labels/net.hpp"
 
 namespace inkvis::labelling {
 
@@ -27,19 +28,21 @@ INKVIS_HD void for_each_label(const NetView& net, uint64_t number, const Node& n
   for_each_distinct(labels, visit);
 }
 
+/// For a label that has those corners: how many of its walls in the cell face up x, less those that face down.
+INKVIS_HD int walls_facing_x(uint32_t corners) { return static_cast<int>(count_ones(corners ^ 0xaa)) - 4; }
+
 /// Where nodes lie, in whole numbers, so that volumes add up exactly.
 struct Scale {
   /// To the mean voxel along each axis.
-  static constexpr int kUnits = 1024;
+  static constexpr int kUnits = FineFans::kUnits;
   struct alignas(8) Cell {
     int32_t middle, width;
   };
   /// Null for an even axis.
   const Cell* tables[3];
 
-  template <bool kIsEven>
   INKVIS_HD Cell at(int axis, int cell) const {
-    return kIsEven || tables[axis] == nullptr ? Cell{cell * kUnits, kUnits} : tables[axis][cell];
+    return tables[axis] == nullptr ? Cell{cell * kUnits, kUnits} : tables[axis][cell];
   }
 };
 
@@ -51,107 +54,124 @@ using Weights = LabelSums<3>;
 /// What a weighing sums beside the gain.
 enum class Also { nothing, at_rest, stiffness };
 
-/// Each triangle has one odd node, which accounts for it.
+/// Where a GPU would take each odd node by itself, a CPU takes a run. It calls `credit(number, node, label, corners,
+/// gain)` for each label of each.
+template <class Fans, class Credit>
+void weigh_run(const NetView& net, uint64_t begin, uint64_t end, Credit credit) {
+  FanBatch<Fans> batch;
+  for (uint64_t first = begin; first < end; first += batch.kMost) {
+    const auto count = static_cast<int>(lesser<uint64_t>(batch.kMost, end - first));
+    batch.weigh(net, first, count);
+    // Junctions are put off, since no branch could be predicted for them.
+    int junctions[batch.kMost], others[batch.kMost], found = 0;
+    for (int i = 0; i < count; ++i) {
+      junctions[found] = others[i - found] = i;
+      found += net.nodes[net.evens + first + i].is_junction() ? 1 : 0;
+    }
+    for (const int i : std::span(others, count - found)) {
+      const uint64_t number = net.evens + first + i;
+      const Node node = net.nodes[number];
+      credit(number, node, node.labels[0], node.corners ^ 0xffU, 0 - batch.of_higher[i]);
+      credit(number, node, node.labels[1], node.corners, batch.of_higher[i]);
+    }
+    for (const int i : std::span(junctions, found)) {
+      const uint64_t number = net.evens + first + i;
+      const Node node = net.nodes[number];
+      for_each_label(net, number, node, [&](uint32_t label, uint32_t corners) {
+        credit(number, node, label, corners, sum_over(corners, [&](int corner) { return batch.by_corner[corner][i]; }));
+      });
+    }
+  }
+}
+
+/// An item is an odd node.
 template <bool kIsEven, Also kAlso>
 struct WeighLabels {
   static constexpr int kBlocks = kIsEven ? 8 : 6;
   NetView net;
   Scale scale;
-  /// Null for all the odd nodes.
-  const uint32_t* list;
 
   template <class Add>
-  INKVIS_HD void operator()(uint64_t item, Add add) const {
-    const uint64_t number = list != nullptr ? list[item] : net.evens + item;
+  INKVIS_HD void operator()(uint64_t odd, Add add) const {
+    const uint64_t number = net.evens + odd;
     const Node node = net.nodes[number];
     const Site site = net.sites[number];
-    look_ahead(net.nodes + number), look_ahead(net.sites + number), look_ahead(net.sites + node.next[4]);
-    look_ahead(net.sites + node.next[3]), look_ahead(net.nodes + node.next[3]), look_ahead(net.nodes + node.next[4]);
-    const Int3 cell = site.cell();
-    const Scale::Cell own[] = {scale.at<kIsEven>(0, cell.x), scale.at<kIsEven>(1, cell.y),
-                               scale.at<kIsEven>(2, cell.z)};
-    const auto shift = [](uint64_t state, int axis, int width) {
-      const int offset = Site::lane(state, axis) - Site::kVoxel;
-      return kIsEven ? (offset + 2) >> 2 : static_cast<int>(int64_t{offset} * width >> 12);
-    };
-    static_assert(Site::kVoxel == 1 << 12 && Scale::kUnits == 1 << 10);
-    const Int3 here{shift(site.state, 0, own[0].width), shift(site.state, 1, own[1].width),
-                    shift(site.state, 2, own[2].width)};
-
-    // For each link: its length at rest, and where it leads now.
-    const uint32_t links = net.tables->patterns[node.pattern].links;
-    int lengths[kCellFaces];
-    Int3 ways[kCellFaces];
-    INKVIS_UNROLL
-    for (int face = 0; face < kCellFaces; ++face) {
-      const int linked = static_cast<int>(links >> face & 1), step = (face & 1) * 2 - 1;
-      const Scale::Cell there = scale.at<kIsEven>(face / 2, cell[face / 2] + (kIsEven ? step : step * linked));
-      const uint64_t state = net.sites[node.across(face) & -linked].state;
-      const auto along = [&](int axis) {
-        return axis == face / 2 ? lengths[face] + shift(state, axis, there.width) : shift(state, axis, own[axis].width);
-      };
-      lengths[face] = there.middle - own[face / 2].middle;
-      ways[face] = Int3{along(0), along(1), along(2)} - here;
-    }
-
-    // A closed surface's volume is the sum of its triangles' mean x times their areas as seen along x. On an even grid,
-    // those areas fit in 32 bits.
-    using Area = std::conditional_t<kIsEven, int32_t, int64_t>;
-    const int64_t x = own[0].middle;
-    const auto area_at_rest = [&](int edge) {
-      return Area{lengths[first_face_of(edge)]} * lengths[second_face_of(edge)] * (edge < 4 ? 1 : 0);
-    };
-    // These two are for the label at the edge's low end, if its faces are on like sides of the cell.
-    const auto gain_at = [&](int edge) {
-      const Int3 a = ways[first_face_of(edge)], b = ways[second_face_of(edge)];
-      const Area area = Area{a.y} * b.z - Area{a.z} * b.y;
-      return static_cast<uint64_t>(3 * here.x + a.x + b.x) * area +
-             static_cast<uint64_t>(3 * x) * (area - area_at_rest(edge));
-    };
-    const auto rest_at = [&](int edge) -> uint64_t {
-      return kIsEven ? x * (area_at_rest(edge) >> 20) : x * (area_at_rest(edge) / Scale::kUnits) / Scale::kUnits;
-    };
-    const auto sign_at = [](int edge, uint32_t is_high) {
-      return 1 - uint64_t{2} * ((first_face_of(edge) ^ second_face_of(edge) ^ is_high) & 1);
-    };
-    const auto credit = [&](uint32_t label, uint32_t corners, uint64_t gain, uint64_t rest) {
-      add(label, kGained, gain);
-      if (kAlso == Also::at_rest) add(label, kAtRest, rest);
-      if (kAlso != Also::stiffness) return;
-      const Float3 size = Int3{own[0].width, own[1].width, own[2].width}.as<float>() / Scale::kUnits;
-      const Float3 normal = voxel_normal(corners, node.pins);
-      add(label, kStiffness,
-          static_cast<uint64_t>(dot(normal, normal) / 16 * size.x * size.y * size.z * Scale::kUnits));
-    };
-
-    if (takes_short_way(node)) {
-      uint64_t gain = 0, rest = 0;
-      for_each_edge(node.pattern, [&](int edge) {
-        const uint64_t sign = sign_at(edge, node.corners >> high_corner_of(edge));
-        gain += sign * gain_at(edge);
-        rest += sign * rest_at(edge);
-      });
-      credit(node.labels[0], node.corners ^ 0xffU, 0 - gain, 0 - rest);
-      return credit(node.labels[1], node.corners, gain, rest);
-    }
+    uint64_t gains[8] = {};
+    fan_round(node, site).add_gains(node.pattern, gains);
     // Atomic additions are what a GPU waits for, so each label gets one.
-    uint64_t gains[8] = {}, rests[4] = {};
-    for_each_edge(node.pattern, [&](int edge) {
-      const uint64_t gain = sign_at(edge, 0) * gain_at(edge);
-      gains[low_corner_of(edge)] += gain;
-      gains[high_corner_of(edge)] -= gain;
-      if (edge < 4) rests[edge] = sign_at(edge, 0) * rest_at(edge);
-    });
     for_each_label(net, number, node, [&](uint32_t label, uint32_t corners) {
-      uint64_t gain = 0, rest = 0;
-      INKVIS_UNROLL
-      for (int corner = 0; corner < 8; ++corner) {
-        if ((corners >> corner & 1) == 0) continue;
-        gain += gains[corner];
-        rest += corner % 2 == 0 ? rests[corner / 2] : 0 - rests[corner / 2];
-      }
-      credit(label, corners, gain, rest);
+      credit(node, site.cell(), label, corners, sum_over(corners, [&](int corner) { return gains[corner]; }), add);
     });
+  }
+
+  template <class Add>
+    requires kIsEven
+  void add_run(uint64_t begin, uint64_t end, Add add) const {
+    weigh_run<FineFans>(net, begin, end,
+                        [&](uint64_t number, const Node& node, uint32_t label, uint32_t corners, uint64_t gain) {
+                          credit(node, net.sites[number].cell(), label, corners, gain, add);
+                        });
+  }
+
+ private:
+  INKVIS_HD auto fan_round(const Node& node, const Site& site) const {
+    const uint32_t links = net.tables->patterns[node.pattern].links;
+    const auto state_across = [&](int face) { return net.sites[node.across(face) & (0 - (links >> face & 1))].state; };
+    const Int3 cell = site.cell();
+    if constexpr (kIsEven) {
+      return FineFans::round(cell.x, site.state, state_across);
+    } else {
+      const Scale::Cell own[] = {scale.at(0, cell.x), scale.at(1, cell.y), scale.at(2, cell.z)};
+      const auto shift = [](uint64_t state, int axis, int width) {
+        static_assert(Site::kVoxel == 1 << 12);
+        return static_cast<int>(int64_t{Site::lane(state, axis) - Site::kVoxel} * width >> 12);
+      };
+      const Int3 here{shift(site.state, 0, own[0].width), shift(site.state, 1, own[1].width),
+                      shift(site.state, 2, own[2].width)};
+      Fan<int64_t, uint64_t> fan{own[0].middle, here.x};
+      INKVIS_UNROLL
+      for (int face = 0; face < kCellFaces; ++face) {
+        const int axis = face / 2, linked = static_cast<int>(links >> face & 1);
+        const Scale::Cell there = scale.at(axis, cell[axis] + step_across(face)[axis] * linked);
+        const uint64_t state = state_across(face);
+        fan.lengths[face] = there.middle - own[axis].middle;
+        const auto along = [&](int i) {
+          return i == axis ? fan.lengths[face] + shift(state, i, there.width) : shift(state, i, own[i].width);
+        };
+        fan.ways[face] = Int3{along(0), along(1), along(2)} - here;
+      }
+      return fan;
+    }
+  }
+
+  /// Of the walls across x that a label has at a node.
+  INKVIS_HD uint64_t at_rest(Int3 cell, uint32_t corners) const {
+    if (kIsEven) return int64_t{cell.x} * Scale::kUnits * walls_facing_x(corners);
+    const auto to_next = [&](int axis, int side) {
+      return std::abs(scale.at(axis, cell[axis] + 2 * side - 1).middle - scale.at(axis, cell[axis]).middle);
+    };
+    uint64_t sum = 0;
+    INKVIS_UNROLL
+    for (int edge = 0; edge < 4; ++edge) {
+      const int walls = walls_facing_x(corners & 3 << 2 * edge);
+      if (walls == 0) continue;
+      const int64_t area = int64_t{to_next(1, edge % 2)} * to_next(2, edge / 2) / Scale::kUnits;
+      sum += walls * (scale.at(0, cell.x).middle * area / Scale::kUnits);
+    }
+    return sum;
+  }
+
+  template <class Add>
+  INKVIS_HD void credit(const Node& node, Int3 cell, uint32_t label, uint32_t corners, uint64_t gain, Add add) const {
+    add(label, kGained, gain);
+    if (kAlso == Also::at_rest) add(label, kAtRest, at_rest(cell, corners));
+    if (kAlso != Also::stiffness) return;
+    const auto width = [&](int axis) {
+      return kIsEven ? 1 : static_cast<float>(scale.at(axis, cell[axis]).width) / Scale::kUnits;
+    };
+    const Float3 normal = voxel_normal(corners, node.pins);
+    add(label, kStiffness,
+        static_cast<uint64_t>(dot(normal, normal) / 16 * width(0) * width(1) * width(2) * Scale::kUnits));
   }
 };
 

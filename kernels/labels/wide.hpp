@@ -8,10 +8,10 @@ namespace inkvis::labelling {
 
 /// Asks a CPU for what a pass over an array will want soon. Alone, one core does not look far enough ahead.
 template <class T>
-INKVIS_HD void look_ahead([[maybe_unused]] const T* item) {
+INKVIS_HD void look_ahead([[maybe_unused]] const T* item, [[maybe_unused]] uintptr_t bytes = 2048) {
 #ifndef __CUDA_ARCH__
   __builtin_prefetch(
-      reinterpret_cast<const void*>(reinterpret_cast<uintptr_t>(item) + 2048));  // NOLINT(performance-no-int-to-ptr)
+      reinterpret_cast<const void*>(reinterpret_cast<uintptr_t>(item) + bytes));  // NOLINT(performance-no-int-to-ptr)
 #endif
 }
 

@@ -1,5 +1,6 @@
 #include <cstring>
 #include <numbers>
+#include <thread>
 
 #include "inkvis/labels/wall_simplifying.hpp"
 #include "inkvis/streaming/slab_feed.hpp"
@@ -185,6 +186,41 @@ TEST_P(Labels, AreTheSameFromAnExtractorThatHadOtherMaps) {
     const TestVolume map = grain_map(device(), {37, 35, 30}, highest, 8);
     extractor.extract(map.view, request_for(map), walls, progress);
     EXPECT_TRUE(bytes_of(device(), walls) == bytes_of(device(), walls_of(device(), map, request_for(map)))) << highest;
+  }
+}
+
+TEST_P(Labels, AreTheSameFromAnExtractorThatWasCancelledLate) {
+  const TestVolume noise = speckle_map(device(), {50, 50, 50}, 9000, 1, SampleType::uint16);
+  const TestVolume map = grain_map(device(), {37, 35, 30}, 100, 8);
+  WallExtractor extractor(device());
+  Walls walls(device().memory());
+  {
+    // The last step of smoothing reports this share, and restoring follows.
+    Progress late;
+    const std::jthread canceller([&](const std::stop_token& stop) {
+      while (late.share() < 0.85 && !stop.stop_requested()) std::this_thread::yield();
+      late.cancel();
+    });
+    try {
+      extractor.extract(noise.view, request_for(noise), walls, late);
+    } catch (const Cancelled&) {
+      EXPECT_GT(late.share(), 0.85);
+    }
+  }
+  extractor.extract(map.view, request_for(map), walls, progress);
+  EXPECT_TRUE(bytes_of(device(), walls) == bytes_of(device(), walls_of(device(), map, request_for(map))));
+}
+
+TEST_P(Labels, KeepTheirVolumesWhereAllTheirNodesAreJunctions) {
+  // Specks lie on the walls between blocks, and at their edges and corners.
+  for (const uint32_t seed : {1, 2, 3}) {
+    std::mt19937 random(seed);
+    uint32_t highest = 64;
+    const TestVolume map(device(), {32, 32, 32}, SampleType::uint16, [&](Int3 at) -> double {
+      if (at.z % 8 == 0 && random() % 12 == 0) return ++highest;
+      return 1 + at.x / 8 + at.y / 8 * 4 + at.z / 8 * 16;
+    });
+    expect_restored(map, expect_sound(map, request_for(map)));
   }
 }
 
