@@ -19,10 +19,16 @@ class BandReader {
   BandReader(Team& team, RegionReader& reader, Band whole, int halo);
 
   Band band() const { return band_; }
-  /// As RegionReader::read, within the band and its halo.
+  /// As RegionReader::read, within the band and its halo. The first read must start where those do, and is a call of
+  /// the team's, which a rank that has a band must make before any other.
   void read(int first, int count, std::byte* out);
 
  private:
+  /// Sends the first layers on once they are read for this rank's own use. Read by themselves, they would leave the
+  /// rest of their chunks in a cache.
+  void begin(int first, int count, std::byte* out);
+
+  Team& team_;
   RegionReader& reader_;
   size_t layer_bytes_;
   Band band_;

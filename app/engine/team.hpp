@@ -11,8 +11,8 @@
 
 namespace inkvis {
 
-/// For one thread. All members of a team make the same calls in the same order, `check` aside. Once one of them has
-/// failed, the others' calls throw Cancelled.
+/// For one thread at a time. All members of a team make the same calls in the same order, `check` aside. Once one of
+/// them has failed, the others' calls throw Cancelled.
 class Team {
  public:
   using Message = std::vector<std::byte>;

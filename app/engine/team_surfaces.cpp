@@ -31,7 +31,7 @@ class ShareBuilder {
         progress_(progress),
         set_(begin_surface_set(device, volume, extraction, progress)),
         box_(set_.request_for({}).box(set_.info.extent)),
-        band_(box_.has_cells() ? volume.divide({box_.low.z, box_.high.z}) : Band{}) {
+        band_(box_.has_cells() && !extraction.surfaces.empty() ? volume.divide({box_.low.z, box_.high.z}) : Band{}) {
     set_.streamed = true;
     set_.strategy = kOrderedStrategy;
   }

@@ -5,7 +5,7 @@
 #include "mpi/mpi_team.hpp"
 
 int main(int argc, char** argv) {
-  // Only one thread calls MPI at a time, but the writers' pipeline may move from one to another.
+  // Only one thread calls MPI at a time, but it may be the one that reads slabs, or any in the writers' pipeline.
   int provided = 0;
   MPI_Init_thread(&argc, &argv, MPI_THREAD_SERIALIZED, &provided);
   inkvis::MpiTeam team;
