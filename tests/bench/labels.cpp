@@ -43,6 +43,9 @@ struct LabelRun {
   uint32_t highest;
 };
 
+/// The same walls, whatever the period. At 47, each grain has a label of its own.
+constexpr Grains same_walls(int period) { return {512, {47, 47, 47}, period, SampleType::uint32}; }
+
 struct LabelTimes {
   double plain, smooth;
 };
@@ -89,10 +92,10 @@ void run_labels(const Context& context) {
   report.at_most(4, "labels of a dense map (ms)", dense.plain);
   report.at_most(40, "labels of a dense map, smoothed (ms)", dense.smooth);
 
-  // The same walls, shared out among more and more labels. A tenth is allowed for noise.
+  // A tenth is allowed for noise, and for restoring the volumes of labels that are small.
   std::optional<LabelTimes> fewest;
   for (const int period : {5, 14, 47}) {
-    const LabelTimes times = label_row(*device, {512, cube(47), period, SampleType::uint32}, report);
+    const LabelTimes times = label_row(*device, same_walls(period), report);
     if (!fewest) fewest = times;
     report.at_most(1.1, "many labels/few labels", times.plain / fewest->plain);
     report.at_most(1.1, "many labels/few labels, smoothed", times.smooth / fewest->smooth);
@@ -126,6 +129,18 @@ void run_cpu_labels(const Context& context) {
                     {"smoothed ratio", report.at_least(3, name + ", smoothed", theirs.smooth / ours.smooth)}});
     }
     report.row(cells);
+  }
+
+  const std::unique_ptr<Device> device = make_cpu_device();
+  report.section("The same walls among more and more labels (ms), on " + device->info().name);
+  for (const int period : {5, 14, 47}) {
+    const LabelRun run(*device, same_walls(period));
+    WallExtractor extractor(*device);
+    Walls walls(device->memory());
+    const auto time = [&](int steps) {
+      return best_of(kLabelRepeats, [&] { return run.extract(extractor, walls, steps); });
+    };
+    report.row({{"labels", uint64_t{run.highest}}, {"plain", time(0)}, {"smoothed", time(kLabelSmoothing)}});
   }
 }
 
