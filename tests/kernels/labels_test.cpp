@@ -216,7 +216,7 @@ TEST_P(Labels, KeepTheirVolumesWhereAllTheirNodesAreJunctions) {
   for (const uint32_t seed : {1, 2, 3}) {
     std::mt19937 random(seed);
     uint32_t highest = 64;
-    const TestVolume map(device(), {32, 32, 32}, SampleType::uint16, [&](Int3 at) -> double {
+    const TestVolume map(device(), {32, 32, 32}, SampleType::uint16, [&](Int3 at) -> uint32_t {
       if (at.z % 8 == 0 && random() % 12 == 0) return ++highest;
       return 1 + at.x / 8 + at.y / 8 * 4 + at.z / 8 * 16;
     });
