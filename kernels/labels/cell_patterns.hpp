@@ -16,6 +16,10 @@ INKVIS_HD constexpr int second_face_of(int edge) { return static_cast<int>(0x332
 INKVIS_HD constexpr int low_corner_of(int edge) { return static_cast<int>(0x3210'5140'6420 >> 4 * edge & 7); }
 INKVIS_HD constexpr int high_corner_of(int edge) { return static_cast<int>(0x7654'7362'7531 >> 4 * edge & 7); }
 
+/// Whether going from the edge's first face to its second turns backward about it, as it does on unlike sides of the
+/// cell.
+INKVIS_HD constexpr bool turns_back(int edge) { return ((first_face_of(edge) ^ second_face_of(edge)) & 1) != 0; }
+
 /// A bit for each edge whose ends differ.
 template <class LabelAt>
 INKVIS_HD uint32_t crossed_edges(LabelAt label_at) {

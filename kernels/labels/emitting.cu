@@ -35,7 +35,7 @@ struct EdgeTriangle {
 
 INKVIS_HD constexpr EdgeTriangle work_out_triangle(int edge) {
   const auto byte = [](int value) { return static_cast<uint8_t>(value); };
-  const int swaps = (first_face_of(edge) ^ second_face_of(edge)) & 1;
+  const int swaps = turns_back(edge) ? 1 : 0;
   EdgeTriangle made{{}, {}, byte(low_corner_of(edge)), byte(high_corner_of(edge))};
   made.faces[swaps] = byte(first_face_of(edge));
   made.edges[swaps] = byte(edge ^ 1);

@@ -38,7 +38,7 @@ struct Fan {
   }
 
  private:
-  INKVIS_HD static int turn_of(int edge) { return ((first_face_of(edge) ^ second_face_of(edge)) & 1) != 0 ? -1 : 1; }
+  INKVIS_HD static int turn_of(int edge) { return turns_back(edge) ? -1 : 1; }
   INKVIS_HD static Sum product(int a, Area b) {
     return sizeof(Area) < sizeof(Sum) ? static_cast<Sum>(int64_t{a} * b) : static_cast<Sum>(a) * static_cast<Sum>(b);
   }

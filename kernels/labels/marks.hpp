@@ -3,6 +3,10 @@
 
 #include "inkvis/device/for_each.hpp"
 
+#ifdef __CUDACC__
+#include "inkvis/compaction/warp.cuh"
+#endif
+
 namespace inkvis::labelling {
 
 /// A bit for each node. Any thread may add to it.
@@ -42,17 +46,13 @@ class OnMarked {
 #ifdef __CUDA_ARCH__
     const uint32_t lane = item % 32;
     const auto first = static_cast<uint32_t>(begin_ / 32 + item / 32 * lanes_ * kLaneWords);
-    uint32_t own[kLaneWords], through_own = 0;
+    uint32_t own[kLaneWords], count = 0;
 #pragma unroll
     for (uint32_t i = 0; i < kLaneWords; ++i) {
       own[i] = lane < lanes_ ? word_at(first + lane * kLaneWords + i) : 0;
-      through_own += count_bits(own[i]);
+      count += count_bits(own[i]);
     }
-    for (uint32_t step = 1; step < 32; step *= 2) {
-      const uint32_t below = __shfl_up_sync(~0U, through_own, step);
-      if (lane >= step) through_own += below;
-    }
-    const uint32_t total = __shfl_sync(~0U, through_own, 31);
+    const uint32_t through_own = compaction::warp_inclusive_sum(count), total = compaction::from_last_lane(through_own);
     for (uint32_t mark = lane; mark - lane < total; mark += 32) {
       uint32_t holder = 0;
       for (uint32_t step = 16; step > 0; step /= 2)

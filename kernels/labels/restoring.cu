@@ -167,9 +167,6 @@ class VolumeRestorer {
   }
 
   void run_round() {
-    /// A label that is still off after so many with only some of its nodes gets them all. The first list is not sure to
-    /// have all the nodes of any.
-    constexpr int kRoundsOfList = 6;
     /// In labels. A shorter list would save less than it takes to make.
     constexpr uint32_t kLongList = 32;
     if (round_ == 0) {
@@ -177,7 +174,6 @@ class VolumeRestorer {
       spread_marks();
       spread_marks();
       weigh<Also::stiffness, false>();
-      next_listing_ = kRoundsOfList;
     } else if (round_ == kRoundsOfList || (counts_.off_unlisted > 0 && (round_ >= next_listing_ || must_retreat()))) {
       choose(true);
       for_each(device_, "labels: mark", net_.odds, wide(MarkPushed{net_, pushes_, list_, net_.evens}));
@@ -196,6 +192,10 @@ class VolumeRestorer {
   }
 
  private:
+  /// A label that is still off after so many with only some of its nodes gets them all. The first list is not sure to
+  /// have all the nodes of any.
+  static constexpr int kRoundsOfList = 6;
+
   /// After 20 rounds, labels retreat instead, which must end since at rest they are exact.
   bool must_retreat() const { return round_ >= 20; }
   uint64_t mark_words() const { return divide_up<uint64_t>(net_.size(), 32); }
@@ -246,7 +246,7 @@ class VolumeRestorer {
   Audit counts_{};
   /// The nodes that rounds go over.
   Marks list_;
-  int round_ = 0, next_listing_ = 0;
+  int round_ = 0, next_listing_ = kRoundsOfList;
 };
 
 }  // namespace
