@@ -11,6 +11,18 @@ int edge_at(int corner, int axis) {
   return 4 * axis + (corner >> (axis + 1) % 3 & 1) + 2 * (corner >> (axis + 2) % 3 & 1);
 }
 
+uint8_t part_of(int corner, uint32_t edges) {
+  uint8_t part = 1 << corner;
+  for (uint8_t before = 0; part != before;) {
+    before = part;
+    for_each_edge(~edges, [&](int edge) {
+      const int ends = 1 << low_corner_of(edge) | 1 << high_corner_of(edge);
+      if ((part & ends) != 0) part |= ends;
+    });
+  }
+  return part;
+}
+
 class PatternMaker {
  public:
   /// `opened` is a pinch, or 0.
@@ -73,6 +85,18 @@ class PatternMaker {
 CellPattern cell_pattern(uint32_t pattern) {
   const CellPattern closed = PatternMaker(pattern & (kOpened - 1), 0).made();
   return (pattern & kOpened) != 0 ? PatternMaker(pattern ^ kOpened, closed.pinch).made() : closed;
+}
+
+CellParts cell_parts(uint32_t edges) {
+  CellParts parts{part_of(7, edges), 0, {}};
+  int found = parts.highest | part_of(0, edges);
+  for (int face = 0; face < kCellFaces; ++face) {
+    const int corner = (face % 2 == 0 ? 7 : 0) ^ 1 << face / 2;
+    if ((found >> corner & 1) != 0) continue;
+    parts.faces |= 1 << face;
+    found |= parts.corners[face] = part_of(corner, edges);
+  }
+  return parts;
 }
 
 }  // namespace inkvis::labelling

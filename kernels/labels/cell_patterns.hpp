@@ -16,6 +16,13 @@ INKVIS_HD constexpr int second_face_of(int edge) { return static_cast<int>(0x332
 INKVIS_HD constexpr int low_corner_of(int edge) { return static_cast<int>(0x3210'5140'6420 >> 4 * edge & 7); }
 INKVIS_HD constexpr int high_corner_of(int edge) { return static_cast<int>(0x7654'7362'7531 >> 4 * edge & 7); }
 
+INKVIS_HD constexpr uint32_t edges_of(int face) {
+  uint32_t edges = 0;
+  for (int edge = 0; edge < kCellEdges; ++edge)
+    edges |= (first_face_of(edge) == face || second_face_of(edge) == face ? 1U : 0U) << edge;
+  return edges;
+}
+
 /// Whether going from the edge's first face to its second turns backward about it, as it does on unlike sides of the
 /// cell.
 INKVIS_HD constexpr bool turns_back(int edge) { return ((first_face_of(edge) ^ second_face_of(edge)) & 1) != 0; }
@@ -28,24 +35,6 @@ INKVIS_HD uint32_t crossed_edges(LabelAt label_at) {
   for (int edge = 0; edge < kCellEdges; ++edge)
     edges |= (label_at(low_corner_of(edge)) != label_at(high_corner_of(edge)) ? 1U : 0U) << edge;
   return edges;
-}
-
-/// Calls `visit(label, a bit for each corner that has it)` once for each of the labels at a cell's corners.
-template <class Visit>
-INKVIS_HD void for_each_distinct(const uint32_t (&labels)[8], Visit visit) {
-  for (uint32_t left = 0xff; left != 0;) {
-    uint32_t label = 0, corners = 0;
-#ifdef __CUDA_ARCH__  // The labels then stay in registers.
-    INKVIS_UNROLL
-    for (int corner = 7; corner >= 0; --corner) label = (left >> corner & 1) != 0 ? labels[corner] : label;
-#else
-    label = labels[lowest_bit(left)];
-#endif
-    INKVIS_UNROLL
-    for (int corner = 0; corner < 8; ++corner) corners |= (labels[corner] == label ? 1U : 0U) << corner;
-    left ^= corners;
-    visit(label, corners);
-  }
 }
 
 /// A pattern has a bit for each edge that a wall crosses, and this one if the cell's pinch is opened.
@@ -70,6 +59,20 @@ struct alignas(16) CellPattern {
 };
 
 CellPattern cell_pattern(uint32_t pattern);
+
+/// Corners that edges without walls join are a part, and have one label. Two parts may have the same.
+struct alignas(8) CellParts {
+  /// A bit for each corner in the part of corner 7.
+  uint8_t highest;
+  /// A bit for a face of each part that has neither corner 0 nor corner 7. The cell across it has one of the part's
+  /// voxels as its corner 0 if the face looks up, or else as its corner 7.
+  uint8_t faces;
+  /// For each of those faces, the corners of its part.
+  uint8_t corners[kCellFaces];
+};
+
+/// For a bit at each edge that a wall crosses.
+CellParts cell_parts(uint32_t edges);
 
 /// Calls `visit(edge)` for each edge of the pattern, in rising order.
 template <class Visit>

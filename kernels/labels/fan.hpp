@@ -6,40 +6,36 @@
 
 namespace inkvis::labelling {
 
-/// Gains are in sixths of a cubic unit. `Sum` is unsigned, and may wrap round.
+/// Gains are in sixths of a cubic unit. `Sum` is unsigned, and may wrap round. `Area` must also hold three times x.
 template <class Area, class Sum>
 struct Fan {
   /// Of the middle of the node's cell, and of the node from there.
-  int x, shift_x;
+  Area x, shift_x;
   /// For each link: its length at rest, and where it leads now.
   int lengths[kCellFaces];
   Int3 ways[kCellFaces];
 
-  /// As seen along x.
-  INKVIS_HD Area area_at_rest(int edge) const {
-    return edge < 4 ? Area{lengths[first_face_of(edge)]} * lengths[second_face_of(edge)] * turn_of(edge) : 0;
-  }
-
-  /// For the label at the edge's low end. A closed surface's volume is the sum of its triangles' mean x times their
-  /// areas as seen along x. With a `mask` of 0, there is no triangle.
-  INKVIS_HD Sum gain_at(int edge, Area mask = -1) const {
-    const Int3 a = ways[first_face_of(edge)], b = ways[second_face_of(edge)];
-    const Area area = (Area{a.y} * b.z - Area{a.z} * b.y) * turn_of(edge) & mask;
-    return product(3 * shift_x + a.x + b.x, area) + 3 * product(x, area - (area_at_rest(edge) & mask));
-  }
-
-  /// A label's gain is the sum of those of its corners.
-  INKVIS_HD void add_gains(uint32_t pattern, Sum (&by_corner)[8]) const {
-    for_each_edge(pattern, [&](int edge) {
+  /// A part's gain is the sum of those of its corners. An edge that no wall crosses has no triangle, but it need not be
+  /// left out, since its ends are in one part, and cancel.
+  INKVIS_HD void add_gains(Sum (&by_corner)[8]) const {
+    INKVIS_UNROLL
+    for (int edge = 0; edge < kCellEdges; ++edge) {
       const Sum gain = gain_at(edge);
-      by_corner[low_corner_of(edge)] += gain;
-      by_corner[high_corner_of(edge)] -= gain;
-    });
+      by_corner[turns_back(edge) ? high_corner_of(edge) : low_corner_of(edge)] += gain;
+      by_corner[turns_back(edge) ? low_corner_of(edge) : high_corner_of(edge)] -= gain;
+    }
   }
 
  private:
-  INKVIS_HD static int turn_of(int edge) { return turns_back(edge) ? -1 : 1; }
-  INKVIS_HD static Sum product(int a, Area b) {
+  /// A closed surface's volume is the sum of its triangles' mean x times their areas as seen along x.
+  INKVIS_HD Sum gain_at(int edge) const {
+    const int first = first_face_of(edge), second = second_face_of(edge);
+    const Int3 a = ways[first], b = ways[second];
+    return product(3 * (x + shift_x) + a.x + b.x, Area{a.y} * b.z - Area{a.z} * b.y) -
+           product(3 * x, edge < 4 ? Area{lengths[first]} * lengths[second] : 0);
+  }
+
+  INKVIS_HD static Sum product(Area a, Area b) {
     return sizeof(Area) < sizeof(Sum) ? static_cast<Sum>(int64_t{a} * b) : static_cast<Sum>(a) * static_cast<Sum>(b);
   }
 };
@@ -49,22 +45,25 @@ template <int kUnitsEach, class SumType>
 struct EvenFans {
   static constexpr int kUnits = kUnitsEach;
   using Sum = SumType;
+  /// In voxels along x.
+  static constexpr int kWidest = INT32_MAX / 3 / kUnits - 2;
 
-  INKVIS_HD static int shift(uint64_t state, int axis) {
-    constexpr int kUnit = Site::kVoxel / kUnits;
-    return (Site::lane(state, axis) + kUnit / 2) / kUnit - kUnits;
+  /// From rest, plus a voxel.
+  INKVIS_HD static Int3 place_of(Site::Halves state) {
+    constexpr uint32_t kUnit = Site::kVoxel / kUnits, kRounding = kUnit / 2 * 0x10001;
+    const uint32_t xy = state.low + kRounding, z = state.high + kRounding;
+    return Vec3<uint32_t>{(xy & 0xffff) / kUnit, (xy >> 16) / kUnit, (z & 0xffff) / kUnit}.as<int>();
   }
 
   /// From the node's cell, its state, and `state_across(face)`, which may be anything where there is no link.
   template <class StateAcross>
-  INKVIS_HD static Fan<int32_t, Sum> round(int column, uint64_t state, StateAcross state_across) {
-    const auto shift_of = [](uint64_t of) { return Int3{shift(of, 0), shift(of, 1), shift(of, 2)}; };
-    const Int3 here = shift_of(state);
-    Fan<int32_t, Sum> fan{column * kUnits, here.x};
+  INKVIS_HD static Fan<int32_t, Sum> round(int column, Site::Halves state, StateAcross state_across) {
+    const Int3 here = place_of(state);
+    Fan<int32_t, Sum> fan{column * kUnits, here.x - kUnits};
     INKVIS_UNROLL
     for (int face = 0; face < kCellFaces; ++face) {
       fan.lengths[face] = (face & 1) != 0 ? kUnits : -kUnits;
-      fan.ways[face] = shift_of(state_across(face)) - here + step_across(face) * kUnits;
+      fan.ways[face] = place_of(state_across(face)) - here + step_across(face) * kUnits;
     }
     return fan;
   }
@@ -91,16 +90,19 @@ INKVIS_HD auto sum_over(uint32_t corners, Of of) {
   return sum;
 }
 
-/// The gains at a run of odd nodes, which a CPU works out side by side in vectors.
-template <class Fans>
-struct FanBatch {
-  static constexpr int kMost = 64;
-  typename Fans::Sum by_corner[8][kMost];
-  /// Of a node that is no junction. Its lower label has the opposite.
-  typename Fans::Sum of_higher[kMost];
-
-  /// From the odd node `first`.
-  void weigh(const NetView& net, uint64_t first, int count);
-};
+/// Calls `credit(label, corners, gain)` for each part of an odd node. `sum_over` is taken for all but one, since the
+/// gains add up to nothing.
+template <class Area, class Sum, class Credit>
+INKVIS_HD void for_each_gain(const NetView& net, uint64_t number, const Node& node, const Fan<Area, Sum>& fan,
+                             Credit credit) {
+  Sum gains[8] = {}, others = 0;
+  fan.add_gains(gains);
+  const uint32_t left = net.for_each_part_but_first(number, node, [&](uint32_t label, uint32_t corners) {
+    const Sum gain = sum_over(corners, [&](int corner) { return gains[corner]; });
+    others += gain;
+    credit(label, corners, gain);
+  });
+  credit(node.labels[0], left, 0 - others);
+}
 
 }  // namespace inkvis::labelling

@@ -1,7 +1,10 @@
 // Whole-number sums for each label, which any thread may add to. Only .cu files may include this.
 #pragma once
 
+#include <algorithm>
 #include <array>
+#include <bit>
+#include <vector>
 #include "inkvis/device/for_each.hpp"
 #include "inkvis/labels/wide.hpp"
 
@@ -38,21 +41,26 @@ class LabelSums {
   /// Gathers one CPU thread's additions, and passes them on when it ends or needs the room.
   class Batch {
    public:
-    Batch(const View& view, uint64_t copy) : view_(view), copy_(copy) {}
+    /// The labels in a layer of a map should all find room, but a short run must not pay for clearing it.
+    Batch(const View& view, uint64_t copy, uint64_t items)
+        : view_(view), copy_(copy), entries_(std::bit_ceil(std::min<uint64_t>({view.rows, items / 16, 1 << 15}))) {}
     Batch(const Batch&) = delete;
     Batch& operator=(const Batch&) = delete;
     ~Batch() {
       for (Entry& entry : entries_) flush(entry, 0);
     }
 
-    void add(uint32_t label, int column, uint64_t value) {
-      Entry& entry = entries_[label * 0x9e3779b1U >> (32 - kBits)];
-      if (entry.label != label) flush(entry, label);
-      entry.sums[column] += value;
+    /// An `add(label, column, value)`, which keeps what it needs in registers.
+    auto adder() {
+      return [this, entries = entries_.data(), mask = entries_.size() - 1](uint32_t label, int column, uint64_t value) {
+        Entry& entry = entries[label & mask];
+        if (entry.label != label) [[unlikely]]
+          flush(entry, label);
+        entry.sums[column] += value;
+      };
     }
 
    private:
-    static constexpr int kBits = 9;
     struct Entry {
       uint32_t label;
       uint64_t sums[kWidth];
@@ -65,11 +73,11 @@ class LabelSums {
 
     View view_;
     uint64_t copy_;
-    Entry entries_[1 << kBits]{};
+    std::vector<Entry> entries_;
   };
 
-  /// Makes a functor of a `Body` whose `operator()(item, add)` calls `add(label, column, value)`. If it has an
-  /// `add_run(begin, end, add)`, the CPU's items go through that.
+  /// Makes a functor of a `Body` whose `operator()(item, add)` calls `add(label, column, value)`. If it has a
+  /// `run(begin, end, add)`, the CPU's items go through that.
   template <class Body>
   struct Adding : Body {
     View view;
@@ -78,10 +86,10 @@ class LabelSums {
       Body::operator()(item, [&](uint32_t label, int column, uint64_t value) { view.add(item, label, column, value); });
     }
     void run(uint64_t begin, uint64_t end) const {
-      Batch batch(view, scramble(begin));
-      const auto add = [&](uint32_t label, int column, uint64_t value) { batch.add(label, column, value); };
-      if constexpr (requires { Body::add_run(begin, end, add); }) {
-        Body::add_run(begin, end, add);
+      Batch batch(view, scramble(begin), end - begin);
+      const auto add = batch.adder();
+      if constexpr (requires { Body::run(begin, end, add); }) {
+        Body::run(begin, end, add);
       } else {
         for (uint64_t item = begin; item < end; ++item) Body::operator()(item, add);
       }

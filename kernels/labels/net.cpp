@@ -36,6 +36,7 @@ const NetTables& net_tables() {
     auto made = std::make_unique<NetTables>();
     for (uint32_t pattern = 0; pattern < kOpened; ++pattern) {
       made->patterns[pattern] = cell_pattern(pattern);
+      made->parts[pattern] = cell_parts(pattern);
       if (made->patterns[pattern].pinch != 0) made->patterns[pattern | kOpened] = cell_pattern(pattern | kOpened);
     }
     for (uint32_t corners = 0; corners < 256; ++corners)

@@ -39,6 +39,9 @@ INKVIS_HD Float3 voxel_normal(uint32_t corners, uint32_t pins) {
 }
 
 struct NodeShape {
+  /// For code that takes it as one word, whose lowest bits are the pattern.
+  static constexpr int kPinsAt = 21, kCornersAt = 24;
+
   uint32_t pattern : 15;
   /// As in CellPattern.
   uint32_t follows : 6;
@@ -54,7 +57,7 @@ struct alignas(16) Node : NodeShape {
   /// The lower and the higher. At a junction, those of corners 0 and 7.
   uint32_t labels[2];
 
-  INKVIS_HD uint32_t across(int face) const { return face == 0 ? next[0] - 1 : next[face - 1]; }
+  INKVIS_HD uint32_t across(int face) const { return next[face == 0 ? 0 : face - 1] - (face == 0 ? 1 : 0); }
   INKVIS_HD bool is_junction() const { return corners == 0; }
   /// For a junction, only corners 0 and 7.
   INKVIS_HD uint32_t label_at(int corner) const {
@@ -78,6 +81,11 @@ struct alignas(16) Site {
   /// Four numbers of 16 bits, each raised by kVoxel, so that one addition sums them all for up to seven sites. The
   /// first three are the offset from the middle of the cell. The last is the pressure; see relaxing.cu.
   uint64_t state;
+  /// A state, for arithmetic in 32 bits.
+  struct alignas(8) Halves {
+    uint32_t low, high;
+  };
+  INKVIS_HD static Halves halves(uint64_t state) { return reinterpret_bits<Halves>(state); }
 
   INKVIS_HD static uint64_t packed(Int3 cell) {
     return static_cast<uint64_t>(cell.x) | static_cast<uint64_t>(cell.y) << kCellBits |
@@ -114,6 +122,7 @@ struct alignas(16) Lanes {
 
 struct NetTables {
   CellPattern patterns[2 * kOpened];
+  CellParts parts[kOpened];
   /// By `corners`, for two labels.
   uint16_t patterns_of_two[256];
   /// By `follows`: the mean of the ways to the middles of those cells, less the state's bias; and one over their
@@ -158,6 +167,37 @@ struct NetView {
       labels[1 << axis] = across(2 * axis + 1, 0);
       labels[7 ^ 1 << axis] = across(2 * axis, 7);
     }
+  }
+
+  /// Asks a CPU for what `label_across` will read. GCC would drop a call that has no other effect.
+  [[gnu::always_inline]] void look_across(uint64_t number) const {
+    const Node& node = nodes[number];
+    if (!node.is_junction()) return;
+    for (uint32_t faces = tables->parts[node.pattern % kOpened].faces; faces != 0; faces &= faces - 1)
+      __builtin_prefetch(&nodes[first_beside(number) + node.across(static_cast<int>(lowest_bit(faces)))]);
+  }
+
+  /// The label of the part that CellParts gives that face.
+  INKVIS_HD uint32_t label_across(uint64_t number, int face) const {
+    return nodes[first_beside(number) + nodes[number].across(face)].label_at(face % 2 == 0 ? 7 : 0);
+  }
+
+  /// Calls `visit(label, a bit for each corner)` for the parts of a node, and returns the corners that are left, which
+  /// have its first label. Where there are only two labels, each counts as one part.
+  template <class Visit>
+  INKVIS_HD uint32_t for_each_part_but_first(uint64_t number, const Node& node, Visit visit) const {
+    // As one word, the CellParts stay in a GPU's registers.
+    const auto parts =
+        node.is_junction() ? reinterpret_bits<uint64_t>(tables->parts[node.pattern % kOpened]) : uint64_t{node.corners};
+    uint32_t taken = parts & 0xff;
+    visit(node.labels[1], taken);
+    for (uint32_t faces = parts >> 8 & 0xff; faces != 0; faces &= faces - 1) {
+      const auto face = static_cast<int>(lowest_bit(faces));
+      const uint32_t corners = parts >> (16 + 8 * face) & 0xff;
+      visit(label_across(number, face), corners);
+      taken |= corners;
+    }
+    return taken ^ 0xff;
   }
 };
 

@@ -56,9 +56,9 @@ struct ChooseListed {
   }
 };
 
-/// A node of a label that has a push gets a mark, and so do those that it is linked to. Any other loses its mark. Done
-/// for odd nodes and then for the marked even ones, this leaves the even nodes that will move, and the odd nodes of all
-/// the triangles that will.
+/// A node of a label that has a push keeps its mark, and those that it is linked to get one. Any other loses its mark.
+/// Done for the marked odd nodes and then the even ones, this leaves the even nodes that will move, and the odd nodes
+/// of all the triangles that will.
 struct MarkPushed {
   static constexpr int kBlocks = 12;
   NetView net;
@@ -67,12 +67,8 @@ struct MarkPushed {
   uint64_t first;
 
   INKVIS_HD bool is_pushed(uint64_t number, const Node& node) const {
-    if (!node.is_junction()) return pushes[node.labels[0]] + pushes[node.labels[1]] > 0;
-    uint32_t labels[8];
-    net.labels_of(number, node, labels);
-    float sum = 0;
-    INKVIS_UNROLL
-    for (const uint32_t label : labels) sum += pushes[label];
+    float sum = pushes[node.labels[0]];
+    net.for_each_part_but_first(number, node, [&](uint32_t label, uint32_t) { sum += pushes[label]; });
     return sum > 0;
   }
 
@@ -81,11 +77,33 @@ struct MarkPushed {
     const Node node = net.nodes[number];
     const uint32_t links = net.tables->patterns[node.pattern].links;
     if (!is_pushed(number, node)) return marks.remove(number);
-    marks.add(number);
     INKVIS_UNROLL
     for (int face = 0; face < kCellFaces; ++face) {
       if ((links >> face & 1) != 0) marks.add(net.first_beside(number) + node.across(face));
     }
+  }
+
+  /// No CPU could predict which links there are, or which lead to a mark, so it compacts them twice instead.
+  void run_on(std::span<const uint32_t> items) const {
+    for (const uint32_t item : items) look_ahead(net.nodes + first + item, 0);
+    for (const uint32_t item : items) net.look_across(first + item);
+    const auto beside = static_cast<uint32_t>(net.first_beside(first));
+    uint32_t linked[kBatchNodes * kCellFaces];
+    size_t count = 0, unmarked = 0;
+    for (const uint32_t item : items) {
+      const Node& node = net.nodes[first + item];
+      if (!is_pushed(first + item, node)) {
+        marks.remove(first + item);
+        continue;
+      }
+      const uint32_t links = net.tables->patterns[node.pattern].links;
+      INKVIS_UNROLL
+      for (int face = 0; face < kCellFaces; ++face)
+        linked[count] = beside + node.across(face), count += links >> face & 1;
+    }
+    for (const uint32_t number : std::span(linked, count))
+      linked[unmarked] = number, unmarked += marks.has(number) ? 0 : 1;
+    for (const uint32_t number : std::span(linked, unmarked)) marks.add(number);
   }
 };
 
@@ -94,18 +112,24 @@ struct PushNode {
   /// By label, in the state's units for each of the voxel normal's.
   const float* pushes;
 
+  void run_on(std::span<const uint32_t> items) const {
+    for (const uint32_t item : items) look_ahead(net.nodes + item, 0), look_ahead(net.sites + item, 0);
+    for (const uint32_t item : items) net.look_across(item);
+    for (const uint32_t item : items) (*this)(item);
+  }
+
   INKVIS_HD void operator()(uint64_t number) const {
     const Node node = net.nodes[number];
     Float3 push;
     float furthest = kRetreat;
-    for_each_label(net, number, node, [&](uint32_t label, uint32_t corners) {
+    const auto feel = [&](uint32_t label, uint32_t corners) {
       const float own = pushes[label];
       furthest = greater(furthest, own);
-      if (own != 0 && own < kRetreat) push = push + voxel_normal(corners, node.pins) * own;
-    });
+      push = push + voxel_normal(corners, node.pins) * (own < kRetreat ? own : 0);
+    };
+    feel(node.labels[0], net.for_each_part_but_first(number, node, feel));
     const Float3 before = net.sites[number].offset() * Site::kVoxel;
-    const Float3 offset =
-        (furthest > kRetreat ? (before * (kRetreat / furthest)).as<int>().as<float>() : before) + push;
+    const Float3 offset = (before * (kRetreat / furthest)).as<int>().as<float>() + push;
     net.sites[number].state = Site::as_lane(offset.x, Site::kMostOffset, 0) |
                               Site::as_lane(offset.y, Site::kMostOffset, 1) |
                               Site::as_lane(offset.z, Site::kMostOffset, 2);
@@ -133,6 +157,7 @@ class VolumeRestorer {
       : device_(device),
         net_(net),
         is_even_(request.geometry.is_even()),
+        has_even_fans_(is_even_ && request.box.extent().x <= FineFans::kWidest),
         weights_(device, request.highest, tables.sums),
         labels_(request.highest + uint64_t{1}),
         accounts_(tables.accounts.reserve_for<Account>(labels_)),
@@ -172,15 +197,14 @@ class VolumeRestorer {
     if (round_ == 0) {
       // A junction names only two of its labels, so the spotter misses some nodes. They lie beside those that it finds.
       spread_marks();
+      weigh<Also::stiffness, false>();
+    } else if (needs_whole_net()) {
+      choose(true);
+      device_.fill(list_.words + net_.evens / 32, 0xff, (mark_words() - net_.evens / 32) * sizeof(uint32_t));
       spread_marks();
       weigh<Also::stiffness, false>();
-    } else if (round_ == kRoundsOfList || (counts_.off_unlisted > 0 && (round_ >= next_listing_ || must_retreat()))) {
-      choose(true);
-      for_each(device_, "labels: mark", net_.odds, wide(MarkPushed{net_, pushes_, list_, net_.evens}));
-      mark_from(0, net_.evens);
-      weigh<Also::stiffness, false>();
       next_listing_ = round_ + kRoundsOfList;
-    } else if (counts_.listed >= kLongList && counts_.worth_listing < counts_.listed / 8) {
+    } else if (counts_.listed >= kLongList && counts_.worth_listing < counts_.listed / 4) {
       choose(false);
       spread_marks();
       weigh<Also::stiffness, false>();
@@ -188,6 +212,7 @@ class VolumeRestorer {
     const OnMarked push(device_, PushNode{net_, pushes_}, list_, 0, net_.size());
     for_each(device_, "labels: push", push.items(), wide(push));
     ++round_;
+    off_before_ = counts_.off;
     weigh<Also::nothing, false>();
   }
 
@@ -198,6 +223,11 @@ class VolumeRestorer {
 
   /// After 20 rounds, labels retreat instead, which must end since at rest they are exact.
   bool must_retreat() const { return round_ >= 20; }
+  /// That costs as much as many rounds, so it waits while each still halves the number that are off.
+  bool needs_whole_net() const {
+    const bool is_first = next_listing_ == kRoundsOfList, has_stalled = 2 * counts_.off > off_before_;
+    return (is_first || counts_.off_unlisted > 0) && (must_retreat() || (round_ >= next_listing_ && has_stalled));
+  }
   uint64_t mark_words() const { return divide_up<uint64_t>(net_.size(), 32); }
 
   /// All the odd nodes, or those in the list.
@@ -211,8 +241,8 @@ class VolumeRestorer {
         return weights_.add_up("labels: weigh", listed.items(), listed);
       }
     };
-    const int64_t* sums =
-        is_even_ ? add_up(WeighLabels<true, kAlso>{net_, scale_}) : add_up(WeighLabels<false, kAlso>{net_, scale_});
+    const int64_t* sums = has_even_fans_ ? add_up(WeighLabels<true, kAlso>{net_, scale_})
+                                         : add_up(WeighLabels<false, kAlso>{net_, scale_});
     device_.fill(audit_, 0, sizeof(Audit));
     for_each(device_, "labels: book", labels_,
              Book{kAlso, kIsWhole, sums, accounts_, audit_, pushes_, is_even_, must_retreat()});
@@ -234,7 +264,7 @@ class VolumeRestorer {
 
   Device& device_;
   NetView net_;
-  bool is_even_;
+  bool is_even_, has_even_fans_;
   Buffer tables_[3]{Buffer(), Buffer(), Buffer()};
   Scale scale_{};
   Weights weights_;
@@ -246,6 +276,7 @@ class VolumeRestorer {
   Audit counts_{};
   /// The nodes that rounds go over.
   Marks list_;
+  uint32_t off_before_ = 0;
   int round_ = 0, next_listing_ = kRoundsOfList;
 };
 

@@ -27,7 +27,7 @@ INKVIS_HD float mean_over(uint32_t nodes, int32_t sum) {
   return static_cast<float>(sum) / (static_cast<float>(nodes) + 2);
 }
 
-INKVIS_HD bool feels_pressure(const Node& node) { return !node.is_junction() && node.pins == 0; }
+INKVIS_HD bool feels_pressure(const Node& node) { return greater<uint32_t>(node.is_junction(), node.pins) == 0; }
 
 /// An item is an odd node.
 struct StepAndWeigh {
@@ -46,33 +46,31 @@ struct StepAndWeigh {
       states[face] = (links >> face & 1) != 0 ? read_only(&step.beside[node.across(face)].state) : 0;
       sum += (node.follows >> face & 1) != 0 ? states[face] : 0;
     }
-    uint32_t labels[8], gains[8] = {};
-    net.labels_of(net.evens + odd, node, labels);
-    RoughFans::round(column, step.move(odd, node, sum), [&](int face) {
-      return states[face];
-    }).add_gains(node.pattern, gains);
-    for_each_distinct(labels, [&](uint32_t label, uint32_t corners) {
-      add(label, 0, term(node, column, corners, sum_over(corners, [&](int corner) { return gains[corner]; })));
+    const auto fan = RoughFans::round(column, Site::halves(step.move(odd, node, sum)),
+                                      [&](int face) { return Site::halves(states[face]); });
+    for_each_gain(net, net.evens + odd, node, fan, [&](uint32_t label, uint32_t corners, uint32_t gain) {
+      add(label, 0, term(feels_pressure(node), column, corners, gain));
     });
   }
 
   template <class Add>
-  void add_run(uint64_t begin, uint64_t end, Add add) const {
-    /// So many stay in the cache from the step to the weighing.
-    constexpr uint64_t kRun = 1024;
-    for (; begin < end; begin += kRun) {
-      relax_on_host(step, begin, lesser(begin + kRun, end));
-      weigh_run<RoughFans>(net, begin, lesser(begin + kRun, end),
-                           [&](uint64_t number, const Node& node, uint32_t label, uint32_t corners, uint32_t gain) {
-                             add(label, 0, term(node, net.sites[number].cell().x, corners, gain));
-                           });
+  void run(uint64_t begin, uint64_t end, Add add) const {
+    FanBatch<RoughFans> batch;
+    for (; begin < end; begin += kBatchNodes) {
+      relax_on_host(step, begin, lesser(begin + kBatchNodes, end));
+      batch.weigh(net, begin, lesser(begin + kBatchNodes, end));
+      uint64_t terms[batch.kMostParts];
+      for (int i = 0; i < batch.size; ++i)
+        terms[i] = term(batch.pins[i] == 0, batch.columns[i], batch.corners[i], batch.gains[i]);
+      for (int i = 0, size = batch.size; i < size; ++i) add(batch.labels[i], 0, terms[i]);
     }
   }
 
-  INKVIS_HD static uint64_t term(const Node& node, int column, uint32_t corners, uint32_t gain) {
+  INKVIS_HD static uint64_t term(bool is_counted, int column, uint32_t corners, uint32_t gain) {
     constexpr int kTwelfth = RoughFans::kUnits * RoughFans::kUnits * RoughFans::kUnits / 2;
     // Of the two odd nodes of a wall across x, one has it between its low corners in z.
-    return Tally::term(column * walls_facing_x(corners & 0x0f), feels_pressure(node), (gain + kTwelfth / 2) / kTwelfth);
+    const auto has = [&](int corner) { return static_cast<int>(corners >> corner & 1); };
+    return Tally::term(column * (has(0) - has(1) + has(2) - has(3)), is_counted, (gain + kTwelfth / 2) / kTwelfth);
   }
 };
 
@@ -107,14 +105,31 @@ struct SumOpposing {
 
   template <class Add>
   INKVIS_HD void operator()(uint64_t item, Add add) const {
-    const uint64_t run = item / kRow;
-    const auto taken_in = [&](uint64_t one) { return odd_nodes + one * kRun + scramble(one) % (kRun / kRow) * kRow; };
-    look_ahead(taken_in(run + 8) + item % kRow, 0);
-    const Node node = taken_in(run)[item % kRow];
-    if (!feels_pressure(node)) return;
+    take(row(item / kRow)[item % kRow], add);
+  }
+
+  template <class Add>
+  void run(uint64_t begin, uint64_t end, Add add) const {
+    for (uint64_t item = begin; item < end;) {
+      const Node *own = row(item / kRow), *later = row(item / kRow + 16);
+      look_ahead(later, 0), look_ahead(later + kRow / 2, 0), look_ahead(later + kRow - 1, 0);
+      for (const uint64_t last = lesser(end, (item / kRow + 1) * kRow); item < last; ++item)
+        take(own[item % kRow], add);
+    }
+  }
+
+  INKVIS_HD const Node* row(uint64_t run) const {
+    return odd_nodes + run * kRun + scramble(run) % (kRun / kRow) * kRow;
+  }
+
+  template <class Add>
+  INKVIS_HD void take(const Node node, Add add) const {
+    const uint64_t mask = feels_pressure(node) ? ~uint64_t{0} : 0;
     INKVIS_UNROLL
-    for (int side = 0; side < 2; ++side)
-      add(node.labels[side], 0, static_cast<uint64_t>(static_cast<int64_t>(needs[node.labels[1 - side]])) << 32 | 1);
+    for (int side = 0; side < 2; ++side) {
+      const auto need = static_cast<uint64_t>(static_cast<int64_t>(needs[node.labels[1 - side]]));
+      add(node.labels[side], 0, (need << 32 | 1) & mask);
+    }
   }
 };
 

@@ -2,31 +2,10 @@
 #pragma once
 
 #include <span>
-#include "inkvis/labels/fan.hpp"
+#include "inkvis/labels/fan_batch.hpp"
 #include "inkvis/labels/label_sums.hpp"
 
 namespace inkvis::labelling {
-
-/// A CPU has less to do for a node of two labels. On a GPU, most warps also have a junction, and would go both ways.
-INKVIS_HD bool takes_short_way([[maybe_unused]] const Node& node) {
-#ifdef __CUDA_ARCH__
-  return false;
-#else
-  return !node.is_junction();
-#endif
-}
-
-/// Calls `visit(label, a bit for each corner that has it)` for each of a node's labels, in no fixed order.
-template <class Visit>
-INKVIS_HD void for_each_label(const NetView& net, uint64_t number, const Node& node, Visit visit) {
-  if (takes_short_way(node)) {
-    visit(node.labels[0], node.corners ^ 0xffU);
-    return visit(node.labels[1], node.corners);
-  }
-  uint32_t labels[8];
-  net.labels_of(number, node, labels);
-  for_each_distinct(labels, visit);
-}
 
 /// For a label that has those corners: how many of its walls in the cell face up x, less those that face down.
 INKVIS_HD int walls_facing_x(uint32_t corners) { return static_cast<int>(count_ones(corners ^ 0xaa)) - 4; }
@@ -54,36 +33,6 @@ using Weights = LabelSums<3>;
 /// What a weighing sums beside the gain.
 enum class Also { nothing, at_rest, stiffness };
 
-/// Where a GPU would take each odd node by itself, a CPU takes a run. It calls `credit(number, node, label, corners,
-/// gain)` for each label of each.
-template <class Fans, class Credit>
-void weigh_run(const NetView& net, uint64_t begin, uint64_t end, Credit credit) {
-  FanBatch<Fans> batch;
-  for (uint64_t first = begin; first < end; first += batch.kMost) {
-    const auto count = static_cast<int>(lesser<uint64_t>(batch.kMost, end - first));
-    batch.weigh(net, first, count);
-    // Junctions are put off, since no branch could be predicted for them.
-    int junctions[batch.kMost], others[batch.kMost], found = 0;
-    for (int i = 0; i < count; ++i) {
-      junctions[found] = others[i - found] = i;
-      found += net.nodes[net.evens + first + i].is_junction() ? 1 : 0;
-    }
-    for (const int i : std::span(others, count - found)) {
-      const uint64_t number = net.evens + first + i;
-      const Node node = net.nodes[number];
-      credit(number, node, node.labels[0], node.corners ^ 0xffU, 0 - batch.of_higher[i]);
-      credit(number, node, node.labels[1], node.corners, batch.of_higher[i]);
-    }
-    for (const int i : std::span(junctions, found)) {
-      const uint64_t number = net.evens + first + i;
-      const Node node = net.nodes[number];
-      for_each_label(net, number, node, [&](uint32_t label, uint32_t corners) {
-        credit(number, node, label, corners, sum_over(corners, [&](int corner) { return batch.by_corner[corner][i]; }));
-      });
-    }
-  }
-}
-
 /// An item is an odd node.
 template <bool kIsEven, Also kAlso>
 struct WeighLabels {
@@ -96,21 +45,27 @@ struct WeighLabels {
     const uint64_t number = net.evens + odd;
     const Node node = net.nodes[number];
     const Site site = net.sites[number];
-    uint64_t gains[8] = {};
-    fan_round(node, site).add_gains(node.pattern, gains);
-    // Atomic additions are what a GPU waits for, so each label gets one.
-    for_each_label(net, number, node, [&](uint32_t label, uint32_t corners) {
-      credit(node, site.cell(), label, corners, sum_over(corners, [&](int corner) { return gains[corner]; }), add);
+    for_each_gain(net, number, node, fan_round(node, site), [&](uint32_t label, uint32_t corners, uint64_t gain) {
+      credit(site.cell(), node.pins, label, corners, gain, add);
     });
   }
 
   template <class Add>
     requires kIsEven
-  void add_run(uint64_t begin, uint64_t end, Add add) const {
-    weigh_run<FineFans>(net, begin, end,
-                        [&](uint64_t number, const Node& node, uint32_t label, uint32_t corners, uint64_t gain) {
-                          credit(node, net.sites[number].cell(), label, corners, gain, add);
-                        });
+  void run(uint64_t begin, uint64_t end, Add add) const {
+    FanBatch<FineFans> batch;
+    for (; begin < end; begin += kBatchNodes) {
+      batch.weigh(net, begin, lesser(begin + kBatchNodes, end));
+      credit(batch, add);
+    }
+  }
+
+  template <class Add>
+    requires kIsEven
+  void run_on(std::span<const uint32_t> odds, Add add) const {
+    FanBatch<FineFans> batch;
+    batch.weigh(net, odds);
+    credit(batch, add);
   }
 
  private:
@@ -119,7 +74,8 @@ struct WeighLabels {
     const auto state_across = [&](int face) { return net.sites[node.across(face) & (0 - (links >> face & 1))].state; };
     const Int3 cell = site.cell();
     if constexpr (kIsEven) {
-      return FineFans::round(cell.x, site.state, state_across);
+      return FineFans::round(cell.x, Site::halves(site.state),
+                             [&](int face) { return Site::halves(state_across(face)); });
     } else {
       const Scale::Cell own[] = {scale.at(0, cell.x), scale.at(1, cell.y), scale.at(2, cell.z)};
       const auto shift = [](uint64_t state, int axis, int width) {
@@ -162,14 +118,20 @@ struct WeighLabels {
   }
 
   template <class Add>
-  INKVIS_HD void credit(const Node& node, Int3 cell, uint32_t label, uint32_t corners, uint64_t gain, Add add) const {
+  void credit(const FanBatch<FineFans>& batch, Add add) const {
+    for (int i = 0, size = batch.size; i < size; ++i)
+      credit({batch.columns[i], 0, 0}, batch.pins[i], batch.labels[i], batch.corners[i], batch.gains[i], add);
+  }
+
+  template <class Add>
+  INKVIS_HD void credit(Int3 cell, uint32_t pins, uint32_t label, uint32_t corners, uint64_t gain, Add add) const {
     add(label, kGained, gain);
     if (kAlso == Also::at_rest) add(label, kAtRest, at_rest(cell, corners));
     if (kAlso != Also::stiffness) return;
     const auto width = [&](int axis) {
       return kIsEven ? 1 : static_cast<float>(scale.at(axis, cell[axis]).width) / Scale::kUnits;
     };
-    const Float3 normal = voxel_normal(corners, node.pins);
+    const Float3 normal = voxel_normal(corners, pins);
     add(label, kStiffness,
         static_cast<uint64_t>(dot(normal, normal) / 16 * width(0) * width(1) * width(2) * Scale::kUnits));
   }

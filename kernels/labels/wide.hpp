@@ -1,10 +1,13 @@
 // Runs a functor's items on the CPU with the instructions that x86 has had since 2013, where it has them. The results
-// are the same, since nothing is fused.
+// are the same, since nothing is fused. A body with `kHasLongVectors` has only integers, and may also get AVX-512.
 #pragma once
 
 #include "inkvis/core/portable.hpp"
 
 namespace inkvis::labelling {
+
+/// How many nodes a CPU takes together. With a power of two, arrays of so many would share the sets of its cache.
+inline constexpr int kBatchNodes = 240;
 
 /// Asks a CPU for what a pass over an array will want soon. Alone, one core does not look far enough ahead.
 template <class T>
@@ -19,6 +22,11 @@ template <class Body>
 struct Wide : Body {
   void run(uint64_t begin, uint64_t end) const {
 #ifdef __x86_64__
+    if constexpr (requires { Body::kHasLongVectors; }) {
+      if (__builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512bw") &&
+          __builtin_cpu_supports("avx512dq"))
+        return run_with_avx512(begin, end);
+    }
     if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2")) return run_with_avx2(begin, end);
 #endif
     run_plainly(begin, end);
@@ -35,6 +43,10 @@ struct Wide : Body {
   }
 #ifdef __x86_64__
   [[gnu::target("avx2,bmi,bmi2,popcnt"), gnu::flatten]] void run_with_avx2(uint64_t begin, uint64_t end) const {
+    run_plainly(begin, end);
+  }
+  [[gnu::target("avx512vl,avx512bw,avx512dq,bmi,bmi2,popcnt"), gnu::flatten]] void run_with_avx512(uint64_t begin,
+                                                                                                   uint64_t end) const {
     run_plainly(begin, end);
   }
 #endif

@@ -1,5 +1,4 @@
-// The CPU's own ways to relax nodes and to weigh their fans, with vectors.
-#include "inkvis/labels/fan.hpp"
+// The CPU's own way to relax nodes, with vectors.
 #include "inkvis/labels/relax_step.hpp"
 #include "inkvis/labels/wide.hpp"
 
@@ -125,59 +124,11 @@ struct RelaxInVectors : RelaxStep {
   }
 };
 
-template <class Fans>
-struct WeighInVectors {
-  NetView net;
-  FanBatch<Fans>* batch;
-
-  void run(uint64_t begin, uint64_t end) const {
-    using Sum = typename Fans::Sum;
-    constexpr int kMost = FanBatch<Fans>::kMost;
-    const HostTables& host = HostTables::get();
-    const auto count = static_cast<int>(end - begin);
-    uint64_t states[kCellFaces + 1][kMost];
-    int columns[kMost], patterns[kMost], corners[kMost];
-    for (int i = 0; i < count; ++i) {
-      const Node& node = net.nodes[net.evens + begin + i];
-      const Site& site = net.sites[net.evens + begin + i];
-      look_ahead_of(node, site, net.sites);
-      look_ahead(net.nodes + node.next[3]), look_ahead(net.nodes + node.next[4]);
-      const uint32_t* masks = host.of_faces[net.tables->patterns[node.pattern].links].masks;
-      INKVIS_UNROLL
-      for (int face = 0; face < kCellFaces; ++face) states[face][i] = net.sites[node.across(face) & masks[face]].state;
-      states[kCellFaces][i] = site.state;
-      columns[i] = site.cell().x, patterns[i] = node.pattern, corners[i] = node.corners;
-    }
-    FanBatch<Fans>& out = *batch;
-    for (int i = 0; i < count; ++i) {
-      const auto fan = Fans::round(columns[i], states[kCellFaces][i], [&](int face) { return states[face][i]; });
-      Sum gains[8] = {};
-      INKVIS_UNROLL
-      for (int edge = 0; edge < kCellEdges; ++edge) {
-        const Sum gain = fan.gain_at(edge, -(patterns[i] >> edge & 1));
-        gains[low_corner_of(edge)] += gain;
-        gains[high_corner_of(edge)] -= gain;
-      }
-      INKVIS_UNROLL
-      for (int corner = 0; corner < 8; ++corner) out.by_corner[corner][i] = gains[corner];
-      out.of_higher[i] = sum_over(corners[i], [&](int corner) { return gains[corner]; });
-    }
-  }
-};
-
 }  // namespace
 
 void relax_on_host(const RelaxStep& step, uint64_t begin, uint64_t end) {
   if (step.pressures != nullptr) return wide(RelaxInVectors<true>{step, &HostTables::get()}).run(begin, end);
   wide(RelaxInVectors<false>{step, &HostTables::get()}).run(begin, end);
 }
-
-template <class Fans>
-void FanBatch<Fans>::weigh(const NetView& net, uint64_t first, int count) {
-  wide(WeighInVectors<Fans>{net, this}).run(first, first + count);
-}
-
-template struct FanBatch<FineFans>;
-template struct FanBatch<RoughFans>;
 
 }  // namespace inkvis::labelling
