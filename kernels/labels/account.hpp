@@ -64,7 +64,7 @@ struct Account {
 
   INKVIS_HD static float push_for(double gain, int64_t stiffness) {
     /// Both labels of a wall may push it, so each does only part.
-    constexpr double kDamping = 0.9;
+    constexpr double kDamping = 0.95;
     const double rate = 2 * static_cast<double>(greater(stiffness, int64_t{1})) / Scale::kUnits;
     return static_cast<float>(kDamping * gain / rate * Site::kVoxel / 4);
   }

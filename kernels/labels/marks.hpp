@@ -1,7 +1,9 @@
 // A set of a net's nodes, and passes over only those. Only .cu files may include this.
 #pragma once
 
+#include <span>
 #include "inkvis/device/for_each.hpp"
+#include "inkvis/labels/wide.hpp"
 
 #ifdef __CUDACC__
 #include "inkvis/compaction/warp.cuh"
@@ -41,8 +43,9 @@ class OnMarked {
 
   uint64_t items() const { return items_; }
 
+  /// For a GPU alone.
   template <class... More>
-  INKVIS_HD void operator()(uint64_t item, More... more) const {
+  INKVIS_HD void operator()([[maybe_unused]] uint64_t item, [[maybe_unused]] More... more) const {
 #ifdef __CUDA_ARCH__
     const uint32_t lane = item % 32;
     const auto first = static_cast<uint32_t>(begin_ / 32 + item / 32 * lanes_ * kLaneWords);
@@ -68,11 +71,26 @@ class OnMarked {
       const uint32_t number = 32 * (first + holder * kLaneWords + word) + 31 - __fns(__brev(bits), 0, place + 1);
       if (mark < total) body_(number - begin_, more...);
     }
-#else
-    const uint64_t word = begin_ / 32 + item;
-    for (uint32_t left = word_at(word); left != 0; left &= left - 1)
-      body_(32 * word + lowest_bit(left) - begin_, more...);
 #endif
+  }
+
+  /// A CPU lists a batch of them first. A body with a `run_on(items)` can then ask for all their memory at once.
+  template <class... More>
+  void run(uint64_t begin, uint64_t end, More... more) const {
+    uint32_t listed[kBatchNodes];
+    for (uint64_t word = begin_ / 32 + begin, last = begin_ / 32 + end; word < last;) {
+      size_t count = 0;
+      for (; word < last && count + 32 <= kBatchNodes; ++word) {
+        for (uint32_t left = word_at(word); left != 0; left &= left - 1)
+          listed[count++] = static_cast<uint32_t>(32 * word + lowest_bit(left) - begin_);
+      }
+      const std::span<const uint32_t> items(listed, count);
+      if constexpr (requires { body_.run_on(items, more...); }) {
+        body_.run_on(items, more...);
+      } else {
+        for (const uint32_t item : items) body_(item, more...);
+      }
+    }
   }
 
  private:
