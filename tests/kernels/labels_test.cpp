@@ -233,22 +233,26 @@ TEST_P(Labels, KeepTheirVolumesInABoxOnAnUnevenGrid) {
   expect_sound(map, request);
 }
 
-TEST_P(Labels, KeepTheirVolumesAtTheEndOfAVeryLongRow) {
-  // Here, restoring's coordinates outgrow 32 bits, and a float's are good to only a sixteenth of a voxel.
+TEST_P(Labels, StaySmoothAndKeepTheirVolumesAtTheEndOfAVeryLongRow) {
+  // Halfway along these two rods, restoring's coordinates outgrow 32 bits. A float's are good to a sixteenth of a
+  // voxel.
   constexpr int kStart = 699'020;
-  const TestVolume grains = grain_map(device(), {60, 12, 12}, 6, 9);
-  const TestVolume map(device(), {kStart + 60, 4, 4}, SampleType::uint8,
-                       [&](Int3 at) { return at.x < kStart ? 0 : grains.at(at - Int3{kStart, 0, 0}); });
-  const auto volumes_in = [&](Box box) {
+  const TestVolume map(device(), {kStart + 60, 5, 5}, SampleType::uint8,
+                       [&](Int3 at) { return at.x < kStart ? 0 : (at.y + at.z < 4 ? 1 : 2); });
+  const auto measures_in = [&](Box box) {
     WallRequest request = request_for(map);
     request.box = box;
     const Walls walls = walls_of(device(), map, request);
     return measure(device(), shells_of(device(), walls.span(), request.highest), {});
   };
   const Box whole = Box::whole(map.view.extent);
-  const std::vector<LabelMeasures> far = volumes_in(whole), near = volumes_in({{kStart - 2, 0, 0}, whole.high});
-  for (size_t label = 1; label < far.size(); ++label)
-    EXPECT_NEAR(far[label].volume, near[label].volume, 0.005 * near[label].volume) << label;
+  const std::vector<LabelMeasures> far = measures_in(whole), near = measures_in({{kStart - 2, 0, 0}, whole.high});
+  for (const int label : {1, 2}) {
+    const auto voxels = static_cast<double>(std::ranges::count(map.values, label));
+    EXPECT_NEAR(far[label].volume, voxels, 0.02 * voxels) << label;
+    // A label whose weight came out wrong would go back to its voxels' steps, which have more area.
+    EXPECT_NEAR(far[label].area, near[label].area, 0.01 * near[label].area) << label;
+  }
 }
 
 TEST_P(Labels, MakeABallRound) {
