@@ -50,6 +50,12 @@ struct LabelTimes {
   double plain, smooth;
 };
 
+/// A tenth is allowed for noise, and for restoring the volumes of labels that are small.
+void compare_with_fewest(const LabelTimes& times, const LabelTimes& fewest, const std::string& name, Report& report) {
+  report.at_most(1.1, name, times.plain / fewest.plain);
+  report.at_most(1.1, name + ", smoothed", times.smooth / fewest.smooth);
+}
+
 LabelTimes label_row(Device& device, const Grains& grains, Report& report) {
   const LabelRun run(device, grains);
   WallExtractor extractor(device);
@@ -92,13 +98,11 @@ void run_labels(const Context& context) {
   report.at_most(4, "labels of a dense map (ms)", dense.plain);
   report.at_most(40, "labels of a dense map, smoothed (ms)", dense.smooth);
 
-  // A tenth is allowed for noise, and for restoring the volumes of labels that are small.
   std::optional<LabelTimes> fewest;
   for (const int period : {5, 14, 47}) {
     const LabelTimes times = label_row(*device, same_walls(period), report);
     if (!fewest) fewest = times;
-    report.at_most(1.1, "many labels/few labels", times.plain / fewest->plain);
-    report.at_most(1.1, "many labels/few labels, smoothed", times.smooth / fewest->smooth);
+    compare_with_fewest(times, *fewest, "many labels/few labels", report);
   }
 }
 
@@ -133,6 +137,7 @@ void run_cpu_labels(const Context& context) {
 
   const std::unique_ptr<Device> device = make_cpu_device();
   report.section("The same walls among more and more labels (ms), on " + device->info().name);
+  std::optional<LabelTimes> fewest;
   for (const int period : {5, 14, 47}) {
     const LabelRun run(*device, same_walls(period));
     WallExtractor extractor(*device);
@@ -140,7 +145,10 @@ void run_cpu_labels(const Context& context) {
     const auto time = [&](int steps) {
       return best_of(kLabelRepeats, [&] { return run.extract(extractor, walls, steps); });
     };
-    report.row({{"labels", uint64_t{run.highest}}, {"plain", time(0)}, {"smoothed", time(kLabelSmoothing)}});
+    const LabelTimes times{time(0), time(kLabelSmoothing)};
+    if (!fewest) fewest = times;
+    report.row({{"labels", uint64_t{run.highest}}, {"plain", times.plain}, {"smoothed", times.smooth}});
+    compare_with_fewest(times, *fewest, "many labels/few labels on the CPU", report);
   }
 }
 
