@@ -64,8 +64,7 @@ class PatternMaker {
 
   void look_at(int face) {
     const int normal = face / 2, across = (normal + 1) % 3, first = (face & 1) << normal;
-    int walls = 0;
-    for_each_edge(edges_, [&](int edge) { walls += first_face_of(edge) == face || second_face_of(edge) == face; });
+    const int walls = std::popcount(edges_ & edges_of(face));
     if (walls != 0) made_.links |= 1 << face;
     if (walls > 2) made_.follows |= 1 << face;
     if (walls < 4) return;
