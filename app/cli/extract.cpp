@@ -36,12 +36,22 @@ void extract_labels(const Invocation& invocation, const LayerOpener& opener, siz
   const Scene& scene = opener.scene;
   const Look& look = scene.layers[number].look;
   const bool reports = invocation.json || invocation.output.empty() || !invocation.table.empty();
+  if (const std::string& word = scene.layers[number].mean_of;
+      !is_one_of(word, {"", "none"}) && !mean_source_of(scene, number)) {
+    std::vector<std::string> names;
+    for (const Layer& layer : scene.layers) {
+      if (!layer.has_labels()) names.push_back(quote(name_of(layer)));
+    }
+    throw UsageError(
+        fmt::format("--mean-of: no layer of values is called {}; give one of {}", quote(word), listed(names)));
+  }
   const size_t source = reports ? mean_source_of(scene, number).value_or(number) : number;
   std::vector<std::string> files;
+  VolumeInfo of_values;
   const LabelSet set = [&] {
     TerminalProgress progress("Extracting");
     const SharedVolume values = source != number ? load_volume(device, opener.opened(source), progress) : nullptr;
-    if (values) files = values->files();
+    if (values) of_values = values->info, files = values->files();
     return make_labels(device, opener.opened(number), scene.layers[number].label_extraction(), values.get(), progress);
   }();
   files.insert(files.end(), set.files.begin(), set.files.end());
@@ -50,6 +60,7 @@ void extract_labels(const Invocation& invocation, const LayerOpener& opener, siz
   outputs.push_back(invocation.table);
   check_clashes(outputs, invocation, files);
   note_volume(scene, number, set.info);
+  note_volume(scene, source, of_values);
   note_all(set.notes);
 
   if (!invocation.output.empty()) {
@@ -124,6 +135,8 @@ void run_extract(const Invocation& invocation) {
     // Its folders are made once the names are known.
     check_extension(invocation.output, mesh_extensions());
   } else {
+    if (is_label_pattern(invocation.output))
+      note("{label} and {name} are only replaced for a layer of labels; add --labels all for a file of each");
     check_output(invocation.output, mesh_extensions());
   }
   check_output(invocation.table, {".csv", ".json"});

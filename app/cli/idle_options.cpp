@@ -135,7 +135,8 @@ std::vector<Rule> idle_rules(const Invocation& invocation, std::string_view subc
       {layer.has_labels(), of_values, "the layer is of labels"},
       {!layer.has_labels() && !layer.wishes.follows_header,
        {"label-names", "label-smoothing", "hide-labels", "show-labels", "label-colours", "mean-of"},
-       "add --labels all"},
+       invocation.given_to.size() > 1 ? "that must follow a file of labels; move it there, or add --labels all"
+                                      : "add --labels all"},
       {!layer.pieces.kept.empty(), {"largest", "keep-largest"}, "--piece-at chooses the piece"},
       {layer.pieces.most > 0, {"largest"}, "--keep-largest says how many"},
       {layer.look.piece_colours != PieceColours::off, {"colour-by"}, "--colour-pieces replaces it"}};

@@ -1,5 +1,7 @@
 #include "cli/scene_words.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "base/text.hpp"
@@ -87,6 +89,36 @@ bool settles_kind(const Layer& layer, const std::set<std::string>& given) {
          (given.contains("mode") && (layer.look.mode == Mode::mesh || layer.look.mode == Mode::rays));
 }
 
+/// Finds the layer that an option of `asker` names. A word that names none is left, since it may be an array's or a
+/// channel's.
+std::optional<ptrdiff_t> way_to_layer(const Scene& scene, size_t asker, const std::string& word,
+                                      std::string_view option, Spelling spell) {
+  const std::vector<size_t> meant = layers_meant(scene, word, word, asker);
+  if (meant.size() > 1) {
+    std::vector<std::string> files(meant.size());
+    std::ranges::transform(meant, files.begin(), [&](size_t i) { return quote(scene.layers[i].input.file); });
+    throw UsageError(fmt::format("{}: {} could be any of the layers {}; give one's whole path, or give it a {}",
+                                 spell(option), quote(word), listed(files), spell("name")));
+  }
+  // A number counts the layers as they will be listed, with each channel as one.
+  if (meant.empty() || word == std::to_string(meant[0] + 1)) return std::nullopt;
+  return static_cast<ptrdiff_t>(meant[0] - asker);
+}
+
+void find_references(Invocation& invocation, Spelling spell) {
+  Scene& scene = invocation.scene;
+  for (size_t i = 0; i < scene.layers.size(); ++i) {
+    Layer& layer = scene.layers[i];
+    const std::set<std::string>& given = invocation.given_to[i];
+    if (given.contains("colour-by"))
+      layer.wishes.colour_from = way_to_layer(scene, i, layer.input.colour_by, "colour-by", spell);
+    if (given.contains("mean-of"))
+      layer.wishes.mean_from =
+          layer.mean_of == "none" ? std::nullopt : way_to_layer(scene, i, layer.mean_of, "mean-of", spell);
+  }
+  spell_references(scene);
+}
+
 /// What only makes sense once all layers are there. `is_file` is set for those that came from no scene file.
 void relate_layers(Invocation& invocation, const std::vector<bool>& is_file, Spelling spell) {
   Scene& scene = invocation.scene;
@@ -99,8 +131,9 @@ void relate_layers(Invocation& invocation, const std::vector<bool>& is_file, Spe
     layer.wishes.stands_out = i > 0 && is_file[i];
     if (!layer.mean_of.empty() && layer.mean_of != "none" && !layer_named(scene, layer.mean_of, i) &&
         std::ranges::all_of(scene.layers, [](const Layer& one) { return one.wishes.channels.empty(); }))
-      throw UsageError(spell("mean-of") + ": no layer of values is called " + quote(layer.mean_of) + "; add it with " +
-                       spell("layer"));
+      throw UsageError(fmt::format(
+          "{0}: no other layer of values is called {1}; add it with {2}, and give {0} after the file of labels",
+          spell("mean-of"), quote(layer.mean_of), spell("layer")));
     // A layer that is there only to colour another would hide it.
     const std::optional<size_t> source = colour_source_of(scene, i);
     if (source && is_file[*source] && !has_any(given[*source], {"iso", "mode", "visible", "colour", "opacity"})) {
@@ -132,7 +165,8 @@ void build_scene(Invocation& invocation, const std::vector<LayerWords>& layers, 
     const bool is_scene = is_scene_file(words.file);
     const Input input{words.file.empty() ? "builtin:vortex" : words.file};
     const bool is_shown = subcommand.empty() || subcommand == "render";
-    const Scene own = is_scene ? read_scene(words.file) : is_shown ? first_scene_of(input) : scene_of(input);
+    Scene own = is_scene ? read_scene(words.file) : is_shown ? first_scene_of(input) : scene_of(input);
+    hold_references(own, number > 0);
     scene.layers.insert(scene.layers.end(), own.layers.begin(), own.layers.end());
     if (number == 0) {
       scene.view = own.view;
@@ -150,6 +184,7 @@ void build_scene(Invocation& invocation, const std::vector<LayerWords>& layers, 
   for (const LayerWords& words : layers) {
     if (!words.fit.empty()) take_fit(scene, words.fit, spell);
   }
+  find_references(invocation, spell);
   relate_layers(invocation, is_file, spell);
   if (subcommand == "info" || subcommand == "compare") keep_first_samples(invocation);
 }

@@ -154,6 +154,19 @@ class Loader {
     return u;
   }
 
+  SharedVolume read_to_colour_by(const Region& region, const VolumeInfo& main) const try {
+    return read(region);
+  } catch (const NeedsOptions& error) {
+    // Its advice would be for the array that is shown.
+    if (error.advice().empty() || error.advice()[0].options != std::vector{LoadOption::array}) throw;
+    std::vector<std::string> names(main.arrays.size());
+    std::ranges::transform(main.arrays, names.begin(), [](const ArrayInfo& array) { return quote(array.name); });
+    throw Error(
+        fmt::format("it has no array {} to colour by, and no layer of values has that name; add that file as a layer, "
+                    "or colour by one of {}",
+                    quote(region.array), listed(names)));
+  }
+
   ColourArray read_colour_array(const VolumeInfo& main) const {
     Region region = region_;
     region.array = input_.colour_by;
@@ -165,7 +178,7 @@ class Loader {
       region.component = static_cast<int>(std::clamp<int64_t>(*number, -1, INT32_MAX));
       region.array.resize(colon);
     }
-    const SharedVolume volume = read(region);
+    const SharedVolume volume = read_to_colour_by(region, main);
     if (const VolumeInfo& own = volume->info;
         own.arrays[own.array].extent &&
         (own.extent != main.extent ||

@@ -1,6 +1,8 @@
 #include "scene/layers.hpp"
 
 #include <algorithm>
+#include <filesystem>
+#include <numeric>
 #include "base/text.hpp"
 #include "engine/prepare.hpp"
 #include "volume/placement.hpp"
@@ -44,15 +46,23 @@ void pin_frame(Input& input, const WorldFrame& frame) {
 
 std::string name_of(const Layer& layer) { return layer.name.empty() ? short_name(layer.input.file) : layer.name; }
 
+std::vector<size_t> layers_meant(const Scene& scene, const std::string& word, const std::string& path, size_t asker) {
+  std::vector<size_t> of_path, others;
+  for (size_t i = 0; i < scene.layers.size() && !word.empty(); ++i) {
+    const Layer& layer = scene.layers[i];
+    if (i == asker || layer.has_labels()) continue;
+    if (std::error_code error; layer.input.file == path || std::filesystem::equivalent(layer.input.file, path, error))
+      of_path.push_back(i);
+    if (is_one_of(word, {name_of(layer), short_name(layer.input.file), std::to_string(i + 1)})) others.push_back(i);
+  }
+  return of_path.empty() ? others : of_path;
+}
+
 std::optional<size_t> layer_named(const Scene& scene, std::string_view word, size_t asker) {
-  for (int way = 0; way < 3 && !word.empty(); ++way) {
-    for (size_t i = 0; i < scene.layers.size(); ++i) {
+  for (const bool by_number : {true, false}) {
+    for (size_t i = 0; i < scene.layers.size() && !word.empty(); ++i) {
       const Layer& layer = scene.layers[i];
-      const bool matches =
-          way == 0   ? name_of(layer) == word
-          : way == 1 ? layer.input.file == word || short_name(layer.input.file) == short_name(std::string(word))
-                     : std::to_string(i + 1) == word;
-      if (matches && i != asker && !layer.has_labels()) return i;
+      if (word == (by_number ? std::to_string(i + 1) : name_of(layer)) && i != asker && !layer.has_labels()) return i;
     }
   }
   return std::nullopt;
@@ -60,7 +70,9 @@ std::optional<size_t> layer_named(const Scene& scene, std::string_view word, siz
 
 std::string word_for(const Scene& scene, size_t layer, size_t asker) {
   const std::string name = name_of(scene.layers[layer]);
-  return layer_named(scene, name, asker) == layer && name != "none" ? name : std::to_string(layer + 1);
+  const bool is_clear =
+      layer_named(scene, name, asker) == layer && name != "none" && !std::ranges::all_of(name, is_digit);
+  return is_clear ? name : std::to_string(layer + 1);
 }
 
 std::optional<size_t> colour_source_of(const Scene& scene, size_t layer) {
@@ -74,6 +86,32 @@ std::optional<size_t> mean_source_of(const Scene& scene, size_t layer) {
   if (!own.mean_of.empty()) return layer_named(scene, own.mean_of, layer);
   const auto first = std::ranges::find(scene.layers, false, &Layer::has_labels);
   return first != scene.layers.end() ? std::optional<size_t>(first - scene.layers.begin()) : std::nullopt;
+}
+
+void hold_references(Scene& scene, bool joins) {
+  for (size_t i = 0; i < scene.layers.size(); ++i) {
+    Layer& layer = scene.layers[i];
+    if (const auto source = colour_source_of(scene, i)) layer.wishes.colour_from = static_cast<ptrdiff_t>(*source - i);
+    if (const auto source = mean_source_of(scene, i); source && (joins || !layer.mean_of.empty()))
+      layer.wishes.mean_from = static_cast<ptrdiff_t>(*source - i);
+  }
+}
+
+void spell_references(Scene& scene, const Scene& wanted, const std::vector<size_t>& starts) {
+  for (size_t i = 0; i < wanted.layers.size(); ++i) {
+    const Wishes& wishes = wanted.layers[i].wishes;
+    for (size_t own = starts[i]; own < starts[i + 1]; ++own) {
+      Layer& layer = scene.layers[own];
+      if (wishes.colour_from) layer.input.colour_by = word_for(scene, starts[i + *wishes.colour_from], own);
+      if (wishes.mean_from) layer.mean_of = word_for(scene, starts[i + *wishes.mean_from], own);
+    }
+  }
+}
+
+void spell_references(Scene& scene) {
+  std::vector<size_t> starts(scene.layers.size() + 1);
+  std::iota(starts.begin(), starts.end(), 0);
+  spell_references(scene, scene, starts);
 }
 
 bool shows_only_meshes(const Scene& scene) {

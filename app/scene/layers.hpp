@@ -9,7 +9,11 @@ namespace inkvis {
 
 std::string name_of(const Layer& layer);
 
-/// The layer with values that `word` stands for, as `asker` uses it: by its name, its file, or its number from 1.
+/// The layers with values that a user could mean by `word`, when giving it to `asker`: those of the file at `path`, or
+/// else those with that name, that file name in any folder, or that number from 1.
+std::vector<size_t> layers_meant(const Scene& scene, const std::string& word, const std::string& path, size_t asker);
+/// The one that a scene's own word stands for: that with the number, or else the first with the name. So no word
+/// changes its meaning when a layer is added at the end.
 std::optional<size_t> layer_named(const Scene& scene, std::string_view word, size_t asker);
 /// The word for a layer that leads to no other.
 std::string word_for(const Scene& scene, size_t layer, size_t asker);
@@ -17,6 +21,13 @@ std::string word_for(const Scene& scene, size_t layer, size_t asker);
 std::optional<size_t> colour_source_of(const Scene& scene, size_t layer);
 /// For labels: the layer whose means they list.
 std::optional<size_t> mean_source_of(const Scene& scene, size_t layer);
+
+/// Notes in the layers' wishes what they refer to. One that `joins` another scene keeps its default means too.
+void hold_references(Scene& scene, bool joins);
+/// Spells what the wishes of `wanted` refer to, in a scene where its layer `i` has become those from `starts[i]` up to
+/// `starts[i + 1]`. The second form is for a scene that has not changed so.
+void spell_references(Scene& scene, const Scene& wanted, const std::vector<size_t>& starts);
+void spell_references(Scene& scene);
 
 /// Whether every visible layer is in the mode that draws only triangles.
 bool shows_only_meshes(const Scene& scene);

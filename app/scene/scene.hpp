@@ -97,6 +97,9 @@ struct Wishes {
   std::optional<int> time;
   /// Whether a layer of values without a colour takes that of its place in the scene.
   bool stands_out = false;
+  /// How many places down the list the layers are that colour it and give it means. Unlike names and numbers, these
+  /// hold while scenes are joined and files become channels.
+  std::optional<ptrdiff_t> colour_from, mean_from;
   bool operator==(const Wishes&) const = default;
 };
 

@@ -8,6 +8,7 @@
 
 #include "base/json.hpp"
 #include "base/output_file.hpp"
+#include "scene/layers.hpp"
 #include "scene/settings.hpp"
 
 namespace inkvis {
@@ -85,6 +86,21 @@ std::string text_of(const Json& value) {
 /// With links resolved, since ".." from a linked folder leads to its real parent.
 fs::path folder_of(const fs::path& file) { return destination_of(file).parent_path(); }
 
+/// A file that the scene at `path` names.
+std::string usable(const std::string& file, const fs::path& path) {
+  return !is_path(file) ? file : (folder_of(path) / file).lexically_normal().string();
+}
+
+/// One who writes a scene by hand may refer to a layer by its file.
+void respell_files(Scene& scene, const fs::path& path) {
+  for (size_t i = 0; i < scene.layers.size(); ++i) {
+    for (std::string* word : {&scene.layers[i].input.colour_by, &scene.layers[i].mean_of}) {
+      const std::vector<size_t> meant = layers_meant(scene, *word, usable(*word, path), i);
+      if (meant.size() == 1 && *word != "none" && !layer_named(scene, *word, i)) *word = word_for(scene, meant[0], i);
+    }
+  }
+}
+
 /// The first layer's object has the view's settings too.
 void read_layer(const Json& json, const fs::path& path, Scene& scene, size_t layer) {
   if (!json.is_object()) throw Error("it is not an object of settings; correct or remove it");
@@ -97,16 +113,13 @@ void read_layer(const Json& json, const fs::path& path, Scene& scene, size_t lay
     if (!is_of_scene && key != "file" && setting == nullptr)
       throw Error(fmt::format("'{}' is not a setting; correct or remove it", key));
   }
-  const auto usable = [&](const std::string& file) {
-    return !is_path(file) ? file : (folder_of(path) / file).lexically_normal().string();
-  };
-  scene.layers[layer].input.file = usable(name_from(json.value("file", Json())));
+  scene.layers[layer].input.file = usable(name_from(json.value("file", Json())), path);
   for (const Setting& setting : settings()) {
     const auto found = json.find(setting.name);
     if (found == json.end()) continue;
     try {
       const bool is_path = setting.name == kNamesKey && !text_of(*found).empty();
-      setting.set(scene, is_path ? usable(name_from(*found)) : text_of(*found), layer);
+      setting.set(scene, is_path ? usable(name_from(*found), path) : text_of(*found), layer);
     } catch (const UsageError& error) {
       throw Error(fmt::format("\"{}\": {}", setting.name, error.what()));
     }
@@ -165,6 +178,7 @@ Scene scene_from(const Json& json, const fs::path& path) {
       throw Error(fmt::format("in layer {}, {}", scene.layers.size(), error.what()));
     }
   }
+  respell_files(scene, path);
   return scene;
 }
 

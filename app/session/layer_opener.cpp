@@ -35,6 +35,13 @@ Srgb colour_of_channel(const std::vector<Channel>& channels, size_t number) {
   return channels.size() <= 2 ? kPair[number] : kMany[number % std::size(kMany)];
 }
 
+/// No two have the same, so that each can be named as a layer.
+std::string name_of_channel(const std::vector<Channel>& channels, size_t number) {
+  const std::string& name = channels[number].name;
+  if (name.empty()) return fmt::format("Channel {}", number);
+  return std::ranges::count(channels, name, &Channel::name) > 1 ? fmt::format("{} (channel {})", name, number) : name;
+}
+
 /// Colours that were listed for the layer's surfaces go to the channels in turn.
 std::vector<Layer> layers_of_channels(const Layer& layer, const std::string& wanted, std::vector<Channel> channels) {
   channels.resize(std::max<size_t>(channels.size(), 1));
@@ -46,7 +53,7 @@ std::vector<Layer> layers_of_channels(const Layer& layer, const std::string& wan
     Layer& own = layers.emplace_back(layer);
     own.input.load.component = number;
     own.input.load.magnitude = false;
-    const std::string name = channels[number].name.empty() ? fmt::format("Channel {}", number) : channels[number].name;
+    const std::string name = name_of_channel(channels, number);
     own.name = layer.name.empty() ? name : layer.name + " " + name;
     own.spare.clear();
     own.surfaces[0].colour =
@@ -74,12 +81,19 @@ std::vector<Layer> settled(Layer layer, const VolumeInfo& header) {
 
 LayerOpener::LayerOpener(const Scene& wanted, const Contents& held, Progress& progress, const NamedSources& arrays)
     : scene{{}, wanted.view}, progress_(progress) {
-  for (size_t i = 0; i < held.size(); ++i) {
-    const SharedVolume& volume = held[i].volume;
-    add(wanted.layers[i], volume ? Entry{volume->source, volume->unplaced} : Entry{}, held[i]);
+  std::vector<size_t> starts{0};
+  for (size_t i = 0; i < wanted.layers.size(); ++i) {
+    Layer layer = wanted.layers[i];
+    layer.wishes.colour_from = layer.wishes.mean_from = std::nullopt;
+    if (i < held.size()) {
+      const SharedVolume& volume = held[i].volume;
+      add(layer, volume ? Entry{volume->source, volume->unplaced} : Entry{}, held[i]);
+    } else {
+      open(layer, wanted.layers.size() > 1 || layer.wishes != Wishes{}, arrays);
+    }
+    starts.push_back(scene.layers.size());
   }
-  for (const Layer& layer : std::span(wanted.layers).subspan(held.size()))
-    open(layer, wanted.layers.size() > 1 || layer.wishes != Wishes{}, arrays);
+  spell_references(scene, wanted, starts);
   if (scene.layers.size() > kMaxLayers)
     throw Error(fmt::format("{}: that makes {} layers, and the limit is {}; choose fewer channels or files",
                             scene.layers.back().input.file, scene.layers.size(), kMaxLayers));

@@ -126,7 +126,10 @@ void Session::open(const Scene& wanted, const std::string& opened_as) {
 
 void Session::add(const std::string& path) {
   if (!volume() && !opening_.is_running()) return open(path);
-  if (const std::optional<Scene> wanted = scene_for(path)) add(*wanted);
+  std::optional<Scene> wanted = scene_for(path);
+  if (!wanted) return;
+  hold_references(*wanted, true);
+  add(*wanted);
 }
 
 void Session::add(const Scene& wanted) {

@@ -144,3 +144,53 @@ def test_no_output_replaces_a_layer():
         status=2,
     )
     assert Path("names.csv").read_text() == "id,name\n1,a\n"
+
+
+def mean_of_ball(*arguments):
+    found = report("extract", *arguments)
+    return found["labels"][0]["mean"]
+
+
+def write_flat_layers():
+    """Three with the same file name, whose values are 1, 2 and 3, and a label map."""
+    for value, folder in enumerate(["pre", "post", "late"], 1):
+        Path(folder).mkdir()
+        write_nifti(f"{folder}/t1.nii", np.full(SHAPE, value))
+    write_nifti("seg.nii", BALL > 0)
+    return ["pre/t1.nii", "--layer", "post/t1.nii", "--layer", "seg.nii", "--labels", "all"]
+
+
+def test_a_layer_is_named_by_its_whole_path_and_a_word_for_several_is_refused():
+    layers = write_flat_layers()
+    for word, mean in [("pre/t1.nii", 1), ("./post/t1.nii", 2), (Path("post/t1.nii").resolve(), 2), (2, 2)]:
+        assert mean_of_ball(*layers, "--mean-of", word, "--save-scene", "late/s.json") == mean
+        assert mean_of_ball("late/s.json") == mean
+    assert "'pre/t1.nii', 'post/t1.nii'" in run("extract", *layers, "--mean-of", "t1.nii", status=2).stderr
+    assert "no other layer" in run("extract", *layers, "--mean-of", "late/t1.nii", status=2).stderr
+    coloured = ["seg.nii", "--iso", 0.5, "--colour-by", "post/t1.nii", "--colour-map", "grey", "--colour-range", "1:2"]
+    run("extract", *coloured, "--layer", "pre/t1.nii", "--layer", "post/t1.nii", "-o", "a.ply")
+    assert (meshio.read("a.ply").point_data["red"].astype(np.uint8) == 255).all()
+    assert "add that file as a layer" in run("extract", *coloured, "-o", "a.ply", status=1).stderr
+
+
+def test_a_scene_written_by_hand_may_name_a_layer_by_its_file():
+    write_flat_layers()
+    layers = [{"file": "../post/t1.nii"}, {"file": "../seg.nii", "labels": "all", "mean-of": "../post/t1.nii"}]
+    Path("pre/s.json").write_text(json.dumps({"inkvis_scene": 2, "file": "t1.nii", "layers": layers}))
+    assert mean_of_ball("pre/s.json") == 2
+
+
+@pytest.mark.parametrize("choice, mean", [([], 1), (["--mean-of", 1], 1), (["--mean-of", 2], 2)])
+def test_a_scene_that_joins_others_keeps_its_references(choice, mean):
+    run("extract", *write_flat_layers(), *choice, "--save-scene", "s.json")
+    write_ome_tiff("c.ome.tif", a=(0, BALL * 0), b=(0, BALL * 0))
+    assert mean_of_ball("late/t1.nii", "--layer", "s.json") == mean
+    assert mean_of_ball("c.ome.tif", "--channels", "all", "--layer", "s.json") == mean
+
+
+def test_a_channel_that_is_not_there_gives_no_means_but_an_error():
+    write_ome_tiff("c.ome.tif", DAPI=(0, BALL * 0), actin=(0, BALL * 0 + 7))
+    np.save("seg.npy", BALL > 0)
+    layers = ["c.ome.tif", "--channels", "all", "--layer", "seg.npy", "--labels", "all", "--mean-of"]
+    assert mean_of_ball(*layers, "actin") == mean_of_ball(*layers, 2) == 7
+    assert "'DAPI', 'actin'" in run("extract", *layers, "GFP", status=2).stderr
