@@ -4,7 +4,7 @@
 #include <filesystem>
 #include <numeric>
 #include "base/text.hpp"
-#include "engine/prepare.hpp"
+#include "engine/volume.hpp"
 #include "volume/placement.hpp"
 
 namespace inkvis {
@@ -128,14 +128,9 @@ double slice_opacity_of(const Scene& scene, size_t layer) {
   return own.look.slice_opacity.value_or(covers ? 0.5 : 1);
 }
 
-void link_layers(Scene& scene, const std::function<const Geometry*(size_t)>& in_file) {
-  WorldFrame frame;
-  for (size_t i = 0; i < scene.layers.size(); ++i) {
-    Input& input = scene.layers[i].input;
-    input.frame = frame;
-    input.colour_source.clear();
-    if (const Geometry* geometry = in_file(i)) frame = frame_of(input, *geometry);
-  }
+void link_layers(Scene& scene, const FileGeometries& in_file) {
+  share_frame(scene, in_file);
+  for (Layer& layer : scene.layers) layer.input.colour_source.clear();
   for (size_t i = 0; i < scene.layers.size(); ++i) {
     const std::optional<size_t> source = colour_source_of(scene, i);
     if (!source) continue;

@@ -1,9 +1,7 @@
 // How a scene's layers refer to each other, and the edits of their list that keep those references.
 #pragma once
 
-#include <functional>
-
-#include "scene/scene.hpp"
+#include "scene/layer_frames.hpp"
 
 namespace inkvis {
 
@@ -35,9 +33,8 @@ bool shows_only_meshes(const Scene& scene);
 /// The layer's own, or else what lets the visible layers under it show through.
 double slice_opacity_of(const Scene& scene, size_t layer);
 
-/// Sets what each input takes from the other layers. `in_file(layer)` gives the geometry as that one's file has it, or
-/// null where that is not known.
-void link_layers(Scene& scene, const std::function<const Geometry*(size_t)>& in_file);
+/// Sets what each input takes from the other layers.
+void link_layers(Scene& scene, const FileGeometries& in_file);
 
 /// These three need the layers' ids. `frame` is the scene's, which it keeps if another layer becomes the first.
 void remove_layer(Scene& scene, size_t layer, const WorldFrame& frame);

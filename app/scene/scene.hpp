@@ -4,6 +4,7 @@
 // equals the scene's.
 #pragma once
 
+#include <set>
 #include <tuple>
 
 #include "engine/extraction.hpp"
@@ -137,6 +138,10 @@ struct Layer {
   /// For labels. The second names a layer, is "none", or is empty for the first that has values.
   int label_smoothing = kLabelSmoothing;
   std::string mean_of;
+  /// What its move, its turn and its other lengths are in, where that is known. The settings that are `given_anew` are
+  /// in whichever frame it is about to be opened in.
+  WorldFrame frame;
+  std::set<std::string> given_anew;
   Wishes wishes;
   FirstLook first_look;
   /// Tells it from the other layers of a session, as they come, go and change places.

@@ -89,7 +89,8 @@ LayerOpener::LayerOpener(const Scene& wanted, const Contents& held, Progress& pr
       const SharedVolume& volume = held[i].volume;
       add(layer, volume ? Entry{volume->source, volume->unplaced} : Entry{}, held[i]);
     } else {
-      open(layer, wanted.layers.size() > 1 || layer.wishes != Wishes{}, arrays);
+      const bool needs_frame = wanted.layers.size() > 1 || depends_on_frame(layer) || layer.frame != WorldFrame{};
+      open(layer, needs_frame || layer.wishes != Wishes{}, arrays);
     }
     starts.push_back(scene.layers.size());
   }

@@ -34,7 +34,7 @@ class LayerOpener {
  private:
   struct Entry {
     SharedSource source;
-    /// As it is stored. A lone layer without wishes needs none.
+    /// As it is stored. A lone layer seldom needs one.
     std::optional<VolumeInfo> header;
     std::exception_ptr failure;
   };

@@ -177,6 +177,7 @@ void Session::take_layers(const LoadedLayers& look, size_t first) {
       failure = {look.problems[i] + "\n\nThe other layers are shown, and this one stays in the scene."};
   }
   messages.insert(messages.end(), look.notes.begin(), look.notes.end());
+  link_layers(scene, contents());
   resolve_defaults(scene, host_.device, contents());
 }
 

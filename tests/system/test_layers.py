@@ -194,3 +194,63 @@ def test_a_channel_that_is_not_there_gives_no_means_but_an_error():
     layers = ["c.ome.tif", "--channels", "all", "--layer", "seg.npy", "--labels", "all", "--mean-of"]
     assert mean_of_ball(*layers, "actin") == mean_of_ball(*layers, 2) == 7
     assert "'DAPI', 'actin'" in run("extract", *layers, "GFP", status=2).stderr
+
+
+RAMP = np.tensordot([400, 20, 1], np.indices(SHAPE), 1)
+
+
+def write_moved_scene():
+    """A RAS scan in mm, the same in LPS and um, and labels that name no space or unit and are turned and moved."""
+    write_nifti("ras.nii", RAMP)
+    fields = ["space: LPS", 'space units: "um" "um" "um"', "space directions: (-1000,0,0) (0,-1000,0) (0,0,1000)"]
+    write_nrrd("lps.nrrd", RAMP.astype(np.int16), *fields)
+    write_nrrd("seg.nrrd", (BALL > 300).astype(np.uint8), "spacings: 1 1 1")
+    placed = ["--turn", "90,0,90", "--move", "2,3,0", "--mean-of", "lps.nrrd", "--save-scene", "s.json"]
+    mean = mean_of_ball("ras.nii", "--layer", "lps.nrrd", "--layer", "seg.nrrd", "--labels", "all", *placed)
+    # The turn takes the ball's centre from (7, 9, 10) to (10, 7, 9).
+    assert mean == pytest.approx(12 + 20 * 10 + 400 * 9)
+    return mean
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        ["s.json", "--space", "lps"],
+        ["s.json", "--unit", "cm"],
+        ["lps.nrrd", "--layer", "s.json"],
+        ["lps.nrrd", "--unit", "m", "--space", "ras", "--layer", "s.json"],
+    ],
+)
+def test_layers_line_up_as_before_in_another_space_or_unit(arguments):
+    mean = write_moved_scene()
+    assert mean_of_ball(*arguments, "--save-scene", "again.json") == pytest.approx(mean)
+    assert mean_of_ball("again.json") == pytest.approx(mean)
+
+
+def test_a_scene_keeps_its_space_and_unit_without_its_first_layer():
+    write_moved_scene()
+    whole = report("extract", "s.json")
+    Path("ras.nii").unlink()
+    left = report("extract", "s.json", "--no-visible")
+    assert (left["space"], left["unit"], left["labels"]) == ("RAS", "mm", whole["labels"])
+
+
+def test_a_move_that_is_given_with_a_new_unit_is_in_that_unit():
+    write_nifti("seg.nii", BALL > 300)
+    run("extract", "seg.nii", "--labels", "all", "--move", "10,0,0", "--save-scene", "s.json")
+    for more, x in [([], 1.7), (["--move", "2,0,0"], 2.7)]:
+        label = report("extract", "s.json", "--unit", "cm", *more)["labels"][0]
+        assert label["centroid"][0] == pytest.approx(x, abs=1e-3)
+
+
+def test_saying_what_unit_a_file_means_moves_nothing():
+    np.save("ramp.npy", RAMP)
+    np.save("seg.npy", BALL > 300)
+    layers = ["ramp.npy", "--unit", "mm", "--layer", "seg.npy", "--labels", "all", "--move", "2,0,0"]
+    assert mean_of_ball(*layers, "--save-scene", "s.json") == mean_of_ball("s.json", "--unit", "um")
+
+
+@pytest.mark.parametrize("frame", [3, {"space": "up"}, {"unit": 1}])
+def test_a_frame_that_is_none_is_named(frame):
+    Path("s.json").write_text(json.dumps({"inkvis_scene": 2, "file": "builtin:sphere:8", "frame": frame}))
+    assert 's.json: "frame"' in run("extract", "s.json", status=1).stderr

@@ -1,0 +1,20 @@
+// The space and the unit that a scene's layers share, and how each layer follows when those change.
+#pragma once
+
+#include <functional>
+
+#include "scene/scene.hpp"
+
+namespace inkvis {
+
+/// Gives a layer's geometry as its file has it, or null where that is not known.
+using FileGeometries = std::function<const Geometry*(size_t layer)>;
+
+/// Gives each input the frame of the layers before it, and converts the settings of any layer that was in another. One
+/// without a geometry still sets the frame that it last had.
+void share_frame(Scene& scene, const FileGeometries& in_file);
+
+/// Whether it has a setting that another frame would change.
+bool depends_on_frame(const Layer& layer);
+
+}  // namespace inkvis
