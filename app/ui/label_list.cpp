@@ -67,7 +67,10 @@ void LabelList::draw_tools(const LabelSet& set, Layer& layer) {
   follow(layer.id);
   looks_.follow(set.table, layer.look);
   ImGui::SetNextItemWidth(em(11));
+  const std::string before = search_;
   live_text_field("Search labels", search_, "Search names and ids");
+  // Or else the buttons would act on labels that are no longer listed.
+  if (search_ != before) selected_.clear();
   const auto button = [&](const char* words, const char* help) {
     beside();
     const bool pressed = ui::button(words);
@@ -111,8 +114,10 @@ bool LabelList::draw_row(const LabelSet& set, const LabelMeans* means, uint32_t 
   ImGui::PushStyleColor(ImGuiCol_Text, looks_->shown[number] != 0 ? kText : kMuted);
   ImGui::TextUnformatted(title_of(label).c_str());
   const LabelMeasures& measures = set.measures[number];
-  for (const std::string& cell :
-       {to_text(label.id), grouped(set.voxels[number]), amount_text(measures.volume), amount_text(measures.area)})
+  const Double3 step = set.overview.step;
+  const uint64_t voxels = std::llround(static_cast<double>(set.voxels[number]) * step.x * step.y * step.z);
+  for (const std::string& cell : {to_text(label.id), (set.overview ? "~" : "") + grouped(voxels),
+                                  amount_text(measures.volume), amount_text(measures.area)})
     number_cell(cell);
   for (int axis = 0; axis < 3; ++axis) number_cell(fmt::format("{:.4g}", measures.centroid[axis]));
   if (means != nullptr) number_cell(std::isnan((*means)[number]) ? "" : fmt::format("{:.5g}", (*means)[number]));
@@ -120,7 +125,7 @@ bool LabelList::draw_row(const LabelSet& set, const LabelMeans* means, uint32_t 
   return clicked;
 }
 
-uint32_t LabelList::draw_rows(const SharedLabelSet& set, const LabelMeans* means, Layer& layer) {
+uint32_t LabelList::draw_rows(const SharedLabelSet& set, const LabelMeans* means, bool wants_means, Layer& layer) {
   uint32_t clicked = 0;
   looks_.follow(set->table, layer.look);
   push_font(small_font());
@@ -128,7 +133,7 @@ uint32_t LabelList::draw_rows(const SharedLabelSet& set, const LabelMeans* means
   ImGui::PushStyleVar(ImGuiStyleVar_FrameRounding, em(0.15F));
   if (ImGui::BeginTable("labels", kLabelColumns,
                         ImGuiTableFlags_Sortable | ImGuiTableFlags_ScrollY | ImGuiTableFlags_PadOuterX)) {
-    label_header(*set, means != nullptr);
+    label_header(*set, wants_means);
     ImGuiTableSortSpecs& order = *ImGui::TableGetSortSpecs();
     if (std::exchange(order.SpecsDirty, false) || listed_set_.lock() != set || listed_means_ != (means != nullptr) ||
         listed_search_ != search_) {

@@ -18,8 +18,9 @@ class LabelList {
 
   /// Draws the search field and the buttons that hide and show labels, on one line that is left open.
   void draw_tools(const LabelSet& set, Layer& layer);
-  /// Fills the rest of the window. `means` may be null. Returns the number of a row that was clicked, or 0.
-  uint32_t draw_rows(const SharedLabelSet& set, const LabelMeans* means, Layer& layer);
+  /// Fills the rest of the window. `means` may be null, also while a table that `wants_means` waits for them. Returns
+  /// the number of a row that was clicked, or 0.
+  uint32_t draw_rows(const SharedLabelSet& set, const LabelMeans* means, bool wants_means, Layer& layer);
 
  private:
   bool draw_row(const LabelSet& set, const LabelMeans* means, uint32_t number, Look& look);

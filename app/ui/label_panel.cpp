@@ -50,7 +50,14 @@ void label_pane(Workspace& workspace) {
   ImGui::SameLine();
   ImGui::SetCursorPosX(ImGui::GetCursorPosX() + std::max(ImGui::GetContentRegionAvail().x - width, 0.0F));
   if (button("Export table…", {width, 0})) ask_to_export_table(workspace);
-  if (const uint32_t clicked = workspace.labels.draw_rows(set, own.label_means(), workspace.layer()); clicked != 0)
+  const std::optional<size_t> source = mean_source_of(workspace.scene(), workspace.session.current());
+  const SharedVolume values = source ? workspace.session.of_layer(*source).volume() : nullptr;
+  if (set->overview || (values && values->overview))
+    caption(std::string(set->overview ? "These figures" : "The means") +
+                " are estimates from an overview. An exported table uses every sample.",
+            kWarning);
+  if (const uint32_t clicked = workspace.labels.draw_rows(set, own.label_means(), values != nullptr, workspace.layer());
+      clicked != 0)
     workspace.scene().view.crosshair = set->measures[clicked].centroid;
 }
 

@@ -54,6 +54,22 @@ def test_a_segmentation_opens_as_labels_that_a_click_selects(open_window):
     assert wait_for(lambda: window.says("every label is hidden")) and not window.says("Saved none")
 
 
+def test_a_search_ends_the_selection(open_window):
+    write_nifti("seg.nii", HALVES, label_table_xml(["low", "high"]))
+    window = open_window("seg.nii")
+    window.click("low")
+    window.click("Search labels")
+    window.do("type", "high")
+    window.click("Only these")
+    assert window.scene()["hide-labels"] == "1"
+
+
+def test_the_table_of_an_overview_says_so(open_window):
+    write_nifti("seg.nii", np.kron(HALVES, np.ones((7, 7, 7), int)))
+    window = open_window("seg.nii", "--labels", "all", "--memory-limit", "3M")
+    assert wait_for(lambda: window.says("These figures are estimates from an overview"))
+
+
 def test_a_click_on_a_wall_at_the_border_leaves_the_slices_in_the_map(open_window):
     write_nifti("full.nii", np.ones((8, 8, 8), np.uint8))
     window = open_window("full.nii", "--labels", "all", "--slices", "--view", "top")
