@@ -76,9 +76,13 @@ std::vector<NamedLabel> LabelReader::found_labels() const {
   }
   std::vector<NamedLabel> found;
   for (int plane = 0; plane < std::ssize(planes_); ++plane) {
+    const auto filler = std::ranges::find_if(
+        info_.labels, [&](const NamedLabel& label) { return label.plane == plane && label.fills_plane; });
     for (const LabelId value : planes_[plane].values.values()) {
       if (const auto entry = declared.find({plane, value}); entry != declared.end()) {
         found.push_back(*entry->second);
+      } else if (filler != info_.labels.end()) {
+        found.emplace_back(*filler).value = value;
       } else {
         // A value that the header leaves out is its own id, unless another label has that.
         const LabelId id = taken.contains(value) ? *taken.rbegin() + 1 : value;
@@ -97,14 +101,10 @@ std::vector<bool> LabelReader::chosen_among(const LabelTable& all, const std::ve
   if (takes_all) return chosen;
   const LabelTable known = table_of(named);
   const bool is_part = info_.times.size() > 1 || input_.load.crop || info_.middle;
-  // A name may have commas in it.
-  const std::vector<std::string_view> words = known.numbers_for(input_.labels).empty()
-                                                  ? split(input_.labels, ',')
-                                                  : std::vector<std::string_view>{input_.labels};
-  for (const std::string_view word : words) {
+  for (const std::string_view word : known.words_in(input_.labels)) {
     const std::vector<uint32_t> numbers = all.numbers_for(word);
     for (const uint32_t number : numbers) chosen[number] = true;
-    if (!numbers.empty() || word.empty()) continue;
+    if (!numbers.empty()) continue;
     if (!known.numbers_for(word).empty() || (is_part && to_label_id(word))) {
       info_.notes.emplace_back(fmt::format("The label {} has no voxels here.", quote(word)));
       continue;

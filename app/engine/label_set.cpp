@@ -29,9 +29,11 @@ class Census {
     // Statistics leave padding out, and a mean does not.
     const Interval padding = values->info.padding.value_or(Interval::empty());
     const double low = std::min(statistics.minimum, padding.low), high = std::max(statistics.maximum, padding.high);
-    centre_ = std::clamp(statistics.mean, low, high);
+    // With a round centre and reach, whole numbers are summed exactly.
+    const double reach = high > low ? std::exp2(std::ceil(std::log2(high - low))) : 1, grain = reach / 256;
+    centre_ = std::clamp(std::round(statistics.mean / grain) * grain, low, high);
     resident_.emplace(device, geometry, values->view(), values->info.geometry, centre_);
-    values_.emplace(TalliedValues{resident_->view(), high - low});
+    values_.emplace(TalliedValues{resident_->view(), reach});
   }
 
   void add(const VolumeView& map, int first_layer, Box box) {

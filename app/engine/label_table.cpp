@@ -19,7 +19,9 @@ std::string name_key(std::string_view name) {
 
 LabelTable::LabelTable(std::vector<Label> labels) : labels_(std::move(labels)) {
   for (uint32_t number = 1; number <= highest(); ++number) {
-    if (!(*this)[number].name.empty()) by_name_.emplace(name_key((*this)[number].name), number);
+    const std::string& name = (*this)[number].name;
+    if (!name.empty()) by_name_.emplace(name_key(name), number);
+    most_commas_ = std::max<size_t>(most_commas_, std::ranges::count(name, ','));
   }
 }
 
@@ -34,6 +36,25 @@ std::vector<uint32_t> LabelTable::numbers_for(std::string_view word) const {
   for (auto [entry, end] = by_name_.equal_range(name_key(word)); entry != end; ++entry)
     numbers.push_back(entry->second);
   return numbers;
+}
+
+std::vector<std::string_view> LabelTable::words_in(std::string_view list) const {
+  const std::vector<std::string_view> pieces = split(list, ',');
+  std::vector<std::string_view> words;
+  for (size_t first = 0; first < pieces.size(); ++first) {
+    if (pieces[first].empty()) continue;
+    std::string_view word = pieces[first];
+    // A list of ids is never a name.
+    bool has_text = !to_label_id(word);
+    for (size_t last = first + 1, end = std::min(last + most_commas_, pieces.size()); last < end; ++last) {
+      if (pieces[last].empty()) continue;
+      has_text = has_text || !to_label_id(pieces[last]);
+      const std::string_view longer(word.data(), pieces[last].data() + pieces[last].size());
+      if (has_text && by_name_.contains(name_key(longer))) word = longer, first = last;
+    }
+    words.push_back(word);
+  }
+  return words;
 }
 
 std::string to_text(LabelId id) { return fmt::format("{}", id); }

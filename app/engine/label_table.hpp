@@ -27,10 +27,13 @@ class LabelTable {
   uint32_t number_of(LabelId id) const;
   /// Those that an id or else a name stands for. Names match in any letter case, and a space matches an underscore.
   std::vector<uint32_t> numbers_for(std::string_view word) const;
+  /// The ids and names between the commas of a list. A name may have commas in it.
+  std::vector<std::string_view> words_in(std::string_view list) const;
 
  private:
   std::vector<Label> labels_;
   std::multimap<std::string, uint32_t> by_name_;
+  size_t most_commas_ = 0;
 };
 
 std::string to_text(LabelId id);

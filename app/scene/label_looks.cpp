@@ -11,7 +11,7 @@ LabelLooks::LabelLooks(const LabelTable& table, const Look& look)
     : shown(table.highest() + 1, look.shown_labels.empty() ? 1 : 0), colours(shown.size()) {
   const auto set_shown = [&](std::string_view words, uint8_t value) {
     if (words == "all") std::ranges::fill(shown, value);
-    for (const std::string_view word : split(words, ',')) {
+    for (const std::string_view word : table.words_in(words)) {
       for (const uint32_t number : table.numbers_for(word)) shown[number] = value;
     }
   };
@@ -19,9 +19,26 @@ LabelLooks::LabelLooks(const LabelTable& table, const Look& look)
   set_shown(look.hidden_labels, 0);
   shown[0] = 0;
   for (uint32_t number = 1; number <= table.highest(); ++number) colours[number] = table[number].colour;
-  for (const auto& [word, colour] : parse_label_colours(look.label_colours)) {
-    for (const uint32_t number : table.numbers_for(word)) colours[number] = colour;
+  for (const auto& [list, colour] : parse_label_colours(look.label_colours)) {
+    for (const std::string_view word : table.words_in(list)) {
+      for (const uint32_t number : table.numbers_for(word)) colours[number] = colour;
+    }
   }
+}
+
+std::vector<std::string> unknown_labels(const LabelTable& table, const Look& look) {
+  std::vector<std::string> sentences;
+  const auto check = [&](std::string_view list, const char* purpose) {
+    std::vector<std::string> unknown;
+    for (const std::string_view word : table.words_in(list)) {
+      if (word != "all" && table.numbers_for(word).empty()) unknown.push_back(quote(word));
+    }
+    if (!unknown.empty()) sentences.push_back(fmt::format("There is no label {} to {}.", listed(unknown), purpose));
+  };
+  check(look.hidden_labels, "hide");
+  check(look.shown_labels, "show");
+  for (const auto& [list, colour] : parse_label_colours(look.label_colours)) check(list, "colour");
+  return sentences;
 }
 
 std::vector<uint32_t> LabelLooks::packed() const {
@@ -42,11 +59,13 @@ bool KeptLabelLooks::follow(const std::shared_ptr<const LabelTable>& table, cons
 
 std::vector<std::pair<std::string_view, Srgb>> parse_label_colours(std::string_view text) {
   std::vector<std::pair<std::string_view, Srgb>> entries;
-  for (const std::string_view entry : words_of(text, ",")) {
+  for (std::string_view rest = text; rest.find_first_not_of(", ") != std::string_view::npos;) {
+    const std::string_view entry = rest.substr(0, rest.find(',', rest.find('=')));
     const size_t sign = entry.rfind('=');
     if (sign == std::string_view::npos)
       throw UsageError(quote(entry) + " is not a label with a colour, such as 5=#a04030");
     entries.emplace_back(trimmed(entry.substr(0, sign)), parse<Srgb>(trimmed(entry.substr(sign + 1))));
+    rest.remove_prefix(std::min(entry.size() + 1, rest.size()));
   }
   return entries;
 }

@@ -31,7 +31,10 @@ class KeptLabelLooks {
   LabelLooks looks_;
 };
 
-/// The entries of Look::label_colours. Throws UsageError.
+/// Sentences on the words of `look` that are passed over.
+std::vector<std::string> unknown_labels(const LabelTable& table, const Look& look);
+
+/// The entries of Look::label_colours, each a list of labels and a colour. Throws UsageError.
 std::vector<std::pair<std::string_view, Srgb>> parse_label_colours(std::string_view text);
 
 /// These two write `look` so that it gives such looks.

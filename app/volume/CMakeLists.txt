@@ -1,6 +1,7 @@
 add_library(inkvis_volume STATIC
   advice.cpp array_source.cpp assemble.cpp bit_grid.cpp collections.cpp file_source.cpp foreign.cpp formats.cpp
-  label_values.cpp mosaic.cpp named_labels.cpp packed.cpp placement.cpp row_source.cpp slices.cpp subset.cpp
+  label_columns.cpp label_values.cpp mosaic.cpp named_labels.cpp packed.cpp placement.cpp row_source.cpp slices.cpp
+  subset.cpp
   io/bytes.cpp io/compression.cpp io/encodings.cpp io/numbered.cpp io/parallel.cpp io/paths.cpp io/scanner.cpp
   io/stored_type.cpp io/numbers.cpp
   chunks/chunked_array.cpp chunks/chunked_grid.cpp chunks/codecs.cpp chunks/missing_values.cpp chunks/roles.cpp

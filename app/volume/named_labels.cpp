@@ -3,17 +3,21 @@
 #include <algorithm>
 #include <charconv>
 
+#include "volume/label_columns.hpp"
 #include "volume/row_source.hpp"
 
 namespace inkvis {
 namespace {
 
+using io::Cells;
 using io::fail;
-using Row = std::vector<std::string>;
+using io::id_in_cell;
+using io::LabelColumns;
 
 /// Fields may be in double quotes, which a second one escapes. A space as the separator stands for any white space.
-Row fields_of(std::string_view line, char separator) {
-  Row fields(1);
+/// `is_open` is set to whether the line ends within quotes.
+Cells fields_of(std::string_view line, char separator, bool* is_open = nullptr) {
+  Cells fields(1);
   bool is_quoted = false;
   for (size_t i = 0; i < line.size(); ++i) {
     if (line[i] == '"' && is_quoted && line.substr(i + 1).starts_with('"')) {
@@ -26,45 +30,16 @@ Row fields_of(std::string_view line, char separator) {
       fields.back() += line[i];
     }
   }
+  if (is_open != nullptr) *is_open = is_quoted;
   for (std::string& field : fields) field = std::string(trimmed(field));
   while (!fields.empty() && fields.back().empty()) fields.pop_back();
   return fields;
 }
 
-bool is_number(const std::string& field) { return io::to_real(field).has_value(); }
-
-/// A data frame may write whole numbers as 3.0.
-std::optional<LabelId> id_in_cell(std::string_view cell) {
-  const size_t point = cell.find('.');
-  return to_label_id(cell.find_first_not_of('0', point + 1) == std::string_view::npos ? cell.substr(0, point) : cell);
+bool is_hex(std::string_view digits) {
+  return digits.find_first_not_of("0123456789abcdefABCDEF") == std::string_view::npos;
 }
-
-/// Where a table's columns are, by its header.
-struct Columns {
-  char separator;
-  size_t id, name, hex, channels[3];
-
-  /// Unset unless the line names both an id and a name.
-  static std::optional<Columns> in(std::string_view line) {
-    for (const char separator : {'\t', ',', ';', ' '}) {
-      const Row row = fields_of(lowered(line), separator);
-      const auto find = [&](std::initializer_list<std::string_view> names, size_t other = SIZE_MAX) {
-        for (const std::string_view name : names) {
-          if (const size_t at = std::ranges::find(row, name) - row.begin(); at < row.size() && at != other) return at;
-        }
-        return SIZE_MAX;
-      };
-      const size_t id = find({"labelvalue", "index", "id", "value", "label"}), name = find({"name", "label"}, id);
-      if (id == SIZE_MAX || name == SIZE_MAX) continue;
-      return Columns{separator,
-                     id,
-                     name,
-                     find({"color", "colour"}),
-                     {find({"color_r", "r", "red"}), find({"color_g", "g", "green"}), find({"color_b", "b", "blue"})}};
-    }
-    return std::nullopt;
-  }
-};
+bool is_number(const std::string& field) { return io::to_real(field).has_value(); }
 
 Float3 colour_of(std::string_view red, std::string_view green, std::string_view blue) {
   const auto channel = [](std::string_view field) {
@@ -75,26 +50,44 @@ Float3 colour_of(std::string_view red, std::string_view green, std::string_view 
   return {channel(red), channel(green), channel(blue)};
 }
 
-/// Unset for a line that has no id.
-std::optional<NamedLabel> label_by_header(std::string_view line, const Columns& columns) {
-  const Row row = fields_of(line, columns.separator);
+/// Such as #ff8000, ff8000, #f80 or (255, 128, 0). An opacity may follow.
+std::optional<Float3> colour_in_cell(std::string_view cell) {
+  if (is_one_of(lowered(cell), {"", "n/a", "na", "nan", "none"})) return std::nullopt;
+  const size_t bracket = cell.find_first_of("([");
+  if (const auto words = words_of(cell.substr(bracket + 1), " ,)]"); words.size() == 3 || words.size() == 4)
+    return colour_of(words[0], words[1], words[2]);
+  const std::string_view digits = cell.substr(cell.starts_with('#') ? 1 : 0);
+  const bool is_short = digits.size() == 3 && cell.starts_with('#');
+  if ((!is_short && digits.size() != 6 && digits.size() != 8) || !is_hex(digits))
+    fail("{} is not a colour such as #ff8000", quote(cell));
+  Float3 colour;
+  for (size_t i = 0, width = is_short ? 1 : 2; i < 3; ++i) {
+    int value = 0;
+    std::from_chars(digits.data() + i * width, digits.data() + (i + 1) * width, value, 16);
+    colour[static_cast<int>(i)] = static_cast<float>(value) / (is_short ? 15.0F : 255.0F);
+  }
+  return colour;
+}
+
+/// Unset for a row that has no id.
+std::optional<NamedLabel> label_by_header(const Cells& row, const LabelColumns& columns) {
   const auto at = [&](size_t column) { return column < row.size() ? std::string_view(row[column]) : ""; };
   const std::optional<LabelId> id = id_in_cell(at(columns.id));
   if (!id) return std::nullopt;
-  NamedLabel label{*id, printable(at(columns.name))};
-  const std::string_view hex = at(columns.hex);
-  if (uint32_t rgb = 0; hex.size() == 7 && std::from_chars(&hex[1], hex.data() + 7, rgb, 16).ptr == hex.data() + 7)
-    label.colour = Vec3<uint32_t>{rgb >> 16, rgb >> 8 & 255, rgb & 255}.as<float>() / 255;
-  if (!at(columns.channels[0]).empty())
-    label.colour = colour_of(at(columns.channels[0]), at(columns.channels[1]), at(columns.channels[2]));
-  return label;
+  std::string name(at(columns.name));
+  std::ranges::replace(name, '\n', ' ');
+  return NamedLabel{*id, printable(name),
+                    at(columns.channels[0]).empty()
+                        ? colour_in_cell(at(columns.colour))
+                        : colour_of(at(columns.channels[0]), at(columns.channels[1]), at(columns.channels[2]))};
 }
 
-/// The same for `id name r g b a`, of which the colour may be left out, or for ITK-SNAP's `id r g b a 1 1 "name"`.
+/// The same for `id name r g b a`, of which the colour may be left out, for `id r g b name`, or for ITK-SNAP's `id r g
+/// b a 1 1 "name"`.
 std::optional<NamedLabel> label_by_shape(std::string_view line) {
   const size_t end_of_id = std::min(line.find_first_of(" \t,;"), line.size());
   const std::string_view rest = trimmed(line.substr(end_of_id));
-  const Row row = fields_of(line, rest.starts_with(',') || rest.starts_with(';') ? rest[0] : ' ');
+  const Cells row = fields_of(line, rest.starts_with(',') || rest.starts_with(';') ? rest[0] : ' ');
   const std::optional<LabelId> id = row.empty() ? std::nullopt : id_in_cell(row[0]);
   if (!id) return std::nullopt;
   const auto words = [&](size_t from, size_t to) {
@@ -104,6 +97,9 @@ std::optional<NamedLabel> label_by_shape(std::string_view line) {
     return NamedLabel{*id, words(7, row.size()), colour_of(row[1], row[2], row[3])};
   if (row.size() >= 4 && row.size() <= 5 && std::ranges::all_of(row, is_number))
     return NamedLabel{*id, "", colour_of(row[1], row[2], row[3])};
+  if (const size_t name = std::ranges::find_if_not(row, is_number) - row.begin();
+      name >= 4 && name < row.size() && !row[name].starts_with('#'))
+    return NamedLabel{*id, words(name, row.size()), colour_of(row[1], row[2], row[3])};
   const auto is_comment = [](const std::string& field) { return field.starts_with('#'); };
   const size_t end =
       std::find_if(row.begin() + std::min<ptrdiff_t>(2, std::ssize(row)), row.end(), is_comment) - row.begin();
@@ -113,30 +109,133 @@ std::optional<NamedLabel> label_by_shape(std::string_view line) {
   return NamedLabel{*id, words(1, numbers), colour_of(row[numbers], row[numbers + 1], row[numbers + 2])};
 }
 
+/// Reads the lines of one table. Titles may come before its header or its first label.
+class NameTable {
+ public:
+  explicit NameTable(std::string_view text) : text_(text), lines_(split(text, '\n')) {}
+
+  std::vector<NamedLabel> labels() const {
+    for (size_t line = 0; line < lines_.size(); ++line) {
+      if (const std::optional<char> separator = separator_of_header(line)) return by_header(line, *separator);
+      if (is_row(line) && at_line(line, [&] { return label_by_shape(lines_[line]); })) return by_shape(line);
+    }
+    return {};
+  }
+
+ private:
+  /// What starts with a # is a comment, unless that is a colour.
+  bool is_row(size_t line) const {
+    const std::string_view text = lines_[line], first = text.substr(0, text.find_first_of(",;\t"));
+    if (text.starts_with('#')) return first.size() == 7 && first != text && is_hex(first.substr(1));
+    return text.find_first_not_of(",; \t") != std::string_view::npos;
+  }
+  size_t next_row(size_t line) const {
+    ++line;
+    while (line < lines_.size() && !is_row(line)) ++line;
+    return line;
+  }
+
+  /// A tab at the start of a line may end an empty cell.
+  std::string_view text_at(size_t line, char separator) const {
+    const char* start = lines_[line].data();
+    while (separator == '\t' && start != text_.data() && start[-1] == '\t') --start;
+    return {start, lines_[line].data() + lines_[line].size()};
+  }
+  Cells cells_at(size_t line, char separator) const { return fields_of(text_at(line, separator), separator); }
+
+  template <class Work>
+  static std::optional<NamedLabel> at_line(size_t line, Work work) try {
+    return work();
+  } catch (const Error& error) {
+    fail("in line {}, {}; correct or remove that line", line + 1, error.what());
+  }
+  template <class Work>
+  NamedLabel label_at(size_t line, Work work) const {
+    const auto checked = [&] {
+      std::optional<NamedLabel> label = work();
+      if (!label) fail("{} has no whole number for a label", quote(lines_[line]));
+      return label;
+    };
+    return at_line(line, checked).value();
+  }
+
+  /// The colour tables' own headings are comments or have spaces in them, and those go by shape. So such a line only
+  /// counts if it has a cell for each of the next row's.
+  std::optional<char> separator_of_header(size_t line) const {
+    if (next_row(line) == lines_.size() || (!is_row(line) && next_row(line) != line + 1)) return std::nullopt;
+    for (const char separator : is_row(line) ? std::string_view("\t,; ") : std::string_view(",;")) {
+      const Cells cells = cells_at(line, separator), next = cells_at(next_row(line), separator);
+      if (std::ranges::any_of(cells, is_number) || !LabelColumns::is_header(cells)) continue;
+      if ((is_row(line) && (separator != ' ' || lines_[line].starts_with('"'))) ||
+          (cells.size() == next.size() && std::ranges::any_of(next, is_number)))
+        return separator;
+    }
+    return std::nullopt;
+  }
+
+  std::vector<NamedLabel> by_header(size_t header, char separator) const {
+    std::vector<Cells> rows;
+    std::vector<size_t> starts;
+    for (size_t line = next_row(header); line < lines_.size(); line = next_row(line)) {
+      starts.push_back(line);
+      std::string row(text_at(line, separator));
+      // A cell in quotes may have line breaks.
+      constexpr size_t kMostLines = 20;
+      for (bool is_open = false; rows.emplace_back(fields_of(row, separator, &is_open)), is_open; rows.pop_back()) {
+        if (++line == lines_.size() || line == starts.back() + kMostLines)
+          fail("in line {}, a quotation mark is never closed; correct or remove that line", starts.back() + 1);
+        row.append("\n").append(lines_[line]);
+      }
+    }
+    const LabelColumns columns = LabelColumns::of(cells_at(header, separator), rows);
+    std::vector<NamedLabel> labels(rows.size());
+    for (size_t i = 0; i < rows.size(); ++i)
+      labels[i] = label_at(starts[i], [&] { return label_by_header(rows[i], columns); });
+    return labels;
+  }
+
+  std::vector<NamedLabel> by_shape(size_t first) const {
+    std::vector<NamedLabel> labels;
+    for (size_t line = first; line < lines_.size(); line = next_row(line))
+      labels.push_back(label_at(line, [&] { return label_by_shape(lines_[line]); }));
+    // Under headings that are not known, a name of several cells is really several columns.
+    for (const char separator : {'\t', ',', ';'}) {
+      const Cells cells = cells_at(first, separator);
+      const auto is_name = [&](const std::string& cell) { return printable(cell) == labels[0].name; };
+      if (cells.size() < 3 || labels[0].name.empty() || std::ranges::any_of(cells, is_name)) continue;
+      for (size_t line = 0; line < first; ++line) {
+        if (is_row(line) && cells_at(line, separator).size() == cells.size())
+          fail("its header {} does not say which columns hold the ids and the names; head them with 'id' and 'name'",
+               quote(lines_[line]));
+      }
+    }
+    return labels;
+  }
+
+  std::string_view text_;
+  /// Trimmed.
+  std::vector<std::string_view> lines_;
+};
+
+/// A table with no colour value above 1 gives fractions.
+void scale_fractions(std::vector<NamedLabel>& labels) {
+  const auto is_bright = [](const NamedLabel& label) {
+    return label.colour && std::max({label.colour->x, label.colour->y, label.colour->z}) > 1.001F / 255;
+  };
+  if (std::ranges::any_of(labels, is_bright)) return;
+  for (NamedLabel& label : labels) {
+    if (label.colour) label.colour = lesser(*label.colour * 255, Float3{1, 1, 1});
+  }
+}
+
 std::vector<NamedLabel> labels_in(std::string text) {
   constexpr const char* kRemedy =
       "give a colour table of 3D Slicer, FreeSurfer or ITK-SNAP, or a CSV with columns for id and name";
   if (contains(text, std::string_view("\0", 1))) fail("it is not UTF-8 text; {}", kRemedy);
   if (!contains(text, "\n")) std::ranges::replace(text, '\r', '\n');
-  std::vector<NamedLabel> labels;
-  std::optional<Columns> columns;
-  size_t number = 0;
-  for (const std::string_view line : split(without_bom(text), '\n')) {
-    ++number;
-    if (line.starts_with('#') || line.find_first_not_of(",; \t") == std::string_view::npos) continue;
-    try {
-      if (std::optional<NamedLabel> label = columns ? label_by_header(line, *columns) : label_by_shape(line)) {
-        labels.push_back(std::move(*label));
-      } else if (columns || !labels.empty()) {
-        fail("{} has no whole number for a label", quote(line));
-      } else if (const std::optional<Columns> header = Columns::in(line)) {
-        columns = header;
-      }
-    } catch (const Error& error) {
-      fail("in line {}, {}; correct or remove that line", number, error.what());
-    }
-  }
+  std::vector<NamedLabel> labels = NameTable(without_bom(text)).labels();
   if (labels.empty()) fail("it names no label; {}", kRemedy);
+  scale_fractions(labels);
   return labels;
 }
 

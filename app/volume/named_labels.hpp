@@ -24,6 +24,8 @@ struct NamedLabel {
   /// id.
   int plane = 0;
   LabelId value = id;
+  /// Whether every value but 0 in that component is of this label.
+  bool fills_plane = false;
 };
 
 struct Channel {

@@ -98,9 +98,14 @@ void restore_empty_frames(std::vector<Frame>& frames, Double3 normal) {
 }
 
 void restore_segmentation(Stack& stack, std::vector<Frame>& frames) {
-  if (stack.notes.empty() && segmentation_step(frames) > 1.5 * std::abs(frames[0].stated_gap()))
+  const double step = segmentation_step(frames);
+  const bool is_stated = step <= 1.5 * std::abs(frames[0].number(Tag::slice_spacing, 0));
+  if (stack.notes.empty() && !is_stated && step > 0) {
     stack.notes.emplace_back(
-        "The segmentation states no slice spacing, so its closest frames are taken for neighbours.");
+        fmt::format("The segmentation states no slice spacing, so {:g} mm is assumed from its frames; check that "
+                    "against its images.",
+                    step));
+  }
   restore_empty_frames(frames, normal_of(stack.directions));
 }
 

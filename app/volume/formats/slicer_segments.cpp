@@ -22,6 +22,7 @@ void set_segment_field(NamedLabel& segment, std::string_view key, std::string_vi
     if (words.size() >= 3) segment.colour = Float3{channel(0), channel(1), channel(2)};
   } else if (field == "labelvalue") {
     segment.value = to_label_id(value).value_or(0);
+    segment.fills_plane = false;
   } else if (field == "layer") {
     segment.plane = static_cast<int>(std::clamp<int64_t>(to_integer(value).value_or(0), 0, kMaxComponents));
   }
@@ -40,13 +41,15 @@ void read_slicer_segments(const KeyValues& keys, bool has_list, VolumeInfo& info
     if (!number) continue;
     // Before 4.11, Slicer gave each segment a plane of its own, and said nothing of that.
     const NamedLabel usual{.plane = has_list ? static_cast<int>(std::clamp<int64_t>(*number, 0, kMaxComponents)) : 0,
-                           .value = 1};
+                           .value = 1,
+                           .fills_plane = true};
     set_segment_field(segments.try_emplace(*number, usual).first->second, key, value);
   }
   std::set<LabelId> values;
   for (const auto& [number, segment] : segments) values.insert(segment.value);
   for (auto& [number, segment] : segments) {
     segment.id = values.size() == segments.size() ? segment.value : static_cast<LabelId>(info.labels.size()) + 1;
+    segment.fills_plane = segment.fills_plane && (has_list || segments.size() == 1);
     info.labels.push_back(std::move(segment));
   }
 }

@@ -1,0 +1,112 @@
+#include "volume/label_columns.hpp"
+
+#include <algorithm>
+
+#include "volume/row_source.hpp"
+
+namespace inkvis::io {
+namespace {
+
+/// Without letter case, spaces or punctuation, so that "Label ID" is the same as "label_id".
+std::string heading_key(std::string_view heading) {
+  std::string key = lowered(heading);
+  std::erase_if(key, [](char c) { return !is_digit(c) && (c < 'a' || c > 'z'); });
+  return key;
+}
+
+/// What a table may call the things that it lists. Alone, such a word heads either their ids or their names.
+constexpr std::string_view kThings[] = {"label", "structure", "region", "segment", "organ", "roi", "class"};
+
+/// Such as "id" for "Region ID".
+std::string property_in(std::string_view heading) {
+  const std::string key = heading_key(heading);
+  const auto* thing = std::ranges::find_if(kThings, [&](std::string_view word) { return key.starts_with(word); });
+  return thing != std::end(kThings) ? key.substr(thing->size()) : key;
+}
+
+bool is_thing(std::string_view heading) { return std::ranges::count(kThings, heading_key(heading)) > 0; }
+
+bool may_head_ids(std::string_view heading) {
+  return is_thing(heading) || is_one_of(property_in(heading), {"id", "index", "idx", "value", "number", "no", "label"});
+}
+
+bool heads_names(std::string_view heading) { return property_in(heading) == "name"; }
+bool may_head_names(std::string_view heading) {
+  return heads_names(heading) || is_thing(heading) || is_one_of(property_in(heading), {"label", "description"});
+}
+
+std::optional<LabelId> id_at(const Cells& row, size_t column) {
+  return column < row.size() ? id_in_cell(row[column]) : std::nullopt;
+}
+
+/// Some rows may be mistakes, which are reported later.
+bool has_numbers(std::span<const Cells> rows, size_t column) {
+  return 2 * std::ranges::count_if(rows, [&](const Cells& row) { return id_at(row, column).has_value(); }) >=
+         std::ssize(rows);
+}
+
+/// R numbers the rows in a first column, and may leave that out of the header.
+bool has_row_names(const Cells& header, std::span<const Cells> rows) {
+  const auto is_longer = [&](const Cells& row) { return row.size() == header.size() + 1; };
+  const size_t ids = std::ranges::find_if(header, may_head_ids) - header.begin();
+  return std::ranges::all_of(rows, is_longer) && has_numbers(rows, 0) && has_numbers(rows, ids + 1);
+}
+
+size_t id_column(const Cells& header, std::span<const Cells> rows) {
+  std::vector<size_t> columns;
+  for (size_t i = 0; i < header.size(); ++i) {
+    // 3D Slicer's word, which can mean nothing else.
+    if (heading_key(header[i]) == "labelvalue") return i;
+    if (may_head_ids(header[i]) && has_numbers(rows, i)) columns.push_back(i);
+  }
+  if (columns.empty()) fail("none of its columns for ids has whole numbers; head those with 'id'");
+  // These words may also head a number that many labels share.
+  const auto is_group = [&](size_t i) {
+    return is_thing(header[i]) && !is_one_of(heading_key(header[i]), {"label", "roi"});
+  };
+  if (!std::ranges::all_of(columns, is_group)) std::erase_if(columns, is_group);
+  for (const size_t other : columns) {
+    if (std::ranges::any_of(rows, [&](const Cells& row) { return id_at(row, other) != id_at(row, columns[0]); })) {
+      fail("its columns {} and {} could each hold the labels' ids; remove one, or head the right one with 'LabelValue'",
+           quote(header[columns[0]]), quote(header[other]));
+    }
+  }
+  return columns[0];
+}
+
+size_t name_column(const Cells& header, std::span<const Cells> rows) {
+  if (const auto named = std::ranges::find_if(header, heads_names); named != header.end())
+    return named - header.begin();
+  for (size_t i = 0; i < header.size(); ++i) {
+    if (may_head_names(header[i]) && !has_numbers(rows, i)) return i;
+  }
+  fail("none of its columns for names has text; head the names with 'name'");
+}
+
+}  // namespace
+
+std::optional<LabelId> id_in_cell(std::string_view cell) {
+  const size_t point = cell.find('.');
+  return to_label_id(cell.find_first_not_of('0', point + 1) == std::string_view::npos ? cell.substr(0, point) : cell);
+}
+
+bool LabelColumns::is_header(const Cells& cells) {
+  const auto is_either = [](const std::string& cell) { return may_head_ids(cell) || may_head_names(cell); };
+  return std::ranges::any_of(cells, may_head_ids) && std::ranges::any_of(cells, may_head_names) &&
+         std::ranges::count_if(cells, is_either) >= 2;
+}
+
+LabelColumns LabelColumns::of(Cells header, std::span<const Cells> rows) {
+  if (has_row_names(header, rows)) header.emplace(header.begin());
+  const auto find = [&](std::initializer_list<std::string_view> properties) -> size_t {
+    const auto found =
+        std::ranges::find_if(header, [&](const std::string& cell) { return is_one_of(property_in(cell), properties); });
+    return found != header.end() ? found - header.begin() : SIZE_MAX;
+  };
+  return {id_column(header, rows),
+          name_column(header, rows),
+          find({"color", "colour", "hex", "rgb", "hexcolor", "colorhex", "colorhextriplet"}),
+          {find({"colorr", "r", "red"}), find({"colorg", "g", "green"}), find({"colorb", "b", "blue"})}};
+}
+
+}  // namespace inkvis::io

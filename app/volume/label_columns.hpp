@@ -1,0 +1,26 @@
+// Which columns of a table hold the labels' ids, names and colours.
+#pragma once
+
+#include <optional>
+#include <span>
+
+#include "volume/named_labels.hpp"
+
+namespace inkvis::io {
+
+using Cells = std::vector<std::string>;
+
+/// A data frame may write whole numbers as 3.0.
+std::optional<LabelId> id_in_cell(std::string_view cell);
+
+/// A column that the table lacks is SIZE_MAX.
+struct LabelColumns {
+  size_t id, name, colour, channels[3];
+
+  /// Whether these cells could head both a column of ids and one of names.
+  static bool is_header(const Cells& cells);
+  /// Throws Error if it is not clear which columns those two are.
+  static LabelColumns of(Cells header, std::span<const Cells> rows);
+};
+
+}  // namespace inkvis::io
