@@ -62,6 +62,7 @@ void extract_labels(const Invocation& invocation, const LayerOpener& opener, siz
   note_volume(scene, number, set.info);
   note_volume(scene, source, of_values);
   note_all(set.notes);
+  note_all(unknown_labels(*set.table, look));
 
   if (!invocation.output.empty()) {
     TerminalProgress progress("Writing");
@@ -149,7 +150,7 @@ void run_extract(const Invocation& invocation) {
   const LayerOpener opener(invocation.scene, {}, *progress);
   progress.reset();
   const Scene& scene = opener.scene;
-  for (size_t i = 0; i < scene.layers.size(); ++i) note_overlap(opener, i);
+  note_all(opener.notes());
   const size_t chosen = layer_to_extract(scene);
   (scene.layers[chosen].has_labels() ? extract_labels : extract_surfaces)(invocation, opener, chosen, *device);
 }

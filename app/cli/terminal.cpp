@@ -11,6 +11,7 @@
 #include "base/output_file.hpp"
 #include "cli/remedies.hpp"
 #include "engine/load.hpp"
+#include "scene/label_looks.hpp"
 #include "scene/layers.hpp"
 #include "scene/value_text.hpp"
 #include "session/requests.hpp"
@@ -102,8 +103,9 @@ Contents load_layers_with_notes(Device& device, Scene& scene) {
     if (!volume) continue;
     // The channels of one file have the same notes.
     if (i == 0 || scene.layers[i].input.file != scene.layers[i - 1].input.file) note_volume(scene, i, volume->info);
-    note_overlap(opener, i);
+    if (volume->labels) note_all(unknown_labels(*volume->labels, scene.layers[i].look));
   }
+  note_all(opener.notes());
   return opener.contents();
 }
 
@@ -113,11 +115,6 @@ void note_volume(const Scene& scene, size_t layer, const VolumeInfo& info) {
   if (info.is_segmentation && !own.has_labels())
     notes.emplace_back("the file says that it is a segmentation; add --labels all for a surface of each label");
   for (const std::string& one : notes) note(scene.layers.size() > 1 ? name_of(own) + ": " + one : one);
-}
-
-void note_overlap(const LayerOpener& opener, size_t layer) {
-  const std::string apart = opener.overlap_note(layer);
-  if (!apart.empty()) note(apart);
 }
 
 std::vector<std::string> files_named_in(const Scene& scene) {

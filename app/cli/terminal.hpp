@@ -49,9 +49,6 @@ Contents load_layers_with_notes(Device& device, Scene& scene);
 /// Tells of a volume's notes, and that it could be labels. Among several layers, each note has its layer's name.
 void note_volume(const Scene& scene, size_t layer, const VolumeInfo& info);
 
-/// Says so if the layer lies apart from those before it.
-void note_overlap(const LayerOpener& opener, size_t layer);
-
 /// The files that the layers name.
 std::vector<std::string> files_named_in(const Scene& scene);
 

@@ -8,6 +8,7 @@
 #include "base/usage_error.hpp"
 #include "render/compute_painter.hpp"
 #include "render/figure.hpp"
+#include "scene/label_looks.hpp"
 #include "scene/layers.hpp"
 #include "session/defaults.hpp"
 #include "session/layer_opener.hpp"
@@ -52,9 +53,13 @@ Image picture_of(Worker& worker, const std::vector<PictureLayer>& layers, const 
   opener.load_visible(device);
   Scene& scene = opener.scene;
   for (size_t i = 0; i < scene.layers.size(); ++i) {
-    if (const SharedVolume& volume = opener.contents()[i].volume) add_notes(volume->info, notes);
-    if (const std::string apart = opener.overlap_note(i); !apart.empty()) notes.push_back(apart);
+    const SharedVolume& volume = opener.contents()[i].volume;
+    if (!volume) continue;
+    add_notes(volume->info, notes);
+    if (volume->labels)
+      std::ranges::copy(unknown_labels(*volume->labels, scene.layers[i].look), std::back_inserter(notes));
   }
+  std::ranges::copy(opener.notes(), std::back_inserter(notes));
   resolve_defaults(scene, device, opener.contents());
   ComputePainter painter(device);
   Renderer renderer(painter);

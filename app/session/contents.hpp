@@ -62,7 +62,4 @@ bool is_complete(const Scene& scene, const Contents& contents);
 /// Makes those. Throws Error, TooLarge or Cancelled.
 Contents completed(Device& device, const Scene& scene, Contents contents, Progress& progress);
 
-/// A sentence for a layer that lies apart from all those before it, or else nothing. Entries may be null.
-std::string overlap_note(const std::vector<const VolumeInfo*>& placed, size_t layer);
-
 }  // namespace inkvis

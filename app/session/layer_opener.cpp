@@ -6,7 +6,9 @@
 #include "engine/prepare.hpp"
 #include "scene/layers.hpp"
 #include "scene/value_text.hpp"
+#include "session/layer_fit.hpp"
 #include "volume/io/failures.hpp"
+#include "volume/placement.hpp"
 
 namespace inkvis {
 namespace {
@@ -98,6 +100,7 @@ LayerOpener::LayerOpener(const Scene& wanted, const Contents& held, Progress& pr
   if (scene.layers.size() > kMaxLayers)
     throw Error(fmt::format("{}: that makes {} layers, and the limit is {}; choose fewer channels or files",
                             scene.layers.back().input.file, scene.layers.size(), kMaxLayers));
+  for (size_t i = held.size(); i < scene.layers.size(); ++i) borrow_spacing(i);
   link_layers(scene, [&](size_t i) { return entries_[i].header ? &entries_[i].header.value().geometry : nullptr; });
 }
 
@@ -133,6 +136,35 @@ void LayerOpener::open(const Layer& layer, bool needs_header, const NamedSources
   }
 }
 
+void LayerOpener::borrow_spacing(size_t layer) {
+  const auto whole_header = [&](Input input, const SharedSource& source) {
+    input.load.crop.reset();
+    input.load.bin = 1;
+    return read_header({input, source}, progress_);
+  };
+  Entry& entry = entries_[layer];
+  if (!entry.header || !entry.header->lacks_spacing || entries_.size() == 1) return;
+  const VolumeInfo own = whole_header(scene.layers[layer].input, entry.source);
+  for (size_t i = 0; i < entries_.size(); ++i) {
+    const Input& lender = scene.layers[i].input;
+    if (!entries_[i].header || lender.file == scene.layers[layer].input.file) continue;
+    const VolumeInfo other = whole_header(lender, entries_[i].source);
+    if (!lacks_spacing_of(own, other)) continue;
+    Input input = scene.layers[layer].input;
+    input.load.spacing = other.geometry.spacing();
+    const Opened again = open_input(input, progress_);
+    if (!have_same_grid(whole_header(input, again.source), other)) continue;
+    // A unit that is only said of the first layer reaches this one anyway.
+    const std::string& unit = other.geometry.unit.empty() && i > 0 ? lender.unit : other.geometry.unit;
+    if (own.geometry.unit.empty() && input.unit.empty() && io::metres_in(unit)) input.unit = unit;
+    scene.layers[layer].input = input;
+    entry = {again.source, read_header(again, progress_), nullptr,
+             fmt::format("Its file gives no spacing, so it takes that of {}, which has as many samples.",
+                         quote(name_of(scene.layers[i])))};
+    return;
+  }
+}
+
 Opened LayerOpener::opened(size_t layer) const {
   if (entries_[layer].failure) std::rethrow_exception(entries_[layer].failure);
   std::vector<SharedVolume> volumes(contents_.size());
@@ -161,16 +193,21 @@ void LayerOpener::load_visible(Device& device) {
   }
 }
 
-std::string LayerOpener::overlap_note(size_t layer) const {
-  std::vector<VolumeInfo> placed(layer + 1);
-  std::vector<const VolumeInfo*> known(layer + 1);
-  for (size_t i = 0; i <= layer; ++i) {
+std::vector<std::string> LayerOpener::notes(bool of_fit) const {
+  std::vector<VolumeInfo> placed(entries_.size());
+  std::vector<const VolumeInfo*> known(entries_.size());
+  for (size_t i = 0; i < entries_.size() && of_fit; ++i) {
     const std::optional<VolumeInfo>& header = entries_[i].header;
     if (header) apply_placement(placed[i] = *header, scene.layers[i].input);
     known[i] = header ? &placed[i] : nullptr;
   }
-  const std::string apart = inkvis::overlap_note(known, layer);
-  return apart.empty() ? apart : name_of(scene.layers[layer]) + ": " + apart;
+  std::vector<std::string> all;
+  for (size_t i = 0; i < entries_.size(); ++i) {
+    for (const std::string& note : {entries_[i].note, fit_note(known, i)}) {
+      if (!note.empty()) all.push_back(name_of(scene.layers[i]) + ": " + note);
+    }
+  }
+  return all;
 }
 
 }  // namespace inkvis

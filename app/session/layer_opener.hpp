@@ -28,8 +28,8 @@ class LayerOpener {
   void load_visible(Device& device);
   /// With those that are held, and those that have been loaded.
   const Contents& contents() const { return contents_; }
-  /// As `overlap_note` gives it, after the layer's name.
-  std::string overlap_note(size_t layer) const;
+  /// What was assumed in placing the layers, and if `of_fit`, what `fit_note` says. Each begins with a layer's name.
+  std::vector<std::string> notes(bool of_fit = true) const;
 
  private:
   struct Entry {
@@ -37,10 +37,13 @@ class LayerOpener {
     /// As it is stored. A lone layer seldom needs one.
     std::optional<VolumeInfo> header;
     std::exception_ptr failure;
+    std::string note;
   };
 
   void open(const Layer& layer, bool needs_header, const NamedSources& arrays);
   void add(const Layer& layer, Entry entry, LayerContents contents = {});
+  /// From a layer of the same size, if it lacks one, and would then lie on that.
+  void borrow_spacing(size_t layer);
 
   Progress& progress_;
   std::vector<Entry> entries_;

@@ -44,7 +44,7 @@ std::optional<Session::Failure> Session::poll(Async<Key, Value>& work, const Sce
 Session::LoadedLayers Session::load_layers(Device& device, const Scene& wanted, const Contents& held, Explain explain,
                                            Progress& progress) {
   LayerOpener opener(wanted, held, progress);
-  LoadedLayers look{.problems = std::vector<std::string>(opener.scene.layers.size())};
+  LoadedLayers look{.notes = opener.notes(false), .problems = std::vector<std::string>(opener.scene.layers.size())};
   // Gives the words for what `work` threw, if that need not end the whole load.
   std::exception_ptr first_failure;
   const auto problem_of = [&](Controls controls, const std::function<void()>& work) -> std::string {

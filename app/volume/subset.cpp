@@ -185,6 +185,7 @@ Subset select(RowSource& source, const LoadOptions& options) {
     source.note_with({Advice::Kind::ignored, {LoadOption::resample}}, "The grid is regular already.");
   complete_geometry(source);
   apply_spacing(source, options.spacing);
+  info.lacks_spacing = !options.spacing && !source.has_spacing;
   check_scale(info);
   settle_rescale(source);
 

@@ -53,6 +53,8 @@ struct VolumeInfo {
   SampleType type = SampleType::uint8;
   Rescale rescale;
   Geometry geometry;
+  /// Whether the file gives no spacing for some axis, so that 1 is assumed.
+  bool lacks_spacing = false;
   /// Of the values, such as "HU". Empty where the file does not say.
   std::string value_unit;
   /// A level that shows it well, where the source knows one.

@@ -126,6 +126,13 @@ def test_dicom_segments_may_overlap_and_leave_out_empty_frames():
     assert labels[2]["centroid"] == pytest.approx([3.5, 3, 2 * 17 / 3]) and labels[2]["volume"] == pytest.approx(72)
 
 
+def test_a_dicom_segmentation_with_only_a_thickness_says_what_spacing_is_assumed():
+    segments = [("all", (0, 32896, 32896), np.ones((3, 4, 4), bool))]
+    for is_stated in (True, False):
+        write_dicom_seg("seg.dcm", segments, is_stated)
+        assert ("2 mm is assumed" in run("extract", "seg.dcm", "--labels", "all").stderr) != is_stated
+
+
 def test_a_nifti_header_names_labels_and_extract_without_labels_still_gives_a_surface():
     write_nifti("seg.nii", grains(2), label_table_xml(["spleen", "liver & <co>"]))
     assert [row[:3] for row in named(labels_of("seg.nii", "--labels", "all"))] == [
@@ -144,6 +151,15 @@ def test_a_nifti_header_names_labels_and_extract_without_labels_still_gives_a_su
         '# ITK-SnAP\n    1   255    0    0        1  1  1    "white_matter"\n    2 0 0 255 1 1 1 "CA1"\n',
         '"LabelValue","Name","Color_R","Color_G","Color_B"\n1,"white_matter",255,0,0\n2.0,CA1,0,0,255\n',
         "\ufeffMy atlas;;\nNAME;Id;Colour\n;;\nwhite_matter;1;#FF0000\nCA1;2;#0000ff",
+        "Parent ID,Region ID,Parent name,Region name,Hex\n7,1,P,white_matter,ff0000\n8,2,Q,CA1,#00f\n",
+        '"","ROI","Region","color"\n"5",1,"white_matter","(255, 0, 0)"\n"6",2,"CA1","#0000ff80"\n',
+        "\tid\tname\tr\tg\tb\n0\t1\twhite_matter\t1.0\t0\t0\n1\t2\tCA1\t0\t0\t1.0\n",
+        '"id" "name" "color"\n"8" 1 "white_matter" "#ff0000"\n"9" 2 "CA1" "#0000ff"\n',
+        '#Label ID,Label Name,Side,Colour,Notes\n1,white_matter,L,#ff0000,"two\n# lines"\n2,CA1,R,#0000ff,\n',
+        "index\tlabel\tclass\tcolor\n1\twhite_matter\t4\t#ff0000\n2\tCA1\t4\t#0000ff\n",
+        "1,255,0,0,white_matter\n2,0,0,255,CA1\n",
+        "color,id,name\n#ff0000,1,white_matter\n# a comment\n#0000ff,2,CA1\n",
+        "No. Label Name R G B A\n1 white_matter 255 0 0 0\n2 CA1 0 0 255 0\n",
     ],
 )
 def test_tables_give_names_and_colours(table):
@@ -151,6 +167,55 @@ def test_tables_give_names_and_colours(table):
     Path("names.txt").write_bytes(table.encode())
     rows = named(labels_of("map.npy", "--labels", "all", "--label-names", "names.txt"))
     assert [row[:3] for row in rows] == [(1, "white_matter", "#ff0000"), (2, "CA1", "#0000ff")]
+
+
+@pytest.mark.parametrize(
+    "table, cause",
+    [
+        ("index,label,name\n0,1,a\n1,2,b\n", "'index' and 'label' could each hold"),
+        ("Zeile,Wert,Bezeichnung\n0,1,a\n1,2,b\n", "does not say which columns"),
+        ("id,name,colour\n1,a,reddish\n", "in line 2, 'reddish' is not a colour"),
+        ('id,name\n1,"a\n2,b\n', "in line 2, a quotation mark"),
+    ],
+)
+def test_a_table_that_is_unclear_is_refused(table, cause):
+    np.save("map.npy", grains(2))
+    Path("names.csv").write_text(table)
+    said = run("extract", "map.npy", "--labels", "all", "--label-names", "names.csv", status=1).stderr
+    assert "names.csv" in said and cause in said
+
+
+def test_names_with_commas_can_be_listed_and_unknown_ones_get_a_note():
+    np.save("map.npy", grains(4))
+    Path("names.csv").write_text('id,name\n1,Kidney\n2,"Kidney, left"\n3,left\n4,"1,3"\n')
+    every = ["map.npy", "--label-names", "names.csv", "--labels", "all"]
+    for words, chosen in [("Kidney, left", [2]), ("4,kidney, left,left", [2, 3, 4]), ("1,3", [1, 3])]:
+        assert list(labels_of(*every[:-1], words)) == list(labels_of(*every, "--show-labels", words)) == chosen
+    coloured = labels_of(*every, "--label-colours", "Kidney, left=#010203,4=#040506")
+    assert (coloured[2]["colour"], coloured[4]["colour"]) == ("#010203", "#040506")
+    assert "no label 'kidny' to hide" in run("extract", *every, "--hide-labels", "left,kidny").stderr
+    assert "no label '9' to show" in run("render", *every, "--show-labels", 9, "--size", "32x32", "-o", "p.png").stderr
+
+
+def test_an_old_slicer_segment_has_any_value():
+    write_nrrd("s.seg.nrrd", (255 * (grains(2) == 1)).astype(np.uint8), "Segment0_Name:=lobe", "Segment0_Color:=1 0 0")
+    assert named(labels_of("s.seg.nrrd", "--labels", "all")) == [(1, "lobe", "#ff0000", (grains(2) == 1).sum())]
+
+
+def test_means_of_whole_numbers_on_the_same_grid_are_exact():
+    samples = grains(3)
+    values = np.random.default_rng(2).integers(0, 30_000, SHAPE) * (samples != 2)
+    write_nifti("seg.nii", samples)
+    write_nifti("values.nii", values)
+    means = [entry["mean"] for entry in labels_of("seg.nii", "--labels", "all", "--layer", "values.nii").values()]
+    assert means[1] == 0 and means == pytest.approx([values[samples == label].mean() for label in (1, 2, 3)], rel=1e-14)
+
+
+def test_a_segmentation_that_gives_the_means_gets_a_note():
+    write_nifti("seg.nii", grains(2), label_table_xml(["a", "b"]))
+    write_nifti("ct.nii", grains(3))
+    said = run("extract", "seg.nii", "--layer", "ct.nii", "--labels", "all").stderr
+    assert "seg.nii: the file says that it is a segmentation" in said
 
 
 def test_mistakes_are_named():

@@ -254,3 +254,23 @@ def test_saying_what_unit_a_file_means_moves_nothing():
 def test_a_frame_that_is_none_is_named(frame):
     Path("s.json").write_text(json.dumps({"inkvis_scene": 2, "file": "builtin:sphere:8", "frame": frame}))
     assert 's.json: "frame"' in run("extract", "s.json", status=1).stderr
+
+
+@pytest.mark.parametrize("more", [[], ["--crop", "3:18,1:15,0:9"]])
+def test_a_mask_without_spacing_takes_that_of_the_image_of_its_size(more):
+    write_nrrd("image.nrrd", RAMP.astype(np.int16), "spacings: 0.25 0.25 2", 'units: "um" "um" "um"')
+    np.save("mask.npy", np.pad(np.ones((4, 4, 4), np.uint8), [(2, 14), (4, 12), (10, 6)]))
+    image, mask = ["image.nrrd", *more], ["mask.npy", "--labels", "all", "--smooth", 0]
+    for layers in ([*image, "--layer", *mask], [*mask, "--layer", *image]):
+        done = run("extract", *layers, "--json", "--save-scene", "s.json")
+        assert "takes that of 'image.nrrd'" in done.stderr
+        for found in (json.loads(done.stdout), report("extract", "s.json")):
+            assert found["unit"] == "µm" and found["labels"][0]["volume"] == pytest.approx(8)
+            assert found["labels"][0]["mean"] == pytest.approx(RAMP[2:6, 4:8, 10:14].mean())
+
+
+def test_a_mask_that_no_spacing_would_put_on_its_image_gets_a_note():
+    write_nifti("image.nii", RAMP, spacing=(-2, 2, 2), origin=(20, 0, 0))
+    np.save("mask.npy", BALL > 0)
+    said = run("extract", "image.nii", "--layer", "mask.npy", "--labels", "all").stderr
+    assert "does not lie on that one" in said and "takes that of" not in said

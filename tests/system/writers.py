@@ -44,7 +44,7 @@ def write_dicom_series(folder, number, description, samples):
         write_dicom(f"{folder}/{number}-{z}.dcm", fields, f"1.2.{number}")
 
 
-def write_dicom_seg(path, segments):
+def write_dicom_seg(path, segments, states_spacing=True):
     """Each segment is a name, a CIELab colour as DICOM stores it, and a mask. Empty frames are left out."""
     frames = [
         (n + 1, z, plane) for n, (_, _, mask) in enumerate(segments) for z, plane in enumerate(mask) if plane.any()
@@ -54,9 +54,10 @@ def write_dicom_seg(path, segments):
         [short(0x62, 4, n + 1), (0x62, 5, "LO", name), short(0x62, 0xD, *lab)]
         for n, (name, lab, _) in enumerate(segments)
     ]
+    spacing = [(0x18, 0x88, "DS", "2")] if states_spacing else []
     shared = [
         (0x20, 0x9116, "SQ", [[(0x20, 0x37, "DS", "1\\0\\0\\0\\1\\0")]]),
-        (0x28, 0x9110, "SQ", [[(0x18, 0x50, "DS", "2"), (0x18, 0x88, "DS", "2"), (0x28, 0x30, "DS", "1\\1")]]),
+        (0x28, 0x9110, "SQ", [[(0x18, 0x50, "DS", "2"), *spacing, (0x28, 0x30, "DS", "1\\1")]]),
     ]
     own = [
         [(0x20, 0x9113, "SQ", [[(0x20, 0x32, "DS", f"0\\0\\{2 * z}")]]), (0x62, 0xA, "SQ", [[short(0x62, 0xB, n)]])]
