@@ -121,7 +121,8 @@ std::vector<bool> LabelReader::chosen_among(const LabelTable& all, const std::ve
 void LabelReader::make_table() {
   std::vector<NamedLabel> found = found_labels(), named = info_.labels;
   if (!input_.label_names.empty()) {
-    const std::vector<NamedLabel> given = read_label_names(input_.label_names);
+    const auto [given, notes] = read_label_names(input_.label_names);
+    info_.notes.insert(info_.notes.end(), notes.begin(), notes.end());
     std::map<LabelId, const NamedLabel*> by_id;
     for (const NamedLabel& label : given) {
       if (by_id.emplace(label.id, &label).first->second->name != label.name &&

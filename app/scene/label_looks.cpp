@@ -70,14 +70,21 @@ std::vector<std::pair<std::string_view, Srgb>> parse_label_colours(std::string_v
   return entries;
 }
 
-void set_shown_labels(Look& look, const LabelTable& table, const std::vector<uint8_t>& shown) {
-  // The shorter list is kept.
-  std::vector<std::string> ids[2];
+void set_shown_labels(Look& look, const LabelTable& table, const std::vector<uint8_t>& shown, OtherLabels others) {
+  std::vector<std::string> to_hide, to_show;
   for (uint32_t number = 1; number <= table.highest(); ++number)
-    ids[shown[number] != 0 ? 1 : 0].push_back(to_text(table[number].id));
-  const bool lists_shown = !ids[1].empty() && ids[1].size() < ids[0].size();
-  look.shown_labels = lists_shown ? join(ids[1], ",") : "";
-  look.hidden_labels = lists_shown ? "" : ids[1].empty() ? "all" : join(ids[0], ",");
+    (shown[number] != 0 ? to_show : to_hide).push_back(to_text(table[number].id));
+  const bool listed_shown = !is_one_of(look.shown_labels, {"", "all"}) || look.hidden_labels == "all";
+  const bool lists_shown = others == OtherLabels::none_exist ? to_show.size() < to_hide.size()
+                                                             : others == OtherLabels::hidden || listed_shown;
+  std::vector<std::string>& words = lists_shown ? to_show : to_hide;
+  if (others == OtherLabels::unchanged) {
+    for (const std::string_view word : table.words_in(lists_shown ? look.shown_labels : look.hidden_labels)) {
+      if (table.numbers_for(word).empty()) words.emplace_back(word);
+    }
+  }
+  look.shown_labels = lists_shown ? join(words, ",") : "";
+  look.hidden_labels = !lists_shown ? join(words, ",") : words.empty() ? "all" : "";
 }
 
 void set_label_colour(Look& look, LabelId id, Srgb colour) {

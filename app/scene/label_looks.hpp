@@ -37,8 +37,11 @@ std::vector<std::string> unknown_labels(const LabelTable& table, const Look& loo
 /// The entries of Look::label_colours, each a list of labels and a colour. Throws UsageError.
 std::vector<std::pair<std::string_view, Srgb>> parse_label_colours(std::string_view text);
 
+/// What becomes of the labels that only other time steps have.
+enum class OtherLabels { none_exist, unchanged, hidden };
+
 /// These two write `look` so that it gives such looks.
-void set_shown_labels(Look& look, const LabelTable& table, const std::vector<uint8_t>& shown);
+void set_shown_labels(Look& look, const LabelTable& table, const std::vector<uint8_t>& shown, OtherLabels others);
 void set_label_colour(Look& look, LabelId id, Srgb colour);
 
 }  // namespace inkvis

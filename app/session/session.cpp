@@ -363,7 +363,9 @@ void Session::export_surfaces(const std::string& path, Measuring measuring, Writ
 
 void Session::export_labels(const std::string& path, bool with_means, LabelWriter write) {
   const std::optional<size_t> source = with_means ? mean_source_of(scene, current()) : std::nullopt;
-  const std::optional<Layer> values = source ? std::optional(scene.layers[*source]) : std::nullopt;
+  // As in the window's table, a layer that could not be loaded gives no means.
+  const std::optional<Layer> values =
+      source && of_layer(*source).problem().empty() ? std::optional(scene.layers[*source]) : std::nullopt;
   start_export(path, [last = of_layer(current()).label_set(), own = layer(), values,
                       at_hand = Opened{.at_hand = volumes()},
                       write = std::move(write)](Device& device, Progress& progress) {

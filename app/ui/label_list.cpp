@@ -48,6 +48,10 @@ void label_header(const LabelSet& set, bool has_means) {
   ImGui::PopStyleColor();
 }
 
+OtherLabels in_time_series(const LabelSet& set, OtherLabels others) {
+  return set.info.times.size() > 1 ? others : OtherLabels::none_exist;
+}
+
 }  // namespace
 
 void LabelList::follow(uint64_t layer) {
@@ -83,7 +87,8 @@ void LabelList::draw_tools(const LabelSet& set, Layer& layer) {
     for (const uint32_t number : selected_.empty() ? rows_ : std::vector<uint32_t>()) {
       if (number < shown.size()) shown[number] = value;
     }
-    set_shown_labels(layer.look, *set.table, shown);
+    set_shown_labels(layer.look, *set.table, shown,
+                     in_time_series(set, value != 0 ? OtherLabels::hidden : OtherLabels::unchanged));
   };
   if (button("Only these", "Show only the selected labels, or else those that are listed"))
     set_chosen(std::vector<uint8_t>(looks_->shown.size()), 1);
@@ -101,7 +106,7 @@ bool LabelList::draw_row(const LabelSet& set, const LabelMeans* means, uint32_t 
   if (bool is_shown = looks_->shown[number] != 0; ImGui::Checkbox("##shown", &is_shown)) {
     std::vector<uint8_t> shown = looks_->shown;
     shown[number] = is_shown ? 1 : 0;
-    set_shown_labels(look, *set.table, shown);
+    set_shown_labels(look, *set.table, shown, in_time_series(set, OtherLabels::unchanged));
   }
   ImGui::SameLine(0, em(0.35F));
   if (Srgb colour = looks_->colours[number]; ImGui::ColorEdit3("##colour", &colour.x, ImGuiColorEditFlags_NoInputs))

@@ -129,7 +129,9 @@ void look_page(Workspace& workspace) {
 void data_page(Workspace& workspace) {
   if (data_panel(workspace.scene(), workspace.session.current(), workspace.volume().info))
     open_dialog(workspace, Dialog::series);
-  if (workspace.scene().layers.size() > 1) {
+  const Input& input = workspace.layer().input;
+  if (workspace.scene().layers.size() > 1 || input.move != Double3{} || input.turn != Double3{} ||
+      !input.unit.empty()) {
     ImGui::Separator();
     layer_section(workspace);
   }

@@ -1,6 +1,7 @@
 #include "volume/label_columns.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include "volume/row_source.hpp"
 
@@ -26,8 +27,14 @@ std::string property_in(std::string_view heading) {
 
 bool is_thing(std::string_view heading) { return std::ranges::count(kThings, heading_key(heading)) > 0; }
 
+/// These may as well head a measurement.
+bool is_any_number(std::string_view heading) {
+  return is_one_of(property_in(heading), {"value", "number", "no", "intensity"});
+}
+
 bool may_head_ids(std::string_view heading) {
-  return is_thing(heading) || is_one_of(property_in(heading), {"id", "index", "idx", "value", "number", "no", "label"});
+  return is_thing(heading) || is_one_of(property_in(heading), {"id", "index", "idx", "label"}) ||
+         is_any_number(heading);
 }
 
 bool heads_names(std::string_view heading) { return property_in(heading) == "name"; }
@@ -52,7 +59,12 @@ bool has_row_names(const Cells& header, std::span<const Cells> rows) {
   return std::ranges::all_of(rows, is_longer) && has_numbers(rows, 0) && has_numbers(rows, ids + 1);
 }
 
-size_t id_column(const Cells& header, std::span<const Cells> rows) {
+bool has_repeats(std::span<const Cells> rows, size_t column) {
+  std::set<std::optional<LabelId>> seen;
+  return !std::ranges::all_of(rows, [&](const Cells& row) { return seen.insert(id_at(row, column)).second; });
+}
+
+size_t id_column(const Cells& header, std::span<const Cells> rows, std::vector<std::string>& notes) {
   std::vector<size_t> columns;
   for (size_t i = 0; i < header.size(); ++i) {
     // 3D Slicer's word, which can mean nothing else.
@@ -60,32 +72,51 @@ size_t id_column(const Cells& header, std::span<const Cells> rows) {
     if (may_head_ids(header[i]) && has_numbers(rows, i)) columns.push_back(i);
   }
   if (columns.empty()) fail("none of its columns for ids has whole numbers; head those with 'id'");
-  // These words may also head a number that many labels share.
+  // A region or a value that several labels share is no id.
   const auto is_group = [&](size_t i) {
-    return is_thing(header[i]) && !is_one_of(heading_key(header[i]), {"label", "roi"});
+    return (is_thing(header[i]) || is_any_number(header[i])) && heading_key(header[i]) != "label" && has_repeats(rows, i);
   };
   if (!std::ranges::all_of(columns, is_group)) std::erase_if(columns, is_group);
+  const auto plain = std::ranges::find(columns, "id", [&](size_t i) { return heading_key(header[i]); });
+  const size_t chosen = plain != columns.end() ? *plain : columns[0];
   for (const size_t other : columns) {
-    if (std::ranges::any_of(rows, [&](const Cells& row) { return id_at(row, other) != id_at(row, columns[0]); })) {
+    if (std::ranges::all_of(rows, [&](const Cells& row) { return id_at(row, other) == id_at(row, chosen); })) continue;
+    if (plain == columns.end() || !is_any_number(header[other])) {
       fail("its columns {} and {} could each hold the labels' ids; remove one, or head the right one with 'LabelValue'",
-           quote(header[columns[0]]), quote(header[other]));
+           quote(header[std::min(chosen, other)]), quote(header[std::max(chosen, other)]));
     }
+    notes.push_back(fmt::format("The table's column {} is taken for the labels' ids, and not {}.",
+                                quote(header[chosen]), quote(header[other])));
   }
-  return columns[0];
+  return chosen;
 }
 
 size_t name_column(const Cells& header, std::span<const Cells> rows) {
-  if (const auto named = std::ranges::find_if(header, heads_names); named != header.end())
-    return named - header.begin();
-  for (size_t i = 0; i < header.size(); ++i) {
-    if (may_head_names(header[i]) && !has_numbers(rows, i)) return i;
-  }
-  fail("none of its columns for names has text; head the names with 'name'");
+  // The plainest heading wins, since the others may name a group that the label is in.
+  const auto rank = [&](size_t i) {
+    const std::string key = heading_key(header[i]);
+    if (!may_head_names(key) || (!heads_names(key) && has_numbers(rows, i))) return 0;
+    return key == "name"        ? 6
+           : key == "labelname" ? 5
+           : key == "label"     ? 4
+           : heads_names(key)   ? 3
+           : is_thing(key)      ? 2
+                                : 1;
+  };
+  size_t best = 0;
+  for (size_t i = 1; i < header.size(); ++i) best = rank(i) > rank(best) ? i : best;
+  if (rank(best) == 0) fail("none of its columns for names has text; head the names with 'name'");
+  return best;
 }
 
 }  // namespace
 
 std::optional<LabelId> id_in_cell(std::string_view cell) {
+  if (cell.find("e+") == 1) {
+    // R writes 100000 as 1e+05.
+    const double value = to_real(cell).value_or(0);
+    return value >= 1 && value < 1e15 ? std::optional<LabelId>(std::llround(value)) : std::nullopt;
+  }
   const size_t point = cell.find('.');
   return to_label_id(cell.find_first_not_of('0', point + 1) == std::string_view::npos ? cell.substr(0, point) : cell);
 }
@@ -96,17 +127,20 @@ bool LabelColumns::is_header(const Cells& cells) {
          std::ranges::count_if(cells, is_either) >= 2;
 }
 
-LabelColumns LabelColumns::of(Cells header, std::span<const Cells> rows) {
+LabelColumns LabelColumns::of(Cells header, std::span<const Cells> rows, std::vector<std::string>& notes) {
   if (has_row_names(header, rows)) header.emplace(header.begin());
   const auto find = [&](std::initializer_list<std::string_view> properties) -> size_t {
     const auto found =
         std::ranges::find_if(header, [&](const std::string& cell) { return is_one_of(property_in(cell), properties); });
     return found != header.end() ? found - header.begin() : SIZE_MAX;
   };
-  return {id_column(header, rows),
-          name_column(header, rows),
-          find({"color", "colour", "hex", "rgb", "hexcolor", "colorhex", "colorhextriplet"}),
-          {find({"colorr", "r", "red"}), find({"colorg", "g", "green"}), find({"colorb", "b", "blue"})}};
+  LabelColumns columns{id_column(header, rows, notes),
+                       name_column(header, rows),
+                       find({"color", "colour", "hex", "rgb", "hexcolor", "colorhex", "colorhextriplet"}),
+                       {find({"colorr", "r", "red"}), find({"colorg", "g", "green"}), find({"colorb", "b", "blue"})}};
+  // Alone, R is more likely a coordinate.
+  if (std::ranges::count(columns.channels, SIZE_MAX) > 0) std::ranges::fill(columns.channels, SIZE_MAX);
+  return columns;
 }
 
 }  // namespace inkvis::io

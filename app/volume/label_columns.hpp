@@ -19,8 +19,8 @@ struct LabelColumns {
 
   /// Whether these cells could head both a column of ids and one of names.
   static bool is_header(const Cells& cells);
-  /// Throws Error if it is not clear which columns those two are.
-  static LabelColumns of(Cells header, std::span<const Cells> rows);
+  /// Throws Error if it is not clear which columns those two are, and adds to `notes` if it is only likely.
+  static LabelColumns of(Cells header, std::span<const Cells> rows, std::vector<std::string>& notes);
 };
 
 }  // namespace inkvis::io

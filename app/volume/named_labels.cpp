@@ -39,7 +39,7 @@ Cells fields_of(std::string_view line, char separator, bool* is_open = nullptr) 
 bool is_hex(std::string_view digits) {
   return digits.find_first_not_of("0123456789abcdefABCDEF") == std::string_view::npos;
 }
-bool is_number(const std::string& field) { return io::to_real(field).has_value(); }
+bool is_number(std::string_view field) { return io::to_real(field).has_value(); }
 
 Float3 colour_of(std::string_view red, std::string_view green, std::string_view blue) {
   const auto channel = [](std::string_view field) {
@@ -52,14 +52,12 @@ Float3 colour_of(std::string_view red, std::string_view green, std::string_view 
 
 /// Such as #ff8000, ff8000, #f80 or (255, 128, 0). An opacity may follow.
 std::optional<Float3> colour_in_cell(std::string_view cell) {
-  if (is_one_of(lowered(cell), {"", "n/a", "na", "nan", "none"})) return std::nullopt;
-  const size_t bracket = cell.find_first_of("([");
-  if (const auto words = words_of(cell.substr(bracket + 1), " ,)]"); words.size() == 3 || words.size() == 4)
+  const std::vector<std::string_view> words = words_of(cell.substr(cell.find_first_of("([") + 1), " ,)]");
+  if ((words.size() == 3 || words.size() == 4) && std::ranges::all_of(words, is_number))
     return colour_of(words[0], words[1], words[2]);
   const std::string_view digits = cell.substr(cell.starts_with('#') ? 1 : 0);
   const bool is_short = digits.size() == 3 && cell.starts_with('#');
-  if ((!is_short && digits.size() != 6 && digits.size() != 8) || !is_hex(digits))
-    fail("{} is not a colour such as #ff8000", quote(cell));
+  if ((!is_short && digits.size() != 6 && digits.size() != 8) || !is_hex(digits)) return std::nullopt;
   Float3 colour;
   for (size_t i = 0, width = is_short ? 1 : 2; i < 3; ++i) {
     int value = 0;
@@ -69,21 +67,25 @@ std::optional<Float3> colour_in_cell(std::string_view cell) {
   return colour;
 }
 
-/// Unset for a row that has no id.
-std::optional<NamedLabel> label_by_header(const Cells& row, const LabelColumns& columns) {
+/// Unset for a row that has no id. A colour that cannot be read is added to `unread`.
+std::optional<NamedLabel> label_by_header(const Cells& row, const LabelColumns& columns,
+                                          std::vector<std::string>& unread) {
   const auto at = [&](size_t column) { return column < row.size() ? std::string_view(row[column]) : ""; };
   const std::optional<LabelId> id = id_in_cell(at(columns.id));
   if (!id) return std::nullopt;
   std::string name(at(columns.name));
   std::ranges::replace(name, '\n', ' ');
-  return NamedLabel{*id, printable(name),
-                    at(columns.channels[0]).empty()
-                        ? colour_in_cell(at(columns.colour))
-                        : colour_of(at(columns.channels[0]), at(columns.channels[1]), at(columns.channels[2]))};
+  NamedLabel label{*id, printable(name),
+                   at(columns.channels[0]).empty()
+                       ? colour_in_cell(at(columns.colour))
+                       : colour_of(at(columns.channels[0]), at(columns.channels[1]), at(columns.channels[2]))};
+  if (!label.colour && !is_one_of(lowered(at(columns.colour)), {"", "n/a", "na", "nan", "none"}))
+    unread.push_back(quote(at(columns.colour)));
+  return label;
 }
 
-/// The same for `id name r g b a`, of which the colour may be left out, for `id r g b name`, or for ITK-SNAP's `id r g
-/// b a 1 1 "name"`.
+/// Unset for a line that has no id. These are its forms, of which the last is ITK-SNAP's:
+/// `id name`, `id name r g b a`, `id r g b name` and `id r g b a 1 1 "name"`.
 std::optional<NamedLabel> label_by_shape(std::string_view line) {
   const size_t end_of_id = std::min(line.find_first_of(" \t,;"), line.size());
   const std::string_view rest = trimmed(line.substr(end_of_id));
@@ -114,10 +116,10 @@ class NameTable {
  public:
   explicit NameTable(std::string_view text) : text_(text), lines_(split(text, '\n')) {}
 
-  std::vector<NamedLabel> labels() const {
+  LabelNames read() const {
     for (size_t line = 0; line < lines_.size(); ++line) {
       if (const std::optional<char> separator = separator_of_header(line)) return by_header(line, *separator);
-      if (is_row(line) && at_line(line, [&] { return label_by_shape(lines_[line]); })) return by_shape(line);
+      if (is_row(line) && at_line(line, [&] { return label_by_shape(lines_[line]); })) return {by_shape(line)};
     }
     return {};
   }
@@ -166,14 +168,15 @@ class NameTable {
     for (const char separator : is_row(line) ? std::string_view("\t,; ") : std::string_view(",;")) {
       const Cells cells = cells_at(line, separator), next = cells_at(next_row(line), separator);
       if (std::ranges::any_of(cells, is_number) || !LabelColumns::is_header(cells)) continue;
-      if ((is_row(line) && (separator != ' ' || lines_[line].starts_with('"'))) ||
+      const bool has_row_names = next.size() == cells.size() + 1 && is_number(next[0]) && is_number(next[1]);
+      if ((is_row(line) && (separator != ' ' || has_row_names || lines_[line].starts_with('"'))) ||
           (cells.size() == next.size() && std::ranges::any_of(next, is_number)))
         return separator;
     }
     return std::nullopt;
   }
 
-  std::vector<NamedLabel> by_header(size_t header, char separator) const {
+  LabelNames by_header(size_t header, char separator) const {
     std::vector<Cells> rows;
     std::vector<size_t> starts;
     for (size_t line = next_row(header); line < lines_.size(); line = next_row(line)) {
@@ -187,17 +190,34 @@ class NameTable {
         row.append("\n").append(lines_[line]);
       }
     }
-    const LabelColumns columns = LabelColumns::of(cells_at(header, separator), rows);
-    std::vector<NamedLabel> labels(rows.size());
+    LabelNames names;
+    const LabelColumns columns = LabelColumns::of(cells_at(header, separator), rows, names.notes);
+    std::vector<std::string> unread;
     for (size_t i = 0; i < rows.size(); ++i)
-      labels[i] = label_at(starts[i], [&] { return label_by_header(rows[i], columns); });
-    return labels;
+      names.labels.push_back(label_at(starts[i], [&] { return label_by_header(rows[i], columns, unread); }));
+    if (!unread.empty())
+      names.notes.push_back(
+          fmt::format("Of the table's colours, {} cannot be read; write each like #ff8000.", listed(unread)));
+    return names;
+  }
+
+  /// Some of FreeSurfer's tables end each line with one more number.
+  bool has_tissue_types(size_t first) const {
+    for (size_t line = first; line < lines_.size(); line = next_row(line)) {
+      const Cells cells = cells_at(line, ' ');
+      if (cells.size() != 7 || is_number(cells[1]) || std::ranges::count_if(cells, is_number) != 6) return false;
+    }
+    return true;
   }
 
   std::vector<NamedLabel> by_shape(size_t first) const {
     std::vector<NamedLabel> labels;
-    for (size_t line = first; line < lines_.size(); line = next_row(line))
-      labels.push_back(label_at(line, [&] { return label_by_shape(lines_[line]); }));
+    const bool drops_last = has_tissue_types(first);
+    for (size_t line = first; line < lines_.size(); line = next_row(line)) {
+      const std::string_view text =
+          lines_[line].substr(0, drops_last ? lines_[line].find_last_of(" \t") : std::string_view::npos);
+      labels.push_back(label_at(line, [&] { return label_by_shape(text); }));
+    }
     // Under headings that are not known, a name of several cells is really several columns.
     for (const char separator : {'\t', ',', ';'}) {
       const Cells cells = cells_at(first, separator);
@@ -228,15 +248,17 @@ void scale_fractions(std::vector<NamedLabel>& labels) {
   }
 }
 
-std::vector<NamedLabel> labels_in(std::string text) {
+LabelNames labels_in(std::string text) {
   constexpr const char* kRemedy =
       "give a colour table of 3D Slicer, FreeSurfer or ITK-SNAP, or a CSV with columns for id and name";
   if (contains(text, std::string_view("\0", 1))) fail("it is not UTF-8 text; {}", kRemedy);
   if (!contains(text, "\n")) std::ranges::replace(text, '\r', '\n');
-  std::vector<NamedLabel> labels = NameTable(without_bom(text)).labels();
-  if (labels.empty()) fail("it names no label; {}", kRemedy);
-  scale_fractions(labels);
-  return labels;
+  LabelNames names = NameTable(without_bom(text)).read();
+  if (names.labels.empty()) fail("it names no label; {}", kRemedy);
+  scale_fractions(names.labels);
+  if (std::ranges::any_of(names.labels, [](const NamedLabel& label) { return contains(label.name, "\uFFFD"); }))
+    names.notes.emplace_back("Some letters in the table's names are lost; save it as UTF-8.");
+  return names;
 }
 
 }  // namespace
@@ -249,16 +271,16 @@ std::optional<LabelId> to_label_id(std::string_view word) {
   return word.starts_with('-') ? whole(int64_t{}) : whole(uint64_t{});
 }
 
-std::vector<NamedLabel> read_label_names(const std::string& path) {
+LabelNames read_label_names(const std::string& path) {
   constexpr size_t kMostBytes = 64 << 20;
-  std::vector<NamedLabel> labels;
+  LabelNames names;
   io::with_file_name(path, [&] {
     const io::BytesPointer bytes = io::open_file(path);
     if (bytes->capacity() > kMostBytes)
       fail("it is over {}, which no table of names is; check the name", describe_bytes(kMostBytes));
-    labels = labels_in(bytes->read_text(0, bytes->capacity()));
+    names = labels_in(bytes->read_text(0, bytes->capacity()));
   });
-  return labels;
+  return names;
 }
 
 }  // namespace inkvis

@@ -33,7 +33,13 @@ struct Channel {
   std::optional<Float3> colour;
 };
 
+struct LabelNames {
+  std::vector<NamedLabel> labels;
+  /// Sentences on what was assumed or passed over.
+  std::vector<std::string> notes;
+};
+
 /// Reads a colour table of 3D Slicer, FreeSurfer or ITK-SNAP, or a CSV or TSV with a header. Throws Error.
-std::vector<NamedLabel> read_label_names(const std::string& path);
+LabelNames read_label_names(const std::string& path);
 
 }  // namespace inkvis

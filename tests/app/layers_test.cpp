@@ -2,6 +2,7 @@
 #include "scene/layers.hpp"
 
 #include "app/with_files.hpp"
+#include "scene/label_looks.hpp"
 #include "scene/scene_file.hpp"
 #include "session/label_rows.hpp"
 
@@ -129,6 +130,22 @@ TEST_P(Layers, OfferLabelsAndHideOneWithoutExtractingAgain) {
 }
 
 INKVIS_ON_EACH_BACKEND(Layers);
+
+TEST(LabelLooks, KeepWhatIsShownAtOtherTimeSteps) {
+  const LabelTable now({{2}, {3}, {4}}), later({{1}, {2}, {9}});
+  using Shown = std::vector<uint8_t>;
+  Look look;
+  look.hidden_labels = "1";
+  set_shown_labels(look, now, {0, 0, 0, 1}, OtherLabels::unchanged);
+  EXPECT_EQ(LabelLooks(now, look).shown, (Shown{0, 0, 0, 1}));
+  EXPECT_EQ(LabelLooks(later, look).shown, (Shown{0, 0, 0, 1}));
+  set_shown_labels(look, now, {0, 1, 1, 0}, OtherLabels::hidden);
+  EXPECT_EQ(LabelLooks(later, look).shown, (Shown{0, 0, 1, 0}));
+  set_shown_labels(look, later, {0, 0, 0, 0}, OtherLabels::unchanged);
+  EXPECT_EQ(LabelLooks(now, look).shown, (Shown{0, 0, 1, 0}));
+  set_shown_labels(look, now, {0, 0, 0, 0}, OtherLabels::unchanged);
+  EXPECT_EQ(LabelLooks(later, look).shown, (Shown{0, 0, 0, 0}));
+}
 
 TEST(LabelRows, AreSearchedByNameOrIdAndSortedByAnyColumn) {
   const LabelId big = LabelId{1} << 60;

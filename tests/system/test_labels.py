@@ -159,6 +159,11 @@ def test_a_nifti_header_names_labels_and_extract_without_labels_still_gives_a_su
         "index\tlabel\tclass\tcolor\n1\twhite_matter\t4\t#ff0000\n2\tCA1\t4\t#0000ff\n",
         "1,255,0,0,white_matter\n2,0,0,255,CA1\n",
         "color,id,name\n#ff0000,1,white_matter\n# a comment\n#0000ff,2,CA1\n",
+        "id,class_name,name,color\n1,x,white_matter,#ff0000\n2,x,CA1,#0000ff\n",
+        "id,structure,label,color\n1,x,white_matter,#ff0000\n2,x,CA1,#0000ff\n",
+        "ROI Label,ROI Name,R,A,S,color\n1,white_matter,-33,4,5,#ff0000\n2,CA1,8,9,1,#0000ff\n1e+05,far,0,0,0,\n",
+        "id name r g b\n7 1 white_matter 255 0 0\n8 2 CA1 0 0 255\n",
+        "1 white_matter 255 0 0 0 3\n2 CA1 0 0 255 0 1\n",
         "No. Label Name R G B A\n1 white_matter 255 0 0 0\n2 CA1 0 0 255 0\n",
     ],
 )
@@ -174,7 +179,7 @@ def test_tables_give_names_and_colours(table):
     [
         ("index,label,name\n0,1,a\n1,2,b\n", "'index' and 'label' could each hold"),
         ("Zeile,Wert,Bezeichnung\n0,1,a\n1,2,b\n", "does not say which columns"),
-        ("id,name,colour\n1,a,reddish\n", "in line 2, 'reddish' is not a colour"),
+        ("index,region,name\n0,1,a\n1,2,b\n", "'index' and 'region' could each hold"),
         ('id,name\n1,"a\n2,b\n', "in line 2, a quotation mark"),
     ],
 )
@@ -183,6 +188,21 @@ def test_a_table_that_is_unclear_is_refused(table, cause):
     Path("names.csv").write_text(table)
     said = run("extract", "map.npy", "--labels", "all", "--label-names", "names.csv", status=1).stderr
     assert "names.csv" in said and cause in said
+
+
+@pytest.mark.parametrize(
+    "table, note",
+    [
+        (b"id,name,colour\n1,a,reddish\n", "'reddish' cannot be read"),
+        (b"value,id,name\n2,1,a\n", "column 'id' is taken"),
+        (b"id,name\n1,a\n2,Gro\xdfhirn\n", "save it as UTF-8"),
+    ],
+)
+def test_what_is_doubtful_in_a_table_gets_a_note(table, note):
+    np.save("map.npy", grains(2))
+    Path("names.csv").write_bytes(table)
+    done = run("extract", "map.npy", "--labels", "all", "--label-names", "names.csv", "--json")
+    assert note in done.stderr and json.loads(done.stdout)["labels"][0]["name"] == "a"
 
 
 def test_names_with_commas_can_be_listed_and_unknown_ones_get_a_note():
