@@ -137,18 +137,20 @@ void run_cpu_labels(const Context& context) {
 
   const std::unique_ptr<Device> device = make_cpu_device();
   report.section("The same walls among more and more labels (ms), on " + device->info().name);
-  std::optional<LabelTimes> fewest;
-  for (const int period : {5, 14, 47}) {
-    const LabelRun run(*device, same_walls(period));
-    WallExtractor extractor(*device);
-    Walls walls(device->memory());
-    const auto time = [&](int steps) {
-      return best_of(kLabelRepeats, [&] { return run.extract(extractor, walls, steps); });
-    };
-    const LabelTimes times{time(0), time(kLabelSmoothing)};
-    if (!fewest) fewest = times;
-    report.row({{"labels", uint64_t{run.highest}}, {"plain", times.plain}, {"smoothed", times.smooth}});
-    compare_with_fewest(times, *fewest, "many labels/few labels on the CPU", report);
+  const LabelRun runs[] = {{*device, same_walls(5)}, {*device, same_walls(14)}, {*device, same_walls(47)}};
+  std::vector<LabelTimes> best(std::size(runs), {INFINITY, INFINITY});
+  WallExtractor extractor(*device);
+  Walls walls(device->memory());
+  // The maps take turns, since a shared host's speed drifts by more than they differ.
+  for (int repeat = 0; repeat < 2 * kLabelRepeats; ++repeat) {
+    for (size_t i = 0; i < best.size(); ++i) {
+      best[i] = {std::min(best[i].plain, runs[i].extract(extractor, walls, 0)),
+                 std::min(best[i].smooth, runs[i].extract(extractor, walls, kLabelSmoothing))};
+    }
+  }
+  for (size_t i = 0; i < best.size(); ++i) {
+    report.row({{"labels", uint64_t{runs[i].highest}}, {"plain", best[i].plain}, {"smoothed", best[i].smooth}});
+    compare_with_fewest(best[i], best[0], "many labels/few labels on the CPU", report);
   }
 }
 
