@@ -178,7 +178,9 @@ void build_scene(Invocation& invocation, const std::vector<LayerWords>& layers, 
     is_file.resize(scene.layers.size(), !is_scene);
     invocation.given_to.resize(scene.layers.size());
     const std::set<std::string>& given = invocation.given_to[number] = apply_words(words, scene, number, spell);
-    if (is_scene && scene.layers[number].frame != WorldFrame{}) scene.layers[number].given_anew = given;
+    if (is_scene) scene.layers[number].given_anew = given;
+    if (is_scene && number == 0 && has_any(given, {"space", "unit"}))
+      scene.first().wishes.stored_as = {own.first().input.space, own.first().input.unit};
     const bool may_follow = subcommand.empty() || (subcommand == "render" && number > 0);
     scene.layers[number].wishes.follows_header = may_follow && !is_scene && !settles_kind(scene.layers[number], given);
   }

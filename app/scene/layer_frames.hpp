@@ -14,6 +14,12 @@ using FileGeometries = std::function<const Geometry*(size_t layer)>;
 /// without a geometry still sets the frame that it last had.
 void share_frame(Scene& scene, const FileGeometries& in_file);
 
+/// For a scene that is being opened, before `share_frame`: converts the view, if the first layer's frame is not what it
+/// was. A scene without frames had the one that the settings `stored_as` gave it.
+void carry_view_to_frame(Scene& scene, const std::optional<WorldFrame>& stored_as, const Geometry& in_file);
+/// Keeps a view's positions and lengths with the same samples, when those get another spacing, unit or space.
+void carry_view(View& view, const Geometry& before, const Geometry& now, const std::set<std::string>& but_for = {});
+
 /// Whether it has a setting that another frame would change.
 bool depends_on_frame(const Layer& layer);
 

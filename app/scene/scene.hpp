@@ -101,6 +101,8 @@ struct Wishes {
   /// How many places down the list the layers are that colour it and give it means. Unlike names and numbers, these
   /// hold while scenes are joined and files become channels.
   std::optional<ptrdiff_t> colour_from, mean_from;
+  /// For a scene's first layer, if its space or unit has been set anew: those two settings as they were stored.
+  std::optional<WorldFrame> stored_as;
   bool operator==(const Wishes&) const = default;
 };
 

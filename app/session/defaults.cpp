@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "scene/layer_frames.hpp"
 #include "session/first_look.hpp"
 #include "session/requests.hpp"
 
@@ -26,18 +27,6 @@ Double3 nearest_sample(const VolumeInfo& info, Double3 world) {
   Double3 index = info.geometry.to_index(world);
   for (int axis = 0; axis < 3; ++axis) index[axis] = std::floor(index[axis] + 0.501);
   return info.geometry.to_world(index);
-}
-
-/// Keeps measurements, saved views and the slab with the same samples, when those get another spacing, unit or space.
-void carry_marks(View& view, const Geometry& before, const Geometry& now) {
-  const auto carry = [&](Double3& world) { world = now.to_world(before.to_index(world)); };
-  const double scale = std::cbrt(std::abs(now.axes.determinant() / before.axes.determinant()));
-  for (Measure& measure : view.measures) std::ranges::for_each(measure.points, carry);
-  for (SavedView& saved : view.views) {
-    if (saved.camera.focus) carry(*saved.camera.focus);
-    saved.camera.radius *= scale;
-  }
-  view.slice.slab *= scale;
 }
 
 }  // namespace
@@ -81,13 +70,13 @@ void forget_choices(Scene& scene, size_t number, const Volume& before, const Vol
   const bool is_resampled = load.resolution != old.resolution || load.resample != old.resample;
   if (number == 0 && ((new_grid && !is_resampled) || new_frame)) {
     View& view = scene.view;
-    view.camera = {.orthographic = view.camera.orthographic, .roll = view.camera.roll, .fit = Camera::Fit::object};
-    view.clip_point = view.crosshair = view.slice.focus = std::nullopt;
     if (load.series != old.series) {
       view.measures.clear();
     } else if (!new_size) {
-      carry_marks(view, before.full_info().geometry, now.full_info().geometry);
+      carry_view(view, before.full_info().geometry, now.full_info().geometry);
     }
+    view.camera = {.orthographic = view.camera.orthographic, .roll = view.camera.roll, .fit = Camera::Fit::object};
+    if (new_grid) view.clip_point = view.crosshair = view.slice.focus = std::nullopt;
   }
   if (load.array != old.array || load.component != old.component || load.series != old.series ||
       now.input.derive != before.input.derive) {

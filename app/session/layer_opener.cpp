@@ -8,7 +8,6 @@
 #include "scene/value_text.hpp"
 #include "session/layer_fit.hpp"
 #include "volume/io/failures.hpp"
-#include "volume/placement.hpp"
 
 namespace inkvis {
 namespace {
@@ -100,7 +99,9 @@ LayerOpener::LayerOpener(const Scene& wanted, const Contents& held, Progress& pr
   if (scene.layers.size() > kMaxLayers)
     throw Error(fmt::format("{}: that makes {} layers, and the limit is {}; choose fewer channels or files",
                             scene.layers.back().input.file, scene.layers.size(), kMaxLayers));
-  for (size_t i = held.size(); i < scene.layers.size(); ++i) borrow_spacing(i);
+  for (size_t i = 0; i < scene.layers.size(); ++i) fit_to_image(i, held.size());
+  if (const std::optional<VolumeInfo>& header = entries_[0].header; header && held.empty())
+    carry_view_to_frame(scene, wanted.first().wishes.stored_as, header->geometry);
   link_layers(scene, [&](size_t i) { return entries_[i].header ? &entries_[i].header.value().geometry : nullptr; });
 }
 
@@ -132,35 +133,63 @@ void LayerOpener::open(const Layer& layer, bool needs_header, const NamedSources
   for (auto& [own, entry] : made) {
     if (layer.wishes.stands_out && !own.has_labels() && !own.surfaces[0].colour)
       own.surfaces[0].colour = usual_surface_colour(scene.layers.size());
+    // Two files may well have channels of the same names.
+    if (own.name != layer.name && std::ranges::count(scene.layers, own.name, &Layer::name) > 0)
+      own.name = short_name(own.input.file) + " " + own.name;
     add(own, std::move(entry));
   }
 }
 
-void LayerOpener::borrow_spacing(size_t layer) {
-  const auto whole_header = [&](Input input, const SharedSource& source) {
-    input.load.crop.reset();
-    input.load.bin = 1;
-    return read_header({input, source}, progress_);
-  };
+VolumeInfo LayerOpener::whole_header(Input input, const SharedSource& source) const {
+  input.load.crop.reset();
+  input.load.bin = 1;
+  return read_header({input, source}, progress_);
+}
+
+std::optional<VolumeInfo> LayerOpener::header_of_size(size_t layer, Extent extent) const {
+  Input input = scene.layers[layer].input;
+  const VolumeInfo header = whole_header(input, entries_[layer].source);
+  if (header.extent == extent) return header;
+  const auto level = std::ranges::find(header.resolutions, extent, &Resolution::extent);
+  if (level == header.resolutions.end()) return std::nullopt;
+  input.load.resolution = static_cast<int>(level - header.resolutions.begin());
+  return whole_header(input, open_input(input, progress_).source);
+}
+
+void LayerOpener::fit_to_image(size_t layer, size_t first_new) {
   Entry& entry = entries_[layer];
+  const Input own = scene.layers[layer].input;
   if (!entry.header || !entry.header->lacks_spacing || entries_.size() == 1) return;
-  const VolumeInfo own = whole_header(scene.layers[layer].input, entry.source);
-  for (size_t i = 0; i < entries_.size(); ++i) {
-    const Input& lender = scene.layers[i].input;
-    if (!entries_[i].header || lender.file == scene.layers[layer].input.file) continue;
-    const VolumeInfo other = whole_header(lender, entries_[i].source);
-    if (!lacks_spacing_of(own, other)) continue;
-    Input input = scene.layers[layer].input;
-    input.load.spacing = other.geometry.spacing();
-    const Opened again = open_input(input, progress_);
-    if (!have_same_grid(whole_header(input, again.source), other)) continue;
-    // A unit that is only said of the first layer reaches this one anyway.
-    const std::string& unit = other.geometry.unit.empty() && i > 0 ? lender.unit : other.geometry.unit;
-    if (own.geometry.unit.empty() && input.unit.empty() && io::metres_in(unit)) input.unit = unit;
-    scene.layers[layer].input = input;
+  const VolumeInfo whole = whole_header(own, entry.source);
+  std::vector<size_t> others(entries_.size());
+  std::iota(others.begin(), others.end(), 0);
+  std::ranges::stable_partition(others, [&](size_t i) { return i == mean_source_of(scene, layer); });
+  for (const size_t i : others) {
+    const Input& other = scene.layers[i].input;
+    const std::optional<VolumeInfo>& header = entries_[i].header;
+    const bool is_same_array =
+        other.file == own.file && other.load.array == own.load.array && other.load.series == own.load.series;
+    if (!header || is_same_array) continue;
+    const std::optional<VolumeInfo> image = header_of_size(i, whole.extent);
+    if (!image || (image->lacks_spacing && image->geometry.spacing() == Double3{1, 1, 1})) continue;
+    // The user has seen these two together, and may have placed them.
+    if (std::max(layer, i) < first_new) return;
+    const auto describe = [&](const Input& input) { return whole_header(input, open_input(input, progress_).source); };
+    const std::optional<Layer> fitted = fitted_to(scene.layers[layer], whole, other, *image, i == 0, describe);
+    const std::string name = quote(name_of(scene.layers[i]));
+    if (!fitted) {
+      entry.note = fmt::format(
+          "It has as many samples as {}, but does not lie on that, since its file lacks the geometry; save it with "
+          "that one's.",
+          name);
+      return;
+    }
+    scene.layers[layer] = *fitted;
+    if (fitted->input.load == own.load) return;
+    const Opened again = open_input(fitted->input, progress_);
     entry = {again.source, read_header(again, progress_), nullptr,
-             fmt::format("Its file gives no spacing, so it takes that of {}, which has as many samples.",
-                         quote(name_of(scene.layers[i])))};
+             fmt::format("Its file gives no spacing, so it takes that of {}, which has as many samples{}.", name,
+                         fitted->input.move != own.move ? ", and is moved onto that" : "")};
     return;
   }
 }
@@ -193,17 +222,17 @@ void LayerOpener::load_visible(Device& device) {
   }
 }
 
-std::vector<std::string> LayerOpener::notes(bool of_fit) const {
+std::vector<std::string> LayerOpener::notes(bool of_overlap) const {
   std::vector<VolumeInfo> placed(entries_.size());
   std::vector<const VolumeInfo*> known(entries_.size());
-  for (size_t i = 0; i < entries_.size() && of_fit; ++i) {
+  for (size_t i = 0; i < entries_.size() && of_overlap; ++i) {
     const std::optional<VolumeInfo>& header = entries_[i].header;
     if (header) apply_placement(placed[i] = *header, scene.layers[i].input);
     known[i] = header ? &placed[i] : nullptr;
   }
   std::vector<std::string> all;
   for (size_t i = 0; i < entries_.size(); ++i) {
-    for (const std::string& note : {entries_[i].note, fit_note(known, i)}) {
+    for (const std::string& note : {entries_[i].note, overlap_note(known, i)}) {
       if (!note.empty()) all.push_back(name_of(scene.layers[i]) + ": " + note);
     }
   }

@@ -18,7 +18,8 @@ class LayerOpener {
   /// layers.
   LayerOpener(const Scene& wanted, const Contents& held, Progress& progress, const NamedSources& arrays = {});
 
-  /// Without wishes. A layer of channels has become several.
+  /// Without wishes. A layer of channels has become several, and a mask, even a held one, may have been put on its
+  /// image.
   Scene scene;
 
   Opened opened(size_t layer) const;
@@ -28,8 +29,9 @@ class LayerOpener {
   void load_visible(Device& device);
   /// With those that are held, and those that have been loaded.
   const Contents& contents() const { return contents_; }
-  /// What was assumed in placing the layers, and if `of_fit`, what `fit_note` says. Each begins with a layer's name.
-  std::vector<std::string> notes(bool of_fit = true) const;
+  /// What was assumed in placing the layers, and if `of_overlap`, what `overlap_note` says. Each begins with a layer's
+  /// name.
+  std::vector<std::string> notes(bool of_overlap = true) const;
 
  private:
   struct Entry {
@@ -42,8 +44,11 @@ class LayerOpener {
 
   void open(const Layer& layer, bool needs_header, const NamedSources& arrays);
   void add(const Layer& layer, Entry entry, LayerContents contents = {});
-  /// From a layer of the same size, if it lacks one, and would then lie on that.
-  void borrow_spacing(size_t layer);
+  /// Without cropping or binning. The second may be of another level of a store.
+  VolumeInfo whole_header(Input input, const SharedSource& source) const;
+  std::optional<VolumeInfo> header_of_size(size_t layer, Extent extent) const;
+  /// Puts a layer whose file gives no spacing on one of its own size, if there is one: by choice, that of its means.
+  void fit_to_image(size_t layer, size_t first_new);
 
   Progress& progress_;
   std::vector<Entry> entries_;

@@ -206,6 +206,13 @@ void Session::update_adding() {
   adding_.forget();
   const size_t first = scene.layers.size();
   if (first + look.scene.layers.size() - layers_before_adding_ > kMaxLayers) return;
+  for (const Layer& fitted : std::span(look.scene.layers).first(layers_before_adding_)) {
+    // A mask may have been put on a new image.
+    const auto held = std::ranges::find(scene.layers, fitted.id, &Layer::id);
+    if (held == scene.layers.end() || held->input.load.spacing || !fitted.input.load.spacing) continue;
+    held->input = fitted.input;
+    held->frame = fitted.frame;
+  }
   take_layers(look, layers_before_adding_);
   select(first);
 }

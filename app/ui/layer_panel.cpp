@@ -127,7 +127,7 @@ void layer_list(Workspace& workspace) {
 
   std::vector<const VolumeInfo*> placed;
   for (const LayerContents& own : session.contents()) placed.push_back(own.volume ? &own.volume->info : nullptr);
-  if (const std::string apart = fit_note(placed, session.current()); !apart.empty()) caption(apart, kWarning);
+  if (const std::string apart = overlap_note(placed, session.current()); !apart.empty()) caption(apart, kWarning);
 }
 
 void layer_section(Workspace& workspace) {

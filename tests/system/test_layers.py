@@ -273,4 +273,43 @@ def test_a_mask_that_no_spacing_would_put_on_its_image_gets_a_note():
     write_nifti("image.nii", RAMP, spacing=(-2, 2, 2), origin=(20, 0, 0))
     np.save("mask.npy", BALL > 0)
     said = run("extract", "image.nii", "--layer", "mask.npy", "--labels", "all").stderr
-    assert "does not lie on that one" in said and "takes that of" not in said
+    assert "does not lie on that" in said and "takes that of" not in said
+
+
+MASK = np.pad(np.ones((4, 4, 4), np.uint8), [(2, 14), (4, 12), (10, 6)])
+
+
+@pytest.mark.parametrize(
+    "before, after",
+    [
+        (["a.nii", "--layer", "b.nii", "--layer"], []),
+        (["b.nii", "--layer", "a.nii", "--layer"], ["--mean-of", "a.nii"]),
+        (["a.nii", "--space", "lps", "--unit", "cm", "--layer"], []),
+        (["b.nii", "--space", "lps", "--layer"], []),
+        ([], ["--unit", "um", "--layer", "b.nii"]),
+        ([], ["--layer", "a.nii"]),
+    ],
+)
+def test_a_mask_without_geometry_lies_on_the_layer_of_its_means(before, after):
+    write_nifti("a.nii", RAMP, origin=(-6, -5, 4))
+    write_nifti("b.nii", RAMP, spacing=(0.5, 0.5, 3), origin=(1, 2, 3))
+    np.save("mask.npy", MASK)
+    mean = mean_of_ball(*before, "mask.npy", "--labels", "all", *after, "--save-scene", "s.json")
+    assert mean == mean_of_ball("s.json") == pytest.approx(RAMP[MASK > 0].mean())
+
+
+@pytest.mark.parametrize("frame", [["--unit", "cm"], ["--space", "lps"]])
+def test_a_scene_looks_the_same_in_another_space_or_unit(frame):
+    write_nifti("ball.nii", BALL, origin=(30, 40, 50))
+    clipped = ["--clip", "--clip-normal", "1,1,0", "--clip-point", "37,49,60", "--save-scene", "s.json"]
+    drawn = picture("ball.nii", "--iso", 0, *clipped)
+    assert np.abs(picture("s.json", *frame) - drawn).mean() < 0.2 and drawn.std(axis=(0, 1)).max() > 10
+
+
+def test_channels_of_two_files_have_different_names():
+    for name, value in [("a.ome.tif", 1), ("b.ome.tif", 2)]:
+        write_ome_tiff(name, DAPI=(0, BALL * 0), actin=(0, BALL * 0 + value))
+    np.save("seg.npy", BALL > 0)
+    layers = ["a.ome.tif", "--channels", "all", "--layer", "b.ome.tif", "--channels", "all", "--layer", "seg.npy"]
+    for name, mean in [("actin", 1), ("b.ome.tif actin", 2)]:
+        assert mean_of_ball(*layers, "--labels", "all", "--mean-of", name) == mean

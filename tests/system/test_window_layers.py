@@ -70,6 +70,19 @@ def test_the_table_of_an_overview_says_so(open_window):
     assert wait_for(lambda: window.says("These figures are estimates from an overview"))
 
 
+def test_a_mask_is_put_on_an_image_that_is_added_later(open_window):
+    np.save("mask.npy", HALVES)
+    write_nifti("image.nii", 10 * HALVES, spacing=(0.5, 0.5, 2), origin=(7, 8, 9))
+    window = open_window("mask.npy", "--labels", "all")
+    window.answer("ctrl+l", "image.nii")
+    wait_for(lambda: window.says("takes that of 'image.nii'"))
+    window.click("mask.npy")
+    window.answer("ctrl+t", "table.csv")
+    wait_for(Path("table.csv").exists)
+    rows = list(csv.DictReader(Path("table.csv").read_text().splitlines()))
+    assert [(row["mean"], row["unit"]) for row in rows] == [("10", "mm"), ("20", "mm")]
+
+
 def test_a_click_on_a_wall_at_the_border_leaves_the_slices_in_the_map(open_window):
     write_nifti("full.nii", np.ones((8, 8, 8), np.uint8))
     window = open_window("full.nii", "--labels", "all", "--slices", "--view", "top")

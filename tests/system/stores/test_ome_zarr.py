@@ -212,3 +212,13 @@ def test_the_window_brings_in_finer_slices(open_window):
     in_ball = np.all(finest == np.median(finest[finest.min(axis=2) > 150], axis=0), axis=2)
     assert in_ball.sum() > 1000
     wait_for(lambda: np.mean(window.screen()[:, 1000:][in_ball] == finest[in_ball]) > 0.9)
+
+
+def test_a_mask_without_spacing_takes_that_of_the_level_of_its_size():
+    write_pyramid("a.zarr", 64, 2, 8)
+    for level in (0, 1):
+        np.save("mask.npy", np.ones((64 >> level,) * 3, np.uint8))
+        spacing = placement("a.zarr", "--resolution", level)[1]
+        for shown in (0, 1):
+            found = report("extract", "a.zarr", "--resolution", shown, "--layer", "mask.npy", "--labels", "all")
+            assert found["voxel_size"] == pytest.approx(spacing)
