@@ -179,6 +179,12 @@ void build_scene(Invocation& invocation, const std::vector<LayerWords>& layers, 
     invocation.given_to.resize(scene.layers.size());
     const std::set<std::string>& given = invocation.given_to[number] = apply_words(words, scene, number, spell);
     if (is_scene) scene.layers[number].given_anew = given;
+    for (const std::string& name : given) {
+      // The view goes with the first layer, wherever its options stand.
+      const Setting* setting = find_setting(name);
+      if (!is_file[0] && setting != nullptr && setting->scope == Setting::Scope::view)
+        scene.first().given_anew.insert(name);
+    }
     if (is_scene && number == 0 && has_any(given, {"space", "unit"}))
       scene.first().wishes.stored_as = {own.first().input.space, own.first().input.unit};
     const bool may_follow = subcommand.empty() || (subcommand == "render" && number > 0);

@@ -156,7 +156,7 @@ std::optional<VolumeInfo> LayerOpener::header_of_size(size_t layer, Extent exten
   return whole_header(input, open_input(input, progress_).source);
 }
 
-void LayerOpener::fit_to_image(size_t layer, size_t first_new) {
+void LayerOpener::fit_to_image(size_t layer, size_t first_new) try {
   Entry& entry = entries_[layer];
   const Input own = scene.layers[layer].input;
   if (!entry.header || !entry.header->lacks_spacing || entries_.size() == 1) return;
@@ -184,14 +184,21 @@ void LayerOpener::fit_to_image(size_t layer, size_t first_new) {
           name);
       return;
     }
+    if (fitted->input.load != own.load) {
+      const Opened again = open_input(fitted->input, progress_);
+      entry = {again.source, read_header(again, progress_), nullptr,
+               fmt::format("Its file gives no spacing, so it takes that of {}, which has as many samples{}.", name,
+                           fitted->input.move != own.move ? ", and is moved onto that" : "")};
+    }
     scene.layers[layer] = *fitted;
-    if (fitted->input.load == own.load) return;
-    const Opened again = open_input(fitted->input, progress_);
-    entry = {again.source, read_header(again, progress_), nullptr,
-             fmt::format("Its file gives no spacing, so it takes that of {}, which has as many samples{}.", name,
-                         fitted->input.move != own.move ? ", and is moved onto that" : "")};
     return;
   }
+} catch (const Cancelled&) {
+  throw;
+} catch (const Error&) {
+  // A file that cannot be read again must not cost the other layers.
+  entries_[layer].note =
+      "Its file gives no spacing, and none could be taken from the other layers; check where it lies.";
 }
 
 Opened LayerOpener::opened(size_t layer) const {

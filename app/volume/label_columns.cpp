@@ -74,7 +74,8 @@ size_t id_column(const Cells& header, std::span<const Cells> rows, std::vector<s
   if (columns.empty()) fail("none of its columns for ids has whole numbers; head those with 'id'");
   // A region or a value that several labels share is no id.
   const auto is_group = [&](size_t i) {
-    return (is_thing(header[i]) || is_any_number(header[i])) && heading_key(header[i]) != "label" && has_repeats(rows, i);
+    return (is_thing(header[i]) || is_any_number(header[i])) && heading_key(header[i]) != "label" &&
+           has_repeats(rows, i);
   };
   if (!std::ranges::all_of(columns, is_group)) std::erase_if(columns, is_group);
   const auto plain = std::ranges::find(columns, "id", [&](size_t i) { return heading_key(header[i]); });

@@ -306,6 +306,15 @@ def test_a_scene_looks_the_same_in_another_space_or_unit(frame):
     assert np.abs(picture("s.json", *frame) - drawn).mean() < 0.2 and drawn.std(axis=(0, 1)).max() > 10
 
 
+def test_a_position_that_is_given_with_a_new_unit_is_in_that_unit():
+    write_nifti("ball.nii", BALL)
+    picture("ball.nii", "--focus", "10,20,30", "--save-scene", "s.json")
+    picture("s.json", "--unit", "cm", "--layer", "ball.nii", "--crosshair", "1,1,1", "--save-scene", "cm.json")
+    scene = json.loads(Path("cm.json").read_text())
+    assert [float(part) for part in scene["focus"].split(",")] == pytest.approx([1, 2, 3])
+    assert scene["crosshair"] == "1,1,1"
+
+
 def test_channels_of_two_files_have_different_names():
     for name, value in [("a.ome.tif", 1), ("b.ome.tif", 2)]:
         write_ome_tiff(name, DAPI=(0, BALL * 0), actin=(0, BALL * 0 + value))
