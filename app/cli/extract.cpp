@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include "base/usage_error.hpp"
 #include "cli/remedies.hpp"
 #include "cli/terminal.hpp"
 #include "engine/team_surfaces.hpp"

@@ -49,7 +49,7 @@ std::vector<std::string_view> LabelTable::words_in(std::string_view list) const 
     for (size_t last = first + 1, end = std::min(last + most_commas_, pieces.size()); last < end; ++last) {
       if (pieces[last].empty()) continue;
       has_text = has_text || !to_label_id(pieces[last]);
-      const std::string_view longer(word.data(), pieces[last].data() + pieces[last].size());
+      const std::string_view longer(word.begin(), pieces[last].end());
       if (has_text && by_name_.contains(name_key(longer))) word = longer, first = last;
     }
     words.push_back(word);

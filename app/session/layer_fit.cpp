@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "engine/prepare.hpp"
+#include "mesh/world_mesh.hpp"
 #include "volume/placement.hpp"
 
 namespace inkvis {

@@ -148,7 +148,7 @@ VolumeInfo LayerOpener::whole_header(Input input, const SharedSource& source) co
 
 std::optional<VolumeInfo> LayerOpener::header_of_size(size_t layer, Extent extent) const {
   Input input = scene.layers[layer].input;
-  const VolumeInfo header = whole_header(input, entries_[layer].source);
+  VolumeInfo header = whole_header(input, entries_[layer].source);
   if (header.extent == extent) return header;
   const auto level = std::ranges::find(header.resolutions, extent, &Resolution::extent);
   if (level == header.resolutions.end()) return std::nullopt;

@@ -185,7 +185,8 @@ class NameTable {
       // A cell in quotes may have line breaks.
       constexpr size_t kMostLines = 20;
       for (bool is_open = false; rows.emplace_back(fields_of(row, separator, &is_open)), is_open; rows.pop_back()) {
-        if (++line == lines_.size() || line == starts.back() + kMostLines)
+        ++line;
+        if (line == lines_.size() || line == starts.back() + kMostLines)
           fail("in line {}, a quotation mark is never closed; correct or remove that line", starts.back() + 1);
         row.append("\n").append(lines_[line]);
       }
