@@ -146,9 +146,17 @@ VolumeInfo LayerOpener::whole_header(Input input, const SharedSource& source) co
   return read_header({input, source}, progress_);
 }
 
+VolumeInfo LayerOpener::whole_header(size_t layer) const {
+  const Input& input = scene.layers[layer].input;
+  const Entry& entry = entries_[layer];
+  // That of a held volume may be an overview's.
+  if (entry.header && !input.load.crop && input.load.bin == 1 && !contents_[layer].volume) return *entry.header;
+  return whole_header(input, entry.source);
+}
+
 std::optional<VolumeInfo> LayerOpener::header_of_size(size_t layer, Extent extent) const {
   Input input = scene.layers[layer].input;
-  VolumeInfo header = whole_header(input, entries_[layer].source);
+  VolumeInfo header = whole_header(layer);
   if (header.extent == extent) return header;
   const auto level = std::ranges::find(header.resolutions, extent, &Resolution::extent);
   if (level == header.resolutions.end()) return std::nullopt;
@@ -160,7 +168,7 @@ void LayerOpener::fit_to_image(size_t layer, size_t first_new) try {
   Entry& entry = entries_[layer];
   const Input own = scene.layers[layer].input;
   if (!entry.header || !entry.header->lacks_spacing || entries_.size() == 1) return;
-  const VolumeInfo whole = whole_header(own, entry.source);
+  const VolumeInfo whole = whole_header(layer);
   std::vector<size_t> others(entries_.size());
   std::iota(others.begin(), others.end(), 0);
   std::ranges::stable_partition(others, [&](size_t i) { return i == mean_source_of(scene, layer); });

@@ -176,20 +176,25 @@ class NameTable {
     return std::nullopt;
   }
 
+  /// A cell in quotes may have line breaks, so this moves `line` on to the row's last.
+  Cells take_row(size_t& line, char separator) const {
+    constexpr size_t kMostLines = 20;
+    const size_t first = line, end = std::min(first + kMostLines, lines_.size());
+    std::string text(text_at(first, separator));
+    for (; line < end; ++line) {
+      if (line > first) text.append("\n").append(lines_[line]);
+      bool is_open = false;
+      if (Cells cells = fields_of(text, separator, &is_open); !is_open) return cells;
+    }
+    fail("in line {}, a quotation mark is never closed; correct or remove that line", first + 1);
+  }
+
   LabelNames by_header(size_t header, char separator) const {
     std::vector<Cells> rows;
     std::vector<size_t> starts;
     for (size_t line = next_row(header); line < lines_.size(); line = next_row(line)) {
       starts.push_back(line);
-      std::string row(text_at(line, separator));
-      // A cell in quotes may have line breaks.
-      constexpr size_t kMostLines = 20;
-      for (bool is_open = false; rows.emplace_back(fields_of(row, separator, &is_open)), is_open; rows.pop_back()) {
-        ++line;
-        if (line == lines_.size() || line == starts.back() + kMostLines)
-          fail("in line {}, a quotation mark is never closed; correct or remove that line", starts.back() + 1);
-        row.append("\n").append(lines_[line]);
-      }
+      rows.push_back(take_row(line, separator));
     }
     LabelNames names;
     const LabelColumns columns = LabelColumns::of(cells_at(header, separator), rows, names.notes);
