@@ -16,6 +16,7 @@ std::string remedy_for(const Shortage& shortage, bool has_limit) {
     remedy += "raise --memory-limit" +
               (knows_how_far ? " by " + describe_bytes(shortage.needed - shortage.available) : "") + ", or ";
   }
+  if (shortage.kind == Kind::labels) return remedy + "try fewer --labels, --crop or --bin";
   return remedy + (shortage.kind == Kind::mesh ? "try another level, --crop or --bin" : "try --crop or --bin");
 }
 

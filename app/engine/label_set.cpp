@@ -6,7 +6,6 @@
 #include "base/text.hpp"
 #include "engine/label_reader.hpp"
 #include "engine/plan.hpp"
-#include "engine/prepare.hpp"
 #include "inkvis/core/stopwatch.hpp"
 #include "inkvis/labels/wall_simplifying.hpp"
 
@@ -169,7 +168,7 @@ class LabelSetBuilder {
 
 LabelSet make_labels(Device& device, const Volume& map, const LabelExtraction& extraction, const Volume* values,
                      Progress& progress) {
-  return naming_file_of(map.input, [&] {
+  return for_labels_of(map.input, [&] {
     return LabelSetBuilder(device, {map.input, extraction, map.info, map.files(), map.labels, map.overview}, values,
                            progress)
         .from_memory(map);
@@ -181,7 +180,7 @@ LabelSet make_labels(Device& device, const Opened& opened, const LabelExtraction
   if (const SharedVolume map = load_if_it_fits(device, opened, progress))
     return make_labels(device, *map, extraction, values, progress);
   const Input& input = opened.input;
-  return naming_file_of(input, [&] {
+  return for_labels_of(input, [&] {
     LabelReader reader(*opened.source, input, region_of(input.load), false, room_for_slabs(device) / 4, progress);
     LabelSet set{input, extraction, reader.info(), opened.source->files(), reader.table()};
     apply_placement(set.info, input);

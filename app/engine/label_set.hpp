@@ -2,6 +2,7 @@
 #pragma once
 
 #include "engine/load.hpp"
+#include "engine/prepare.hpp"
 #include "inkvis/labels/shells.hpp"
 #include "inkvis/labels/voxels.hpp"
 #include "inkvis/mesh/simplifying.hpp"
@@ -48,6 +49,15 @@ struct LabelSet {
   std::vector<std::string> notes;
 };
 using SharedLabelSet = std::shared_ptr<const LabelSet>;
+
+/// As naming_file_of. What finishes and draws meshes does not know that they are labels, which have no level to change.
+template <class Work>
+auto for_labels_of(const Input& input, Work work) try {
+  return naming_file_of(input, work);
+} catch (TooLarge& error) {
+  if (error.shortage().kind == Shortage::Kind::mesh) error.set_kind(Shortage::Kind::labels);
+  throw;
+}
 
 /// `values` may be null, and gives the means otherwise. Work that does not fit on the device moves to the host. The
 /// first takes an overview as it is, and the second streams a map that does not fit. Both throw Error, TooLarge or

@@ -30,6 +30,10 @@ Film LabelRenderer::draw_cut(const Shot& shot) {
 }
 
 void LabelRenderer::draw(const Scene& scene, const LayerContents& contents, const FrameOptions& options) {
+  for_labels_of(scene.first().input, [&] { draw_labels(scene, contents, options); });
+}
+
+void LabelRenderer::draw_labels(const Scene& scene, const LayerContents& contents, const FrameOptions& options) {
   const bool is_new = !contents.labels || update_meshes(scene, contents);
   const Projection last = std::exchange(view_, options.view());
   if (!is_new && options.continues() && !picture_.films.empty() && last.width == view_.width &&
@@ -55,8 +59,10 @@ void LabelRenderer::draw(const Scene& scene, const LayerContents& contents, cons
 bool LabelRenderer::light_meshes(const Scene& scene, const LayerContents& contents, const FrameOptions& options,
                                  double milliseconds) {
   if (!contents.labels) return true;
-  update_meshes(scene, contents);
-  return painter_.store().bake_light({scene, *contents.volume, options, options.view(), true}, milliseconds);
+  return for_labels_of(scene.first().input, [&] {
+    update_meshes(scene, contents);
+    return painter_.store().bake_light({scene, *contents.volume, options, options.view(), true}, milliseconds);
+  });
 }
 
 std::optional<LabelRenderer::Hit> LabelRenderer::hit_at(double across, double up) const {

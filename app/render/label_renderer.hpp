@@ -33,6 +33,7 @@ class LabelRenderer {
  private:
   /// Returns whether the store has changed.
   bool update_meshes(const Scene& scene, const LayerContents& contents);
+  void draw_labels(const Scene& scene, const LayerContents& contents, const FrameOptions& options);
   Film draw_cut(const Shot& shot);
 
   Device& device_;

@@ -16,7 +16,7 @@ constexpr size_t kSortBytesPerTriangle = kTriangleBytes + DepthSorter::kWordsPer
 }  // namespace
 
 TooLarge too_many_triangles(uint64_t triangles, Shortage shortage) {
-  return {"this level gives " + grouped(triangles) + " triangles, more than can be drawn here", shortage};
+  return {"there are " + grouped(triangles) + " triangles, more than can be drawn here", shortage};
 }
 
 MeshStore::MeshStore(Device& device, BufferSet& buffers, uint64_t max_triangles)

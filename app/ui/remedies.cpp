@@ -14,6 +14,7 @@ const char* remedy_for(const Shortage& shortage) {
     case Shortage::Kind::memory: return "; close other programs, or raise Bin under Data";
     case Shortage::Kind::budget: return "; raise Bin under Data, or start inkvis with a higher --memory-limit";
     case Shortage::Kind::mesh: return "; try another level, or a smaller box under Crop";
+    case Shortage::Kind::labels: return "; show fewer labels, or set a smaller box under Crop";
     case Shortage::Kind::other: break;
   }
   return "";

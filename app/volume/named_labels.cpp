@@ -50,21 +50,12 @@ Float3 colour_of(std::string_view red, std::string_view green, std::string_view 
   return {channel(red), channel(green), channel(blue)};
 }
 
-/// Such as #ff8000, ff8000, #f80 or (255, 128, 0). An opacity may follow.
+/// Such as #ff8000 or (255, 128, 0). An opacity may follow.
 std::optional<Float3> colour_in_cell(std::string_view cell) {
   const std::vector<std::string_view> words = words_of(cell.substr(cell.find_first_of("([") + 1), " ,)]");
   if ((words.size() == 3 || words.size() == 4) && std::ranges::all_of(words, is_number))
     return colour_of(words[0], words[1], words[2]);
-  const std::string_view digits = cell.substr(cell.starts_with('#') ? 1 : 0);
-  const bool is_short = digits.size() == 3 && cell.starts_with('#');
-  if ((!is_short && digits.size() != 6 && digits.size() != 8) || !is_hex(digits)) return std::nullopt;
-  Float3 colour;
-  for (size_t i = 0, width = is_short ? 1 : 2; i < 3; ++i) {
-    int value = 0;
-    std::from_chars(digits.data() + i * width, digits.data() + (i + 1) * width, value, 16);
-    colour[static_cast<int>(i)] = static_cast<float>(value) / (is_short ? 15.0F : 255.0F);
-  }
-  return colour;
+  return colour_from_hex(cell);
 }
 
 /// Unset for a row that has no id. A colour that cannot be read is added to `unread`.
@@ -275,6 +266,19 @@ std::optional<LabelId> to_label_id(std::string_view word) {
     return error == std::errc{} && end == word.data() + word.size() ? std::optional<LabelId>(value) : std::nullopt;
   };
   return word.starts_with('-') ? whole(int64_t{}) : whole(uint64_t{});
+}
+
+std::optional<Float3> colour_from_hex(std::string_view text) {
+  const std::string_view digits = text.substr(text.starts_with('#') ? 1 : 0);
+  const bool is_short = digits.size() == 3 && text.starts_with('#');
+  if ((!is_short && digits.size() != 6 && digits.size() != 8) || !is_hex(digits)) return std::nullopt;
+  Float3 colour;
+  for (size_t i = 0, width = is_short ? 1 : 2; i < 3; ++i) {
+    int value = 0;
+    std::from_chars(digits.data() + i * width, digits.data() + (i + 1) * width, value, 16);
+    colour[static_cast<int>(i)] = static_cast<float>(value) / (is_short ? 15.0F : 255.0F);
+  }
+  return colour;
 }
 
 LabelNames read_label_names(const std::string& path) {

@@ -14,6 +14,8 @@ using LabelId = __int128_t;
 
 /// The whole of `word`, in decimal.
 std::optional<LabelId> to_label_id(std::string_view word);
+/// Such as #ff8000, ff8000 or #f80. An opacity may follow six digits.
+std::optional<Float3> colour_from_hex(std::string_view text);
 
 /// Colours are sRGB, from 0 to 1.
 struct NamedLabel {

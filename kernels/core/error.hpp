@@ -35,7 +35,9 @@ struct Shortage {
     /// The device's memory budget is spent.
     budget,
     /// The surface at this level is too large.
-    mesh
+    mesh,
+    /// The surfaces of a map's labels are too large.
+    labels
   };
 
   Kind kind = Kind::other;
@@ -51,6 +53,7 @@ class TooLarge : public Error {
   TooLarge(const std::string& cause, Shortage shortage) : Error(cause), shortage_(shortage) {}
 
   const Shortage& shortage() const { return shortage_; }
+  void set_kind(Shortage::Kind kind) { shortage_.kind = kind; }
 
  private:
   Shortage shortage_;

@@ -104,6 +104,14 @@ def test_a_streamed_map_gives_the_same_files():
     assert Path("whole.ply").read_bytes() == Path("slabs.ply").read_bytes()
 
 
+def test_labels_that_are_too_large_to_draw_name_their_file_and_what_helps():
+    np.save("map.npy", np.random.default_rng(1).integers(1, 41, (32, 32, 32)).astype(np.uint8))
+    command = ["render", "map.npy", "--opacity", 0.5, "--memory-limit", "7M", "--size", "32x32", "-o", "p.png"]
+    said = run(*command, "--labels", "all", status=1).stderr.splitlines()[-1]
+    assert "map.npy: " in said and "fewer --labels" in said and "level" not in said
+    run(*command, "--labels", "1,2")
+
+
 def named(labels):
     return [(label, entry["name"], entry["colour"], entry["voxels"]) for label, entry in labels.items()]
 

@@ -1,7 +1,5 @@
 #include "volume/zarr/ome_image.hpp"
 
-#include <charconv>
-
 #include "volume/chunks/roles.hpp"
 #include "volume/io/paths.hpp"
 #include "volume/placement.hpp"
@@ -153,10 +151,7 @@ std::vector<Channel> channels_of(const Node& image) {
   std::vector<Channel> channels;
   for (const Json& entry : member(member(ome_of(image), "omero"), "channels")) {
     Channel& channel = channels.emplace_back(Channel{printable(text_in(member(entry, "label")))});
-    std::string digits = text_in(member(entry, "color"));
-    std::erase(digits, '#');
-    if (int rgb = 0; digits.size() >= 6 && std::from_chars(digits.data(), &digits[6], rgb, 16).ptr == &digits[6])
-      channel.colour = Int3{rgb >> 16 & 255, rgb >> 8 & 255, rgb & 255}.as<float>() / 255;
+    channel.colour = colour_from_hex(text_in(member(entry, "color")));
   }
   return channels;
 }
