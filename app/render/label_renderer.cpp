@@ -53,7 +53,8 @@ void LabelRenderer::draw_labels(const Scene& scene, const LayerContents& content
   painter_.paint(shot);
   status_ = {.mesh = painter_.store().total(), .mesh_milliseconds = painter_.finish().milliseconds};
   picture_ = painter_.layer_picture();
-  if (is_current && scene.view.clip && scene.view.solid_cut) picture_.films.push_back({draw_cut(shot)});
+  if (is_current && scene.view.clip && scene.view.solid_cut)
+    picture_.films.insert(picture_.films.begin(), {draw_cut(shot)});
 }
 
 bool LabelRenderer::light_meshes(const Scene& scene, const LayerContents& contents, const FrameOptions& options,

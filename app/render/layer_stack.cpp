@@ -77,10 +77,12 @@ Film LayerStack::blend(const Scene& scene, const std::vector<size_t>& drawn, con
   std::vector<BlendedFilm> films = extras_;
   std::vector<BlendedVolume> volumes;
   std::vector<std::pair<const BlendedVolume*, bool>> overlays;
-  for (const size_t i : drawn) {
+  // Of surfaces that coincide, labels are seen, and then the later layer's, as in slices.
+  std::vector<size_t> upward = drawn;
+  std::ranges::stable_partition(upward, [&](size_t i) { return !of_labels_.contains(i); });
+  for (const size_t i : upward) {
     const LayerPicture& picture =
         of_labels_.contains(i) ? of_labels_.at(i).picture() : of_values_.at(i).painter.layer_picture();
-    // Of surfaces that coincide, the later layer's is seen, as it is in slices.
     films.insert(films.begin(), picture.films.begin(), picture.films.end());
     if (!picture.medium) continue;
     if (is_marched_jointly(scene.layers[i])) {
@@ -91,6 +93,7 @@ Film LayerStack::blend(const Scene& scene, const std::vector<size_t>& drawn, con
   }
   RayRequest view{.width = options.width, .height = options.height, .camera = options.view().camera};
   view.sample = options.sample;
+  view.clip = clip_plane(scene.view);
   if (options.piece && is_tracing_)
     std::tie(view.first_row, view.rows) = std::pair(options.piece->first, options.piece->count);
   const FilmRows rows{view.first_row, view.rows};

@@ -21,12 +21,46 @@ struct NoMarcher {
   INKVIS_HD void advance(const Frame& /*frame*/, float /*limit*/, State& /*state*/, Colour& /*sum*/) const {}
 };
 
+/// The clip plane's depth, which is a ratio of two linear functions of the pixel's middle.
+struct PlaneDepth {
+  /// Those of one pixel. Empty without a plane.
+  struct Range {
+    float middle, reach;
+  };
+
+  Float3 above, below{0, 0, 1};
+
+  static PlaneDepth of(const RayRequest& view) {
+    if (!view.clip) return {};
+    const RayCamera& camera = view.camera;
+    const Double3 normal = normalized(view.clip->normal);
+    const double right = dot(normal, camera.right), up = dot(normal, camera.up);
+    const Double3 aside{
+        2 * right * camera.part_size[0] / view.width, 2 * up * camera.part_size[1] / view.height,
+        right * (camera.part_centre[0] - camera.part_size[0]) + up * (camera.part_centre[1] - camera.part_size[1])};
+    const Double3 away{0, 0, dot(normal, view.clip->point - camera.position)}, ahead{0, 0, dot(normal, camera.forward)};
+    if (camera.orthographic) return {(away - aside).as<float>(), ahead.as<float>()};
+    return {away.as<float>(), (ahead + aside).as<float>()};
+  }
+
+  INKVIS_HD Range range_in(Frame::Pixel at) const {
+    const Float3 place{static_cast<float>(at.x) + 0.5F, static_cast<float>(at.y) + 0.5F, 1};
+    const float facing = dot(below, place);
+    // No cut is seen from the side that is kept.
+    if (!(facing < 0)) return {0, -1};
+    const float depth = dot(above, place) / facing;
+    const Float3 slope = (above - below * depth) / facing;
+    return {depth, 0.55F * (std::fabs(slope.x) + std::fabs(slope.y)) + 1e-4F * depth};
+  }
+};
+
 template <class Marcher>
 struct BlendPixel {
   static constexpr int kBlocks = std::is_same_v<Marcher, NoMarcher> ? 12 : 5;
   Frame frame;
   const BlendedFilm* films;
   int film_count;
+  PlaneDepth clip;
   Marcher marcher;
 
   /// The next surface of one film, whose sheets are followed by its opaque surface.
@@ -36,10 +70,12 @@ struct BlendPixel {
     float clear;
     uint8_t passed, sheets;
 
-    INKVIS_HD void read_depth(const Film& film, size_t pixel) {
+    /// Each film has the cut's depth at another point of the pixel. Made equal, they leave it to the films' order.
+    INKVIS_HD void read_depth(const Film& film, size_t pixel, PlaneDepth::Range cut) {
       depth = passed < sheets    ? film.sheets.depths[passed * film.pixels() + pixel]
               : passed == sheets ? film.depths[pixel]
                                  : INFINITY;
+      if (std::fabs(depth - cut.middle) <= cut.reach) depth = cut.middle - cut.reach;
     }
   };
 
@@ -49,15 +85,16 @@ struct BlendPixel {
     if (!frame.shows(at)) return;
     const auto pixel = static_cast<size_t>(frame.place_of(at));
     Cursor cursors[kMostBlendedFilms];
+    const PlaneDepth::Range cut = clip.range_in(at);
     float opaque_depth = INFINITY;
     for (int i = 0; i < film_count; ++i) {
       const Film& film = films[i].film;
       opaque_depth = lesser(opaque_depth, film.depths[pixel]);
       Cursor first{0, 1, 0, film.sheets.counts != nullptr ? film.sheets.counts[pixel] : uint8_t{0}};
-      first.read_depth(film, pixel);
+      first.read_depth(film, pixel, cut);
       cursors[i] = first;
     }
-    frame.film.depths[pixel] = opaque_depth;
+    frame.film.depths[pixel] = std::fabs(opaque_depth - cut.middle) <= cut.reach ? cut.middle : opaque_depth;
     typename Marcher::State state;
     marcher.start(frame, id, state);
     Colour sum;
@@ -75,7 +112,7 @@ struct BlendPixel {
       Colour colour = is_opaque ? film.colours[pixel] : film.sheets.colours[cursor.passed * film.pixels() + pixel];
       // The two loads are under way together.
       ++cursor.passed;
-      cursor.read_depth(film, pixel);
+      cursor.read_depth(film, pixel, cut);
       if (is_opaque && silhouettes.radius > 0) colour.rgb = colour.rgb * silhouettes.light_left(film, at.x, at.y);
       // Its own film has dimmed it already, which leaves what the others take away.
       if (cursor.clear > 1e-4F) sum = sum + colour * quick_divide(1 - sum.alpha, cursor.clear);
@@ -95,7 +132,7 @@ void Blender::blend(const std::vector<BlendedFilm>& films, std::span<const Blend
   frame.film = film;
   const BlendedFilm* resident = films_.hold(films);
   const auto pixels = [&]<class Marcher>(const Marcher& marcher) {
-    return BlendPixel<Marcher>{frame, resident, static_cast<int>(films.size()), marcher};
+    return BlendPixel<Marcher>{frame, resident, static_cast<int>(films.size()), PlaneDepth::of(view), marcher};
   };
 
   JointMarcher<StoredSampler<void, false>, kMostBlendedVolumes> marcher{};

@@ -33,7 +33,8 @@ class Blender {
   explicit Blender(Device& device) : device_(device) {}
 
   /// Writes the rows of `view` in `film`, with the depths of the nearest opaque surfaces. Only the size, the camera,
-  /// the rows and the sample of `view` matter. On a GPU it only enqueues that.
+  /// the clip plane, the rows and the sample of `view` matter. Of surfaces that coincide, as cuts do, the earlier
+  /// film's is in front. On a GPU it only enqueues that.
   void blend(const std::vector<BlendedFilm>& films, std::span<const BlendedVolume> volumes, const RayRequest& view,
              const Film& film);
 

@@ -160,11 +160,21 @@ struct BrightestPixel : Marcher<StoredSampler<T, false>> {
   /// -1 where the rescale turns the order of the samples round.
   float sign;
 
+  /// A ray that is off the pixel's middle may find a sliver in front of the cut, and any sliver would show in full.
+  INKVIS_HD bool is_behind_cut(Frame::Pixel pixel) const {
+    const float limit = this->frame.limit_at(pixel);
+    if (limit == INFINITY) return false;
+    const Ray middle = this->frame.ray_at(static_cast<float>(pixel.x) + 0.5F, static_cast<float>(pixel.y) + 0.5F);
+    const Span span = this->known_grid().clip(middle, {this->frame.near, INFINITY, -1});
+    return span.entry_axis == 3 && limit <= span.begin * 1.0001F;
+  }
+
   INKVIS_HD void operator()(uint64_t number) const {
     const Transfer& table = this->transfer;
     const auto id = static_cast<uint32_t>(number);
     const Frame::Pixel pixel = this->frame.pixel_of(id);
     if (!this->frame.shows(pixel)) return;
+    if (is_behind_cut(pixel)) return this->frame.write(pixel, {});
     float best = -INFINITY;
     this->template march<1>(
         id, this->frame.ray_through(pixel),
