@@ -56,8 +56,14 @@ std::optional<LabelId> LabelValues::whole_value(uint64_t bits) const {
   if (info_.wide_integers == WideIntegers::int64) return static_cast<int64_t>(bits);
   const double value = real_value(bits);
   if (std::isnan(value) && info_.hidden_samples > 0) return 0;
-  return value == std::floor(value) && value >= -0x1p63 && value < 0x1p64 ? std::optional(static_cast<LabelId>(value))
-                                                                          : std::nullopt;
+  // Headers round a slope and an intercept to float32, so that 255 times 1/255 just misses 1.
+  const auto [slope, intercept] = info_.rescale;
+  const bool is_rounded = is_integer(info_.type) && (slope != std::floor(slope) || intercept != std::floor(intercept));
+  const double slack = is_rounded ? std::min(0x1p-22 * (std::abs(value - intercept) + std::abs(intercept)), 0.01) : 0;
+  const double whole = std::round(value);
+  return std::abs(value - whole) <= slack && whole >= -0x1p63 && whole < 0x1p64
+             ? std::optional(static_cast<LabelId>(whole))
+             : std::nullopt;
 }
 
 void LabelValues::collect(std::span<const std::byte> samples, int first_layer, size_t most) {
@@ -89,7 +95,8 @@ void LabelValues::collect(std::span<const std::byte> samples, int first_layer, s
       "labels are whole numbers, but sample {}, {}, {} is {}; open it as values, or resample the map by nearest "
       "neighbours",
       at.x, at.y, at.z,
-      info_.type == SampleType::float64 ? fmt::format("{}", value) : fmt::format("{}", static_cast<float>(value)));
+      std::abs(value) < 1e30 && static_cast<float>(value) == value ? fmt::format("{}", static_cast<float>(value))
+                                                                   : fmt::format("{}", value));
 }
 
 std::vector<LabelId> LabelValues::values() const {
