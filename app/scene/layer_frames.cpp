@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 
 #include "engine/prepare.hpp"
+#include "scene/slices.hpp"
+#include "scene/value_text.hpp"
 #include "volume/io/numbers.hpp"
 #include "volume/placement.hpp"
 
@@ -132,6 +134,9 @@ void carry_view(View& view, const Geometry& before, const Geometry& now, const s
   const bool has_spaces = before.space != Space::none && now.space != Space::none;
   const Double3 signs = has_spaces ? signs_to_lps(before.space) * signs_to_lps(now.space) : Double3{1, 1, 1};
   if (!but_for.contains("clip-normal")) view.clip_normal = view.clip_normal * signs + Double3{};
+  if (std::string& alone = view.slice.alone;
+      signs != FrameChange{}.signs && !alone.empty() && !slice_number(alone) && !but_for.contains("slice"))
+    alone = to_text(parse<Double3>(alone) * signs + Double3{});
   if (!but_for.contains("slice-turn")) view.slice.turn = view.slice.turn * signs_of_turn(signs) + Double3{};
 }
 
