@@ -1,14 +1,14 @@
 add_library(inkvis_volume STATIC
   advice.cpp array_source.cpp assemble.cpp bit_grid.cpp collections.cpp file_source.cpp foreign.cpp formats.cpp
-  label_columns.cpp label_values.cpp mosaic.cpp named_labels.cpp packed.cpp placement.cpp row_source.cpp slices.cpp
-  subset.cpp
+  image_grid.cpp label_columns.cpp label_values.cpp mosaic.cpp named_labels.cpp packed.cpp placement.cpp row_source.cpp
+  slices.cpp subset.cpp
   io/bytes.cpp io/compression.cpp io/encodings.cpp io/numbered.cpp io/parallel.cpp io/paths.cpp io/scanner.cpp
   io/stored_type.cpp io/numbers.cpp
   chunks/chunked_array.cpp chunks/chunked_grid.cpp chunks/codecs.cpp chunks/missing_values.cpp chunks/roles.cpp
   chunks/store.cpp chunks/tile_assembler.cpp chunks/variables.cpp
   resampling/other_grids.cpp zarr/arrays.cpp zarr/chunk_files.cpp zarr/hierarchy.cpp zarr/ome_image.cpp formats/zarr.cpp
-  dicom/character_sets.cpp dicom/file.cpp dicom/frames.cpp dicom/jpeg_frame.cpp dicom/keyed_frames.cpp dicom/pixels.cpp
-  dicom/rle.cpp dicom/segments.cpp dicom/stacks.cpp dicom/steps.cpp
+  dicom/character_sets.cpp dicom/empty_frames.cpp dicom/file.cpp dicom/frames.cpp dicom/jpeg_frame.cpp
+  dicom/keyed_frames.cpp dicom/pixels.cpp dicom/rle.cpp dicom/segments.cpp dicom/stacks.cpp dicom/steps.cpp
   formats/bmp.cpp formats/cube.cpp formats/dicom.cpp formats/file_series.cpp formats/metaimage.cpp formats/mrc.cpp
   formats/nifti.cpp formats/npy.cpp formats/nrrd.cpp formats/raw.cpp formats/slicer_segments.cpp
   molecule.cpp formats/mgh.cpp formats/netcdf.cpp formats/text_header.cpp formats/vtk_grid.cpp formats/vtk_legacy.cpp)

@@ -7,6 +7,7 @@
 
 #include "inkvis/core/error.hpp"
 #include "inkvis/core/volume_view.hpp"
+#include "volume/image_grid.hpp"
 
 namespace inkvis {
 
@@ -45,6 +46,9 @@ struct LoadOptions {
   /// Follows from the setting `labels`, and has no LoadOption. A block then takes its middle sample, 64-bit integers
   /// keep their bits, and the planes of a segmentation are components.
   bool as_labels = false;
+  /// Follows from the other layers, and has none either. A file that gives no spacing takes this grid, if it has the
+  /// size of its finest level, and a DICOM segmentation that gives none takes its slices.
+  std::optional<ImageGrid> image;
 
   bool operator==(const LoadOptions&) const = default;
 };

@@ -1,12 +1,24 @@
 #include "volume/subset.hpp"
 
 #include <numeric>
+#include <utility>
 
 #include <fmt/format.h>
 #include "volume/placement.hpp"
 
 namespace inkvis::io {
 namespace {
+
+/// Returns whether the image has its size.
+bool take_grid(VolumeInfo& info, const ImageGrid& image) {
+  const bool has_levels = !info.resolutions.empty();
+  if (image.extent != (has_levels ? info.resolutions[0].extent : info.extent)) return false;
+  const Resolution level = has_levels ? info.resolutions[info.resolution] : Resolution{info.extent, {1, 1, 1}, {}};
+  const Geometry own = std::exchange(info.geometry, image.resampled(info.extent, level.origin, level.step));
+  if (info.geometry.space == Space::none) info.geometry.space = own.space;
+  if (info.geometry.unit.empty()) info.geometry.unit = own.unit;
+  return true;
+}
 
 void apply_spacing(RowSource& source, const std::optional<Double3>& spacing) {
   Geometry& geometry = source.info.geometry;
@@ -60,6 +72,29 @@ void settle_rescale(RowSource& source) {
   }
 }
 
+/// For an uneven axis, whose extent is the new one already.
+void crop_and_bin_table(VolumeInfo& info, int axis, int low, int bin, bool as_labels) {
+  Geometry& geometry = info.geometry;
+  std::vector<double>& table = geometry.tables[axis];
+  const int count = info.extent[axis];
+  const double start = geometry.coordinate(axis, low - 0.5), end = geometry.coordinate(axis, low + count * bin - 0.5);
+  for (int i = 0; i < count; ++i) {
+    const auto block = table.begin() + low + static_cast<ptrdiff_t>(i) * bin;
+    table[i] = as_labels ? block[(bin - 1) / 2] : std::accumulate(block, block + bin, 0.0) / bin;
+  }
+  table.resize(count);
+  if (count == 1) {
+    // One entry cannot say how thick its slice is.
+    set_spacing(geometry, axis, length(geometry.axes.column[axis]) * (end - start));
+  } else if (const double slip = std::max(std::abs(geometry.coordinate(axis, -0.5) - start),
+                                          std::abs(geometry.coordinate(axis, count - 0.5) - end));
+             as_labels && bin == 1 && slip > 0.01 * (end - start) / count) {
+    info.notes.emplace_back(
+        "The crop ends where the spacing of the slices changes, so labels in its outermost slices get other volumes; "
+        "crop one slice wider.");
+  }
+}
+
 void crop_and_bin(Subset& subset, const LoadOptions& options) {
   VolumeInfo& info = subset.info;
   const Box box = options.crop.value_or(Box::whole(info.extent)).within(Box::whole(info.extent));
@@ -79,16 +114,12 @@ void crop_and_bin(Subset& subset, const LoadOptions& options) {
   for (int axis = 0; axis < 3; ++axis) {
     const int bin = subset.bin[axis], middle = (bin - 1) / 2;
     info.extent[axis] = box.extent()[axis] / bin;
-    if (std::vector<double>& table = geometry.tables[axis]; table.empty()) {
+    if (geometry.tables[axis].empty()) {
       geometry.origin = geometry.origin +
                         geometry.axes.column[axis] * (box.low[axis] + (options.as_labels ? middle : (bin - 1) / 2.0));
       geometry.axes.column[axis] = geometry.axes.column[axis] * bin;
     } else {
-      for (int i = 0; i < info.extent[axis]; ++i) {
-        const auto block = table.begin() + box.low[axis] + i * bin;
-        table[i] = options.as_labels ? block[middle] : std::accumulate(block, block + bin, 0.0) / bin;
-      }
-      table.resize(info.extent[axis]);
+      crop_and_bin_table(info, axis, box.low[axis], bin, options.as_labels);
     }
   }
   if (subset.bin == Int3{1, 1, 1}) return;
@@ -184,8 +215,9 @@ Subset select(RowSource& source, const LoadOptions& options) {
   if (options.resample && !info.is_resampled)
     source.note_with({Advice::Kind::ignored, {LoadOption::resample}}, "The grid is regular already.");
   complete_geometry(source);
-  apply_spacing(source, options.spacing);
   info.lacks_spacing = !options.spacing && !source.has_spacing;
+  source.has_spacing = source.has_spacing || (options.image && take_grid(info, *options.image));
+  apply_spacing(source, options.spacing);
   check_scale(info);
   settle_rescale(source);
 

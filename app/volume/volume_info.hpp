@@ -53,8 +53,12 @@ struct VolumeInfo {
   SampleType type = SampleType::uint8;
   Rescale rescale;
   Geometry geometry;
-  /// Whether the file gives no spacing for some axis, so that 1 is assumed.
+  /// Whether the file gives no spacing for some axis, so that 1 is assumed, or an image's is taken.
   bool lacks_spacing = false;
+  /// Whether it is a segmentation whose empty slices had to be guessed.
+  bool lacks_slices = false;
+  /// Which of an array's x, y and z each axis of the samples is. Only Fortran's order changes it.
+  Int3 array_order{0, 1, 2};
   /// Of the values, such as "HU". Empty where the file does not say.
   std::string value_unit;
   /// A level that shows it well, where the source knows one.

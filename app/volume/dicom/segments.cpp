@@ -161,7 +161,7 @@ std::optional<RowSource> merged_segments(const std::vector<Stack>& stacks, const
     }
     own.push_back(&stack);
   }
-  const Stack all = covering(own);
+  const Stack all = covering(own, request.options.image);
   RowSource source;
   VolumeInfo& info = source.info;
   info.format = "DICOM";

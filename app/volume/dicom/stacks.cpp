@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 #include <algorithm>
+#include "volume/dicom/empty_frames.hpp"
 #include "volume/placement.hpp"
 
 namespace inkvis::io::dicom {
@@ -58,59 +59,8 @@ void spread_by_location(Pile& pile) {
       "The slices have no positions of their own, so they are placed by Slice Location; check left and right.");
 }
 
-/// The distance between a segmentation's slices, had it left none out.
-double segmentation_step(const std::vector<Frame>& frames) {
-  std::vector<double> gaps;
-  for (size_t i = 1; i < frames.size(); ++i) gaps.push_back(frames[i].height - frames[i - 1].height);
-  std::ranges::sort(gaps);
-  const double stated = std::abs(frames[0].stated_gap());
-  if (gaps.empty()) return stated;
-  // Slices may be thinner than their spacing, so a gap that recurs outranks a mere thickness.
-  const bool recurs = gaps.size() > 1 && gaps[1] < 1.01 * gaps[0] && frames[0].number(Tag::slice_spacing, 0) == 0;
-  return recurs || stated == 0 || gaps[0] < 1.5 * stated ? gaps[0] : stated;
-}
-
-/// A segmentation need not store frames that are empty (PS3.3, C.8.20.2), so they are put back: in its gaps, and one
-/// beyond each end, where the segment's surface closes.
-void restore_empty_frames(std::vector<Frame>& frames, Double3 normal) {
-  const double step = segmentation_step(frames);
-  if (!(step > 0)) return;
-  const Double3 span = *frames.back().position - *frames[0].position;
-  if (dot(span, normal) / step >= kMaxAxis) fail_damaged("its frames lie more than {} slices apart", kMaxAxis);
-  const Double3 stride = (frames.size() > 1 ? span / dot(span, normal) : normal) * step;
-  std::vector<Frame> restored;
-  const auto add_empty = [&](Double3 position) {
-    Frame& frame = restored.emplace_back(frames[0]);
-    frame.position = position;
-    frame.is_empty = true;
-  };
-  add_empty(*frames[0].position - stride);
-  for (size_t i = 0; i < frames.size(); ++i) {
-    restored.push_back(frames[i]);
-    if (i + 1 == frames.size()) break;
-    const int64_t parts = std::llround((frames[i + 1].height - frames[i].height) / step);
-    const Double3 gap = *frames[i + 1].position - *frames[i].position;
-    for (int64_t part = 1; part < parts; ++part)
-      add_empty(*frames[i].position + gap * (static_cast<double>(part) / static_cast<double>(parts)));
-  }
-  add_empty(*frames.back().position + stride);
-  frames = std::move(restored);
-}
-
-void restore_segmentation(Stack& stack, std::vector<Frame>& frames) {
-  const double step = segmentation_step(frames);
-  const bool is_stated = step <= 1.5 * std::abs(frames[0].number(Tag::slice_spacing, 0));
-  if (stack.notes.empty() && !is_stated && step > 0) {
-    stack.notes.emplace_back(
-        fmt::format("The segmentation states no slice spacing, so {:g} mm is assumed from its frames; check that "
-                    "against its images.",
-                    step));
-  }
-  restore_empty_frames(frames, normal_of(stack.directions));
-}
-
 /// One stack, or one for each of the separate scans that the pile holds.
-std::vector<Stack> arrange(Pile pile) {
+std::vector<Stack> arrange(Pile pile, const std::optional<ImageGrid>& drawn_on) {
   auto& [stack, frames] = pile;
   std::ranges::stable_sort(frames, {}, [](const Frame& frame) { return frame.number(Tag::instance_number, 0); });
   spread_by_location(pile);
@@ -124,13 +74,13 @@ std::vector<Stack> arrange(Pile pile) {
   const bool placed = frames[0].position.has_value();
   stack.steps = sort_into_steps(frames, placed && stack.spacing ? std::ranges::min(*stack.spacing) : 0.1);
   if (placed && frames[0].file().text(Tag::modality) == "SEG") {
-    for (std::vector<Frame>& step : stack.steps.frames) restore_segmentation(stack, step);
+    for (std::vector<Frame>& step : stack.steps.frames) restore_empty_frames(stack, step, drawn_on);
   }
   if (!stack.steps.are_separate_scans) return {std::move(stack)};
   std::vector<Stack> scans;
   scans.reserve(stack.steps.frames.size());
   for (std::vector<Frame>& scan : stack.steps.frames)
-    scans.push_back({stack.directions, stack.spacing, {{std::move(scan)}}, stack.notes});
+    scans.push_back({stack.directions, stack.spacing, {{std::move(scan)}}, stack.notes, stack.lacks_slices});
   return scans;
 }
 
@@ -152,7 +102,8 @@ Extent Stack::extent() const {
                         std::ranges::max_element(steps.frames, {}, &std::vector<Frame>::size)->size());
 }
 
-std::vector<Stack> stacks_of(const std::vector<std::shared_ptr<const Image>>& images) {
+std::vector<Stack> stacks_of(const std::vector<std::shared_ptr<const Image>>& images,
+                             const std::optional<ImageGrid>& drawn_on) {
   std::map<std::string, std::vector<Pile>> kinds;
   std::set<std::string> seen;
   for (const auto& image : images) {
@@ -172,14 +123,14 @@ std::vector<Stack> stacks_of(const std::vector<std::shared_ptr<const Image>>& im
   std::vector<Stack> stacks;
   for (auto& kind : kinds) {
     for (Pile& pile : kind.second) {
-      for (Stack& stack : arrange(std::move(pile))) stacks.push_back(std::move(stack));
+      for (Stack& stack : arrange(std::move(pile), drawn_on)) stacks.push_back(std::move(stack));
     }
   }
   std::ranges::stable_sort(stacks, {}, [](const Stack& stack) { return stack.first().number(Tag::series_number, 0); });
   return stacks;
 }
 
-Stack covering(const std::vector<const Stack*>& stacks) {
+Stack covering(const std::vector<const Stack*>& stacks, const std::optional<ImageGrid>& drawn_on) {
   std::vector<Frame> frames;
   for (const Stack* stack : stacks)
     std::ranges::copy_if(stack->steps.frames[0], std::back_inserter(frames),
@@ -191,7 +142,7 @@ Stack covering(const std::vector<const Stack*>& stacks) {
                            [&](const Frame& a, const Frame& b) { return b.height - a.height < near; }),
                frames.end());
   Stack all{first.directions, first.spacing};
-  if (frames[0].position) restore_segmentation(all, frames);
+  if (frames[0].position) restore_empty_frames(all, frames, drawn_on);
   all.steps.frames.push_back(std::move(frames));
   return all;
 }
@@ -208,6 +159,7 @@ void place(const Stack& stack, size_t step, RowSource& source) {
   geometry.unit = "mm";
   geometry.origin = first.position.value_or(Double3{});
   source.has_spacing = stack.spacing.has_value();
+  source.info.lacks_slices = stack.lacks_slices;
   if (stack.spacing) scale_axes(geometry, {(*stack.spacing)[0], (*stack.spacing)[1], 1});
   if (first.position && frames.size() > 1) {
     std::vector<Double3> positions(frames.size());

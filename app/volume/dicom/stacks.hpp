@@ -2,6 +2,7 @@
 #pragma once
 
 #include "volume/dicom/steps.hpp"
+#include "volume/image_grid.hpp"
 
 namespace inkvis::io::dicom {
 
@@ -13,6 +14,8 @@ struct Stack {
   Steps steps;
   /// What was assumed in arranging it.
   std::vector<std::string> notes;
+  /// As in VolumeInfo.
+  bool lacks_slices = false;
 
   const Frame& first() const { return steps.frames[0][0]; }
   /// Of its fullest step.
@@ -22,12 +25,13 @@ struct Stack {
 /// Whether they agree in orientation and pixel spacing.
 bool is_parallel(const Stack& a, const Stack& b);
 
-/// In the order of their series numbers.
-std::vector<Stack> stacks_of(const std::vector<std::shared_ptr<const Image>>& images);
+/// In the order of their series numbers. `drawn_on` is for segmentations, as LoadOptions::image.
+std::vector<Stack> stacks_of(const std::vector<std::shared_ptr<const Image>>& images,
+                             const std::optional<ImageGrid>& drawn_on);
 
 /// One stack with a slice at every position of these, which are a segmentation's, and the empty ones in between. Only
 /// its geometry has a meaning.
-Stack covering(const std::vector<const Stack*>& stacks);
+Stack covering(const std::vector<const Stack*>& stacks, const std::optional<ImageGrid>& drawn_on);
 
 /// Sets the source's geometry for one step, with notes on tilt, gaps and what is assumed.
 void place(const Stack& stack, size_t step, RowSource& source);

@@ -212,7 +212,7 @@ Scan scan_entries(const std::vector<Entry>& entries, const Request& request, con
     fail("it holds no DICOM images; open a folder of images");
   }
 
-  std::vector<Stack> stacks = dicom::stacks_of(images);
+  std::vector<Stack> stacks = dicom::stacks_of(images, request.options.image);
   const std::vector<SeriesInfo> series = describe_stacks(stacks);
   Scan scan;
   for (const auto& image : images) scan.files.push_back(image->file().path);

@@ -84,6 +84,7 @@ RowSource open_npy(const Request& request) {
   if (value_of(header.bytes, "fortran_order").starts_with("True")) {
     // The samples stay as stored, and the axes turn instead.
     source.axis_order = packed.axes.size() == 2 ? Int3{1, 0, 2} : Int3{2, 1, 0};
+    source.info.array_order = source.axis_order;
     for (int axis = 0; axis < 3; ++axis) {
       source.info.geometry.axes.column[axis] = Matrix3<double>{}.column[source.axis_order[axis]];
     }

@@ -67,7 +67,10 @@ class Multiscale {
       source.info.time_unit = printable(text_in(member(named[time], "unit")));
     attach_chunks(source, std::move(array), roles_, step, request_.progress);
     source.has_channels = true;
-    source.has_spacing = transform.has_scale;
+    // Writers give labels a scale of 1 where they are told none.
+    const bool is_placeholder = request_.options.as_labels && unit_of(roles_.space.x).empty() &&
+                                in_space(transform_of(0).scale, 1) == Double3{1, 1, 1};
+    source.has_spacing = transform.has_scale && !is_placeholder;
 
     Geometry& geometry = source.info.geometry;
     geometry.unit = unit_named(unit_of(roles_.space.x));
