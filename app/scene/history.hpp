@@ -47,6 +47,7 @@ class History {
       if (same == from.layers.end()) continue;
       layer.input.load.time = same->input.load.time;
       // What follows from other layers is no edit of this one.
+      layer.input.load.image = same->input.load.image;
       layer.input.frame = same->input.frame;
       layer.input.colour_source = same->input.colour_source;
     }

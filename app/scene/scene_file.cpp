@@ -10,7 +10,7 @@
 #include "base/output_file.hpp"
 #include "scene/layers.hpp"
 #include "scene/settings.hpp"
-#include "volume/placement.hpp"
+#include "scene/stored_grids.hpp"
 
 namespace inkvis {
 namespace {
@@ -22,8 +22,8 @@ constexpr const char* kVersionKey = "inkvis_scene";
 constexpr const char* kLayersKey = "layers";
 /// The one setting that is a path.
 constexpr const char* kNamesKey = "label-names";
-/// Holds Layer::frame, which is no setting.
-constexpr const char* kFrameKey = "frame";
+/// These hold Layer::frame and LoadOptions::image, which are no settings.
+constexpr const char *kFrameKey = "frame", *kImageKey = "image-grid";
 constexpr uintmax_t kMaxBytes = 1 << 20;
 /// The second counts keys, lists and objects together.
 constexpr int kMaxDepth = 16, kMaxEntries = 4096;
@@ -104,16 +104,6 @@ void respell_files(Scene& scene, const fs::path& path) {
   }
 }
 
-WorldFrame frame_from(const Json& stored) {
-  if (stored.is_null()) return {};
-  const Json space = stored.is_object() ? stored.value("space", Json("")) : Json();
-  for (const Space known : {Space::none, Space::lps, Space::ras, Space::las}) {
-    if (space == name_of(known) && stored.value("unit", Json("")).is_string())
-      return {known, io::unit_named(stored.value("unit", ""))};
-  }
-  throw Error(R"("frame" is not like {"space": "RAS", "unit": "mm"}; correct or remove it)");
-}
-
 /// The first layer's object has the view's settings too.
 void read_layer(const Json& json, const fs::path& path, Scene& scene, size_t layer) {
   if (!json.is_object()) throw Error("it is not an object of settings; correct or remove it");
@@ -123,11 +113,12 @@ void read_layer(const Json& json, const fs::path& path, Scene& scene, size_t lay
         key == kVersionKey || key == kLayersKey || (setting != nullptr && setting->scope == Setting::Scope::view);
     if (is_of_scene && layer > 0)
       throw Error(fmt::format("'{}' is not a setting of one layer; move it to the top", key));
-    if (!is_of_scene && key != "file" && key != kFrameKey && setting == nullptr)
+    if (!is_of_scene && !is_one_of(key, {"file", kFrameKey, kImageKey}) && setting == nullptr)
       throw Error(fmt::format("'{}' is not a setting; correct or remove it", key));
   }
   scene.layers[layer].input.file = usable(name_from(json.value("file", Json())), path);
   scene.layers[layer].frame = frame_from(json.value(kFrameKey, Json()));
+  scene.layers[layer].input.load.image = grid_from(json.value(kImageKey, Json()));
   for (const Setting& setting : settings()) {
     const auto found = json.find(setting.name);
     if (found == json.end()) continue;
@@ -150,7 +141,9 @@ void write_layer(Json& json, const fs::path& path, const Scene& scene, size_t la
   };
   json["file"] = stored_path(scene.layers[layer].input.file);
   if (const WorldFrame& frame = scene.layers[layer].frame; version >= 2 && frame != WorldFrame{})
-    json[kFrameKey] = {{"space", name_of(frame.space)}, {"unit", frame.unit}};
+    json[kFrameKey] = stored_frame(frame);
+  if (const std::optional<ImageGrid>& image = scene.layers[layer].input.load.image)
+    json[kImageKey] = stored_grid(*image);
   // Defaults are written too, so that the picture outlives any change to them.
   for (const Setting& setting : settings()) {
     if (setting.version > version || (layer > 0 && setting.scope == Setting::Scope::view)) continue;
@@ -164,7 +157,7 @@ int version_needed(Scene scene) {
   // It is set for every time series, but shows only in that mode.
   if (Look& look = scene.first().look; look.mode != Mode::volume) look.preset_range.reset();
   const bool has_new_preset = is_one_of(scene.first().look.preset, {"ct-vessels", "ct-lung", "fluorescence"});
-  int version = scene.layers.size() > 1 || has_new_preset ? 2 : 1;
+  int version = scene.layers.size() > 1 || has_new_preset || scene.first().input.load.image ? 2 : 1;
   for (const Setting& setting : settings()) {
     if (setting.get(scene) != setting.get(Scene{})) version = std::max(version, setting.version);
   }

@@ -55,6 +55,15 @@ void resolve_defaults(Scene& scene, Device& device, const Contents& contents) {
     view.crosshair = is_first ? nearest_sample(contents.lead().info, centre_of(corners)) : centre_of(corners);
 }
 
+void carry_viewpoint(View& view, const Volume& before, const Volume& now) {
+  const Geometry &was = before.full_info().geometry, &is = now.full_info().geometry;
+  if (is.space == was.space && is.unit == was.unit) return;
+  View carried = view;
+  carry_view(carried, was, is);
+  view.camera = carried.camera;
+  view.crosshair = carried.crosshair;
+}
+
 void forget_choices(Scene& scene, size_t number, const Volume& before, const Volume& now) {
   const LoadOptions &old = before.input.load, &load = now.input.load;
   Layer& layer = scene.layers[number];
@@ -62,7 +71,7 @@ void forget_choices(Scene& scene, size_t number, const Volume& before, const Vol
   const bool new_size = load.time == old.time && now.full_info().extent != before.full_info().extent;
   const bool new_grid = new_size || load.series != old.series || load.spacing != old.spacing;
   const Geometry &was = before.info.geometry, &is = now.info.geometry;
-  const bool new_frame = is.space != was.space || is.unit != was.unit;
+  const bool new_frame = is.space != was.space || is.unit != was.unit || load.image != old.image;
   if (new_grid) layer.box.reset();
   if (new_grid || new_frame || now.input.move != before.input.move || now.input.turn != before.input.turn)
     layer.pieces.kept = layer.pieces.dropped = {};
@@ -75,7 +84,8 @@ void forget_choices(Scene& scene, size_t number, const Volume& before, const Vol
     } else if (!new_size) {
       carry_view(view, before.full_info().geometry, now.full_info().geometry);
     }
-    view.camera = {.orthographic = view.camera.orthographic, .roll = view.camera.roll, .fit = Camera::Fit::object};
+    if (new_grid || load.image != old.image)
+      view.camera = {.orthographic = view.camera.orthographic, .roll = view.camera.roll, .fit = Camera::Fit::object};
     if (new_grid) view.clip_point = view.crosshair = view.slice.focus = std::nullopt;
   }
   if (load.array != old.array || load.component != old.component || load.series != old.series ||

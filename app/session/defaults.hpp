@@ -15,5 +15,7 @@ void resolve_defaults(Scene& scene, Device& device, const Volume& volume);
 
 /// Hands back to the data the choices that were made for another grid, other values, or another colour array.
 void forget_choices(Scene& scene, size_t number, const Volume& before, const Volume& now);
+/// For the first layer, after an undo: converts what that leaves of the view, if it brings another space or unit.
+void carry_viewpoint(View& view, const Volume& before, const Volume& now);
 
 }  // namespace inkvis

@@ -7,6 +7,7 @@
 #include "scene/layers.hpp"
 #include "scene/value_text.hpp"
 #include "session/layer_fit.hpp"
+#include "session/mask_fit.hpp"
 #include "volume/io/failures.hpp"
 
 namespace inkvis {
@@ -99,10 +100,14 @@ LayerOpener::LayerOpener(const Scene& wanted, const Contents& held, Progress& pr
   if (scene.layers.size() > kMaxLayers)
     throw Error(fmt::format("{}: that makes {} layers, and the limit is {}; choose fewer channels or files",
                             scene.layers.back().input.file, scene.layers.size(), kMaxLayers));
-  for (size_t i = 0; i < scene.layers.size(); ++i) fit_to_image(i, held.size());
-  if (const std::optional<VolumeInfo>& header = entries_[0].header; header && held.empty())
-    carry_view_to_frame(scene, wanted.first().wishes.stored_as, header->geometry);
-  link_layers(scene, [&](size_t i) { return entries_[i].header ? &entries_[i].header.value().geometry : nullptr; });
+  for (size_t i = 0; i < scene.layers.size(); ++i) fit_to_image(i);
+  // A first layer that cannot be opened stands for one in the frame that it last had.
+  const Geometry missing{.space = scene.first().frame.space, .unit = scene.first().frame.unit};
+  const auto in_file = [&](size_t i) {
+    return entries_[i].header ? &entries_[i].header.value().geometry : i == 0 && held.empty() ? &missing : nullptr;
+  };
+  if (held.empty()) carry_view_to_frame(scene, wanted.first().wishes.stored_as, *in_file(0));
+  link_layers(scene, in_file);
 }
 
 void LayerOpener::add(const Layer& layer, Entry entry, LayerContents contents) {
@@ -154,59 +159,52 @@ VolumeInfo LayerOpener::whole_header(size_t layer) const {
   return whole_header(input, entry.source);
 }
 
-std::optional<VolumeInfo> LayerOpener::header_of_size(size_t layer, Extent extent) const {
+bool LayerOpener::fit_to(size_t layer, const VolumeInfo& whole, size_t image) {
+  using Kind = MaskFit::Kind;
   Input input = scene.layers[layer].input;
-  VolumeInfo header = whole_header(layer);
-  if (header.extent == extent) return header;
-  const auto level = std::ranges::find(header.resolutions, extent, &Resolution::extent);
-  if (level == header.resolutions.end()) return std::nullopt;
-  input.load.resolution = static_cast<int>(level - header.resolutions.begin());
-  return whole_header(input, open_input(input, progress_).source);
+  const Input& other = scene.layers[image].input;
+  const bool is_same_array =
+      other.file == input.file && other.load.array == input.load.array && other.load.series == input.load.series;
+  if (!entries_[image].header || is_same_array) return false;
+  const auto [kind, grid] = fit_mask(input, whole, other, whole_header(image), image == 0);
+  if (kind == Kind::unrelated) return false;
+  const std::string name = quote(name_of(scene.layers[image]));
+  if (kind == Kind::misses) {
+    entries_[layer].note = fmt::format(
+        "It has as many samples as {}, but does not lie on that, since its file lacks the geometry; save it with that "
+        "one's.",
+        name);
+    return true;
+  }
+  if (std::exchange(input.load.image, grid) == grid) return true;
+  const Opened again = open_input(input, progress_);
+  const VolumeInfo header = read_header(again, progress_);
+  if (header.lacks_slices && kind == Kind::takes_slices) return false;
+  std::string note =
+      kind == Kind::takes_slices
+          ? fmt::format("Its file gives no slice spacing, so it takes the slices of {}.", name)
+          : fmt::format("Its file gives no geometry, so it takes that of {}, which has as many samples.", name);
+  if (other.move != input.move || other.turn != input.turn) note += " Each keeps its own move and turn.";
+  entries_[layer] = {again.source, header, nullptr, note};
+  scene.layers[layer].input = input;
+  return true;
 }
 
-void LayerOpener::fit_to_image(size_t layer, size_t first_new) try {
-  Entry& entry = entries_[layer];
-  const Input own = scene.layers[layer].input;
-  if (!entry.header || !entry.header->lacks_spacing || entries_.size() == 1) return;
+void LayerOpener::fit_to_image(size_t layer) try {
+  const std::optional<VolumeInfo>& header = entries_[layer].header;
+  if (!header || entries_.size() == 1 || !may_need_image(scene.layers[layer].input, *header)) return;
   const VolumeInfo whole = whole_header(layer);
   std::vector<size_t> others(entries_.size());
   std::iota(others.begin(), others.end(), 0);
   std::ranges::stable_partition(others, [&](size_t i) { return i == mean_source_of(scene, layer); });
-  for (const size_t i : others) {
-    const Input& other = scene.layers[i].input;
-    const std::optional<VolumeInfo>& header = entries_[i].header;
-    const bool is_same_array =
-        other.file == own.file && other.load.array == own.load.array && other.load.series == own.load.series;
-    if (!header || is_same_array) continue;
-    const std::optional<VolumeInfo> image = header_of_size(i, whole.extent);
-    if (!image || (image->lacks_spacing && image->geometry.spacing() == Double3{1, 1, 1})) continue;
-    // The user has seen these two together, and may have placed them.
-    if (std::max(layer, i) < first_new) return;
-    const auto describe = [&](const Input& input) { return whole_header(input, open_input(input, progress_).source); };
-    const std::optional<Layer> fitted = fitted_to(scene.layers[layer], whole, other, *image, i == 0, describe);
-    const std::string name = quote(name_of(scene.layers[i]));
-    if (!fitted) {
-      entry.note = fmt::format(
-          "It has as many samples as {}, but does not lie on that, since its file lacks the geometry; save it with "
-          "that one's.",
-          name);
-      return;
-    }
-    if (fitted->input.load != own.load) {
-      const Opened again = open_input(fitted->input, progress_);
-      entry = {again.source, read_header(again, progress_), nullptr,
-               fmt::format("Its file gives no spacing, so it takes that of {}, which has as many samples{}.", name,
-                           fitted->input.move != own.move ? ", and is moved onto that" : "")};
-    }
-    scene.layers[layer] = *fitted;
-    return;
+  for (const size_t image : others) {
+    if (fit_to(layer, whole, image)) return;
   }
 } catch (const Cancelled&) {
   throw;
 } catch (const Error&) {
   // A file that cannot be read again must not cost the other layers.
-  entries_[layer].note =
-      "Its file gives no spacing, and none could be taken from the other layers; check where it lies.";
+  entries_[layer].note = "Its grid could not be compared with those of the other layers; check where it lies.";
 }
 
 Opened LayerOpener::opened(size_t layer) const {

@@ -44,12 +44,13 @@ class LayerOpener {
 
   void open(const Layer& layer, bool needs_header, const NamedSources& arrays);
   void add(const Layer& layer, Entry entry, LayerContents contents = {});
-  /// Without cropping or binning. The last may be of another level of a store.
+  /// Without cropping or binning.
   VolumeInfo whole_header(Input input, const SharedSource& source) const;
   VolumeInfo whole_header(size_t layer) const;
-  std::optional<VolumeInfo> header_of_size(size_t layer, Extent extent) const;
-  /// Puts a layer whose file gives no spacing on one of its own size, if there is one: by choice, that of its means.
-  void fit_to_image(size_t layer, size_t first_new);
+  /// Puts a layer whose file lacks a geometry on its image, if there is one: by choice, the layer of its means.
+  void fit_to_image(size_t layer);
+  /// Returns whether that one is its image.
+  bool fit_to(size_t layer, const VolumeInfo& whole, size_t image);
 
   Progress& progress_;
   std::vector<Entry> entries_;

@@ -1,4 +1,5 @@
 #include "session/layer_session.hpp"
+#include "scene/layer_frames.hpp"
 
 #include <algorithm>
 #include "engine/prepare.hpp"
@@ -79,6 +80,8 @@ void LayerSession::update_volume(Scene& scene, size_t layer, const Turn& turn, c
     if (const SharedVolume loaded = loading_.result().value_or(nullptr)) {
       // Different values, or a different grid, make the old choices meaningless.
       if (volume_ && input == loaded->input && is_edit) forget_choices(scene, layer, *volume_, *loaded);
+      if (volume_ && input == loaded->input && !is_edit && layer == 0) carry_viewpoint(scene.view, *volume_, *loaded);
+      if (!volume_ && layer == 0) carry_view_to_frame(scene, std::nullopt, loaded->unplaced.geometry);
       may_refine_ = bool(loaded->overview);
       show(loaded);
     }

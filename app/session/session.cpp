@@ -206,13 +206,6 @@ void Session::update_adding() {
   adding_.forget();
   const size_t first = scene.layers.size();
   if (first + look.scene.layers.size() - layers_before_adding_ > kMaxLayers) return;
-  for (const Layer& fitted : std::span(look.scene.layers).first(layers_before_adding_)) {
-    // A mask may have been put on a new image.
-    const auto held = std::ranges::find(scene.layers, fitted.id, &Layer::id);
-    if (held == scene.layers.end() || held->input.load.spacing || !fitted.input.load.spacing) continue;
-    held->input = fitted.input;
-    held->frame = fitted.frame;
-  }
   take_layers(look, layers_before_adding_);
   select(first);
 }
@@ -244,9 +237,10 @@ void Session::update(bool dragging) {
   match_layers();
   LayerSession::Turn turn{dragging, opening_.is_running(), !opening_.clear_stopped(), false, following_milliseconds};
   update_volumes(turn);
+  if (refitter_.update(scene, contents())) update_volumes(turn);
   update_playback(turn);
   Contents current_ones = contents();
-  bool is_loading = opening_.is_running();
+  bool is_loading = opening_.is_running() || refitter_.is_running();
   for (size_t i = 0; i < scene.layers.size(); ++i) {
     if (!of_layer(i).is_current(scene.layers[i])) current_ones[i] = {};
     is_loading = is_loading || of_layer(i).is_loading();
@@ -390,6 +384,7 @@ std::optional<Session::Activity> Session::activity() const {
   if (export_.is_running()) return Activity{"Exporting", export_.share()};
   if (opening_.is_running()) return Activity{"Loading", opening_.share()};
   if (adding_.is_running()) return Activity{"Loading", adding_.share()};
+  if (refitter_.is_running()) return Activity{"Loading", 0};
   for (size_t i = 0; i < scene.layers.size(); ++i) {
     if (std::optional<Activity> work = of_layer(i).activity(scene.layers[i])) return work;
   }

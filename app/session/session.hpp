@@ -5,6 +5,7 @@
 #include "scene/history.hpp"
 #include "session/export.hpp"
 #include "session/layer_session.hpp"
+#include "session/mask_refitter.hpp"
 
 namespace inkvis {
 
@@ -155,6 +156,7 @@ class Session {
   /// Its key has only the new layers, and its result all.
   Async<Scene, LoadedLayers> adding_{host_.wake};
   size_t layers_before_adding_ = 0;
+  MaskRefitter refitter_{host_.wake};
   Async<std::string, std::vector<std::string>> export_{host_.wake};
   /// Each gives its path.
   std::list<Job<std::string>> texts_;
