@@ -1,6 +1,8 @@
 // A session's layers, as they are added, edited, undone and stored.
 #include "scene/layers.hpp"
 
+#include <fstream>
+
 #include "app/with_files.hpp"
 #include "scene/label_looks.hpp"
 #include "scene/scene_file.hpp"
@@ -92,6 +94,24 @@ TEST_P(Layers, AreMovedWithoutBeingReadAgain) {
   finish(session);
   ASSERT_FALSE(session.failure) << session.failure->message;
   EXPECT_LT(length(session.volume()->info.geometry.to_world({0, 0, 0}) - Double3{68, 0, 0}), 1e-9);
+}
+
+TEST_P(Layers, KeepTheViewThroughAChangeOfUnitAndItsUndo) {
+  Session session(device(), [] {});
+  const std::string file = path_of("mm.nrrd");
+  std::ofstream(file) << "NRRD0004\ntype: uchar\ndimension: 3\nsizes: 2 2 2\nspacings: 9 9 9\n"
+                         "units: \"mm\" \"mm\" \"mm\"\nencoding: ascii\n\n0 1 2 3 4 5 6 7";
+  session.open(file);
+  finish(session);
+  const Camera& camera = session.scene.view.camera;
+  session.scene.view.camera.focus = {10, 20, 30};
+  session.scene.view.camera.radius = 40;
+  session.layer().input.unit = "cm";
+  finish(session);
+  EXPECT_LT(length(camera.focus.value() - Double3{1, 2, 3}) + std::abs(camera.radius - 4), 1e-9);
+  session.undo();
+  finish(session);
+  EXPECT_LT(length(camera.focus.value() - Double3{10, 20, 30}) + std::abs(camera.radius - 40), 1e-9);
 }
 
 TEST_P(Layers, PlayTogetherAndTheShorterOneWaits) {

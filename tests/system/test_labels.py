@@ -9,7 +9,7 @@ import meshio
 import numpy as np
 import pytest
 from conftest import distances, report, run, write_nrrd
-from writers import label_table_xml, write_dicom_seg, write_nifti, write_seg_nrrd
+from writers import label_table_xml, write_dicom_seg, write_dicom_series, write_nifti, write_seg_nrrd
 
 SHAPE = (12, 14, 17)
 
@@ -95,6 +95,27 @@ def test_floats_are_labels_only_if_they_are_whole():
     np.save("blurred.npy", samples)
     said = run("extract", "blurred.npy", "--labels", "all", status=1).stderr
     assert "blurred.npy" in said and "2.5" in said and "0.25" not in said
+
+
+def test_a_mask_that_was_scaled_to_its_type_has_whole_values():
+    write_nifti("mask.nii", 255 * (grains(2) == 1))
+    stored = bytearray(Path("mask.nii").read_bytes())
+    struct.pack_into("<f", stored, 112, 1 / 255)
+    Path("mask.nii").write_bytes(stored)
+    assert labels_of("mask.nii", "--labels", "all")[1]["voxels"] == (grains(2) == 1).sum()
+    struct.pack_into("<f", stored, 112, 1.00001 / 255)
+    Path("mask.nii").write_bytes(stored)
+    assert " is 1.0000" in run("extract", "mask.nii", "--labels", "all", status=1).stderr
+
+
+def test_a_cropped_slice_of_an_uneven_map_keeps_its_place_and_thickness():
+    write_dicom_series("map", 1, "", np.ones((5, 3, 4)), heights=[0, 1, 2, 5, 10])
+    label = labels_of("map", "--labels", "all", "--smooth", 0, "--crop", ":,:,3:3")[1]
+    assert (label["volume"], label["centroid"][2]) == pytest.approx((12 * 4, 5))
+    for crop, has_note in [("1:4", False), ("2:4", True)]:
+        assert (
+            "one slice wider" in run("extract", "map", "--labels", "all", "--crop", f":,:,{crop}").stderr
+        ) == has_note
 
 
 def test_a_streamed_map_gives_the_same_files():

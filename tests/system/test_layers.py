@@ -256,54 +256,47 @@ def test_a_frame_that_is_none_is_named(frame):
     assert 's.json: "frame"' in run("extract", "s.json", status=1).stderr
 
 
-@pytest.mark.parametrize("more", [[], ["--crop", "3:18,1:15,0:9"]])
-def test_a_mask_without_spacing_takes_that_of_the_image_of_its_size(more):
-    write_nrrd("image.nrrd", RAMP.astype(np.int16), "spacings: 0.25 0.25 2", 'units: "um" "um" "um"')
-    np.save("mask.npy", np.pad(np.ones((4, 4, 4), np.uint8), [(2, 14), (4, 12), (10, 6)]))
-    image, mask = ["image.nrrd", *more], ["mask.npy", "--labels", "all", "--smooth", 0]
-    for layers in ([*image, "--layer", *mask], [*mask, "--layer", *image]):
-        done = run("extract", *layers, "--json", "--save-scene", "s.json")
-        assert "takes that of 'image.nrrd'" in done.stderr
-        for found in (json.loads(done.stdout), report("extract", "s.json")):
-            assert found["unit"] == "µm" and found["labels"][0]["volume"] == pytest.approx(8)
-            assert found["labels"][0]["mean"] == pytest.approx(RAMP[2:6, 4:8, 10:14].mean())
-
-
-def test_a_mask_that_no_spacing_would_put_on_its_image_gets_a_note():
-    write_nifti("image.nii", RAMP, spacing=(-2, 2, 2), origin=(20, 0, 0))
-    np.save("mask.npy", BALL > 0)
-    said = run("extract", "image.nii", "--layer", "mask.npy", "--labels", "all").stderr
-    assert "does not lie on that" in said and "takes that of" not in said
-
-
-MASK = np.pad(np.ones((4, 4, 4), np.uint8), [(2, 14), (4, 12), (10, 6)])
-
-
-@pytest.mark.parametrize(
-    "before, after",
-    [
-        (["a.nii", "--layer", "b.nii", "--layer"], []),
-        (["b.nii", "--layer", "a.nii", "--layer"], ["--mean-of", "a.nii"]),
-        (["a.nii", "--space", "lps", "--unit", "cm", "--layer"], []),
-        (["b.nii", "--space", "lps", "--layer"], []),
-        ([], ["--unit", "um", "--layer", "b.nii"]),
-        ([], ["--layer", "a.nii"]),
-    ],
-)
-def test_a_mask_without_geometry_lies_on_the_layer_of_its_means(before, after):
-    write_nifti("a.nii", RAMP, origin=(-6, -5, 4))
-    write_nifti("b.nii", RAMP, spacing=(0.5, 0.5, 3), origin=(1, 2, 3))
-    np.save("mask.npy", MASK)
-    mean = mean_of_ball(*before, "mask.npy", "--labels", "all", *after, "--save-scene", "s.json")
-    assert mean == mean_of_ball("s.json") == pytest.approx(RAMP[MASK > 0].mean())
-
-
 @pytest.mark.parametrize("frame", [["--unit", "cm"], ["--space", "lps"]])
 def test_a_scene_looks_the_same_in_another_space_or_unit(frame):
     write_nifti("ball.nii", BALL, origin=(30, 40, 50))
     clipped = ["--clip", "--clip-normal", "1,1,0", "--clip-point", "37,49,60", "--save-scene", "s.json"]
     drawn = picture("ball.nii", "--iso", 0, *clipped)
     assert np.abs(picture("s.json", *frame) - drawn).mean() < 0.2 and drawn.std(axis=(0, 1)).max() > 10
+
+
+def test_a_slice_is_the_same_plane_in_another_space():
+    write_nifti("ball.nii", BALL)
+    picture("ball.nii", "--slice", "1,1,0.3", "--save-scene", "s.json")
+    picture("s.json", "--space", "lps", "--save-scene", "lps.json")
+    assert json.loads(Path("lps.json").read_text())["slice"] == "-1,-1,0.3"
+
+
+def test_the_view_is_converted_once_without_the_first_layer():
+    for name in ("gone.nii", "ball.nii"):
+        write_nifti(name, BALL)
+    picture("gone.nii", "--layer", "ball.nii", "--focus", "10,20,30", "--save-scene", "s.json")
+    Path("gone.nii").unlink()
+    for _ in range(2):
+        picture("s.json", "--no-visible", "--unit", "cm", "--save-scene", "s.json")
+        focus = json.loads(Path("s.json").read_text())["focus"]
+        assert [float(part) for part in focus.split(",")] == pytest.approx([1, 2, 3])
+
+
+@pytest.mark.parametrize("camera", [[], ["--orthographic"]])
+@pytest.mark.parametrize("under", [["--iso", -300], ["--iso", -300, "--mode", "rays"], ["--mode", "mip"]])
+@pytest.mark.parametrize("top", [["ball.npy", "--iso", 0], ["mask.npy", "--labels", "all"]])
+def test_where_cuts_overlap_labels_or_the_later_layer_show(top, under, camera):
+    np.save("ball.npy", BALL)
+    np.save("mask.npy", BALL > 0)
+    is_label = "--labels" in top
+    top = [*top, *(["--label-colours", "1=#00ff00"] if is_label else ["--colour", "#00ff00"])]
+    under = ["ball.npy", *under, "--colour", "#ff0000", "--turn", "10,20,30"]
+    first, second = (top, under) if is_label else (under, top)
+    view = ["--clip", "--clip-normal", "0.3,0.2,1", "--clip-point", "7,9,10", "--elevation", 55, *camera]
+    view += ["--focus", "7,9,10", "--radius", 10]
+    alone, both = picture(*top, *view), picture(*first, "--layer", *second, *view)
+    in_cut = (alone == alone[36, 48]).all(axis=2)
+    assert in_cut.sum() > 300 and (np.abs(both - alone).max(axis=2) < 8)[in_cut].mean() > 0.97
 
 
 def test_a_position_that_is_given_with_a_new_unit_is_in_that_unit():

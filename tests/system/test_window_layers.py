@@ -83,6 +83,22 @@ def test_a_mask_is_put_on_an_image_that_is_added_later(open_window):
     assert [(row["mean"], row["unit"]) for row in rows] == [("10", "mm"), ("20", "mm")]
 
 
+def test_a_mask_follows_the_spacing_that_is_typed_for_its_image_and_the_undo(open_window):
+    np.save("mask.npy", HALVES)
+    write_nifti("image.nii", 10 * HALVES, spacing=(0.5, 0.5, 2))
+    window = open_window("image.nii", "--layer", "mask.npy", "--labels", "all")
+
+    def step_of_mask():
+        return window.scene()["layers"][0]["image-grid"]["axes"][2][2]
+
+    window.click("image.nii")
+    window.click("Data tab")
+    window.fill("Spacing", "1,1,3")
+    wait_for(lambda: step_of_mask() == 3)
+    window.do("key", "ctrl+z")
+    assert wait_for(lambda: step_of_mask() == 2)
+
+
 def test_a_click_on_a_wall_at_the_border_leaves_the_slices_in_the_map(open_window):
     write_nifti("full.nii", np.ones((8, 8, 8), np.uint8))
     window = open_window("full.nii", "--labels", "all", "--slices", "--view", "top")

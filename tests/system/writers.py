@@ -32,11 +32,11 @@ def short(group, number, *values):
     return group, number, "US", struct.pack(f"<{len(values)}H", *values)
 
 
-def write_dicom_series(folder, number, description, samples):
+def write_dicom_series(folder, number, description, samples, heights=None):
     """CT, with a file for each slice."""
     Path(folder).mkdir(exist_ok=True)
     words = {2: 1, 0x10: samples.shape[1], 0x11: samples.shape[2], 0x100: 16, 0x101: 16, 0x102: 15, 0x103: 1}
-    for z, plane in enumerate(samples):
+    for z, plane in zip(heights or range(len(samples)), samples, strict=True):
         fields = [short(0x28, element_number, value) for element_number, value in words.items()]
         fields += [(8, 0x60, "CS", "CT"), (8, 0x103E, "LO", description), (0x20, 0x11, "IS", str(number))]
         fields += [(0x20, 0x32, "DS", f"0\\0\\{z}"), (0x20, 0x37, "DS", "1\\0\\0\\0\\1\\0"), (0x28, 0x30, "DS", "1\\1")]
@@ -44,10 +44,13 @@ def write_dicom_series(folder, number, description, samples):
         write_dicom(f"{folder}/{number}-{z}.dcm", fields, f"1.2.{number}")
 
 
-def write_dicom_seg(path, segments, states_spacing=True):
+def write_dicom_seg(path, segments, states_spacing=True, heights=None):
     """Each segment is a name, a CIELab colour as DICOM stores it, and a mask. Empty frames are left out."""
     frames = [
-        (n + 1, z, plane) for n, (_, _, mask) in enumerate(segments) for z, plane in enumerate(mask) if plane.any()
+        (n + 1, heights[z] if heights else 2 * z, plane)
+        for n, (_, _, mask) in enumerate(segments)
+        for z, plane in enumerate(mask)
+        if plane.any()
     ]
     rows, columns = frames[0][2].shape
     described = [
@@ -60,7 +63,7 @@ def write_dicom_seg(path, segments, states_spacing=True):
         (0x28, 0x9110, "SQ", [[(0x18, 0x50, "DS", "2"), *spacing, (0x28, 0x30, "DS", "1\\1")]]),
     ]
     own = [
-        [(0x20, 0x9113, "SQ", [[(0x20, 0x32, "DS", f"0\\0\\{2 * z}")]]), (0x62, 0xA, "SQ", [[short(0x62, 0xB, n)]])]
+        [(0x20, 0x9113, "SQ", [[(0x20, 0x32, "DS", f"0\\0\\{z}")]]), (0x62, 0xA, "SQ", [[short(0x62, 0xB, n)]])]
         for n, z, _ in frames
     ]
     bits = np.packbits(np.stack([plane for _, _, plane in frames]).ravel(), bitorder="little").tobytes()

@@ -25,6 +25,7 @@ from stores import (
     write_pyramid,
 )
 from window import wait_for
+from writers import write_nifti
 
 pytestmark = pytest.mark.filterwarnings("ignore")
 FORMATS = {"0.4": FormatV04(), "0.5": FormatV05()}
@@ -212,6 +213,17 @@ def test_the_window_brings_in_finer_slices(open_window):
     in_ball = np.all(finest == np.median(finest[finest.min(axis=2) > 150], axis=0), axis=2)
     assert in_ball.sum() > 1000
     wait_for(lambda: np.mean(window.screen()[:, 1000:][in_ball] == finest[in_ball]) > 0.9)
+
+
+def test_labels_that_were_written_without_a_scale_lie_on_their_image_at_every_level():
+    group = new_group("a.zarr", "0.5")
+    writer.write_labels(np.ones((12, 32, 32), "u1"), group, "cells", axes="zyx")
+    write_nifti("image.nii", np.ones((12, 32, 32)), spacing=(0.5, 0.25, 2), origin=(5, 6, 7))
+    for level in (0, 1):
+        layers = ["image.nii", "--layer", "a.zarr/labels/cells", "--resolution", level]
+        (label,) = report("extract", *layers, "--labels", "all", "--smooth", 0)["labels"]
+        assert label["volume"] == pytest.approx(12 * 32 * 32 / 4)
+        assert label["centroid"] == pytest.approx([12.75, 9.875, 18], abs=0.26)
 
 
 def test_a_mask_without_spacing_takes_that_of_the_level_of_its_size():
