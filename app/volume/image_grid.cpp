@@ -9,7 +9,7 @@ namespace inkvis {
 
 bool ImageGrid::operator==(const ImageGrid& other) const {
   const Geometry& theirs = other.geometry;
-  return extent == other.extent && geometry.origin == theirs.origin &&
+  return file == other.file && extent == other.extent && geometry.origin == theirs.origin &&
          std::ranges::equal(geometry.axes.column, theirs.axes.column) && geometry.tables == theirs.tables &&
          geometry.space == theirs.space && geometry.unit == theirs.unit;
 }

@@ -8,6 +8,8 @@ namespace inkvis {
 struct ImageGrid {
   Extent extent;
   Geometry geometry;
+  /// The image's, so that the mask follows no other.
+  std::string file;
 
   bool operator==(const ImageGrid& other) const;
 

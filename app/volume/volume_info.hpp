@@ -57,6 +57,8 @@ struct VolumeInfo {
   bool lacks_spacing = false;
   /// Whether it is a segmentation whose empty slices had to be guessed.
   bool lacks_slices = false;
+  /// For DICOM: the UID of its series, and that of the one that a segmentation was drawn on.
+  std::string series_uid, drawn_on;
   /// Which of an array's x, y and z each axis of the samples is. Only Fortran's order changes it.
   Int3 array_order{0, 1, 2};
   /// Of the values, such as "HU". Empty where the file does not say.

@@ -45,7 +45,10 @@ def write_dicom_series(folder, number, description, samples, heights=None):
 
 
 def write_dicom_seg(path, segments, states_spacing=True, heights=None):
-    """Each segment is a name, a CIELab colour as DICOM stores it, and a mask. Empty frames are left out."""
+    """Each segment is a name, a CIELab colour as DICOM stores it, and a mask. Empty frames are left out.
+
+    It refers to the series that has the number 1.
+    """
     frames = [
         (n + 1, heights[z] if heights else 2 * z, plane)
         for n, (_, _, mask) in enumerate(segments)
@@ -71,6 +74,7 @@ def write_dicom_seg(path, segments, states_spacing=True, heights=None):
     fields = [short(0x28, number, value) for number, value in words.items()]
     fields += [
         (8, 0x60, "CS", "SEG "),
+        (8, 0x1115, "SQ", [[(0x20, 0xE, "UI", "1.2.1")]]),
         (0x28, 8, "IS", str(len(frames))),
         (0x62, 1, "CS", "BINARY"),
         (0x62, 2, "SQ", described),

@@ -38,7 +38,6 @@ std::vector<double> empty_among(const std::vector<Frame>& frames, std::vector<do
   if (slices.empty()) return {};
   slices.insert(slices.begin(), 2 * slices[0] - slices[1]);
   slices.push_back(2 * slices.back() - slices[slices.size() - 2]);
-  const double thickness = frames[0].number(Tag::slice_thickness, 0);
   std::vector<double> heights;
   auto frame = frames.begin();
   for (size_t i = 1; i + 1 < slices.size() && frame != frames.end(); ++i) {
@@ -47,8 +46,6 @@ std::vector<double> empty_among(const std::vector<Frame>& frames, std::vector<do
       if (frame == frames.begin()) heights.push_back(slices[i - 1]);
       if (++frame == frames.end()) heights.push_back(slices[i + 1]);
     } else if (frame != frames.begin()) {
-      // An image with a slice between two frames that touch is a finer one than they were drawn on.
-      if (frame->height - frame[-1].height < 1.01 * thickness) return {};
       heights.push_back(slices[i]);
     }
   }
@@ -80,9 +77,12 @@ void restore_empty_frames(Stack& stack, std::vector<Frame>& frames, const std::o
   if (heights.empty() && step > 0) {
     heights = empty_at_step(frames, step);
     if (!is_stated && stack.notes.empty()) {
-      stack.notes.push_back(fmt::format(
-          "The segmentation states no slice spacing, so {:g} mm is assumed{}; open it with its images to take theirs.",
-          step, heights.size() > 2 ? fmt::format(", with {} empty slices in its gaps", heights.size() - 2) : ""));
+      const size_t added = heights.size() - 2;
+      stack.notes.push_back(fmt::format("The segmentation states no slice spacing, so {:g} mm is assumed{}; {}.", step,
+                                        added > 0 ? fmt::format(", with {} empty slices in its gaps", added) : "",
+                                        frames[0].file().drawn_on.contains(Tag::series_uid)
+                                            ? "open it with the DICOM series that it was drawn on"
+                                            : "check that against its images"));
     }
   }
   insert_empty(frames, heights, normal);

@@ -6,8 +6,8 @@
 
 namespace inkvis::io::dicom {
 
-/// `frames` have positions, and rise. If they state no spacing, they take the slices of any `image` that they lie on,
-/// and otherwise the stack gets a note.
+/// `frames` have positions, and rise. If they state no spacing, they take the slices of the `image`, if they lie on
+/// those, and otherwise the stack gets a note.
 void restore_empty_frames(Stack& stack, std::vector<Frame>& frames, const std::optional<ImageGrid>& image);
 
 }  // namespace inkvis::io::dicom

@@ -11,6 +11,7 @@ namespace {
 constexpr uint32_t kItem = 0xFFFEE000, kItemEnd = 0xFFFEE00D, kSequenceEnd = 0xFFFEE0DD;
 constexpr uint32_t kFloatPixels = 0x7FE00008, kDoublePixels = 0x7FE00009, kPixels = 0x7FE00010;
 constexpr uint32_t kSharedGroups = 0x52009229, kFrameGroups = 0x52009230, kSegments = 0x00620002;
+constexpr uint32_t kReferencedSeries = 0x00081115;
 constexpr uint32_t kUndefinedLength = 0xFFFFFFFF;
 constexpr size_t kWindowBytes = size_t{8} << 10;
 constexpr uint32_t kLongestValue = 1 << 22;
@@ -191,7 +192,9 @@ class Parser {
     if (into != nullptr && tag == Tag::modality_lut && element.length > 0) (*into)[tag] = "present";
     const bool groups =
         depth == 0 && (element.tag == kSharedGroups || element.tag == kFrameGroups || element.tag == kSegments);
-    if (groups || (into != nullptr && is_among(element.tag, kFlattened))) {
+    if (depth == 0 && element.tag == kReferencedSeries && file_.text(Tag::modality) == "SEG") {
+      read_items(element, &file_.drawn_on, depth + 1);
+    } else if (groups || (into != nullptr && is_among(element.tag, kFlattened))) {
       read_items(element, element.tag == kSharedGroups ? &file_.shared : into, depth + 1);
     } else if (element.length == kUndefinedLength) {
       read_items(element, nullptr, depth + 1);

@@ -101,6 +101,8 @@ struct File {
   std::vector<Attributes> per_frame;
   /// The items of a segmentation's Segment Sequence.
   std::vector<Attributes> segments;
+  /// Of the first series that a segmentation refers to.
+  Attributes drawn_on;
 
   bool big_endian = false, float_pixels = false;
   /// Whether the pixels are stored as 16-bit words, even if they are bytes.

@@ -160,6 +160,8 @@ void place(const Stack& stack, size_t step, RowSource& source) {
   geometry.origin = first.position.value_or(Double3{});
   source.has_spacing = stack.spacing.has_value();
   source.info.lacks_slices = stack.lacks_slices;
+  source.info.series_uid = first.file().text(Tag::series_uid);
+  source.info.drawn_on = File{.top = first.file().drawn_on}.text(Tag::series_uid);
   if (stack.spacing) scale_axes(geometry, {(*stack.spacing)[0], (*stack.spacing)[1], 1});
   if (first.position && frames.size() > 1) {
     std::vector<Double3> positions(frames.size());
