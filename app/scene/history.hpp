@@ -32,8 +32,8 @@ class History {
   void undo(Scene& scene) { step(scene, undo_, redo_); }
   void redo(Scene& scene) { step(scene, redo_, undo_); }
   bool has_edits() const { return !undo_.empty(); }
-  /// As last recorded or restored.
-  const Scene& current() const { return current_; }
+  /// Whether it differs from the one that was last recorded or restored.
+  bool is_edited(const Scene& scene) const { return scene != with_viewpoint(current_, scene); }
 
  private:
   static constexpr size_t kSteps = 200;
@@ -47,7 +47,6 @@ class History {
       if (same == from.layers.end()) continue;
       layer.input.load.time = same->input.load.time;
       // What follows from other layers is no edit of this one.
-      layer.input.load.image = same->input.load.image;
       layer.input.frame = same->input.frame;
       layer.input.colour_source = same->input.colour_source;
     }

@@ -118,7 +118,8 @@ void read_layer(const Json& json, const fs::path& path, Scene& scene, size_t lay
   }
   scene.layers[layer].input.file = usable(name_from(json.value("file", Json())), path);
   scene.layers[layer].frame = frame_from(json.value(kFrameKey, Json()));
-  scene.layers[layer].input.load.image = grid_from(json.value(kImageKey, Json()));
+  std::optional<ImageGrid>& image = scene.layers[layer].input.load.image = grid_from(json.value(kImageKey, Json()));
+  if (image && json[kImageKey].contains("file")) image->file = usable(name_from(json[kImageKey]["file"]), path);
   for (const Setting& setting : settings()) {
     const auto found = json.find(setting.name);
     if (found == json.end()) continue;
@@ -142,8 +143,10 @@ void write_layer(Json& json, const fs::path& path, const Scene& scene, size_t la
   json["file"] = stored_path(scene.layers[layer].input.file);
   if (const WorldFrame& frame = scene.layers[layer].frame; version >= 2 && frame != WorldFrame{})
     json[kFrameKey] = stored_frame(frame);
-  if (const std::optional<ImageGrid>& image = scene.layers[layer].input.load.image)
+  if (const std::optional<ImageGrid>& image = scene.layers[layer].input.load.image) {
     json[kImageKey] = stored_grid(*image);
+    if (!image->file.empty()) json[kImageKey]["file"] = stored_path(image->file);
+  }
   // Defaults are written too, so that the picture outlives any change to them.
   for (const Setting& setting : settings()) {
     if (setting.version > version || (layer > 0 && setting.scope == Setting::Scope::view)) continue;

@@ -7,7 +7,6 @@
 #include "scene/layers.hpp"
 #include "scene/value_text.hpp"
 #include "session/layer_fit.hpp"
-#include "session/mask_fit.hpp"
 #include "volume/io/failures.hpp"
 
 namespace inkvis {
@@ -100,7 +99,9 @@ LayerOpener::LayerOpener(const Scene& wanted, const Contents& held, Progress& pr
   if (scene.layers.size() > kMaxLayers)
     throw Error(fmt::format("{}: that makes {} layers, and the limit is {}; choose fewer channels or files",
                             scene.layers.back().input.file, scene.layers.size(), kMaxLayers));
-  for (size_t i = 0; i < scene.layers.size(); ++i) fit_to_image(i);
+  // An image may itself take its grid from another.
+  for (const size_t i : places_with_first([&](size_t place) { return !scene.layers[place].has_labels(); }))
+    fit_to_image(i);
   // A first layer that cannot be opened stands for one in the frame that it last had.
   const Geometry missing{.space = scene.first().frame.space, .unit = scene.first().frame.unit};
   const auto in_file = [&](size_t i) {
@@ -159,47 +160,53 @@ VolumeInfo LayerOpener::whole_header(size_t layer) const {
   return whole_header(input, entry.source);
 }
 
-bool LayerOpener::fit_to(size_t layer, const VolumeInfo& whole, size_t image) {
+std::vector<size_t> LayerOpener::places_with_first(const std::function<bool(size_t)>& comes_first) const {
+  std::vector<size_t> places(entries_.size());
+  std::iota(places.begin(), places.end(), 0);
+  std::ranges::stable_partition(places, comes_first);
+  return places;
+}
+
+void LayerOpener::apply_fit(size_t layer, const MaskFit& fit, const Layer& image) {
   using Kind = MaskFit::Kind;
-  Input input = scene.layers[layer].input;
-  const Input& other = scene.layers[image].input;
-  const bool is_same_array =
-      other.file == input.file && other.load.array == input.load.array && other.load.series == input.load.series;
-  if (!entries_[image].header || is_same_array) return false;
-  const auto [kind, grid] = fit_mask(input, whole, other, whole_header(image), image == 0);
-  if (kind == Kind::unrelated) return false;
-  const std::string name = quote(name_of(scene.layers[image]));
-  if (kind == Kind::misses) {
+  const std::string name = quote(name_of(image));
+  if (fit.kind == Kind::misses) {
     entries_[layer].note = fmt::format(
         "It has as many samples as {}, but does not lie on that, since its file lacks the geometry; save it with that "
         "one's.",
         name);
-    return true;
+    return;
   }
-  if (std::exchange(input.load.image, grid) == grid) return true;
+  Input input = scene.layers[layer].input;
+  input.load.image = fit.kind != Kind::loses_grid ? std::optional(fit.grid) : std::nullopt;
   const Opened again = open_input(input, progress_);
   const VolumeInfo header = read_header(again, progress_);
-  if (header.lacks_slices && kind == Kind::takes_slices) return false;
-  std::string note =
-      kind == Kind::takes_slices
-          ? fmt::format("Its file gives no slice spacing, so it takes the slices of {}.", name)
-          : fmt::format("Its file gives no geometry, so it takes that of {}, which has as many samples.", name);
-  if (other.move != input.move || other.turn != input.turn) note += " Each keeps its own move and turn.";
+  if (header.lacks_slices && fit.kind == Kind::takes_slices) return;
+  std::string note;
+  if (fit.kind == Kind::takes_slices)
+    note = fmt::format("Its file gives no slice spacing, so it takes the slices of {}.", name);
+  if (fit.kind == Kind::takes_grid)
+    note = fmt::format("Its file gives no geometry, so it takes that of {}, which has as many samples.", name);
+  if (input.load.image && (image.input.move != input.move || image.input.turn != input.turn))
+    note += " Each keeps its own move and turn.";
   entries_[layer] = {again.source, header, nullptr, note};
   scene.layers[layer].input = input;
-  return true;
 }
 
 void LayerOpener::fit_to_image(size_t layer) try {
+  const Input& input = scene.layers[layer].input;
   const std::optional<VolumeInfo>& header = entries_[layer].header;
-  if (!header || entries_.size() == 1 || !may_need_image(scene.layers[layer].input, *header)) return;
+  if (!header || entries_.size() == 1 || !may_need_image(input, *header)) return;
   const VolumeInfo whole = whole_header(layer);
-  std::vector<size_t> others(entries_.size());
-  std::iota(others.begin(), others.end(), 0);
-  std::ranges::stable_partition(others, [&](size_t i) { return i == mean_source_of(scene, layer); });
-  for (const size_t image : others) {
-    if (fit_to(layer, whole, image)) return;
+  MaskFit best;
+  size_t image = 0;
+  for (const size_t i : places_with_first([&](size_t place) { return place == mean_source_of(scene, layer); })) {
+    if (i == layer || !entries_[i].header) continue;
+    const MaskFit fit = fit_mask(input, whole, scene.layers[i].input, whole_header(i), i == 0);
+    if (fit.kind < MaskFit::Kind::loses_grid && fit.grid == input.load.image) return;
+    if (fit.kind < best.kind) best = fit, image = i;
   }
+  if (best.kind != MaskFit::Kind::unrelated) apply_fit(layer, best, scene.layers[image]);
 } catch (const Cancelled&) {
   throw;
 } catch (const Error&) {

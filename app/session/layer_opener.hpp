@@ -2,9 +2,11 @@
 #pragma once
 
 #include <exception>
+#include <functional>
 #include <map>
 
 #include "session/contents.hpp"
+#include "session/mask_fit.hpp"
 
 namespace inkvis {
 
@@ -49,8 +51,8 @@ class LayerOpener {
   VolumeInfo whole_header(size_t layer) const;
   /// Puts a layer whose file lacks a geometry on its image, if there is one: by choice, the layer of its means.
   void fit_to_image(size_t layer);
-  /// Returns whether that one is its image.
-  bool fit_to(size_t layer, const VolumeInfo& whole, size_t image);
+  void apply_fit(size_t layer, const MaskFit& fit, const Layer& image);
+  std::vector<size_t> places_with_first(const std::function<bool(size_t)>& comes_first) const;
 
   Progress& progress_;
   std::vector<Entry> entries_;

@@ -84,25 +84,30 @@ bool may_need_image(const Input& input, const VolumeInfo& header) {
 MaskFit fit_mask(const Input& mask, const VolumeInfo& of_mask, const Input& image, const VolumeInfo& of_image,
                  bool sets_frame) {
   using Kind = MaskFit::Kind;
-  if (is_builtin(image.file)) return {};
-  if (of_image.lacks_spacing && (image.load.image || of_image.geometry.spacing() == Double3{1, 1, 1})) return {};
+  const std::optional<ImageGrid>&had = mask.load.image, &borrowed = image.load.image;
+  const bool is_same_array = image.file == mask.file && of_image.array == of_mask.array &&
+                             of_image.chosen_series == of_mask.chosen_series && of_image.drawn_on == of_mask.drawn_on;
+  if (is_builtin(image.file) || is_same_array || (had && had->file != image.file) ||
+      (borrowed && borrowed->file == mask.file && image.file != mask.file))
+    return {};
+  if (of_image.lacks_spacing && !borrowed && of_image.geometry.spacing() == Double3{1, 1, 1})
+    return {had ? Kind::loses_grid : Kind::unrelated};
   const auto with_what_is_said = [&](ImageGrid grid) {
     // What is only said of the first layer reaches the mask anyway.
     if (!sets_frame && grid.geometry.space == Space::none) grid.geometry.space = image.space;
     if (!sets_frame && grid.geometry.unit.empty()) grid.geometry.unit = image.unit;
+    grid.file = image.file;
     return grid;
   };
-  if (!of_mask.lacks_spacing && (of_mask.lacks_slices || (mask.load.image && of_mask.format == "DICOM"))) {
-    const ImageGrid grid = with_what_is_said({of_image.extent, of_image.geometry});
-    const auto& [row, column, across] = of_mask.geometry.axes.column;
-    const bool is_parallel = !image.load.as_labels && !grid.slice_heights(normalized(cross(row, column))).empty();
-    return {is_parallel ? Kind::takes_slices : Kind::unrelated, grid};
+  if (!of_mask.lacks_spacing && !of_mask.drawn_on.empty()) {
+    const bool takes = (of_mask.lacks_slices || had) && of_mask.drawn_on == of_image.series_uid;
+    return {takes ? Kind::takes_slices : Kind::unrelated, with_what_is_said({of_image.extent, of_image.geometry})};
   }
+  if (had && !of_mask.lacks_spacing) return {Kind::loses_grid};
 
-  // nibabel's arrays run x, y, z and are stored as their files are, whereas NumPy's users mean z, y, x.
+  // The arrays of nibabel and pynrrd run x, y, z and are stored as their files are, whereas NumPy's users mean z, y, x.
   const std::optional<ImageGrid> as_array = grid_by_array_order(of_mask, of_image);
-  const std::optional<ImageGrid> as_stored =
-      of_image.geometry.space != Space::none ? grid_of_size(of_image, finest_extent(of_mask)) : std::nullopt;
+  const std::optional<ImageGrid> as_stored = grid_of_size(of_image, finest_extent(of_mask));
   if (as_array && as_stored && as_array != as_stored) return {Kind::misses};
   if (!as_array && !as_stored) {
     const Extent own = finest_extent(of_mask);
@@ -110,9 +115,9 @@ MaskFit fit_mask(const Input& mask, const VolumeInfo& of_mask, const Input& imag
   }
   const ImageGrid grid = with_what_is_said(as_array ? *as_array : *as_stored);
   // Its header then shows the geometry that it took last time.
-  if (mask.load.image) return {Kind::takes_grid, grid};
+  if (had) return {Kind::takes_grid, grid};
   const Geometry own = grid_of_size(of_mask, grid.extent).value().geometry;
-  if (grid == ImageGrid{grid.extent, own}) return {};
+  if (grid == ImageGrid{grid.extent, own, grid.file}) return {};
   if (of_mask.lacks_spacing)
     return {contradicts(own, of_mask.array_order, grid.geometry) ? Kind::misses : Kind::takes_grid, grid};
   const bool is_placed = mask.move != Double3{} || mask.turn != Double3{};

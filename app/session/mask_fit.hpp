@@ -12,13 +12,15 @@ bool may_need_image(const Input& input, const VolumeInfo& header);
 /// What a mask and one image have to do with each other.
 struct MaskFit {
   enum class Kind {
-    unrelated,
-    /// The mask is to take `grid`.
+    /// These are in order of preference. The mask is to take `grid`.
     takes_grid,
     /// The same, if the reader then finds each of its frames on one of the grid's slices.
     takes_slices,
+    /// The mask is to give up the one that it has taken.
+    loses_grid,
     /// They have as many samples, but the mask lies elsewhere, and nothing shows safely how to mend that.
-    misses
+    misses,
+    unrelated
   };
 
   Kind kind = Kind::unrelated;

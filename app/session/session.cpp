@@ -258,7 +258,7 @@ void Session::update(bool dragging) {
 
 void Session::update_volumes(const LayerSession::Turn& turn) {
   // An undo brings its own choices.
-  const bool is_edit = scene != history_.current();
+  const bool is_edit = history_.is_edited(scene);
   link_layers(scene, contents());
   for (size_t i = 0; i < scene.layers.size(); ++i) {
     // One that another colours waits for that, and then shares its samples.
@@ -270,6 +270,8 @@ void Session::update_volumes(const LayerSession::Turn& turn) {
     }
     layers_.at(scene.layers[i].id)->update_volume(scene, i, turn, volumes(), is_edit);
   }
+  // A new volume may bring another frame, which belongs to the same step of the history.
+  link_layers(scene, contents());
 }
 
 void Session::update_playback(const LayerSession::Turn& turn) {

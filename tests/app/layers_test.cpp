@@ -102,16 +102,20 @@ TEST_P(Layers, KeepTheViewThroughAChangeOfUnitAndItsUndo) {
   std::ofstream(file) << "NRRD0004\ntype: uchar\ndimension: 3\nsizes: 2 2 2\nspacings: 9 9 9\n"
                          "units: \"mm\" \"mm\" \"mm\"\nencoding: ascii\n\n0 1 2 3 4 5 6 7";
   session.open(file);
+  session.add(file);
+  finish(session);
+  session.scene.view.clip_point = {1, 2, 3};
   finish(session);
   const Camera& camera = session.scene.view.camera;
   session.scene.view.camera.focus = {10, 20, 30};
   session.scene.view.camera.radius = 40;
-  session.layer().input.unit = "cm";
+  session.scene.first().input.unit = "cm";
   finish(session);
   EXPECT_LT(length(camera.focus.value() - Double3{1, 2, 3}) + std::abs(camera.radius - 4), 1e-9);
   session.undo();
   finish(session);
   EXPECT_LT(length(camera.focus.value() - Double3{10, 20, 30}) + std::abs(camera.radius - 40), 1e-9);
+  EXPECT_EQ(session.scene.view.clip_point, (Double3{1, 2, 3}));
 }
 
 TEST_P(Layers, PlayTogetherAndTheShorterOneWaits) {

@@ -66,13 +66,54 @@ def test_a_mask_takes_any_grid_and_keeps_it_without_the_image(mask):
     assert report("extract", "s.json")["labels"][0]["volume"] == pytest.approx(volume, rel=1e-5)
 
 
+def test_a_mask_follows_its_own_image_and_no_other():
+    write_nifti("own.nii", RAMP, spacing=(2, 2, 2))
+    write_nifti("other.nii", RAMP)
+    write_nifti("swapped.nii", RAMP.T)
+    np.save("mask.npy", MASK)
+    run(
+        "extract",
+        "own.nii",
+        "--layer",
+        "swapped.nii",
+        "--layer",
+        "mask.npy",
+        *LABELS,
+        "--mean-of",
+        2,
+        "--save-scene",
+        "s.json",
+    )
+
+    def volume(*arguments):
+        return pytest.approx(report("extract", *arguments)["labels"][0]["volume"])
+
+    assert volume("s.json") == 64 * 8 and volume("other.nii", "--layer", "s.json") == 64 * 8
+    assert volume("s.json", "--spacing", "3,3,3") == 64 * 27
+    Path("own.nii").unlink()
+    assert volume("s.json", "--no-visible", "--layer", "other.nii") == 64 * 8
+
+
+def test_a_mask_gives_up_a_spacing_that_its_image_no_longer_has():
+    np.save("image.npy", RAMP)
+    np.save("mask.npy", MASK)
+    assert measured("image.npy", "--spacing", "2,2,2", "--layer", "mask.npy", *LABELS, "--save-scene", "s.json") == (
+        512,
+        MEAN,
+    )
+    Path("s.json").write_text(json.dumps(json.loads(Path("s.json").read_text()) | {"spacing": None}))
+    assert measured("s.json") == (64, MEAN)
+
+
 def test_a_mask_that_cannot_safely_be_put_on_its_image_gets_a_note():
     write_nifti("image.nii", RAMP, spacing=(2, 2, 2))
     write_nifti("cube.nii", RAMP[:16, :16, :16], spacing=(2, 2, 2))
+    write_nrrd("cube.nrrd", RAMP[:16, :16, :16], "spacings: 1 2 3")
     write_nifti("plain.nii", MASK)
     np.save("reversed.npy", MASK.T.copy())
     np.save("either.npy", np.asfortranarray(MASK[:16, :16, :16]))
-    for image, mask in [("image.nii", "plain.nii"), ("image.nii", "reversed.npy"), ("cube.nii", "either.npy")]:
+    pairs = [("image.nii", "plain.nii"), ("image.nii", "reversed.npy")]
+    for image, mask in [*pairs, ("cube.nii", "either.npy"), ("cube.nrrd", "either.npy")]:
         said = run("extract", image, "--layer", mask, *LABELS).stderr
         assert "does not lie on that" in said and "takes that of" not in said
     assert "does not lie" not in run("extract", "plain.nii", "--layer", "plain.nii", *LABELS).stderr
@@ -106,7 +147,7 @@ def test_a_dicom_segmentation_without_spacing_takes_the_slices_of_its_images(sli
 
 def test_a_dicom_segmentation_takes_no_slices_that_it_was_not_drawn_on():
     write_dicom_seg("seg.dcm", [("part", (0, 32896, 32896), MASK)], False)
-    for name, heights in [("finer", list(range(16))), ("between", list(range(1, 33, 2)))]:
-        write_dicom_series(name, 1, "", RAMP, heights)
+    for name, series, heights in [("another", 2, list(range(16))), ("between", 1, list(range(1, 33, 2)))]:
+        write_dicom_series(name, series, "", RAMP, heights)
         done = run("extract", name, "--layer", "seg.dcm", *LABELS, "--json")
         assert "2 mm is assumed" in done.stderr and json.loads(done.stdout)["labels"][0]["volume"] == pytest.approx(128)

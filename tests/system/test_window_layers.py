@@ -81,6 +81,8 @@ def test_a_mask_is_put_on_an_image_that_is_added_later(open_window):
     wait_for(Path("table.csv").exists)
     rows = list(csv.DictReader(Path("table.csv").read_text().splitlines()))
     assert [(row["mean"], row["unit"]) for row in rows] == [("10", "mm"), ("20", "mm")]
+    window.do("key", "ctrl+z")
+    assert not {"layers", "image-grid"} & window.scene().keys()
 
 
 def test_a_mask_follows_the_spacing_that_is_typed_for_its_image_and_the_undo(open_window):
