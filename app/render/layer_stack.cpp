@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "scene/slices.hpp"
+#include "session/requests.hpp"
 
 namespace inkvis {
 namespace {

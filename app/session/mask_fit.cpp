@@ -16,7 +16,7 @@ bool is_placeholder(const Geometry& geometry) {
 
 /// The level of a store with that many samples, or else a plain file's own grid.
 std::optional<ImageGrid> grid_of_size(const VolumeInfo& info, Extent extent) {
-  const ImageGrid loaded{info.extent, info.geometry};
+  ImageGrid loaded{info.extent, info.geometry};
   if (info.extent == extent) return loaded;
   const auto level = std::ranges::find(info.resolutions, extent, &Resolution::extent);
   if (level == info.resolutions.end()) return std::nullopt;
@@ -84,7 +84,8 @@ bool may_need_image(const Input& input, const VolumeInfo& header) {
 MaskFit fit_mask(const Input& mask, const VolumeInfo& of_mask, const Input& image, const VolumeInfo& of_image,
                  bool sets_frame) {
   using Kind = MaskFit::Kind;
-  const std::optional<ImageGrid>&had = mask.load.image, &borrowed = image.load.image;
+  const std::optional<ImageGrid>& had = mask.load.image;
+  const std::optional<ImageGrid>& borrowed = image.load.image;
   const bool is_same_array = image.file == mask.file && of_image.array == of_mask.array &&
                              of_image.chosen_series == of_mask.chosen_series && of_image.drawn_on == of_mask.drawn_on;
   if (is_builtin(image.file) || is_same_array || (had && had->file != image.file) ||
