@@ -93,6 +93,9 @@ void draw_section(Device& device, std::span<const VolumeView> planes, const Geom
   body.camera.position = body.camera.position - geometry.origin;
   body.clip.point = body.clip.point - geometry.origin;
   body.plane.point = body.plane.point - geometry.origin;
+  // The middle of a map often lies just between two slices, where rounding would choose one for each pixel.
+  if (body.has_plane)
+    body.plane.point = body.plane.point - normalized(body.plane.normal) * (1e-5 * length(geometry.spacing()));
   if (section.is_cut)
     body.light = Lighting().reflect({}, normalized(section.camera.axes().transposed() * body.clip.normal).as<float>(),
                                     {0, 0, 1});

@@ -299,6 +299,13 @@ def test_where_cuts_overlap_labels_or_the_later_layer_show(top, under, camera):
     assert in_cut.sum() > 300 and (np.abs(both - alone).max(axis=2) < 8)[in_cut].mean() > 0.97
 
 
+def test_a_cut_between_two_slices_shows_the_labels_of_the_one_that_is_kept():
+    write_nifti("seg.nii", 1 + (np.indices(SHAPE)[0] > 9), spacing=(3, 3, 3), origin=(-177.9, 11.3, 94.3))
+    colours = ["--labels", "all", "--label-colours", "1=#00ff00,2=#ff0000"]
+    drawn = picture("seg.nii", *colours, "--clip", "--clip-normal", "0,0,1", "--elevation", 60)
+    assert share_of(drawn, 1) > 0.1 and share_of(drawn, 0) < 0.002
+
+
 def test_a_position_that_is_given_with_a_new_unit_is_in_that_unit():
     write_nifti("ball.nii", BALL)
     picture("ball.nii", "--focus", "10,20,30", "--save-scene", "s.json")
