@@ -53,6 +53,8 @@ void LabelRenderer::draw_labels(const Scene& scene, const LayerContents& content
   painter_.paint(shot);
   status_ = {.mesh = painter_.store().total(), .mesh_milliseconds = painter_.finish().milliseconds};
   picture_ = painter_.layer_picture();
+  // The cut follows the voxels, so the smooth walls pass beside it.
+  for (BlendedFilm& walls : picture_.films) walls.has_cut = false;
   if (is_current && scene.view.clip && scene.view.solid_cut)
     picture_.films.insert(picture_.films.begin(), {draw_cut(shot)});
 }
@@ -71,7 +73,8 @@ std::optional<LabelRenderer::Hit> LabelRenderer::hit_at(double across, double up
   if (!volume) return std::nullopt;
   const size_t pixel = static_cast<size_t>(up * view_.height) * view_.width + static_cast<size_t>(across * view_.width);
   float depth = INFINITY;
-  for (const auto& [film, silhouettes] : picture_.films) {
+  for (const BlendedFilm& blended : picture_.films) {
+    const Film& film = blended.film;
     const bool has_sheet = film.sheets.counts != nullptr && device_.download(film.sheets.counts + pixel, 1)[0] > 0;
     depth = std::min(depth, device_.download((has_sheet ? film.sheets.depths : film.depths) + pixel, 1)[0]);
   }

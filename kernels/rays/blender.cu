@@ -71,11 +71,12 @@ struct BlendPixel {
     uint8_t passed, sheets;
 
     /// Each film has the cut's depth at another point of the pixel. Made equal, they leave it to the films' order.
-    INKVIS_HD void read_depth(const Film& film, size_t pixel, PlaneDepth::Range cut) {
+    INKVIS_HD void read_depth(const BlendedFilm& blended, size_t pixel, PlaneDepth::Range cut) {
+      const Film& film = blended.film;
       depth = passed < sheets    ? film.sheets.depths[passed * film.pixels() + pixel]
               : passed == sheets ? film.depths[pixel]
                                  : INFINITY;
-      if (std::fabs(depth - cut.middle) <= cut.reach) depth = cut.middle - cut.reach;
+      if (std::fabs(depth - cut.middle) <= cut.reach && blended.has_cut) depth = cut.middle - cut.reach;
     }
   };
 
@@ -91,7 +92,7 @@ struct BlendPixel {
       const Film& film = films[i].film;
       opaque_depth = lesser(opaque_depth, film.depths[pixel]);
       Cursor first{0, 1, 0, film.sheets.counts != nullptr ? film.sheets.counts[pixel] : uint8_t{0}};
-      first.read_depth(film, pixel, cut);
+      first.read_depth(films[i], pixel, cut);
       cursors[i] = first;
     }
     frame.film.depths[pixel] = std::fabs(opaque_depth - cut.middle) <= cut.reach ? cut.middle : opaque_depth;
@@ -106,13 +107,13 @@ struct BlendPixel {
       }
       marcher.advance(frame, depth / frame.unit, state, sum);
       if (nearest < 0) break;
-      const auto& [film, silhouettes] = films[nearest];
+      const auto& [film, silhouettes, has_cut] = films[nearest];
       Cursor cursor = cursors[nearest];
       const bool is_opaque = cursor.passed == cursor.sheets;
       Colour colour = is_opaque ? film.colours[pixel] : film.sheets.colours[cursor.passed * film.pixels() + pixel];
       // The two loads are under way together.
       ++cursor.passed;
-      cursor.read_depth(film, pixel, cut);
+      cursor.read_depth(films[nearest], pixel, cut);
       if (is_opaque && silhouettes.radius > 0) colour.rgb = colour.rgb * silhouettes.light_left(film, at.x, at.y);
       // Its own film has dimmed it already, which leaves what the others take away.
       if (cursor.clear > 1e-4F) sum = sum + colour * quick_divide(1 - sum.alpha, cursor.clear);

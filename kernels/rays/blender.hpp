@@ -16,6 +16,8 @@ struct BlendedFilm {
   /// Of the picture's size, with `is_layer` set.
   Film film;
   Silhouettes silhouettes;
+  /// False if what lies within a pixel of the clip plane is still behind the other films' cuts.
+  bool has_cut = true;
 };
 
 struct BlendedVolume {
