@@ -146,18 +146,14 @@ void LayerOpener::open(const Layer& layer, bool needs_header, const NamedSources
   }
 }
 
-VolumeInfo LayerOpener::whole_header(Input input, const SharedSource& source) const {
-  input.load.crop.reset();
-  input.load.bin = 1;
-  return read_header({input, source}, progress_);
-}
-
 VolumeInfo LayerOpener::whole_header(size_t layer) const {
-  const Input& input = scene.layers[layer].input;
+  Input input = scene.layers[layer].input;
   const Entry& entry = entries_[layer];
   // That of a held volume may be an overview's.
   if (entry.header && !input.load.crop && input.load.bin == 1 && !contents_[layer].volume) return *entry.header;
-  return whole_header(input, entry.source);
+  input.load.crop.reset();
+  input.load.bin = 1;
+  return read_header({input, entry.source}, progress_);
 }
 
 std::vector<size_t> LayerOpener::places_with_first(const std::function<bool(size_t)>& comes_first) const {

@@ -47,7 +47,6 @@ class LayerOpener {
   void open(const Layer& layer, bool needs_header, const NamedSources& arrays);
   void add(const Layer& layer, Entry entry, LayerContents contents = {});
   /// Without cropping or binning.
-  VolumeInfo whole_header(Input input, const SharedSource& source) const;
   VolumeInfo whole_header(size_t layer) const;
   /// Puts a layer whose file lacks a geometry on its image, if there is one: by choice, the layer of its means.
   void fit_to_image(size_t layer);

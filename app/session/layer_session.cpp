@@ -1,8 +1,8 @@
 #include "session/layer_session.hpp"
-#include "scene/layer_frames.hpp"
 
 #include <algorithm>
 #include "engine/prepare.hpp"
+#include "scene/layer_frames.hpp"
 #include "session/defaults.hpp"
 #include "session/export.hpp"
 

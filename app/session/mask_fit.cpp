@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "volume/placement.hpp"
+#include "engine/prepare.hpp"
 
 namespace inkvis {
 namespace {
@@ -42,12 +42,9 @@ std::optional<ImageGrid> grid_by_array_order(const VolumeInfo& mask, const Volum
 
 /// In the mask's space and unit.
 Geometry like_mask(const Geometry& image, const Geometry& mask) {
-  Geometry result = image.in_space(mask.space);
-  const std::optional<double> from = io::metres_in(image.unit), to = io::metres_in(mask.unit);
-  const double ratio = from && to ? *from / *to : 1;
-  result.origin = result.origin * ratio;
-  io::scale_axes(result, {ratio, ratio, ratio});
-  return result;
+  VolumeInfo converted{.geometry = image};
+  apply_placement(converted, {.space = mask.space, .unit = mask.unit});
+  return converted.geometry;
 }
 
 bool lies_on(const Geometry& mask, const ImageGrid& image) {
