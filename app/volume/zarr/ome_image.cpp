@@ -12,6 +12,8 @@ namespace {
 struct Transform {
   std::vector<double> scale, shift;
   bool has_scale = false;
+  /// Whether the level's shape has overruled a scale that it states.
+  bool is_corrected = false;
 
   void then(const Json& transformations) {
     for (const Json& step : transformations) {
@@ -60,6 +62,8 @@ class Multiscale {
     });
     ChunkedArray array = open_array(hierarchy_.store(), level(chosen));
     const Transform transform = transform_of(chosen);
+    if (transform.is_corrected)
+      source.note("The scale of its level {} does not fit that level's size, so the size sets it.", chosen);
     const int time = roles_.time;
     set_steps(source, size_along(array.shape, time), step, time < 0 ? 0 : transform.shift[time],
               time < 0 ? 1 : transform.scale[time]);
@@ -128,14 +132,27 @@ class Multiscale {
     roles_ = *roles;
   }
 
-  Transform transform_of(size_t number) const {
+  Transform stated_transform(size_t number) const {
     Transform transform{std::vector<double>(shape_.size(), 1), std::vector<double>(shape_.size())};
     transform.then(member(member(*description_, "datasets")[number], "coordinateTransformations"));
-    // Before version 0.4, only a level's shape tells its scale.
+    return transform;
+  }
+
+  /// Before version 0.4, only a level's shape tells its scale. Later, scripts may give each level the finest one's, or
+  /// scale an axis that they did not shrink. Any other mismatch may come of padding, so there the scale holds.
+  Transform transform_of(size_t number) const {
+    const Transform finest = stated_transform(0);
+    Transform transform = stated_transform(number);
     const Index shape = shape_of(level(number));
-    for (size_t i = 0; i < shape.size() && !transform.has_scale; ++i) {
-      transform.scale[i] = static_cast<double>(shape_[i]) / static_cast<double>(std::max<uint64_t>(shape[i], 1));
-      transform.shift[i] += (transform.scale[i] - 1) / 2;
+    for (const int i : {roles_.space.x, roles_.space.y, roles_.space.z}) {
+      if (i < 0) continue;
+      const double shrunk = static_cast<double>(shape_[i]) / static_cast<double>(std::max<uint64_t>(shape[i], 1));
+      const double scaled = transform.scale[i] / finest.scale[i];
+      const bool is_wrong = (scaled == 1 && shrunk >= 1.5) || (shrunk == 1 && scaled >= 1.5 && shape[i] > 1);
+      if (transform.has_scale && !is_wrong) continue;
+      transform.is_corrected = transform.has_scale;
+      transform.scale[i] = finest.scale[i] * shrunk;
+      transform.shift[i] = finest.shift[i] + finest.scale[i] * (shrunk - 1) / 2;
     }
     transform.then(member(*description_, "coordinateTransformations"));
     return transform;

@@ -75,6 +75,20 @@ def test_scales_translations_and_units(version):
     assert "give --resolution from 0 to 1" in refusal("a.zarr", "--resolution", 2)
 
 
+@pytest.mark.parametrize(("scale", "is_noted"), [([3, 2, 1], True), ([6, 4, 2], True), ([3, 4, 2], False)])
+def test_a_level_whose_scale_contradicts_its_size_covers_the_image_all_the_same(scale, is_noted):
+    group = write_image(new_group("a.zarr", "0.4"), [noise(shape=(6, 16, 20)), noise(shape=(6, 8, 10))], "0.4")
+    image = group.attrs["multiscales"][0]
+    for level, own, shift in zip(image["datasets"], ([3, 2, 1], scale), ([9, 8, 7], [9, 9, 7.5]), strict=True):
+        level["coordinateTransformations"] = [
+            {"type": "scale", "scale": own},
+            {"type": "translation", "translation": shift},
+        ]
+    set_ome(group, "0.4", multiscales=[image])
+    assert placement("a.zarr", "--resolution", 1)[:2] == ([7.5, 9, 9], [2, 4, 3])
+    assert any("the size sets it" in note for note in report("info", "a.zarr", "--resolution", 1)["notes"]) == is_noted
+
+
 def test_axes_go_by_their_names():
     samples = noise(shape=(23, 18, 13, 2))
     write_image(new_group("a.zarr"), [samples], names="xyzc", chunks=(5, 4, 3, 2), unit=None)
