@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <set>
 
 #include "volume/label_columns.hpp"
 #include "volume/row_source.hpp"
@@ -207,9 +208,21 @@ class NameTable {
     return true;
   }
 
+  /// The lines of AAL's tables are `id name code`. Where names repeat, as in `3 Rib 1`, the number is part of the name.
+  bool has_codes(size_t first) const {
+    constexpr size_t kFewestRows = 8;
+    std::set<std::string> names;
+    for (size_t line = first; line < lines_.size(); line = next_row(line)) {
+      const Cells cells = cells_at(line, ' ');
+      if (cells.size() != 3 || is_number(cells[1]) || !is_number(cells[2]) || !names.insert(cells[1]).second)
+        return false;
+    }
+    return names.size() >= kFewestRows;
+  }
+
   std::vector<NamedLabel> by_shape(size_t first) const {
     std::vector<NamedLabel> labels;
-    const bool drops_last = has_tissue_types(first);
+    const bool drops_last = has_tissue_types(first) || has_codes(first);
     for (size_t line = first; line < lines_.size(); line = next_row(line)) {
       const std::string_view text =
           lines_[line].substr(0, drops_last ? lines_[line].find_last_of(" \t") : std::string_view::npos);
