@@ -10,6 +10,16 @@
 #include "session/requests.hpp"
 
 namespace inkvis {
+namespace {
+
+/// Moved out by a hair, or rounding would cut away some pixels of a slice that lies on it.
+std::optional<ClipPlane> clip_for_slices(const View& view, const Geometry& geometry) {
+  std::optional<ClipPlane> clip = clip_plane(view);
+  if (clip) clip->point = clip->point + normalized(clip->normal) * (5e-3 * length(geometry.spacing()));
+  return clip;
+}
+
+}  // namespace
 
 Film SlicePainter::paint(const Scene& scene, const Contents& contents, const FrameOptions& frame,
                          std::optional<Double3> normal) {
@@ -26,11 +36,12 @@ Film SlicePainter::paint(const Scene& scene, const Contents& contents, const Fra
     const Volume& volume = *volume_for_slice(contents[i], crosshair, normal.value_or(camera.forward));
     const Film own = i == drawn[0] ? film : layer_film_.reserve(width, height, {});
     const auto opacity = static_cast<float>(slice_opacity_of(scene, i));
+    const std::optional<ClipPlane> clip = clip_for_slices(scene.view, volume.info.geometry);
     if (volume.labels) {
       looks_[i].follow(volume.labels, layer.look);
       draw_section(device_, volume.planes(), volume.info.geometry,
-                   {camera, clip_plane(scene.view), false, shown_box(layer, volume), colours_.hold(looks_[i]->packed()),
-                    opacity, layer.look.slice_outlines, frame.silhouette_radius(), plane},
+                   {camera, clip, false, shown_box(layer, volume), colours_.hold(looks_[i]->packed()), opacity,
+                    layer.look.slice_outlines, frame.silhouette_radius(), plane},
                    own);
     } else {
       RayRequest request = ray_request(scene.only(i), RayMode::slice, device_, volume);
@@ -39,6 +50,7 @@ Film SlicePainter::paint(const Scene& scene, const Contents& contents, const Fra
       request.width = width;
       request.height = height;
       request.camera = camera;
+      request.clip = clip;
       request.slice_opacity = opacity;
       request.slice = {plane, look.sampling == Sampling::nearest, look.slab, look.slab_mode == SlabMode::max,
                        frame.line_width};

@@ -99,6 +99,28 @@ void ViewRenderer::refine(const Scene& scene, const Contents& contents, FrameOpt
   ++drawn_.samples;
 }
 
+void ViewRenderer::make_room(const Scene& scene, Contents contents, const FrameOptions& options,
+                             const TooLarge& error) {
+  const auto triangles_in = [&](size_t i) {
+    return contents[i].labels ? contents[i].labels->shells.mesh().size.triangles : 0;
+  };
+  const std::vector<size_t> drawn = drawn_layers(scene, contents);
+  const auto largest = std::ranges::max_element(drawn, {}, triangles_in);
+  if (largest == drawn.end() || triangles_in(*largest) == 0) {
+    drawn_.problem = error;
+    drawn_.omissions.clear();
+    return;
+  }
+  contents[*largest].labels.reset();
+  drawn_.omissions.push_back({*largest, error});
+  try {
+    renderer_.release_meshes();
+    draw_whole(scene, contents, options, false);
+  } catch (const TooLarge& next) {
+    make_room(scene, std::move(contents), options, next);
+  }
+}
+
 ViewRenderer::State ViewRenderer::refresh(const Scene& scene, const Contents& given, const Frame& frame) {
   const bool has_news = finish_last();
   Contents contents = given;
@@ -121,9 +143,9 @@ ViewRenderer::State ViewRenderer::refresh(const Scene& scene, const Contents& gi
   const FrameOptions options{.width = frame.width,
                              .height = frame.height,
                              .line_width = frame.line_width,
-
                              .is_live = true,
                              .compares_strategies = frame.compares_strategies};
+  for (const Omission& omission : drawn_.omissions) contents[omission.layer].labels.reset();
   try {
     if (changed || (!has_rays && is_preview())) {
       draw_whole(scene, contents, options, is_moving);
@@ -133,7 +155,7 @@ ViewRenderer::State ViewRenderer::refresh(const Scene& scene, const Contents& gi
       draw_whole(scene, contents, options, false);
     }
   } catch (const TooLarge& error) {
-    drawn_.problem = error;
+    make_room(scene, std::move(contents), options, error);
   }
   if (changed) since_change_ = {};
   since_refresh_ = {};

@@ -19,6 +19,12 @@ class ViewRenderer {
     bool compares_strategies = false;
   };
 
+  /// A layer of labels that the picture lacks, so that the others have room.
+  struct Omission {
+    size_t layer;
+    TooLarge cause;
+  };
+
   enum class State { at_rest, waiting, drew };
 
   explicit ViewRenderer(Renderer& renderer);
@@ -37,6 +43,7 @@ class ViewRenderer {
 
   /// Why there is none.
   const std::optional<TooLarge>& problem() const { return drawn_.problem; }
+  const std::vector<Omission>& omissions() const { return drawn_.omissions; }
   /// The world position of the opaque surface at a pixel, counted from the top left.
   std::optional<Double3> pick(int x, int y) const;
   std::optional<PickedLabel> label_at(int x, int y) const;
@@ -52,6 +59,7 @@ class ViewRenderer {
     int samples = 0;
     int rows = 0;
     std::optional<TooLarge> problem;
+    std::vector<Omission> omissions;
   };
 
   /// Learns from the frame that was enqueued last. Returns whether there was one.
@@ -60,6 +68,8 @@ class ViewRenderer {
   double allowed_milliseconds() const;
   void draw_whole(const Scene& scene, const Contents& contents, FrameOptions options, bool is_moving);
   void refine(const Scene& scene, const Contents& contents, FrameOptions options);
+  /// Draws without the largest label sets, or else keeps the error as the problem.
+  void make_room(const Scene& scene, Contents contents, const FrameOptions& options, const TooLarge& error);
 
   Renderer& renderer_;
   Pace ray_pace_, mesh_pace_;

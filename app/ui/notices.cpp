@@ -3,6 +3,8 @@
 
 #include <algorithm>
 
+#include "base/text.hpp"
+#include "scene/layers.hpp"
 #include "ui/alarm.hpp"
 #include "ui/workspace.hpp"
 
@@ -53,6 +55,12 @@ void notices(Workspace& workspace, const Scene& shown, const Contents& contents,
   const ViewThread::Shown& picture = workspace.view.shown();
   if (has_view && picture.problem)
     show(kBad, "Cannot draw: " + with_controls_to_try(*picture.problem, Session::Controls::panels));
+  for (const auto& [layer, cause] : picture.omissions) {
+    // The picture may be of the scene before a layer was removed.
+    if (!has_view || layer >= shown.layers.size()) continue;
+    show(kBad, fmt::format("{} shows only in slices: {}", quote(name_of(shown.layers[layer])),
+                           with_controls_to_try(cause, Session::Controls::panels)));
+  }
   if (has_view && !picture.status.too_large.empty()) show(kWarning, "Shown with rays: " + picture.status.too_large);
   if (const auto& mesh = picture.status.mesh;
       has_view && mesh && mesh->size.triangles == 0 && !workspace.volume().labels && workspace.layer().shows_meshes())

@@ -202,6 +202,48 @@ TEST_P(Stacks, LayLabelsOverTheValuesInSlicesWhateverTheirOrder) {
   EXPECT_LT(distance_at(10, {1, 0, 0}) + distance_at(11, {0, 1, 0}), 0.01);
 }
 
+TEST_P(Stacks, ShowAllOfASliceThatLiesOnTheClipPlane) {
+  for (Stack stack : {slabs(), stack_of({{{"window", "-2:-1"}}})}) {
+    set(stack, {{"clip", "true"}, {"clip-normal", "1,2,3"}});
+    const ClipPlane plane = clip_plane(stack.scene.view).value();
+    stack.scene.view.crosshair = plane.point;
+    const auto slice = [&] {
+      SlicePainter painter(device());
+      const FrameOptions frame{96, 72, view_of(stack.scene, stack.contents, 96.0 / 72)};
+      return develop(device(), painter.paint(stack.scene, stack.contents, frame, plane.normal));
+    };
+    const Picture clipped = slice();
+    stack.scene.view.clip = false;
+    EXPECT_NE(clipped[36 * 96 + 48], clipped[0]);
+    EXPECT_EQ(distance_between(clipped, slice()), 0);
+  }
+}
+
+TEST_P(Stacks, LeaveOutOfAViewOnlyTheLabelsThatDoNotFit) {
+  int omitted = 0, whole = 0;
+  for (uint64_t limit = 64 << 10; whole == 0 && limit < 64 << 20; limit += limit / 3) {
+    const std::unique_ptr<Device> small = device_within(limit);
+    Stack stack = stack_of({{{"iso", "0.5"}, {"colour", "#00ff00"}, {"mode", "rays"}}});
+    const Stack labels = slabs();
+    stack.scene.layers.push_back(labels.scene.first());
+    stack.contents.push_back(labels.contents[0]);
+    stack.scene.view.camera = labels.scene.view.camera;
+    ComputePainter painter(*small);
+    Renderer limited(painter);
+    ViewRenderer view(limited);
+    while (view.refresh(stack.scene, stack.contents, {96, 72, 1, false}) != ViewRenderer::State::at_rest) {
+    }
+    if (view.problem()) continue;
+    const Float3 seen = middle_of(limited.painter().read_colours());
+    const bool has_labels = view.omissions().empty();
+    EXPECT_GT(seen[has_labels ? 0 : 1], 2 * seen[has_labels ? 1 : 0]) << limit;
+    EXPECT_EQ(view.label_at(48, 36).has_value(), has_labels) << limit;
+    ++(has_labels ? whole : omitted);
+  }
+  EXPECT_GT(omitted, 0);
+  EXPECT_EQ(whole, 1);
+}
+
 INKVIS_ON_EACH_BACKEND(Stacks);
 
 }  // namespace

@@ -70,6 +70,15 @@ def test_the_table_of_an_overview_says_so(open_window):
     assert wait_for(lambda: window.says("These figures are estimates from an overview"))
 
 
+def test_labels_that_do_not_fit_leave_the_other_layers_in_view(open_window):
+    np.save("map.npy", np.random.default_rng(1).integers(1, 41, (48, 48, 48)).astype(np.uint8))
+    labels = ["--layer", "map.npy", "--labels", "all", "--opacity", "0.5"]
+    window = open_window("builtin:sphere:48", "--colour", "#00ff00", *labels, "--memory-limit", "30M")
+    wait_for(lambda: window.says("'map.npy' shows only in slices"))
+    picture = window.picture("3D view").astype(int)
+    assert np.mean(picture[..., 1] > 2 * picture[..., 0] + 50) > 0.01
+
+
 def test_a_mask_is_put_on_an_image_that_is_added_later(open_window):
     np.save("mask.npy", HALVES)
     write_nifti("image.nii", 10 * HALVES, spacing=(0.5, 0.5, 2), origin=(7, 8, 9))

@@ -28,6 +28,7 @@ struct ViewThread::Studio {
     glDeleteSync(window_done);
     const ViewRenderer::State state = view.refresh(scene, contents, frame);
     shown.problem = view.problem();
+    shown.omissions = view.omissions();
     if (state == ViewRenderer::State::drew && !shown.problem) {
       if (const gl::Framebuffer& picture = presenter.picture(); picture.width() > 0) {
         gl::Framebuffer& free = pictures[++shown.number % 2];

@@ -28,6 +28,7 @@ class ViewThread {
     bool is_by_opengl = false;
     /// Why there is none.
     std::optional<TooLarge> problem;
+    std::vector<ViewRenderer::Omission> omissions;
     /// Why results pass through host memory; empty if they do not.
     std::string copy_reason;
   };
