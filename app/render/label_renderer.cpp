@@ -20,11 +20,16 @@ bool LabelRenderer::update_meshes(const Scene& scene, const LayerContents& conte
   return true;
 }
 
-Film LabelRenderer::draw_cut(const Shot& shot) {
+Film LabelRenderer::draw_cut(const Shot& shot, const LabelSet& labels) {
   const Film film = cut_.reserve(shot.view.width, shot.view.height, {.is_layer = true});
   draw_section(device_, shot.volume.planes(), shot.volume.info.geometry,
-               {shot.view.camera, clip_plane(shot.scene.view), true, box_, colours_.hold(looks_->packed()),
-                shot.scene.first().opacity_of(0)},
+               {.camera = shot.view.camera,
+                .clip = clip_plane(shot.scene.view),
+                .is_cut = true,
+                .box = box_,
+                .colours = colours_.hold(looks_->packed()),
+                .fill = shot.scene.first().opacity_of(0),
+                .shells = labels.device == device_.info().ordinal ? &labels.shells : nullptr},
                film);
   return film;
 }
@@ -53,10 +58,10 @@ void LabelRenderer::draw_labels(const Scene& scene, const LayerContents& content
   painter_.paint(shot);
   status_ = {.mesh = painter_.store().total(), .mesh_milliseconds = painter_.finish().milliseconds};
   picture_ = painter_.layer_picture();
-  // The cut follows the voxels, so the smooth walls pass beside it.
+  // The cut is a film of its own.
   for (BlendedFilm& walls : picture_.films) walls.has_cut = false;
   if (is_current && scene.view.clip && scene.view.solid_cut)
-    picture_.films.insert(picture_.films.begin(), {draw_cut(shot)});
+    picture_.films.insert(picture_.films.begin(), {draw_cut(shot, *contents.labels)});
 }
 
 bool LabelRenderer::light_meshes(const Scene& scene, const LayerContents& contents, const FrameOptions& options,

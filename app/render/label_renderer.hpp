@@ -34,7 +34,7 @@ class LabelRenderer {
   /// Returns whether the store has changed.
   bool update_meshes(const Scene& scene, const LayerContents& contents);
   void draw_labels(const Scene& scene, const LayerContents& contents, const FrameOptions& options);
-  Film draw_cut(const Shot& shot);
+  Film draw_cut(const Shot& shot, const LabelSet& labels);
 
   Device& device_;
   ComputePainter painter_{device_};

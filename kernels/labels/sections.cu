@@ -1,7 +1,9 @@
 #include "inkvis/labels/sections.hpp"
 
+#include "inkvis/core/assert.hpp"
 #include "inkvis/device/for_each.hpp"
 #include "inkvis/film/lighting.hpp"
+#include "inkvis/labels/cut_labels.hpp"
 #include "inkvis/labels/voxels.hpp"
 
 namespace inkvis {
@@ -24,6 +26,9 @@ struct SectionPixel {
   Reflection light;
   Film film;
   bool is_first;
+  /// By pixel, or null.
+  const Enclosing* enclosing = nullptr;
+  uint32_t highest = 0;
 
   /// The label that is shown at the middle of a pixel, or 0.
   INKVIS_HD uint32_t label_seen(int column, int row, double& depth) const {
@@ -36,6 +41,10 @@ struct SectionPixel {
       depth = dot(plane.point - point, plane.normal) / dot(way, plane.normal);
       if (!(depth > camera.near) || (is_cut && dot(way, plane.normal) >= 0)) return 0;
       point = point + way * depth;
+    }
+    if (enclosing != nullptr) {
+      const Enclosing own = enclosing[static_cast<uint64_t>(row) * film.width + column];
+      if (const uint32_t label = own.only_label(highest); label != 0 || own.sum == 0) return is_first ? label : 0;
     }
     if (is_clipped && !is_cut && dot(point - clip.point, clip.normal) > 0) return 0;
     const Double3 index = placement.index_at(placement.axes * point) + Double3{0.5, 0.5, 0.5};
@@ -96,6 +105,15 @@ void draw_section(Device& device, std::span<const VolumeView> planes, const Geom
   // The middle of a map often lies just between two slices, where rounding would choose one for each pixel.
   if (body.has_plane)
     body.plane.point = body.plane.point - normalized(body.plane.normal) * (1e-5 * length(geometry.spacing()));
+  if (section.is_cut && section.shells != nullptr && section.shells->mesh().size.triangles > 0) {
+    INKVIS_ASSERT(!section.outlines);
+    // The same for walls, which are in float32.
+    const ClipPlane plane{body.plane.point - normalized(body.plane.normal) * (1e-3 * length(geometry.spacing())),
+                          body.plane.normal};
+    body.enclosing =
+        labelling::cut_shells(device, *section.shells, section.colours, resident.view(), body.camera, plane, film);
+    body.highest = static_cast<uint32_t>(section.shells->starts.size() - 2);
+  }
   if (section.is_cut)
     body.light = Lighting().reflect({}, normalized(section.camera.axes().transposed() * body.clip.normal).as<float>(),
                                     {0, 0, 1});

@@ -7,6 +7,7 @@
 #include "inkvis/core/geometry.hpp"
 #include "inkvis/film/camera.hpp"
 #include "inkvis/film/film.hpp"
+#include "inkvis/labels/shells.hpp"
 
 namespace inkvis {
 
@@ -26,6 +27,9 @@ struct LabelSection {
   int outline_width = 1;
   /// Set to show this plane from either side, unlit, and with its depths.
   std::optional<ClipPlane> plane;
+  /// For a cut: the labels' surfaces in the device's memory, or null. It then follows those, and the voxels only where
+  /// they overlap.
+  const Shells* shells = nullptr;
 };
 
 /// `planes` are maps on one grid, in the device's memory, and the later ones lie on top. It waits.

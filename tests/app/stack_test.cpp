@@ -1,7 +1,12 @@
 // Pictures of several layers, held against pictures of one layer that must look the same.
+#include <random>
+#include <set>
+
 #include "app/pictures.hpp"
+#include "inkvis/labels/sections.hpp"
 #include "render/slice_painter.hpp"
 #include "render/view_renderer.hpp"
+#include "session/requests.hpp"
 
 namespace inkvis::test {
 namespace {
@@ -50,8 +55,14 @@ class Stacks : public OnEachBackend {
     std::vector<uint8_t> numbers(sample_count({32, 32, 32}));
     for (size_t i = 0; i < numbers.size(); ++i)
       numbers[i] = static_cast<uint8_t>(1 + position_of(i, {32, 32, 32}).y / 11);
+    return labels_of(numbers, flags);
+  }
+
+  /// Of 32 cubed numbers from 0 to 3.
+  Stack labels_of(const std::vector<uint8_t>& numbers, const Flags& flags, const Geometry& geometry = {}) {
     const auto map = volume_of(
-        device(), Array::owning(device().upload(numbers), SampleType::uint8, {32, 32, 32}, device().info().ordinal));
+        device(), Array::owning(device().upload(numbers), SampleType::uint8, {32, 32, 32}, device().info().ordinal),
+        {.geometry = geometry});
     map->labels =
         std::make_shared<LabelTable>(std::vector<Label>{{7, "a", {1, 0, 0}}, {8, "b", {0, 1, 0}}, {9, "c", {0, 0, 1}}});
     Stack stack;
@@ -185,6 +196,45 @@ TEST_P(Stacks, ShowTheLabelThatTheClipPlaneCuts) {
   const Float3 seen = middle_of(draw(stack));
   EXPECT_GT(seen.y, 2 * (seen.x + seen.z));
   EXPECT_TRUE(renderer().label_at(0.5, 0.5).value().id == 8);
+}
+
+TEST_P(Stacks, CutUnsmoothedShellsWhereTheirVoxelsAreCutFromAnyViewpoint) {
+  std::mt19937 random(5);
+  const auto any = [&](double low, double high) { return std::uniform_real_distribution(low, high)(random); };
+  std::vector<uint8_t> numbers(sample_count({32, 32, 32}));
+  for (size_t i = 0; i < numbers.size(); ++i) {
+    const Int3 block = position_of(i, {32, 32, 32}) / 3;
+    numbers[i] = static_cast<uint8_t>(scramble(block.x + 16 * block.y + 256 * block.z) % 4);
+  }
+  Geometry uneven{.origin = {-500, 20, 3}, .axes = {{{-1, 0.2, 0}, {0, 0.7, 0}, {0, 0.1, 1}}}};
+  for (int z = 0; z < 32; ++z) uneven.tables[2].push_back(z + 0.02 * z * z);
+  for (const Geometry& geometry : {Geometry{}, uneven}) {
+    const Stack stack = labels_of(numbers, {{"label-smoothing", "0"}}, geometry);
+    const Volume& map = *stack.contents[0].volume;
+    const Buffer colours = device().upload(std::vector<uint32_t>{0, 0xff0000ff, 0, 0xff00ff00});
+    const Box whole = Box::whole(map.info.extent);
+    FilmBuffer films(device());
+    int seen = 0;
+    for (int trial = 0; trial < 30; ++trial) {
+      Camera aim{.focus = geometry.to_world({any(8, 24), any(8, 24), any(8, 24)}), .radius = 24};
+      aim.azimuth = any(0, 360), aim.elevation = any(-80, 80), aim.zoom = trial % 2 == 0 ? 1 : any(4, 30);
+      aim.orthographic = trial % 3 == 0;
+      LabelSection section{view_of(aim, corners_of(geometry, whole), Space::none, 4.0 / 3)};
+      if (trial % 5 == 0) section.camera.part_centre[1] = section.camera.part_size[0] = 0.5;
+      section.clip = {*aim.focus, Double3{any(-1, 1), any(-1, 1), any(-1, 1)} - section.camera.forward};
+      section.is_cut = true, section.box = whole, section.colours = colours.as<uint32_t>();
+      const auto cut = [&] {
+        const Film film = films.reserve(96, 72, {});
+        draw_section(device(), map.planes(), geometry, section, film);
+        return develop(device(), film);
+      };
+      const Picture of_voxels = cut();
+      section.shells = &stack.contents[0].labels->shells;
+      EXPECT_LT(distance_between(cut(), of_voxels), 0.5) << trial;
+      seen += std::set(of_voxels.begin(), of_voxels.end()).size() > 1 ? 1 : 0;
+    }
+    EXPECT_GT(seen, 20);
+  }
 }
 
 TEST_P(Stacks, LayLabelsOverTheValuesInSlicesWhateverTheirOrder) {
