@@ -23,10 +23,10 @@ std::string safe_file_name(std::string_view text) {
 std::vector<std::string> made_distinct(std::vector<std::string> names, const std::vector<std::string>& tags) {
   for (bool has_clash = true; has_clash;) {
     std::map<std::string, int> uses;
-    for (const std::string& name : names) ++uses[lowered(name)];
+    for (const std::string& name : names) ++uses[folded(name)];
     has_clash = uses.size() < names.size();
     for (size_t i = 0; i < names.size(); ++i) {
-      if (uses[lowered(names[i])] > 1) names[i] += "_" + tags[i];
+      if (uses[folded(names[i])] > 1) names[i] += "_" + tags[i];
     }
   }
   return names;

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <locale>
 
 namespace inkvis {
 
@@ -20,6 +21,14 @@ std::string lowered(std::string_view text) {
   std::string result(text);
   for (char& c : result) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
   return result;
+}
+
+std::string folded(std::string_view text) {
+  static const std::locale kUnicode("C.UTF-8");
+  static const auto& kCases = std::use_facet<std::ctype<wchar_t>>(kUnicode);
+  std::u32string letters = utf8::utf8to32(utf8::replace_invalid(text));
+  for (char32_t& letter : letters) letter = kCases.tolower(static_cast<wchar_t>(letter));
+  return utf8::utf32to8(letters);
 }
 
 bool contains(std::string_view text, std::string_view part) { return text.find(part) != std::string_view::npos; }

@@ -15,7 +15,9 @@ constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
 /// Without white space and NULs at either end.
 std::string_view trimmed(std::string_view text);
 std::string_view without_bom(std::string_view text);
+/// The first changes only ASCII, as formats want. The second changes any alphabet, to compare users' own words.
 std::string lowered(std::string_view text);
+std::string folded(std::string_view text);
 bool contains(std::string_view text, std::string_view part);
 bool is_one_of(std::string_view word, std::initializer_list<std::string_view> choices);
 

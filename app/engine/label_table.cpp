@@ -10,7 +10,7 @@ namespace inkvis {
 namespace {
 
 std::string name_key(std::string_view name) {
-  std::string key = lowered(name);
+  std::string key = folded(name);
   std::ranges::replace(key, ' ', '_');
   return key;
 }

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 
+#include "base/file_names.hpp"
 #include "base/output_file.hpp"
 #include "mesh/flat_arrays.hpp"
 #include "mesh/glb.hpp"
@@ -80,12 +81,18 @@ void write_obj(const WorldMesh& mesh, Encoder& encoder) {
     });
   };
   if (mesh.parts().empty()) write_faces(0, mesh.size().triangles);
+  std::vector<std::string> names, ids;
   for (const MeshPart& part : mesh.parts()) {
     // A space would start a second group, a hash a comment, and a backslash would join the next line.
-    std::string name = part.name;
-    std::ranges::replace_if(name, [](char c) { return c == ' ' || c == '#' || c == '\\'; }, '_');
-    encoder.file.write(fmt::format("o {0}\ng {0}\n", name));
-    write_faces(part.start.triangles, part.size.triangles);
+    std::ranges::replace_if(
+        names.emplace_back(part.name), [](char c) { return c == ' ' || c == '#' || c == '\\'; }, '_');
+    ids.push_back(fmt::format("{}", part.label));
+  }
+  // Readers join objects of one name.
+  names = made_distinct(std::move(names), ids);
+  for (size_t i = 0; i < names.size(); ++i) {
+    encoder.file.write(fmt::format("o {0}\ng {0}\n", names[i]));
+    write_faces(mesh.parts()[i].start.triangles, mesh.parts()[i].size.triangles);
   }
 }
 

@@ -9,7 +9,7 @@ namespace inkvis {
 namespace {
 
 std::string searchable(std::string_view words) {
-  std::string plain = lowered(trimmed(words));
+  std::string plain = folded(trimmed(words));
   std::ranges::replace(plain, '_', ' ');
   return plain;
 }

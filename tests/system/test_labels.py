@@ -289,7 +289,7 @@ def test_mistakes_are_named():
 
 
 def test_names_stay_text_and_their_files_stay_apart_in_the_folder():
-    names = ["../up", "/etc/x", "Liver", "liver", "..", "=1+1", "a\nb", "x" * 400, "liver_3"]
+    names = ["../up", "/etc/x", "Liver", "liver", "..", "=1+1", "a\nb", "x" * 400, "liver_3", "é", "É"]
     write_nifti("seg.nii", grains(len(names)), label_table_xml(names))
     run("extract", "seg.nii", "--labels", "all", "-o", "out/{name}.ply", "--table", "t.csv")
     written = list(Path().rglob("*.ply"))
@@ -309,6 +309,13 @@ def test_one_file_has_named_parts():
     glb = Path("all.glb").read_bytes()
     described = json.loads(glb[20 : 20 + struct.unpack_from("<I", glb, 12)[0]])
     assert [node["name"] for node in described["nodes"] if "mesh" in node] == ["a", "b c"]
+
+
+def test_labels_of_one_name_stay_apart_in_an_obj_file():
+    write_nifti("seg.nii", grains(3), label_table_xml(["a b", "c", "a_b"]))
+    run("extract", "seg.nii", "--labels", "all", "-o", "all.obj")
+    objects = [line for line in Path("all.obj").read_text().splitlines() if line.startswith("o ")]
+    assert objects == ["o a_b_1", "o c", "o a_b_3"]
 
 
 def test_the_table_has_the_mean_of_a_layer_on_another_grid():
