@@ -10,7 +10,7 @@ namespace inkvis {
 namespace {
 
 /// In heights of text. The frame is all of an entry's width but its words.
-constexpr float kRow = 1.3F, kSwatch = 0.8F, kFrame = 2;
+constexpr float kRow = 1.3F, kSwatch = 0.8F, kFrame = 2, kLeastName = 2;
 
 float width_of(const Canvas& canvas, const LegendEntry& entry) {
   return kFrame * canvas.line + canvas.width_of(printable(entry.name + entry.values), Lettering::plain);
@@ -26,9 +26,12 @@ void draw_entry(Canvas& canvas, const LegendEntry& entry, Point at, float width,
     canvas.rectangle({left, at.y - swatch / 2, left + part, at.y + swatch / 2}, entry.colours[k], 1);
   }
   const float room = width - kFrame * canvas.line + 1;
-  const std::string name = canvas.fitted(entry.name, room - canvas.width_of(entry.values, Lettering::plain));
-  canvas.text(at + Point{swatch + canvas.line / 2, 0}, 0, canvas.fitted(name + entry.values, room), ink,
-              Lettering::plain);
+  const float left = room - canvas.width_of(entry.values, Lettering::plain);
+  // The values give way before a name is cut to nothing.
+  const bool has_values = left >= std::min(kLeastName * canvas.line, canvas.width_of(entry.name, Lettering::plain));
+  const std::string words =
+      has_values || entry.name.empty() ? canvas.fitted(entry.name, left) + entry.values : entry.name;
+  canvas.text(at + Point{swatch + canvas.line / 2, 0}, 0, canvas.fitted(words, room), ink, Lettering::plain);
 }
 
 }  // namespace
