@@ -96,7 +96,7 @@ struct Wishes {
   std::string channels;
   /// The step to show, as far as the file has steps.
   std::optional<int> time;
-  /// Whether a layer of values without a colour takes that of its place in the scene.
+  /// Whether a layer of values without a colour takes one that the layers before it lack.
   bool stands_out = false;
   /// How many places down the list the layers are that colour it and give it means. Unlike names and numbers, these
   /// hold while scenes are joined and files become channels.
@@ -112,6 +112,8 @@ struct FirstLook {
   bool colours = false;
   /// Whether a signed field gets its negative surface too.
   bool pair = false;
+  /// Whether its colours only keep it apart from the layers before it, and so are chosen anew once those have theirs.
+  bool stands_out = false;
   /// These two are the first layer's, for the view: whether a box that the picture cannot hold is left out, and whether
   /// the camera is free to face a flat volume's broad side, and to leave room for later time steps.
   bool outline = false;

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "engine/colour_range.hpp"
+#include "scene/layer_colours.hpp"
 #include "scene/layer_frames.hpp"
 #include "session/first_look.hpp"
 #include "session/requests.hpp"
@@ -18,7 +20,7 @@ void resolve_layer(Layer& layer, Device& device, const Volume& volume) {
   for (Surface& surface : layer.surfaces) surface.level = Level::of(volume.value_of(surface.level, device, progress));
   Look& look = layer.look;
   if (!look.window) look.window = usual_window(volume);
-  if (!look.colour_range && volume.colour) look.colour_range = volume.colour->bulk;
+  if (!look.colour_range && volume.colour) look.colour_range = usual_colour_range(device, volume, layer.extraction());
   if (!look.preset_range && volume.info.times.size() > 1) look.preset_range = survey.bulk;
 }
 
@@ -42,7 +44,9 @@ void resolve_defaults(Scene& scene, Device& device, const Contents& contents) {
   for (size_t i = 0; i < contents.size(); ++i) {
     if (!contents[i].volume) continue;
     resolve_layer(scene.layers[i], device, *contents[i].volume);
+    const bool stands_out = scene.layers[i].first_look.stands_out;
     take_first_look(scene.layers[i], *contents[i].volume);
+    if (stands_out) make_stand_out(scene, i);
   }
   const BoxCorners corners = corners_of(scene, contents, true);
   View& view = scene.view;

@@ -1,5 +1,6 @@
 #include "session/export.hpp"
 
+#include "engine/colour_range.hpp"
 #include "mesh/writers.hpp"
 #include "scene/colours.hpp"
 #include "scene/strategies.hpp"
@@ -15,7 +16,7 @@ std::vector<Rgb> vertex_colours(const SurfaceSet& set, const Layer& layer) {
     for (const float place : piece_colour_places(set, layer)) colours.push_back(bytes_of(map(place)));
   } else if (set.value_bulk) {
     const ColourMap map(layer.look.colour_map);
-    const Range range = layer.look.colour_range.value_or(*set.value_bulk);
+    const Range range = layer.look.colour_range ? *layer.look.colour_range : usual_colour_range(set);
     colours.reserve(set.values.size());
     for (const float value : set.values)
       colours.push_back(bytes_of(map(range.share_of(set.value_bulk->at(0.5) + value))));

@@ -28,7 +28,7 @@ struct Glance {
 Glance glance_at(Scene scene, Device& device, const Volume& step) {
   resolve_defaults(scene, device, step);
   return {step.survey().statistics.maximum - step.survey().statistics.minimum, scene.first().surfaces,
-          *scene.first().look.window, *scene.first().look.preset_range,
+          *scene.first().look.window, scene.first().look.preset_range.value_or(step.survey().bulk),
           step.colour && !step.colour->is_uniform ? scene.first().look.colour_range : std::nullopt};
 }
 
@@ -37,14 +37,28 @@ bool is_uniform(const Volume& step) { return step.survey().statistics.minimum ==
 bool is_open(const Surface& surface) { return surface.level.kind != Level::Kind::value; }
 
 /// The settings that the scene leaves open and that its picture depends on.
-std::vector<std::string> open_choices(const Scene& scene) {
+std::vector<std::string> open_choices(const Scene& scene, const Volume& step) {
   const Look& look = scene.first().look;
   std::vector<std::string> names;
-  if (std::ranges::any_of(scene.first().surfaces, is_open)) names.emplace_back("iso");
+  const bool changes = step.info.times.size() > 1;
+  if (changes && std::ranges::any_of(scene.first().surfaces, is_open)) names.emplace_back("iso");
   if (!look.colour_range && !scene.first().input.colour_by.empty()) names.emplace_back("colour-range");
+  if (!changes) return names;
   if (!look.window && (look.mode == Mode::mip || scene.view.shows_slices())) names.emplace_back("window");
   if (!look.preset_range && look.mode == Mode::volume && look.transfer.empty()) names.emplace_back("preset-range");
   return names;
+}
+
+/// Of the layer that colours it, if one does.
+int colour_steps(const Volume& step) {
+  return step.colour && step.colour->foreign ? static_cast<int>(step.colour->volume->info.times.size()) : 1;
+}
+
+/// Each of the two stays at its last step.
+void go_to_step(Input& input, const Volume& step, int time) {
+  const auto within = [&](int steps) { return std::max(std::min(time, steps - 1), 0); };
+  input.load.time = within(static_cast<int>(step.info.times.size()));
+  for (Input& source : input.colour_source) source.load.time = within(colour_steps(step));
 }
 
 void cover(std::optional<Range>& all, Range more) {
@@ -59,8 +73,8 @@ bool is_at_rest(const Volume& step) {
 
 std::string resolve_over_time(Scene& scene, Device& device, const Volume& step, Progress& progress,
                               const std::function<std::string(const Setting&)>& name_of) {
-  const std::vector<std::string> names = open_choices(scene);
-  const auto steps = static_cast<int>(step.info.times.size());
+  const std::vector<std::string> names = open_choices(scene, step);
+  const int steps = std::max(static_cast<int>(step.info.times.size()), colour_steps(step));
   if (names.empty() || steps < 2) return {};
   std::map<int, Glance> glances;
   Overview coarsest = step.overview;
@@ -74,8 +88,9 @@ std::string resolve_over_time(Scene& scene, Device& device, const Volume& step, 
   for (int intervals = kFirstIntervals; intervals <= kMostIntervals && !found_enough(); intervals *= 2) {
     for (int i = 0, last = std::min(steps - 1, intervals); i <= last; ++i) {
       Scene own = scene;
-      const int time = own.first().input.load.time = i * (steps - 1) / last;
+      const int time = i * (steps - 1) / last;
       if (glances.contains(time)) continue;
+      go_to_step(own.first().input, step, time);
       const SharedVolume other = own.first().input == step.input
                                      ? nullptr
                                      : load_to_show(device, open_input(own.first().input, progress, opened_of(step)),
