@@ -119,6 +119,8 @@ void find_references(Invocation& invocation, Spelling spell) {
   spell_references(scene);
 }
 
+bool may_become_channels(const Layer& layer) { return layer.wishes.follows_header || !layer.wishes.channels.empty(); }
+
 /// What only makes sense once all layers are there. `is_file` is set for those that came from no scene file.
 void relate_layers(Invocation& invocation, const std::vector<bool>& is_file, Spelling spell) {
   Scene& scene = invocation.scene;
@@ -130,7 +132,7 @@ void relate_layers(Invocation& invocation, const std::vector<bool>& is_file, Spe
       layer.wishes.time = scene.layers[timed - given.begin()].input.load.time;
     layer.wishes.stands_out = i > 0 && is_file[i];
     if (!layer.mean_of.empty() && layer.mean_of != "none" && !layer_named(scene, layer.mean_of, i) &&
-        std::ranges::all_of(scene.layers, [](const Layer& one) { return one.wishes.channels.empty(); }))
+        std::ranges::none_of(scene.layers, may_become_channels))
       throw UsageError(fmt::format(
           "{0}: no other layer of values is called {1}; add it with {2}, and give {0} after the file of labels",
           spell("mean-of"), quote(layer.mean_of), spell("layer")));
@@ -179,6 +181,7 @@ void build_scene(Invocation& invocation, const std::vector<LayerWords>& layers, 
     invocation.given_to.resize(scene.layers.size());
     const std::set<std::string>& given = invocation.given_to[number] = apply_words(words, scene, number, spell);
     if (is_scene) scene.layers[number].given_anew = given;
+    if (is_scene && given.contains("spacing")) share_spacing(scene, number);
     for (const std::string& name : given) {
       // The view goes with the first layer, wherever its options stand.
       const Setting* setting = find_setting(name);

@@ -42,6 +42,12 @@ void pin_frame(Input& input, const WorldFrame& frame) {
   if (!input.frame.unit.empty() && input.unit.empty() && io::metres_in(frame.unit)) input.unit = frame.unit;
 }
 
+std::vector<size_t> places_in(const Scene& scene) {
+  std::vector<size_t> places(scene.layers.size() + 1);
+  std::iota(places.begin(), places.end(), 0);
+  return places;
+}
+
 }  // namespace
 
 std::string name_of(const Layer& layer) { return layer.name.empty() ? short_name(layer.input.file) : layer.name; }
@@ -108,11 +114,7 @@ void spell_references(Scene& scene, const Scene& wanted, const std::vector<size_
   }
 }
 
-void spell_references(Scene& scene) {
-  std::vector<size_t> starts(scene.layers.size() + 1);
-  std::iota(starts.begin(), starts.end(), 0);
-  spell_references(scene, scene, starts);
-}
+void spell_references(Scene& scene) { spell_references(scene, scene, places_in(scene)); }
 
 bool shows_only_meshes(const Scene& scene) {
   return std::ranges::none_of(scene.layers,
@@ -140,6 +142,27 @@ void link_layers(Scene& scene, const FileGeometries& in_file) {
     if (colour_source_of(scene, *source)) other.colour_by.clear();
     scene.layers[i].input.colour_source = {other};
   }
+}
+
+void share_spacing(Scene& scene, size_t layer) {
+  const Input& own = scene.layers[layer].input;
+  for (Layer& other : scene.layers) {
+    LoadOptions& load = other.input.load;
+    if (other.input.file == own.file && load.array == own.load.array && load.series == own.load.series &&
+        load.resolution == own.load.resolution && load.component != own.load.component)
+      load.spacing = own.load.spacing;
+  }
+}
+
+void relocate(Scene& scene, const std::string& from, const std::string& to) {
+  // A layer without a name of its own is called after its file.
+  Scene before = scene;
+  hold_references(before, false);
+  for (Layer& layer : scene.layers) {
+    if (layer.input.file == from) layer.input.file = to;
+    if (std::optional<ImageGrid>& image = layer.input.load.image; image && image->file == from) image->file = to;
+  }
+  spell_references(scene, before, places_in(scene));
 }
 
 void remove_layer(Scene& scene, size_t layer, const WorldFrame& frame) {

@@ -36,6 +36,11 @@ double slice_opacity_of(const Scene& scene, size_t layer);
 /// Sets what each input takes from the other layers.
 void link_layers(Scene& scene, const FileGeometries& in_file);
 
+/// Gives a layer's spacing to the other channels of its image.
+void share_spacing(Scene& scene, size_t layer);
+/// For a file that has moved: changes every layer of it, and every mask that follows it.
+void relocate(Scene& scene, const std::string& from, const std::string& to);
+
 /// These three need the layers' ids. `frame` is the scene's, which it keeps if another layer becomes the first.
 void remove_layer(Scene& scene, size_t layer, const WorldFrame& frame);
 void move_layer(Scene& scene, size_t from, size_t to, const WorldFrame& frame);

@@ -4,67 +4,16 @@
 
 #include <algorithm>
 #include "engine/prepare.hpp"
+#include "scene/layer_colours.hpp"
 #include "scene/layers.hpp"
-#include "scene/value_text.hpp"
+#include "session/channels.hpp"
 #include "session/layer_fit.hpp"
-#include "volume/io/failures.hpp"
 
 namespace inkvis {
 namespace {
 
 /// A file with more is not opened as channels unless they are asked for.
 constexpr size_t kMostChannelsUnasked = 12;
-
-std::vector<int> chosen_channels(const std::string& wanted, int count) {
-  std::vector<int> chosen(wanted == "all" ? count : 0);
-  std::iota(chosen.begin(), chosen.end(), 0);
-  for (const std::string_view word : words_of(wanted == "all" ? "" : std::string_view(wanted), ",")) {
-    chosen.push_back(parse<int>(word));
-    if (chosen.back() < 0 || chosen.back() >= count)
-      io::fail("it has no channel {}; ask for all, or for some from 0 to {}", chosen.back(), count - 1);
-  }
-  return chosen;
-}
-
-/// The file's own, unless it gives all the same one. Green and magenta can be told apart with any colour vision.
-Srgb colour_of_channel(const std::vector<Channel>& channels, size_t number) {
-  constexpr Float3 kPair[] = {{0, 1, 0}, {1, 0, 1}};
-  constexpr Float3 kMany[] = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}, {1, 1, 1}, {0, 1, 1}, {1, 0, 1}, {1, 1, 0}};
-  const bool are_alike =
-      channels.size() > 1 && std::ranges::count(channels, channels[0].colour, &Channel::colour) == std::ssize(channels);
-  if (const std::optional<Float3>& own = channels[number].colour; own && !are_alike && *own != Float3{}) return *own;
-  return channels.size() <= 2 ? kPair[number] : kMany[number % std::size(kMany)];
-}
-
-/// No two have the same, so that each can be named as a layer.
-std::string name_of_channel(const std::vector<Channel>& channels, size_t number) {
-  const std::string& name = channels[number].name;
-  if (name.empty()) return fmt::format("Channel {}", number);
-  return std::ranges::count(channels, name, &Channel::name) > 1 ? fmt::format("{} (channel {})", name, number) : name;
-}
-
-/// Colours that were listed for the layer's surfaces go to the channels in turn.
-std::vector<Layer> layers_of_channels(const Layer& layer, const std::string& wanted, std::vector<Channel> channels) {
-  channels.resize(std::max<size_t>(channels.size(), 1));
-  std::vector<Surface> listed = layer.surfaces;
-  listed.insert(listed.end(), layer.spare.begin(), layer.spare.end());
-  std::vector<Layer> layers;
-  for (const int number : chosen_channels(wanted, static_cast<int>(channels.size()))) {
-    const size_t place = layers.size();
-    Layer& own = layers.emplace_back(layer);
-    own.input.load.component = number;
-    own.input.load.magnitude = false;
-    const std::string name = name_of_channel(channels, number);
-    own.name = layer.name.empty() ? name : layer.name + " " + name;
-    own.spare.clear();
-    own.surfaces[0].colour =
-        place < listed.size() && listed[place].colour ? *listed[place].colour : colour_of_channel(channels, number);
-    own.look.blend = Blend::add;
-    own.look.slice_outlines = own.look.slice_outlines && (own.look.shows_meshes() || own.look.mode == Mode::rays);
-    if (own.look.window_map == Look{}.window_map) own.look.window_map = "colour";
-  }
-  return layers;
-}
 
 std::vector<Layer> settled(Layer layer, const VolumeInfo& header) {
   Wishes wishes = std::exchange(layer.wishes, {});
@@ -137,12 +86,18 @@ void LayerOpener::open(const Layer& layer, bool needs_header, const NamedSources
     return add(layer, {nullptr, std::nullopt, std::current_exception()});
   }
   for (auto& [own, entry] : made) {
-    if (layer.wishes.stands_out && !own.has_labels() && !own.surfaces[0].colour)
-      own.surfaces[0].colour = usual_surface_colour(scene.layers.size());
+    if (!layer.wishes.channels.empty() && entry.header->channels.size() < 2 && entry.header->times.size() > 1) {
+      entry.note = fmt::format(
+          "It has one channel, at {} time steps. If those are channels, add the file as a layer for each, with its own "
+          "time step.",
+          entry.header->times.size());
+    }
     // Two files may well have channels of the same names.
     if (own.name != layer.name && std::ranges::count(scene.layers, own.name, &Layer::name) > 0)
       own.name = short_name(own.input.file) + " " + own.name;
+    own.first_look.stands_out = layer.wishes.stands_out && !own.has_labels() && !own.surfaces[0].colour;
     add(own, std::move(entry));
+    if (own.first_look.stands_out) make_stand_out(scene, scene.layers.size() - 1);
   }
 }
 
@@ -199,7 +154,8 @@ void LayerOpener::fit_to_image(size_t layer) try {
   for (const size_t i : places_with_first([&](size_t place) { return place == mean_source_of(scene, layer); })) {
     if (i == layer || !entries_[i].header) continue;
     const MaskFit fit = fit_mask(input, whole, scene.layers[i].input, whole_header(i), i == 0);
-    if (fit.kind < MaskFit::Kind::loses_grid && fit.grid == input.load.image) return;
+    const bool is_first_to_fit = fit.kind < MaskFit::Kind::loses_grid && best.kind >= MaskFit::Kind::loses_grid;
+    if (is_first_to_fit && fit.grid == input.load.image) return;
     if (fit.kind < best.kind) best = fit, image = i;
   }
   if (best.kind != MaskFit::Kind::unrelated) apply_fit(layer, best, scene.layers[image]);
@@ -248,7 +204,12 @@ std::vector<std::string> LayerOpener::notes(bool of_overlap) const {
   }
   std::vector<std::string> all;
   for (size_t i = 0; i < entries_.size(); ++i) {
-    for (const std::string& note : {entries_[i].note, overlap_note(known, i)}) {
+    const std::string& word = scene.layers[i].mean_of;
+    const bool lacks_means =
+        scene.layers[i].has_labels() && !is_one_of(word, {"", "none"}) && !mean_source_of(scene, i);
+    const std::string of_means =
+        lacks_means ? fmt::format("No layer of values is called {}, so it has no means.", quote(word)) : "";
+    for (const std::string& note : {entries_[i].note, overlap_note(known, i), of_means}) {
       if (!note.empty()) all.push_back(name_of(scene.layers[i]) + ": " + note);
     }
   }

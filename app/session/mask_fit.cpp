@@ -10,9 +10,8 @@ namespace {
 /// The share of a step by which headers may round.
 constexpr double kSameStep = 1e-3;
 
-bool is_placeholder(const Geometry& geometry) {
-  return geometry.is_even() && geometry.origin == Double3{} && geometry.spacing() == Double3{1, 1, 1};
-}
+/// Tools write this where they are told no origin, whether or not they are told a spacing.
+bool is_placeholder(const Geometry& geometry) { return geometry.is_even() && geometry.origin == Double3{}; }
 
 /// The level of a store with that many samples, or else a plain file's own grid.
 std::optional<ImageGrid> grid_of_size(const VolumeInfo& info, Extent extent) {

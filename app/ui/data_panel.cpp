@@ -6,6 +6,7 @@
 #include "base/text.hpp"
 #include "scene/layers.hpp"
 #include "scene/value_text.hpp"
+#include "session/channels.hpp"
 #include "ui/panels.hpp"
 
 namespace inkvis::ui {
@@ -28,8 +29,8 @@ bool data_panel(Scene& scene, size_t number, const VolumeInfo& info) {
     tooltip(info.series[info.chosen_series].description);
   }
   if (const int chosen = arrays.size() > 1 ? pick("Array", arrays, info.array) : -1; chosen >= 0) {
+    if (chosen != info.array) choose_channel(scene, number, info.channels, std::nullopt);
     load.array = arrays[chosen];
-    load.component.reset();
     layer.input.derive = Derived::none;
   }
   if (!info.resolutions.empty()) {
@@ -50,7 +51,8 @@ bool data_panel(Scene& scene, size_t number, const VolumeInfo& info) {
     const int chosen =
         pick("Component", components,
              load.component.value_or(-1) + 1 < std::ssize(components) ? load.component.value_or(-1) + 1 : 0);
-    if (chosen >= 0) load.component = chosen == 0 ? std::nullopt : std::optional(chosen - 1);
+    if (chosen >= 0)
+      choose_channel(scene, number, info.channels, chosen == 0 ? std::nullopt : std::optional(chosen - 1));
   }
   if (layer.has_labels()) {
     settings(layer, {"labels", "label-names", "spacing"});
@@ -73,7 +75,8 @@ bool data_panel(Scene& scene, size_t number, const VolumeInfo& info) {
     layer.input.colour_by = chosen == 0 ? "" : colours[chosen];
   }
   if (!layer.input.colour_by.empty()) settings(layer, {"colour-map", "colour-range"});
-  settings(layer, {"denoise", "spacing"});
+  setting(layer, "denoise");
+  if (setting(layer, "spacing")) share_spacing(scene, number);
   if (scene.layers.size() == 1) setting(layer, "unit");
   if (!is_builtin(layer.input.file)) setting(layer, "bin");
   if (is_path(layer.input.file) && !contains(info.format, "Zarr")) setting(layer, "sequence");

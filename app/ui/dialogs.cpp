@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "scene/layers.hpp"
 #include "ui/commands.hpp"
 
 namespace inkvis::ui {
@@ -48,7 +49,7 @@ void failure_dialog(Workspace& workspace) {
   ask_to_open(workspace);
   workspace.file_request->then = [&workspace, scene = closed.scene](const std::string& path) {
     Scene found = scene;
-    found.first().input.file = path;
+    relocate(found, scene.first().input.file, path);
     workspace.session.open(found);
   };
 }

@@ -21,12 +21,10 @@ bool can_remove(const Session& session, size_t layer) {
   return false;
 }
 
-void ask_to_find(Workspace& workspace, uint64_t id) {
+void ask_to_find(Workspace& workspace, const std::string& file) {
   ask_to_open(workspace);
-  workspace.file_request->then = [&workspace, id](const std::string& path) {
-    for (Layer& layer : workspace.scene().layers) {
-      if (layer.id == id) layer.input.file = path;
-    }
+  workspace.file_request->then = [&workspace, file](const std::string& path) {
+    relocate(workspace.scene(), file, path);
   };
 }
 
@@ -72,7 +70,7 @@ bool layer_row(Workspace& workspace, size_t i) {
   draw.PopClipRect();
   if (problem.empty()) return false;
   beside();
-  if (button("Find…")) ask_to_find(workspace, layer.id);
+  if (button("Find…")) ask_to_find(workspace, layer.input.file);
   beside();
   return button("×", {-FLT_MIN, 0});
 }

@@ -63,6 +63,58 @@ def test_a_surface_is_coloured_by_another_layer():
     assert mesh.point_data["red"].astype(np.uint8) == pytest.approx(mesh.points[:, 2] / 20 * 255, abs=2)
 
 
+def saved_layers():
+    scene = json.loads(Path("s.json").read_text())
+    return [scene, *scene["layers"]]
+
+
+def saved_colour_range():
+    return [float(end) for end in saved_layers()[0]["colour-range"].split(":")]
+
+
+def test_another_layers_colours_span_its_values_on_the_surface():
+    np.save("ball.npy", BALL)
+    np.save("field.npy", np.indices(SHAPE)[0] + 1000.0 * (BALL < -300))
+    layers = ["ball.npy", "--iso", 0, "--colour-by", "field.npy", "--colour-map", "grey", "--layer", "field.npy"]
+    picture(*layers, "--save-scene", "s.json")
+    assert saved_colour_range() == pytest.approx([4, 16], abs=0.3)
+    run("extract", *layers, "-o", "a.ply")
+    mesh = meshio.read("a.ply")
+    assert mesh.point_data["red"].astype(np.uint8) == pytest.approx((mesh.points[:, 2] - 4) / 12 * 255, abs=7)
+
+
+@pytest.mark.parametrize("steps", [1, 3])
+def test_a_time_movie_spans_all_steps_of_the_layer_that_colours_it(steps):
+    np.save("ball.npy", np.stack([BALL] * steps))
+    np.save("field.npy", np.stack([np.indices(SHAPE)[0] * (1.0 + step) for step in range(3)]))
+    layers = ["ball.npy", "--iso", 0, "--colour-by", "field.npy", "--layer", "field.npy"]
+    run("render", *layers, *PLAIN, "--movie", "time", "-o", "m.png", "--save-scene", "s.json")
+    assert saved_colour_range() == pytest.approx([4, 48], abs=1)
+
+
+@pytest.mark.parametrize("levels", [[], ["--iso", 100, "--pair"], ["--iso", "100,200"]])
+def test_no_two_surfaces_of_several_layers_have_one_colour(levels):
+    np.save("ball.npy", BALL)
+    np.save("orbital.npy", np.clip(BALL, 0, None) * (np.indices(SHAPE)[0] - 10.0))
+    added = ["--layer", "orbital.npy", *levels]
+    picture("ball.npy", "--iso", 0, *added, *added, "--save-scene", "s.json")
+    colours = [colour for layer in saved_layers() for colour in layer["colour"]]
+    assert len(set(colours)) == len(colours) == 5
+
+
+def test_steps_that_were_asked_for_as_channels_get_a_note():
+    np.save("two.npy", np.stack([BALL] * 2))
+    assert "one channel, at 2 time steps" in run("render", "two.npy", "--channels", "all", *PLAIN, "-o", "p.png").stderr
+
+
+def test_a_channel_of_a_file_that_opens_as_channels_can_give_the_means():
+    write_ome_tiff("cells.ome.tif", DAPI=(0x0000FFFF, BALL > 0), actin=(0x00FF00FF, BALL > 0))
+    np.save("mask.npy", BALL > 0)
+    for name, is_noted in [("actin", False), ("GFP", True)]:
+        layers = ["mask.npy", "--labels", "all", "--mean-of", name, "--layer", "cells.ome.tif"]
+        assert (f"is called '{name}'" in run("render", *layers, *PLAIN, "-o", "p.png").stderr) == is_noted
+
+
 def test_channels_have_the_names_and_colours_of_the_file_and_add_up():
     bright = np.clip(BALL, 0, 255)
     write_ome_tiff("cells.ome.tif", DAPI=(0x0000FFFF, bright), actin=(0x00FF00FF, bright[:, :, ::-1]))
@@ -304,6 +356,16 @@ def test_a_cut_between_two_slices_shows_the_labels_of_the_one_that_is_kept():
     colours = ["--labels", "all", "--label-colours", "1=#00ff00,2=#ff0000"]
     drawn = picture("seg.nii", *colours, "--clip", "--clip-normal", "0,0,1", "--elevation", 60)
     assert share_of(drawn, 1) > 0.1 and share_of(drawn, 0) < 0.002
+
+
+def test_the_cut_of_a_smooth_label_leaves_no_gap_and_does_not_stick_out():
+    np.save("mask.npy", BALL > 0)
+    view = ["mask.npy", "--labels", "all", "--label-colours", "1=#00ff00", "--background", "black", "--view", "top"]
+    view += ["--orthographic", "--clip", "--clip-normal", "0,0,1", "--clip-point", "7,9,10", "--focus", "7,9,10"]
+    hollow, solid = (picture(*view, "--radius", 8, cut)[..., 1] for cut in ("--no-solid-cut", "--solid-cut"))
+    inner = np.all([np.roll(hollow > 0, step, axis) for step in (-1, 1) for axis in (0, 1)], axis=0)
+    assert inner.sum() > 1500 and (solid[inner] == solid[36, 48]).mean() > 0.995
+    assert ((solid > 0) & (hollow == 0)).sum() < 5
 
 
 def test_a_position_that_is_given_with_a_new_unit_is_in_that_unit():

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from conftest import report, run, write_nrrd
-from writers import write_dicom_seg, write_dicom_series, write_nifti
+from writers import write_dicom_seg, write_dicom_series, write_nifti, write_ome_tiff
 
 RAMP = np.tensordot([400, 20, 1], np.indices((16, 18, 20)), 1)
 MASK = np.pad(np.ones((4, 4, 4), np.uint8), [(2, 10), (4, 10), (10, 6)])
@@ -92,6 +92,22 @@ def test_a_mask_follows_its_own_image_and_no_other():
     assert volume("s.json", "--spacing", "3,3,3") == 64 * 27
     Path("own.nii").unlink()
     assert volume("s.json", "--no-visible", "--layer", "other.nii") == 64 * 8
+
+
+def test_a_new_spacing_reaches_all_channels_and_their_mask():
+    write_ome_tiff("cells.ome.tif", DAPI=(0x0000FFFF, 7 * MASK), actin=(0x00FF00FF, 9 * MASK))
+    np.save("mask.npy", MASK)
+    for means, mean in [("DAPI", 7), ("actin", 9)]:
+        layers = ["cells.ome.tif", "--channels", "all", "--spacing", "1,1,2", "--layer", "mask.npy", *LABELS]
+        run("extract", *layers, "--mean-of", means, "--save-scene", "s.json")
+        assert measured("s.json", "--spacing", "1,1,3") == (192, mean)
+
+
+def test_a_mask_with_its_images_spacing_but_not_its_origin_gets_a_note():
+    write_nifti("mask.nii", MASK, spacing=(0.5, 0.5, 2))
+    for origin, is_noted in [((0, 0, 0), False), ((-2, 1, 0), True)]:
+        write_nifti("image.nii", RAMP, spacing=(0.5, 0.5, 2), origin=origin)
+        assert ("does not lie on" in run("extract", "image.nii", "--layer", "mask.nii", *LABELS).stderr) == is_noted
 
 
 def test_a_mask_gives_up_a_spacing_that_its_image_no_longer_has():

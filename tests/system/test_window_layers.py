@@ -4,7 +4,7 @@ import csv
 from pathlib import Path
 
 import numpy as np
-from conftest import distances, report
+from conftest import distances, report, run
 from window import wait_for
 from writers import label_table_xml, write_nifti, write_ome_tiff
 
@@ -136,6 +136,24 @@ def test_the_status_bar_counts_only_the_pieces_that_are_kept(open_window, balls)
     window = open_window(balls, "--iso", "0", "--largest")
     window.click("Surface tab")
     assert wait_for(lambda: window.says(" triangles")) == f"{kept:,} triangles"
+
+
+def test_channels_share_a_spacing_keep_their_names_true_and_are_found_together(open_window):
+    write_ome_tiff("cells.ome.tif", DAPI=(0x0000FFFF, HALVES * 100), actin=(0x00FF00FF, np.clip(BALL, 0, 255)))
+    run("render", "builtin:sphere:20", "--layer", "cells.ome.tif", "-o", "p.png", "--save-scene", "s.json")
+    Path("cells.ome.tif").rename("moved.ome.tif")
+    window = open_window("s.json")
+    window.do("key", "Escape")
+    window.click("Find…")
+    window.do("type", "moved.ome.tif")
+    window.do("key", "Return")
+    wait_for(lambda: "Find…" not in window.controls())
+    window.click("DAPI")
+    window.click("Data tab")
+    window.fill("Spacing", "1,1,3")
+    window.choose("Component", "1")
+    found = [(layer["file"], layer["spacing"], layer["name"]) for layer in window.scene()["layers"]]
+    assert found == [("moved.ome.tif", "1,1,3", "actin")] * 2
 
 
 def test_a_file_of_channels_opens_as_layers(open_window):
