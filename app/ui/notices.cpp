@@ -58,7 +58,7 @@ void notices(Workspace& workspace, const Scene& shown, const Contents& contents,
   for (const auto& [layer, cause] : picture.omissions) {
     // The picture may be of the scene before a layer was removed.
     if (!has_view || layer >= shown.layers.size()) continue;
-    show(kBad, fmt::format("{} shows only in slices: {}", quote(name_of(shown.layers[layer])),
+    show(kBad, fmt::format("{} shows only in slices.\n{}", quote(name_of(shown.layers[layer])),
                            with_controls_to_try(cause, Session::Controls::panels)));
   }
   if (has_view && !picture.status.too_large.empty()) show(kWarning, "Shown with rays: " + picture.status.too_large);

@@ -74,8 +74,18 @@ struct SumColumn {
   uint64_t columns, pixels;
 
   INKVIS_HD void operator()(uint64_t column) const {
+    /// There are few columns, so each must have many loads under way.
+    constexpr int kRows = 24;
     uint64_t sum = 0;
-    for (uint64_t pixel = column; pixel < pixels; pixel += columns) steps[pixel] = sum += steps[pixel];
+    for (uint64_t first = column; first < pixels; first += kRows * columns) {
+      uint64_t own[kRows];
+      INKVIS_UNROLL
+      for (int i = 0; i < kRows; ++i) own[i] = steps[lesser(first + i * columns, pixels - columns + column)];
+      INKVIS_UNROLL
+      for (int i = 0; i < kRows; ++i) {
+        if (first + i * columns < pixels) steps[first + i * columns] = sum += own[i];
+      }
+    }
   }
 };
 
