@@ -181,7 +181,7 @@ void build_scene(Invocation& invocation, const std::vector<LayerWords>& layers, 
     invocation.given_to.resize(scene.layers.size());
     const std::set<std::string>& given = invocation.given_to[number] = apply_words(words, scene, number, spell);
     if (is_scene) scene.layers[number].given_anew = given;
-    if (is_scene && given.contains("spacing")) share_spacing(scene, number);
+    if (is_scene && given.contains("spacing")) share_spacing(scene, number, own.first().input.load.spacing);
     for (const std::string& name : given) {
       // The view goes with the first layer, wherever its options stand.
       const Setting* setting = find_setting(name);

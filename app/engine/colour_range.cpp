@@ -41,8 +41,9 @@ Range usual_colour_range(Device& device, const Volume& volume, const Extraction&
       if (extraction.box) request.crop = volume.overview.own_box(*extraction.box);
       request.strategy = kOrderedStrategy;
       request.index = volume.index_if_made();
-      const std::vector<float> own =
-          values_at_vertices(device, extract(extractor, volume, request, Ordering::kept).mesh, colour);
+      Mesh mesh = extract(extractor, volume, request, Ordering::kept).mesh;
+      if (extraction.pieces != PieceFilter{}) mesh = keep_pieces(device, std::move(mesh), extraction.pieces);
+      const std::vector<float> own = values_at_vertices(device, mesh, colour);
       values.insert(values.end(), own.begin(), own.end());
     }
   } catch (const TooLarge&) {

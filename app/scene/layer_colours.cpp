@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "inkvis/film/camera.hpp"
+
 namespace inkvis {
 
 void make_stand_out(Scene& scene, size_t layer) {

@@ -144,12 +144,12 @@ void link_layers(Scene& scene, const FileGeometries& in_file) {
   }
 }
 
-void share_spacing(Scene& scene, size_t layer) {
+void share_spacing(Scene& scene, size_t layer, const std::optional<Double3>& before) {
   const Input& own = scene.layers[layer].input;
   for (Layer& other : scene.layers) {
     LoadOptions& load = other.input.load;
     if (other.input.file == own.file && load.array == own.load.array && load.series == own.load.series &&
-        load.resolution == own.load.resolution && load.component != own.load.component)
+        load.resolution == own.load.resolution && load.component && own.load.component && load.spacing == before)
       load.spacing = own.load.spacing;
   }
 }

@@ -36,8 +36,8 @@ double slice_opacity_of(const Scene& scene, size_t layer);
 /// Sets what each input takes from the other layers.
 void link_layers(Scene& scene, const FileGeometries& in_file);
 
-/// Gives a layer's spacing to the other channels of its image.
-void share_spacing(Scene& scene, size_t layer);
+/// Gives a channel's new spacing to those of its image that have the one that it had `before`.
+void share_spacing(Scene& scene, size_t layer, const std::optional<Double3>& before);
 /// For a file that has moved: changes every layer of it, and every mask that follows it.
 void relocate(Scene& scene, const std::string& from, const std::string& to);
 

@@ -20,7 +20,6 @@ void resolve_layer(Layer& layer, Device& device, const Volume& volume) {
   for (Surface& surface : layer.surfaces) surface.level = Level::of(volume.value_of(surface.level, device, progress));
   Look& look = layer.look;
   if (!look.window) look.window = usual_window(volume);
-  if (!look.colour_range && volume.colour) look.colour_range = usual_colour_range(device, volume, layer.extraction());
   if (!look.preset_range && volume.info.times.size() > 1) look.preset_range = survey.bulk;
 }
 
@@ -43,10 +42,15 @@ void resolve_defaults(Scene& scene, Device& device, const Contents& contents) {
   const FirstLook first = scene.first().first_look;
   for (size_t i = 0; i < contents.size(); ++i) {
     if (!contents[i].volume) continue;
-    resolve_layer(scene.layers[i], device, *contents[i].volume);
-    const bool stands_out = scene.layers[i].first_look.stands_out;
-    take_first_look(scene.layers[i], *contents[i].volume);
+    Layer& layer = scene.layers[i];
+    const Volume& volume = *contents[i].volume;
+    resolve_layer(layer, device, volume);
+    const bool stands_out = layer.first_look.stands_out;
+    take_first_look(layer, volume);
+    // That may have added a surface.
     if (stands_out) make_stand_out(scene, i);
+    if (!layer.look.colour_range && volume.colour)
+      layer.look.colour_range = usual_colour_range(device, volume, layer.extraction());
   }
   const BoxCorners corners = corners_of(scene, contents, true);
   View& view = scene.view;
@@ -105,7 +109,8 @@ void forget_choices(Scene& scene, size_t number, const Volume& before, const Vol
     return input.colour_source.empty() ? std::pair(input.colour_by, std::optional<int>())
                                        : std::pair(input.colour_source[0].file, input.colour_source[0].load.component);
   };
-  if (source_of(now.input) != source_of(before.input)) layer.look.colour_range.reset();
+  const bool was_missing = !before.input.colour_source.empty() && !before.colour;
+  if (source_of(now.input) != source_of(before.input) && !was_missing) layer.look.colour_range.reset();
 }
 
 }  // namespace inkvis

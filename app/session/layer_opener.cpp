@@ -1,8 +1,11 @@
 #include "session/layer_opener.hpp"
 
-#include <numeric>
+#include <fmt/format.h>
 
 #include <algorithm>
+#include <numeric>
+
+#include "base/text.hpp"
 #include "engine/prepare.hpp"
 #include "scene/layer_colours.hpp"
 #include "scene/layers.hpp"
@@ -158,7 +161,8 @@ void LayerOpener::fit_to_image(size_t layer) try {
     if (is_first_to_fit && fit.grid == input.load.image) return;
     if (fit.kind < best.kind) best = fit, image = i;
   }
-  if (best.kind != MaskFit::Kind::unrelated) apply_fit(layer, best, scene.layers[image]);
+  if (best.kind != MaskFit::Kind::unrelated && best.kind != MaskFit::Kind::lies_on)
+    apply_fit(layer, best, scene.layers[image]);
 } catch (const Cancelled&) {
   throw;
 } catch (const Error&) {

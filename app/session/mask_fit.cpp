@@ -114,11 +114,12 @@ MaskFit fit_mask(const Input& mask, const VolumeInfo& of_mask, const Input& imag
   // Its header then shows the geometry that it took last time.
   if (had) return {Kind::takes_grid, grid};
   const Geometry own = grid_of_size(of_mask, grid.extent).value().geometry;
-  if (grid == ImageGrid{grid.extent, own, grid.file}) return {};
+  if (grid == ImageGrid{grid.extent, own, grid.file}) return {Kind::lies_on};
   if (of_mask.lacks_spacing)
     return {contradicts(own, of_mask.array_order, grid.geometry) ? Kind::misses : Kind::takes_grid, grid};
-  const bool is_placed = mask.move != Double3{} || mask.turn != Double3{};
-  return {is_placeholder(own) && !is_placed && !lies_on(own, grid) ? Kind::misses : Kind::unrelated};
+  if (lies_on(own, grid)) return {Kind::lies_on};
+  const auto is_placed = [](const Input& input) { return input.move != Double3{} || input.turn != Double3{}; };
+  return {is_placeholder(own) && !is_placed(mask) && !is_placed(image) ? Kind::misses : Kind::unrelated};
 }
 
 }  // namespace inkvis

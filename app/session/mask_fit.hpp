@@ -18,6 +18,8 @@ struct MaskFit {
     takes_slices,
     /// The mask is to give up the one that it has taken.
     loses_grid,
+    /// It is on the image already, so others of its size are no cause for doubt.
+    lies_on,
     /// They have as many samples, but the mask lies elsewhere, and nothing shows safely how to mend that.
     misses,
     unrelated

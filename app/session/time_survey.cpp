@@ -65,13 +65,7 @@ void cover(std::optional<Range>& all, Range more) {
   all = all ? Range{std::min(all->low, more.low), std::max(all->high, more.high)} : more;
 }
 
-}  // namespace
-
-bool is_at_rest(const Volume& step) {
-  return step.info.times.size() > 1 && (is_uniform(step) || (step.colour && step.colour->is_uniform));
-}
-
-std::string resolve_over_time(Scene& scene, Device& device, const Volume& step, Progress& progress,
+std::string survey_and_choose(Scene& scene, Device& device, const Volume& step, Progress& progress,
                               const std::function<std::string(const Setting&)>& name_of) {
   const std::vector<std::string> names = open_choices(scene, step);
   const int steps = std::max(static_cast<int>(step.info.times.size()), colour_steps(step));
@@ -127,6 +121,24 @@ std::string resolve_over_time(Scene& scene, Device& device, const Volume& step, 
                          ? fmt::format(", some {} to fit in memory", coarsest.description())
                          : "",
                      names[0] == "iso" ? "; the level is " + join(chosen, ", ") : "");
+}
+
+}  // namespace
+
+bool is_at_rest(const Volume& step) {
+  return step.info.times.size() > 1 && (is_uniform(step) || (step.colour && step.colour->is_uniform));
+}
+
+std::string resolve_over_time(Scene& scene, Device& device, const Volume& step, Progress& progress,
+                              const std::function<std::string(const Setting&)>& name_of) {
+  const auto choose = [&] { return survey_and_choose(scene, device, step, progress, name_of); };
+  std::optional<Range>& range = scene.first().look.colour_range;
+  if (range || !step.colour || !step.colour->foreign) return choose();
+  // Another layer's colours span its values on the surfaces, so their levels must be known first.
+  range = step.colour->bulk;
+  const std::string of_levels = choose();
+  range.reset();
+  return std::string(trimmed(of_levels + " " + choose()));
 }
 
 }  // namespace inkvis

@@ -76,7 +76,8 @@ bool data_panel(Scene& scene, size_t number, const VolumeInfo& info) {
   }
   if (!layer.input.colour_by.empty()) settings(layer, {"colour-map", "colour-range"});
   setting(layer, "denoise");
-  if (setting(layer, "spacing")) share_spacing(scene, number);
+  if (const std::optional<Double3> before = load.spacing; setting(layer, "spacing"))
+    share_spacing(scene, number, before);
   if (scene.layers.size() == 1) setting(layer, "unit");
   if (!is_builtin(layer.input.file)) setting(layer, "bin");
   if (is_path(layer.input.file) && !contains(info.format, "Zarr")) setting(layer, "sequence");

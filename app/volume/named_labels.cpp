@@ -208,14 +208,15 @@ class NameTable {
     return true;
   }
 
-  /// The lines of AAL's tables are `id name code`. Where names repeat, as in `3 Rib 1`, the number is part of the name.
+  /// The lines of AAL's tables are `id name code`, and a code has four digits or repeats the id. Otherwise, or where
+  /// names repeat as in `3 Rib 3`, the number is part of the name.
   bool has_codes(size_t first) const {
     constexpr size_t kFewestRows = 8;
     std::set<std::string> names;
     for (size_t line = first; line < lines_.size(); line = next_row(line)) {
       const Cells cells = cells_at(line, ' ');
-      if (cells.size() != 3 || is_number(cells[1]) || !is_number(cells[2]) || !names.insert(cells[1]).second)
-        return false;
+      if (cells.size() != 3 || is_number(cells[1]) || !names.insert(cells[1]).second) return false;
+      if (!is_number(cells[2]) || (cells[2].size() != 4 && cells[2] != cells[0])) return false;
     }
     return names.size() >= kFewestRows;
   }

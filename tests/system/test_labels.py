@@ -203,8 +203,10 @@ def test_tables_give_names_and_colours(table):
     assert [row[:3] for row in rows] == [(1, "white_matter", "#ff0000"), (2, "CA1", "#0000ff")]
 
 
-@pytest.mark.parametrize(("row", "name"), [("{0} Gyrus_{0} 200{0}", "Gyrus_2"), ("{0} Rib {0}", "Rib 2")])
-def test_a_number_ends_a_name_only_where_names_would_repeat_without_it(row, name):
+@pytest.mark.parametrize(
+    ("row", "name"), [("{0} Gyrus_{0} 200{0}", "Gyrus_2"), ("{0} Rib {0}", "Rib 2"), ("{0} Area_{0} 4", "Area_2 4")]
+)
+def test_a_number_ends_a_name_unless_it_is_an_atlas_code(row, name):
     np.save("map.npy", grains(2))
     Path("names.txt").write_text("\r\n".join(row.format(label) for label in range(1, 10)))
     assert labels_of("map.npy", "--labels", "all", "--label-names", "names.txt")[2]["name"] == name

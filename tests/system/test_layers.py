@@ -83,6 +83,36 @@ def test_another_layers_colours_span_its_values_on_the_surface():
     assert mesh.point_data["red"].astype(np.uint8) == pytest.approx((mesh.points[:, 2] - 4) / 12 * 255, abs=7)
 
 
+def test_those_colours_span_just_the_surfaces_that_are_drawn():
+    lobe = np.clip(BALL, 0, None)
+    np.save("x.npy", np.indices((20, 20, 40))[2].astype(float))
+    np.save("pair.npy", np.concatenate([lobe, -lobe], axis=2))
+    np.save("two.npy", np.concatenate([lobe, lobe - 200], axis=2))
+    np.save("steps.npy", np.stack([np.pad(BALL, [(0, 0), (0, 0), (0, 20)], "edge") + 100 * step for step in range(3)]))
+    for first, more, low, high in [
+        (["pair.npy"], [], (1, 6), (28, 33)),
+        (["two.npy", "--iso", 100, "--largest"], [], (1.9, 2.4), (11.6, 12.1)),
+        (["steps.npy", "--iso", "98%"], ["--movie", "time"], (1.6, 2.1), (11.9, 12.4)),
+        (["two.npy", "--iso", 100], ["--movie", "level", "--frames", 2], (-1, 1), (38, 40)),
+    ]:
+        run(
+            "render",
+            *first,
+            "--colour-by",
+            2,
+            "--layer",
+            "x.npy",
+            *more,
+            *PLAIN,
+            "-o",
+            "m.png",
+            "--save-scene",
+            "s.json",
+        )
+        found = saved_colour_range()
+        assert low[0] <= found[0] <= low[1] and high[0] <= found[1] <= high[1], first
+
+
 @pytest.mark.parametrize("steps", [1, 3])
 def test_a_time_movie_spans_all_steps_of_the_layer_that_colours_it(steps):
     np.save("ball.npy", np.stack([BALL] * steps))

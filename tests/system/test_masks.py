@@ -108,6 +108,9 @@ def test_a_mask_with_its_images_spacing_but_not_its_origin_gets_a_note():
     for origin, is_noted in [((0, 0, 0), False), ((-2, 1, 0), True)]:
         write_nifti("image.nii", RAMP, spacing=(0.5, 0.5, 2), origin=origin)
         assert ("does not lie on" in run("extract", "image.nii", "--layer", "mask.nii", *LABELS).stderr) == is_noted
+    write_nifti("own.nii", RAMP, spacing=(0.5, 0.5, 2))
+    for more in (["--layer", "own.nii"], ["--move", "2,-1,0"]):
+        assert "does not lie on" not in run("extract", "image.nii", *more, "--layer", "mask.nii", *LABELS).stderr
 
 
 def test_a_mask_gives_up_a_spacing_that_its_image_no_longer_has():

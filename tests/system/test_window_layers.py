@@ -156,6 +156,22 @@ def test_channels_share_a_spacing_keep_their_names_true_and_are_found_together(o
     assert found == [("moved.ome.tif", "1,1,3", "actin")] * 2
 
 
+def test_finding_the_layer_that_colours_another_keeps_the_range(open_window):
+    np.save("ball.npy", BALL)
+    np.save("field.npy", BALL[::-1])
+    layers = ["ball.npy", "--colour-by", "field.npy", "--colour-range", "10:20", "--layer", "field.npy"]
+    run("render", *layers, "--size", "32x32", "-o", "p.png", "--save-scene", "s.json")
+    Path("field.npy").rename("moved.npy")
+    window = open_window("s.json")
+    window.do("key", "Escape")
+    window.click("Find…")
+    window.do("type", "moved.npy")
+    window.do("key", "Return")
+    wait_for(lambda: "Find…" not in window.controls())
+    scene = window.scene()
+    assert (scene["colour-by"], scene["colour-range"]) == ("moved.npy", "10:20")
+
+
 def test_a_file_of_channels_opens_as_layers(open_window):
     write_ome_tiff("cells.ome.tif", DAPI=(0x0000FFFF, HALVES * 100), actin=(0x00FF00FF, np.clip(BALL, 0, 255)))
     layers = layers_in(open_window("cells.ome.tif").scene())
