@@ -138,16 +138,22 @@ def test_the_status_bar_counts_only_the_pieces_that_are_kept(open_window, balls)
     assert wait_for(lambda: window.says(" triangles")) == f"{kept:,} triangles"
 
 
-def test_channels_share_a_spacing_keep_their_names_true_and_are_found_together(open_window):
-    write_ome_tiff("cells.ome.tif", DAPI=(0x0000FFFF, HALVES * 100), actin=(0x00FF00FF, np.clip(BALL, 0, 255)))
-    run("render", "builtin:sphere:20", "--layer", "cells.ome.tif", "-o", "p.png", "--save-scene", "s.json")
-    Path("cells.ome.tif").rename("moved.ome.tif")
+def open_after_a_move(open_window, before, after):
+    """Renames a file of the scene s.json, and finds it again."""
+    Path(before).rename(after)
     window = open_window("s.json")
     window.do("key", "Escape")
     window.click("Find…")
-    window.do("type", "moved.ome.tif")
+    window.do("type", after)
     window.do("key", "Return")
     wait_for(lambda: "Find…" not in window.controls())
+    return window
+
+
+def test_channels_share_a_spacing_keep_their_names_true_and_are_found_together(open_window):
+    write_ome_tiff("cells.ome.tif", DAPI=(0x0000FFFF, HALVES * 100), actin=(0x00FF00FF, np.clip(BALL, 0, 255)))
+    run("render", "builtin:sphere:20", "--layer", "cells.ome.tif", "-o", "p.png", "--save-scene", "s.json")
+    window = open_after_a_move(open_window, "cells.ome.tif", "moved.ome.tif")
     window.click("DAPI")
     window.click("Data tab")
     window.fill("Spacing", "1,1,3")
@@ -161,13 +167,7 @@ def test_finding_the_layer_that_colours_another_keeps_the_range(open_window):
     np.save("field.npy", BALL[::-1])
     layers = ["ball.npy", "--colour-by", "field.npy", "--colour-range", "10:20", "--layer", "field.npy"]
     run("render", *layers, "--size", "32x32", "-o", "p.png", "--save-scene", "s.json")
-    Path("field.npy").rename("moved.npy")
-    window = open_window("s.json")
-    window.do("key", "Escape")
-    window.click("Find…")
-    window.do("type", "moved.npy")
-    window.do("key", "Return")
-    wait_for(lambda: "Find…" not in window.controls())
+    window = open_after_a_move(open_window, "field.npy", "moved.npy")
     scene = window.scene()
     assert (scene["colour-by"], scene["colour-range"]) == ("moved.npy", "10:20")
 
