@@ -37,8 +37,7 @@ void extract_labels(const Invocation& invocation, const LayerOpener& opener, siz
   const Scene& scene = opener.scene;
   const Look& look = scene.layers[number].look;
   const bool reports = invocation.json || invocation.output.empty() || !invocation.table.empty();
-  if (const std::string& word = scene.layers[number].mean_of;
-      !is_one_of(word, {"", "none"}) && !mean_source_of(scene, number)) {
+  if (const std::string& word = scene.layers[number].mean_of; lacks_mean_source(scene, number)) {
     std::vector<std::string> names;
     for (const Layer& layer : scene.layers) {
       if (!layer.has_labels()) names.push_back(quote(name_of(layer)));

@@ -37,6 +37,14 @@ void survey_steps(Scene& scene, Device& device, const Contents& contents) {
   }
 }
 
+/// The colours of a level sweep cannot go by one surface.
+void span_all_colours(Scene& scene, const Contents& contents) {
+  for (const size_t i : drawn_layers(scene, contents)) {
+    std::optional<Range>& range = scene.layers[i].look.colour_range;
+    if (!range && contents[i].volume->colour) range = contents[i].volume->colour->bulk;
+  }
+}
+
 /// Says which level of each multiscale store the picture has.
 Scene with_finer_data(Scene scene, Device& device, Contents& contents, bool with_sections) {
   std::vector<Input> inputs(scene.layers.size());
@@ -65,12 +73,7 @@ void render_with(Painter& painter, const Invocation& invocation) {
   // An object whose level is swept needs all of its box, and one that is seen from all sides more room than from one.
   if (Camera::Fit& fit = scene.view.camera.fit; invocation.movie && !plays_steps && fit != Camera::Fit::box)
     fit = invocation.movie->kind == MovieOptions::Kind::level ? Camera::Fit::box : Camera::Fit::orbit;
-  // The colours of a level sweep cannot go by one surface.
-  for (const size_t i : drawn_layers(scene, contents)) {
-    std::optional<Range>& range = scene.layers[i].look.colour_range;
-    if (invocation.movie && invocation.movie->kind == MovieOptions::Kind::level && !range && contents[i].volume->colour)
-      range = contents[i].volume->colour->bulk;
-  }
+  if (invocation.movie && invocation.movie->kind == MovieOptions::Kind::level) span_all_colours(scene, contents);
   resolve_defaults(scene, device, contents);
   if (std::ranges::any_of(drawn_layers(scene, contents), [&](size_t i) {
         return contents[i].volume->overview && scene.layers[i].is_drawn_finished();

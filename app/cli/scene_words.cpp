@@ -131,8 +131,7 @@ void relate_layers(Invocation& invocation, const std::vector<bool>& is_file, Spe
     if (timed != given.end() && !given[i].contains("time"))
       layer.wishes.time = scene.layers[timed - given.begin()].input.load.time;
     layer.wishes.stands_out = i > 0 && is_file[i];
-    if (!layer.mean_of.empty() && layer.mean_of != "none" && !layer_named(scene, layer.mean_of, i) &&
-        std::ranges::none_of(scene.layers, may_become_channels))
+    if (lacks_mean_source(scene, i) && std::ranges::none_of(scene.layers, may_become_channels))
       throw UsageError(fmt::format(
           "{0}: no other layer of values is called {1}; add it with {2}, and give {0} after the file of labels",
           spell("mean-of"), quote(layer.mean_of), spell("layer")));

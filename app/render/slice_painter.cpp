@@ -15,7 +15,7 @@ namespace {
 /// Moved out by a hair, or rounding would cut away some pixels of a slice that lies on it.
 std::optional<ClipPlane> clip_for_slices(const View& view, const Geometry& geometry) {
   std::optional<ClipPlane> clip = clip_plane(view);
-  if (clip) clip->point = clip->point + normalized(clip->normal) * (5e-3 * length(geometry.spacing()));
+  if (clip) clip->point = clip->point + clip->normal * (5e-3 * length(geometry.spacing()));
   return clip;
 }
 

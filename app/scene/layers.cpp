@@ -94,6 +94,11 @@ std::optional<size_t> mean_source_of(const Scene& scene, size_t layer) {
   return first != scene.layers.end() ? std::optional<size_t>(first - scene.layers.begin()) : std::nullopt;
 }
 
+bool lacks_mean_source(const Scene& scene, size_t layer) {
+  const std::string& word = scene.layers[layer].mean_of;
+  return !is_one_of(word, {"", "none"}) && !layer_named(scene, word, layer);
+}
+
 void hold_references(Scene& scene, bool joins) {
   for (size_t i = 0; i < scene.layers.size(); ++i) {
     Layer& layer = scene.layers[i];

@@ -19,6 +19,8 @@ std::string word_for(const Scene& scene, size_t layer, size_t asker);
 std::optional<size_t> colour_source_of(const Scene& scene, size_t layer);
 /// For labels: the layer whose means they list.
 std::optional<size_t> mean_source_of(const Scene& scene, size_t layer);
+/// Whether it asks for the means of a layer that is not there.
+bool lacks_mean_source(const Scene& scene, size_t layer);
 
 /// Notes in the layers' wishes what they refer to. One that `joins` another scene keeps its default means too.
 void hold_references(Scene& scene, bool joins);

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "engine/colour_range.hpp"
 #include "scene/layer_colours.hpp"
 #include "scene/layer_frames.hpp"
+#include "session/colour_range.hpp"
 #include "session/first_look.hpp"
 #include "session/requests.hpp"
 
@@ -50,7 +50,7 @@ void resolve_defaults(Scene& scene, Device& device, const Contents& contents) {
     // That may have added a surface.
     if (stands_out) make_stand_out(scene, i);
     if (!layer.look.colour_range && volume.colour)
-      layer.look.colour_range = usual_colour_range(device, volume, layer.extraction());
+      layer.look.colour_range = usual_colour_range(scene.only(i), device, volume);
   }
   const BoxCorners corners = corners_of(scene, contents, true);
   View& view = scene.view;

@@ -1,9 +1,9 @@
 #include "session/export.hpp"
 
-#include "engine/colour_range.hpp"
 #include "mesh/writers.hpp"
 #include "scene/colours.hpp"
 #include "scene/strategies.hpp"
+#include "session/colour_range.hpp"
 #include "session/piece_colours.hpp"
 
 namespace inkvis {

@@ -208,13 +208,13 @@ std::vector<std::string> LayerOpener::notes(bool of_overlap) const {
   }
   std::vector<std::string> all;
   for (size_t i = 0; i < entries_.size(); ++i) {
-    const std::string& word = scene.layers[i].mean_of;
-    const bool lacks_means =
-        scene.layers[i].has_labels() && !is_one_of(word, {"", "none"}) && !mean_source_of(scene, i);
+    const Layer& layer = scene.layers[i];
     const std::string of_means =
-        lacks_means ? fmt::format("No layer of values is called {}, so it has no means.", quote(word)) : "";
+        layer.has_labels() && lacks_mean_source(scene, i)
+            ? fmt::format("No layer of values is called {}, so it has no means.", quote(layer.mean_of))
+            : "";
     for (const std::string& note : {entries_[i].note, overlap_note(known, i), of_means}) {
-      if (!note.empty()) all.push_back(name_of(scene.layers[i]) + ": " + note);
+      if (!note.empty()) all.push_back(name_of(layer) + ": " + note);
     }
   }
   return all;

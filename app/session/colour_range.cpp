@@ -1,7 +1,9 @@
-#include "engine/colour_range.hpp"
+#include "session/colour_range.hpp"
 
 #include <algorithm>
 #include <cmath>
+
+#include "session/requests.hpp"
 
 namespace inkvis {
 namespace {
@@ -30,17 +32,16 @@ Range bulk_on_surfaces(std::span<const float> values, Range bulk) {
 
 }  // namespace
 
-Range usual_colour_range(Device& device, const Volume& volume, const Extraction& extraction) {
+Range usual_colour_range(const Scene& scene, Device& device, const Volume& volume) {
   const ColourArray& colour = volume.colour.value();
   if (!colour.foreign) return colour.bulk;
+  const Extraction extraction = scene.first().extraction();
   std::vector<float> values;
   try {
     SurfaceExtractor extractor(device);
-    for (const Isosurface& surface : extraction.surfaces) {
-      SurfaceRequest request{surface.level.amount, surface.inside, extraction.cap};
-      if (extraction.box) request.crop = volume.overview.own_box(*extraction.box);
+    for (size_t i = 0; i < extraction.surfaces.size(); ++i) {
+      SurfaceRequest request = surface_request(scene, i, device, volume);
       request.strategy = kOrderedStrategy;
-      request.index = volume.index_if_made();
       Mesh mesh = extract(extractor, volume, request, Ordering::kept).mesh;
       if (extraction.pieces != PieceFilter{}) mesh = keep_pieces(device, std::move(mesh), extraction.pieces);
       const std::vector<float> own = values_at_vertices(device, mesh, colour);
