@@ -53,6 +53,7 @@ void LabelRenderer::draw_labels(const Scene& scene, const LayerContents& content
   const bool is_current = contents.labels->table == contents.volume->labels;
   volume_ = is_current ? contents.volume : nullptr;
   box_ = shown_box(scene.first(), *contents.volume);
+  clip_ = clip_plane(scene.view);
   const Shot shot{scene, *contents.volume, options, view_, true};
   lacks_light_ = !painter_.store().has_all_light(shot);
   painter_.paint(shot);
@@ -75,7 +76,8 @@ bool LabelRenderer::light_meshes(const Scene& scene, const LayerContents& conten
 
 std::optional<LabelRenderer::Hit> LabelRenderer::hit_at(double across, double up) const {
   const SharedVolume volume = volume_.lock();
-  if (!volume) return std::nullopt;
+  const SharedLabelSet labels = stored_.lock();
+  if (!volume || !labels) return std::nullopt;
   const size_t pixel = static_cast<size_t>(up * view_.height) * view_.width + static_cast<size_t>(across * view_.width);
   float depth = INFINITY;
   for (const BlendedFilm& blended : picture_.films) {
@@ -84,11 +86,12 @@ std::optional<LabelRenderer::Hit> LabelRenderer::hit_at(double across, double up
     depth = std::min(depth, device_.download((has_sheet ? film.sheets.depths : film.depths) + pixel, 1)[0]);
   }
   if (!std::isfinite(depth)) return std::nullopt;
-  const RayCamera& camera = view_.camera;
-  const Double3 point = unproject(camera, {2 * across - 1, 2 * up - 1, depth});
-  const uint32_t label = label_behind(device_, *volume, box_, *looks_, point,
-                                      camera.orthographic ? camera.forward : point - camera.position);
-  return label != 0 ? std::optional(Hit{(*volume->labels)[label].id, depth}) : std::nullopt;
+  const auto point_at = [&](double along) { return unproject(view_.camera, {2 * across - 1, 2 * up - 1, along}); };
+  const uint32_t label =
+      label_seen(device_, *volume, box_, *looks_, *labels, {point_at(view_.camera.near), point_at(depth), clip_});
+  if (label == 0) return std::nullopt;
+  const double pixel_width = 2 * length(view_.camera.right) * (view_.camera.orthographic ? 1 : depth) / view_.width;
+  return Hit{(*volume->labels)[label].id, depth - 2 * pixel_width};
 }
 
 }  // namespace inkvis

@@ -12,7 +12,7 @@ class LabelRenderer {
  public:
   struct Hit {
     LabelId label;
-    /// Along the view.
+    /// Along the view. It is two pixels' widths nearer, since blending takes a wall beside the clip plane onto that.
     double depth;
   };
 
@@ -48,6 +48,7 @@ class LabelRenderer {
 
   std::weak_ptr<const Volume> volume_;
   Box box_;
+  std::optional<ClipPlane> clip_;
   Projection view_{};
   LayerPicture picture_;
   FrameStatus status_;

@@ -3,14 +3,17 @@
 #include <algorithm>
 #include <cmath>
 
+#include "inkvis/labels/shell_picking.hpp"
+
 namespace inkvis {
 namespace {
 
-/// Of the nearest voxel that has one, within so many voxels along each axis. Later planes lie on top.
-uint32_t nearest_label(Device& device, const Volume& map, Box box, const LabelLooks& looks, Double3 index, int reach) {
+/// Of the voxels within so many along each axis, nearest first, and then those of later planes. Some may repeat.
+std::vector<uint32_t> labels_near(Device& device, const Volume& map, Box box, const LabelLooks& looks, Double3 index,
+                                  int reach) {
   Int3 middle;
   for (int axis = 0; axis < 3; ++axis) {
-    if (!(index[axis] > box.low[axis] - reach - 0.5 && index[axis] < box.high[axis] + reach + 0.5)) return 0;
+    if (!(index[axis] > box.low[axis] - reach - 0.5 && index[axis] < box.high[axis] + reach + 0.5)) return {};
     middle[axis] = static_cast<int>(std::lround(index[axis]));
   }
   const Box near = Box{middle - Int3{reach, reach, reach}, middle + Int3{reach, reach, reach}}.within(box);
@@ -21,12 +24,12 @@ uint32_t nearest_label(Device& device, const Volume& map, Box box, const LabelLo
     }
   }
   std::ranges::stable_sort(voxels, {}, [&](Int3 voxel) { return length(voxel.as<double>() - index); });
-  uint32_t found = 0;
-  size_t best = voxels.size();
-  for (const VolumeView& plane : map.planes()) {
-    const std::vector<uint32_t> labels = labels_at(device, plane, voxels);
-    for (size_t i = 0; i < labels.size() && i <= best; ++i) {
-      if (looks.shown[labels[i]] != 0) found = labels[best = i];
+  std::vector<std::vector<uint32_t>> of_planes;
+  for (const VolumeView& plane : map.planes()) of_planes.insert(of_planes.begin(), labels_at(device, plane, voxels));
+  std::vector<uint32_t> found;
+  for (size_t i = 0; i < voxels.size(); ++i) {
+    for (const std::vector<uint32_t>& labels : of_planes) {
+      if (looks.shown[labels[i]] != 0) found.push_back(labels[i]);
     }
   }
   return found;
@@ -35,13 +38,30 @@ uint32_t nearest_label(Device& device, const Volume& map, Box box, const LabelLo
 }  // namespace
 
 uint32_t label_in_voxel(Device& device, const Volume& map, Box box, const LabelLooks& looks, Double3 point) {
-  return nearest_label(device, map, box, looks, map.info.geometry.to_index(point), 0);
+  const std::vector<uint32_t> found = labels_near(device, map, box, looks, map.info.geometry.to_index(point), 0);
+  return found.empty() ? 0 : found[0];
 }
 
-uint32_t label_behind(Device& device, const Volume& map, Box box, const LabelLooks& looks, Double3 point, Double3 way) {
+uint32_t label_seen(Device& device, const Volume& map, Box box, const LabelLooks& looks, const LabelSet& labels,
+                    const Sight& sight) {
   const Geometry& geometry = map.info.geometry;
-  const Double3 inward = normalized(geometry.axes.inverse() * way);
-  return nearest_label(device, map, box, looks, geometry.to_index(point) + inward * 0.25, 1);
+  const Double3 way = sight.point - sight.from, inward = normalized(geometry.axes.inverse() * way);
+  std::vector<uint32_t> tried = labels_near(device, map, box, looks, geometry.to_index(sight.point) + inward * 0.25, 1);
+  const uint32_t nearest = tried.empty() ? 0 : tried[0];
+  if (labels.device != device.info().ordinal) return nearest;
+  // A simplified wall may be far from its voxels, but then there are few triangles.
+  for (uint32_t label = 1; labels.deviation && label < looks.shown.size(); ++label) {
+    if (looks.shown[label] != 0) tried.push_back(label);
+  }
+  std::ranges::sort(tried);
+  tried.erase(std::unique(tried.begin(), tried.end()), tried.end());
+  if (tried.size() < 2) return tried.empty() ? 0 : tried[0];
+
+  const double height = sight.clip ? dot(sight.from - sight.clip->point, sight.clip->normal) : 0;
+  const Double3 from = height > 0 ? sight.from - way * (height / dot(way, sight.clip->normal)) : sight.from;
+  const ShellHit hit = first_hit(device, labels.shells, tried, geometry, from, way);
+  // At an edge of a surface, the ray may pass beside it. Inside segments that overlap, the voxels say which is on top.
+  return hit.label == 0 || (hit.leaves && map.planes().size() > 1) ? nearest : hit.label;
 }
 
 }  // namespace inkvis

@@ -1,14 +1,25 @@
 // Which label is at a place in the world.
 #pragma once
 
-#include "engine/volume.hpp"
+#include "engine/label_set.hpp"
+#include "inkvis/film/camera.hpp"
 #include "scene/label_looks.hpp"
 
 namespace inkvis {
 
 /// Both give the number of a label that `looks` shows, or 0. The first is of the voxel that has the point in it.
 uint32_t label_in_voxel(Device& device, const Volume& map, Box box, const LabelLooks& looks, Double3 point);
-/// Of a point on a label's surface, seen along `way`. Smoothing may have left it just outside that label's voxels.
-uint32_t label_behind(Device& device, const Volume& map, Box box, const LabelLooks& looks, Double3 point, Double3 way);
+
+/// How a point on the labels' surfaces or their cut is seen.
+struct Sight {
+  /// The first is on the camera's near plane.
+  Double3 from, point;
+  std::optional<ClipPlane> clip;
+};
+
+/// Smoothing and simplifying move walls off their voxels, so the voxels only say whose triangles are worth trying.
+/// `labels` was made of `map`.
+uint32_t label_seen(Device& device, const Volume& map, Box box, const LabelLooks& looks, const LabelSet& labels,
+                    const Sight& sight);
 
 }  // namespace inkvis

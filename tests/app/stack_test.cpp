@@ -1,4 +1,6 @@
 // Pictures of several layers, held against pictures of one layer that must look the same.
+#include <algorithm>
+#include <array>
 #include <random>
 #include <set>
 
@@ -19,6 +21,22 @@ double distance_between(const Picture& a, const Picture& b) {
   for (size_t i = 0; i < 4 * a.size(); ++i)
     sum += std::abs(static_cast<int>(a[i / 4] >> 8 * (i % 4) & 255) - static_cast<int>(b[i / 4] >> 8 * (i % 4) & 255));
   return sum / static_cast<double>(4 * a.size());
+}
+
+/// Of 32 cubed numbers from 0 to 3.
+std::vector<uint8_t> random_blocks() {
+  std::vector<uint8_t> numbers(sample_count({32, 32, 32}));
+  for (size_t i = 0; i < numbers.size(); ++i) {
+    const Int3 block = position_of(i, {32, 32, 32}) / 3;
+    numbers[i] = static_cast<uint8_t>(scramble(block.x + 16 * block.y + 256 * block.z) % 4);
+  }
+  return numbers;
+}
+
+Geometry mirrored_and_uneven() {
+  Geometry geometry{.origin = {-500, 20, 3}, .axes = {{{-1, 0.2, 0}, {0, 0.7, 0}, {0, 0.1, 1}}}};
+  for (int z = 0; z < 32; ++z) geometry.tables[2].push_back(z + 0.02 * z * z);
+  return geometry;
 }
 
 class Stacks : public OnEachBackend {
@@ -198,18 +216,38 @@ TEST_P(Stacks, ShowTheLabelThatTheClipPlaneCuts) {
   EXPECT_TRUE(renderer().label_at(0.5, 0.5).value().id == 8);
 }
 
+TEST_P(Stacks, PickTheLabelWhoseColourAPixelHas) {
+  std::mt19937 random(9);
+  const auto any = [&](double low, double high) { return std::uniform_real_distribution(low, high)(random); };
+  for (const Flags& flags : std::vector<Flags>{{{"hide-labels", "8"}}, {{"clip", "true"}}, {{"triangles", "9000"}}}) {
+    for (const bool is_plain : {true, false}) {
+      const Geometry geometry = is_plain ? Geometry{} : mirrored_and_uneven();
+      Stack stack = labels_of(random_blocks(), flags, geometry);
+      Camera& camera = stack.scene.view.camera = {.focus = geometry.to_world({16, 16, 16}), .radius = 4};
+      camera.azimuth = any(-40, 40), camera.elevation = any(-40, 40), camera.orthographic = is_plain;
+      const Picture picture = draw(stack);
+      int tried = 0, wrong = 0;
+      for (int pixel = 0; pixel < 96 * 72; pixel += 23) {
+        // A highlight adds the same to all three.
+        const Float3 seen = colour_from_bytes(picture[pixel]);
+        std::array order{0, 1, 2};
+        std::ranges::sort(order, {}, [&](int axis) { return seen[axis]; });
+        if (seen[order[0]] != seen[order[1]] || seen[order[2]] < seen[order[1]] + 0.1) continue;
+        const int row = pixel / 96;
+        const auto picked = renderer().label_at((pixel % 96 + 0.5) / 96, 1 - (row + 0.5) / 72);
+        ++tried, wrong += picked && picked->id == 7 + order[2] ? 0 : 1;
+      }
+      EXPECT_GT(tried, 150) << flags[0].first;
+      EXPECT_EQ(wrong, 0) << flags[0].first << ", of " << tried;
+    }
+  }
+}
+
 TEST_P(Stacks, CutUnsmoothedShellsWhereTheirVoxelsAreCutFromAnyViewpoint) {
   std::mt19937 random(5);
   const auto any = [&](double low, double high) { return std::uniform_real_distribution(low, high)(random); };
-  std::vector<uint8_t> numbers(sample_count({32, 32, 32}));
-  for (size_t i = 0; i < numbers.size(); ++i) {
-    const Int3 block = position_of(i, {32, 32, 32}) / 3;
-    numbers[i] = static_cast<uint8_t>(scramble(block.x + 16 * block.y + 256 * block.z) % 4);
-  }
-  Geometry uneven{.origin = {-500, 20, 3}, .axes = {{{-1, 0.2, 0}, {0, 0.7, 0}, {0, 0.1, 1}}}};
-  for (int z = 0; z < 32; ++z) uneven.tables[2].push_back(z + 0.02 * z * z);
-  for (const Geometry& geometry : {Geometry{}, uneven}) {
-    const Stack stack = labels_of(numbers, {{"label-smoothing", "0"}}, geometry);
+  for (const Geometry& geometry : {Geometry{}, mirrored_and_uneven()}) {
+    const Stack stack = labels_of(random_blocks(), {{"label-smoothing", "0"}}, geometry);
     const Volume& map = *stack.contents[0].volume;
     const Buffer colours = device().upload(std::vector<uint32_t>{0, 0xff0000ff, 0, 0xff00ff00});
     const Box whole = Box::whole(map.info.extent);
