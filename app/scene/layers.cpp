@@ -184,6 +184,13 @@ void move_layer(Scene& scene, size_t from, size_t to, const WorldFrame& frame) {
   pin_frame(scene.first().input, frame);
 }
 
+void replace_layer(Scene& scene, size_t layer, const std::vector<Layer>& others) {
+  keeping_references(scene, [&] {
+    const auto place = scene.layers.erase(scene.layers.begin() + static_cast<ptrdiff_t>(layer));
+    scene.layers.insert(place, others.begin(), others.end());
+  });
+}
+
 void rename_layer(Scene& scene, size_t layer, const std::string& name) {
   keeping_references(scene, [&] { scene.layers[layer].name = printable(trimmed(name)); });
 }

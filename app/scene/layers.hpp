@@ -43,9 +43,10 @@ void share_spacing(Scene& scene, size_t layer, const std::optional<Double3>& bef
 /// For a file that has moved: changes every layer of it, and every mask that follows it.
 void relocate(Scene& scene, const std::string& from, const std::string& to);
 
-/// These three need the layers' ids. `frame` is the scene's, which it keeps if another layer becomes the first.
+/// These four need the layers' ids. `frame` is the scene's, which it keeps if another layer becomes the first.
 void remove_layer(Scene& scene, size_t layer, const WorldFrame& frame);
 void move_layer(Scene& scene, size_t from, size_t to, const WorldFrame& frame);
+void replace_layer(Scene& scene, size_t layer, const std::vector<Layer>& others);
 void rename_layer(Scene& scene, size_t layer, const std::string& name);
 /// Shows only that one, or all again if it is the only one shown.
 void solo_layer(Scene& scene, size_t layer);

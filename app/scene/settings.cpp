@@ -148,6 +148,8 @@ std::vector<Setting> layer_data_settings() {
               require(!count || (*count >= 2 && *count <= kMostResamples),
                       fmt::format("give a number from 2 to {}", kMostResamples));
             }),
+      plain({"channels-first", "Channels first", "", "Read a plain array as (channel, z, y, x), not (time, z, y, x)"},
+            INKVIS_OF_LAYER(input.load.channels_first)),
       labels_setting(),
       plain({"label-names", "Names from", "FILE", "A colour table of 3D Slicer, FreeSurfer or ITK-SNAP, or a CSV"},
             INKVIS_OF_LAYER(input.label_names)),

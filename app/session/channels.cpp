@@ -40,8 +40,13 @@ std::string name_of_channel(const std::vector<Channel>& channels, size_t number)
 
 }  // namespace
 
-std::vector<Layer> layers_of_channels(const Layer& layer, const std::string& wanted, std::vector<Channel> channels) {
-  channels.resize(std::max<size_t>(channels.size(), 1));
+std::vector<Channel> channels_offered(const VolumeInfo& info) {
+  if (info.steps_may_be_channels) return std::vector<Channel>(info.times.size());
+  return info.channels.empty() ? std::vector<Channel>(1) : info.channels;
+}
+
+std::vector<Layer> layers_of_channels(const Layer& layer, const std::string& wanted, const VolumeInfo& info) {
+  const std::vector<Channel> channels = channels_offered(info);
   std::vector<Surface> listed = layer.surfaces;
   listed.insert(listed.end(), layer.spare.begin(), layer.spare.end());
   std::vector<Layer> layers;
@@ -50,6 +55,7 @@ std::vector<Layer> layers_of_channels(const Layer& layer, const std::string& wan
     Layer& own = layers.emplace_back(layer);
     own.input.load.component = number;
     own.input.load.magnitude = false;
+    if (info.steps_may_be_channels) own.input.load.channels_first = true, own.input.load.time = 0;
     const std::string name = name_of_channel(channels, number);
     own.name = layer.name.empty() ? name : layer.name + " " + name;
     own.spare.clear();
@@ -62,14 +68,40 @@ std::vector<Layer> layers_of_channels(const Layer& layer, const std::string& wan
   return layers;
 }
 
+void keep_name_apart(Layer& channel, const Scene& scene, size_t place) {
+  for (size_t i = 0; i < scene.layers.size(); ++i) {
+    if (i == place || scene.layers[i].name != channel.name) continue;
+    channel.name = short_name(channel.input.file) + " " + channel.name;
+    return;
+  }
+}
+
+void split_into_channels(Scene& scene, size_t layer, const VolumeInfo& info, uint64_t& next_id) {
+  Layer whole = scene.layers[layer];
+  if (whole.look.mode != Mode::volume) whole.look.mode = Mode::mip;
+  // These were chosen for one channel's values.
+  whole.keep_surfaces(0), whole.spare.clear(), whole.add_surface({});
+  whole.look.window = whole.look.preset_range = std::nullopt;
+  whole.look.transfer.clear();
+  std::vector<Layer> layers = layers_of_channels(whole, "all", info);
+  for (Layer& own : layers) {
+    if (&own != layers.data()) own.id = next_id++;
+    keep_name_apart(own, scene, layer);
+  }
+  replace_layer(scene, layer, layers);
+}
+
 void choose_channel(Scene& scene, size_t layer, const std::vector<Channel>& channels, std::optional<int> number) {
   std::optional<int>& chosen = scene.layers[layer].input.load.component;
   const auto name_for = [&](std::optional<int> one) {
     return one && *one < std::ssize(channels) ? name_of_channel(channels, *one) : "";
   };
   const std::string name = scene.layers[layer].name, old = name_for(std::exchange(chosen, number));
-  if (!old.empty() && (name == old || name.ends_with(" " + old)))
-    rename_layer(scene, layer, name.substr(0, name.size() - old.size()) + name_for(number));
+  if (old.empty() || (name != old && !name.ends_with(" " + old))) return;
+  Layer renamed = scene.layers[layer];
+  renamed.name = name.substr(0, name.size() - old.size()) + name_for(number);
+  if (number) keep_name_apart(renamed, scene, layer);
+  rename_layer(scene, layer, renamed.name);
 }
 
 }  // namespace inkvis

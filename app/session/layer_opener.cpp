@@ -18,7 +18,8 @@ namespace {
 /// A file with more is not opened as channels unless they are asked for.
 constexpr size_t kMostChannelsUnasked = 12;
 
-std::vector<Layer> settled(Layer layer, const VolumeInfo& header) {
+std::vector<Layer> settled(Layer layer, VolumeInfo header) {
+  if (layer.input.load.time > 0) header.steps_may_be_channels = false;
   Wishes wishes = std::exchange(layer.wishes, {});
   if (wishes.time) layer.input.load.time = std::min(*wishes.time, static_cast<int>(header.times.size()) - 1);
   if (wishes.follows_header && header.is_segmentation) layer.set_labels("all");
@@ -27,7 +28,7 @@ std::vector<Layer> settled(Layer layer, const VolumeInfo& header) {
     if (layer.look.mode != Mode::volume) layer.look.mode = Mode::mip;
   }
   if (wishes.channels.empty()) return {layer};
-  return naming_file_of(layer.input, [&] { return layers_of_channels(layer, wishes.channels, header.channels); });
+  return naming_file_of(layer.input, [&] { return layers_of_channels(layer, wishes.channels, header); });
 }
 
 }  // namespace
@@ -78,8 +79,9 @@ void LayerOpener::open(const Layer& layer, bool needs_header, const NamedSources
     if (!needs_header) return add(layer, {first.source});
     const VolumeInfo header = read_header(first, progress_);
     for (const Layer& own : settled(layer, header)) {
-      // A segmentation is read another way as labels.
-      const Opened again = own.has_labels() == layer.has_labels() ? first : open_input(own.input, progress_);
+      // A segmentation is read another way as labels, and a plain array as channels.
+      const bool is_alike = with_region(own.input.load, {}) == with_region(layer.input.load, {});
+      const Opened again = is_alike ? first : open_input(own.input, progress_);
       made.emplace_back(own,
                         Entry{again.source, again.source == first.source ? header : read_header(again, progress_)});
     }
@@ -95,9 +97,7 @@ void LayerOpener::open(const Layer& layer, bool needs_header, const NamedSources
           "time step.",
           entry.header->times.size());
     }
-    // Two files may well have channels of the same names.
-    if (own.name != layer.name && std::ranges::count(scene.layers, own.name, &Layer::name) > 0)
-      own.name = short_name(own.input.file) + " " + own.name;
+    if (own.name != layer.name) keep_name_apart(own, scene, scene.layers.size());
     own.first_look.stands_out = layer.wishes.stands_out && !own.has_labels() && !own.surfaces[0].colour;
     add(own, std::move(entry));
     if (own.first_look.stands_out) make_stand_out(scene, scene.layers.size() - 1);

@@ -6,6 +6,7 @@
 #include "base/text.hpp"
 #include "scene/layers.hpp"
 #include "scene/scene_file.hpp"
+#include "session/channels.hpp"
 #include "session/defaults.hpp"
 #include "session/layer_opener.hpp"
 #include "session/time_survey.hpp"
@@ -164,6 +165,19 @@ void Session::drop(std::vector<std::string> paths) {
   const bool replaces = is_scene_file(paths[0]) || (scene.layers.size() == 1 && is_builtin(layer().input.file));
   replaces ? open(paths[0]) : add(paths[0]);
   for (const std::string& path : std::span(paths).subspan(1)) add(path);
+}
+
+bool Session::can_split_channels() const {
+  const VolumeInfo& info = volume()->info;
+  const size_t count = channels_offered(info).size();
+  const bool is_whole = info.steps_may_be_channels || (info.are_channels && layer().look.blend != Blend::add);
+  return is_whole && !layer().has_labels() && of_layer(current()).is_current(layer()) && count > 1 &&
+         scene.layers.size() + count - 1 <= kMaxLayers;
+}
+
+void Session::split_channels() {
+  playing = false;
+  split_into_channels(scene, current(), volume()->info, next_id_);
 }
 
 void Session::take_layers(const LoadedLayers& look, size_t first) {

@@ -52,6 +52,10 @@ class Session {
   /// Several are a layer each, or else the slices of their folder.
   void drop(std::vector<std::string> paths);
 
+  /// Whether the current layer could become one for each of its channels, and doing so.
+  bool can_split_channels() const;
+  void split_channels();
+
   /// Call before each frame. Nothing slow starts, and no undo step ends, while the user is `dragging`.
   void update(bool dragging);
 

@@ -129,6 +129,11 @@ void look_page(Workspace& workspace) {
 void data_page(Workspace& workspace) {
   if (data_panel(workspace.scene(), workspace.session.current(), workspace.volume().info))
     open_dialog(workspace, Dialog::series);
+  if (workspace.session.can_split_channels()) {
+    ImGui::SameLine();
+    if (button("Show as channels")) workspace.session.split_channels();
+    tooltip("Make a layer of each channel, or of each entry along a plain array's first axis (--channels all)");
+  }
   const Input& input = workspace.layer().input;
   if (workspace.scene().layers.size() > 1 || input.move != Double3{} || input.turn != Double3{} ||
       !input.unit.empty()) {

@@ -17,6 +17,7 @@ RowSource open_steps(const Request& request, const std::vector<std::string>& fil
   if (source.info.times.size() > 1) source.note("Each file has several time steps, of which the first is shown.");
   set_steps(source, files.size(), request.options.time);
   source.info.time_unit.clear();
+  source.info.steps_may_be_channels = false;
   return source;
 }
 

@@ -13,13 +13,15 @@ namespace inkvis {
 
 inline constexpr int kMostResamples = 4096;
 
-/// Each field is the setting of the same name, and has an entry in LoadOption.
+/// Each field is the setting of the same name. Those that advice points to have an entry in LoadOption.
 struct LoadOptions {
   /// Empty: the file's active scalars, or else its first array.
   std::string array;
   /// From 0. Unset: the magnitude of a vector array, or the first of several channels, with a note.
   std::optional<int> component;
   bool magnitude = false;
+  /// For a plain array with an axis too many: that holds channels, and not time steps.
+  bool channels_first = false;
   int time = 0;
   /// Treats the file as one step of the numbered files beside it (flow_001.vti, flow_002.vti, ...).
   bool sequence = false;
@@ -50,6 +52,8 @@ struct LoadOptions {
   /// size of its finest level, and a DICOM segmentation that gives none takes its slices.
   std::optional<ImageGrid> image;
 
+  /// Whether a plain array's first axis, which would be time, must hold components.
+  bool needs_components() const { return channels_first || component.value_or(0) > 0 || magnitude; }
   bool operator==(const LoadOptions&) const = default;
 };
 

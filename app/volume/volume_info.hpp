@@ -96,6 +96,8 @@ struct VolumeInfo {
   int array = 0;
   /// One entry per step, so at least one. Step numbers stand in where the file gives no times.
   std::vector<double> times{0.0};
+  /// Whether the file does not say that those are time steps, so that `channels_first` would make channels of them.
+  bool steps_may_be_channels = false;
   /// Such as "s". Empty where the file does not say.
   std::string time_unit;
   std::vector<SeriesInfo> series;

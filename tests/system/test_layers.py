@@ -133,8 +133,23 @@ def test_no_two_surfaces_of_several_layers_have_one_colour(levels):
 
 
 def test_steps_that_were_asked_for_as_channels_get_a_note():
-    np.save("two.npy", np.stack([BALL] * 2))
-    assert "one channel, at 2 time steps" in run("render", "two.npy", "--channels", "all", *PLAIN, "-o", "p.png").stderr
+    write_nifti("two.nii", np.stack([BALL] * 2))
+    assert "one channel, at 2 time steps" in run("render", "two.nii", "--channels", "all", *PLAIN, "-o", "p.png").stderr
+
+
+def test_a_plain_array_gives_the_channels_of_a_file_that_names_its_axes():
+    channels = np.clip([BALL, BALL[:, :, ::-1]], 0, 255).astype(np.uint8)
+    np.save("two.npy", channels)
+    write_ome_tiff("two.ome.tif", a=(0x00FF00FF, channels[0]), b=(-0x00FF0001, channels[1]))
+    plain = picture("two.npy", "--channels", "all", "--no-legend", "--no-scale-bar", "--save-scene", "s.json")
+    assert np.array_equal(plain, picture("two.ome.tif", "--channels", "all", "--no-legend", "--no-scale-bar"))
+    assert np.array_equal(plain, picture("s.json"))
+    assert "time steps" in run("render", "two.npy", "--channels", "all", "--time", 1, *PLAIN, "-o", "p.png").stderr
+
+    np.save("t_0.npy", channels)
+    np.save("t_1.npy", channels * [[[[0]]], [[[1]]]])
+    series = ["t_0.npy", "--sequence", "--channels-first", "--channels", "all", "--no-legend"]
+    assert share_of(picture(*series), 1) > 0.01 and share_of(picture(*series, "--time", 1), 1) == 0
 
 
 def test_a_channel_of_a_file_that_opens_as_channels_can_give_the_means():

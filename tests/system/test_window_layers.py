@@ -159,7 +159,7 @@ def test_channels_share_a_spacing_keep_their_names_true_and_are_found_together(o
     window.fill("Spacing", "1,1,3")
     window.choose("Component", "1")
     found = [(layer["file"], layer["spacing"], layer["name"]) for layer in window.scene()["layers"]]
-    assert found == [("moved.ome.tif", "1,1,3", "actin")] * 2
+    assert found == [("moved.ome.tif", "1,1,3", name) for name in ("moved.ome.tif actin", "actin")]
 
 
 def test_finding_the_layer_that_colours_another_keeps_the_range(open_window):
@@ -170,6 +170,18 @@ def test_finding_the_layer_that_colours_another_keeps_the_range(open_window):
     window = open_after_a_move(open_window, "field.npy", "moved.npy")
     scene = window.scene()
     assert (scene["colour-by"], scene["colour-range"]) == ("moved.npy", "10:20")
+
+
+def test_a_plain_array_becomes_channels_in_one_step(open_window):
+    np.save("two.npy", np.stack([BALL, BALL[::-1] * 50]))
+    window = open_window("two.npy", "--time", 1)
+    window.click("Data tab")
+    window.click("Show as channels")
+    first, second = layers_in(window.scene())
+    assert [(one["component"], one["time"]) for one in (first, second)] == [("0", 0), ("1", 0)]
+    assert first["window"] != second["window"] and first["colour"] != second["colour"]
+    window.do("key", "ctrl+z")
+    assert window.scene()["inkvis_scene"] == 1
 
 
 def test_a_file_of_channels_opens_as_layers(open_window):

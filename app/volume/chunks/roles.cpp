@@ -44,8 +44,7 @@ std::optional<Roles> assign_roles(const Index& shape, std::vector<Meaning> meani
     give(roles.component);
   for (int axis = 0; axis < 3; ++axis) give(roles.space[axis]);
   std::erase_if(left, [&](int i) { return shape[i] == 1; });
-  if (left.size() > 1 || roles.time >= 0 || options.component.value_or(0) > 0 || options.magnitude)
-    give(roles.component);
+  if (left.size() > 1 || roles.time >= 0 || options.needs_components()) give(roles.component);
   give(roles.time);
   return left.empty() ? std::optional(roles) : std::nullopt;
 }

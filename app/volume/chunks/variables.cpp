@@ -36,7 +36,7 @@ struct Candidate {
   Roles roles;
   /// How many of its dimensions the file does not explain.
   size_t guesses;
-  bool has_channels;
+  bool has_channels, names_time;
 
   uint64_t size_along(int dimension) const { return dimension < 0 ? 1 : variable->shape[dimension]; }
   Vec3<uint64_t> sizes() const {
@@ -77,6 +77,7 @@ class VariableReader {
     attach_chunks(source_, std::move(array), roles, request_.options.time, request_.progress);
     source_.is_vector = roles.component + 1 == std::ssize(variable.shape) && !chosen.has_channels;
     source_.has_channels = !source_.is_vector;
+    source_.info.steps_may_be_channels = roles.time >= 0 && roles.component < 0 && !chosen.names_time;
     if (chosen.guesses > 0 && (variable.shape.size() > 3 || chosen.guesses < variable.shape.size()))
       source_.note("The shape is read as {}.", describe(roles, variable.shape.size()));
     if (const Variable* times = coordinate_of(variable, roles.time)) {
@@ -117,9 +118,9 @@ class VariableReader {
     }
     const std::optional<Roles> roles = assign_roles(variable.shape, meanings, request_.options);
     if (!roles || std::ranges::count(variable.shape, 0) != 0) return;
-    const Candidate& listed = candidates_.emplace_back(
-        Candidate{&variable, *roles, static_cast<size_t>(std::ranges::count(meanings, Meaning::unknown)),
-                  std::ranges::count(meanings, Meaning::component) > 0});
+    const Candidate& listed = candidates_.emplace_back(Candidate{
+        &variable, *roles, static_cast<size_t>(std::ranges::count(meanings, Meaning::unknown)),
+        std::ranges::count(meanings, Meaning::component) > 0, std::ranges::count(meanings, Meaning::time) > 0});
     const auto narrowed = [](uint64_t size) { return static_cast<int>(std::min<uint64_t>(size, INT32_MAX)); };
     const Vec3<uint64_t> sizes = listed.sizes();
     source_.info.arrays.push_back({printable(variable.name), std::string(name_of(variable.type)),

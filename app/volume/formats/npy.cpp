@@ -49,8 +49,9 @@ std::vector<PackedAxis> axes_of(std::string_view value, const LoadOptions& optio
     source.is_vector = true;
   }
   if (axes.size() == (has_components ? 5 : 4)) {
-    const bool wants_components = !has_components && (options.component.value_or(0) > 0 || options.magnitude);
+    const bool wants_components = !has_components && options.needs_components();
     axes.front().role = wants_components ? Role::component : Role::time;
+    source.info.steps_may_be_channels = !has_components && !wants_components;
   }
   if (axes.size() > 3) {
     source.note("The shape is read as ({}z, y, x{}",

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 import xarray
 import zarr
-from conftest import report, within
+from conftest import report, run, within
 from stores import SHAPE, assert_holds, edit_json, noise, placement, refusal
 from zarr import codecs
 
@@ -117,6 +117,7 @@ def test_bool():
     [
         ((3, *SHAPE), ["--time", 2], np.s_[2]),
         ((3, *SHAPE), ["--component", 1], np.s_[1]),
+        ((3, *SHAPE), ["--channels-first"], np.s_[0]),
         ((*SHAPE, 3), ["--component", 2], np.s_[..., 2]),
         ((2, 3, *SHAPE), ["--time", 1, "--component", 2], np.s_[1, 2]),
         ((1, 1, 1, *SHAPE), [], np.s_[0, 0, 0]),
@@ -126,6 +127,17 @@ def test_more_dimensions(shape, options, index):
     samples = noise(shape=shape)
     write(samples, chunks=tuple(min(side, 2 + i) for i, side in enumerate(shape)))
     assert_holds(samples[index], "a.zarr", *options)
+
+
+def test_only_an_axis_without_a_name_is_taken_for_channels():
+    write(noise(shape=(3, *SHAPE)), chunks=(1, *CHUNKS))
+    write(noise(shape=(3, *SHAPE)), "t.zarr", chunks=(1, *CHUNKS), dimension_names=["time", "z", "y", "x"])
+    asked = ["--channels", 2, "--iso", 49.5]
+    assert (
+        report("extract", "a.zarr", *asked)["triangles"]
+        == report("extract", "t.zarr", "--time", 2, *asked[2:])["triangles"]
+    )
+    assert "no channel 2" in run("extract", "t.zarr", *asked, status=1).stderr
 
 
 @pytest.mark.parametrize(
