@@ -121,8 +121,12 @@ std::vector<bool> LabelReader::chosen_among(const LabelTable& all, const std::ve
 void LabelReader::make_table() {
   std::vector<NamedLabel> found = found_labels(), named = info_.labels;
   if (!input_.label_names.empty()) {
-    const auto [given, notes] = read_label_names(input_.label_names);
-    info_.notes.insert(info_.notes.end(), notes.begin(), notes.end());
+    std::vector<LabelId> present(found.size());
+    std::ranges::transform(found, present.begin(), &NamedLabel::id);
+    std::sort(present.begin(), present.end());
+    const LabelNames names = read_label_names(input_.label_names, present);
+    const std::vector<NamedLabel>& given = names.labels;
+    info_.notes.insert(info_.notes.end(), names.notes.begin(), names.notes.end());
     std::map<LabelId, const NamedLabel*> by_id;
     for (const NamedLabel& label : given) {
       if (by_id.emplace(label.id, &label).first->second->name != label.name &&

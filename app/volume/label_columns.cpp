@@ -86,8 +86,7 @@ size_t id_column(const Cells& header, std::span<const Cells> rows, std::vector<s
       fail("its columns {} and {} could each hold the labels' ids; remove one, or head the right one with 'LabelValue'",
            quote(header[std::min(chosen, other)]), quote(header[std::max(chosen, other)]));
     }
-    notes.push_back(fmt::format("The table's column {} is taken for the labels' ids, and not {}.",
-                                quote(header[chosen]), quote(header[other])));
+    notes.push_back(choice_of_ids(header[chosen], header[other]));
   }
   return chosen;
 }
@@ -110,7 +109,29 @@ size_t name_column(const Cells& header, std::span<const Cells> rows) {
   return best;
 }
 
+/// Those that no heading gives a meaning to, and that number the rows another way than the ids do.
+std::vector<LabelNames::Numbering> rivals_of(const LabelColumns& columns, const Cells& header,
+                                             std::span<const Cells> rows) {
+  std::vector<LabelNames::Numbering> rivals;
+  for (size_t i = 0; i < header.size() && heading_key(header[columns.id]) != "labelvalue"; ++i) {
+    if (header[i].empty() || may_head_ids(header[i]) || i == columns.name || i == columns.colour ||
+        std::ranges::count(columns.channels, i) > 0 || has_repeats(rows, i))
+      continue;
+    LabelNames::Numbering own{header[i]};
+    for (const Cells& row : rows) {
+      if (const std::optional<LabelId> number = id_at(row, i)) own.numbers.push_back(*number);
+    }
+    const auto is_id = [&](const Cells& row) { return id_at(row, i) == id_at(row, columns.id); };
+    if (own.numbers.size() == rows.size() && !std::ranges::all_of(rows, is_id)) rivals.push_back(std::move(own));
+  }
+  return rivals;
+}
+
 }  // namespace
+
+std::string choice_of_ids(std::string_view chosen, std::string_view other) {
+  return fmt::format("The table's column {} is taken for the labels' ids, and not {}.", quote(chosen), quote(other));
+}
 
 std::optional<LabelId> id_in_cell(std::string_view cell) {
   if (cell.find("e+") == 1) {
@@ -128,19 +149,22 @@ bool LabelColumns::is_header(const Cells& cells) {
          std::ranges::count_if(cells, is_either) >= 2;
 }
 
-LabelColumns LabelColumns::of(Cells header, std::span<const Cells> rows, std::vector<std::string>& notes) {
+LabelColumns LabelColumns::of(Cells header, std::span<const Cells> rows, LabelNames& names) {
   if (has_row_names(header, rows)) header.emplace(header.begin());
   const auto find = [&](std::initializer_list<std::string_view> properties) -> size_t {
     const auto found =
         std::ranges::find_if(header, [&](const std::string& cell) { return is_one_of(property_in(cell), properties); });
     return found != header.end() ? found - header.begin() : SIZE_MAX;
   };
-  LabelColumns columns{id_column(header, rows, notes),
+  LabelColumns columns{id_column(header, rows, names.notes),
                        name_column(header, rows),
                        find({"color", "colour", "hex", "rgb", "hexcolor", "colorhex", "colorhextriplet"}),
-                       {find({"colorr", "r", "red"}), find({"colorg", "g", "green"}), find({"colorb", "b", "blue"})}};
+                       {find({"colorr", "r", "red"}), find({"colorg", "g", "green"}), find({"colorb", "b", "blue"})},
+                       header.size()};
   // Alone, R is more likely a coordinate.
   if (std::ranges::count(columns.channels, SIZE_MAX) > 0) std::ranges::fill(columns.channels, SIZE_MAX);
+  names.id_heading = header[columns.id];
+  names.rivals = rivals_of(columns, header, rows);
   return columns;
 }
 

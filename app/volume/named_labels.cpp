@@ -66,6 +66,9 @@ std::optional<NamedLabel> label_by_header(const Cells& row, const LabelColumns& 
   const std::optional<LabelId> id = id_in_cell(at(columns.id));
   if (!id) return std::nullopt;
   std::string name(at(columns.name));
+  // A comma in the last column needs no quotes to be understood.
+  for (size_t more = columns.count; columns.name + 1 == columns.count && more < row.size(); ++more)
+    name.append(", ").append(row[more]);
   std::ranges::replace(name, '\n', ' ');
   NamedLabel label{*id, printable(name),
                    at(columns.channels[0]).empty()
@@ -76,12 +79,19 @@ std::optional<NamedLabel> label_by_header(const Cells& row, const LabelColumns& 
   return label;
 }
 
+/// Tabs also line up colour tables, so they count only if nothing but a name has spaces between them.
+char separator_after_id(std::string_view line) {
+  const std::string_view rest = trimmed(line.substr(std::min(line.find_first_of(" \t,;=:"), line.size())));
+  if (rest.find_first_of(",;=:") == 0) return rest[0];
+  const Cells cells = fields_of(line, '\t');
+  const bool has_colour = (cells.size() == 5 || cells.size() == 6) && !cells[1].empty() && !is_number(cells[1]);
+  return has_colour && std::ranges::count_if(cells, is_number) + 1 == std::ssize(cells) ? '\t' : ' ';
+}
+
 /// Unset for a line that has no id. These are its forms, of which the last is ITK-SNAP's:
 /// `id name`, `id name r g b a`, `id r g b name` and `id r g b a 1 1 "name"`.
 std::optional<NamedLabel> label_by_shape(std::string_view line) {
-  const size_t end_of_id = std::min(line.find_first_of(" \t,;"), line.size());
-  const std::string_view rest = trimmed(line.substr(end_of_id));
-  const Cells row = fields_of(line, rest.starts_with(',') || rest.starts_with(';') ? rest[0] : ' ');
+  const Cells row = fields_of(line, separator_after_id(line));
   const std::optional<LabelId> id = row.empty() ? std::nullopt : id_in_cell(row[0]);
   if (!id) return std::nullopt;
   const auto words = [&](size_t from, size_t to) {
@@ -94,7 +104,10 @@ std::optional<NamedLabel> label_by_shape(std::string_view line) {
   if (const size_t name = std::ranges::find_if_not(row, is_number) - row.begin();
       name >= 4 && name < row.size() && !row[name].starts_with('#'))
     return NamedLabel{*id, words(name, row.size()), colour_of(row[1], row[2], row[3])};
-  const auto is_comment = [](const std::string& field) { return field.starts_with('#'); };
+  // "Cell #2" is a name.
+  const auto is_comment = [](const std::string& field) {
+    return field.starts_with('#') && (field.size() > 5 || !to_label_id(field.substr(1)));
+  };
   const size_t end =
       std::find_if(row.begin() + std::min<ptrdiff_t>(2, std::ssize(row)), row.end(), is_comment) - row.begin();
   size_t numbers = end;
@@ -189,7 +202,7 @@ class NameTable {
       rows.push_back(take_row(line, separator));
     }
     LabelNames names;
-    const LabelColumns columns = LabelColumns::of(cells_at(header, separator), rows, names.notes);
+    const LabelColumns columns = LabelColumns::of(cells_at(header, separator), rows, names);
     std::vector<std::string> unread;
     for (size_t i = 0; i < rows.size(); ++i)
       names.labels.push_back(label_at(starts[i], [&] { return label_by_header(rows[i], columns, unread); }));
@@ -304,6 +317,24 @@ LabelNames read_label_names(const std::string& path) {
       fail("it is over {}, which no table of names is; check the name", describe_bytes(kMostBytes));
     names = labels_in(bytes->read_text(0, bytes->capacity()));
   });
+  return names;
+}
+
+LabelNames read_label_names(const std::string& path, std::span<const LabelId> present) {
+  LabelNames names = read_label_names(path);
+  const auto is_present = [&](LabelId id) { return std::binary_search(present.begin(), present.end(), id); };
+  const auto named = std::ranges::count_if(names.labels, is_present, &NamedLabel::id);
+  for (const LabelNames::Numbering& rival : names.rivals) {
+    const auto fitting = std::ranges::count_if(rival.numbers, is_present);
+    if (fitting > named) {
+      io::with_file_name(path, [&] {
+        fail("its column {} has more of the map's labels than {} does; head the right one with 'LabelValue'",
+             quote(rival.heading), quote(names.id_heading));
+      });
+    }
+    if (fitting == named && named > 0) names.notes.push_back(io::choice_of_ids(names.id_heading, rival.heading));
+  }
+  if (named == 0 && !present.empty()) names.notes.emplace_back("The table names none of the labels that are here.");
   return names;
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -36,12 +37,23 @@ struct Channel {
 };
 
 struct LabelNames {
+  /// A column of a table, with a whole number in each row and none twice.
+  struct Numbering {
+    std::string heading;
+    std::vector<LabelId> numbers;
+  };
+
   std::vector<NamedLabel> labels;
+  /// The heading of the ids, and the other columns that could be those. Only the map can tell.
+  std::string id_heading;
+  std::vector<Numbering> rivals;
   /// Sentences on what was assumed or passed over.
   std::vector<std::string> notes;
 };
 
 /// Reads a colour table of 3D Slicer, FreeSurfer or ITK-SNAP, or a CSV or TSV with a header. Throws Error.
 LabelNames read_label_names(const std::string& path);
+/// The same, held against the ids that a map has, which rise. It is refused if another column fits those better.
+LabelNames read_label_names(const std::string& path, std::span<const LabelId> present);
 
 }  // namespace inkvis

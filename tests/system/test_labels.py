@@ -218,6 +218,7 @@ def test_a_number_ends_a_name_unless_it_is_an_atlas_code(row, name):
         ("index,label,name\n0,1,a\n1,2,b\n", "'index' and 'label' could each hold"),
         ("Zeile,Wert,Bezeichnung\n0,1,a\n1,2,b\n", "does not say which columns"),
         ("index,region,name\n0,1,a\n1,2,b\n", "'index' and 'region' could each hold"),
+        ("No.,Name,Pixel value\n2,a,1\n3,b,2\n", "'Pixel value' has more of the map's labels than 'No.'"),
         ('id,name\n1,"a\n2,b\n', "in line 2, a quotation mark"),
     ],
 )
@@ -233,6 +234,7 @@ def test_a_table_that_is_unclear_is_refused(table, cause):
     [
         (b"id,name,colour\n1,a,reddish\n", "'reddish' cannot be read"),
         (b"value,id,name\n2,1,a\n", "column 'id' is taken"),
+        (b"index,name,code\n1,a,2\n2,b,1\n", "and not 'code'"),
         (b"id,name\n1,a\n2,Gro\xdfhirn\n", "save it as UTF-8"),
     ],
 )
@@ -241,6 +243,26 @@ def test_what_is_doubtful_in_a_table_gets_a_note(table, note):
     Path("names.csv").write_bytes(table)
     done = run("extract", "map.npy", "--labels", "all", "--label-names", "names.csv", "--json")
     assert note in done.stderr and json.loads(done.stdout)["labels"][0]["name"] == "a"
+
+
+@pytest.mark.parametrize(
+    "table, name, note",
+    [
+        ("1\tArea 17\t0\t255\t0\n", "Area 17", ""),
+        ("1 Cell #1\n2 Cell #2\n", "Cell #1", ""),
+        ("1 Cell # the first\n", "Cell", ""),
+        ("id,name\n1,Liver, left lobe\n2,Spleen\n", "Liver, left lobe", ""),
+        ("1 = Left lung\n2: Liver\n", "Left lung", ""),
+        ("id,name,voxels\n1,a,2\n2,b,700\n", "a", ""),
+        ("id,name\n8,a\n", "", "names none of the labels"),
+    ],
+)
+def test_a_name_is_read_whole(table, name, note):
+    np.save("map.npy", grains(2))
+    Path("names.txt").write_text(table)
+    done = run("extract", "map.npy", "--labels", "all", "--label-names", "names.txt", "--json")
+    assert json.loads(done.stdout)["labels"][0]["name"] == name
+    assert note in done.stderr and ("table" in done.stderr) == bool(note)
 
 
 def test_names_with_commas_can_be_listed_and_unknown_ones_get_a_note():
