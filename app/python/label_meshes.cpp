@@ -1,9 +1,12 @@
 #include "python/label_meshes.hpp"
 
+#include <algorithm>
+
 #include "cli/terminal.hpp"
 #include "mesh/writers.hpp"
 #include "session/export.hpp"
 #include "session/label_export.hpp"
+#include "session/layer_opener.hpp"
 
 namespace inkvis::python {
 namespace {
@@ -19,10 +22,13 @@ void move_to_host(Worker& worker, LabelSet& set) {
 
 }  // namespace
 
-LabelSet label_surfaces(Worker& worker, const Source* source, const Layer& layer, Notes& notes, Progress& progress) {
+LabelSet label_surfaces(Worker& worker, const Source* source, const Scene& scene, Notes& notes, Progress& progress) {
+  const size_t number = std::ranges::find_if(scene.layers, &Layer::has_labels) - scene.layers.begin();
+  const Layer& layer = scene.layers.at(number);
   LabelExtraction extraction = layer.label_extraction();
   if (source != nullptr && layer.box) extraction.box = source->layout.on_grid(*layer.box, source->info.extent);
-  const Opened opened = source != nullptr ? source->opened(layer.input) : open_input(layer.input, progress);
+  const Opened opened =
+      source != nullptr ? source->opened(layer.input) : LayerOpener(scene, {}, progress).opened(number);
   LabelSet set = make_labels(worker.device(), opened, extraction, nullptr, progress);
   add_notes(set.info, notes);
   notes.insert(notes.end(), set.notes.begin(), set.notes.end());
@@ -37,7 +43,8 @@ HeldMesh mesh_of_label(const LabelSet& set, uint32_t number) {
                 {all.indices + 3 * start.triangles, all.indices + 3 * end.triangles}};
   for (uint32_t& index : mesh.indices) index -= static_cast<uint32_t>(start.vertices);
   // Labels reach beyond the outermost samples, and have no caps that finishing should hold to a plane.
-  const Box room{{-1, -1, -1}, set.info.extent};
+  const Box whole = Box::whole(set.info.extent), box = set.extraction.box.value_or(whole).within(whole);
+  const Box room{box.low - Int3{1, 1, 1}, box.high + Int3{1, 1, 1}};
   return {
       {set.info.geometry, room, std::move(mesh)}, bytes_of((*set.table)[number].colour), std::nullopt, set.deviation};
 }

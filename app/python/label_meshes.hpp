@@ -5,8 +5,8 @@
 
 namespace inkvis::python {
 
-/// `source` is null to read the layer's own file. Its box is in the array's axes.
-LabelSet label_surfaces(Worker& worker, const Source* source, const Layer& layer, Notes& notes, Progress& progress);
+/// Of the scene's first layer of labels. `source` is null to read its own file. Its box is in the array's axes.
+LabelSet label_surfaces(Worker& worker, const Source* source, const Scene& scene, Notes& notes, Progress& progress);
 
 /// Of the label with that number, from 1.
 HeldMesh mesh_of_label(const LabelSet& set, uint32_t number);

@@ -56,8 +56,12 @@ HeldMesh isosurface(Worker& worker, const Source& source, const Layer& layer, No
 HeldMesh finished(Worker& worker, const HeldMesh& held, const Layer& layer, Notes& notes, Progress& progress) {
   std::vector<Mesh> meshes;
   meshes.push_back(worker.copy_of(held.mesh, false));
+  // A label's box leaves it a sample of room beyond the border.
+  const Box room = held.mesh.box;
+  if (held.colour) meshes[0].box = {room.low + Int3{1, 1, 1}, room.high - Int3{1, 1, 1}};
   Finisher finisher(worker.device(), std::move(meshes), notes);
   finisher.keep_pieces(layer.pieces, 0);
+  finisher.meshes()[0].box = room;
   finisher.smooth(layer.finish.smooth, progress);
   const auto deviations = layer.finish.simplifies() ? finisher.simplify(layer.finish, progress) : std::vector<double>();
   worker.device().wait();

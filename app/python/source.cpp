@@ -80,6 +80,12 @@ Source take_array(Worker& worker, const ForeignArray& given, const Geometry& geo
   source.info.extent = source.samples.extent;
   source.info.type = source.samples.type;
   source.info.geometry = source.layout.on_grid(geometry, source.info.extent);
+  source.info.users_index = [layout = source.layout, extent = source.info.extent](Int3 stored) {
+    Int3 index;
+    for (int axis = 0; axis < 3; ++axis)
+      index[layout.order[axis]] = layout.is_reversed[axis] != 0 ? extent[axis] - 1 - stored[axis] : stored[axis];
+    return index;
+  };
   try {
     io::check_scale(source.info);
   } catch (const Error& error) {

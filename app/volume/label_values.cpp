@@ -89,7 +89,8 @@ void LabelValues::collect(std::span<const std::byte> samples, int first_layer, s
                                  grouped(most)));
   });
   if (first_fault.first == SIZE_MAX) return;
-  const Int3 at = position_of(first_fault.first, info_.extent) + Int3{0, 0, first_layer};
+  const Int3 stored = position_of(first_fault.first, info_.extent) + Int3{0, 0, first_layer};
+  const Int3 at = info_.users_index ? info_.users_index(stored) : stored;
   const double value = real_value(first_fault.second);
   io::fail(
       "labels are whole numbers, but sample {}, {}, {} is {}; open it as values, or resample the map by nearest "

@@ -1,6 +1,7 @@
 // The description of one scalar volume, and of what else its file holds.
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <string>
 #include <vector>
@@ -61,6 +62,8 @@ struct VolumeInfo {
   std::string series_uid, drawn_on;
   /// Which of an array's x, y and z each axis of the samples is. Only Fortran's order changes it.
   Int3 array_order{0, 1, 2};
+  /// Gives the index by which users know a sample. Unset where that is the one that it is stored at.
+  std::function<Int3(Int3)> users_index;
   /// Of the values, such as "HU". Empty where the file does not say.
   std::string value_unit;
   /// A level that shows it well, where the source knows one.

@@ -173,10 +173,11 @@ INKVIS_HD void atomic_raise(T* place, std::type_identity_t<T> value) {
 }
 
 /// To `value`, unless it is as low already.
-INKVIS_HD void atomic_lower(uint32_t* place, uint32_t value) {
-  for (uint32_t seen = atomic_load(place); seen > value;) {
+INKVIS_HD void atomic_lower(float* place, float value) {
+  auto* bits = reinterpret_cast<uint32_t*>(place);
+  for (uint32_t seen = atomic_load(bits); reinterpret_bits<float>(seen) > value;) {
     const uint32_t expected = seen;
-    seen = atomic_swap_if(place, expected, value);
+    seen = atomic_swap_if(bits, expected, reinterpret_bits<uint32_t>(value));
     if (seen == expected) return;
   }
 }

@@ -79,7 +79,8 @@ struct StartPiece {
   INKVIS_HD void operator()(uint64_t vertex) const {
     if (!labels.is_first(vertex)) return;
     const Float3 at = vertices[vertex].position;
-    pieces[labels.numbers[vertex]] = {.first_vertex = static_cast<uint32_t>(vertex), .low = at, .high = at};
+    pieces[labels.numbers[vertex]] = {
+        .first_vertex = static_cast<uint32_t>(vertex), .low = at, .high = greater(at, Float3{})};
   }
 };
 
@@ -102,8 +103,8 @@ struct MeasureRun {
     INKVIS_UNROLL
     for (int axis = 0; axis < 3; ++axis) {
       atomic_add(&piece.centre[axis], part.centre[axis]);
-      // Indices are not negative, so their bits order as they do.
-      atomic_lower(reinterpret_cast<uint32_t*>(&piece.low[axis]), reinterpret_bits<uint32_t>(part.low[axis]));
+      atomic_lower(&piece.low[axis], part.low[axis]);
+      // Only a label's indices can be negative, and never its highest, so the bits of those order as they do.
       atomic_raise(reinterpret_cast<uint32_t*>(&piece.high[axis]), reinterpret_bits<uint32_t>(part.high[axis]));
     }
   }

@@ -1,6 +1,7 @@
 """Finishing, measuring, saving and converting meshes, and label surfaces."""
 
 import copy
+import json
 import pickle
 from pathlib import Path
 
@@ -90,6 +91,38 @@ def two_boxes(first, second, dtype):
     labels = np.zeros((12, 16, 20), dtype)
     labels[2:8, 3:10, 4:9], labels[2:8, 3:10, 9:18] = first, second
     return labels
+
+
+def test_pieces_of_a_label_on_the_border_or_on_the_box_can_be_dropped():
+    labels = np.zeros((10, 10, 20), "u1")
+    labels[0:4, 2:6, 2:6] = labels[5:9, 1:9, 12:16] = 1
+    for box, volume in [(None, 128), (np.s_[:, :, :16], 0)]:
+        left = inkvis.label_surfaces(labels, box=box)[1].keep(drop_border=True)
+        assert signed_volume(left.vertices, left.faces) == pytest.approx(volume, rel=0.05)
+
+
+def test_a_cavity_is_found_in_a_label_that_fills_its_map():
+    labels = np.ones((9, 9, 9), "u1")
+    labels[3:6, 3:6, 3:6] = 0
+    mesh = inkvis.label_surfaces(labels, smooth=0)[1]
+    assert mesh.keep(cavities="fill").measure()["volume"] == pytest.approx(9**3)
+
+
+def test_a_fraction_among_labels_is_named_by_its_index():
+    labels = np.zeros((4, 5, 6))
+    labels[1, 2, 3] = 0.5
+    for given in (labels, np.asfortranarray(labels), labels[::-1].copy()[::-1]):
+        with pytest.raises(Exception, match="sample 1, 2, 3 is 0.5"):
+            inkvis.label_surfaces(given)
+
+
+def test_labels_come_from_the_layer_of_a_scene_that_has_them_and_a_crop_is_not_cropped_again():
+    np.save("map.npy", two_boxes(3, 4, "u1"))
+    layer = {"file": "map.npy", "labels": "all"}
+    Path("s.json").write_text(json.dumps({"inkvis_scene": 2, "file": "builtin:sphere:8", "layers": [layer]}))
+    assert list(inkvis.label_surfaces("s.json")) == [3, 4]
+    with pytest.raises(ValueError, match="use box"):
+        inkvis.label_surfaces(inkvis.open("map.npy", crop=np.s_[4:, :, :]), crop=np.s_[:4, :, :])
 
 
 @pytest.mark.parametrize(

@@ -27,6 +27,23 @@ def seen(picture):
     return pixels[pixels[..., 3] == 255][:, :3].astype(int)
 
 
+def test_a_bare_mask_lies_on_the_image_of_its_shape():
+    image, mask = inkvis.Volume(ball(), spacing=(3, 1, 2), origin=(9, 8, 7), unit="mm"), ball() > -1
+
+    def drawn(data):
+        return np.asarray(inkvis.render(image, 0, layers=[{"data": data, "labels": "all", "opacity": 0.5}], **PLAIN))
+
+    assert np.array_equal(drawn(mask), drawn(inkvis.Volume(mask, image.affine)))
+
+
+def test_an_opened_segmentation_is_added_as_labels():
+    header = "NRRD0004\ntype: uint8\ndimension: 3\nsizes: 37 30 24\nspacings: 1 1 1\nencoding: raw\n"
+    names = "Segment0_Name:=ball\nSegment0_Color:=1 0 0\nSegment0_LabelValue:=1\nSegment0_Layer:=0\n\n"
+    Path("s.seg.nrrd").write_bytes((header + names).encode() + (ball() > 0).tobytes())
+    red, green, _ = seen(inkvis.render(ball().T, 5, layers=[inkvis.open("s.seg.nrrd")], legend=False, **PLAIN)).mean(0)
+    assert red > 2 * green
+
+
 @pytest.mark.parametrize("mode", ["mesh", "rays", "volume", "mip"])
 def test_an_array_looks_as_its_file_does_in_the_command(mode):
     image = pytest.importorskip("PIL.Image")

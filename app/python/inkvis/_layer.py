@@ -1,7 +1,7 @@
 """What a call is given to work on, and the settings that go with it."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -19,12 +19,18 @@ class Layer:
     settings: dict[str, str]
 
     @staticmethod
-    def of(data: Any, given: Mapping[str, Any]) -> "Layer":
+    def of(data: Any, given: Mapping[str, Any], follows_header: bool = False) -> "Layer":
+        """If it `follows_header`, a file that was opened is shown as labels where it says that it holds them."""
         keywords = {name: value for name, value in given.items() if value is not None}
         if is_path(data):
             return Layer(_keywords.existing_path(data), _keywords.file_settings(keywords))
         if isinstance(data, OpenedVolume):
-            if keywords.keys() & _NEEDS_FILE or ("labels" in keywords and data._file.must_read_labels_again):
+            if "crop" in keywords and data._settings.keys() & {"crop", "bin"}:
+                raise ValueError(
+                    "crop counts the file's samples, but this volume is cropped or binned; use box instead"
+                )
+            as_labels = "labels" in keywords or (follows_header and data._file.is_segmentation)
+            if keywords.keys() & _NEEDS_FILE or (as_labels and data._file.must_read_labels_again):
                 shape = None if keywords.keys() & _NEEDS_FILE else data.shape
                 return Layer(data._path, data._settings | _keywords.file_settings(keywords, shape))
             if isinstance(keywords.get("box"), str):  # It is as the flag has it.
@@ -35,6 +41,13 @@ class Layer:
         if not isinstance(keywords.get("box"), str | None):
             keywords["box"] = _keywords.index_ranges("box", keywords["box"], volume.shape)
         return Layer(volume, _keywords.as_settings(keywords))
+
+    def on_grid_of(self, images: Iterable[Volume | str]) -> "Layer":
+        """For a bare array of labels: puts it on the first of these volumes that has its shape."""
+        for image in images:
+            if isinstance(self.data, Volume) and isinstance(image, Volume) and image.shape == self.data.shape:
+                return Layer(Volume(self.data.array, image.affine, unit=image.unit, space=image.space), self.settings)
+        return self
 
     @property
     def home(self) -> _arrays.Home:

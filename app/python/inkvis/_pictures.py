@@ -12,6 +12,7 @@ from inkvis._arrays import HOST
 from inkvis._keywords import Path
 from inkvis._layer import Layer
 from inkvis._machine import Backend, Machine
+from inkvis._volume import is_bare
 
 
 class Picture:
@@ -58,15 +59,21 @@ def checked_layers(volume: Any, keywords: Mapping[str, Any], others: Iterable[An
     _keywords.require_known(keywords, _keywords.OF_PICTURE, function)
     if not isinstance(others, list | tuple):
         raise TypeError(f"layers must be a list, not {type(others).__name__}")
-    layers = [Layer.of(volume, keywords)]
+    given = [(volume, keywords)]
     for other in others:
         own = dict(other) if isinstance(other, Mapping) else {"data": other}
         if "data" not in own:
             raise TypeError('a layer that is a dict needs its volume under the key "data"')
         data = own.pop("data")
         _keywords.require_known(own, _keywords.OF_LAYER, f"a layer of {function}")
-        layers.append(Layer.of(data, own))
-    return layers
+        given.append((data, own))
+    layers = [Layer.of(data, own, follows_header=number > 0) for number, (data, own) in enumerate(given)]
+    are_bare = [is_bare(data) and own.get("spacing") is None for data, own in given]
+    placed = [layer.data for layer, bare in zip(layers, are_bare, strict=True) if not bare]
+    return [
+        layer.on_grid_of(placed) if bare and "labels" in layer.settings else layer
+        for layer, bare in zip(layers, are_bare, strict=True)
+    ]
 
 
 def render(

@@ -220,14 +220,22 @@ def is_path(data: object) -> bool:
     return isinstance(data, str | os.PathLike)
 
 
+def _library_of(data: object) -> str:
+    return type(data).__module__.partition(".")[0]
+
+
+def is_bare(data: object) -> bool:
+    """Whether it is an array alone, with no place in the world."""
+    is_image = _library_of(data) == "SimpleITK" or (_library_of(data) == "nibabel" and hasattr(data, "dataobj"))
+    return not (is_image or isinstance(data, Volume) or is_path(data))
+
+
 def as_volume(data: Any, spacing: ArrayLike | None = None) -> Volume:
     """`spacing` is only for a bare array."""
-    library = type(data).__module__.partition(".")[0]
-    is_image = library == "SimpleITK" or (library == "nibabel" and hasattr(data, "dataobj"))
-    if not is_image and not isinstance(data, Volume):
+    if is_bare(data):
         return Volume(data, spacing=spacing)
     if spacing is not None:
         raise ValueError("this volume has a spacing already; to change it, make a new inkvis.Volume from its array")
     if isinstance(data, Volume):
         return data
-    return Volume.from_sitk(data) if library == "SimpleITK" else Volume.from_nibabel(data)
+    return Volume.from_sitk(data) if _library_of(data) == "SimpleITK" else Volume.from_nibabel(data)

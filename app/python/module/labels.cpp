@@ -8,9 +8,9 @@ namespace {
 /// `data` is a source or a path.
 LabelSet extract_labels(Lease& lease, nb::handle data, const nb::dict& keywords) {
   const Source* source = nb::isinstance<nb::str>(data) ? nullptr : nb::cast<const Source*>(data);
-  const Layer layer = layer_from(source != nullptr ? source->name : from_python(data), keywords_from(keywords));
+  const Scene scene = scene_from({{source != nullptr ? source->name : from_python(data), keywords_from(keywords)}});
   return lease.run(true, [&](Worker& worker, Progress& progress) {
-    const auto extract = [&] { return label_surfaces(worker, source, layer, lease.notes, progress); };
+    const auto extract = [&] { return label_surfaces(worker, source, scene, lease.notes, progress); };
     return source == nullptr ? blaming_system(extract) : extract();
   });
 }

@@ -55,6 +55,7 @@ void bind_volumes(nb::module_& module, nb::class_<Lease>& lease) {
       .def_prop_ro("unit", [](const OpenedFile& self) { return to_python(self.volume->info.geometry.unit); })
       .def_prop_ro("space", [](const OpenedFile& self) { return name_of(self.volume->info.geometry.space); })
       .def_prop_ro("times", [](const OpenedFile& self) { return self.volume->info.times; })
+      .def_prop_ro("is_segmentation", [](const OpenedFile& self) { return self.volume->info.is_segmentation; })
       .def_prop_ro("must_read_labels_again",
                    [](const OpenedFile& self) { return must_read_labels_again(*self.volume); });
   lease.def("open", open_path).def("take", take).def("mask", mask_source);
