@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <span>
 
 #include "inkvis/labels/shell_picking.hpp"
 
@@ -40,6 +41,38 @@ std::vector<uint32_t> labels_near(Device& device, const Volume& map, Box box, co
 uint32_t label_in_voxel(Device& device, const Volume& map, Box box, const LabelLooks& looks, Double3 point) {
   const std::vector<uint32_t> found = labels_near(device, map, box, looks, map.info.geometry.to_index(point), 0);
   return found.empty() ? 0 : found[0];
+}
+
+Double3 point_in_label(Device& device, const Volume& map, const LabelSet& labels, uint32_t number) {
+  constexpr size_t kMostTried = 64;
+  const Geometry& geometry = map.info.geometry;
+  const Double3 centroid = labels.measures[number].centroid;
+  LabelLooks only;
+  only.shown.resize(labels.table->highest() + 1);
+  only.shown[number] = 1;
+  const auto is_inside = [&](Double3 point) {
+    return label_in_voxel(device, map, Box::whole(map.info.extent), only, point) != 0;
+  };
+  if (is_inside(centroid)) return centroid;
+
+  const Vertex* first = labels.shells.mesh().vertices + labels.shells.starts[number].vertices;
+  const uint64_t count = labels.shells.size_of(number).vertices;
+  std::vector<Vertex> vertices =
+      labels.device == kHost ? std::vector(first, first + count) : device.download(first, count);
+  const auto last = vertices.begin() + static_cast<ptrdiff_t>(std::min<size_t>(kMostTried, count));
+  std::ranges::partial_sort(vertices, last, {}, [&](const Vertex& vertex) {
+    return length(geometry.to_world(vertex.position.as<double>()) - centroid);
+  });
+  // Unless it was simplified, a vertex lies between eight voxels, of which one at least is the label's.
+  for (const Vertex& vertex : std::span(vertices.begin(), last)) {
+    for (int corner = 0; corner < 8; ++corner) {
+      Double3 index;
+      for (int axis = 0; axis < 3; ++axis)
+        index[axis] = std::floor(double{vertex.position[axis]}) + (corner >> axis & 1);
+      if (is_inside(geometry.to_world(index))) return geometry.to_world(index);
+    }
+  }
+  return centroid;
 }
 
 uint32_t label_seen(Device& device, const Volume& map, Box box, const LabelLooks& looks, const LabelSet& labels,

@@ -10,6 +10,10 @@ namespace inkvis {
 /// Both give the number of a label that `looks` shows, or 0. The first is of the voxel that has the point in it.
 uint32_t label_in_voxel(Device& device, const Volume& map, Box box, const LabelLooks& looks, Double3 point);
 
+/// A label's centroid, or if that is not in one of its voxels, as with ribs or a horn, a voxel's middle near it.
+/// `labels` was made of `map`.
+Double3 point_in_label(Device& device, const Volume& map, const LabelSet& labels, uint32_t number);
+
 /// How a point on the labels' surfaces or their cut is seen.
 struct Sight {
   /// The first is on the camera's near plane.

@@ -36,13 +36,19 @@ std::vector<uint32_t> label_rows(const LabelSet& set, const LabelMeans* means, s
                                  LabelColumn order, bool rises) {
   const LabelTable& table = *set.table;
   const std::string wanted = searchable(search);
+  // A label without a name is listed as "Label 5".
+  const std::string wanted_id = wanted.substr(wanted.starts_with("label ") ? wanted.find(' ') + 1 : 0);
+  /// Fewer must be a whole id.
+  constexpr size_t kFewestDigitsOfPart = 5;
   std::vector<std::string> names(table.highest() + 1);
   std::vector<uint32_t> rows;
   for (uint32_t number = 1; number <= table.highest(); ++number) {
     if (!wanted.empty() || order == LabelColumn::name) names[number] = searchable(table[number].name);
-    if (set.voxels[number] > 0 &&
-        (names[number].find(wanted) != std::string::npos || to_text(table[number].id) == wanted))
-      rows.push_back(number);
+    const auto has_id = [&] {
+      const std::string id = to_text(table[number].id);
+      return id == wanted_id || (wanted_id.size() >= kFewestDigitsOfPart && contains(id, wanted_id));
+    };
+    if (set.voxels[number] > 0 && (contains(names[number], wanted) || has_id())) rows.push_back(number);
   }
   if (order == LabelColumn::name) {
     std::ranges::stable_sort(rows, {}, [&](uint32_t number) -> const std::string& { return names[number]; });

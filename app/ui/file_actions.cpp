@@ -27,8 +27,11 @@ void ask_to_export_labels(Workspace& workspace) {
     workspace.session.export_labels(
         path, false,
         [path, inputs](Device& device, const LabelSet& set, const Look& look, const std::string&, Progress& progress) {
-          refuse_replacing_inputs(label_paths(set, look, path), inputs);
-          return with_hidden_count(write_labels(device, set, look, path, progress), set, look);
+          const std::vector<std::string> paths = label_paths(set, look, path);
+          refuse_replacing_inputs(paths, inputs);
+          std::vector<std::string> notes = write_labels(device, set, look, path, progress);
+          if (paths.size() > 1) notes.push_back(grouped(paths.size()) + " files were written");
+          return with_hidden_count(notes, set, look);
         });
   };
   const auto hint = [] {

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 
 #include "base/text.hpp"
 #include "scene/value_text.hpp"
@@ -16,7 +17,7 @@ namespace {
 /// That of the check box and the colour, and then one for each LabelColumn.
 constexpr int kLabelColumns = 10;
 
-void label_header(const LabelSet& set, bool has_means) {
+void label_header(const LabelSet& set, const std::string& mean_of) {
   const std::string& unit = set.info.geometry.unit;
   const auto with_unit = [&](const char* name, const char* power) {
     return unit.empty() ? std::string(name) : fmt::format("{}, {}{}", name, unit, power);
@@ -37,7 +38,9 @@ void label_header(const LabelSet& set, bool has_means) {
   column("Centroid x", LabelColumn::x, 1.1F, 0);
   column("y", LabelColumn::y, 0.8F, 0);
   column("z", LabelColumn::z, 0.8F, 0);
-  column("Mean", LabelColumn::mean, 0.9F, kFalling | (has_means ? 0 : ImGuiTableColumnFlags_Disabled));
+  const std::string mean = "Mean of " + mean_of;
+  column(mean, LabelColumn::mean, 0.11F * static_cast<float>(std::min<size_t>(mean.size(), 24)),
+         kFalling | (mean_of.empty() ? ImGuiTableColumnFlags_Disabled : 0));
   ImGui::TableNextRow(ImGuiTableRowFlags_Headers);
   ImGui::PushStyleColor(ImGuiCol_Text, kMuted);
   for (int i = 0; i < kLabelColumns; ++i) {
@@ -46,6 +49,28 @@ void label_header(const LabelSet& set, bool has_means) {
     ImGui::TableHeader(ImGui::TableGetColumnName(i));
   }
   ImGui::PopStyleColor();
+}
+
+/// Enough for so many digits of the middle one in size of some amounts.
+int decimals_for(const std::vector<uint32_t>& rows, int digits, const std::function<double(uint32_t)>& amount_of) {
+  std::vector<double> sizes;
+  for (const uint32_t number : rows) {
+    if (const double size = std::abs(amount_of(number)); std::isnormal(size)) sizes.push_back(size);
+  }
+  if (sizes.empty()) return 0;
+  std::ranges::nth_element(sizes, sizes.begin() + std::ssize(sizes) / 2);
+  return std::max(digits - 1 - static_cast<int>(std::floor(std::log10(sizes[sizes.size() / 2]))), 0);
+}
+
+/// What would be too long that way gets an exponent.
+std::string with_decimals(double value, int decimals) {
+  constexpr int kMostDecimals = 6;
+  if (std::isnan(value)) return "";
+  if (decimals > kMostDecimals || std::abs(value) >= 1e15) return fmt::format("{:.3e}", value);
+  const std::string digits = fmt::format("{:.{}f}", std::abs(value), decimals);
+  const bool is_zero = digits.find_first_not_of("0.") == std::string::npos;
+  return (value < 0 && !is_zero ? "-" : "") + grouped(std::stoull(digits)) +
+         digits.substr(std::min(digits.find('.'), digits.size()));
 }
 
 OtherLabels in_time_series(const LabelSet& set, OtherLabels others) {
@@ -90,12 +115,17 @@ void LabelList::draw_tools(const LabelSet& set, Layer& layer) {
     set_shown_labels(layer.look, *set.table, shown,
                      in_time_series(set, value != 0 ? OtherLabels::hidden : OtherLabels::unchanged));
   };
+  ImGui::BeginDisabled(rows_.empty() && selected_.empty());
   if (button("Only these", "Show only the selected labels, or else those that are listed"))
     set_chosen(std::vector<uint8_t>(looks_->shown.size()), 1);
   if (button("Hide", "Hide the selected labels, or else those that are listed")) set_chosen(looks_->shown, 0);
+  ImGui::EndDisabled();
   if (button("Show all", "Show every label")) layer.look.hidden_labels = layer.look.shown_labels = "";
   ImGui::SameLine(0, em(0.7F));
-  ImGui::TextDisabled("%s label%s", grouped(rows_.size()).c_str(), rows_.size() == 1 ? "" : "s");
+  const auto hidden = std::ranges::count_if(
+      rows_, [&](uint32_t number) { return number < looks_->shown.size() && looks_->shown[number] == 0; });
+  ImGui::TextDisabled("%s label%s%s", grouped(rows_.size()).c_str(), rows_.size() == 1 ? "" : "s",
+                      hidden > 0 ? fmt::format(", {} hidden", grouped(hidden)).c_str() : "");
 }
 
 bool LabelList::draw_row(const LabelSet& set, const LabelMeans* means, uint32_t number, Look& look) {
@@ -121,16 +151,22 @@ bool LabelList::draw_row(const LabelSet& set, const LabelMeans* means, uint32_t 
   const LabelMeasures& measures = set.measures[number];
   const Double3 step = set.overview.step;
   const uint64_t voxels = std::llround(static_cast<double>(set.voxels[number]) * step.x * step.y * step.z);
-  for (const std::string& cell : {to_text(label.id), (set.overview ? "~" : "") + grouped(voxels),
-                                  amount_text(measures.volume), amount_text(measures.area)})
+  // A speck among organs still has a size.
+  const auto size_text = [](double size, int decimals) {
+    return size < std::pow(10, -decimals) ? fmt::format("{:.2g}", size) : with_decimals(size, decimals);
+  };
+  for (const std::string& cell :
+       {to_text(label.id), (set.overview ? "~" : "") + grouped(voxels), size_text(measures.volume, decimals_.volume),
+        size_text(measures.area, decimals_.area)})
     number_cell(cell);
-  for (int axis = 0; axis < 3; ++axis) number_cell(fmt::format("{:.4g}", measures.centroid[axis]));
-  if (means != nullptr) number_cell(std::isnan((*means)[number]) ? "" : fmt::format("{:.5g}", (*means)[number]));
+  for (int axis = 0; axis < 3; ++axis) number_cell(with_decimals(measures.centroid[axis], decimals_.centroid));
+  if (means != nullptr) number_cell(with_decimals((*means)[number], decimals_.mean));
   ImGui::PopStyleColor();
   return clicked;
 }
 
-uint32_t LabelList::draw_rows(const SharedLabelSet& set, const LabelMeans* means, bool wants_means, Layer& layer) {
+uint32_t LabelList::draw_rows(const SharedLabelSet& set, const LabelMeans* means, const std::string& mean_of,
+                              Layer& layer) {
   uint32_t clicked = 0;
   looks_.follow(set->table, layer.look);
   push_font(small_font());
@@ -138,16 +174,22 @@ uint32_t LabelList::draw_rows(const SharedLabelSet& set, const LabelMeans* means
   ImGui::PushStyleVar(ImGuiStyleVar_FrameRounding, em(0.15F));
   if (ImGui::BeginTable("labels", kLabelColumns,
                         ImGuiTableFlags_Sortable | ImGuiTableFlags_ScrollY | ImGuiTableFlags_PadOuterX)) {
-    label_header(*set, wants_means);
+    label_header(*set, mean_of);
+    const std::string shown_mean_of = means != nullptr ? mean_of : "";
     ImGuiTableSortSpecs& order = *ImGui::TableGetSortSpecs();
-    if (std::exchange(order.SpecsDirty, false) || listed_set_.lock() != set || listed_means_ != (means != nullptr) ||
+    if (std::exchange(order.SpecsDirty, false) || listed_set_.lock() != set || listed_mean_of_ != shown_mean_of ||
         listed_search_ != search_) {
       const bool is_sorted = order.SpecsCount > 0;
       rows_ = label_rows(*set, means, search_,
                          is_sorted ? static_cast<LabelColumn>(order.Specs->ColumnUserID) : LabelColumn::id,
                          !is_sorted || order.Specs->SortDirection == ImGuiSortDirection_Ascending);
+      const Double3 spacing = set->info.geometry.spacing();
+      decimals_ = {decimals_for(rows_, 4, [&](uint32_t number) { return set->measures[number].volume; }),
+                   decimals_for(rows_, 4, [&](uint32_t number) { return set->measures[number].area; }),
+                   decimals_for({1}, 2, [&](uint32_t) { return std::min({spacing.x, spacing.y, spacing.z}); }),
+                   decimals_for(rows_, 4, [&](uint32_t number) { return means != nullptr ? (*means)[number] : 0; })};
       listed_set_ = set;
-      listed_means_ = means != nullptr;
+      listed_mean_of_ = shown_mean_of;
       listed_search_ = search_;
     }
     const float row_height = ImGui::GetTextLineHeight() + 2 * ImGui::GetStyle().CellPadding.y;

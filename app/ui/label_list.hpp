@@ -18,9 +18,9 @@ class LabelList {
 
   /// Draws the search field and the buttons that hide and show labels, on one line that is left open.
   void draw_tools(const LabelSet& set, Layer& layer);
-  /// Fills the rest of the window. `means` may be null, also while a table that `wants_means` waits for them. Returns
-  /// the number of a row that was clicked, or 0.
-  uint32_t draw_rows(const SharedLabelSet& set, const LabelMeans* means, bool wants_means, Layer& layer);
+  /// Fills the rest of the window. `mean_of` names the layer that gives means, if one does, and `means` is null while
+  /// they are awaited. Returns the number of a row that was clicked, or 0.
+  uint32_t draw_rows(const SharedLabelSet& set, const LabelMeans* means, const std::string& mean_of, Layer& layer);
 
  private:
   bool draw_row(const LabelSet& set, const LabelMeans* means, uint32_t number, Look& look);
@@ -36,8 +36,11 @@ class LabelList {
   /// Numbers, from the top, and what they were found from.
   std::vector<uint32_t> rows_;
   std::weak_ptr<const LabelSet> listed_set_;
-  bool listed_means_ = false;
-  std::string listed_search_;
+  std::string listed_mean_of_, listed_search_;
+  /// So that the points line up, a column has the same number of decimals throughout.
+  struct Decimals {
+    int volume = 0, area = 0, centroid = 0, mean = 0;
+  } decimals_;
 };
 
 }  // namespace inkvis::ui

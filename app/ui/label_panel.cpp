@@ -1,6 +1,7 @@
 // What the window has for a layer of labels: its settings, the pane with its table, and the name under the pointer.
 #include "base/text.hpp"
 #include "scene/layers.hpp"
+#include "session/label_picking.hpp"
 #include "ui/workspace.hpp"
 
 namespace inkvis::ui {
@@ -56,9 +57,11 @@ void label_pane(Workspace& workspace) {
     caption(std::string(set->overview ? "These figures" : "The means") +
                 " are estimates from an overview. An exported table uses every sample.",
             kWarning);
-  if (const uint32_t clicked = workspace.labels.draw_rows(set, own.label_means(), values != nullptr, workspace.layer());
-      clicked != 0)
-    workspace.scene().view.crosshair = set->measures[clicked].centroid;
+  const std::string mean_of = values ? name_of(workspace.scene().layers[*source]) : "";
+  const uint32_t clicked = workspace.labels.draw_rows(set, own.label_means(), mean_of, workspace.layer());
+  // The set of the step before may still stand in.
+  if (clicked != 0 && set->table == own.volume()->labels)
+    workspace.scene().view.crosshair = point_in_label(workspace.device(), *own.volume(), *set, clicked);
 }
 
 void point_at_label(Workspace& workspace, PickedLabel picked, bool is_clicked) {
