@@ -69,6 +69,12 @@ std::set<std::string> apply_words(const LayerWords& words, Scene& scene, size_t 
   return given;
 }
 
+/// Which of a file's layers its options are for: the first, but if they choose labels, the first that has some.
+size_t layer_for(const LayerWords& words, const Scene& scene) {
+  const auto of_labels = std::ranges::find_if(scene.layers, &Layer::has_labels);
+  return words.settings.contains("labels") && of_labels != scene.layers.end() ? of_labels - scene.layers.begin() : 0;
+}
+
 /// It comes before the other options, which may change it, but after any that saves views.
 void take_view(Scene& scene, const std::vector<LayerWords>& layers, const std::string& name, Spelling spell) {
   for (const LayerWords& words : layers) {
@@ -178,16 +184,18 @@ void build_scene(Invocation& invocation, const std::vector<LayerWords>& layers, 
     }
     is_file.resize(scene.layers.size(), !is_scene);
     invocation.given_to.resize(scene.layers.size());
-    const std::set<std::string>& given = invocation.given_to[number] = apply_words(words, scene, number, spell);
-    if (is_scene) scene.layers[number].given_anew = given;
-    if (is_scene && given.contains("spacing")) share_spacing(scene, number, own.first().input.load.spacing);
+    const size_t meant = number + layer_for(words, own);
+    const std::set<std::string>& given = invocation.given_to[meant] = apply_words(words, scene, meant, spell);
+    if (is_scene) scene.layers[meant].given_anew = given;
+    if (is_scene && given.contains("spacing"))
+      share_spacing(scene, meant, own.layers[meant - number].input.load.spacing);
     for (const std::string& name : given) {
       // The view goes with the first layer, wherever its options stand.
       const Setting* setting = find_setting(name);
       if (!is_file[0] && setting != nullptr && setting->scope == Setting::Scope::view)
         scene.first().given_anew.insert(name);
     }
-    if (is_scene && number == 0 && has_any(given, {"space", "unit"}))
+    if (is_scene && meant == 0 && has_any(given, {"space", "unit"}))
       scene.first().wishes.stored_as = {own.first().input.space, own.first().input.unit};
     const bool may_follow = subcommand.empty() || (subcommand == "render" && number > 0);
     scene.layers[number].wishes.follows_header = may_follow && !is_scene && !settles_kind(scene.layers[number], given);

@@ -48,6 +48,17 @@ std::vector<size_t> places_in(const Scene& scene) {
   return places;
 }
 
+bool is_missing(const std::string& file) {
+  std::error_code error;
+  return is_path(file) && !std::filesystem::exists(file, error);
+}
+
+/// Where `file` is if it has kept its place beside one that has moved.
+std::string moved_with(const std::string& file, const std::filesystem::path& from, const std::filesystem::path& to) {
+  std::error_code error;
+  return (to.parent_path() / std::filesystem::proximate(file, "." / from.parent_path(), error)).lexically_normal();
+}
+
 }  // namespace
 
 std::string name_of(const Layer& layer) { return layer.name.empty() ? short_name(layer.input.file) : layer.name; }
@@ -159,12 +170,24 @@ void share_spacing(Scene& scene, size_t layer, const std::optional<Double3>& bef
   }
 }
 
+std::string missing_file_of(const Layer& layer) {
+  const Input& input = layer.input;
+  if (is_missing(input.file)) return input.file;
+  return layer.has_labels() && !input.label_names.empty() && is_missing(input.label_names) ? input.label_names : "";
+}
+
 void relocate(Scene& scene, const std::string& from, const std::string& to) {
   // A layer without a name of its own is called after its file.
   Scene before = scene;
   hold_references(before, false);
   for (Layer& layer : scene.layers) {
-    if (layer.input.file == from) layer.input.file = to;
+    std::string& names = layer.input.label_names;
+    if (names == from) names = to;
+    if (layer.input.file == from) {
+      layer.input.file = to;
+      if (!names.empty() && is_missing(names) && !is_missing(moved_with(names, from, to)))
+        names = moved_with(names, from, to);
+    }
     if (std::optional<ImageGrid>& image = layer.input.load.image; image && image->file == from) image->file = to;
   }
   spell_references(scene, before, places_in(scene));
@@ -195,9 +218,15 @@ void rename_layer(Scene& scene, size_t layer, const std::string& name) {
   keeping_references(scene, [&] { scene.layers[layer].name = printable(trimmed(name)); });
 }
 
-void solo_layer(Scene& scene, size_t layer) {
-  const bool is_alone = scene.layers[layer].visible && std::ranges::count(scene.layers, true, &Layer::visible) == 1;
-  for (Layer& other : scene.layers) other.visible = is_alone || &other == &scene.layers[layer];
+void solo_layer(Scene& scene, size_t layer, std::set<uint64_t>& hidden_before) {
+  const auto shown = std::ranges::count(scene.layers, true, &Layer::visible);
+  const bool is_alone = scene.layers[layer].visible && shown == 1;
+  if (shown > 1) hidden_before.clear();
+  for (Layer& other : scene.layers) {
+    if (shown > 1 && !other.visible) hidden_before.insert(other.id);
+    other.visible = &other == &scene.layers[layer] || (is_alone && !hidden_before.contains(other.id));
+  }
+  if (is_alone) hidden_before.clear();
 }
 
 }  // namespace inkvis

@@ -40,7 +40,10 @@ void link_layers(Scene& scene, const FileGeometries& in_file);
 
 /// Gives a channel's new spacing to those of its image that have the one that it had `before`.
 void share_spacing(Scene& scene, size_t layer, const std::optional<Double3>& before);
-/// For a file that has moved: changes every layer of it, and every mask that follows it.
+/// Its own or its table of names, if that is not there. Otherwise empty.
+std::string missing_file_of(const Layer& layer);
+/// For a file that has moved: changes every layer of it, and every mask that follows it. A table of names that has
+/// moved with it is found too.
 void relocate(Scene& scene, const std::string& from, const std::string& to);
 
 /// These four need the layers' ids. `frame` is the scene's, which it keeps if another layer becomes the first.
@@ -48,7 +51,8 @@ void remove_layer(Scene& scene, size_t layer, const WorldFrame& frame);
 void move_layer(Scene& scene, size_t from, size_t to, const WorldFrame& frame);
 void replace_layer(Scene& scene, size_t layer, const std::vector<Layer>& others);
 void rename_layer(Scene& scene, size_t layer, const std::string& name);
-/// Shows only that one, or all again if it is the only one shown.
-void solo_layer(Scene& scene, size_t layer);
+/// Shows only that one. If it is the only one shown, the others come back, but for those whose ids an earlier call put
+/// in `hidden_before`.
+void solo_layer(Scene& scene, size_t layer, std::set<uint64_t>& hidden_before);
 
 }  // namespace inkvis

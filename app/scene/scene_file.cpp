@@ -24,7 +24,8 @@ constexpr const char* kLayersKey = "layers";
 constexpr const char* kNamesKey = "label-names";
 /// These hold Layer::frame and LoadOptions::image, which are no settings.
 constexpr const char *kFrameKey = "frame", *kImageKey = "image-grid";
-constexpr uintmax_t kMaxBytes = 1 << 20;
+/// A list of 100,000 hidden labels may take 2 MiB.
+constexpr uintmax_t kMaxBytes = 8 << 20;
 /// The second counts keys, lists and objects together.
 constexpr int kMaxDepth = 16, kMaxEntries = 4096;
 

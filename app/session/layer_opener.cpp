@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <filesystem>
 #include <numeric>
 
 #include "base/text.hpp"
@@ -29,6 +30,16 @@ std::vector<Layer> settled(Layer layer, VolumeInfo header) {
   }
   if (wishes.channels.empty()) return {layer};
   return naming_file_of(layer.input, [&] { return layers_of_channels(layer, wishes.channels, header); });
+}
+
+/// For a file that has the name of one in another folder, as scans before and after a treatment often do.
+void name_after_folder(Layer& added, const Scene& scene) {
+  const auto is_namesake = [&](const Layer& one) {
+    return name_of(one) == name_of(added) && one.input.file != added.input.file;
+  };
+  const std::string folder = short_name(std::filesystem::path(added.input.file).parent_path());
+  if (added.name.empty() && !folder.empty() && std::ranges::any_of(scene.layers, is_namesake))
+    added.name = folder + "/" + name_of(added);
 }
 
 }  // namespace
@@ -98,6 +109,7 @@ void LayerOpener::open(const Layer& layer, bool needs_header, const NamedSources
           entry.header->times.size());
     }
     if (own.name != layer.name) keep_name_apart(own, scene, scene.layers.size());
+    if (layer.wishes.stands_out) name_after_folder(own, scene);
     own.first_look.stands_out = layer.wishes.stands_out && !own.has_labels() && !own.surfaces[0].colour;
     add(own, std::move(entry));
     if (own.first_look.stands_out) make_stand_out(scene, scene.layers.size() - 1);
@@ -125,10 +137,10 @@ void LayerOpener::apply_fit(size_t layer, const MaskFit& fit, const Layer& image
   using Kind = MaskFit::Kind;
   const std::string name = quote(name_of(image));
   if (fit.kind == Kind::misses) {
-    entries_[layer].note = fmt::format(
-        "It has as many samples as {}, but does not lie on that, since its file lacks the geometry; save it with that "
-        "one's.",
-        name);
+    entries_[layer].note =
+        fmt::format("It has as many samples as {}, but does not lie on that, since {}.", name,
+                    entries_[layer].source->is_stored() ? "its file lacks the geometry; save it with that one's"
+                                                        : "it has no geometry; give it that one's affine");
     return;
   }
   Input input = scene.layers[layer].input;

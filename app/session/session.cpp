@@ -107,10 +107,7 @@ void Session::open(const std::string& path) {
 
 void Session::open(const Scene& wanted, const std::string& opened_as) {
   const std::string& file = wanted.first().input.file;
-  const auto is_missing = [](const Layer& one) {
-    std::error_code error;
-    return is_path(one.input.file) && !std::filesystem::exists(one.input.file, error);
-  };
+  const auto is_missing = [](const Layer& one) { return missing_file_of(one) == one.input.file; };
   if (is_scene_file(opened_as) && std::ranges::all_of(wanted.layers, is_missing)) {
     failure = {"The scene's volume is no longer at " + file + ".", Failure::Remedy::locate_volume, wanted};
     return;
@@ -156,6 +153,12 @@ void Session::add(const Scene& wanted) {
 }
 
 void Session::drop(std::vector<std::string> paths) {
+  const bool is_table = is_one_of(lower_extension(paths[0]), {".csv", ".tsv", ".ctbl", ".txt", ".lut", ".label"});
+  if (paths.size() == 1 && is_table && std::ranges::any_of(scene.layers, &Layer::has_labels)) {
+    (layer().has_labels() ? layer() : *std::ranges::find_if(scene.layers, &Layer::has_labels)).input.label_names =
+        paths[0];
+    return;
+  }
   const std::set<std::string> volume_endings{".nii",  ".gz",   ".nrrd", ".nhdr", ".mha", ".mhd",  ".mrc", ".map",
                                              ".ccp4", ".cube", ".vti",  ".vtk",  ".npy", ".zarr", ".h5",  ".hdf5",
                                              ".ims",  ".nc",   ".mgz",  ".mgh",  ".vtu", ".vts"};

@@ -49,7 +49,7 @@ class Session {
   void add(const std::string& path);
   void add(const Scene& wanted);
   /// What dropping files on a window does. They are added, unless they are a scene, or replace a built-in field.
-  /// Several are a layer each, or else the slices of their folder.
+  /// Several are a layer each, or else the slices of their folder. A table names the labels, if there are any.
   void drop(std::vector<std::string> paths);
 
   /// Whether the current layer could become one for each of its channels, and doing so.

@@ -1,6 +1,7 @@
 // The list of layers, and the settings that a layer has because there are others.
 #include <algorithm>
 
+#include "base/output_file.hpp"
 #include "scene/layers.hpp"
 #include "session/layer_fit.hpp"
 #include "ui/workspace.hpp"
@@ -21,8 +22,11 @@ bool can_remove(const Session& session, size_t layer) {
   return false;
 }
 
-void ask_to_find(Workspace& workspace, const std::string& file) {
+void ask_to_find(Workspace& workspace, const Layer& layer) {
+  const std::string missing = missing_file_of(layer), file = missing.empty() ? layer.input.file : missing;
   ask_to_open(workspace);
+  workspace.file_request->title = "Find " + short_name(file);
+  if (file != layer.input.file) workspace.file_request->extensions = {lower_extension(file)};
   workspace.file_request->then = [&workspace, file](const std::string& path) {
     relocate(workspace.scene(), file, path);
   };
@@ -70,7 +74,7 @@ bool layer_row(Workspace& workspace, size_t i) {
   draw.PopClipRect();
   if (problem.empty()) return false;
   beside();
-  if (button("Find…")) ask_to_find(workspace, layer.input.file);
+  if (button("Find…")) ask_to_find(workspace, layer);
   beside();
   return button("×", {-FLT_MIN, 0});
 }
@@ -98,7 +102,8 @@ void layer_buttons(Workspace& workspace) {
   if (button("↓", em(1.8F), current + 1 < scene.layers.size(),
              "Move it down the list; in slices, later layers lie on top"))
     move_layer(scene, current, current + 1, frame_of_scene(session));
-  if (button("Solo", em(3.6F), true, "Show only this layer, or all again")) solo_layer(scene, current);
+  if (button("Solo", em(3.6F), true, "Show only this layer, or the others again"))
+    solo_layer(scene, current, workspace.hidden_before_solo);
   if (button("Remove", -FLT_MIN, can_remove(session, current), "Take it out of the scene; its file stays as it is"))
     remove_layer(scene, current, frame_of_scene(session));
   ImGui::NewLine();

@@ -75,6 +75,8 @@ struct Workspace {
   LabelList labels;
   /// Of the layers of labels, by their places, for naming what the pointer is on.
   std::map<size_t, KeptLabelLooks> label_looks;
+  /// The ids of the layers that were hidden already when Solo was pressed.
+  std::set<uint64_t> hidden_before_solo;
   bool show_crop_handles = false;
 
   Tool tool = Tool::none;

@@ -171,6 +171,18 @@ TEST(LabelLooks, KeepWhatIsShownAtOtherTimeSteps) {
   EXPECT_EQ(LabelLooks(later, look).shown, (Shown{0, 0, 0, 0}));
 }
 
+TEST(Solo, BringsBackOnlyTheLayersThatItHid) {
+  Scene scene{{{.id = 1}, {.visible = false, .id = 2}, {.id = 3}}};
+  std::set<uint64_t> hidden;
+  const auto after_solo = [&](size_t layer) {
+    solo_layer(scene, layer, hidden);
+    return std::vector{scene.layers[0].visible, scene.layers[1].visible, scene.layers[2].visible};
+  };
+  EXPECT_EQ(after_solo(0), (std::vector{true, false, false}));
+  EXPECT_EQ(after_solo(2), (std::vector{false, false, true}));
+  EXPECT_EQ(after_solo(2), (std::vector{true, false, true}));
+}
+
 TEST(LabelRows, AreSearchedByNameOrIdAndSortedByAnyColumn) {
   const LabelId big = LabelId{1} << 60;
   LabelSet set;
@@ -185,6 +197,10 @@ TEST(LabelRows, AreSearchedByNameOrIdAndSortedByAnyColumn) {
   EXPECT_EQ(label_rows(set, nullptr, " KIDNEY", LabelColumn::voxels, true), (Rows{3, 1}));
   EXPECT_EQ(label_rows(set, nullptr, "kidney r", LabelColumn::id, true), Rows{1});
   EXPECT_EQ(label_rows(set, nullptr, "1152921504606846977", LabelColumn::id, true), Rows{4});
+  EXPECT_EQ(label_rows(set, nullptr, "Label 3", LabelColumn::id, true), Rows{1});
+  EXPECT_EQ(label_rows(set, nullptr, "4684697", LabelColumn::id, true), Rows{});
+  EXPECT_EQ(label_rows(set, nullptr, "0684697", LabelColumn::id, true), (Rows{3, 4}));
+  EXPECT_EQ(label_rows(set, nullptr, "1", LabelColumn::id, true), Rows{});
   EXPECT_EQ(label_rows(set, &means, "", LabelColumn::mean, false), (Rows{4, 3, 1}));
 }
 

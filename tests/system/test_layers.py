@@ -183,6 +183,33 @@ def test_an_added_segmentation_is_shown_as_labels():
     assert share_of(picture("ct.nii", "--iso", 0, "--layer", "seg.nii", "--hide-labels", "high"), 1) == 0
 
 
+def test_labels_are_chosen_in_the_layer_of_a_scene_that_has_them():
+    write_nifti("ct.nii", BALL)
+    write_nifti("seg.nii", (BALL > -100) * (1 + (np.indices(SHAPE)[0] > 9)), label_table_xml(["low", "high"]))
+    picture("ct.nii", "--layer", "seg.nii", "--save-scene", "s.json")
+    for words, names in [("all", ["low", "high"]), ("high", ["high"])]:
+        assert [row["name"] for row in report("extract", "s.json", "--labels", words)["labels"]] == names
+
+
+def test_files_of_one_name_are_told_apart_by_their_folders():
+    for folder in ("pre", "post"):
+        Path(folder).mkdir()
+        write_nifti(f"{folder}/t1.nii", BALL)
+    picture("pre/t1.nii", "--layer", "post/t1.nii", "--save-scene", "s.json")
+    assert json.loads(Path("s.json").read_text())["layers"][0]["name"] == "post/t1.nii"
+
+
+def test_a_scene_holds_a_long_list_of_hidden_labels():
+    ids = 10**18 + np.arange(8, dtype=np.uint64).reshape(2, 2, 2)
+    np.save("map.npy", ids)
+    hidden = ",".join(str(10**18 + number) for number in range(1, 100_000))
+    Path("s.json").write_text(
+        json.dumps({"inkvis_scene": 2, "file": "map.npy", "labels": "all", "hide-labels": hidden})
+    )
+    picture("s.json", "--save-scene", "again.json")
+    assert [row["label"] for row in report("extract", "again.json")["labels"]] == [10**18]
+
+
 def test_time_moves_all_layers():
     for step in range(3):
         np.save(f"a_{step}.npy", BALL - 150 * step)

@@ -98,7 +98,7 @@ def test_a_file_reaches_the_disk_before_it_takes_its_name():
         ('{"iso":' + "[" * 400_000 + "]" * 400_000 + "}", "nested more than 16"),
         ("{" + ",".join(f'"{i}":0' for i in range(100_000)) + "}", "over 4096 keys"),
         ("[" + "{}," * 300_000 + "{}]", "over 4096 keys"),
-        (" " * 2_000_000, "over 1.0 MiB"),
+        (" " * 9_000_000, "over 8.0 MiB"),
         (None, "not an ordinary file"),
     ],
     ids=["deep", "keys", "objects", "long", "pipe"],

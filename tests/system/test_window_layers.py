@@ -4,6 +4,7 @@ import csv
 from pathlib import Path
 
 import numpy as np
+import pytest
 from conftest import distances, report, run
 from window import wait_for
 from writers import label_table_xml, write_nifti, write_ome_tiff
@@ -148,6 +149,32 @@ def open_after_a_move(open_window, before, after):
     window.do("key", "Return")
     wait_for(lambda: "Find…" not in window.controls())
     return window
+
+
+@pytest.mark.parametrize(
+    "moved, found", [("a.csv", ("old/seg.nii", "new/a.csv")), ("seg.nii", ("new/seg.nii", "new/a.csv"))]
+)
+def test_a_table_of_names_is_found_alone_or_with_its_map(open_window, moved, found):
+    Path("old").mkdir()
+    Path("new").mkdir()
+    write_nifti("old/seg.nii", HALVES)
+    Path("old/a.csv").write_text("id,name\n1,low\n2,high\n")
+    labels = ["--layer", "old/seg.nii", "--labels", "all", "--label-names", "old/a.csv"]
+    run("render", "builtin:sphere:20", *labels, "--size", "32x32", "-o", "p.png", "--save-scene", "s.json")
+    if moved != "a.csv":
+        Path("old/a.csv").rename("new/a.csv")
+    layer = open_after_a_move(open_window, f"old/{moved}", f"new/{moved}").scene()["layers"][0]
+    assert (layer["file"], layer["label-names"]) == found
+
+
+def test_a_dropped_table_names_labels_and_a_row_leads_into_a_hollow_one(open_window):
+    write_nifti("seg.nii", (BALL > 0) * (1 + (BALL > 300)))
+    Path("names.csv").write_text("id,name\n1,rind\n2,core\n")
+    window = open_window("seg.nii", "--labels", "all")
+    pytest.importorskip("desktop").drop_files(window, "names.csv")
+    for name, low, high in [("rind", 5, 8), ("core", 0, 0.1)]:
+        window.click(name)
+        assert low <= np.linalg.norm(np.array(window.scene()["crosshair"].split(","), float) - 9.5) < high
 
 
 def test_channels_share_a_spacing_keep_their_names_true_and_are_found_together(open_window):
