@@ -53,7 +53,7 @@ void LabelRenderer::draw_labels(const Scene& scene, const LayerContents& content
   const bool is_current = contents.labels->table == contents.volume->labels;
   volume_ = is_current ? contents.volume : nullptr;
   box_ = shown_box(scene.first(), *contents.volume);
-  clip_ = clip_plane(scene.view);
+  clip_ = clip_plane(scene.view), has_solid_cut_ = scene.view.solid_cut;
   const Shot shot{scene, *contents.volume, options, view_, true};
   lacks_light_ = !painter_.store().has_all_light(shot);
   painter_.paint(shot);
@@ -87,8 +87,8 @@ std::optional<LabelRenderer::Hit> LabelRenderer::hit_at(double across, double up
   }
   if (!std::isfinite(depth)) return std::nullopt;
   const auto point_at = [&](double along) { return unproject(view_.camera, {2 * across - 1, 2 * up - 1, along}); };
-  const uint32_t label =
-      label_seen(device_, *volume, box_, *looks_, *labels, {point_at(view_.camera.near), point_at(depth), clip_});
+  const uint32_t label = label_seen(device_, *volume, box_, *looks_, *labels,
+                                    {point_at(view_.camera.near), point_at(depth), clip_, has_solid_cut_});
   if (label == 0) return std::nullopt;
   const double pixel_width = 2 * length(view_.camera.right) * (view_.camera.orthographic ? 1 : depth) / view_.width;
   return Hit{(*volume->labels)[label].id, depth - 2 * pixel_width};

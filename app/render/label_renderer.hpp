@@ -49,6 +49,7 @@ class LabelRenderer {
   std::weak_ptr<const Volume> volume_;
   Box box_;
   std::optional<ClipPlane> clip_;
+  bool has_solid_cut_ = false;
   Projection view_{};
   LayerPicture picture_;
   FrameStatus status_;

@@ -93,8 +93,11 @@ uint32_t label_seen(Device& device, const Volume& map, Box box, const LabelLooks
   const double height = sight.clip ? dot(sight.from - sight.clip->point, sight.clip->normal) : 0;
   const Double3 from = height > 0 ? sight.from - way * (height / dot(way, sight.clip->normal)) : sight.from;
   const ShellHit hit = first_hit(device, labels.shells, tried, geometry, from, way);
-  // At an edge of a surface, the ray may pass beside it. Inside segments that overlap, the voxels say which is on top.
-  return hit.label == 0 || (hit.leaves && map.planes().size() > 1) ? nearest : hit.label;
+  // At an edge of a surface, the ray may pass beside it.
+  if (hit.label == 0) return nearest;
+  // Where segments overlap, the voxels say which is on top.
+  if (hit.leaves && height > 0 && sight.has_solid_cut) return map.planes().size() > 1 ? nearest : hit.label;
+  return hit.leaves && looks.shown[hit.neighbour] != 0 ? std::max(hit.label, hit.neighbour) : hit.label;
 }
 
 }  // namespace inkvis

@@ -19,6 +19,7 @@ struct Sight {
   /// The first is on the camera's near plane.
   Double3 from, point;
   std::optional<ClipPlane> clip;
+  bool has_solid_cut = false;
 };
 
 /// Smoothing and simplifying move walls off their voxels, so the voxels only say whose triangles are worth trying.

@@ -151,16 +151,20 @@ bool LabelList::draw_row(const LabelSet& set, const LabelMeans* means, uint32_t 
   const LabelMeasures& measures = set.measures[number];
   const Double3 step = set.overview.step;
   const uint64_t voxels = std::llround(static_cast<double>(set.voxels[number]) * step.x * step.y * step.z);
-  // A speck among organs still has a size.
+  // A speck among organs, or a mean that is small beside the others, still has a value.
   const auto size_text = [](double size, int decimals) {
-    return size < std::pow(10, -decimals) ? fmt::format("{:.2g}", size) : with_decimals(size, decimals);
+    return std::abs(size) < std::pow(10, -decimals) ? fmt::format("{:.2g}", size) : with_decimals(size, decimals);
   };
   for (const std::string& cell :
        {to_text(label.id), (set.overview ? "~" : "") + grouped(voxels), size_text(measures.volume, decimals_.volume),
         size_text(measures.area, decimals_.area)})
     number_cell(cell);
-  for (int axis = 0; axis < 3; ++axis) number_cell(with_decimals(measures.centroid[axis], decimals_.centroid));
-  if (means != nullptr) number_cell(with_decimals((*means)[number], decimals_.mean));
+  for (int axis = 0; axis < 3; ++axis) {
+    constexpr size_t kMostLetters = 7;
+    const std::string text = with_decimals(measures.centroid[axis], decimals_.centroid);
+    number_cell(text.size() <= kMostLetters ? text : fmt::format("{:.4g}", measures.centroid[axis]));
+  }
+  if (means != nullptr) number_cell(size_text((*means)[number], decimals_.mean));
   ImGui::PopStyleColor();
   return clicked;
 }

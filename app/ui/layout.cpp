@@ -101,6 +101,7 @@ void draw_frame(Workspace& workspace) {
   const ImRect bottom = cut(rest, Side::bottom, em(1.7F));
   if (!workspace.preferences.show_lab) stop_lab(workspace);
   workspace.pointed.reset();
+  workspace.pointed_label.reset();
   if (workspace.session.volume()) {
     if (workspace.dialog == Dialog::none) workspace.thumbnails.clear();
     work_area(workspace, rest);

@@ -66,6 +66,11 @@ StatusItems reading(Workspace& workspace) {
   const auto with_values = std::ranges::count_if(drawn, [&all = contents](size_t i) { return !all[i].volume->labels; });
   for (const size_t i : drawn) {
     const SharedVolume& volume = volume_for_slice(contents[i], world, {});
+    if (const auto& picked = workspace.pointed_label; picked && picked->layer == i && volume->labels) {
+      if (const uint32_t number = volume->labels->number_of(picked->id); number != 0)
+        items.push_back({title_of((*volume->labels)[number]), kText});
+      continue;
+    }
     const std::optional<Int3> at = sample_at(volume->info, world);
     if (!at) continue;
     if (volume->labels) {

@@ -95,6 +95,7 @@ void handle_pointer(Workspace& workspace, ImRect area) {
     if (const auto found = workspace.view.pick(x, y)) hover = {asked, *found};
   }
   workspace.pointed = hover.found.position;
+  workspace.pointed_label = hover.found.label;
   if (hover.found.label) point_at_label(workspace, *hover.found.label, false);
 }
 

@@ -84,6 +84,8 @@ struct Workspace {
   std::vector<Double3> placed;
   /// The world position under the pointer, in any view.
   std::optional<Double3> pointed;
+  /// The label whose surface it is on, which need not be that of the voxel there.
+  std::optional<PickedLabel> pointed_label;
   /// What the 3D view has there, and the pixel and picture that this was asked of.
   struct Hover {
     std::tuple<int, int, uint64_t> asked;
@@ -207,6 +209,9 @@ bool preset_gallery(Workspace& workspace);
 void ask_to_open(Workspace& workspace);
 void ask_to_open_folder(Workspace& workspace);
 void ask_to_add_layer(Workspace& workspace);
+/// Asks where a layer's file, or its table of names, is now.
+using FoundFile = std::function<void(const std::string& from, const std::string& to)>;
+void ask_to_find(Workspace& workspace, const Layer& layer, const FoundFile& then);
 void ask_to_save_scene(Workspace& workspace);
 void ask_to_export_mesh(Workspace& workspace);
 void ask_to_export_table(Workspace& workspace);

@@ -16,6 +16,7 @@ struct LabelRun {
 /// An item is a triangle of one of the runs. Positions are in the grid's coordinates.
 struct MeetRay {
   MeshSpan mesh;
+  const uint32_t* neighbours;
   const LabelRun* runs;
   uint32_t run_count;
   Placement placement;
@@ -49,7 +50,7 @@ struct MeetRay {
     if (!(to_b > -kOverlap && to_c > -kOverlap && to_b + to_c < 1 + kOverlap)) return {};
     const double distance = dot(a, normal) / facing;
     if (!(distance > 0)) return {};
-    return {run.label, facing > 0, facing > 0 ? distance * (1 - kHeadStart) : distance};
+    return {run.label, neighbours[first / 3], facing > 0, facing > 0 ? distance * (1 - kHeadStart) : distance};
   }
 };
 
@@ -68,10 +69,10 @@ ShellHit first_hit(Device& device, const Shells& shells, std::span<const uint32_
   const Buffer resident_runs = device.upload(runs);
   const ResidentPlacement placement(device, geometry);
   const Matrix3<double> to_grid = geometry.axes.inverse();
-  return sum_each(
-      device, "labels: pick", items,
-      labelling::MeetRay{shells.mesh(), resident_runs.as<labelling::LabelRun>(), static_cast<uint32_t>(runs.size()),
-                         placement.view(), to_grid * (from - geometry.origin), to_grid * way});
+  return sum_each(device, "labels: pick", items,
+                  labelling::MeetRay{shells.mesh(), shells.neighbours.as<uint32_t>(),
+                                     resident_runs.as<labelling::LabelRun>(), static_cast<uint32_t>(runs.size()),
+                                     placement.view(), to_grid * (from - geometry.origin), to_grid * way});
 }
 
 }  // namespace inkvis

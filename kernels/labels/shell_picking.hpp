@@ -10,8 +10,8 @@
 namespace inkvis {
 
 struct ShellHit {
-  /// 0 for none.
-  uint32_t label = 0;
+  /// The triangle's own, and the one on its other side. 0 for none.
+  uint32_t label = 0, neighbour = 0;
   /// Whether the ray leaves the label there. Of a wall that two share, that side counts.
   bool leaves = false;
   /// In lengths of the ray's way.

@@ -36,8 +36,8 @@ struct LabelMeasures {
 std::vector<LabelMeasures> measure(Device& device, const Shells& shells, const Geometry& geometry);
 
 /// Writes the triangles that can be seen when only the labels with a `shown` entry are drawn, and returns their number.
-/// Of a wall between two of those, it takes one side if `inner_walls` is set, and otherwise none. `indices` is in the
-/// device's memory, and null only counts.
+/// Of a wall between two of those, it takes the higher one's side if `inner_walls` is set, and otherwise none.
+/// `indices` is in the device's memory, and null only counts.
 uint64_t visible_triangles(Device& device, const Shells& shells, const std::vector<uint8_t>& shown, bool inner_walls,
                            uint32_t* indices);
 

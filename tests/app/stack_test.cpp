@@ -219,7 +219,10 @@ TEST_P(Stacks, ShowTheLabelThatTheClipPlaneCuts) {
 TEST_P(Stacks, PickTheLabelWhoseColourAPixelHas) {
   std::mt19937 random(9);
   const auto any = [&](double low, double high) { return std::uniform_real_distribution(low, high)(random); };
-  for (const Flags& flags : std::vector<Flags>{{{"hide-labels", "8"}}, {{"clip", "true"}}, {{"triangles", "9000"}}}) {
+  for (const Flags& flags : std::vector<Flags>{{{"hide-labels", "8"}},
+                                               {{"clip", "true"}},
+                                               {{"clip", "true"}, {"solid-cut", "false"}},
+                                               {{"triangles", "9000"}}}) {
     for (const bool is_plain : {true, false}) {
       const Geometry geometry = is_plain ? Geometry{} : mirrored_and_uneven();
       Stack stack = labels_of(random_blocks(), flags, geometry);
