@@ -109,13 +109,25 @@ size_t name_column(const Cells& header, std::span<const Cells> rows) {
   return best;
 }
 
-/// Those that no heading gives a meaning to, and that number the rows another way than the ids do.
+bool counts_rows(std::span<const Cells> rows, size_t column) {
+  const LabelId first = id_at(rows[0], column).value_or(-1);
+  for (size_t i = 0; i < rows.size(); ++i) {
+    if (id_at(rows[i], column) != first + i) return false;
+  }
+  return first == 0 || first == 1;
+}
+
+/// Where the ids may merely number the rows: the columns that no heading gives a meaning to, and that could be ids.
 std::vector<LabelNames::Numbering> rivals_of(const LabelColumns& columns, const Cells& header,
                                              std::span<const Cells> rows) {
+  const std::string& heading = header[columns.id];
+  if (!is_one_of(heading_key(heading), {"no", "number", "index", "idx"}) &&
+      (heading_key(heading) == "labelvalue" || !counts_rows(rows, columns.id)))
+    return {};
   std::vector<LabelNames::Numbering> rivals;
-  for (size_t i = 0; i < header.size() && heading_key(header[columns.id]) != "labelvalue"; ++i) {
+  for (size_t i = 0; i < header.size(); ++i) {
     if (header[i].empty() || may_head_ids(header[i]) || i == columns.name || i == columns.colour ||
-        std::ranges::count(columns.channels, i) > 0 || has_repeats(rows, i))
+        std::ranges::count(columns.channels, i) > 0 || has_repeats(rows, i) || counts_rows(rows, i))
       continue;
     LabelNames::Numbering own{header[i]};
     for (const Cells& row : rows) {

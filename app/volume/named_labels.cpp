@@ -66,9 +66,6 @@ std::optional<NamedLabel> label_by_header(const Cells& row, const LabelColumns& 
   const std::optional<LabelId> id = id_in_cell(at(columns.id));
   if (!id) return std::nullopt;
   std::string name(at(columns.name));
-  // A comma in the last column needs no quotes to be understood.
-  for (size_t more = columns.count; columns.name + 1 == columns.count && more < row.size(); ++more)
-    name.append(", ").append(row[more]);
   std::ranges::replace(name, '\n', ' ');
   NamedLabel label{*id, printable(name),
                    at(columns.channels[0]).empty()
@@ -79,19 +76,15 @@ std::optional<NamedLabel> label_by_header(const Cells& row, const LabelColumns& 
   return label;
 }
 
-/// Tabs also line up colour tables, so they count only if nothing but a name has spaces between them.
-char separator_after_id(std::string_view line) {
-  const std::string_view rest = trimmed(line.substr(std::min(line.find_first_of(" \t,;=:"), line.size())));
-  if (rest.find_first_of(",;=:") == 0) return rest[0];
-  const Cells cells = fields_of(line, '\t');
-  const bool has_colour = (cells.size() == 5 || cells.size() == 6) && !cells[1].empty() && !is_number(cells[1]);
-  return has_colour && std::ranges::count_if(cells, is_number) + 1 == std::ssize(cells) ? '\t' : ' ';
-}
-
 /// Unset for a line that has no id. These are its forms, of which the last is ITK-SNAP's:
-/// `id name`, `id name r g b a`, `id r g b name` and `id r g b a 1 1 "name"`.
-std::optional<NamedLabel> label_by_shape(std::string_view line) {
-  const Cells row = fields_of(line, separator_after_id(line));
+/// `id name`, `id name r g b a`, `id r g b name` and `id r g b a 1 1 "name"`. The first may be `id = name`.
+std::optional<NamedLabel> label_by_shape(std::string_view line, char space = ' ') {
+  const size_t end_of_id = std::min(line.find_first_of(" \t,;=:"), line.size());
+  const std::string_view rest = trimmed(line.substr(end_of_id));
+  // A title may begin with a time of day.
+  const bool is_pair = rest.starts_with('=') || (rest.size() > 1 && rest[0] == ':' && !is_digit(rest[1]));
+  const Cells row = is_pair ? Cells{std::string(line.substr(0, end_of_id)), std::string(trimmed(rest.substr(1)))}
+                            : fields_of(line, rest.find_first_of(",;") == 0 ? rest[0] : space);
   const std::optional<LabelId> id = row.empty() ? std::nullopt : id_in_cell(row[0]);
   if (!id) return std::nullopt;
   const auto words = [&](size_t from, size_t to) {
@@ -105,11 +98,12 @@ std::optional<NamedLabel> label_by_shape(std::string_view line) {
       name >= 4 && name < row.size() && !row[name].starts_with('#'))
     return NamedLabel{*id, words(name, row.size()), colour_of(row[1], row[2], row[3])};
   // "Cell #2" is a name.
-  const auto is_comment = [](const std::string& field) {
-    return field.starts_with('#') && (field.size() > 5 || !to_label_id(field.substr(1)));
+  const auto is_comment = [&](size_t i) {
+    const bool counts = row[i].size() <= 5 && !row[i].starts_with("#0") && !is_number(row[i - 1]);
+    return row[i].starts_with('#') && !(counts && to_label_id(row[i].substr(1)));
   };
-  const size_t end =
-      std::find_if(row.begin() + std::min<ptrdiff_t>(2, std::ssize(row)), row.end(), is_comment) - row.begin();
+  size_t end = std::min<size_t>(2, row.size());
+  while (end < row.size() && !is_comment(end)) ++end;
   size_t numbers = end;
   while (numbers > 2 && end - numbers < 4 && is_number(row[numbers - 1])) --numbers;
   if (end - numbers < 3) return NamedLabel{*id, words(1, end)};
@@ -203,6 +197,13 @@ class NameTable {
     }
     LabelNames names;
     const LabelColumns columns = LabelColumns::of(cells_at(header, separator), rows, names);
+    // Someone who types a comma in the last column, and no quotes, puts a space after it. A spreadsheet does not.
+    for (size_t i = 0; i < rows.size() && columns.name + 1 == columns.count; ++i) {
+      if (rows[i].size() <= columns.count || std::ranges::any_of(std::span(rows[i]).subspan(columns.count), is_number))
+        continue;
+      const std::string whole = join({rows[i].begin() + static_cast<ptrdiff_t>(columns.name), rows[i].end()}, ", ");
+      if (lines_[starts[i]].ends_with(whole)) rows[i][columns.name] = whole;
+    }
     std::vector<std::string> unread;
     for (size_t i = 0; i < rows.size(); ++i)
       names.labels.push_back(label_at(starts[i], [&] { return label_by_header(rows[i], columns, unread); }));
@@ -234,13 +235,29 @@ class NameTable {
     return names.size() >= kFewestRows;
   }
 
+  /// Tabs also merely line up colour tables. So they count only if they part every line into an id, a name and as many
+  /// numbers, and some name does not end in what could be one more.
+  bool has_tab_columns(size_t first) const {
+    const size_t count = cells_at(first, '\t').size();
+    bool has_plain_name = false;
+    for (size_t line = first; line < lines_.size(); line = next_row(line)) {
+      const Cells cells = cells_at(line, '\t');
+      if (cells.size() != count || count < 5 || count > 6 || cells[1].empty() || is_number(cells[1]) ||
+          std::ranges::count_if(cells, is_number) + 1 != std::ssize(cells))
+        return false;
+      has_plain_name = has_plain_name || !is_number(cells[1].substr(cells[1].rfind(' ') + 1));
+    }
+    return has_plain_name || count == 6;
+  }
+
   std::vector<NamedLabel> by_shape(size_t first) const {
     std::vector<NamedLabel> labels;
-    const bool drops_last = has_tissue_types(first) || has_codes(first);
+    const char space = has_tab_columns(first) ? '\t' : ' ';
+    const bool drops_last = space == ' ' && (has_tissue_types(first) || has_codes(first));
     for (size_t line = first; line < lines_.size(); line = next_row(line)) {
       const std::string_view text =
           lines_[line].substr(0, drops_last ? lines_[line].find_last_of(" \t") : std::string_view::npos);
-      labels.push_back(label_at(line, [&] { return label_by_shape(text); }));
+      labels.push_back(label_at(line, [&] { return label_by_shape(text, space); }));
     }
     // Under headings that are not known, a name of several cells is really several columns.
     for (const char separator : {'\t', ',', ';'}) {

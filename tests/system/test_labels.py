@@ -218,7 +218,7 @@ def test_a_number_ends_a_name_unless_it_is_an_atlas_code(row, name):
         ("index,label,name\n0,1,a\n1,2,b\n", "'index' and 'label' could each hold"),
         ("Zeile,Wert,Bezeichnung\n0,1,a\n1,2,b\n", "does not say which columns"),
         ("index,region,name\n0,1,a\n1,2,b\n", "'index' and 'region' could each hold"),
-        ("No.,Name,Pixel value\n2,a,1\n3,b,2\n", "'Pixel value' has more of the map's labels than 'No.'"),
+        ("No.,Name,Pixel value\n2,a,2\n3,b,1\n", "'Pixel value' has more of the map's labels than 'No.'"),
         ('id,name\n1,"a\n2,b\n', "in line 2, a quotation mark"),
     ],
 )
@@ -248,7 +248,12 @@ def test_what_is_doubtful_in_a_table_gets_a_note(table, note):
 @pytest.mark.parametrize(
     "table, name, note",
     [
-        ("1\tArea 17\t0\t255\t0\n", "Area 17", ""),
+        ("1\tArea 17\t0\t255\t0\n2\tLiver\t9\t9\t9\n", "Area 17", ""),
+        ("1\tLiver 255\t0\t0\t0\n", "Liver", ""),
+        ("1 Liver 255 0 0 0 #12\n", "Liver", ""),
+        ("id,name,,\n1,Liver,,checked\n2,Spleen,x\n", "Liver", ""),
+        ("id,name,order\n51,Heart,1\n1,Liver,2\n", "Liver", ""),
+        ("1: Cortex: layer 2\n", "Cortex: layer 2", ""),
         ("1 Cell #1\n2 Cell #2\n", "Cell #1", ""),
         ("1 Cell # the first\n", "Cell", ""),
         ("id,name\n1,Liver, left lobe\n2,Spleen\n", "Liver, left lobe", ""),

@@ -43,6 +43,10 @@ std::vector<PackedAxis> axes_of(std::string_view value, const LoadOptions& optio
     axes.push_back({Role::space, count_of(size, "the shape")});
   }
   if (axes.size() < 2 || axes.size() > 5) fail("it has {} dimensions; save an array of shape (z, y, x)", axes.size());
+  if (axes.size() == 5 && options.channels_first) {
+    axes[0].role = Role::time, axes[1].role = Role::component;
+    return axes;
+  }
   const bool has_components = axes.size() == 5 || (axes.size() == 4 && axes.back().size <= kMostComponents);
   if (has_components) {
     axes.back().role = Role::component;
