@@ -69,10 +69,12 @@ std::set<std::string> apply_words(const LayerWords& words, Scene& scene, size_t 
   return given;
 }
 
-/// Which of a file's layers its options are for: the first, but if they choose labels, the first that has some.
+/// Which of a file's layers its options are for: the first, unless some are only for labels.
 size_t layer_for(const LayerWords& words, const Scene& scene) {
-  const auto of_labels = std::ranges::find_if(scene.layers, &Layer::has_labels);
-  return words.settings.contains("labels") && of_labels != scene.layers.end() ? of_labels - scene.layers.begin() : 0;
+  const auto is_for_labels = [](const auto& given) {
+    return contains(given.first, "label") || given.first == "mean-of";
+  };
+  return std::ranges::any_of(words.settings, is_for_labels) ? main_labels_of(scene).value_or(0) : 0;
 }
 
 /// It comes before the other options, which may change it, but after any that saves views.

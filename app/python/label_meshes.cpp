@@ -1,9 +1,8 @@
 #include "python/label_meshes.hpp"
 
-#include <algorithm>
-
 #include "cli/terminal.hpp"
 #include "mesh/writers.hpp"
+#include "scene/layers.hpp"
 #include "session/export.hpp"
 #include "session/label_export.hpp"
 #include "session/layer_opener.hpp"
@@ -23,8 +22,8 @@ void move_to_host(Worker& worker, LabelSet& set) {
 }  // namespace
 
 LabelSet label_surfaces(Worker& worker, const Source* source, const Scene& scene, Notes& notes, Progress& progress) {
-  const size_t number = std::ranges::find_if(scene.layers, &Layer::has_labels) - scene.layers.begin();
-  const Layer& layer = scene.layers.at(number);
+  const size_t number = main_labels_of(scene).value();
+  const Layer& layer = scene.layers[number];
   LabelExtraction extraction = layer.label_extraction();
   if (source != nullptr && layer.box) extraction.box = source->layout.on_grid(*layer.box, source->info.extent);
   const Opened opened =

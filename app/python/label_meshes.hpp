@@ -5,7 +5,7 @@
 
 namespace inkvis::python {
 
-/// Of the scene's first layer of labels. `source` is null to read its own file. Its box is in the array's axes.
+/// Of the scene's main layer of labels. `source` is null to read its own file. Its box is in the array's axes.
 LabelSet label_surfaces(Worker& worker, const Source* source, const Scene& scene, Notes& notes, Progress& progress);
 
 /// Of the label with that number, from 1.

@@ -132,6 +132,15 @@ void spell_references(Scene& scene, const Scene& wanted, const std::vector<size_
 
 void spell_references(Scene& scene) { spell_references(scene, scene, places_in(scene)); }
 
+std::optional<size_t> main_labels_of(const Scene& scene) {
+  for (const bool must_be_visible : {true, false}) {
+    for (size_t i = 0; i < scene.layers.size(); ++i) {
+      if (scene.layers[i].has_labels() && (scene.layers[i].visible || !must_be_visible)) return i;
+    }
+  }
+  return std::nullopt;
+}
+
 bool shows_only_meshes(const Scene& scene) {
   return std::ranges::none_of(scene.layers,
                               [](const Layer& layer) { return layer.visible && layer.mode() != Mode::mesh; });

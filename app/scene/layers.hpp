@@ -29,6 +29,9 @@ void hold_references(Scene& scene, bool joins);
 void spell_references(Scene& scene, const Scene& wanted, const std::vector<size_t>& starts);
 void spell_references(Scene& scene);
 
+/// The first visible one, or else the first.
+std::optional<size_t> main_labels_of(const Scene& scene);
+
 /// Whether every visible layer is in the mode that draws only triangles.
 bool shows_only_meshes(const Scene& scene);
 

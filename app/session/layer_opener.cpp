@@ -37,9 +37,11 @@ void name_after_folder(Layer& added, const Scene& scene) {
   const auto is_namesake = [&](const Layer& one) {
     return name_of(one) == name_of(added) && one.input.file != added.input.file;
   };
-  const std::string folder = short_name(std::filesystem::path(added.input.file).parent_path());
-  if (added.name.empty() && !folder.empty() && std::ranges::any_of(scene.layers, is_namesake))
-    added.name = folder + "/" + name_of(added);
+  const auto namesake = std::ranges::find_if(scene.layers, is_namesake);
+  if (!added.name.empty() || namesake == scene.layers.end()) return;
+  std::filesystem::path own = added.input.file, other = namesake->input.file;
+  while (own.has_filename() && own.filename() == other.filename()) own = own.parent_path(), other = other.parent_path();
+  if (own.has_filename() && own != added.input.file) added.name = own.filename().string() + "/" + name_of(added);
 }
 
 }  // namespace

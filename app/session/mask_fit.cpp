@@ -46,12 +46,17 @@ Geometry like_mask(const Geometry& image, const Geometry& mask) {
   return converted.geometry;
 }
 
+/// Two arrays may lie in memory in different orders, and still fill the same box from the same corner.
 bool lies_on(const Geometry& mask, const ImageGrid& image) {
   const Geometry wanted = like_mask(image.geometry, mask);
   const Double3 last = (image.extent - Int3{1, 1, 1}).as<double>();
-  return std::ranges::all_of(
-      std::array{Double3{}, Double3{last.x, 0, 0}, Double3{0, last.y, 0}, Double3{0, 0, last.z}},
-      [&](Double3 index) { return length(wanted.to_index(mask.to_world(index)) - index) < 0.1; });
+  const std::array ends{Double3{last.x, 0, 0}, Double3{0, last.y, 0}, Double3{0, 0, last.z}};
+  const auto meets = [&](Double3 own, Double3 other) {
+    return length(wanted.to_index(mask.to_world(own)) - other) < 0.1;
+  };
+  return meets({}, {}) && std::ranges::all_of(ends, [&](Double3 own) {
+           return std::ranges::any_of(ends, [&](Double3 other) { return meets(own, other); });
+         });
 }
 
 /// A file may lack the spacing of only some axes, and still give an origin or directions.

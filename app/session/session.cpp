@@ -107,9 +107,12 @@ void Session::open(const std::string& path) {
 
 void Session::open(const Scene& wanted, const std::string& opened_as) {
   const std::string& file = wanted.first().input.file;
-  const auto is_missing = [](const Layer& one) { return missing_file_of(one) == one.input.file; };
+  const auto is_missing = [](const Layer& one) { return !missing_file_of(one).empty(); };
   if (is_scene_file(opened_as) && std::ranges::all_of(wanted.layers, is_missing)) {
-    failure = {"The scene's volume is no longer at " + file + ".", Failure::Remedy::locate_volume, wanted};
+    const std::string missing = missing_file_of(wanted.first());
+    failure = {
+        (missing == file ? "The scene's volume" : "The scene's table of names") + (" is no longer at " + missing) + ".",
+        Failure::Remedy::locate_volume, wanted};
     return;
   }
   opened_as_ = opened_as.empty() ? file : opened_as;

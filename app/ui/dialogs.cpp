@@ -46,12 +46,11 @@ void failure_dialog(Workspace& workspace) {
   if (!remedied) return;
   if (closed.remedy != Remedy::locate_volume)
     return closed.adds ? workspace.session.add(closed.scene) : workspace.session.open(closed.scene);
-  ask_to_open(workspace);
-  workspace.file_request->then = [&workspace, scene = closed.scene](const std::string& path) {
+  ask_to_find(workspace, closed.scene.first(), [&workspace, scene = closed.scene](const auto& from, const auto& to) {
     Scene found = scene;
-    relocate(found, scene.first().input.file, path);
+    relocate(found, from, to);
     workspace.session.open(found);
-  };
+  });
 }
 
 bool help(const Workspace& workspace) {

@@ -99,6 +99,14 @@ void ask_to_add_layer(Workspace& workspace) {
   workspace.file_request->then = [&](const std::string& path) { workspace.session.add(path); };
 }
 
+void ask_to_find(Workspace& workspace, const Layer& layer, const FoundFile& then) {
+  const std::string missing = missing_file_of(layer), file = missing.empty() ? layer.input.file : missing;
+  ask_to_open(workspace);
+  workspace.file_request->title = "Find " + short_name(file);
+  if (file != layer.input.file) workspace.file_request->extensions = {lower_extension(file)};
+  workspace.file_request->then = [file, then](const std::string& path) { then(file, path); };
+}
+
 void ask_to_save_scene(Workspace& workspace) {
   workspace.file_request = {"Save the scene", {".json"}, stem_of(workspace) + ".json", [&](const std::string& path) {
                               refuse_replacing_inputs({path}, workspace.session.contents().files());

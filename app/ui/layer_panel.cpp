@@ -1,7 +1,6 @@
 // The list of layers, and the settings that a layer has because there are others.
 #include <algorithm>
 
-#include "base/output_file.hpp"
 #include "scene/layers.hpp"
 #include "session/layer_fit.hpp"
 #include "ui/workspace.hpp"
@@ -20,16 +19,6 @@ bool can_remove(const Session& session, size_t layer) {
     if (i != layer && session.of_layer(i).volume()) return true;
   }
   return false;
-}
-
-void ask_to_find(Workspace& workspace, const Layer& layer) {
-  const std::string missing = missing_file_of(layer), file = missing.empty() ? layer.input.file : missing;
-  ask_to_open(workspace);
-  workspace.file_request->title = "Find " + short_name(file);
-  if (file != layer.input.file) workspace.file_request->extensions = {lower_extension(file)};
-  workspace.file_request->then = [&workspace, file](const std::string& path) {
-    relocate(workspace.scene(), file, path);
-  };
 }
 
 std::string kind_of(const Layer& layer) {
@@ -74,7 +63,9 @@ bool layer_row(Workspace& workspace, size_t i) {
   draw.PopClipRect();
   if (problem.empty()) return false;
   beside();
-  if (button("Find…")) ask_to_find(workspace, layer);
+  if (button("Find…"))
+    ask_to_find(workspace, layer,
+                [&workspace](const auto& from, const auto& to) { relocate(workspace.scene(), from, to); });
   beside();
   return button("×", {-FLT_MIN, 0});
 }

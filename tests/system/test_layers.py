@@ -146,6 +146,10 @@ def test_a_plain_array_gives_the_channels_of_a_file_that_names_its_axes():
     assert np.array_equal(plain, picture("s.json"))
     assert "time steps" in run("render", "two.npy", "--channels", "all", "--time", 1, *PLAIN, "-o", "p.png").stderr
 
+    np.save("five.npy", channels[None])
+    assert np.array_equal(
+        plain, picture("five.npy", "--channels-first", "--channels", "all", "--no-legend", "--no-scale-bar")
+    )
     np.save("t_0.npy", channels)
     np.save("t_1.npy", channels * [[[[0]]], [[[1]]]])
     series = ["t_0.npy", "--sequence", "--channels-first", "--channels", "all", "--no-legend"]
@@ -186,17 +190,21 @@ def test_an_added_segmentation_is_shown_as_labels():
 def test_labels_are_chosen_in_the_layer_of_a_scene_that_has_them():
     write_nifti("ct.nii", BALL)
     write_nifti("seg.nii", (BALL > -100) * (1 + (np.indices(SHAPE)[0] > 9)), label_table_xml(["low", "high"]))
-    picture("ct.nii", "--layer", "seg.nii", "--save-scene", "s.json")
-    for words, names in [("all", ["low", "high"]), ("high", ["high"])]:
-        assert [row["name"] for row in report("extract", "s.json", "--labels", words)["labels"]] == names
+    hidden = ["--layer", "seg.nii", "--no-visible"]
+    picture("ct.nii", *hidden, "--layer", "seg.nii", "--save-scene", "s.json")
+    for options, names in [(["--labels", "high"], ["high"]), (["--hide-labels", "high"], ["low"])]:
+        assert [row["name"] for row in report("extract", "s.json", *options)["labels"]] == names
 
 
 def test_files_of_one_name_are_told_apart_by_their_folders():
-    for folder in ("pre", "post"):
-        Path(folder).mkdir()
-        write_nifti(f"{folder}/t1.nii", BALL)
-    picture("pre/t1.nii", "--layer", "post/t1.nii", "--save-scene", "s.json")
-    assert json.loads(Path("s.json").read_text())["layers"][0]["name"] == "post/t1.nii"
+    for folder in ("pre", "post", "late"):
+        Path(folder, "anat").mkdir(parents=True)
+        write_nifti(f"{folder}/anat/t1.nii", BALL)
+    picture("pre/anat/t1.nii", "--layer", "post/anat/t1.nii", "--layer", "late/anat/t1.nii", "--save-scene", "s.json")
+    assert [layer["name"] for layer in json.loads(Path("s.json").read_text())["layers"]] == [
+        "post/t1.nii",
+        "late/t1.nii",
+    ]
 
 
 def test_a_scene_holds_a_long_list_of_hidden_labels():

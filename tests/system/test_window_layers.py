@@ -167,6 +167,19 @@ def test_a_table_of_names_is_found_alone_or_with_its_map(open_window, moved, fou
     assert (layer["file"], layer["label-names"]) == found
 
 
+def test_the_table_of_a_scenes_only_layer_can_be_found(open_window):
+    write_nifti("seg.nii", HALVES)
+    Path("a.csv").write_text("id,name\n1,low\n2,high\n")
+    run("render", "seg.nii", "--labels", "all", "--label-names", "a.csv", "-o", "p.png", "--save-scene", "s.json")
+    Path("a.csv").rename("b.csv")
+    window = open_window()
+    window.answer("ctrl+o", "s.json")
+    window.click("Find it…")
+    window.do("type", "b.csv")
+    window.do("key", "Return")
+    assert window.area("high")
+
+
 def test_a_dropped_table_names_labels_and_a_row_leads_into_a_hollow_one(open_window):
     write_nifti("seg.nii", (BALL > 0) * (1 + (BALL > 300)))
     Path("names.csv").write_text("id,name\n1,rind\n2,core\n")
