@@ -46,17 +46,18 @@ Geometry like_mask(const Geometry& image, const Geometry& mask) {
   return converted.geometry;
 }
 
-/// Two arrays may lie in memory in different orders, and still fill the same box from the same corner.
-bool lies_on(const Geometry& mask, const ImageGrid& image) {
+/// An array's axes follow its order in memory, so its ends may meet any of the image's.
+bool lies_on(const Geometry& mask, const ImageGrid& image, bool is_array) {
   const Geometry wanted = like_mask(image.geometry, mask);
   const Double3 last = (image.extent - Int3{1, 1, 1}).as<double>();
   const std::array ends{Double3{last.x, 0, 0}, Double3{0, last.y, 0}, Double3{0, 0, last.z}};
   const auto meets = [&](Double3 own, Double3 other) {
     return length(wanted.to_index(mask.to_world(own)) - other) < 0.1;
   };
-  return meets({}, {}) && std::ranges::all_of(ends, [&](Double3 own) {
-           return std::ranges::any_of(ends, [&](Double3 other) { return meets(own, other); });
-         });
+  const auto fits = [&](Double3 own) {
+    return is_array ? std::ranges::any_of(ends, [&](Double3 other) { return meets(own, other); }) : meets(own, own);
+  };
+  return meets({}, {}) && std::ranges::all_of(ends, fits);
 }
 
 /// A file may lack the spacing of only some axes, and still give an origin or directions.
@@ -122,7 +123,7 @@ MaskFit fit_mask(const Input& mask, const VolumeInfo& of_mask, const Input& imag
   if (grid == ImageGrid{grid.extent, own, grid.file}) return {Kind::lies_on};
   if (of_mask.lacks_spacing)
     return {contradicts(own, of_mask.array_order, grid.geometry) ? Kind::misses : Kind::takes_grid, grid};
-  if (lies_on(own, grid)) return {Kind::lies_on};
+  if (lies_on(own, grid, of_mask.users_index != nullptr)) return {Kind::lies_on};
   const auto is_placed = [](const Input& input) { return input.move != Double3{} || input.turn != Double3{}; };
   return {is_placeholder(own) && !is_placed(mask) && !is_placed(image) ? Kind::misses : Kind::unrelated};
 }

@@ -196,6 +196,12 @@ def test_labels_are_chosen_in_the_layer_of_a_scene_that_has_them():
         assert [row["name"] for row in report("extract", "s.json", *options)["labels"]] == names
 
 
+def test_a_mask_that_fills_its_images_box_with_other_axes_gets_a_note():
+    for name, axes in [("image", "(0,1,0) (0,0,1) (1,0,0)"), ("mask", "(1,0,0) (0,1,0) (0,0,1)")]:
+        write_nrrd(f"{name}.nrrd", (BALL > 0).astype(np.uint8), "space: LPS", f"space directions: {axes}")
+    assert "does not lie on" in run("extract", "image.nrrd", "--layer", "mask.nrrd", "--labels", "all").stderr
+
+
 def test_files_of_one_name_are_told_apart_by_their_folders():
     for folder in ("pre", "post", "late"):
         Path(folder, "anat").mkdir(parents=True)
