@@ -5,6 +5,7 @@
 #include <numeric>
 #include "base/text.hpp"
 #include "engine/volume.hpp"
+#include "volume/io/paths.hpp"
 #include "volume/placement.hpp"
 
 namespace inkvis {
@@ -48,10 +49,7 @@ std::vector<size_t> places_in(const Scene& scene) {
   return places;
 }
 
-bool is_missing(const std::string& file) {
-  std::error_code error;
-  return is_path(file) && !std::filesystem::exists(file, error);
-}
+bool is_missing(const std::string& file) { return !file.empty() && is_path(file) && !io::exists(file); }
 
 /// Where `file` is if it has kept its place beside one that has moved.
 std::string moved_with(const std::string& file, const std::filesystem::path& from, const std::filesystem::path& to) {
@@ -182,7 +180,7 @@ void share_spacing(Scene& scene, size_t layer, const std::optional<Double3>& bef
 std::string missing_file_of(const Layer& layer) {
   const Input& input = layer.input;
   if (is_missing(input.file)) return input.file;
-  return layer.has_labels() && !input.label_names.empty() && is_missing(input.label_names) ? input.label_names : "";
+  return layer.has_labels() && is_missing(input.label_names) ? input.label_names : "";
 }
 
 void relocate(Scene& scene, const std::string& from, const std::string& to) {
@@ -194,8 +192,7 @@ void relocate(Scene& scene, const std::string& from, const std::string& to) {
     if (names == from) names = to;
     if (layer.input.file == from) {
       layer.input.file = to;
-      if (!names.empty() && is_missing(names) && !is_missing(moved_with(names, from, to)))
-        names = moved_with(names, from, to);
+      if (is_missing(names) && !is_missing(moved_with(names, from, to))) names = moved_with(names, from, to);
     }
     if (std::optional<ImageGrid>& image = layer.input.load.image; image && image->file == from) image->file = to;
   }

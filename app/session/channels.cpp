@@ -5,6 +5,7 @@
 
 #include "scene/layers.hpp"
 #include "scene/value_text.hpp"
+#include "session/defaults.hpp"
 #include "volume/io/failures.hpp"
 
 namespace inkvis {
@@ -79,10 +80,9 @@ void keep_name_apart(Layer& channel, const Scene& scene, size_t place) {
 void split_into_channels(Scene& scene, size_t layer, const VolumeInfo& info, uint64_t& next_id) {
   Layer whole = scene.layers[layer];
   if (whole.look.mode != Mode::volume) whole.look.mode = Mode::mip;
-  // These were chosen for one channel's values.
-  whole.keep_surfaces(0), whole.spare.clear(), whole.add_surface({});
-  whole.look.window = whole.look.preset_range = std::nullopt;
-  whole.look.transfer.clear();
+  whole.surfaces = {{}};
+  whole.spare.clear();
+  forget_values(whole);
   std::vector<Layer> layers = layers_of_channels(whole, "all", info);
   for (Layer& own : layers) {
     if (&own != layers.data()) own.id = next_id++;

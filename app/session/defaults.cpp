@@ -72,6 +72,13 @@ void carry_viewpoint(View& view, const Volume& before, const Volume& now) {
   view.crosshair = carried.crosshair;
 }
 
+void forget_values(Layer& layer) {
+  layer.keep_surfaces(0);
+  layer.add_surface({});
+  layer.look.window = layer.look.preset_range = std::nullopt;
+  layer.look.transfer.clear();
+}
+
 void forget_choices(Scene& scene, size_t number, const Volume& before, const Volume& now) {
   const LoadOptions &old = before.input.load, &load = now.input.load;
   Layer& layer = scene.layers[number];
@@ -98,11 +105,8 @@ void forget_choices(Scene& scene, size_t number, const Volume& before, const Vol
   }
   if (load.array != old.array || load.component != old.component || load.series != old.series ||
       now.input.derive != before.input.derive) {
-    layer.keep_surfaces(0);
-    layer.add_surface({});
+    forget_values(layer);
     layer.first_look.pair = true;
-    layer.look.window = layer.look.preset_range = std::nullopt;
-    layer.look.transfer.clear();
   }
   // A layer that colours it may only have been renamed.
   const auto source_of = [](const Input& input) {

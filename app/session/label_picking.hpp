@@ -7,7 +7,7 @@
 
 namespace inkvis {
 
-/// Both give the number of a label that `looks` shows, or 0. The first is of the voxel that has the point in it.
+/// The number of the label of the voxel that has the point in it, if `looks` shows that, and otherwise 0.
 uint32_t label_in_voxel(Device& device, const Volume& map, Box box, const LabelLooks& looks, Double3 point);
 
 /// A label's centroid, or if that is not in one of its voxels, as with ribs or a horn, a voxel's middle near it.
@@ -22,8 +22,8 @@ struct Sight {
   bool has_solid_cut = false;
 };
 
-/// Smoothing and simplifying move walls off their voxels, so the voxels only say whose triangles are worth trying.
-/// `labels` was made of `map`.
+/// A label's number, or 0. Smoothing and simplifying move walls off their voxels, so the voxels only say whose
+/// triangles are worth trying. `labels` was made of `map`.
 uint32_t label_seen(Device& device, const Volume& map, Box box, const LabelLooks& looks, const LabelSet& labels,
                     const Sight& sight);
 

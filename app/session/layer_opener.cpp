@@ -87,16 +87,16 @@ void LayerOpener::open(const Layer& layer, bool needs_header, const NamedSources
   std::vector<std::pair<Layer, Entry>> made;
   try {
     const auto array = arrays.find(layer.input.file);
-    const Opened first =
-        array != arrays.end() ? Opened{layer.input, array->second} : open_input(layer.input, progress_);
-    if (!needs_header) return add(layer, {first.source});
-    const VolumeInfo header = read_header(first, progress_);
+    Opened file = array != arrays.end() ? Opened{layer.input, array->second} : open_input(layer.input, progress_);
+    if (!needs_header) return add(layer, {file.source});
+    VolumeInfo header = read_header(file, progress_);
     for (const Layer& own : settled(layer, header)) {
       // A segmentation is read another way as labels, and a plain array as channels.
-      const bool is_alike = with_region(own.input.load, {}) == with_region(layer.input.load, {});
-      const Opened again = is_alike ? first : open_input(own.input, progress_);
-      made.emplace_back(own,
-                        Entry{again.source, again.source == first.source ? header : read_header(again, progress_)});
+      if (with_region(own.input.load, {}) != with_region(file.input.load, {})) {
+        file = open_input(own.input, progress_);
+        header = read_header(file, progress_);
+      }
+      made.emplace_back(own, Entry{file.source, header});
     }
   } catch (const Cancelled&) {
     throw;

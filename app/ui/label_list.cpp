@@ -51,15 +51,19 @@ void label_header(const LabelSet& set, const std::string& mean_of) {
   ImGui::PopStyleColor();
 }
 
-/// Enough for so many digits of the middle one in size of some amounts.
-int decimals_for(const std::vector<uint32_t>& rows, int digits, const std::function<double(uint32_t)>& amount_of) {
+int decimals_for(double size, int digits) {
+  return std::max(digits - 1 - static_cast<int>(std::floor(std::log10(size))), 0);
+}
+
+/// Enough for four digits of the median size.
+int decimals_for(const std::vector<uint32_t>& rows, const std::function<double(uint32_t)>& amount_of) {
   std::vector<double> sizes;
   for (const uint32_t number : rows) {
     if (const double size = std::abs(amount_of(number)); std::isnormal(size)) sizes.push_back(size);
   }
   if (sizes.empty()) return 0;
   std::ranges::nth_element(sizes, sizes.begin() + std::ssize(sizes) / 2);
-  return std::max(digits - 1 - static_cast<int>(std::floor(std::log10(sizes[sizes.size() / 2]))), 0);
+  return decimals_for(sizes[sizes.size() / 2], 4);
 }
 
 /// What would be too long that way gets an exponent.
@@ -188,10 +192,10 @@ uint32_t LabelList::draw_rows(const SharedLabelSet& set, const LabelMeans* means
                          is_sorted ? static_cast<LabelColumn>(order.Specs->ColumnUserID) : LabelColumn::id,
                          !is_sorted || order.Specs->SortDirection == ImGuiSortDirection_Ascending);
       const Double3 spacing = set->info.geometry.spacing();
-      decimals_ = {decimals_for(rows_, 4, [&](uint32_t number) { return set->measures[number].volume; }),
-                   decimals_for(rows_, 4, [&](uint32_t number) { return set->measures[number].area; }),
-                   decimals_for({1}, 2, [&](uint32_t) { return std::min({spacing.x, spacing.y, spacing.z}); }),
-                   decimals_for(rows_, 4, [&](uint32_t number) { return means != nullptr ? (*means)[number] : 0; })};
+      decimals_ = {decimals_for(rows_, [&](uint32_t number) { return set->measures[number].volume; }),
+                   decimals_for(rows_, [&](uint32_t number) { return set->measures[number].area; }),
+                   decimals_for(std::min({spacing.x, spacing.y, spacing.z}), 2),
+                   decimals_for(rows_, [&](uint32_t number) { return means != nullptr ? (*means)[number] : 0; })};
       listed_set_ = set;
       listed_mean_of_ = shown_mean_of;
       listed_search_ = search_;
