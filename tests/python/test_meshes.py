@@ -121,6 +121,9 @@ def test_labels_come_from_the_layer_of_a_scene_that_has_them_and_a_crop_is_not_c
     layer = {"file": "map.npy", "labels": "all"}
     Path("s.json").write_text(json.dumps({"inkvis_scene": 2, "file": "builtin:sphere:8", "layers": [layer]}))
     assert list(inkvis.label_surfaces("s.json")) == [3, 4]
+    Path("s.json").write_text(Path("s.json").read_text().replace("all", "4"))
+    assert list(inkvis.label_surfaces("s.json", smooth=0)) == [4]
+    assert list(inkvis.label_surfaces("s.json", "all")) == [3, 4]
     with pytest.raises(ValueError, match="use box"):
         inkvis.label_surfaces(inkvis.open("map.npy", crop=np.s_[4:, :, :]), crop=np.s_[:4, :, :])
 
@@ -137,6 +140,34 @@ def test_each_label_keeps_its_id_and_gets_a_closed_mesh(ids, dtype):
         assert row["voxels"] == voxels and row["centroid"] == pytest.approx((9, 6, centre), abs=0.1)
         assert signed_volume(mesh.vertices, mesh.faces) == pytest.approx(2 * voxels, rel=0.02)
         assert mesh.measure()["volume"] == pytest.approx(row["volume"], rel=1e-4)
+
+
+def test_a_dict_names_labels_and_leaves_no_file(monkeypatch):
+    monkeypatch.setattr("tempfile.tempdir", str(Path.cwd()))
+    names = {np.int64(-7): '# 5,6;"lobe" 1', 2**60: "Côte 7 0 255 0", 9: "absent"}
+    parts = inkvis.label_surfaces(two_boxes(-7, 2**60, "i8"), label_names=names)
+    assert [row["name"] for row in parts.table] == list(names.values())[:2]
+    assert list(inkvis.label_surfaces(two_boxes(1, 2, "u1"), "b", label_names={1: "a", 2: "b"})) == [2]
+    assert list(inkvis.label_surfaces(two_boxes(1, 2, "u1"), label_names={})) == [1, 2]
+    assert not list(Path.cwd().iterdir())
+    with pytest.raises(TypeError, match="maps ids to names"):
+        inkvis.label_surfaces(two_boxes(1, 2, "u1"), label_names={"a": 1})
+
+
+def test_a_nibabel_image_has_the_names_and_colours_of_its_file():
+    nibabel = pytest.importorskip("nibabel")
+    image = nibabel.Nifti1Image(np.asfortranarray(two_boxes(1, 2, "u1")), np.eye(4))
+    rows = '<Label Key="1" Red="1" Green="0.2" Blue="0"><![CDATA[liver]]></Label><Label Key="2">spleen</Label>'
+    xml = f"<CaretExtension><LabelTable>{rows}</LabelTable></CaretExtension>"
+    image.header.extensions.append(nibabel.nifti1.Nifti1Extension(0, xml.encode()))
+    image.to_filename("seg.nii")
+    wanted = [(row["name"], row["colour"]) for row in inkvis.label_surfaces("seg.nii").table]
+    assert wanted[0] == ("liver", "#ff3300")
+    for given in (image, nibabel.load("seg.nii")):
+        assert [(row["name"], row["colour"]) for row in inkvis.label_surfaces(given).table] == wanted
+    options = {"size": (60, 40), "legend": False}
+    of_image, of_file = (inkvis.render("seg.nii", 5, layers=[given], **options) for given in (image, "seg.nii"))
+    assert np.array_equal(of_image, of_file)
 
 
 def test_labels_are_chosen_named_and_saved():

@@ -141,6 +141,15 @@ def test_show_embeds_the_page_in_a_notebook_until_it_is_closed(monkeypatch, tmp_
     assert not is_listening(address.port) and not list(tmp_path.glob("inkvis-*"))
 
 
+def test_a_notebooks_viewer_keeps_a_dict_of_names_until_it_is_closed(monkeypatch, tmp_path):
+    monkeypatch.setitem(sys.modules, "ipykernel", None)
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+    viewer = inkvis.show(ball() > 0, labels="ball", label_names={1: "ball"})
+    assert ["ball" in table.read_text() for table in tmp_path.rglob("*.csv")] == [True]
+    viewer.close()
+    assert not list(tmp_path.rglob("*.csv"))
+
+
 def test_a_notebooks_viewer_ends_with_a_kernel_that_is_killed(tmp_path):
     code = "import inkvis, os, sys; sys.modules['ipykernel'] = 0; print(inkvis.show('builtin:sphere:8').url, flush=1)"
     environment = os.environ | {"TMPDIR": str(tmp_path)}

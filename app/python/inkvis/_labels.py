@@ -74,7 +74,7 @@ class LabelSurfaces(Mapping[int, Mesh]):
 
 def label_surfaces(
     volume: Any,
-    labels: int | str | Iterable[int | str] = "all",
+    labels: int | str | Iterable[int | str] | None = None,
     *,
     backend: Backend = "auto",
     device: int | None = None,
@@ -85,12 +85,12 @@ def label_surfaces(
 
     Args:
         volume: A Volume, an array of whole numbers, a nibabel or SimpleITK image, or a path.
-        labels: Which to extract, by number or by name.
+        labels: Which to extract, by number or by name. The default is "all", or the choice that a scene holds.
         backend: Where to compute for data on the host. An array on a GPU is always worked on there.
         device: Which GPU to compute on.
         threads: The most CPU threads to use.
         **keywords: The command's options. `smooth=0` gives the voxels' faces, `triangles` and `tolerance` simplify all
-            labels together, and `label_names` is the path of a colour table.
+            labels together, and `label_names` is the path of a colour table, or a dict from id to name.
     """
     _keywords.require_known(keywords, _KNOWN, "label_surfaces")
     machine = Machine.of(backend, device, threads)
@@ -100,6 +100,6 @@ def label_surfaces(
     held = machine.run(
         layer.home.gpu,
         layer.has_at_least(_SAMPLES_FOR_GPU),
-        lambda lease: lease.labels(layer.source(lease), layer.settings),
+        lambda lease: lease.labels(layer.source(lease), layer.settings, labels is None),
     )
     return LabelSurfaces(held, layer.home, machine)

@@ -2,13 +2,15 @@
 
 import math
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from inkvis import _arrays, _core, _keywords
-from inkvis._volume import OpenedVolume, Volume, as_volume, is_path
+from inkvis._label_names import NameTable, table_in_header, table_of
+from inkvis._volume import OpenedVolume, Volume, as_volume, is_of_nibabel, is_path
 
 _NEEDS_FILE = _keywords.READING | {"channels"}
+_OF_VALUES = {"level", "iso", "mode", "denoise", "colour_by"}
 
 
 @dataclass(frozen=True)
@@ -17,11 +19,26 @@ class Layer:
 
     data: Volume | str
     settings: dict[str, str]
+    #: Keeps the file that the settings name.
+    names: NameTable | None = None
 
     @staticmethod
     def of(data: Any, given: Mapping[str, Any], follows_header: bool = False) -> "Layer":
-        """If it `follows_header`, a file that was opened is shown as labels where it says that it holds them."""
+        """If it `follows_header`, an image or an opened file is shown as labels where it says that it holds them."""
         keywords = {name: value for name, value in given.items() if value is not None}
+        names = table_in_header(data) if is_of_nibabel(data) else None
+        if names and follows_header and not keywords.keys() & _OF_VALUES:
+            keywords.setdefault("labels", "all")
+        if isinstance(keywords.get("label_names"), Mapping):
+            names = table_of(keywords.pop("label_names"))
+        elif "label_names" in keywords or "labels" not in keywords:
+            names = None
+        if names:
+            keywords["label_names"] = names
+        return replace(Layer._from_keywords(data, keywords, follows_header), names=names)
+
+    @staticmethod
+    def _from_keywords(data: Any, keywords: dict[str, Any], follows_header: bool) -> "Layer":
         if is_path(data):
             return Layer(_keywords.existing_path(data), _keywords.file_settings(keywords))
         if isinstance(data, OpenedVolume):
@@ -46,7 +63,7 @@ class Layer:
         """For a bare array of labels: puts it on the first of these volumes that has its shape."""
         for image in images:
             if isinstance(self.data, Volume) and isinstance(image, Volume) and image.shape == self.data.shape:
-                return Layer(Volume(self.data.array, image.affine, unit=image.unit, space=image.space), self.settings)
+                return replace(self, data=Volume(self.data.array, image.affine, unit=image.unit, space=image.space))
         return self
 
     @property

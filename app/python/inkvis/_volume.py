@@ -224,10 +224,13 @@ def _library_of(data: object) -> str:
     return type(data).__module__.partition(".")[0]
 
 
+def is_of_nibabel(data: object) -> bool:
+    return _library_of(data) == "nibabel" and hasattr(data, "dataobj")
+
+
 def is_bare(data: object) -> bool:
     """Whether it is an array alone, with no place in the world."""
-    is_image = _library_of(data) == "SimpleITK" or (_library_of(data) == "nibabel" and hasattr(data, "dataobj"))
-    return not (is_image or isinstance(data, Volume) or is_path(data))
+    return not (_library_of(data) == "SimpleITK" or is_of_nibabel(data) or isinstance(data, Volume) or is_path(data))
 
 
 def as_volume(data: Any, spacing: ArrayLike | None = None) -> Volume:

@@ -3,6 +3,7 @@
 import operator
 import os
 import pathlib
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -51,8 +52,10 @@ def _write_nrrd(volume: Volume, as_labels: bool, path: pathlib.Path) -> None:
 
 
 def _words_of(layer: Layer, spare_path: pathlib.Path) -> list[str]:
-    """The layer's file and flags. An array is written to the spare path."""
+    """The layer's file and flags. An array is written to the spare path, and a dict of names beside that."""
     data, settings = layer.data, dict(layer.settings)
+    if layer.names:  # A viewer outlasts the layer.
+        settings["label-names"] = shutil.copy(layer.names, str(spare_path.with_name("names.csv")))
     if not isinstance(data, str) and "box" in settings:
         settings["box"] = _keywords.with_axes_reversed(settings["box"])
     if isinstance(data, OpenedVolume):

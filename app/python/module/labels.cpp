@@ -1,14 +1,22 @@
 #include "python/label_meshes.hpp"
 #include "python/module/bindings.hpp"
+#include "scene/layers.hpp"
+#include "scene/scene_file.hpp"
 #include "scene/value_text.hpp"
 
 namespace inkvis::python {
 namespace {
 
-/// `data` is a source or a path.
-LabelSet extract_labels(Lease& lease, nb::handle data, const nb::dict& keywords) {
+/// `data` is a source or a path. If it `keeps_choice`, a scene's own choice of labels wins over that of the keywords.
+LabelSet extract_labels(Lease& lease, nb::handle data, const nb::dict& given, bool keeps_choice) {
   const Source* source = nb::isinstance<nb::str>(data) ? nullptr : nb::cast<const Source*>(data);
-  const Scene scene = scene_from({{source != nullptr ? source->name : from_python(data), keywords_from(keywords)}});
+  const std::string file = source != nullptr ? source->name : from_python(data);
+  Keywords keywords = keywords_from(given);
+  if (keeps_choice && source == nullptr && is_scene_file(file)) {
+    const Scene stored = read_scene(file);
+    if (const auto main = main_labels_of(stored)) keywords["labels"] = stored.layers[*main].input.labels;
+  }
+  const Scene scene = scene_from({{file, keywords}});
   return lease.run(true, [&](Worker& worker, Progress& progress) {
     const auto extract = [&] { return label_surfaces(worker, source, scene, lease.notes, progress); };
     return source == nullptr ? blaming_system(extract) : extract();
