@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <functional>
 
 #include "base/text.hpp"
 #include "scene/value_text.hpp"
@@ -49,32 +48,6 @@ void label_header(const LabelSet& set, const std::string& mean_of) {
     ImGui::TableHeader(ImGui::TableGetColumnName(i));
   }
   ImGui::PopStyleColor();
-}
-
-int decimals_for(double size, int digits) {
-  return std::max(digits - 1 - static_cast<int>(std::floor(std::log10(size))), 0);
-}
-
-/// Enough for four digits of the median size.
-int decimals_for(const std::vector<uint32_t>& rows, const std::function<double(uint32_t)>& amount_of) {
-  std::vector<double> sizes;
-  for (const uint32_t number : rows) {
-    if (const double size = std::abs(amount_of(number)); std::isnormal(size)) sizes.push_back(size);
-  }
-  if (sizes.empty()) return 0;
-  std::ranges::nth_element(sizes, sizes.begin() + std::ssize(sizes) / 2);
-  return decimals_for(sizes[sizes.size() / 2], 4);
-}
-
-/// What would be too long that way gets an exponent.
-std::string with_decimals(double value, int decimals) {
-  constexpr int kMostDecimals = 6;
-  if (std::isnan(value)) return "";
-  if (decimals > kMostDecimals || std::abs(value) >= 1e15) return fmt::format("{:.3e}", value);
-  const std::string digits = fmt::format("{:.{}f}", std::abs(value), decimals);
-  const bool is_zero = digits.find_first_not_of("0.") == std::string::npos;
-  return (value < 0 && !is_zero ? "-" : "") + grouped(std::stoull(digits)) +
-         digits.substr(std::min(digits.find('.'), digits.size()));
 }
 
 OtherLabels in_time_series(const LabelSet& set, OtherLabels others) {
@@ -152,23 +125,7 @@ bool LabelList::draw_row(const LabelSet& set, const LabelMeans* means, uint32_t 
   ImGui::SameLine(0, 0);
   ImGui::PushStyleColor(ImGuiCol_Text, looks_->shown[number] != 0 ? kText : kMuted);
   ImGui::TextUnformatted(title_of(label).c_str());
-  const LabelMeasures& measures = set.measures[number];
-  const Double3 step = set.overview.step;
-  const uint64_t voxels = std::llround(static_cast<double>(set.voxels[number]) * step.x * step.y * step.z);
-  // A speck among organs, or a mean that is small beside the others, still has a value.
-  const auto size_text = [](double size, int decimals) {
-    return std::abs(size) < std::pow(10, -decimals) ? fmt::format("{:.2g}", size) : with_decimals(size, decimals);
-  };
-  for (const std::string& cell :
-       {to_text(label.id), (set.overview ? "~" : "") + grouped(voxels), size_text(measures.volume, decimals_.volume),
-        size_text(measures.area, decimals_.area)})
-    number_cell(cell);
-  for (int axis = 0; axis < 3; ++axis) {
-    constexpr size_t kMostLetters = 7;
-    const std::string text = with_decimals(measures.centroid[axis], decimals_.centroid);
-    number_cell(text.size() <= kMostLetters ? text : fmt::format("{:.4g}", measures.centroid[axis]));
-  }
-  if (means != nullptr) number_cell(size_text((*means)[number], decimals_.mean));
+  for (const std::string& cell : label_cells(set, means, number, decimals_)) number_cell(cell);
   ImGui::PopStyleColor();
   return clicked;
 }
@@ -191,11 +148,7 @@ uint32_t LabelList::draw_rows(const SharedLabelSet& set, const LabelMeans* means
       rows_ = label_rows(*set, means, search_,
                          is_sorted ? static_cast<LabelColumn>(order.Specs->ColumnUserID) : LabelColumn::id,
                          !is_sorted || order.Specs->SortDirection == ImGuiSortDirection_Ascending);
-      const Double3 spacing = set->info.geometry.spacing();
-      decimals_ = {decimals_for(rows_, [&](uint32_t number) { return set->measures[number].volume; }),
-                   decimals_for(rows_, [&](uint32_t number) { return set->measures[number].area; }),
-                   decimals_for(std::min({spacing.x, spacing.y, spacing.z}), 2),
-                   decimals_for(rows_, [&](uint32_t number) { return means != nullptr ? (*means)[number] : 0; })};
+      decimals_ = decimals_for(*set, means, rows_);
       listed_set_ = set;
       listed_mean_of_ = shown_mean_of;
       listed_search_ = search_;

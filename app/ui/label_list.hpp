@@ -4,6 +4,7 @@
 #include <set>
 
 #include "scene/label_looks.hpp"
+#include "session/label_cells.hpp"
 
 namespace inkvis::ui {
 
@@ -37,10 +38,7 @@ class LabelList {
   std::vector<uint32_t> rows_;
   std::weak_ptr<const LabelSet> listed_set_;
   std::string listed_mean_of_, listed_search_;
-  /// So that the points line up, a column has the same number of decimals throughout.
-  struct Decimals {
-    int volume = 0, area = 0, centroid = 0, mean = 0;
-  } decimals_;
+  LabelDecimals decimals_;
 };
 
 }  // namespace inkvis::ui

@@ -6,6 +6,7 @@
 #include "app/with_files.hpp"
 #include "scene/label_looks.hpp"
 #include "scene/scene_file.hpp"
+#include "session/label_cells.hpp"
 #include "session/label_rows.hpp"
 
 namespace inkvis::test {
@@ -202,6 +203,23 @@ TEST(LabelRows, AreSearchedByNameOrIdAndSortedByAnyColumn) {
   EXPECT_EQ(label_rows(set, nullptr, "0684697", LabelColumn::id, true), (Rows{3, 4}));
   EXPECT_EQ(label_rows(set, nullptr, "1", LabelColumn::id, true), Rows{});
   EXPECT_EQ(label_rows(set, &means, "", LabelColumn::mean, false), (Rows{4, 3, 1}));
+}
+
+TEST(LabelCells, LineUpTheirPointsAndRoundNoSizeToZero) {
+  LabelSet set;
+  set.table = std::make_shared<LabelTable>(std::vector<Label>{{-3, ""}, {4, ""}, {(LabelId{1} << 60) + 1, ""}});
+  set.voxels = {0, 1, 250, 1234567};
+  set.measures = {{}, {0.0123, 0.5, {-0.01, 2.26, 1e9}}, {250.04, 30, {}}, {1234567, 9999.996, {-1234.56, 0, 0}}};
+  const LabelMeans means{0, NAN, 0, -40.5};
+  const LabelDecimals decimals = decimals_for(set, &means, {1, 2, 3});
+  using Cells = std::vector<std::string>;
+  EXPECT_EQ(label_cells(set, &means, 1, decimals), (Cells{"-3", "1", "0.012", "0.50", "0.0", "2.3", "1e+09", ""}));
+  EXPECT_EQ(label_cells(set, &means, 2, decimals), (Cells{"4", "250", "250.0", "30.00", "0.0", "0.0", "0.0", "0.00"}));
+  EXPECT_EQ(label_cells(set, nullptr, 3, decimals),
+            (Cells{"1152921504606846977", "1,234,567", "1,234,567.0", "10,000.00", "-1235", "0.0", "0.0"}));
+
+  set.measures[2].volume = 2.5e-16;
+  EXPECT_EQ(label_cells(set, nullptr, 2, decimals_for(set, nullptr, {2}))[2], "2.500e-16");
 }
 
 }  // namespace
