@@ -57,6 +57,14 @@ std::string moved_with(const std::string& file, const std::filesystem::path& fro
   return (to.parent_path() / std::filesystem::proximate(file, "." / from.parent_path(), error)).lexically_normal();
 }
 
+/// Whether the word is a file's name after one of its folders, as a layer is called whose name is in use, and not the
+/// path of another file.
+bool is_name_with_folder(const std::filesystem::path& word, const std::filesystem::path& file) {
+  const std::filesystem::path folders = file.parent_path();
+  return word.has_parent_path() && word.filename() == short_name(file) &&
+         std::ranges::find(folders, word.parent_path()) != folders.end() && !io::exists(word);
+}
+
 }  // namespace
 
 std::string name_of(const Layer& layer) { return layer.name.empty() ? short_name(layer.input.file) : layer.name; }
@@ -68,7 +76,9 @@ std::vector<size_t> layers_meant(const Scene& scene, const std::string& word, co
     if (i == asker || layer.has_labels()) continue;
     if (std::error_code error; layer.input.file == path || std::filesystem::equivalent(layer.input.file, path, error))
       of_path.push_back(i);
-    if (is_one_of(word, {name_of(layer), short_name(layer.input.file), std::to_string(i + 1)})) others.push_back(i);
+    if (is_one_of(word, {name_of(layer), short_name(layer.input.file), std::to_string(i + 1)}) ||
+        is_name_with_folder(word, layer.input.file))
+      others.push_back(i);
   }
   return of_path.empty() ? others : of_path;
 }

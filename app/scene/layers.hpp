@@ -8,7 +8,7 @@ namespace inkvis {
 std::string name_of(const Layer& layer);
 
 /// The layers with values that a user could mean by `word`, when giving it to `asker`: those of the file at `path`, or
-/// else those with that name, that file name in any folder, or that number from 1.
+/// else those with that name, that file name alone or after one of its folders, or that number from 1.
 std::vector<size_t> layers_meant(const Scene& scene, const std::string& word, const std::string& path, size_t asker);
 /// The one that a scene's own word stands for: that with the number, or else the first with the name. So no word
 /// changes its meaning when a layer is added at the end.

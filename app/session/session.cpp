@@ -157,9 +157,8 @@ void Session::add(const Scene& wanted) {
 
 void Session::drop(std::vector<std::string> paths) {
   const bool is_table = is_one_of(lower_extension(paths[0]), {".csv", ".tsv", ".ctbl", ".txt", ".lut", ".label"});
-  if (paths.size() == 1 && is_table && std::ranges::any_of(scene.layers, &Layer::has_labels)) {
-    (layer().has_labels() ? layer() : *std::ranges::find_if(scene.layers, &Layer::has_labels)).input.label_names =
-        paths[0];
+  if (const std::optional<size_t> labels = main_labels_of(scene); labels && is_table && paths.size() == 1) {
+    (layer().has_labels() ? layer() : scene.layers[*labels]).input.label_names = paths[0];
     return;
   }
   const std::set<std::string> volume_endings{".nii",  ".gz",   ".nrrd", ".nhdr", ".mha", ".mhd",  ".mrc", ".map",

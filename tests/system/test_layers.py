@@ -211,6 +211,12 @@ def test_files_of_one_name_are_told_apart_by_their_folders():
         "post/t1.nii",
         "late/t1.nii",
     ]
+    write_nifti("post/anat/t1.nii", np.full(SHAPE, 7))
+    write_nifti("seg.nii", BALL > 0)
+    layers = ["pre/anat/t1.nii", "--layer", "post/anat/t1.nii", "--layer", "seg.nii", "--labels", "all"]
+    assert mean_of_ball(*layers, "--mean-of", "post/t1.nii") == 7
+    write_nifti("post/t1.nii", BALL)
+    assert "no other layer" in run("extract", *layers, "--mean-of", "post/t1.nii", status=2).stderr
 
 
 def test_a_scene_holds_a_long_list_of_hidden_labels():
