@@ -120,6 +120,16 @@ def test_after_a_resize_each_pixel_of_the_monitor_is_the_programs_own(tab, densi
     assert np.array_equal(shown, client.picture()[0])
 
 
+def test_a_list_of_downloads_that_lacks_some_says_so(chromium, serve):
+    np.save("map.npy", np.arange(1, 1002).reshape(7, 11, 13))
+    tab = Tab(chromium, serve("map.npy", "--labels", "all"))
+    tab.press("e")
+    tab.type("parts/{label}.stl", Keys.ENTER)
+    wait_for(lambda: "Only the last 1,000" in chromium.find_element(By.ID, "files").text)
+    assert len(chromium.find_elements(By.CSS_SELECTOR, "#files a")) == 1000 and len(os.listdir("parts")) == 1001
+    chromium.get("about:blank")
+
+
 def test_saved_files_download(tab):
     os.mkdir("laptop")
     tab.driver.execute_cdp_cmd(
