@@ -58,9 +58,15 @@ void histogram_with_levels(Layer& layer, size_t& chosen, const Volume& volume) {
 
   push_font(small_font());
   const float y = ImGui::GetItemRectMax().y + em(0.15F);
-  draw_text({plot.low.x, y}, {0, 0}, kMuted, label_in(range, std::max(range.low, volume.survey().statistics.minimum)));
-  draw_text({plot.high.x, y}, {1, 0}, kMuted,
-            label_in(range, std::min(range.high, volume.survey().statistics.maximum)));
+  const auto& statistics = volume.survey().statistics;
+  const Range ends{std::max(range.low, statistics.minimum), std::min(range.high, statistics.maximum)};
+  const std::string low = label_in(range, ends.low);
+  std::string high = label_in(range, ends.high);
+  // Ends that are huge beside their distance take many digits.
+  if (ImGui::CalcTextSize((low + high + volume.info.value_unit).c_str()).x + em(1) > plot.high.x - plot.low.x)
+    high = fmt::format("+{:.4g}", ends.high - ends.low);
+  draw_text({plot.low.x, y}, {0, 0}, kMuted, low);
+  draw_text({plot.high.x, y}, {1, 0}, kMuted, high);
   draw_text({plot.at(0.5, 0).x, y}, {0.5F, 0}, kMuted, volume.info.value_unit);
   ImGui::PopFont();
   ImGui::Dummy({0, em(0.45F)});

@@ -79,16 +79,18 @@ void menu_bar(Workspace& workspace) {
 }
 
 void handle_keys(Workspace& workspace) {
-  if (ImGui::GetIO().WantTextInput || workspace.file_request || workspace.session.failure ||
-      workspace.dialog != Dialog::none)
-    return;
+  if (workspace.file_request || workspace.session.failure || workspace.dialog != Dialog::none) return;
+  const bool is_typing = ImGui::GetIO().WantTextInput;
   const std::vector<StrategyInfo> strategies = strategies_on(workspace.device());
   for (const KeyPress& press : workspace.keys) {
     for (const Command& command : commands()) {
       const bool matches =
           command.key.key == press.key && command.key.control == press.control && command.key.shift == press.shift;
-      if (matches && command.is_available(workspace)) command.act(workspace);
+      // A text field has no use for the keys of the File menu.
+      const bool is_free = !is_typing || command.menu == "File";
+      if (matches && is_free && command.is_available(workspace)) command.act(workspace);
     }
+    if (is_typing) continue;
     if (press.key == GLFW_KEY_ESCAPE) {
       workspace.quitting = false;
       choose_tool(workspace, Tool::none);
@@ -97,7 +99,7 @@ void handle_keys(Workspace& workspace) {
     if (workspace.shows_timings() && digit >= 0 && digit < std::min<int>(10, strategies.size()))
       workspace.scene().view.strategy = strategies[digit].name;
   }
-  workspace.keys.clear();
+  if (!is_typing) workspace.keys.clear();
 }
 
 }  // namespace inkvis::ui

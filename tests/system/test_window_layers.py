@@ -65,6 +65,24 @@ def test_a_search_ends_the_selection(open_window):
     assert window.scene()["hide-labels"] == "1"
 
 
+def test_the_file_menus_keys_work_from_the_search_and_the_others_do_not(open_window):
+    write_nifti("seg.nii", HALVES, label_table_xml(["low", "high"]))
+    window = open_window("seg.nii")
+    window.click("Search labels")
+    window.do("type", "h")
+    window.answer("ctrl+t", "table.csv")
+    assert wait_for(Path("table.csv").exists) and window.scene()["visible"]
+
+
+def test_the_status_bar_names_the_label_under_the_pointer(open_window):
+    write_nifti("seg.nii", HALVES, label_table_xml(["low", "high"]))
+    window = open_window("seg.nii")
+    window.click("Close the table")
+    for down, name, other in [(0.3, "high", "low"), (0.7, "low", "high")]:
+        window.point_at("3D view", 0.5, down)
+        wait_for(lambda name=name, other=other: {name, other} & set(window.state()["texts"]) == {name})
+
+
 def test_the_table_of_an_overview_says_so(open_window):
     write_nifti("seg.nii", np.kron(HALVES, np.ones((7, 7, 7), int)))
     window = open_window("seg.nii", "--labels", "all", "--memory-limit", "3M")
@@ -124,6 +142,12 @@ def test_a_map_that_only_looks_like_labels_gets_an_offer(open_window):
     assert window.scene()["inkvis_scene"] == 1
     window.click("Looks like a label map: show as labels")
     assert window.scene()["labels"] == "all"
+
+
+def test_the_histogram_of_huge_ids_gives_its_upper_end_as_a_distance(open_window):
+    np.save("ids.npy", 864691135123456768 + 4096 * HALVES.astype(np.uint64))
+    window = open_window("ids.npy")
+    assert wait_for(lambda: window.says("+8192"))
 
 
 def test_flat_patches_of_fractions_get_no_such_offer(open_window):
