@@ -100,8 +100,7 @@ class Loader {
             unbinned->geometry.to_index(loaded.geometry.to_world({})) - (overview_.step - Double3{1, 1, 1}) / 2;
       }
       // Both turn about the same point.
-      loaded.middle =
-          unbinned->middle.value_or(unbinned->geometry.to_world((unbinned->extent - Int3{1, 1, 1}).as<double>() / 2));
+      loaded.middle = unbinned->geometry.to_world(middle_of(*unbinned));
       loaded.notes.emplace_back(
           fmt::format("The volume {}, so this is an overview {}. {} use every sample.",
                       overview_.resolution ? "is too large to show at once" : "does not fit in memory",

@@ -60,7 +60,7 @@ void describe_blurred(VolumeInfo& info) {
 
 void apply_placement(VolumeInfo& info, const Input& input) {
   Geometry& geometry = info.geometry;
-  const Double3 middle = info.middle ? geometry.to_index(*info.middle) : (info.extent - Int3{1, 1, 1}).as<double>() / 2;
+  const Double3 middle = middle_of(info);
   const Geometry before = info.molecule ? geometry : Geometry{};
   convert_space(info, input);
   convert_unit(info, input.unit);

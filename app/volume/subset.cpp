@@ -104,8 +104,7 @@ void crop_and_bin(Subset& subset, const LoadOptions& options) {
   }
   if (options.bin < 1)
     fail_with({Advice::Kind::give_positive, {LoadOption::bin}}, "blocks of {} samples cannot be averaged", options.bin);
-  if (options.crop || options.bin > 1)
-    info.middle = info.geometry.to_world((info.extent - Int3{1, 1, 1}).as<double>() / 2);
+  if (options.crop || options.bin > 1) info.middle = info.geometry.to_world(middle_of(info));
   subset.takes_middle = options.as_labels;
   subset.low = box.low;
   subset.bin = lesser(box.extent(), Int3{options.bin, options.bin, options.bin});

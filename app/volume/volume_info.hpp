@@ -119,6 +119,20 @@ struct VolumeInfo {
   std::vector<Note> notes;
 };
 
+/// As an index of the loaded grid: the point halfway between the ends of the whole one, at its finest resolution.
+inline Double3 middle_of(const VolumeInfo& info) {
+  const Geometry& geometry = info.geometry;
+  if (info.middle) return geometry.to_index(*info.middle);
+  Double3 first, last = (info.extent - Int3{1, 1, 1}).as<double>();
+  if (info.resolution > 0) {
+    const Resolution& own = info.resolutions[info.resolution];
+    first = -own.origin / own.step;
+    last = first + (info.resolutions[0].extent - Int3{1, 1, 1}).as<double>() / own.step;
+  }
+  return geometry.is_even() ? (first + last) / 2
+                            : geometry.to_index((geometry.to_world(first) + geometry.to_world(last)) / 2);
+}
+
 struct HostVolume {
   VolumeInfo info;
   Buffer samples;

@@ -153,6 +153,23 @@ def test_render_shows_the_finest_level_that_fits_and_says_so():
     assert level_shown("a.zarr", "--memory-limit", "16M", "--crop", "0:255,0:255,80:130") == 0
 
 
+@pytest.mark.parametrize("options", [[], ["--resolution", 3], ["--resolution", 3, "--crop", "0:2,0:2,0:2"]], ids=str)
+def test_every_level_turns_about_the_middle_of_the_finest(options):
+    labels = np.zeros((39, 39, 39), "u1")
+    labels[8:16, 8:16, 8:16] = 4
+    group = zarr.open_group("a.zarr", mode="w", zarr_format=2)
+    levels = []
+    for number, step in enumerate([1, 2, 4, 8]):
+        part = slice(0, 39 // step * step, step)
+        group.create_array(str(number), data=labels[part, part, part])
+        place = [{"type": "scale", "scale": [step] * 3}, {"type": "translation", "translation": [(step - 1) / 2] * 3}]
+        levels.append({"path": str(number), "coordinateTransformations": place})
+    axes = [{"name": name, "type": "space", "unit": "micrometer"} for name in "zyx"]
+    group.attrs["multiscales"] = [{"version": "0.4", "axes": axes, "datasets": levels}]
+    (row,) = report("extract", "a.zarr", "--labels", "all", "--smooth", 0, "--turn", "0,0,180", *options)["labels"]
+    assert row["centroid"] == pytest.approx([26.5, 26.5, 11.5])
+
+
 def test_an_overview_lies_where_the_finest_level_does():
     write_pyramid("a.zarr", 256, 3, 40)
     options = ["a.zarr", "--crop", "20:235,60:255,0:200", "--spacing", "1,2,1", "--turn", "0,0,30"]
