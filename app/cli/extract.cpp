@@ -20,24 +20,21 @@ namespace inkvis {
 
 namespace {
 
-/// The first visible layer of labels, or else the first visible one.
-size_t layer_to_extract(const Scene& scene) {
-  std::vector<size_t> visible;
+void note_other_layers(const Scene& scene, size_t chosen) {
   for (size_t i = 0; i < scene.layers.size(); ++i) {
-    if (scene.layers[i].visible) visible.push_back(i);
+    if (scene.layers[i].visible && i != chosen && i != mean_source_of(scene, chosen))
+      return note("only the layer " + quote(name_of(scene.layers[chosen])) +
+                  " is extracted; give it --no-visible for the next");
   }
-  std::ranges::stable_partition(visible, [&](size_t i) { return scene.layers[i].has_labels(); });
-  const size_t chosen = visible.empty() ? 0 : visible[0];
-  if (std::ranges::any_of(visible, [&](size_t i) { return i != chosen && i != mean_source_of(scene, chosen); }))
-    note("only the layer " + quote(name_of(scene.layers[chosen])) + " is extracted; give it --no-visible for the next");
-  return chosen;
 }
 
 void extract_labels(const Invocation& invocation, const LayerOpener& opener, size_t number, Device& device) {
   const Scene& scene = opener.scene;
   const Look& look = scene.layers[number].look;
   const bool reports = invocation.json || invocation.output.empty() || !invocation.table.empty();
-  if (const std::string& word = scene.layers[number].mean_of; lacks_mean_source(scene, number)) {
+  const auto asks_for_means = [](const auto& given) { return given.contains("mean-of"); };
+  if (const std::string& word = scene.layers[number].mean_of;
+      lacks_mean_source(scene, number) && std::ranges::any_of(invocation.given_to, asks_for_means)) {
     std::vector<std::string> names;
     for (const Layer& layer : scene.layers) {
       if (!layer.has_labels()) names.push_back(quote(name_of(layer)));
@@ -46,19 +43,16 @@ void extract_labels(const Invocation& invocation, const LayerOpener& opener, siz
         fmt::format("--mean-of: no layer of values is called {}; give one of {}", quote(word), listed(names)));
   }
   const size_t source = reports ? mean_source_of(scene, number).value_or(number) : number;
-  std::vector<std::string> files;
-  VolumeInfo of_values;
-  const LabelSet set = [&] {
+  const auto [set, of_values] = [&]() -> LabelsWithMeans {
     TerminalProgress progress("Extracting");
-    const SharedVolume values = source != number ? load_volume(device, opener.opened(source), progress) : nullptr;
-    if (values) of_values = values->info, files = values->files();
-    return make_labels(device, opener.opened(number), scene.layers[number].label_extraction(), values.get(), progress);
+    const LabelExtraction extraction = scene.layers[number].label_extraction();
+    if (source == number) return {make_labels(device, opener.opened(number), extraction, nullptr, progress)};
+    return make_labels_with_means(device, opener.opened(number), extraction, opener.opened(source), progress);
   }();
-  files.insert(files.end(), set.files.begin(), set.files.end());
   std::vector<std::string> outputs =
       invocation.output.empty() ? std::vector<std::string>() : label_paths(set, look, invocation.output);
   outputs.push_back(invocation.table);
-  check_clashes(outputs, invocation, files);
+  check_clashes(outputs, invocation, set.files);
   note_volume(scene, number, set.info);
   note_volume(scene, source, of_values);
   note_all(set.notes);
@@ -152,6 +146,7 @@ void run_extract(const Invocation& invocation) {
   const Scene& scene = opener.scene;
   note_all(opener.notes());
   const size_t chosen = layer_to_extract(scene);
+  note_other_layers(scene, chosen);
   (scene.layers[chosen].has_labels() ? extract_labels : extract_surfaces)(invocation, opener, chosen, *device);
 }
 

@@ -69,12 +69,22 @@ std::set<std::string> apply_words(const LayerWords& words, Scene& scene, size_t 
   return given;
 }
 
-/// Which of a file's layers its options are for: the first, unless some are only for labels.
-size_t layer_for(const LayerWords& words, const Scene& scene) {
+/// Which of a file's layers its options are for: that of labels if some are only for those, or else the one that is
+/// extracted, or else the first.
+size_t layer_for(const LayerWords& words, const Scene& scene, std::string_view subcommand) {
   const auto is_for_labels = [](const auto& given) {
     return contains(given.first, "label") || given.first == "mean-of";
   };
-  return std::ranges::any_of(words.settings, is_for_labels) ? main_labels_of(scene).value_or(0) : 0;
+  if (std::ranges::any_of(words.settings, is_for_labels)) return main_labels_of(scene).value_or(0);
+  return subcommand == "extract" ? layer_to_extract(scene) : 0;
+}
+
+/// Takes out the options that stay with a scene's first layer: those that the others follow, and the one that lets the
+/// others do without it.
+LayerWords take_first_layers(LayerWords& words) {
+  LayerWords taken;
+  for (const char* name : {"space", "unit", "spacing", "visible"}) taken.settings.insert(words.settings.extract(name));
+  return taken;
 }
 
 /// It comes before the other options, which may change it, but after any that saves views.
@@ -133,13 +143,16 @@ bool may_become_channels(const Layer& layer) { return layer.wishes.follows_heade
 void relate_layers(Invocation& invocation, const std::vector<bool>& is_file, Spelling spell) {
   Scene& scene = invocation.scene;
   const std::vector<std::set<std::string>>& given = invocation.given_to;
-  const auto timed = std::ranges::find_if(given, [](const auto& names) { return names.contains("time"); });
+  const auto has_time = [](const auto& names) { return names.contains("time"); };
+  const auto timed = std::ranges::find_if(given, has_time);
+  const bool is_for_all = given.size() > 1 && std::ranges::count_if(given, has_time) == 1;
   for (size_t i = 0; i < scene.layers.size(); ++i) {
     Layer& layer = scene.layers[i];
-    if (timed != given.end() && !given[i].contains("time"))
+    if (timed != given.end() && (is_for_all || !has_time(given[i])))
       layer.wishes.time = scene.layers[timed - given.begin()].input.load.time;
     layer.wishes.stands_out = i > 0 && is_file[i];
-    if (lacks_mean_source(scene, i) && std::ranges::none_of(scene.layers, may_become_channels))
+    if (given[i].contains("mean-of") && lacks_mean_source(scene, i) &&
+        std::ranges::none_of(scene.layers, may_become_channels))
       throw UsageError(fmt::format(
           "{0}: no other layer of values is called {1}; add it with {2}, and give {0} after the file of labels",
           spell("mean-of"), quote(layer.mean_of), spell("layer")));
@@ -186,18 +199,23 @@ void build_scene(Invocation& invocation, const std::vector<LayerWords>& layers, 
     }
     is_file.resize(scene.layers.size(), !is_scene);
     invocation.given_to.resize(scene.layers.size());
-    const size_t meant = number + layer_for(words, own);
-    const std::set<std::string>& given = invocation.given_to[meant] = apply_words(words, scene, meant, spell);
-    if (is_scene) scene.layers[meant].given_anew = given;
-    if (is_scene && given.contains("spacing"))
-      share_spacing(scene, meant, own.layers[meant - number].input.load.spacing);
-    for (const std::string& name : given) {
-      // The view goes with the first layer, wherever its options stand.
-      const Setting* setting = find_setting(name);
-      if (!is_file[0] && setting != nullptr && setting->scope == Setting::Scope::view)
-        scene.first().given_anew.insert(name);
-    }
-    if (is_scene && meant == 0 && has_any(given, {"space", "unit"}))
+    const auto give = [&](const LayerWords& some, size_t meant) {
+      const std::set<std::string>& given = invocation.given_to[meant] = apply_words(some, scene, meant, spell);
+      if (is_scene) scene.layers[meant].given_anew = given;
+      for (const std::string& name : given) {
+        // The view goes with the first layer, wherever its options stand.
+        const Setting* setting = find_setting(name);
+        if (!is_file[0] && setting != nullptr && setting->scope == Setting::Scope::view)
+          scene.first().given_anew.insert(name);
+      }
+    };
+    LayerWords rest = words;
+    const size_t meant = number + layer_for(words, own, subcommand);
+    if (meant != number) give(take_first_layers(rest), number);
+    give(rest, meant);
+    const std::set<std::string>& given = invocation.given_to[number];
+    if (is_scene && given.contains("spacing")) share_spacing(scene, number, own.first().input.load.spacing);
+    if (is_scene && number == 0 && has_any(given, {"space", "unit"}))
       scene.first().wishes.stored_as = {own.first().input.space, own.first().input.unit};
     const bool may_follow = subcommand.empty() || (subcommand == "render" && number > 0);
     scene.layers[number].wishes.follows_header = may_follow && !is_scene && !settles_kind(scene.layers[number], given);

@@ -191,6 +191,29 @@ LabelSet make_labels(Device& device, const Opened& opened, const LabelExtraction
   });
 }
 
+LabelsWithMeans make_labels_with_means(Device& device, const Opened& opened, const LabelExtraction& extraction,
+                                       const Opened& values, Progress& progress) {
+  const auto with = [](LabelSet set, const Volume& other) {
+    std::ranges::copy(other.files(), std::back_inserter(set.files));
+    return LabelsWithMeans{std::move(set), other.info};
+  };
+  try {
+    const SharedVolume other = load_volume(device, values, progress);
+    return with(make_labels(device, opened, extraction, other.get(), progress), *other);
+  } catch (const TooLarge& error) {
+    const Shortage::Kind kind = error.shortage().kind;
+    if (kind != Shortage::Kind::budget && (kind != Shortage::Kind::memory || !device.on_gpu())) throw;
+  }
+  LabelSet set = make_labels(device, opened, extraction, nullptr, progress);
+  const std::unique_ptr<Device> host = make_cpu_device();
+  const SharedVolume other = load_volume(*host, {values.input, values.source}, progress);
+  set.means = means_over(*host, *load_volume(*host, {opened.input, opened.source}, progress), extraction.box, *other);
+  set.notes.emplace_back(
+      device.on_gpu() ? "The means were found on the CPU, since their layer did not fit in the GPU's memory."
+                      : "The means were found outside the memory limit, since their layer did not fit within it.");
+  return with(std::move(set), *other);
+}
+
 LabelMeans means_over(Device& device, const Volume& map, const std::optional<Box>& box, const Volume& values) {
   Census census(device, *map.labels, map.info.geometry, &values);
   if (const std::optional<Box> own = voxels_within(box, map.info.extent, map.overview)) {

@@ -67,6 +67,15 @@ LabelSet make_labels(Device& device, const Volume& map, const LabelExtraction& e
 LabelSet make_labels(Device& device, const Opened& opened, const LabelExtraction& extraction, const Volume* values,
                      Progress& progress);
 
+struct LabelsWithMeans {
+  LabelSet set;
+  VolumeInfo of_values;
+};
+/// The same with the means of `values`, whose files the set lists too. Those are not streamed: where they do not fit
+/// beside the work, the means are found in the host's memory.
+LabelsWithMeans make_labels_with_means(Device& device, const Opened& opened, const LabelExtraction& extraction,
+                                       const Opened& values, Progress& progress);
+
 LabelMeans means_over(Device& device, const Volume& map, const std::optional<Box>& box, const Volume& values);
 
 }  // namespace inkvis

@@ -105,6 +105,13 @@ std::optional<size_t> colour_source_of(const Scene& scene, size_t layer) {
                                           : layer_named(scene, scene.layers[layer].input.colour_by, layer);
 }
 
+bool colours_another(const Scene& scene, size_t layer) {
+  for (size_t i = 0; i < scene.layers.size(); ++i) {
+    if (colour_source_of(scene, i) == layer) return true;
+  }
+  return false;
+}
+
 std::optional<size_t> mean_source_of(const Scene& scene, size_t layer) {
   const Layer& own = scene.layers[layer];
   if (!own.has_labels() || own.mean_of == "none") return std::nullopt;
@@ -147,6 +154,12 @@ std::optional<size_t> main_labels_of(const Scene& scene) {
     }
   }
   return std::nullopt;
+}
+
+size_t layer_to_extract(const Scene& scene) {
+  if (const auto labels = main_labels_of(scene); labels && scene.layers[*labels].visible) return *labels;
+  const auto visible = std::ranges::find(scene.layers, true, &Layer::visible);
+  return visible != scene.layers.end() ? visible - scene.layers.begin() : 0;
 }
 
 bool shows_only_meshes(const Scene& scene) {

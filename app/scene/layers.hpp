@@ -17,6 +17,7 @@ std::optional<size_t> layer_named(const Scene& scene, std::string_view word, siz
 std::string word_for(const Scene& scene, size_t layer, size_t asker);
 /// Unset where an array colours the layer, or nothing does.
 std::optional<size_t> colour_source_of(const Scene& scene, size_t layer);
+bool colours_another(const Scene& scene, size_t layer);
 /// For labels: the layer whose means they list.
 std::optional<size_t> mean_source_of(const Scene& scene, size_t layer);
 /// Whether it asks for the means of a layer that is not there.
@@ -31,6 +32,8 @@ void spell_references(Scene& scene);
 
 /// The first visible one, or else the first.
 std::optional<size_t> main_labels_of(const Scene& scene);
+/// The first visible layer of labels, or else the first visible one.
+size_t layer_to_extract(const Scene& scene);
 
 /// Whether every visible layer is in the mode that draws only triangles.
 bool shows_only_meshes(const Scene& scene);

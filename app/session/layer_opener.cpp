@@ -32,10 +32,22 @@ std::vector<Layer> settled(Layer layer, VolumeInfo header) {
   return naming_file_of(layer.input, [&] { return layers_of_channels(layer, wishes.channels, header); });
 }
 
+/// Whether its time step was asked of all layers, so that it need not have so many itself.
+bool may_end_earlier(const Layer& layer) { return layer.wishes.time && layer.input.load.time > 0; }
+
+void require_step(const Scene& scene, const Layer& asker) {
+  const int step = asker.wishes.time.value();
+  if (std::ranges::none_of(scene.layers, [&](const Layer& one) { return one.input.load.time >= step; }))
+    throw Error(fmt::format("{}: it has no time step {}, and nor has any other layer; `inkvis info` lists the steps",
+                            asker.input.file, step));
+}
+
 /// For a file that has the name of one in another folder, as scans before and after a treatment often do.
 void name_after_folder(Layer& added, const Scene& scene) {
   const auto is_namesake = [&](const Layer& one) {
-    return name_of(one) == name_of(added) && one.input.file != added.input.file;
+    std::error_code error;
+    return name_of(one) == name_of(added) && one.input.file != added.input.file &&
+           !std::filesystem::equivalent(one.input.file, added.input.file, error);
   };
   const auto namesake = std::ranges::find_if(scene.layers, is_namesake);
   if (!added.name.empty() || namesake == scene.layers.end()) return;
@@ -65,6 +77,10 @@ LayerOpener::LayerOpener(const Scene& wanted, const Contents& held, Progress& pr
   if (scene.layers.size() > kMaxLayers)
     throw Error(fmt::format("{}: that makes {} layers, and the limit is {}; choose fewer channels or files",
                             scene.layers.back().input.file, scene.layers.size(), kMaxLayers));
+  if (const auto asker = std::ranges::find_if(wanted.layers, may_end_earlier);
+      asker != wanted.layers.end() &&
+      std::ranges::none_of(entries_, [](const Entry& one) { return bool(one.failure); }))
+    require_step(scene, *asker);
   // An image may itself take its grid from another.
   for (const size_t i : places_with_first([&](size_t place) { return !scene.layers[place].has_labels(); }))
     fit_to_image(i);
@@ -101,7 +117,10 @@ void LayerOpener::open(const Layer& layer, bool needs_header, const NamedSources
   } catch (const Cancelled&) {
     throw;
   } catch (const Error&) {
-    return add(layer, {nullptr, std::nullopt, std::current_exception()});
+    if (!may_end_earlier(layer)) return add(layer, {nullptr, std::nullopt, std::current_exception()});
+    Layer from_start = layer;
+    from_start.input.load.time = 0;
+    return open(from_start, true, arrays);
   }
   for (auto& [own, entry] : made) {
     if (!layer.wishes.channels.empty() && entry.header->channels.size() < 2 && entry.header->times.size() > 1) {

@@ -7,6 +7,16 @@
 #include "session/export.hpp"
 
 namespace inkvis {
+namespace {
+
+/// That is, in what follows from the other layers.
+bool differ_only_in_links(Input one, const Input& other) {
+  one.frame = other.frame;
+  one.colour_source = other.colour_source;
+  return one == other;
+}
+
+}  // namespace
 
 template <class Key, class Value, class Fail>
 void LayerSession::poll(Async<Key, Value>& work, Fail fail) try {
@@ -45,6 +55,7 @@ void LayerSession::start(const Input& input, SharedVolume volume, std::string pr
 void LayerSession::show(SharedVolume volume) {
   if (last_labels_ && !(volume && volume->labels && volume->info.extent == last_labels_->info.extent))
     last_labels_.reset();
+  refused_.reset();
   replaced_ = std::exchange(volume_, std::move(volume));
   finer_.forget();
   detail_.forget();
@@ -72,7 +83,13 @@ void LayerSession::update_volume(Scene& scene, size_t layer, const Turn& turn, c
   Input& input = scene.layers[layer].input;
   const auto collect = [&] {
     poll(loading_, [&](const std::exception& error) {
+      const Input failed = input;
       host_.report(error, layer);
+      // An undo may lead back to a file that was missing, and then the layer is as it was without it.
+      if (volume_ && !is_edit && failed.file != volume_->input.file &&
+          std::ranges::count(volumes, nullptr) + 1 < std::ssize(volumes))
+        show(nullptr);
+      if (volume_ && differ_only_in_links(failed, volume_->input)) refused_ = failed;
       if (volume_) input = volume_->input;
       if (!volume_) problem_ = host_.explain(error);
       tried_ = input;
@@ -92,7 +109,7 @@ void LayerSession::update_volume(Scene& scene, size_t layer, const Turn& turn, c
   if (!host_.playing) next_step_.forget();
   // A scrubbed step finishes before the next starts, or none would ever be seen.
   if (turn.is_opening || (turn.dragging && loading_.is_running())) return;
-  if (is_current(scene.layers[layer]) || (!problem_.empty() && has_same_samples(input, tried_)))
+  if (is_current(scene.layers[layer]) || input == refused_ || (!problem_.empty() && has_same_samples(input, tried_)))
     return loading_.forget();
   if (next_step_.wanted() != input) return want_volume(loading_, input, volumes);
   loading_.take_over(next_step_);

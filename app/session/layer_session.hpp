@@ -104,6 +104,8 @@ class LayerSession {
   /// Without a volume: what has been tried, and why that failed.
   Input tried_;
   std::string problem_;
+  /// An input that has failed, and that the other layers would bring back at once.
+  std::optional<Input> refused_;
   /// The volume before it, which may have left too little room for this one.
   std::weak_ptr<const Volume> replaced_;
   bool may_refine_ = false;

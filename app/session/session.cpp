@@ -15,11 +15,7 @@ namespace inkvis {
 
 Session::Session(Device& device, std::function<void()> wake, Explain explain)
     : explain_(explain),
-      host_{device, std::move(wake),
-            [this](const std::exception& error, size_t layer) {
-              failure = failure_for(error, scene, layer, Controls::panels);
-              playing = false;
-            },
+      host_{device, std::move(wake), [this](const std::exception& error, size_t layer) { report(error, layer); },
             [explain](const std::exception& error) { return explain(error, Controls::panels); }, playing} {}
 
 Session::Failure Session::failure_for(const std::exception& error, const Scene& about, size_t layer,
@@ -29,6 +25,15 @@ Session::Failure Session::failure_for(const std::exception& error, const Scene& 
   if (dynamic_cast<const NeedsResampling*>(&error) != nullptr)
     return {error.what() + std::string("."), Failure::Remedy::resampling, about, layer};
   return {explain_(error, controls), Failure::Remedy::none, about, layer};
+}
+
+void Session::report(const std::exception& error, size_t layer) {
+  // A step that one layer cannot read is shown by none. Only the first failure goes back, or two could take turns.
+  if (const SharedVolume& held = of_layer(layer).volume();
+      held && !failure && held->input.load.time != scene.layers[layer].input.load.time)
+    set_time(scene, contents(), held->input.load.time);
+  failure = failure_for(error, scene, layer, Controls::panels);
+  playing = false;
 }
 
 template <class Key, class Value>
@@ -212,6 +217,8 @@ void Session::update_opening() {
   take_layers(look, 0);
   scene_file = is_scene_file(opened_as_) ? opened_as_ : "";
   history_ = History(scene);
+  time_keeper_ = {};
+  time_keeper_.update(scene, contents());
   opened.push_back(opened_as_);
 }
 
@@ -256,6 +263,7 @@ void Session::update(bool dragging) {
   match_layers();
   LayerSession::Turn turn{dragging, opening_.is_running(), !opening_.clear_stopped(), false, following_milliseconds};
   update_volumes(turn);
+  if (time_keeper_.update(scene, contents())) update_volumes(turn);
   if (refitter_.update(scene, contents())) update_volumes(turn);
   update_playback(turn);
   Contents current_ones = contents();
@@ -393,10 +401,11 @@ void Session::export_labels(const std::string& path, bool with_means, LabelWrite
                       write = std::move(write)](Device& device, Progress& progress) {
     if (last && !values && last->input == own.input && last->extraction == own.label_extraction() && !last->overview)
       return write(device, *last, own.look, "", progress);
-    const SharedVolume other =
-        values ? load_volume(device, open_input(values->input, progress, at_hand), progress) : nullptr;
-    const LabelSet set =
-        make_labels(device, open_input(own.input, progress, at_hand), own.label_extraction(), other.get(), progress);
+    const Opened map = open_input(own.input, progress, at_hand);
+    const LabelSet set = values ? make_labels_with_means(device, map, own.label_extraction(),
+                                                         open_input(values->input, progress, at_hand), progress)
+                                      .set
+                                : make_labels(device, map, own.label_extraction(), nullptr, progress);
     return write(device, set, own.look, values ? name_of(*values) : "", progress);
   });
 }

@@ -6,6 +6,7 @@
 #include "session/export.hpp"
 #include "session/layer_session.hpp"
 #include "session/mask_refitter.hpp"
+#include "session/time_keeper.hpp"
 
 namespace inkvis {
 
@@ -133,6 +134,8 @@ class Session {
   /// Unset, and with `failure` set, if the path is a scene file that cannot be read.
   std::optional<Scene> scene_for(const std::string& path);
   Failure failure_for(const std::exception& error, const Scene& about, size_t layer, Controls controls) const;
+  /// For work on a layer that has failed.
+  void report(const std::exception& error, size_t layer);
   /// As Async::poll, but what the job threw becomes the result. A DeviceError is thrown on.
   template <class Key, class Value>
   std::optional<Failure> poll(Async<Key, Value>& work, const Scene& about, Controls controls) const;
@@ -155,6 +158,7 @@ class Session {
   std::string opened_as_;
   std::chrono::steady_clock::time_point last_step_;
   History history_;
+  TimeKeeper time_keeper_;
 
   Async<Scene, LoadedLayers> opening_{host_.wake};
   /// Its key has only the new layers, and its result all.

@@ -55,7 +55,7 @@ bool data_panel(Scene& scene, size_t number, const VolumeInfo& info) {
       choose_channel(scene, number, info.channels, chosen == 0 ? std::nullopt : std::optional(chosen - 1));
   }
   if (layer.has_labels()) {
-    settings(layer, {"labels", "label-names", "spacing"});
+    settings(layer, {"labels", "label-names", "spacing", "unit"});
     if (button("Show as values")) layer.set_labels("");
     return wants_series;
   }
@@ -78,10 +78,11 @@ bool data_panel(Scene& scene, size_t number, const VolumeInfo& info) {
   setting(layer, "denoise");
   if (const std::optional<Double3> before = load.spacing; setting(layer, "spacing"))
     share_spacing(scene, number, before);
-  if (scene.layers.size() == 1) setting(layer, "unit");
+  setting(layer, "unit");
   if (!is_builtin(layer.input.file)) setting(layer, "bin");
   if (is_path(layer.input.file) && !contains(info.format, "Zarr")) setting(layer, "sequence");
   if (info.geometry.space != Space::none) setting(layer, "space");
+  if (colours_another(scene, number)) return wants_series;
   if (button("Show as labels")) layer.set_labels("all");
   tooltip("Take the samples for whole numbers that each stand for a label (--labels all)");
   return wants_series;

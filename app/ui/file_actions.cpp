@@ -57,7 +57,7 @@ void ask_to_export_label_table(Workspace& workspace) {
     workspace.session.export_labels(
         path, true, [path](Device&, const LabelSet& set, const Look& look, const std::string& mean_of, Progress&) {
           write_label_table(set, look, mean_of, path);
-          return with_hidden_count({}, set, look);
+          return with_hidden_count(set.notes, set, look);
         });
   };
   workspace.file_request = {"Export the table of labels", {".csv", ".json"}, stem_of(workspace) + "-labels.csv", start};

@@ -129,7 +129,7 @@ void layer_section(Workspace& workspace) {
   const size_t number = workspace.session.current();
   label("Name");
   if (std::string name = name_of(layer); text_field("Name", name)) rename_layer(workspace.scene(), number, name);
-  settings(layer, {"move", "turn", "unit"});
+  settings(layer, {"move", "turn"});
   if (layer.has_labels()) return;
   setting(layer, "blend");
   slice_controls(workspace);

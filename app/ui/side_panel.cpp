@@ -64,7 +64,9 @@ void heading(Workspace& workspace) {
   ImGui::PopFont();
   caption(size + (fits ? "  ·  " : "\n") + steps);
   notes(volume.info);
-  if (volume.labels || !(info.is_segmentation || volume.survey().looks_like_labels)) return;
+  if (volume.labels || !(info.is_segmentation || volume.survey().looks_like_labels) ||
+      colours_another(workspace.scene(), workspace.session.current()))
+    return;
   if (accent_button("Looks like a label map: show as labels", {-FLT_MIN, 0})) workspace.layer().set_labels("all");
   tooltip("Give each whole number a surface, a colour and a row in a table (--labels all)");
 }
@@ -135,8 +137,7 @@ void data_page(Workspace& workspace) {
     tooltip("Make a layer of each channel, or of each entry along a plain array's first axis (--channels all)");
   }
   const Input& input = workspace.layer().input;
-  if (workspace.scene().layers.size() > 1 || input.move != Double3{} || input.turn != Double3{} ||
-      !input.unit.empty()) {
+  if (workspace.scene().layers.size() > 1 || input.move != Double3{} || input.turn != Double3{}) {
     ImGui::Separator();
     layer_section(workspace);
   }

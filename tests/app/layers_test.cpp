@@ -135,6 +135,76 @@ TEST_P(Layers, PlayTogetherAndTheShorterOneWaits) {
   EXPECT_EQ(session.of_layer(2).volume()->input.load.time, 0);
 }
 
+TEST_P(Layers, JoinThePresentStepWhenAnUndoBringsThemBack) {
+  const Layer series{{write_step(0, 10), {.sequence = true}}};
+  for (const int step : {1, 2}) write_step(step, 10 + step);
+  Session session(device(), [] {});
+  Scene apart{{series, series}};
+  apart.layers[1].input.load.time = 2;
+  session.open(apart);
+  finish(session);
+  const auto steps_after_undo = [&](std::optional<int> step_meanwhile) {
+    remove_layer(session.scene, 1, {});
+    finish(session);
+    if (step_meanwhile) set_time(session.scene, session.contents(), *step_meanwhile);
+    finish(session);
+    session.undo();
+    finish(session);
+    return std::pair(session.of_layer(0).volume()->input.load.time, session.of_layer(1).volume()->input.load.time);
+  };
+  EXPECT_EQ(steps_after_undo(std::nullopt), std::pair(0, 2));
+  EXPECT_EQ(steps_after_undo(1), std::pair(1, 1));
+  session.redo();
+  EXPECT_EQ(session.scene.layers.size(), 1);
+}
+
+TEST_P(Layers, AllStayAtTheirStepIfOneCannotReadTheNext) {
+  const std::string first = write_step(0, 10), second = write_step(1, 11);
+  fs::copy_file(first, path_of("cut_0.nrrd"));
+  fs::copy_file(second, path_of("cut_1.nrrd"));
+  fs::resize_file(path_of("cut_1.nrrd"), 1000);
+  Session session(device(), [] {});
+  session.open(Scene{{{{first, {.sequence = true}}}, {{path_of("cut_0.nrrd"), {.sequence = true}}}}});
+  finish(session);
+  set_time(session.scene, session.contents(), 1);
+  finish(session);
+  finish(session);
+  EXPECT_NE(session.failure.value().message.find("cut_1.nrrd"), std::string::npos);
+  for (const size_t i : {0, 1}) EXPECT_EQ(session.of_layer(i).volume()->input.load.time, 0);
+}
+
+TEST_P(Layers, SayOnceThatTheirColoursHaveGoneAndGetThemBackByAnUndo) {
+  Session session(device(), [] {});
+  const std::string name = fs::path(write_step(1, 12)).filename();
+  session.open(Scene{{{{.file = write_step(0, 10), .colour_by = name}}, {{path_of(name)}}}});
+  finish(session);
+  EXPECT_TRUE(colours_another(session.scene, 1) && !colours_another(session.scene, 0));
+  session.scene.layers[1].set_labels("all");
+  finish(session);
+  EXPECT_TRUE(std::exchange(session.failure, std::nullopt));
+  finish(session);
+  session.undo();
+  finish(session);
+  EXPECT_FALSE(session.failure) << session.failure->message;
+  EXPECT_TRUE(session.of_layer(0).is_current(session.scene.first()) && session.of_layer(0).volume()->colour);
+}
+
+TEST_P(Layers, AreMissingAgainWhenFindingThemIsUndone) {
+  Session session(device(), [] {});
+  session.open(Scene{{{{.file = write_step(0, 10), .colour_by = "gone.nrrd"}}, {{path_of("gone.nrrd")}}}});
+  finish(session);
+  relocate(session.scene, path_of("gone.nrrd"), write_step(1, 12));
+  finish(session);
+  ASSERT_TRUE(session.of_layer(0).volume()->colour);
+  session.undo();
+  finish(session);
+  EXPECT_NE(session.of_layer(1).problem().find("gone.nrrd"), std::string::npos);
+  EXPECT_EQ(colour_source_of(session.scene, 0), 1);
+  session.redo();
+  finish(session);
+  EXPECT_TRUE(session.of_layer(1).volume() && session.of_layer(0).volume()->colour);
+}
+
 TEST_P(Layers, OfferLabelsAndHideOneWithoutExtractingAgain) {
   Session session(device(), [] {});
   session.open(write_step(0, 20));

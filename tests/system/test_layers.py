@@ -196,6 +196,58 @@ def test_labels_are_chosen_in_the_layer_of_a_scene_that_has_them():
         assert [row["name"] for row in report("extract", "s.json", *options)["labels"]] == names
 
 
+def test_options_after_a_scene_reach_what_is_extracted_and_its_frame_stays_the_first_layers():
+    write_nifti("ct.nii", BALL)
+    write_nifti("seg.nii", (BALL > -100) * (1 + (np.indices(SHAPE)[0] > 9)))
+    plain = report("extract", "ct.nii", "--layer", "seg.nii", "--labels", "all", "--save-scene", "s.json")["labels"]
+    converted = report("extract", "s.json", "--space", "lps", "--unit", "um", "--hide-labels", 2)["labels"]
+    assert [row["centroid"] for row in converted] == [
+        pytest.approx(np.multiply(plain[0]["centroid"], (-1e3, -1e3, 1e3)))
+    ]
+    assert report("extract", "s.json", "--triangles", 200)["labels"][0]["triangles"] < plain[0]["triangles"] / 2
+    assert report("extract", "s.json", "--box", ":,0:9,:")["labels"][0]["voxels"] < plain[0]["voxels"]
+
+
+def test_one_time_step_is_for_all_layers_wherever_it_is_typed():
+    np.save("image.npy", np.stack([np.full(SHAPE, step, "f4") for step in range(3)]))
+    np.save("map.npy", np.stack([(BALL > 0) * step for step in range(1, 6)]))
+    labels = ["--layer", "map.npy", "--labels", "all"]
+    for words in (["--time", 3, *labels], [*labels, "--time", 3]):
+        assert [(row["label"], row["mean"]) for row in report("extract", "image.npy", *words)["labels"]] == [(4, 2)]
+    assert "no time step 5" in run("extract", "image.npy", "--time", 5, *labels, status=1).stderr
+    assert "no time step 3" in run("extract", "image.npy", "--time", 3, *labels, "--time", 0, status=1).stderr
+
+
+def test_a_scene_whose_means_have_lost_their_layer_opens_without_them():
+    write_nifti("seg.nii", BALL > 0)
+    Path("s.json").write_text(json.dumps({"inkvis_scene": 2, "file": "seg.nii", "labels": "all", "mean-of": "ct.nii"}))
+    done = run("extract", "s.json", "--json")
+    assert "so it has no means" in done.stderr and json.loads(done.stdout)["labels"][0]["mean"] is None
+
+
+def test_means_are_found_in_an_image_that_does_not_fit():
+    image = np.random.default_rng(3).random((128, 128, 128), "f4")
+    mask = np.zeros(image.shape, "u1")
+    mask[5:20, 7:30, 9:25], mask[100:110, 90:120, 64:70] = 3, 8
+    np.save("image.npy", image), np.save("mask.npy", mask)
+    layers = ["image.npy", "--layer", "mask.npy", "--labels", "all", "--box", ":,:,0:104"]
+    done = run("extract", *layers, "--memory-limit", "3M", "--json")
+    wanted = [image[:105][mask[:105] == label].mean(dtype="f8") for label in (3, 8)]
+    assert [row["mean"] for row in json.loads(done.stdout)["labels"]] == pytest.approx(wanted)
+    assert "The means were found" in done.stderr
+
+
+def test_an_uneven_grid_turns_about_the_middle_of_its_box():
+    Path("grid.vtk").write_text(
+        "# vtk DataFile Version 3.0\n\nASCII\nDATASET RECTILINEAR_GRID\nDIMENSIONS 3 2 2\n"
+        "X_COORDINATES 3 float\n0 1 10\nY_COORDINATES 2 float\n0 1\nZ_COORDINATES 2 float\n0 1\n"
+        "POINT_DATA 12\nSCALARS f float\nLOOKUP_TABLE default\n" + "0 1 2\n" * 4
+    )
+    for crop in ([], ["--crop", "0:1,:,:"]):
+        run("extract", "grid.vtk", "--iso", 0.5, "--turn", "0,0,180", *crop, "-o", "m.ply")
+        assert meshio.read("m.ply").points[:, 0] == pytest.approx(9.5)
+
+
 def test_a_mask_that_fills_its_images_box_with_other_axes_gets_a_note():
     for name, axes in [("image", "(0,1,0) (0,0,1) (1,0,0)"), ("mask", "(1,0,0) (0,1,0) (0,0,1)")]:
         write_nrrd(f"{name}.nrrd", (BALL > 0).astype(np.uint8), "space: LPS", f"space directions: {axes}")
@@ -211,6 +263,8 @@ def test_files_of_one_name_are_told_apart_by_their_folders():
         "post/t1.nii",
         "late/t1.nii",
     ]
+    picture("pre/anat/t1.nii", "--layer", Path("pre/anat/t1.nii").resolve(), "--save-scene", "s.json")
+    assert not json.loads(Path("s.json").read_text())["layers"][0].get("name")
     write_nifti("post/anat/t1.nii", np.full(SHAPE, 7))
     write_nifti("seg.nii", BALL > 0)
     layers = ["pre/anat/t1.nii", "--layer", "post/anat/t1.nii", "--layer", "seg.nii", "--labels", "all"]

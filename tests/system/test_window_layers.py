@@ -150,6 +150,23 @@ def test_the_histogram_of_huge_ids_gives_its_upper_end_as_a_distance(open_window
     assert wait_for(lambda: window.says("+8192"))
 
 
+def test_a_unit_can_be_typed_twice(open_window):
+    write_nifti("map.nii", HALVES)
+    window = open_window("map.nii")
+    window.click("Data tab")
+    for unit in ("um", "cm"):
+        window.fill("Unit", unit)
+    assert window.scene()["unit"] == "cm"
+
+
+def test_a_layer_that_colours_another_is_not_offered_as_labels(open_window):
+    write_nifti("map.nii", HALVES)
+    window = open_window("builtin:sphere:20", "--colour-by", "map.nii", "--layer", "map.nii")
+    window.click("map.nii")
+    window.click("Data tab")
+    assert window.area("Unit") and not [name for name in window.controls() if "as labels" in name]
+
+
 def test_flat_patches_of_fractions_get_no_such_offer(open_window):
     np.save("shares.npy", HALVES * np.float32(0.3))
     window = open_window("shares.npy")

@@ -1,0 +1,30 @@
+// Keeps a session's layers at one time step.
+#pragma once
+
+#include <map>
+#include "session/contents.hpp"
+
+namespace inkvis {
+
+/// Moving the time changes only the layers that have a volume. One that was removed, undone or missing meanwhile would
+/// come back at its old step, beside the others' new one.
+class TimeKeeper {
+ public:
+  /// Call whenever the scene or its volumes may have changed. Returns whether it has changed a layer's step.
+  bool update(Scene& scene, const Contents& contents);
+
+ private:
+  struct Seen {
+    int step;
+    /// How many of the moves it has followed.
+    uint64_t moves;
+  };
+
+  /// By the layers' ids.
+  std::map<uint64_t, Seen> seen_;
+  uint64_t moves_ = 0;
+  /// Where the last move led.
+  int step_ = 0;
+};
+
+}  // namespace inkvis
