@@ -69,22 +69,24 @@ std::set<std::string> apply_words(const LayerWords& words, Scene& scene, size_t 
   return given;
 }
 
-/// Which of a file's layers its options are for: that of labels if some are only for those, or else the one that is
-/// extracted, or else the first.
-size_t layer_for(const LayerWords& words, const Scene& scene, std::string_view subcommand) {
-  const auto is_for_labels = [](const auto& given) {
-    return contains(given.first, "label") || given.first == "mean-of";
-  };
-  if (std::ranges::any_of(words.settings, is_for_labels)) return main_labels_of(scene).value_or(0);
-  return subcommand == "extract" ? layer_to_extract(scene) : 0;
+bool is_for_labels(const LayerWords& words) {
+  return std::ranges::any_of(
+      words.settings, [](const auto& given) { return contains(given.first, "label") || given.first == "mean-of"; });
 }
 
-/// Takes out the options that stay with a scene's first layer: those that the others follow, and the one that lets the
-/// others do without it.
+/// Takes out the options that stay with a scene's first layer. The other layers follow its frame, and whether it is
+/// visible says which of them is extracted.
 LayerWords take_first_layers(LayerWords& words) {
   LayerWords taken;
-  for (const char* name : {"space", "unit", "spacing", "visible"}) taken.settings.insert(words.settings.extract(name));
+  for (const char* name : {"space", "unit", "spacing"}) taken.settings.insert(words.settings.extract(name));
+  if (!is_for_labels(words)) taken.settings.insert(words.settings.extract("visible"));
   return taken;
+}
+
+/// Which of a scene's layers its other options are for.
+size_t layer_for(const LayerWords& words, const Scene& scene, std::string_view subcommand) {
+  if (is_for_labels(words)) return main_labels_of(scene).value_or(0);
+  return subcommand == "extract" ? layer_to_extract(scene) : 0;
 }
 
 /// It comes before the other options, which may change it, but after any that saves views.
@@ -200,7 +202,8 @@ void build_scene(Invocation& invocation, const std::vector<LayerWords>& layers, 
     is_file.resize(scene.layers.size(), !is_scene);
     invocation.given_to.resize(scene.layers.size());
     const auto give = [&](const LayerWords& some, size_t meant) {
-      const std::set<std::string>& given = invocation.given_to[meant] = apply_words(some, scene, meant, spell);
+      std::set<std::string>& given = invocation.given_to[meant];
+      given.merge(apply_words(some, scene, meant, spell));
       if (is_scene) scene.layers[meant].given_anew = given;
       for (const std::string& name : given) {
         // The view goes with the first layer, wherever its options stand.
@@ -210,9 +213,9 @@ void build_scene(Invocation& invocation, const std::vector<LayerWords>& layers, 
       }
     };
     LayerWords rest = words;
-    const size_t meant = number + layer_for(words, own, subcommand);
-    if (meant != number) give(take_first_layers(rest), number);
-    give(rest, meant);
+    if (own.layers.size() > 1) give(take_first_layers(rest), number);
+    own.first().visible = scene.layers[number].visible;
+    give(rest, number + layer_for(rest, own, subcommand));
     const std::set<std::string>& given = invocation.given_to[number];
     if (is_scene && given.contains("spacing")) share_spacing(scene, number, own.first().input.load.spacing);
     if (is_scene && number == 0 && has_any(given, {"space", "unit"}))

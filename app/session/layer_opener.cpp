@@ -231,6 +231,23 @@ void LayerOpener::load_visible(Device& device) {
   }
 }
 
+std::string LayerOpener::note_on_means(size_t layer) const {
+  const Layer& own = scene.layers[layer];
+  if (own.has_labels() && lacks_mean_source(scene, layer))
+    return fmt::format("No layer of values is called {}, so it has no means.", quote(own.mean_of));
+  const std::optional<size_t> source = mean_source_of(scene, layer);
+  if (!source) return "";
+  const auto has_step = [&](size_t i, int step) {
+    const std::optional<VolumeInfo>& header = entries_[i].header;
+    return header && step < std::ssize(header->times);
+  };
+  const int step = own.input.load.time, other = scene.layers[*source].input.load.time;
+  // One with fewer steps stays at its last.
+  if (step == other || !has_step(step < other ? layer : *source, std::min(step, other) + 1)) return "";
+  return fmt::format("It is at time step {}, but its means are from step {} of {}.", step, other,
+                     quote(name_of(scene.layers[*source])));
+}
+
 std::vector<std::string> LayerOpener::notes(bool of_overlap) const {
   std::vector<VolumeInfo> placed(entries_.size());
   std::vector<const VolumeInfo*> known(entries_.size());
@@ -242,11 +259,7 @@ std::vector<std::string> LayerOpener::notes(bool of_overlap) const {
   std::vector<std::string> all;
   for (size_t i = 0; i < entries_.size(); ++i) {
     const Layer& layer = scene.layers[i];
-    const std::string of_means =
-        layer.has_labels() && lacks_mean_source(scene, i)
-            ? fmt::format("No layer of values is called {}, so it has no means.", quote(layer.mean_of))
-            : "";
-    for (const std::string& note : {entries_[i].note, overlap_note(known, i), of_means}) {
+    for (const std::string& note : {entries_[i].note, overlap_note(known, i), note_on_means(i)}) {
       if (!note.empty()) all.push_back(name_of(layer) + ": " + note);
     }
   }

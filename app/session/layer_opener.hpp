@@ -50,6 +50,7 @@ class LayerOpener {
   VolumeInfo whole_header(size_t layer) const;
   /// Puts a layer whose file lacks a geometry on its image, if there is one: by choice, the layer of its means.
   void fit_to_image(size_t layer);
+  std::string note_on_means(size_t layer) const;
   void apply_fit(size_t layer, const MaskFit& fit, const Layer& image);
   std::vector<size_t> places_with_first(const std::function<bool(size_t)>& comes_first) const;
 

@@ -28,10 +28,15 @@ Session::Failure Session::failure_for(const std::exception& error, const Scene& 
 }
 
 void Session::report(const std::exception& error, size_t layer) {
-  // A step that one layer cannot read is shown by none. Only the first failure goes back, or two could take turns.
-  if (const SharedVolume& held = of_layer(layer).volume();
-      held && !failure && held->input.load.time != scene.layers[layer].input.load.time)
-    set_time(scene, contents(), held->input.load.time);
+  // A step that one layer cannot read is shown by none, unless it was the way back from another such step.
+  const SharedVolume& held = of_layer(layer).volume();
+  if (const int step = scene.layers[layer].input.load.time; held && held->input.load.time != step) {
+    const int last = static_cast<int>(held->info.times.size()) - 1;
+    if (!failure || step != std::min(step_gone_back_to_, last)) {
+      step_gone_back_to_ = held->input.load.time;
+      set_time(scene, contents(), step_gone_back_to_);
+    }
+  }
   failure = failure_for(error, scene, layer, Controls::panels);
   playing = false;
 }

@@ -159,6 +159,7 @@ class Session {
   std::chrono::steady_clock::time_point last_step_;
   History history_;
   TimeKeeper time_keeper_;
+  int step_gone_back_to_ = 0;
 
   Async<Scene, LoadedLayers> opening_{host_.wake};
   /// Its key has only the new layers, and its result all.

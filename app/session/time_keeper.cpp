@@ -6,27 +6,35 @@
 namespace inkvis {
 
 bool TimeKeeper::update(Scene& scene, const Contents& contents) {
-  const uint64_t moves_before = moves_;
-  int latest = 0;
+  const auto steps_of = [&](size_t i) { return static_cast<int>(contents[i].volume->info.times.size()); };
+  std::vector<size_t> behind;
+  std::optional<int> present;
+  bool has_moved = false;
   for (size_t i = 0; i < scene.layers.size(); ++i) {
-    const int step = scene.layers[i].input.load.time;
-    const Seen& seen = seen_.try_emplace(scene.layers[i].id, Seen{step, moves_before}).first->second;
-    if (!contents[i].volume || seen.moves < moves_before) continue;
-    latest = std::max(latest, step);
-    if (seen.step != step) moves_ = moves_before + 1;
+    Layer& layer = scene.layers[i];
+    const int step = layer.input.load.time;
+    Seen& seen = seen_.try_emplace(layer.id, Seen{step, 0, moves_}).first->second;
+    if (!contents[i].volume) continue;
+    const int steps_before = std::exchange(seen.steps, steps_of(i));
+    // One that could not be opened still has its wish for the others' step.
+    const bool has_wish = std::exchange(layer.wishes.time, std::nullopt).has_value();
+    if (seen.moves < moves_ || has_wish || (steps_before != 0 && steps_before != seen.steps)) {
+      behind.push_back(i);
+    } else if (seen.steps > 1) {
+      present = std::max(present.value_or(0), step);
+      has_moved = has_moved || seen.step != step;
+    }
   }
-  if (moves_ != moves_before) step_ = latest;
+  if (has_moved) ++moves_;
 
   bool has_changed = false;
-  for (size_t i = 0; i < scene.layers.size(); ++i) {
-    if (!contents[i].volume) continue;
+  for (const size_t i : behind) {
     int& step = scene.layers[i].input.load.time;
-    Seen& seen = seen_.at(scene.layers[i].id);
-    if (seen.moves < moves_before) {
-      const int wanted = std::min(step_, static_cast<int>(contents[i].volume->info.times.size()) - 1);
-      has_changed = std::exchange(step, wanted) != wanted || has_changed;
-    }
-    seen = {step, moves_};
+    const int wanted = std::min(present.value_or(step), steps_of(i) - 1);
+    has_changed = std::exchange(step, wanted) != wanted || has_changed;
+  }
+  for (size_t i = 0; i < scene.layers.size(); ++i) {
+    if (contents[i].volume) seen_[scene.layers[i].id] = {scene.layers[i].input.load.time, steps_of(i), moves_};
   }
   return has_changed;
 }

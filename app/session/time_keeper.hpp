@@ -6,8 +6,8 @@
 
 namespace inkvis {
 
-/// Moving the time changes only the layers that have a volume. One that was removed, undone or missing meanwhile would
-/// come back at its old step, beside the others' new one.
+/// Moving the time changes only the layers that have steps then. One that was removed, missing or without steps
+/// meanwhile would come back at its old step, beside the others' new one.
 class TimeKeeper {
  public:
   /// Call whenever the scene or its volumes may have changed. Returns whether it has changed a layer's step.
@@ -15,7 +15,8 @@ class TimeKeeper {
 
  private:
   struct Seen {
-    int step;
+    /// The second is 0 until it has had a volume.
+    int step, steps;
     /// How many of the moves it has followed.
     uint64_t moves;
   };
@@ -23,8 +24,6 @@ class TimeKeeper {
   /// By the layers' ids.
   std::map<uint64_t, Seen> seen_;
   uint64_t moves_ = 0;
-  /// Where the last move led.
-  int step_ = 0;
 };
 
 }  // namespace inkvis

@@ -86,8 +86,8 @@ void handle_keys(Workspace& workspace) {
     for (const Command& command : commands()) {
       const bool matches =
           command.key.key == press.key && command.key.control == press.control && command.key.shift == press.shift;
-      // A text field has no use for the keys of the File menu.
-      const bool is_free = !is_typing || command.menu == "File";
+      // A search has no use for the File menu's keys. Any other field would lose its text to their dialogs.
+      const bool is_free = !is_typing || (command.menu == "File" && is_in_live_field());
       if (matches && is_free && command.is_available(workspace)) command.act(workspace);
     }
     if (is_typing) continue;

@@ -132,7 +132,7 @@ void data_page(Workspace& workspace) {
   if (data_panel(workspace.scene(), workspace.session.current(), workspace.volume().info))
     open_dialog(workspace, Dialog::series);
   if (workspace.session.can_split_channels()) {
-    ImGui::SameLine();
+    if (!colours_another(workspace.scene(), workspace.session.current())) ImGui::SameLine();
     if (button("Show as channels")) workspace.session.split_channels();
     tooltip("Make a layer of each channel, or of each entry along a plain array's first axis (--channels all)");
   }

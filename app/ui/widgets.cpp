@@ -31,6 +31,9 @@ void show_tooltip(std::string_view words, ImU32 colour) {
   ImGui::EndTooltip();
 }
 
+/// The last `live_text_field` that had the focus.
+ImGuiID live_field = 0;
+
 bool input(const std::string& name, const char* hint, std::string& value) {
   constexpr size_t kRoom = 4096;
   std::string buffer = value;
@@ -251,7 +254,12 @@ bool text_field(const std::string& name, std::string& value, const char* hint) {
   return true;
 }
 
-void live_text_field(const std::string& name, std::string& value, const char* hint) { input(name, hint, value); }
+void live_text_field(const std::string& name, std::string& value, const char* hint) {
+  input(name, hint, value);
+  if (ImGui::IsItemActive()) live_field = ImGui::GetItemID();
+}
+
+bool is_in_live_field() { return live_field != 0 && ImGui::GetActiveID() == live_field; }
 
 Plot::Plot(const char* name, float height) : draw(*ImGui::GetWindowDrawList()) {
   ImGui::InvisibleButton(name, {-FLT_MIN, height},

@@ -68,6 +68,7 @@ bool colour_button(const std::string& name, Srgb& colour);
 bool text_field(const std::string& name, std::string& value, const char* hint = "");
 /// Keeps `value` up to date while typing.
 void live_text_field(const std::string& name, std::string& value, const char* hint = "");
+bool is_in_live_field();
 /// It shows `shown`, and takes the number that what is typed starts with.
 bool number_field(const std::string& name, double& value, std::string shown);
 bool whole_number_field(const std::string& name, int& value, int least, int most, float width);

@@ -166,11 +166,27 @@ TEST_P(Layers, AllStayAtTheirStepIfOneCannotReadTheNext) {
   Session session(device(), [] {});
   session.open(Scene{{{{first, {.sequence = true}}}, {{path_of("cut_0.nrrd"), {.sequence = true}}}}});
   finish(session);
-  set_time(session.scene, session.contents(), 1);
+  // A slider that is held asks again.
+  for (int attempt = 0; attempt < 2; ++attempt) {
+    set_time(session.scene, session.contents(), 1);
+    finish(session);
+    finish(session);
+    EXPECT_NE(session.failure.value().message.find("cut_1.nrrd"), std::string::npos);
+    for (const size_t i : {0, 1}) EXPECT_EQ(session.of_layer(i).volume()->input.load.time, 0);
+  }
+}
+
+TEST_P(Layers, TakeTheStepThatWasAskedOfAllOnceTheyAreFound) {
+  const std::string first = write_step(0, 10);
+  write_step(1, 11);
+  Scene scene{{{{first, {.time = 1, .sequence = true}}}, {{path_of("gone_0.nrrd"), {.sequence = true}}}}};
+  scene.layers[1].wishes.time = 1;
+  Session session(device(), [] {});
+  session.open(scene);
   finish(session);
+  relocate(session.scene, path_of("gone_0.nrrd"), first);
   finish(session);
-  EXPECT_NE(session.failure.value().message.find("cut_1.nrrd"), std::string::npos);
-  for (const size_t i : {0, 1}) EXPECT_EQ(session.of_layer(i).volume()->input.load.time, 0);
+  EXPECT_EQ(session.of_layer(1).volume()->input.load.time, 1);
 }
 
 TEST_P(Layers, SayOnceThatTheirColoursHaveGoneAndGetThemBackByAnUndo) {

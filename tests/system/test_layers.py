@@ -208,12 +208,32 @@ def test_options_after_a_scene_reach_what_is_extracted_and_its_frame_stays_the_f
     assert report("extract", "s.json", "--box", ":,0:9,:")["labels"][0]["voxels"] < plain[0]["voxels"]
 
 
+@pytest.mark.parametrize(
+    "shown, options, same_as",
+    [
+        ((True, True), ["--no-visible", "--iso", 0.3], ["b.nii", "--iso", 0.3]),
+        ((False, True), ["--visible", "--iso", 105], ["a.nii", "--iso", 105]),
+        ((True, False), ["--labels", "all", "--visible"], ["b.nii", "--labels", "all"]),
+    ],
+)
+def test_options_after_a_scene_go_by_the_visibility_that_they_ask_for(shown, options, same_as):
+    write_nifti("a.nii", BALL)
+    write_nifti("b.nii", BALL > 0)
+    second = {"file": "b.nii", "visible": shown[1]} | ({"labels": "all"} if "--labels" in options else {})
+    Path("s.json").write_text(json.dumps({"inkvis_scene": 2, "file": "a.nii", "visible": shown[0], "layers": [second]}))
+    run("extract", "s.json", *options, "-o", "of_scene.stl")
+    run("extract", *same_as, "-o", "alone.stl")
+    assert np.array_equal(meshio.read("of_scene.stl").points, meshio.read("alone.stl").points)
+
+
 def test_one_time_step_is_for_all_layers_wherever_it_is_typed():
     np.save("image.npy", np.stack([np.full(SHAPE, step, "f4") for step in range(3)]))
     np.save("map.npy", np.stack([(BALL > 0) * step for step in range(1, 6)]))
     labels = ["--layer", "map.npy", "--labels", "all"]
     for words in (["--time", 3, *labels], [*labels, "--time", 3]):
         assert [(row["label"], row["mean"]) for row in report("extract", "image.npy", *words)["labels"]] == [(4, 2)]
+    assert "means are from" not in run("extract", "image.npy", *labels, "--time", 3).stderr
+    assert "means are from step 1" in run("extract", "image.npy", "--time", 1, *labels, "--time", 3).stderr
     assert "no time step 5" in run("extract", "image.npy", "--time", 5, *labels, status=1).stderr
     assert "no time step 3" in run("extract", "image.npy", "--time", 3, *labels, "--time", 0, status=1).stderr
 

@@ -150,13 +150,17 @@ def test_the_histogram_of_huge_ids_gives_its_upper_end_as_a_distance(open_window
     assert wait_for(lambda: window.says("+8192"))
 
 
-def test_a_unit_can_be_typed_twice(open_window):
+def test_a_unit_can_be_typed_again_and_is_not_lost_to_a_shortcut(open_window):
     write_nifti("map.nii", HALVES)
     window = open_window("map.nii")
     window.click("Data tab")
     for unit in ("um", "cm"):
         window.fill("Unit", unit)
     assert window.scene()["unit"] == "cm"
+    window.click("Unit")
+    window.do("type", "nm")
+    window.do("key", "ctrl+s", "Return")
+    assert window.scene()["unit"] == "nm"
 
 
 def test_a_layer_that_colours_another_is_not_offered_as_labels(open_window):
@@ -263,6 +267,18 @@ def test_a_plain_array_becomes_channels_in_one_step(open_window):
     assert first["window"] != second["window"] and first["colour"] != second["colour"]
     window.do("key", "ctrl+z")
     assert window.scene()["inkvis_scene"] == 1
+
+
+def test_undoing_channels_brings_an_array_back_at_the_others_step(open_window):
+    np.save("three.npy", np.stack([BALL] * 3))
+    np.save("map.npy", np.stack([HALVES] * 3))
+    window = open_window("three.npy", "--time", 2, "--layer", "map.npy", "--labels", "all")
+    window.click("three.npy")
+    window.click("Data tab")
+    window.click("Show as channels")
+    assert len(layers_in(window.scene())) == 4
+    window.do("key", "ctrl+z")
+    assert wait_for(lambda: [layer["time"] for layer in layers_in(window.scene())] == [2, 2])
 
 
 def test_a_file_of_channels_opens_as_layers(open_window):
