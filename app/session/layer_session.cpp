@@ -16,6 +16,21 @@ bool differ_only_in_links(Input one, const Input& other) {
   return one == other;
 }
 
+/// The file's last time step, if the error is that it has none so late.
+std::optional<int> last_step_in(const std::exception& error) {
+  const auto* refusal = dynamic_cast<const NeedsOptions*>(&error);
+  if (refusal == nullptr) return std::nullopt;
+  for (const Advice& advice : refusal->advice()) {
+    if (advice.options == std::vector{LoadOption::time}) return advice.range.value_or(Advice::Range{}).last;
+  }
+  return std::nullopt;
+}
+
+bool differ_only_in_time(Input one, const Input& other) {
+  one.load.time = other.load.time;
+  return differ_only_in_links(std::move(one), other);
+}
+
 }  // namespace
 
 template <class Key, class Value, class Fail>
@@ -83,6 +98,12 @@ void LayerSession::update_volume(Scene& scene, size_t layer, const Turn& turn, c
   Input& input = scene.layers[layer].input;
   const auto collect = [&] {
     poll(loading_, [&](const std::exception& error) {
+      // The time holds through edits and undos, which may leave the layer fewer steps.
+      if (const int last = last_step_in(error).value_or(input.load.time);
+          last < input.load.time && !(volume_ && differ_only_in_time(input, volume_->input))) {
+        input.load.time = last;
+        return;
+      }
       const Input failed = input;
       host_.report(error, layer);
       // An undo may lead back to a file that was missing, and then the layer is as it was without it.

@@ -158,6 +158,28 @@ TEST_P(Layers, JoinThePresentStepWhenAnUndoBringsThemBack) {
   EXPECT_EQ(session.scene.layers.size(), 1);
 }
 
+TEST_P(Layers, GoToTheirLastStepWhenAnEditOrAnUndoLeavesThemFewer) {
+  const std::string first = write_step(0, 10);
+  for (const int step : {1, 2}) write_step(step, 10 + step);
+  Session session(device(), [] {});
+  session.open(Scene{{{{first}}, {{first, {.time = 2, .sequence = true}}}}});
+  finish(session);
+  const auto settled_steps = [&] {
+    finish(session);
+    EXPECT_FALSE(session.failure) << session.failure->message;
+    return std::pair(session.of_layer(0).volume()->input.load.time, session.of_layer(1).volume()->input.load.time);
+  };
+  session.scene.first().input.load.sequence = true;
+  EXPECT_EQ(settled_steps(), std::pair(2, 2));
+  session.undo();
+  EXPECT_EQ(settled_steps(), std::pair(0, 2));
+  session.redo();
+  EXPECT_EQ(settled_steps(), std::pair(2, 2));
+  session.scene.first().input.load.sequence = false;
+  EXPECT_EQ(settled_steps(), std::pair(0, 2));
+  EXPECT_FALSE(session.scene.first().input.load.sequence);
+}
+
 TEST_P(Layers, AllStayAtTheirStepIfOneCannotReadTheNext) {
   const std::string first = write_step(0, 10), second = write_step(1, 11);
   fs::copy_file(first, path_of("cut_0.nrrd"));

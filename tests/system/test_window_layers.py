@@ -279,6 +279,9 @@ def test_undoing_channels_brings_an_array_back_at_the_others_step(open_window):
     assert len(layers_in(window.scene())) == 4
     window.do("key", "ctrl+z")
     assert wait_for(lambda: [layer["time"] for layer in layers_in(window.scene())] == [2, 2])
+    window.do("key", "ctrl+shift+z")
+    channels = layers_in(window.scene())[:3]
+    assert [(layer["component"], layer["time"]) for layer in channels] == [("0", 0), ("1", 0), ("2", 0)]
 
 
 def test_a_file_of_channels_opens_as_layers(open_window):
