@@ -24,7 +24,7 @@ void note_other_layers(const Scene& scene, size_t chosen) {
   for (size_t i = 0; i < scene.layers.size(); ++i) {
     if (scene.layers[i].visible && i != chosen && i != mean_source_of(scene, chosen))
       return note("only the layer " + quote(name_of(scene.layers[chosen])) +
-                  " is extracted; give it --no-visible for the next");
+                  " is extracted; for the next, hide it in its scene, or put --no-visible after its own file");
   }
 }
 

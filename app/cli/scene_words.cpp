@@ -221,7 +221,9 @@ void build_scene(Invocation& invocation, const std::vector<LayerWords>& layers, 
     if (is_scene && number == 0 && has_any(given, {"space", "unit"}))
       scene.first().wishes.stored_as = {own.first().input.space, own.first().input.unit};
     const bool may_follow = subcommand.empty() || (subcommand == "render" && number > 0);
-    scene.layers[number].wishes.follows_header = may_follow && !is_scene && !settles_kind(scene.layers[number], given);
+    Wishes& wishes = scene.layers[number].wishes;
+    wishes.follows_header = may_follow && !is_scene && !settles_kind(scene.layers[number], given);
+    wishes.smooths_labels = wishes.follows_header && given.contains("smooth");
   }
   for (const LayerWords& words : layers) {
     if (!words.fit.empty()) take_fit(scene, words.fit, spell);

@@ -11,6 +11,8 @@ namespace {
 
 /// Readers give each core whole layers.
 constexpr int kLabelLayersPerRead = 16;
+/// Among fewer, all but the first may well be segments that are yet to be drawn.
+constexpr size_t kManyNames = 5;
 
 LabelTable table_of(std::vector<NamedLabel> named) {
   std::stable_sort(named.begin(), named.end(), [](const NamedLabel& a, const NamedLabel& b) { return a.id < b.id; });
@@ -143,6 +145,13 @@ void LabelReader::make_table() {
   }
   const LabelTable all = table_of(found);
   if (all.highest() == 0) info_.notes.emplace_back("Every sample is 0, so there are no labels.");
+  // nibabel's users pass an image's header on to what they make of it.
+  if (all.highest() == 1 && all[1].id == 1 && info_.labels.size() >= kManyNames && input_.label_names.empty()) {
+    info_.notes.emplace_back(fmt::format(
+        "Its header names {} labels, but it has only the label 1, {}. If it is a mask made from another map, that name "
+        "is not its own.",
+        info_.labels.size(), quote(title_of(all[1]))));
+  }
   const std::vector<bool> chosen = chosen_among(all, named);
   std::erase_if(found, [&](const NamedLabel& label) { return !chosen[all.number_of(label.id)]; });
   table_ = std::make_shared<const LabelTable>(table_of(found));

@@ -92,6 +92,8 @@ struct Look {
 struct Wishes {
   /// Whether a segmentation becomes labels, and a file of channels a layer for each.
   bool follows_header = false;
+  /// Whether the passes of smoothing are for its labels, should it become those.
+  bool smooths_labels = false;
   /// "all", or numbers between commas.
   std::string channels;
   /// The step to show, as far as the file has steps.

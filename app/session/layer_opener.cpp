@@ -23,7 +23,10 @@ std::vector<Layer> settled(Layer layer, VolumeInfo header) {
   if (layer.input.load.time > 0) header.steps_may_be_channels = false;
   Wishes wishes = std::exchange(layer.wishes, {});
   if (wishes.time) layer.input.load.time = std::min(*wishes.time, static_cast<int>(header.times.size()) - 1);
-  if (wishes.follows_header && header.is_segmentation) layer.set_labels("all");
+  if (wishes.follows_header && header.is_segmentation) {
+    layer.set_labels("all");
+    if (wishes.smooths_labels) layer.label_smoothing = std::exchange(layer.finish.smooth, 0);
+  }
   if (wishes.follows_header && header.are_channels && header.channels.size() <= kMostChannelsUnasked) {
     wishes.channels = "all";
     if (layer.look.mode != Mode::volume) layer.look.mode = Mode::mip;
@@ -108,7 +111,7 @@ void LayerOpener::open(const Layer& layer, bool needs_header, const NamedSources
     VolumeInfo header = read_header(file, progress_);
     for (const Layer& own : settled(layer, header)) {
       // A segmentation is read another way as labels, and a plain array as channels.
-      if (with_region(own.input.load, {}) != with_region(file.input.load, {})) {
+      if (array == arrays.end() && with_region(own.input.load, {}) != with_region(file.input.load, {})) {
         file = open_input(own.input, progress_);
         header = read_header(file, progress_);
       }

@@ -226,6 +226,31 @@ def test_options_after_a_scene_go_by_the_visibility_that_they_ask_for(shown, opt
     assert np.array_equal(meshio.read("of_scene.stl").points, meshio.read("alone.stl").points)
 
 
+def test_both_ways_to_the_next_layer_that_the_note_names_lead_there():
+    write_nifti("ct.nii", BALL)
+    write_nifti("seg.nii", BALL > 300)
+    layers = ["ct.nii", "--layer", "seg.nii", "--labels", "all", "--mean-of", "none"]
+    assert "in its scene, or put --no-visible after its own file" in run("extract", *layers).stderr
+    alone = report("extract", "ct.nii")["surfaces"][0]["triangles"]
+    for arguments in [[*layers, "--no-visible", "--save-scene", "s.json"], ["s.json"]]:
+        assert report("extract", *arguments)["surfaces"][0]["triangles"] == alone
+
+
+def test_smoothing_reaches_labels_that_only_their_header_declares():
+    write_nifti("seg.nii", BALL > 0, label_table_xml(["ball"]))
+    layers = ["builtin:sphere:20", "--opacity", 0.1, "--layer", "seg.nii"]
+    blocky = picture(*layers, "--smooth", 0)
+    assert np.array_equal(blocky, picture(*layers, "--labels", "all", "--smooth", 0))
+    assert not np.array_equal(blocky, picture(*layers))
+
+
+def test_a_mask_with_the_header_of_a_whole_map_gets_a_note():
+    header = label_table_xml(["spleen", "kidney", "stomach", "aorta", "liver"])
+    for samples, is_noted in [(BALL > 0, True), (5 * (BALL > 0), False), ((BALL > 0) + 1, False)]:
+        write_nifti("seg.nii", samples, header)
+        assert ("made from another map" in run("extract", "seg.nii", "--labels", "all").stderr) == is_noted
+
+
 def test_one_time_step_is_for_all_layers_wherever_it_is_typed():
     np.save("image.npy", np.stack([np.full(SHAPE, step, "f4") for step in range(3)]))
     np.save("map.npy", np.stack([(BALL > 0) * step for step in range(1, 6)]))
