@@ -2,6 +2,7 @@
 
 #include "cli/terminal.hpp"
 #include "mesh/writers.hpp"
+#include "scene/label_looks.hpp"
 #include "scene/layers.hpp"
 #include "session/export.hpp"
 #include "session/label_export.hpp"
@@ -19,6 +20,14 @@ void move_to_host(Worker& worker, LabelSet& set) {
   set.device = kHost;
 }
 
+std::shared_ptr<const LabelTable> in_colours_of(const Look& look, const LabelTable& table) {
+  const LabelLooks looks(table, look);
+  std::vector<Label> labels;
+  for (uint32_t number = 1; number <= table.highest(); ++number)
+    labels.push_back({table[number].id, table[number].name, looks.colours[number]});
+  return std::make_shared<const LabelTable>(std::move(labels));
+}
+
 }  // namespace
 
 LabelSet label_surfaces(Worker& worker, const Source* source, const Scene& scene, Notes& notes, Progress& progress) {
@@ -29,6 +38,7 @@ LabelSet label_surfaces(Worker& worker, const Source* source, const Scene& scene
   const Opened opened =
       source != nullptr ? source->opened(layer.input) : LayerOpener(scene, {}, progress).opened(number);
   LabelSet set = make_labels(worker.device(), opened, extraction, nullptr, progress);
+  if (!layer.look.label_colours.empty()) set.table = in_colours_of(layer.look, *set.table);
   add_notes(set.info, notes);
   notes.insert(notes.end(), set.notes.begin(), set.notes.end());
   move_to_host(worker, set);

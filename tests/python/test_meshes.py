@@ -9,6 +9,7 @@ import inkvis
 import numpy as np
 import pytest
 from conftest import CENTRE, RADIUS, ball, matching, signed_volume
+from inkvis._window import _write_nrrd
 
 SMALL = (4, 4, 4)
 
@@ -124,6 +125,8 @@ def test_labels_come_from_the_layer_of_a_scene_that_has_them_and_a_crop_is_not_c
     Path("s.json").write_text(Path("s.json").read_text().replace("all", "4"))
     assert list(inkvis.label_surfaces("s.json", smooth=0)) == [4]
     assert list(inkvis.label_surfaces("s.json", "all")) == [3, 4]
+    Path("c.json").write_text(json.dumps({"inkvis_scene": 2, **layer, "label-colours": "4=#102030"}))
+    assert inkvis.label_surfaces("c.json").table[1]["colour"] == "#102030"
     with pytest.raises(ValueError, match="use box"):
         inkvis.label_surfaces(inkvis.open("map.npy", crop=np.s_[4:, :, :]), crop=np.s_[:4, :, :])
 
@@ -163,11 +166,17 @@ def test_a_nibabel_image_has_the_names_and_colours_of_its_file():
     image.to_filename("seg.nii")
     wanted = [(row["name"], row["colour"]) for row in inkvis.label_surfaces("seg.nii").table]
     assert wanted[0] == ("liver", "#ff3300")
-    for given in (image, nibabel.load("seg.nii")):
+    _write_nrrd(inkvis.Volume.from_nibabel(image), False, Path("for_window.nrrd"))
+    for given in (image, nibabel.load("seg.nii"), "for_window.nrrd"):
         assert [(row["name"], row["colour"]) for row in inkvis.label_surfaces(given).table] == wanted
-    options = {"size": (60, 40), "legend": False}
-    of_image, of_file = (inkvis.render("seg.nii", 5, layers=[given], **options) for given in (image, "seg.nii"))
-    assert np.array_equal(of_image, of_file)
+        renamed = inkvis.label_surfaces(given, label_names={1: "Leber"}).table
+        assert [(row["name"], row["colour"]) for row in renamed] == [("Leber", "#ff3300"), wanted[1]]
+
+    def picture(given, own, **options):
+        return inkvis.render("seg.nii", size=(60, 40), legend=False, layers=[{"data": given, **own}], **options)
+
+    for own, options in [({}, {"level": 5}), ({"smooth": 0}, {"level": 5}), ({}, {"level": 0.5, "colour_by": 2})]:
+        assert np.array_equal(picture(image, own, **options), picture("seg.nii", own, **options))
 
 
 def test_labels_are_chosen_named_and_saved():

@@ -16,7 +16,8 @@ _Settings: TypeAlias = dict[str, str]
 version: str
 max_figure_side: int
 
-class Source: ...
+class Source:
+    def name_label(self, id: str, name: str, colour: Sequence[float] | None, /) -> None: ...
 
 class File:
     def stored_samples(self) -> NDArray[Any]: ...

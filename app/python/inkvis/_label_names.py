@@ -7,7 +7,14 @@ import os
 import tempfile
 import weakref
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
+
+
+class NamedLabel(NamedTuple):
+    id: int
+    name: str
+    #: sRGB, from 0 to 1.
+    colour: tuple[float, float, float] | None
 
 
 class NameTable(os.PathLike[str]):
@@ -32,8 +39,8 @@ def table_of(names: Mapping[Any, Any]) -> NameTable | None:
     return NameTable([("LabelValue", "Name"), *rows]) if rows else None
 
 
-def table_in_header(image: Any) -> NameTable | None:
-    """The names and colours that TotalSegmentator keeps in an extension of a nibabel image's header."""
+def labels_in_header(image: Any) -> list[NamedLabel]:
+    """Those that TotalSegmentator lists in an extension of a nibabel image's header."""
     for extension in getattr(image.header, "extensions", ()):
         content = extension.get_content()
         if not (isinstance(content, bytes) and b"<LabelTable" in content):
@@ -41,12 +48,14 @@ def table_in_header(image: Any) -> NameTable | None:
         from xml.etree import ElementTree
 
         try:
-            rows = [
-                (label.get("Key", label.get("Index")), label.text, *map(label.get, ("Red", "Green", "Blue")))
-                for label in ElementTree.fromstring(content.strip(b"\0 \r\n")).iter("Label")
-            ]
-        except ElementTree.ParseError:
+            rows = ElementTree.fromstring(content.strip(b"\0 \r\n")).iter("Label")
+            return [_label_of(row.attrib, row.text or "") for row in rows]
+        except (ElementTree.ParseError, ValueError):
             logging.getLogger("inkvis").warning("The table of labels in the image's header is not well formed.")
-            return None
-        return NameTable([("LabelValue", "Name", "R", "G", "B"), *rows]) if rows else None
-    return None
+    return []
+
+
+def _label_of(fields: Mapping[str, str], name: str) -> NamedLabel:
+    red, green, blue = (min(max(float(fields.get(channel, 0)), 0), 1) for channel in ("Red", "Green", "Blue"))
+    colour = (red, green, blue) if "Red" in fields else None
+    return NamedLabel(int(fields.get("Key", fields.get("Index", ""))), " ".join(name.split()), colour)

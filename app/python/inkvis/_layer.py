@@ -6,11 +6,10 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from inkvis import _arrays, _core, _keywords
-from inkvis._label_names import NameTable, table_in_header, table_of
-from inkvis._volume import OpenedVolume, Volume, as_volume, is_of_nibabel, is_path
+from inkvis._label_names import NameTable, table_of
+from inkvis._volume import OpenedVolume, Volume, as_volume, is_path
 
 _NEEDS_FILE = _keywords.READING | {"channels"}
-_OF_VALUES = {"level", "iso", "mode", "denoise", "colour_by"}
 
 
 @dataclass(frozen=True)
@@ -24,15 +23,9 @@ class Layer:
 
     @staticmethod
     def of(data: Any, given: Mapping[str, Any], follows_header: bool = False) -> "Layer":
-        """If it `follows_header`, an image or an opened file is shown as labels where it says that it holds them."""
+        """If it `follows_header`, a file that was opened is shown as labels where it says that it holds them."""
         keywords = {name: value for name, value in given.items() if value is not None}
-        names = table_in_header(data) if is_of_nibabel(data) else None
-        if names and follows_header and not keywords.keys() & _OF_VALUES:
-            keywords.setdefault("labels", "all")
-        if isinstance(keywords.get("label_names"), Mapping):
-            names = table_of(keywords.pop("label_names"))
-        elif "label_names" in keywords or "labels" not in keywords:
-            names = None
+        names = table_of(keywords.pop("label_names")) if isinstance(keywords.get("label_names"), Mapping) else None
         if names:
             keywords["label_names"] = names
         return replace(Layer._from_keywords(data, keywords, follows_header), names=names)

@@ -2,7 +2,7 @@
 
 import os
 import warnings
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import Any, Literal, TypeAlias
 
@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 from inkvis import _arrays, _core, _keywords
 from inkvis._arrays import HOST, Array
 from inkvis._keywords import Path
+from inkvis._label_names import NamedLabel, labels_in_header
 from inkvis._machine import Machine
 
 Space: TypeAlias = Literal["ras", "lps", "las"]
@@ -66,6 +67,9 @@ class Volume:
         space: Which way the world's axes point in a patient: "ras", "lps" or "las".
     """
 
+    #: Those that its image's header lists.
+    _labels: Sequence[NamedLabel] = ()
+
     def __init__(
         self,
         array: Array,
@@ -87,13 +91,15 @@ class Volume:
 
     @staticmethod
     def from_nibabel(image: Any) -> "Volume":
-        """Takes the samples as nibabel scales them, with the image's affine, in RAS space."""
+        """Takes the samples as nibabel scales them, with the image's affine, in RAS space, and any names of labels."""
         array = np.asanyarray(image.dataobj)
         if array.shape[3:] == (1,) * (array.ndim - 3):
             array = array.reshape(array.shape[:3])
         unit = image.header.get_xyzt_units()[0] if hasattr(image.header, "get_xyzt_units") else "mm"
         affine = image.header.get_best_affine() if image.affine is None else image.affine
-        return Volume(array, affine, unit=_NIFTI_UNITS.get(unit, ""), space="ras")
+        volume = Volume(array, affine, unit=_NIFTI_UNITS.get(unit, ""), space="ras")
+        volume._labels = labels_in_header(image)
+        return volume
 
     @staticmethod
     def from_sitk(image: Any) -> "Volume":
@@ -146,6 +152,8 @@ class Volume:
         source = lease.take(lent, self._rows, self._unit, (self._space or "").upper(), as_labels)
         if shown is not None:
             lease.mask(source, shown)
+        for label in self._labels:
+            source.name_label(str(label.id), label.name, label.colour)
         return source
 
 
@@ -224,13 +232,10 @@ def _library_of(data: object) -> str:
     return type(data).__module__.partition(".")[0]
 
 
-def is_of_nibabel(data: object) -> bool:
-    return _library_of(data) == "nibabel" and hasattr(data, "dataobj")
-
-
 def is_bare(data: object) -> bool:
     """Whether it is an array alone, with no place in the world."""
-    return not (_library_of(data) == "SimpleITK" or is_of_nibabel(data) or isinstance(data, Volume) or is_path(data))
+    is_image = _library_of(data) == "SimpleITK" or (_library_of(data) == "nibabel" and hasattr(data, "dataobj"))
+    return not (is_image or isinstance(data, Volume) or is_path(data))
 
 
 def as_volume(data: Any, spacing: ArrayLike | None = None) -> Volume:

@@ -8,6 +8,7 @@ import subprocess
 import sys
 import tempfile
 import warnings
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -22,6 +23,17 @@ from inkvis._volume import OpenedVolume, Volume
 COMMAND = os.path.join(os.path.dirname(_core.__file__), "inkvis-command")
 # Its status where there can be no window, if INKVIS_WINDOW_ONLY is set. See app/cli/view.cpp.
 _NO_WINDOW = 69
+
+
+def _segment_fields(volume: Volume) -> Iterator[str]:
+    """The names and colours of its labels, as 3D Slicer stores them."""
+    # Ids that repeat would all be numbered anew.
+    by_id = {label.id: label for label in reversed(volume._labels) if label.id != 0}
+    for number, label in enumerate(by_id.values()):
+        yield f"Segment{number}_LabelValue:={label.id}"
+        yield f"Segment{number}_Name:=" + label.name.replace("\\", "\\\\")
+        if label.colour:
+            yield "Segment{}_Color:={} {} {}".format(number, *label.colour)
 
 
 def _write_nrrd(volume: Volume, as_labels: bool, path: pathlib.Path) -> None:
@@ -44,6 +56,7 @@ def _write_nrrd(volume: Volume, as_labels: bool, path: pathlib.Path) -> None:
         *(["space units:" + f' "{volume.unit}"' * 3] if volume.unit.isalpha() else []),
         f"endian: {sys.byteorder}",
         "encoding: raw",
+        *_segment_fields(volume),
     ]
     with path.open("wb") as file:
         file.write("\n".join([*lines, "", ""]).encode())

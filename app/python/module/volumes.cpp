@@ -1,7 +1,9 @@
 #include <nanobind/stl/array.h>
+#include <nanobind/stl/optional.h>
 #include <nanobind/stl/string_view.h>
 #include <nanobind/stl/vector.h>
 
+#include "base/text.hpp"
 #include "python/module/bindings.hpp"
 
 namespace inkvis::python {
@@ -25,6 +27,14 @@ Source take(Lease& lease, const ReadArray& array, const Affine& affine, nb::hand
                    [&](Worker& worker, Progress&) { return take_array(worker, given, geometry, as_labels); });
 }
 
+/// As a file's header would. The id is text, since no one type of integer holds every id.
+void name_label(Source& source, std::string_view id, nb::handle name, std::optional<std::array<float, 3>> colour) {
+  source.info.is_segmentation = true;
+  NamedLabel& label =
+      source.info.labels.emplace_back(NamedLabel{to_label_id(id).value_or(0), printable(from_python(name))});
+  if (colour) label.colour = Float3{(*colour)[0], (*colour)[1], (*colour)[2]};
+}
+
 void mask_source(Lease& lease, Source& source, const ReadArray& array) {
   const Array mask = foreign_array(array).array;
   lease.perform(is_slow(source.samples), [&](Worker& worker, Progress&) { apply_mask(worker, source, mask); });
@@ -43,7 +53,7 @@ OpenedFile open_path(Lease& lease, nb::handle path, const nb::dict& given) {
 }  // namespace
 
 void bind_volumes(nb::module_& module, nb::class_<Lease>& lease) {
-  nb::class_<Source>(module, "Source");  // NOLINT(bugprone-unused-raii): making it is what registers it.
+  nb::class_<Source>(module, "Source").def("name_label", name_label, nb::arg(), nb::arg(), nb::arg().none());
   nb::class_<OpenedFile>(module, "File")
       .def("stored_samples", stored_samples)
       .def_prop_ro("rescale",
