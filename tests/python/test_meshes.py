@@ -179,6 +179,28 @@ def test_a_nibabel_image_has_the_names_and_colours_of_its_file():
         assert np.array_equal(picture(image, own, **options), picture("seg.nii", own, **options))
 
 
+@pytest.mark.parametrize(
+    "first, wanted",
+    [
+        ('<Label Key="1" Red="nan" Green="1" Blue="">liver</Label>', ["liver", "spleen"]),
+        ("<Label>no id</Label>", ["", "spleen"]),
+        ('<Label Key="1">a:=\\n ü</Label><Label Key="1">again</Label>', ["a:=\\n ü", "spleen"]),
+        ('<Label Key="1">never closed', ["", ""]),
+    ],
+)
+def test_a_damaged_header_gives_a_nibabel_image_what_it_gives_its_file(first, wanted, caplog):
+    nibabel = pytest.importorskip("nibabel")
+    image = nibabel.Nifti1Image(np.asfortranarray(two_boxes(1, 2, "u1")), np.eye(4))
+    xml = f'<CaretExtension><LabelTable>{first}<Label Key="2">spleen</Label></LabelTable></CaretExtension>'
+    image.header.extensions.append(nibabel.nifti1.Nifti1Extension(0, xml.encode()))
+    image.to_filename("seg.nii")
+    _write_nrrd(inkvis.Volume.from_nibabel(image), False, Path("for_window.nrrd"))
+    assert ("not well formed" in caplog.text) == (wanted == ["", ""])
+    tables = [inkvis.label_surfaces(given).table for given in ("seg.nii", image, "for_window.nrrd")]
+    assert [[row["name"] for row in table] for table in tables] == [wanted] * 3
+    assert len({tuple(row["colour"] for row in table) for table in tables}) == 1
+
+
 def test_labels_are_chosen_named_and_saved():
     Path("names.txt").write_text("1 liver 200 100 50 255\n2 spleen 0 0 255 255\n")
     parts = inkvis.label_surfaces(two_boxes(1, 2, "i4"), label_names=Path("names.txt"), smooth=0)

@@ -9,12 +9,15 @@ import weakref
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
+from inkvis import _core
+
 
 class NamedLabel(NamedTuple):
-    id: int
+    #: In decimal.
+    id: str
     name: str
     #: sRGB, from 0 to 1.
-    colour: tuple[float, float, float] | None
+    colour: Sequence[float] | None
 
 
 class NameTable(os.PathLike[str]):
@@ -43,19 +46,9 @@ def labels_in_header(image: Any) -> list[NamedLabel]:
     """Those that TotalSegmentator lists in an extension of a nibabel image's header."""
     for extension in getattr(image.header, "extensions", ()):
         content = extension.get_content()
-        if not (isinstance(content, bytes) and b"<LabelTable" in content):
-            continue
-        from xml.etree import ElementTree
-
-        try:
-            rows = ElementTree.fromstring(content.strip(b"\0 \r\n")).iter("Label")
-            return [_label_of(row.attrib, row.text or "") for row in rows]
-        except (ElementTree.ParseError, ValueError):
-            logging.getLogger("inkvis").warning("The table of labels in the image's header is not well formed.")
+        labels, notes = _core.labels_in_extension(content) if isinstance(content, bytes) else ([], [])
+        for note in notes:
+            logging.getLogger("inkvis").warning(note)
+        if labels:
+            return [NamedLabel(*label) for label in labels]
     return []
-
-
-def _label_of(fields: Mapping[str, str], name: str) -> NamedLabel:
-    red, green, blue = (min(max(float(fields.get(channel, 0)), 0), 1) for channel in ("Red", "Green", "Blue"))
-    colour = (red, green, blue) if "Red" in fields else None
-    return NamedLabel(int(fields.get("Key", fields.get("Index", ""))), " ".join(name.split()), colour)

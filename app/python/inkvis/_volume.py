@@ -153,7 +153,7 @@ class Volume:
         if shown is not None:
             lease.mask(source, shown)
         for label in self._labels:
-            source.name_label(str(label.id), label.name, label.colour)
+            source.name_label(*label)
         return source
 
 

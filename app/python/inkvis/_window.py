@@ -28,7 +28,7 @@ _NO_WINDOW = 69
 def _segment_fields(volume: Volume) -> Iterator[str]:
     """The names and colours of its labels, as 3D Slicer stores them."""
     # Ids that repeat would all be numbered anew.
-    by_id = {label.id: label for label in reversed(volume._labels) if label.id != 0}
+    by_id = {label.id: label for label in reversed(volume._labels) if label.id != "0"}
     for number, label in enumerate(by_id.values()):
         yield f"Segment{number}_LabelValue:={label.id}"
         yield f"Segment{number}_Name:=" + label.name.replace("\\", "\\\\")

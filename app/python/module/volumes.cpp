@@ -1,10 +1,11 @@
+#include <fmt/format.h>
 #include <nanobind/stl/array.h>
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/string_view.h>
 #include <nanobind/stl/vector.h>
 
-#include "base/text.hpp"
 #include "python/module/bindings.hpp"
+#include "volume/formats/segment_names.hpp"
 
 namespace inkvis::python {
 namespace {
@@ -30,9 +31,22 @@ Source take(Lease& lease, const ReadArray& array, const Affine& affine, nb::hand
 /// As a file's header would. The id is text, since no one type of integer holds every id.
 void name_label(Source& source, std::string_view id, nb::handle name, std::optional<std::array<float, 3>> colour) {
   source.info.is_segmentation = true;
-  NamedLabel& label =
-      source.info.labels.emplace_back(NamedLabel{to_label_id(id).value_or(0), printable(from_python(name))});
+  NamedLabel& label = source.info.labels.emplace_back(NamedLabel{to_label_id(id).value_or(0), from_python(name)});
   if (colour) label.colour = Float3{(*colour)[0], (*colour)[1], (*colour)[2]};
+}
+
+/// Each label as `name_label` takes it, and the notes.
+nb::tuple labels_in_extension(const nb::bytes& content) {
+  io::RowSource source;
+  io::read_nifti_extension({content.c_str(), content.size()}, source);
+  nb::list labels, notes;
+  for (const NamedLabel& label : source.info.labels) {
+    const std::optional<Float3>& rgb = label.colour;
+    labels.append(nb::make_tuple(to_python(fmt::to_string(label.id)), to_python(label.name),
+                                 rgb ? nb::object(nb::make_tuple(rgb->x, rgb->y, rgb->z)) : nb::none()));
+  }
+  for (const Note& note : source.info.notes) notes.append(to_python(note.text));
+  return nb::make_tuple(labels, notes);
 }
 
 void mask_source(Lease& lease, Source& source, const ReadArray& array) {
@@ -54,6 +68,7 @@ OpenedFile open_path(Lease& lease, nb::handle path, const nb::dict& given) {
 
 void bind_volumes(nb::module_& module, nb::class_<Lease>& lease) {
   nb::class_<Source>(module, "Source").def("name_label", name_label, nb::arg(), nb::arg(), nb::arg().none());
+  module.def("labels_in_extension", labels_in_extension);
   nb::class_<OpenedFile>(module, "File")
       .def("stored_samples", stored_samples)
       .def_prop_ro("rescale",

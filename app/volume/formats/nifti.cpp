@@ -162,10 +162,7 @@ void read_extensions(const std::string& path, const Header& header, RowSource& s
   for (std::string_view rest = std::string_view(bytes).substr(4); rest.size() >= 8;) {
     const auto size = value_at<uint32_t>(rest.data(), header.big_endian);
     if (size < 8 || size > rest.size()) return;
-    if constexpr (INKVIS_HAS_XML != 0) {
-      if (const std::string_view text = trimmed(rest.substr(8, size - 8)); contains(text, "<LabelTable"))
-        return read_caret_labels(text, source);
-    }
+    if (read_nifti_extension(rest.substr(8, size - 8), source)) return;
     rest.remove_prefix(size);
   }
 }
@@ -177,6 +174,16 @@ std::string other_half(const std::string& path, std::string_view extension) {
 }
 
 }  // namespace
+
+bool read_nifti_extension(std::string_view content, RowSource& source) {
+  if constexpr (INKVIS_HAS_XML != 0) {
+    if (contains(content, "<LabelTable")) {
+      read_caret_labels(trimmed(content), source);
+      return true;
+    }
+  }
+  return false;
+}
 
 RowSource open_nifti(const Request& request) {
   const bool given_data = extension_of(request.path) == ".img" && companion(request.path, ".hdr");

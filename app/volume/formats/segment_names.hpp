@@ -14,5 +14,7 @@ void read_slicer_segments(const KeyValues& keys, bool has_list, VolumeInfo& info
 
 /// From the XML that Caret and TotalSegmentator keep in a NIfTI extension.
 void read_caret_labels(std::string_view xml, RowSource& source);
+/// The same, if that is what the extension holds and this build reads XML. Returns whether it did.
+bool read_nifti_extension(std::string_view content, RowSource& source);
 
 }  // namespace inkvis::io
