@@ -36,7 +36,7 @@ Scene scene_of_layers(const std::vector<PictureLayer>& layers, NamedSources& arr
       throw UsageError("colour_by: no other layer is called " + quote(layer.input.colour_by) + "; give one that name");
     const Source& source = *sources[layer.input.file];
     arrays[layer.input.file] = source.opened({}).source;
-    layer.wishes.follows_header = layer.wishes.follows_header && source.info.is_segmentation;
+    layer.wishes.follows_header = false;
     if (layer.box) layer.box = source.layout.on_grid(*layer.box, source.info.extent);
   }
   return scene;

@@ -111,7 +111,7 @@ void LayerOpener::open(const Layer& layer, bool needs_header, const NamedSources
     VolumeInfo header = read_header(file, progress_);
     for (const Layer& own : settled(layer, header)) {
       // A segmentation is read another way as labels, and a plain array as channels.
-      if (array == arrays.end() && with_region(own.input.load, {}) != with_region(file.input.load, {})) {
+      if (with_region(own.input.load, {}) != with_region(file.input.load, {})) {
         file = open_input(own.input, progress_);
         header = read_header(file, progress_);
       }

@@ -179,6 +179,18 @@ def test_a_nibabel_image_has_the_names_and_colours_of_its_file():
         assert np.array_equal(picture(image, own, **options), picture("seg.nii", own, **options))
 
 
+@pytest.mark.parametrize("low, dtype", [(2**53, "i8"), (2**63, "u8")])
+def test_a_nibabel_layer_that_only_its_header_declares_keeps_wide_ids_apart(low, dtype):
+    nibabel = pytest.importorskip("nibabel")
+    image = nibabel.Nifti1Image(np.asfortranarray(two_boxes(low, low + 1, dtype)), np.eye(4), dtype=dtype)
+    xml = f'<CaretExtension><LabelTable><Label Key="{low + 1}" Red="1">liver</Label></LabelTable></CaretExtension>'
+    image.header.extensions.append(nibabel.nifti1.Nifti1Extension(0, xml.encode()))
+    image.to_filename("seg.nii")
+    options = {"size": (60, 40), "legend": False, "opacity": 0.05}
+    of_image, of_file = (inkvis.render("builtin:sphere:12", layers=[given], **options) for given in (image, "seg.nii"))
+    assert np.array_equal(of_image, of_file)
+
+
 @pytest.mark.parametrize(
     "first, wanted",
     [

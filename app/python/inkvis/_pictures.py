@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,7 @@ from inkvis._arrays import HOST
 from inkvis._keywords import Path
 from inkvis._layer import Layer
 from inkvis._machine import Backend, Machine
-from inkvis._volume import is_bare
+from inkvis._volume import Volume, is_bare
 
 
 class Picture:
@@ -55,6 +56,22 @@ def checked_size(size: Any) -> tuple[int, int]:
     return width, height
 
 
+def _following_headers(layers: list[Layer]) -> list[Layer]:
+    """An array is taken another way as labels, to keep its ids exact, so it cannot wait for the engine to choose."""
+    with_names = [isinstance(layer.data, Volume) and bool(layer.data._labels) for layer in layers]
+    if not any(with_names):
+        return layers
+    files = [
+        layer.data if isinstance(layer.data, str) else f"the array (layer {number})"
+        for number, layer in enumerate(layers, 1)
+    ]
+    following = _core.check_layers([(file, layer.settings) for file, layer in zip(files, layers, strict=True)])
+    return [
+        replace(layer, settings=layer.settings | {"labels": "all"}) if has_names and file in following else layer
+        for layer, file, has_names in zip(layers, files, with_names, strict=True)
+    ]
+
+
 def checked_layers(volume: Any, keywords: Mapping[str, Any], others: Iterable[Any], function: str) -> list[Layer]:
     _keywords.require_known(keywords, _keywords.OF_PICTURE, function)
     if not isinstance(others, list | tuple):
@@ -68,6 +85,7 @@ def checked_layers(volume: Any, keywords: Mapping[str, Any], others: Iterable[An
         _keywords.require_known(own, _keywords.OF_LAYER, f"a layer of {function}")
         given.append((data, own))
     layers = [Layer.of(data, own, follows_header=number > 0) for number, (data, own) in enumerate(given)]
+    layers = _following_headers(layers)
     are_bare = [is_bare(data) and own.get("spacing") is None for data, own in given]
     placed = [layer.data for layer, bare in zip(layers, are_bare, strict=True) if not bare]
     return [

@@ -46,7 +46,12 @@ void bind_pictures(nb::module_& module, nb::class_<Lease>& lease) {
     std::vector<std::pair<std::string, Keywords>> files;
     for (const nb::handle layer : layers)
       files.emplace_back(from_python(layer[0]), keywords_from(nb::cast<nb::dict>(layer[1])));
-    scene_from(files);
+    const Scene scene = scene_from(files);
+    nb::list left_to_header;
+    for (const Layer& layer : scene.layers) {
+      if (layer.wishes.follows_header) left_to_header.append(to_python(layer.input.file));
+    }
+    return left_to_header;
   });
   module.def("encode_png", [](const Pixels& pixels) {
     const std::string bytes = [&] {
