@@ -10,6 +10,17 @@
 #include "ui/panels.hpp"
 
 namespace inkvis::ui {
+namespace {
+
+/// Those that labels have too.
+void reading_settings(Layer& layer, const VolumeInfo& info) {
+  setting(layer, "unit");
+  if (!is_builtin(layer.input.file)) setting(layer, "bin");
+  if (is_path(layer.input.file) && !contains(info.format, "Zarr")) setting(layer, "sequence");
+  if (info.geometry.space != Space::none) setting(layer, "space");
+}
+
+}  // namespace
 
 bool data_panel(Scene& scene, size_t number, const VolumeInfo& info) {
   Layer& layer = scene.layers[number];
@@ -55,7 +66,8 @@ bool data_panel(Scene& scene, size_t number, const VolumeInfo& info) {
       choose_channel(scene, number, info.channels, chosen == 0 ? std::nullopt : std::optional(chosen - 1));
   }
   if (layer.has_labels()) {
-    settings(layer, {"labels", "label-names", "spacing", "unit"});
+    settings(layer, {"labels", "label-names", "spacing"});
+    reading_settings(layer, info);
     if (button("Show as values")) layer.set_labels("");
     return wants_series;
   }
@@ -78,10 +90,7 @@ bool data_panel(Scene& scene, size_t number, const VolumeInfo& info) {
   setting(layer, "denoise");
   if (const std::optional<Double3> before = load.spacing; setting(layer, "spacing"))
     share_spacing(scene, number, before);
-  setting(layer, "unit");
-  if (!is_builtin(layer.input.file)) setting(layer, "bin");
-  if (is_path(layer.input.file) && !contains(info.format, "Zarr")) setting(layer, "sequence");
-  if (info.geometry.space != Space::none) setting(layer, "space");
+  reading_settings(layer, info);
   if (colours_another(scene, number)) return wants_series;
   if (button("Show as labels")) layer.set_labels("all");
   tooltip("Take the samples for whole numbers that each stand for a label (--labels all)");

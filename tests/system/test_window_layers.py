@@ -288,3 +288,12 @@ def test_a_file_of_channels_opens_as_layers(open_window):
     write_ome_tiff("cells.ome.tif", DAPI=(0x0000FFFF, HALVES * 100), actin=(0x00FF00FF, np.clip(BALL, 0, 255)))
     layers = layers_in(open_window("cells.ome.tif").scene())
     assert [(layer["name"], layer["blend"]) for layer in layers] == [("DAPI", "add"), ("actin", "add")]
+
+
+def test_numbered_masks_can_become_steps(open_window):
+    for step in range(3):
+        np.save(f"mask00{step}.npy", (BALL > 0) * (step + 1))
+    window = open_window("mask000.npy", "--labels", "all")
+    window.click("Data tab")
+    window.click("Numbered files as steps")
+    assert wait_for(lambda: window.scene().get("sequence"))
