@@ -21,8 +21,11 @@ namespace inkvis {
 namespace {
 
 void note_other_layers(const Scene& scene, size_t chosen) {
+  const std::optional<size_t> means = mean_source_of(scene, chosen);
   for (size_t i = 0; i < scene.layers.size(); ++i) {
-    if (scene.layers[i].visible && i != chosen && i != mean_source_of(scene, chosen))
+    const Layer& layer = scene.layers[i];
+    const bool is_of_image = means && !layer.has_labels() && layer.input.file == scene.layers[*means].input.file;
+    if (layer.visible && i != chosen && !is_of_image)
       return note("only the layer " + quote(name_of(scene.layers[chosen])) +
                   " is extracted; for the next, hide it in its scene, or put --no-visible after its own file");
   }

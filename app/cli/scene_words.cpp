@@ -201,10 +201,10 @@ void build_scene(Invocation& invocation, const std::vector<LayerWords>& layers, 
     }
     is_file.resize(scene.layers.size(), !is_scene);
     invocation.given_to.resize(scene.layers.size());
-    const auto give = [&](const LayerWords& some, size_t meant) {
-      std::set<std::string>& given = invocation.given_to[meant];
-      given.merge(apply_words(some, scene, meant, spell));
-      if (is_scene) scene.layers[meant].given_anew = given;
+    const auto give = [&](const LayerWords& some, size_t layer) {
+      std::set<std::string>& given = invocation.given_to[layer];
+      given.merge(apply_words(some, scene, layer, spell));
+      if (is_scene) scene.layers[layer].given_anew = given;
       for (const std::string& name : given) {
         // The view goes with the first layer, wherever its options stand.
         const Setting* setting = find_setting(name);
@@ -215,7 +215,11 @@ void build_scene(Invocation& invocation, const std::vector<LayerWords>& layers, 
     LayerWords rest = words;
     if (own.layers.size() > 1) give(take_first_layers(rest), number);
     own.first().visible = scene.layers[number].visible;
-    give(rest, number + layer_for(rest, own, subcommand));
+    const size_t meant = number + layer_for(rest, own, subcommand);
+    // Otherwise another layer would be written in place of the labels that were asked for.
+    if (subcommand == "extract" && is_for_labels(rest) && scene.layers[meant].has_labels())
+      scene.layers[meant].visible = true;
+    give(rest, meant);
     const std::set<std::string>& given = invocation.given_to[number];
     if (is_scene && given.contains("spacing")) share_spacing(scene, number, own.first().input.load.spacing);
     if (is_scene && number == 0 && has_any(given, {"space", "unit"}))
@@ -223,7 +227,7 @@ void build_scene(Invocation& invocation, const std::vector<LayerWords>& layers, 
     const bool may_follow = subcommand.empty() || (subcommand == "render" && number > 0);
     Wishes& wishes = scene.layers[number].wishes;
     wishes.follows_header = may_follow && !is_scene && !settles_kind(scene.layers[number], given);
-    wishes.smooths_labels = wishes.follows_header && given.contains("smooth");
+    wishes.smooths_labels = wishes.follows_header && given.contains("smooth") && !given.contains("label-smoothing");
   }
   for (const LayerWords& words : layers) {
     if (!words.fit.empty()) take_fit(scene, words.fit, spell);

@@ -132,6 +132,8 @@ void LayerOpener::open(const Layer& layer, bool needs_header, const NamedSources
           "time step.",
           entry.header->times.size());
     }
+    if (own.has_labels() && !layer.has_labels() && own.pieces != PieceFilter{})
+      entry.note = "Its header says that it holds labels, whose pieces cannot be chosen. Give a level to choose them.";
     if (own.name != layer.name) keep_name_apart(own, scene, scene.layers.size());
     if (layer.wishes.stands_out) name_after_folder(own, scene);
     own.first_look.stands_out = layer.wishes.stands_out && !own.has_labels() && !own.surfaces[0].colour;

@@ -242,6 +242,24 @@ def test_smoothing_reaches_labels_that_only_their_header_declares():
     blocky = picture(*layers, "--smooth", 0)
     assert np.array_equal(blocky, picture(*layers, "--labels", "all", "--smooth", 0))
     assert not np.array_equal(blocky, picture(*layers))
+    assert np.array_equal(blocky, picture(*layers, "--smooth", 6, "--label-smoothing", 0))
+    assert "pieces cannot be chosen" in run("render", *layers, "--largest", "--size", "40x30", "-o", "p.png").stderr
+
+
+def test_extract_writes_hidden_labels_if_they_are_asked_for():
+    np.save("ball.npy", BALL)
+    np.save("seg.npy", (BALL > 0) * 7)
+    picture("ball.npy", "--layer", "seg.npy", "--labels", "all", "--no-visible", "--save-scene", "s.json")
+    assert "labels" not in report("extract", "s.json")
+    assert [row["label"] for row in report("extract", "s.json", "--labels", "all")["labels"]] == [7]
+
+
+def test_extract_does_not_offer_the_other_channels_of_the_image_under_labels():
+    write_ome_tiff("cells.ome.tif", DAPI=(0, BALL * 0), actin=(0, BALL * 0 + 1))
+    np.save("seg.npy", BALL > 0)
+    words = ["extract", "cells.ome.tif", "--channels", "all", "--layer", "seg.npy", "--labels", "all"]
+    assert "only the layer" not in run(*words).stderr
+    assert "only the layer" in run(*words, "--layer", "builtin:sphere:20").stderr
 
 
 def test_a_mask_with_the_header_of_a_whole_map_gets_a_note():
