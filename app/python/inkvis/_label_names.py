@@ -1,6 +1,7 @@
 """Names of labels that come from a dict or from an image's header, and not from a file."""
 
 import csv
+import io
 import logging
 import operator
 import os
@@ -45,8 +46,10 @@ def table_of(names: Mapping[Any, Any]) -> NameTable | None:
 def labels_in_header(image: Any) -> list[NamedLabel]:
     """Those that TotalSegmentator lists in an extension of a nibabel image's header."""
     for extension in getattr(image.header, "extensions", ()):
-        content = extension.get_content()
-        labels, notes = _core.labels_in_extension(content) if isinstance(content, bytes) else ([], [])
+        # As a file has it, after its size and code. Asked for its content, nibabel would parse it, and often fail.
+        stored = io.BytesIO()
+        extension.write_to(stored, False)
+        labels, notes = _core.labels_in_extension(stored.getvalue()[8:])
         for note in notes:
             logging.getLogger("inkvis").warning(note)
         if labels:

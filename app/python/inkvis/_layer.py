@@ -7,9 +7,11 @@ from typing import Any
 
 from inkvis import _arrays, _core, _keywords
 from inkvis._label_names import NameTable, table_of
+from inkvis._machine import Machine
 from inkvis._volume import OpenedVolume, Volume, as_volume, is_path
 
 _NEEDS_FILE = _keywords.READING | {"channels"}
+_MOTIONS = frozenset({"move", "turn"})
 
 
 @dataclass(frozen=True)
@@ -20,6 +22,8 @@ class Layer:
     settings: dict[str, str]
     #: Keeps the file that the settings name.
     names: NameTable | None = None
+    #: The volume that the file is read again for.
+    opened: OpenedVolume | None = None
 
     @staticmethod
     def of(data: Any, given: Mapping[str, Any], follows_header: bool = False) -> "Layer":
@@ -42,7 +46,7 @@ class Layer:
             as_labels = "labels" in keywords or (follows_header and data._file.is_segmentation)
             if keywords.keys() & _NEEDS_FILE or (as_labels and data._file.must_read_labels_again):
                 shape = None if keywords.keys() & _NEEDS_FILE else data.shape
-                return Layer(data._path, data._settings | _keywords.file_settings(keywords, shape))
+                return Layer._reading_again(data, _keywords.file_settings(keywords, shape))
             if isinstance(keywords.get("box"), str):  # It is as the flag has it.
                 keywords["box"] = _keywords.with_axes_reversed(keywords["box"])
         volume = as_volume(data, keywords.pop("spacing", None))
@@ -51,6 +55,49 @@ class Layer:
         if not isinstance(keywords.get("box"), str | None):
             keywords["box"] = _keywords.index_ranges("box", keywords["box"], volume.shape)
         return Layer(volume, _keywords.as_settings(keywords))
+
+    @staticmethod
+    def _reading_again(volume: OpenedVolume, settings: dict[str, str]) -> "Layer":
+        """A file takes one of each setting, so a second cannot be done on top of the first, as it is for an array."""
+        for new in sorted(settings.keys() & _keywords.PLACEMENT):
+            if new not in _MOTIONS and settings[new] == volume._settings.get(new):
+                continue
+            for old in sorted(volume._settings.keys() & ({new} if new in _MOTIONS else {new, *_MOTIONS})):
+                raise ValueError(
+                    f"{volume._path} was opened with {old}, and must be read again here, so {new} cannot follow that; "
+                    "give both to inkvis.open, or both to this call"
+                )
+        step = {"time": "0"} if len(volume.times) > 1 else {}
+        return Layer(volume._path, step | volume._settings | settings, opened=volume)
+
+    def from_its_file(self) -> "Layer":
+        """For a volume that was opened: the same layer, but read again."""
+        if not isinstance(self.data, OpenedVolume):
+            return self
+        box = {"box": _keywords.with_axes_reversed(self.settings["box"])} if "box" in self.settings else {}
+        return replace(Layer._reading_again(self.data, self.settings | box), names=self.names)
+
+    def after(self, earlier: Iterable["Layer"]) -> "Layer":
+        """A volume was moved and turned in its own space and unit, but its file will be in those of earlier layers."""
+        if self.opened is None or not self.opened._settings.keys() & _MOTIONS:
+            return self
+        space = unit = ""
+        for layer in earlier:
+            own_space, own_unit = layer._frame()
+            space, unit = space or own_space, unit or own_unit
+        motions = {name: text for name, text in self.opened._settings.items() if name in _MOTIONS}
+        motions = _core.carry_to_frame(motions, self.opened._file.space, self.opened.unit, space, unit)
+        return replace(self, settings=self.settings | motions)
+
+    def _frame(self) -> tuple[str, str]:
+        """Its space and its unit."""
+        data = self.data
+        if isinstance(data, str):
+            return Machine.of("cpu", None, None).run(
+                _arrays.HOST, False, lambda lease: lease.frame_of(data, self.settings)
+            )
+        space = self.settings.get("space", "file")
+        return ((data.space or "") if space == "file" else space).upper(), self.settings.get("unit", data.unit)
 
     def on_grid_of(self, images: Iterable[Volume | str]) -> "Layer":
         """For a bare array of labels: puts it on the first of these volumes that has its shape."""
@@ -69,3 +116,7 @@ class Layer:
 
     def source(self, lease: _core.Lease) -> _core.Source | str:
         return self.data if isinstance(self.data, str) else self.data._source(lease, "labels" in self.settings)
+
+
+def in_one_frame(layers: list[Layer]) -> list[Layer]:
+    return [layer.after(layers[:number]) for number, layer in enumerate(layers)]

@@ -11,9 +11,9 @@ from numpy.typing import DTypeLike, NDArray
 from inkvis import _core, _keywords
 from inkvis._arrays import HOST
 from inkvis._keywords import Path
-from inkvis._layer import Layer
+from inkvis._layer import Layer, in_one_frame
 from inkvis._machine import Backend, Machine
-from inkvis._volume import Volume, is_bare
+from inkvis._volume import OpenedVolume, Volume, is_bare
 
 
 class Picture:
@@ -58,8 +58,8 @@ def checked_size(size: Any) -> tuple[int, int]:
 
 def _following_headers(layers: list[Layer]) -> list[Layer]:
     """An array is taken another way as labels, to keep its ids exact, so it cannot wait for the engine to choose."""
-    with_names = [isinstance(layer.data, Volume) and bool(layer.data._labels) for layer in layers]
-    if not any(with_names):
+    declared = [isinstance(layer.data, Volume) and layer.data._is_segmentation for layer in layers]
+    if not any(declared):
         return layers
     files = [
         layer.data if isinstance(layer.data, str) else f"the array (layer {number})"
@@ -67,8 +67,18 @@ def _following_headers(layers: list[Layer]) -> list[Layer]:
     ]
     following = _core.check_layers([(file, layer.settings) for file, layer in zip(files, layers, strict=True)])
     return [
-        replace(layer, settings=layer.settings | {"labels": "all"}) if has_names and file in following else layer
-        for layer, file, has_names in zip(layers, files, with_names, strict=True)
+        replace(layer, settings=layer.settings | {"labels": "all"}) if is_declared and file in following else layer
+        for layer, file, is_declared in zip(layers, files, declared, strict=True)
+    ]
+
+
+def _knowing_their_steps(layers: list[Layer]) -> list[Layer]:
+    """An opened volume holds one step alone. Only its file gives the time for a stamp, or for other files to follow."""
+    if not any(isinstance(layer.data, str) or layer.settings.get("time-stamp") == "true" for layer in layers):
+        return layers
+    return [
+        layer.from_its_file() if isinstance(layer.data, OpenedVolume) and len(layer.data.times) > 1 else layer
+        for layer in layers
     ]
 
 
@@ -126,7 +136,7 @@ def render(
     width, height = checked_size(size)
     factor = _keywords.whole_number("supersample", supersample, 1, 8)
     rays = 0 if samples is None else _keywords.whole_number("samples", samples, 1, 65536)
-    shown = checked_layers(volume, {"level": level, **keywords}, layers, "render")
+    shown = in_one_frame(_knowing_their_steps(checked_layers(volume, {"level": level, **keywords}, layers, "render")))
     gpus = {layer.home.gpu for layer in shown} - {HOST}
     if len(gpus) > 1:
         raise ValueError(f"the layers are on the GPUs {sorted(gpus)}; move them to one")

@@ -20,6 +20,7 @@ Space: TypeAlias = Literal["ras", "lps", "las"]
 IDENTITY = (1.0, 0.0, 0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 0.0, 1.0, 0.0)
 
 _NIFTI_UNITS = {"mm": "mm", "micron": "um", "meter": "m"}
+_NIFTI_LABEL_INTENT = 1002
 
 
 def _numbers(name: str, given: Any, *shapes: tuple[int, ...]) -> NDArray[np.float64]:
@@ -69,6 +70,10 @@ class Volume:
 
     #: Those that its image's header lists.
     _labels: Sequence[NamedLabel] = ()
+    #: Whether that header says that it holds labels.
+    _is_segmentation = False
+    #: For integers that it scales, the intercept.
+    _intercept: float | None = None
 
     def __init__(
         self,
@@ -99,6 +104,11 @@ class Volume:
         affine = image.header.get_best_affine() if image.affine is None else image.affine
         volume = Volume(array, affine, unit=_NIFTI_UNITS.get(unit, ""), space="ras")
         volume._labels = labels_in_header(image)
+        volume._is_segmentation = bool(volume._labels) or (
+            hasattr(image.header, "get_intent") and image.header["intent_code"] == _NIFTI_LABEL_INTENT
+        )
+        if hasattr(image.dataobj, "inter") and image.dataobj.dtype.kind in "iu" and array.dtype.kind == "f":
+            volume._intercept = float(image.dataobj.inter)
         return volume
 
     @staticmethod
@@ -143,8 +153,16 @@ class Volume:
             f"<inkvis.Volume of {' x '.join(map(str, self.shape))} samples, spaced {spacing} {self._unit}".strip() + ">"
         )
 
+    def _rounded(self, samples: Array) -> Array:
+        """For labels. A header rounds its slope and intercept to float32, so that 255 times 1/255 just misses 1."""
+        if self._intercept is None:
+            return samples
+        slack = np.minimum(2**-22 * (np.abs(samples - self._intercept) + abs(self._intercept)), 0.01)
+        whole = np.round(samples)
+        return np.where(np.abs(samples - whole) <= slack, whole, samples)
+
     def _source(self, lease: _core.Lease, as_labels: bool = False) -> _core.Source:
-        samples, shown = self._samples, None
+        samples, shown = self._rounded(self._samples) if as_labels else self._samples, None
         # Only code that has masked arrays has imported them, which takes a while.
         if type(samples) is not np.ndarray and self._home is _arrays.NUMPY and np.ma.is_masked(samples):
             samples, shown = (samples.filled(0), None) if as_labels else (samples.data, ~samples.mask)

@@ -14,11 +14,11 @@ from typing import Any
 import numpy as np
 
 from inkvis import _core, _keywords
-from inkvis._layer import Layer
+from inkvis._layer import Layer, in_one_frame
 from inkvis._machine import Backend, Machine
 from inkvis._pictures import Picture, checked_layers, checked_size, render
 from inkvis._viewer import CannotServe, Viewer
-from inkvis._volume import OpenedVolume, Volume
+from inkvis._volume import Volume
 
 COMMAND = os.path.join(os.path.dirname(_core.__file__), "inkvis-command")
 # Its status where there can be no window, if INKVIS_WINDOW_ONLY is set. See app/cli/view.cpp.
@@ -37,7 +37,7 @@ def _segment_fields(volume: Volume) -> Iterator[str]:
 
 
 def _write_nrrd(volume: Volume, as_labels: bool, path: pathlib.Path) -> None:
-    samples = volume._home.to_numpy(volume.array)
+    samples = volume._home.to_numpy(volume._rounded(volume.array) if as_labels else volume.array)
     if isinstance(volume.array, np.ma.MaskedArray):
         samples = np.where(np.ma.getmaskarray(volume.array), False if as_labels else np.float32("nan"), samples)
     if samples.dtype.kind in "iu":
@@ -69,11 +69,9 @@ def _words_of(layer: Layer, spare_path: pathlib.Path) -> list[str]:
     data, settings = layer.data, dict(layer.settings)
     if layer.names:  # A viewer outlasts the layer.
         settings["label-names"] = shutil.copy(layer.names, str(spare_path.with_name("names.csv")))
-    if not isinstance(data, str) and "box" in settings:
-        settings["box"] = _keywords.with_axes_reversed(settings["box"])
-    if isinstance(data, OpenedVolume):
-        settings, data = data._settings | settings, data._path
-    elif isinstance(data, Volume):
+    if isinstance(data, Volume):
+        if "box" in settings:
+            settings["box"] = _keywords.with_axes_reversed(settings["box"])
         _write_nrrd(data, "labels" in settings, spare_path)
         data = str(spare_path)
     return [data, *(f"--{name}={text}" for name, text in settings.items() if text)]
@@ -84,7 +82,7 @@ def _command_words(layers: list[Layer], machine: Machine, folder: str) -> list[s
     words = [f"--backend={machine.backend}"]
     words += [] if machine.device is None else [f"--device={machine.device}"]
     words += [f"--threads={machine.threads}"] if machine.threads else []
-    for number, layer in enumerate(layers):
+    for number, layer in enumerate(in_one_frame([layer.from_its_file() for layer in layers])):
         name = "array.nrrd" if len(layers) == 1 else f"array {number + 1}.nrrd"
         # In one folder, numbered files would pass for a time series.
         words += ["--layer"] * (number > 0) + _words_of(layer, pathlib.Path(tempfile.mkdtemp(dir=folder), name))

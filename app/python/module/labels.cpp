@@ -1,3 +1,4 @@
+#include "base/usage_error.hpp"
 #include "python/label_meshes.hpp"
 #include "python/module/bindings.hpp"
 #include "scene/layers.hpp"
@@ -14,7 +15,10 @@ LabelSet extract_labels(Lease& lease, nb::handle data, const nb::dict& given, bo
   Keywords keywords = keywords_from(given);
   if (keeps_choice && source == nullptr && is_scene_file(file)) {
     const Scene stored = read_scene(file);
-    if (const auto main = main_labels_of(stored)) keywords["labels"] = stored.layers[*main].input.labels;
+    const std::optional<size_t> main = main_labels_of(stored);
+    if (main) keywords["labels"] = stored.layers[*main].input.labels;
+    if (!main && stored.layers.size() > 1)
+      throw UsageError(file + ": none of its layers is of labels; give the label map's own file");
   }
   const Scene scene = scene_from({{file, keywords}});
   return lease.run(true, [&](Worker& worker, Progress& progress) {

@@ -4,7 +4,11 @@
 #include <nanobind/stl/string_view.h>
 #include <nanobind/stl/vector.h>
 
+#include "engine/prepare.hpp"
 #include "python/module/bindings.hpp"
+#include "scene/layer_frames.hpp"
+#include "scene/settings.hpp"
+#include "session/layer_opener.hpp"
 #include "volume/formats/segment_names.hpp"
 
 namespace inkvis::python {
@@ -64,11 +68,34 @@ OpenedFile open_path(Lease& lease, nb::handle path, const nb::dict& given) {
   });
 }
 
+nb::tuple frame_of_path(Lease& lease, nb::handle path, const nb::dict& given) {
+  const Scene scene = scene_from({{from_python(path), keywords_from(given)}});
+  const WorldFrame frame = lease.run(true, [&](Worker&, Progress& progress) {
+    return blaming_system([&] {
+      const Opened last = LayerOpener(scene, {}, progress).opened(scene.layers.size() - 1);
+      return frame_of(last.input, read_header(last, progress).geometry);
+    });
+  });
+  return nb::make_tuple(name_of(frame.space), to_python(frame.unit));
+}
+
+nb::dict carry_to_frame(const nb::dict& given, std::string_view space, nb::handle unit, std::string_view new_space,
+                        nb::handle new_unit) {
+  const Keywords motions = keywords_from(given);
+  const Geometry in_file[] = {geometry_from({}, new_unit, new_space), geometry_from({}, unit, space)};
+  Scene scene = scene_from({{"earlier", {}}, {"own", motions}});
+  scene.layers[1].frame = {in_file[1].space, in_file[1].unit};
+  share_frame(scene, [&](size_t layer) { return &in_file[layer]; });
+  nb::dict carried;
+  for (const auto& [name, text] : motions) carried[name.c_str()] = to_python(setting_named(name).get(scene, 1));
+  return carried;
+}
+
 }  // namespace
 
 void bind_volumes(nb::module_& module, nb::class_<Lease>& lease) {
   nb::class_<Source>(module, "Source").def("name_label", name_label, nb::arg(), nb::arg(), nb::arg().none());
-  module.def("labels_in_extension", labels_in_extension);
+  module.def("labels_in_extension", labels_in_extension).def("carry_to_frame", carry_to_frame);
   nb::class_<OpenedFile>(module, "File")
       .def("stored_samples", stored_samples)
       .def_prop_ro("rescale",
@@ -83,7 +110,7 @@ void bind_volumes(nb::module_& module, nb::class_<Lease>& lease) {
       .def_prop_ro("is_segmentation", [](const OpenedFile& self) { return self.volume->info.is_segmentation; })
       .def_prop_ro("must_read_labels_again",
                    [](const OpenedFile& self) { return must_read_labels_again(*self.volume); });
-  lease.def("open", open_path).def("take", take).def("mask", mask_source);
+  lease.def("open", open_path).def("frame_of", frame_of_path).def("take", take).def("mask", mask_source);
   lease.def("take_file", [](Lease& self, const OpenedFile& file) {
     return self.run(is_slow(file.volume->samples),
                     [&](Worker& worker, Progress&) { return take_file(worker, file.volume); });
