@@ -16,6 +16,19 @@
 namespace inkvis::python {
 namespace {
 
+/// Unless the call gives a time, its files of volumes go to the step of the first opened one that has several.
+void follow_opened_step(const std::vector<PictureLayer>& layers, Scene& scene) {
+  const auto timed = std::ranges::find_if(layers, [](const PictureLayer& one) {
+    return one.source != nullptr && one.source->file && one.source->file->info.times.size() > 1;
+  });
+  const auto has_time = [](const PictureLayer& one) { return one.keywords.contains("time"); };
+  if (timed == layers.end() || std::ranges::any_of(layers, has_time)) return;
+  for (Layer& layer : scene.layers) {
+    if (std::ranges::count(layers, layer.input.file, &PictureLayer::file) > 0 && layer.input.load.time == 0)
+      layer.wishes.time = timed->source->file->input.load.time;
+  }
+}
+
 /// Also lists the arrays, under the names that the scene has for their files.
 Scene scene_of_layers(const std::vector<PictureLayer>& layers, NamedSources& arrays) {
   std::vector<std::pair<std::string, Keywords>> files;
@@ -34,11 +47,17 @@ Scene scene_of_layers(const std::vector<PictureLayer>& layers, NamedSources& arr
     if (!sources.contains(layer.input.file)) continue;
     if (!layer.input.colour_by.empty() && !colour_source_of(scene, i))
       throw UsageError("colour_by: no other layer is called " + quote(layer.input.colour_by) + "; give one that name");
-    const Source& source = *sources[layer.input.file];
+    Source source = *sources[layer.input.file];
+    layer.wishes.time.reset();
+    if (source.file && scene.view.captions.time_stamp) {
+      source.info.times = source.file->info.times;
+      layer.input.load.time = source.file->input.load.time;
+    }
     arrays[layer.input.file] = source.opened({}).source;
     layer.wishes.follows_header = false;
     if (layer.box) layer.box = source.layout.on_grid(*layer.box, source.info.extent);
   }
+  follow_opened_step(layers, scene);
   return scene;
 }
 

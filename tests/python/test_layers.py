@@ -38,6 +38,25 @@ def test_files_and_the_stamp_follow_the_step_of_an_opened_volume():
         assert not np.array_equal(of_file, at_start)
 
 
+def test_an_opened_step_needs_no_file_and_does_not_move_a_scene():
+    series = save(np.stack([boxes(10 * step + 10, 5) for step in range(3)], -1), "series.nii")
+    opened = inkvis.open(save(np.stack([boxes()] * 2, -1), "gone.nii"))
+    Path("gone.nii").unlink()
+    Path("s.json").write_text(json.dumps({"inkvis_scene": 1, "file": series, "time": 2, "iso": "25"}))
+    options = {"layers": [{"data": opened, "level": 1.5}], "time_stamp": True, **SMALL}
+    assert np.array_equal(inkvis.render("s.json", **options), inkvis.render("s.json", time=2, **options))
+
+
+def test_an_opened_mask_without_geometry_takes_its_image_s_grid():
+    scan = inkvis.Volume(boxes(9, 9), spacing=(0.5, 0.25, 2), unit="mm")
+    np.save("mask.npy", boxes())
+    of_opened, of_file = (
+        inkvis.render(scan, 1, opacity=0.1, layers=[{"data": mask, "labels": "all"}], **SMALL)
+        for mask in (inkvis.open("mask.npy"), "mask.npy")
+    )
+    assert np.array_equal(of_opened, of_file)
+
+
 def test_an_opened_volume_keeps_its_step_beside_a_later_one():
     series = save(np.stack([np.roll(boxes(), 3 * step, 1) for step in range(2)], -1), "series.nii")
     first = {"data": inkvis.open(series), "level": 0.5}
@@ -64,11 +83,13 @@ def test_a_volume_that_is_read_again_stays_where_it_was_moved(first):
     assert {"--move=-0.4,0.2,0.1", "--turn=-20,-10,30"} <= set(words)
 
 
-def test_a_second_placement_never_replaces_the_first():
+def test_a_second_placement_or_blur_never_replaces_the_first():
     held, again = (inkvis.open(save(boxes(dtype=dtype), f"{dtype}.nii"), move=(10, 0, 0)) for dtype in ("i2", "i8"))
     for options in ({"move": (5, 0, 0)}, {"unit": "cm"}, {"space": "lps"}):
         with pytest.raises(ValueError, match="was opened with move"):
             inkvis.label_surfaces(again, **options)
+    with pytest.raises(ValueError, match="was opened with denoise"):
+        inkvis.isosurface(inkvis.open("i2.nii", denoise=2), 0.5, denoise=0.3, time=0)
     wanted, found = (inkvis.label_surfaces(volume, turn=(0, 0, 90)).table[1]["centroid"] for volume in (held, again))
     assert found == pytest.approx(wanted, abs=1e-4)
 
@@ -96,7 +117,8 @@ def test_scaled_integers_may_miss_a_whole_number_by_their_rounding_alone():
 
 
 def test_the_intent_of_a_nibabel_layer_makes_it_labels():
-    save(boxes(), "seg.nii", "label")
+    _write_nrrd(inkvis.Volume.from_nibabel(nibabel.load(save(boxes(), "seg.nii", "label"))), False, Path("window.nrrd"))
+    assert inkvis.open("window.nrrd")._file.is_segmentation
     of_image, of_file = (
         inkvis.render("builtin:sphere:12", layers=[given], opacity=0.05, **SMALL)
         for given in (nibabel.load("seg.nii"), "seg.nii")

@@ -59,16 +59,16 @@ class Layer:
     @staticmethod
     def _reading_again(volume: OpenedVolume, settings: dict[str, str]) -> "Layer":
         """A file takes one of each setting, so a second cannot be done on top of the first, as it is for an array."""
-        for new in sorted(settings.keys() & _keywords.PLACEMENT):
-            if new not in _MOTIONS and settings[new] == volume._settings.get(new):
+        for new in sorted(settings.keys() & (_keywords.PLACEMENT | _keywords.FILTERS)):
+            is_frame = new in ("space", "unit")
+            if is_frame and settings[new] == volume._settings.get(new):
                 continue
-            for old in sorted(volume._settings.keys() & ({new} if new in _MOTIONS else {new, *_MOTIONS})):
+            for old in sorted(volume._settings.keys() & ({new, *_MOTIONS} if is_frame else {new})):
                 raise ValueError(
                     f"{volume._path} was opened with {old}, and must be read again here, so {new} cannot follow that; "
                     "give both to inkvis.open, or both to this call"
                 )
-        step = {"time": "0"} if len(volume.times) > 1 else {}
-        return Layer(volume._path, step | volume._settings | settings, opened=volume)
+        return Layer(volume._path, volume._settings | settings, opened=volume)
 
     def from_its_file(self) -> "Layer":
         """For a volume that was opened: the same layer, but read again."""

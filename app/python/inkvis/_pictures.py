@@ -72,14 +72,9 @@ def _following_headers(layers: list[Layer]) -> list[Layer]:
     ]
 
 
-def _knowing_their_steps(layers: list[Layer]) -> list[Layer]:
-    """An opened volume holds one step alone. Only its file gives the time for a stamp, or for other files to follow."""
-    if not any(isinstance(layer.data, str) or layer.settings.get("time-stamp") == "true" for layer in layers):
-        return layers
-    return [
-        layer.from_its_file() if isinstance(layer.data, OpenedVolume) and len(layer.data.times) > 1 else layer
-        for layer in layers
-    ]
+def _may_need_image(layer: Layer) -> bool:
+    """Whether it is an opened mask that may take the grid of another layer, which only its file can do."""
+    return isinstance(layer.data, OpenedVolume) and "labels" in layer.settings and layer.data._file.may_need_image
 
 
 def checked_layers(volume: Any, keywords: Mapping[str, Any], others: Iterable[Any], function: str) -> list[Layer]:
@@ -95,7 +90,7 @@ def checked_layers(volume: Any, keywords: Mapping[str, Any], others: Iterable[An
         _keywords.require_known(own, _keywords.OF_LAYER, f"a layer of {function}")
         given.append((data, own))
     layers = [Layer.of(data, own, follows_header=number > 0) for number, (data, own) in enumerate(given)]
-    layers = _following_headers(layers)
+    layers = [one.from_its_file() if others and _may_need_image(one) else one for one in _following_headers(layers)]
     are_bare = [is_bare(data) and own.get("spacing") is None for data, own in given]
     placed = [layer.data for layer, bare in zip(layers, are_bare, strict=True) if not bare]
     return [
@@ -136,7 +131,7 @@ def render(
     width, height = checked_size(size)
     factor = _keywords.whole_number("supersample", supersample, 1, 8)
     rays = 0 if samples is None else _keywords.whole_number("samples", samples, 1, 65536)
-    shown = in_one_frame(_knowing_their_steps(checked_layers(volume, {"level": level, **keywords}, layers, "render")))
+    shown = in_one_frame(checked_layers(volume, {"level": level, **keywords}, layers, "render"))
     gpus = {layer.home.gpu for layer in shown} - {HOST}
     if len(gpus) > 1:
         raise ValueError(f"the layers are on the GPUs {sorted(gpus)}; move them to one")

@@ -26,7 +26,9 @@ _NO_WINDOW = 69
 
 
 def _segment_fields(volume: Volume) -> Iterator[str]:
-    """The names and colours of its labels, as 3D Slicer stores them."""
+    """That it holds labels, and their names and colours, as 3D Slicer stores them."""
+    if volume._is_segmentation:
+        yield "Segmentation_SourceRepresentation:=Binary labelmap"
     # Ids that repeat would all be numbered anew.
     by_id = {label.id: label for label in reversed(volume._labels) if label.id != "0"}
     for number, label in enumerate(by_id.values()):

@@ -9,6 +9,7 @@
 #include "scene/layer_frames.hpp"
 #include "scene/settings.hpp"
 #include "session/layer_opener.hpp"
+#include "session/mask_fit.hpp"
 #include "volume/formats/segment_names.hpp"
 
 namespace inkvis::python {
@@ -108,6 +109,12 @@ void bind_volumes(nb::module_& module, nb::class_<Lease>& lease) {
       .def_prop_ro("space", [](const OpenedFile& self) { return name_of(self.volume->info.geometry.space); })
       .def_prop_ro("times", [](const OpenedFile& self) { return self.volume->info.times; })
       .def_prop_ro("is_segmentation", [](const OpenedFile& self) { return self.volume->info.is_segmentation; })
+      .def_prop_ro("may_need_image",
+                   [](const OpenedFile& self) {
+                     Input input = self.volume->input;
+                     input.load.as_labels = true;
+                     return may_need_image(input, self.volume->info);
+                   })
       .def_prop_ro("must_read_labels_again",
                    [](const OpenedFile& self) { return must_read_labels_again(*self.volume); });
   lease.def("open", open_path).def("frame_of", frame_of_path).def("take", take).def("mask", mask_source);
