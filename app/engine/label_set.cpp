@@ -28,11 +28,8 @@ class Census {
     // Statistics leave padding out, and a mean does not.
     const Interval padding = values->info.padding.value_or(Interval::empty());
     const double low = std::min(statistics.minimum, padding.low), high = std::max(statistics.maximum, padding.high);
-    // With a round centre and reach, whole numbers are summed exactly.
-    const double reach = high > low ? std::exp2(std::ceil(std::log2(high - low))) : 1, grain = reach / 256;
-    centre_ = std::clamp(std::round(statistics.mean / grain) * grain, low, high);
-    resident_.emplace(device, geometry, values->view(), values->info.geometry, centre_);
-    values_.emplace(TalliedValues{resident_->view(), reach});
+    resident_.emplace(device, geometry, values->view(), values->info.geometry, 0);
+    values_.emplace(TalliedValues{values->view(), resident_->view(), low <= high ? std::max(-low, high) : 0});
   }
 
   void add(const VolumeView& map, int first_layer, Box box) {
@@ -47,14 +44,13 @@ class Census {
   LabelMeans means() const {
     LabelMeans all(values_ ? tallies_.size() : 0);
     for (size_t i = 0; i < all.size(); ++i)
-      all[i] = tallies_[i].valued > 0 ? centre_ + tallies_[i].sum / static_cast<double>(tallies_[i].valued) : NAN;
+      all[i] = tallies_[i].valued > 0 ? static_cast<double>(tallies_[i].sum / tallies_[i].valued) : NAN;
     return all;
   }
 
  private:
   Device& device_;
   std::vector<LabelTally> tallies_;
-  double centre_ = 0;
   std::optional<ResidentForeignValues> resident_;
   std::optional<TalliedValues> values_;
 };

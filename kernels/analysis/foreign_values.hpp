@@ -13,19 +13,26 @@ struct ForeignValues {
   ValueReader reader;
   Extent extent;
 
-  /// Less the reader's centre, and trilinear. The outermost samples hold for half a step, and beyond that it is NaN.
-  INKVIS_HD float at(Float3 index) const {
-    Float3 there = to.index_at(from.offset_of(index) + offset).as<float>();
+  /// Finds the volume's index for one of the grid's. The outermost samples hold for half a step, and beyond that it
+  /// returns false.
+  INKVIS_HD bool find(Float3 index, Float3& there) const {
+    there = to.index_at(from.offset_of(index) + offset).as<float>();
     INKVIS_UNROLL
     for (int axis = 0; axis < 3; ++axis) {
       // Headers round their geometry, and grids that are meant to be the same should give each other their own samples.
       constexpr float kRounding = 1e-3F;
       const auto last = static_cast<float>(extent[axis] - 1);
-      if (!(there[axis] >= -0.5F - kRounding && there[axis] <= last + 0.5F + kRounding)) return NAN;
+      if (!(there[axis] >= -0.5F - kRounding && there[axis] <= last + 0.5F + kRounding)) return false;
       const float whole = std::floor(there[axis] + 0.5F);
       there[axis] = quick_clamp(std::fabs(there[axis] - whole) < kRounding ? whole : there[axis], 0, last);
     }
-    return reader.between(there);
+    return true;
+  }
+
+  /// Less the reader's centre, and trilinear. It is NaN outside the volume.
+  INKVIS_HD float at(Float3 index) const {
+    Float3 there;
+    return find(index, there) ? reader.between(there) : NAN;
   }
 };
 

@@ -6,18 +6,36 @@ namespace inkvis {
 namespace labelling {
 namespace {
 
-/// An item is so many voxels of a row.
+/// The least power of two that is greater than a value's size, as a float64 has it: raised by 1022.
+INKVIS_HD uint32_t exponent_above(double value) { return reinterpret_bits<uint64_t>(value) >> 52 & 0x7ff; }
+
+/// What takes the values with at most that exponent to under 1.
+double scale_for(uint32_t exponent) { return std::ldexp(1.0, 1022 - static_cast<int>(greater(exponent, 1U))); }
+
+/// An item is so many voxels of a row. Sums are of whole numbers, so that their order does not matter.
 struct TallyRun {
   static constexpr int kVoxels = 32;
-  /// A value at the reach is so many units of a sum, which leaves room for 2^35 voxels of one label.
+  /// A scaled value of 1 is so many units of a sum, which leaves room for 2^35 voxels of one label. A second sum has so
+  /// many to each of those units.
   static constexpr double kUnits = 1 << 28;
   VolumeView map;
   int first_layer;
   Box box;
   Extent runs;
-  bool has_values;
-  ForeignValues values;
-  double units_per_value;
+  TalliedValues other;
+  /// These two are by label, or null without values. The second gets the highest exponent of a label's values.
+  const double* scales;
+  uint32_t* exponents;
+
+  INKVIS_HD double value_of(Int3 voxel) const {
+    Float3 there;
+    if (!other.places.find(voxel.as<float>(), there)) return NAN;
+    // The weights just miss 1, which would show in a narrow range far from zero.
+    double sum = 0, weights = 0;
+    weigh_trilinear(other.volume.extent, there,
+                    [&](Int3 at, float weight) { sum += weight * value_at(other.volume, at), weights += weight; });
+    return sum / weights;
+  }
 
   template <class Add>
   INKVIS_HD void operator()(uint64_t item, Add add) const {
@@ -26,15 +44,21 @@ struct TallyRun {
     const auto label_here = [&] { return label_at(map, at - Int3{0, 0, first_layer}); };
     while (at.x < end) {
       const uint32_t label = label_here();
-      uint32_t voxels = 0, valued = 0;
+      uint32_t voxels = 0, valued = 0, exponent = 0;
       double sum = 0;
       for (; at.x < end && label_here() == label; ++at.x, ++voxels) {
-        const float value = has_values && label != 0 ? values.at(at.as<float>()) : NAN;
-        if (std::isfinite(value)) sum += value, ++valued;
+        const double value = scales != nullptr && label != 0 ? value_of(at) : NAN;
+        if (!std::isfinite(value)) continue;
+        sum += value * scales[label] * kUnits, ++valued;
+        exponent = greater(exponent, exponent_above(value));
       }
       add(label, 0, voxels);
+      if (valued == 0) continue;
+      atomic_raise(exponents + label, exponent);
+      const double whole = std::floor(sum + 0.5);
       add(label, 1, valued);
-      add(label, 2, static_cast<uint64_t>(static_cast<int64_t>(std::floor(sum * units_per_value + 0.5))));
+      add(label, 2, static_cast<uint64_t>(static_cast<int64_t>(whole)));
+      add(label, 3, static_cast<uint64_t>(static_cast<int64_t>(std::floor((sum - whole) * kUnits + 0.5))));
     }
   }
 };
@@ -68,16 +92,34 @@ void tally_labels(Device& device, const VolumeView& map, int first_layer, Box bo
                   std::vector<LabelTally>& tallies) {
   using labelling::TallyRun;
   const Extent runs{divide_up(box.extent().x, TallyRun::kVoxels), box.extent().y, box.extent().z};
-  const double units = other != nullptr && other->reach > 0 ? TallyRun::kUnits / other->reach : 1;
-  const ForeignValues values = other != nullptr ? other->values : ForeignValues{.reader = ValueReader(map)};
   Buffer room(device.overhead_memory());
-  const auto sums = labelling::LabelSums<3>(device, static_cast<uint32_t>(tallies.size() - 1), room)
-                        .sum("labels: tally", sample_count(runs),
-                             TallyRun{map, first_layer, box, runs, other != nullptr, values, units});
+  labelling::LabelSums<4> adder(device, static_cast<uint32_t>(tallies.size() - 1), room);
+  const auto add_up = [&](const TalliedValues& values, const double* scales, uint32_t* exponents) {
+    return adder.sum("labels: tally", sample_count(runs),
+                     TallyRun{map, first_layer, box, runs, values, scales, exponents});
+  };
+  if (other == nullptr) {
+    const auto sums = add_up({map, {.reader = ValueReader(map)}, 0}, nullptr, nullptr);
+    for (size_t label = 1; label < tallies.size(); ++label) tallies[label].voxels += sums[label][0];
+    return;
+  }
+
+  const uint32_t highest = labelling::exponent_above(other->reach);
+  std::vector<double> scales(tallies.size(), labelling::scale_for(highest));
+  const Buffer found = labelling::as_overhead(device, std::vector<uint32_t>(tallies.size()));
+  auto sums = add_up(*other, labelling::as_overhead(device, scales).as<double>(), found.as<uint32_t>());
+  // A fill value or a hot voxel elsewhere must not cost a label its digits. If one would, each takes its own scale.
+  constexpr uint32_t kSpareBits = 12;
+  const std::vector<uint32_t> exponents = device.download(found.as<uint32_t>(), tallies.size());
+  if (std::ranges::any_of(exponents, [&](uint32_t own) { return own != 0 && own + kSpareBits < highest; })) {
+    std::ranges::transform(exponents, scales.begin(), labelling::scale_for);
+    sums = add_up(*other, labelling::as_overhead(device, scales).as<double>(), found.as<uint32_t>());
+  }
+  constexpr long double kUnits = TallyRun::kUnits;
   for (size_t label = 1; label < tallies.size(); ++label) {
     tallies[label].voxels += sums[label][0];
     tallies[label].valued += sums[label][1];
-    tallies[label].sum += static_cast<double>(sums[label][2]) / units;
+    tallies[label].sum += (sums[label][2] + sums[label][3] / kUnits) / kUnits / scales[label];
   }
 }
 

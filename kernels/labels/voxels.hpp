@@ -14,13 +14,15 @@ INKVIS_HD uint32_t label_at(const VolumeView& map, Int3 at) {
 
 struct LabelTally {
   uint64_t voxels = 0;
-  /// Those where the other volume has a finite value, and the sum of those values less its reader's centre.
+  /// Those where the other volume has a finite value, and the sum of those values.
   uint64_t valued = 0;
-  double sum = 0;
+  long double sum = 0;
 };
 
 struct TalliedValues {
-  ForeignValues values;
+  VolumeView volume;
+  /// Where the map's voxels lie in that.
+  ForeignValues places;
   /// None of them is further from 0.
   double reach;
 };
