@@ -20,6 +20,7 @@ LabelLooks::LabelLooks(const LabelTable& table, const Look& look)
   shown[0] = 0;
   for (uint32_t number = 1; number <= table.highest(); ++number) colours[number] = table[number].colour;
   for (const auto& [list, colour] : parse_label_colours(look.label_colours)) {
+    if (list == "all") std::fill(colours.begin() + 1, colours.end(), colour);
     for (const std::string_view word : table.words_in(list)) {
       for (const uint32_t number : table.numbers_for(word)) colours[number] = colour;
     }

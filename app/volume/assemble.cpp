@@ -116,9 +116,7 @@ class Worker {
   }
 
   void convert(int z, std::byte* out) {
-    for_rows(z, [&](const std::byte* first, int y) {
-      store(values_of(first, y, z), 1, subset_.info.type, out + y * out_row_bytes_);
-    });
+    for_rows(z, [&](const std::byte* first, int y) { put(values_of(first, y, z), out + y * out_row_bytes_); });
   }
 
   void take_middles(int z, std::byte* out) {
@@ -132,7 +130,7 @@ class Worker {
       if (!subset_.converts) return copy_values(first + middle.x * lanes * value_size_, lanes * bin.x, width, row);
       const std::span<const double> values = values_of(first, y, slice);
       for (size_t x = 0; x < width; ++x) sums_[x] = values[x * bin.x + middle.x];
-      store(sums_, 1, subset_.info.type, row);
+      put(sums_, row);
     });
     shared_.rows_done += static_cast<uint64_t>(shared_.taken.y) * (bin.z - 1);
   }
@@ -152,12 +150,20 @@ class Worker {
     store(sums_, static_cast<double>(sample_count(bin)), subset_.info.type, out);
   }
 
-  /// One row of the chosen component, or of the magnitude. Hidden samples become NaN.
+  /// Whether the rows of doubles hold the bits of 64-bit ids, on which no arithmetic may be done.
+  bool keeps_bits() const { return subset_.info.wide_integers != WideIntegers::none; }
+
+  void put(std::span<const double> values, std::byte* out) const {
+    if (!keeps_bits()) return store(values, 1, subset_.info.type, out);
+    std::memcpy(out, values.data(), values.size_bytes());
+  }
+
+  /// One row of the chosen component, or of the magnitude. Hidden samples become NaN, or the id 0.
   std::span<const double> values_of(const std::byte* first, int y, int z) {
     read_component(first, z, values_);
     if (const BitGrid* hidden = source_.hidden_samples.get()) {
       for (int x = 0; x < shared_.taken.x; ++x) {
-        if ((*hidden)[subset_.low - source_.hidden_low + Int3{x, y, z}]) values_[x] = NAN;
+        if ((*hidden)[subset_.low - source_.hidden_low + Int3{x, y, z}]) values_[x] = keeps_bits() ? 0 : NAN;
       }
     }
     if (subset_.component) return values_;
@@ -173,6 +179,8 @@ class Worker {
 
   void read_component(const std::byte* first, int z, std::vector<double>& values) {
     values.resize(shared_.taken.x);
+    if (keeps_bits())
+      return copy_values(first, source_.lanes, values.size(), reinterpret_cast<std::byte*>(values.data()));
     if (!to_doubles(source_.type, first, source_.lanes, values)) shared_.rounded = true;
     if (!subset_.applies_rescale) return;
     const auto& slices = source_.slice_rescales;

@@ -237,7 +237,7 @@ Subset select(RowSource& source, const LoadOptions& options) {
   crop_and_bin(subset, options);
   select_hidden(source, subset);
   const bool is_stored_value = !subset.applies_rescale && info.rescale.slope == 1 && info.rescale.intercept == 0;
-  if (options.as_labels && is_stored_value && !source.hidden_samples) {
+  if (options.as_labels && is_stored_value) {
     if (source.type == Stored::uint64) subset.info.wide_integers = WideIntegers::uint64;
     if (source.type == Stored::int64) subset.info.wide_integers = WideIntegers::int64;
   }

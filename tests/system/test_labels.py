@@ -296,6 +296,55 @@ def test_means_of_whole_numbers_on_the_same_grid_are_exact():
     assert means[1] == 0 and means == pytest.approx([values[samples == label].mean() for label in (1, 2, 3)], rel=1e-14)
 
 
+@pytest.mark.parametrize(
+    "dtype, low, span, far",
+    [
+        ("f4", 8e-4, 4e-4, -9999),
+        ("f4", 0.3, 12, 1e20),
+        ("f4", -5, 3, -3.4e38),
+        ("f8", 1e-20, 1e-20, 1e30),
+        ("f8", 1e9, 1e-2, 0),
+        ("i4", 7, 9, -(2**31)),
+        ("u4", 7, 9, 2**32 - 1),
+    ],
+)
+def test_a_mean_does_not_depend_on_values_outside_its_label(dtype, low, span, far):
+    samples = grains(4) - 1
+    values = (low + span * np.random.default_rng(3).random(SHAPE)).astype(dtype)
+    values[samples == 0] = far
+    values[tuple(np.argwhere(samples == 3)[0])] = far
+    np.save("seg.npy", samples)
+    np.save("values.npy", values)
+    means = [entry["mean"] for entry in labels_of("seg.npy", "--labels", "all", "--layer", "values.npy").values()]
+    wanted = [values[samples == label].mean(dtype="f8") for label in (1, 2, 3)]
+    assert means == pytest.approx(wanted, rel=1e-12, abs=0)
+
+
+@pytest.mark.parametrize("dtype, first, fill", [("<u8", 2**60 + 1, 7), ("<i8", -(2**53) - 3, -1), ("<i8", -5, -1)])
+@pytest.mark.parametrize("blocks", [1, 2])
+def test_wide_ids_stay_exact_beside_missing_samples(dtype, first, fill, blocks):
+    samples = np.full((4, 4, 12), fill, dtype)
+    samples[..., :4], samples[..., 4:8] = first, first + 1
+    store = Path("seg.zarr")
+    store.mkdir()
+    array = {"zarr_format": 2, "shape": samples.shape, "chunks": samples.shape, "dtype": dtype, "order": "C"}
+    (store / ".zarray").write_text(json.dumps({**array, "compressor": None, "filters": None, "fill_value": 0}))
+    (store / ".zattrs").write_text(json.dumps({"_FillValue": fill}))
+    (store / "0.0.0").write_bytes(samples.tobytes())
+    found = labels_of(store, "--labels", "all", "--bin", blocks)
+    assert {label: entry["voxels"] for label, entry in found.items()} == dict.fromkeys(
+        [first, first + 1], 64 // blocks**3
+    )
+
+
+def test_lists_of_labels_join_and_all_can_take_one_colour():
+    np.save("seg.npy", grains(4))
+    assert list(labels_of("seg.npy", "--labels", 1, "--labels", 3)) == [1, 3]
+    assert list(labels_of("seg.npy", "--labels", "all", "--hide-labels", 1, "--hide-labels", 2)) == [3, 4]
+    found = labels_of("seg.npy", "--labels", "all", "--label-colours", "all=#ff0000", "--label-colours", "2=#00ff00")
+    assert [entry["colour"] for entry in found.values()] == ["#ff0000", "#00ff00", "#ff0000", "#ff0000"]
+
+
 def test_a_segmentation_that_gives_the_means_gets_a_note():
     write_nifti("seg.nii", grains(2), label_table_xml(["a", "b"]))
     write_nifti("ct.nii", grains(3))
@@ -358,3 +407,40 @@ def test_the_table_has_the_mean_of_a_layer_on_another_grid():
     with open("t.csv", newline="") as table:
         means = [float(row["mean"]) for row in csv.DictReader(table)]
     assert means == pytest.approx([10 + np.nonzero(samples == label)[2].mean() for label in range(1, 5)], abs=1e-3)
+
+
+def write_cell(name, x, value):
+    """A grid of one cube, with one value."""
+    corners = " ".join(f"{x + i} {j} {k}" for k in (0, 1) for j in (0, 1) for i in (0, 1))
+    array = '<DataArray type="{}" {} format="ascii">{}</DataArray>'.format
+    cells = [("Int32", "connectivity", "0 1 2 3 4 5 6 7"), ("Int32", "offsets", 8), ("UInt8", "types", 11)]
+    data, points = array("Int64", 'Name="id"', value), array("Float32", 'NumberOfComponents="3"', corners)
+    Path(name).write_text(
+        '<VTKFile type="UnstructuredGrid"><UnstructuredGrid><Piece NumberOfPoints="8" NumberOfCells="1">'
+        f"<CellData>{data}</CellData><Points>{points}</Points><Cells>"
+        + "".join(array(kind, f'Name="{title}"', text) for kind, title, text in cells)
+        + "</Cells></Piece></UnstructuredGrid></VTKFile>"
+    )
+
+
+def test_resampled_steps_that_share_their_first_part_differ():
+    write_cell("wall.vtu", 0, 1)
+    parts = ""
+    for step in range(2):
+        write_cell(f"flow{step}.vtu", 1, 2 * step)
+        parts += "".join(
+            f'<DataSet timestep="{step}" part="{part}" file="{file}"/>'
+            for part, file in enumerate(["wall.vtu", f"flow{step}.vtu"])
+        )
+    Path("all.pvd").write_text(f'<VTKFile type="Collection"><Collection>{parts}</Collection></VTKFile>')
+    run("render", "all.pvd", "--resample", 9, "--labels", "all", "--movie", "time", "--size", "60x40", "-o", "m.png")
+    assert Path("m_0000.png").read_bytes() != Path("m_0001.png").read_bytes()
+
+
+def test_resampling_is_recorded_and_refuses_ids_that_it_would_round():
+    write_cell("cell.vtu", 0, 2**53 - 1)
+    run("extract", "cell.vtu", "--resample", 5, "--labels", "all", "--table", "t.csv")
+    (row,) = csv.DictReader(Path("t.csv").read_text().splitlines())
+    assert int(row["label"]) == 2**53 - 1 and "resampled to 5" in row["method"]
+    write_cell("cell.vtu", 0, 2**53 + 1)
+    assert "2^53" in run("extract", "cell.vtu", "--resample", 5, "--labels", "all", status=1).stderr

@@ -142,6 +142,9 @@ class Prober {
 
   /// The grid with that one array, in the result's type, and with its flags for hidden cells.
   vtkSmartPointer<vtkDataSet> with_only(vtkDataSet& grid, vtkDataArray& array) const {
+    const double* range = request_.options.as_labels ? array.GetRange() : nullptr;
+    if (range != nullptr && chosen_.type.ends_with("int64") && std::max(-range[0], range[1]) >= 0x1p53)
+      fail("resampling would round its labels, whose ids reach 2^53; number them from 1 first");
     auto copy = vtk::TakeSmartPointer(grid.NewInstance());
     copy->CopyStructure(&grid);
     if (vtkDataArray* ghosts = grid.GetCellData()->GetArray("vtkGhostType")) copy->GetCellData()->AddArray(ghosts);
@@ -226,7 +229,10 @@ RowSource resample(const Request& request, const std::vector<std::string>& paths
   Request whole = request;
   whole.path = paths[0];
   whole.options = with_region(request.options, {.array = request.options.array, .time = request.options.time});
-  const auto resampled = whole.made_once([&] { return read_and_probe(whole, paths); });
+  // Time steps may share their first part.
+  Request key = whole;
+  key.options.series = join(paths, "\n");
+  const auto resampled = key.made_once([&] { return read_and_probe(whole, paths); });
   RowSource source = resampled->source;
   const Packed packed{[resampled] { return in_memory({resampled->values.data(), resampled->values.size()}); },
                       grid_axes(source.info.extent, source.info.arrays[source.info.array].components)};
