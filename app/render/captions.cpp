@@ -31,8 +31,19 @@ std::vector<std::string> wrapped(const Canvas& canvas, const std::string& title,
   return lines;
 }
 
+/// A movie does not load a hidden layer's steps, but only the colours that it gives to another.
+int step_seen(const Scene& scene, const Contents& contents, size_t layer) {
+  for (size_t i = 0; i < scene.layers.size() && !scene.layers[layer].visible; ++i) {
+    const SharedVolume& other = contents[i].volume;
+    if (scene.layers[i].visible && other && !other->input.colour_source.empty() && colour_source_of(scene, i) == layer)
+      return other->input.colour_source[0].load.time;
+  }
+  return contents[layer].volume->input.load.time;
+}
+
 /// Returns the height that they take.
-float draw_heading(Canvas& canvas, const Captions& captions, const Contents& contents, Float3 ink) {
+float draw_heading(Canvas& canvas, const Scene& scene, const Contents& contents, Float3 ink) {
+  const Captions& captions = scene.view.captions;
   const float margin = 0.6F * canvas.line, room = canvas.width - 2 * margin, row = 1.15F * kTitleSize * canvas.line;
   const auto rows = static_cast<size_t>(std::max((canvas.height / 3 - margin) / row, 0.0F));
   const std::vector<std::string> lines =
@@ -44,9 +55,10 @@ float draw_heading(Canvas& canvas, const Captions& captions, const Contents& con
   }
   if (captions.time_stamp && rows > 0) {
     const auto steps_of = [](const LayerContents& own) { return own.volume ? own.volume->info.times.size() : 0; };
-    const Volume& timed = *std::ranges::max_element(contents, {}, steps_of)->volume;
+    const size_t layer = std::ranges::max_element(contents, {}, steps_of) - contents.begin();
+    const Volume& timed = *contents[layer].volume;
     canvas.text({canvas.width / 2, bottom + 0.65F * canvas.line}, 0.5F,
-                canvas.fitted(time_stamp(timed.info, timed.input.load.time), room), ink, Lettering::plain);
+                canvas.fitted(time_stamp(timed.info, step_seen(scene, contents, layer)), room), ink, Lettering::plain);
     bottom += 1.3F * canvas.line;
   }
   return bottom > margin ? std::ceil(bottom + margin / 2) : 0;
@@ -117,7 +129,10 @@ size_t Captioner::list_entries(const Scene& scene, const Contents& contents, std
                                        : layer.shows_meshes() || layer.look.mode == Mode::rays;
     for (size_t k = 0; k < layer.surfaces.size() && shows_levels; ++k) {
       if (layer.opacity_of(k) == 0) continue;
-      const bool is_mapped = !is_alone && layer.shows_meshes() && volume.colour;
+      const PieceColours pieces = layer.look.piece_colours;
+      const bool is_mapped =
+          !is_alone && layer.shows_meshes() &&
+          (volume.colour || layer.look.show_order || (pieces != PieceColours::off && pieces != PieceColours::piece));
       add(is_mapped ? ramp_of(window_points({.look = {.window = Range{}, .window_map = layer.look.colour_map}}))
                     : std::vector<Float3>{layer.colour_of(k)},
           to_four_digits(layer.surfaces[k].level.amount));
@@ -127,7 +142,7 @@ size_t Captioner::list_entries(const Scene& scene, const Contents& contents, std
 }
 
 Rect Captioner::draw(Canvas& canvas, Canvas& small, const Scene& scene, const Contents& contents, Float3 ink) {
-  Rect rest{0, draw_heading(canvas, scene.view.captions, contents, ink), canvas.width, canvas.height};
+  Rect rest{0, draw_heading(canvas, scene, contents, ink), canvas.width, canvas.height};
   if (!scene.view.captions.legend) return rest;
   std::vector<LegendEntry> entries;
   const size_t count = list_entries(scene, contents, entries);

@@ -593,3 +593,23 @@ def test_channels_of_two_files_have_different_names():
     layers = ["a.ome.tif", "--channels", "all", "--layer", "b.ome.tif", "--channels", "all", "--layer", "seg.npy"]
     for name, mean in [("actin", 1), ("b.ome.tif actin", 2)]:
         assert mean_of_ball(*layers, "--labels", "all", "--mean-of", name) == mean
+
+
+def test_a_movie_s_stamp_follows_a_hidden_layer_that_gives_colours():
+    write_nifti("ball.nii", BALL)
+    np.save("heat.npy", np.stack([BALL * 0 + step for step in range(3)]))
+    words = ["render", "ball.nii", "--iso", 0, "--colour-by", "heat.npy", "--layer", "heat.npy", "--time-stamp"]
+    run(*words, "--movie", "time", "--size", "240x180", "-o", "m.png")
+    run(*words, "--time", 2, "--size", "240x180", "-o", "still.png")
+    first, last, still = (read_picture(name)[:24] for name in ("m_0000.png", "m_0002.png", "still.png"))
+    assert np.array_equal(last, still) and not np.array_equal(first, last)
+
+
+def test_the_legend_has_no_swatch_of_a_colour_that_is_not_drawn():
+    np.save("ball.npy", BALL)
+    words = ["render", "ball.npy", "--iso", 0, "--colour", "#ff0000", "--legend", "--size", "240x180", "-o", "p.png"]
+    for colouring in (["--show-order"], ["--colour-pieces", "area"]):
+        run(*words, *colouring)
+        assert not (read_picture("p.png")[..., :3] == (255, 0, 0)).all(axis=2).any()
+    run(*words, "--opacity", 0.1)
+    assert (read_picture("p.png")[..., :3] == (255, 0, 0)).all(axis=2).any()
