@@ -12,6 +12,18 @@
 #include "session/time_survey.hpp"
 
 namespace inkvis {
+namespace {
+
+/// And not one of the slices of a folder.
+bool is_tiff_stack(const std::string& path) try {
+  Progress progress;
+  return is_one_of(lower_extension(path), {".tif", ".tiff"}) &&
+         read_header(open_input({path}, progress), progress).extent.z > 1;
+} catch (const Error&) {
+  return false;
+}
+
+}  // namespace
 
 Session::Session(Device& device, std::function<void()> wake, Explain explain)
     : explain_(explain),
@@ -147,7 +159,7 @@ void Session::add(const Scene& wanted) {
   if (opening_.is_running()) {
     // They join the scene that is on its way.
     Scene both = opening_.wanted().value_or(wanted);
-    both.layers.insert(both.layers.end(), wanted.layers.begin(), wanted.layers.end());
+    for (const Layer& one : wanted.layers) both.layers.emplace_back(one).wishes.stands_out = true;
     return open(both, std::string(opened_as_));
   }
   Scene added = adding_.is_running() ? adding_.wanted().value_or(wanted) : Scene{{}, {}};
@@ -174,7 +186,9 @@ void Session::drop(std::vector<std::string> paths) {
   const std::set<std::string> volume_endings{".nii",  ".gz",   ".nrrd", ".nhdr", ".mha", ".mhd",  ".mrc", ".map",
                                              ".ccp4", ".cube", ".vti",  ".vtk",  ".npy", ".zarr", ".h5",  ".hdf5",
                                              ".ims",  ".nc",   ".mgz",  ".mgh",  ".vtu", ".vts"};
-  const auto is_whole = [&](const std::string& path) { return volume_endings.contains(lower_extension(path)); };
+  const auto is_whole = [&](const std::string& path) {
+    return volume_endings.contains(lower_extension(path)) || is_tiff_stack(path);
+  };
   if (paths.size() > 1 && !std::ranges::all_of(paths, is_whole))
     paths = {std::filesystem::path(paths[0]).parent_path()};
   const bool replaces = is_scene_file(paths[0]) || (scene.layers.size() == 1 && is_builtin(layer().input.file));

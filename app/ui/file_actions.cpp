@@ -38,9 +38,10 @@ void ask_to_export_labels(Workspace& workspace) {
     caption("The labels that are shown become named parts. With {name} or {label} in the name, each gets a file.");
   };
   // Of a pattern's files, one that is there already is asked about.
-  const auto first_file = [set = workspace.session.of_layer(workspace.session.current()).label_set(),
-                           look = workspace.layer().look](const std::string& path) {
-    const std::vector<std::string> all = set ? label_paths(*set, look, path) : std::vector<std::string>();
+  const auto first_file = [&workspace](const std::string& path) {
+    const SharedLabelSet set = workspace.session.of_layer(workspace.session.current()).label_set();
+    const std::vector<std::string> all =
+        set ? label_paths(*set, workspace.layer().look, path) : std::vector<std::string>();
     const auto there = std::ranges::find_if(all, [](const std::string& one) {
       std::error_code error;
       return std::filesystem::exists(one, error);

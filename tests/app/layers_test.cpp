@@ -60,6 +60,28 @@ TEST_P(Layers, AreAddedByDroppingFilesUnlessOnlyABuiltInFieldIsShown) {
   finish(session);
   EXPECT_EQ(names_in(session.scene), (std::vector<std::string>{"step_0.nrrd", "step_1.nrrd", "step_2.nrrd"}));
   EXPECT_EQ(session.current(), 2);
+  EXPECT_NE(session.scene.layers[0].colour_of(0), session.scene.layers[1].colour_of(0));
+}
+
+TEST_P(Layers, AreMadeOfTiffStacksThatAreDroppedTogether) {
+  const fs::path folder = fs::path(write_step(0, 10)).parent_path();
+  for (const char* name : {"ch1.tif", "ch2.tif"}) {
+    // Two pages of 2 x 2 bytes, in words of 16 bits. Both have the samples that follow the header.
+    std::vector<uint16_t> words{0x4949, 42, 12, 0, 0x0900, 0x0000};
+    for (const uint16_t next : {90, 0}) {
+      words.push_back(6);
+      for (const auto& [tag, value] :
+           std::map<uint16_t, uint16_t>{{256, 2}, {257, 2}, {258, 8}, {262, 1}, {273, 8}, {279, 4}})
+        words.insert(words.end(), {tag, 3, 1, 0, value, 0});
+      words.insert(words.end(), {next, 0});
+    }
+    std::ofstream(folder / name, std::ios::binary)
+        .write(reinterpret_cast<const char*>(words.data()), 2 * std::ssize(words));
+  }
+  Session session(device(), [] {});
+  session.drop({folder / "ch1.tif", folder / "ch2.tif"});
+  finish(session);
+  EXPECT_EQ(names_in(session.scene), (std::vector<std::string>{"ch1.tif", "ch2.tif"}));
 }
 
 TEST_P(Layers, KeepWhatColoursThemThroughEditsOfTheListAndUndo) {
