@@ -51,7 +51,7 @@ def assert_same(results, wanted):
         assert found.shape == right.shape
         # Where a gradient cancels to rounding error, the two devices' normals may point anywhere.
         is_normals = right.shape[1:] == (3,) and np.allclose(np.linalg.norm(right, axis=1), 1)
-        assert np.mean(np.abs(download(found) - right) > 2e-3) <= (1e-3 if is_normals else 0)
+        assert np.mean(~(np.abs(download(found) - right) <= 2e-3)) <= (1e-3 if is_normals else 0)
 
 
 def arrays_of(mesh):

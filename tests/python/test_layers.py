@@ -126,6 +126,12 @@ def test_the_intent_of_a_nibabel_layer_makes_it_labels():
     assert np.array_equal(of_image, of_file)
 
 
+def test_the_window_gets_any_unit_and_a_note_on_a_mask(caplog):
+    volume = inkvis.Volume(np.ma.masked_equal(boxes(), 2), unit="1/nm")
+    _write_nrrd(volume, False, Path("window.nrrd"))
+    assert inkvis.open("window.nrrd").unit == "1/nm" and "a wall along the mask" in caplog.text
+
+
 def test_a_scene_without_labels_is_not_taken_for_them():
     layers = [{"file": save(boxes(), name)} for name in ("ct.nii", "seg.nii")]
     Path("s.json").write_text(json.dumps({"inkvis_scene": 2, **layers[0], "layers": layers[1:]}))

@@ -36,11 +36,11 @@ def test_a_bare_mask_lies_on_the_image_of_its_shape():
     assert np.array_equal(drawn(mask), drawn(inkvis.Volume(mask, image.affine)))
 
 
-@pytest.mark.filterwarnings("error:.*does not lie")
-def test_a_mask_in_another_order_of_memory_gets_no_warning():
+def test_a_mask_in_another_order_of_memory_gets_no_warning(caplog):
     cube = ball((24, 24, 24))
     image = inkvis.Volume(np.asfortranarray(cube), spacing=(2, 2, 2))
     assert len(seen(inkvis.render(image, 0, layers=[{"data": cube > -1, "labels": "all"}], **PLAIN))) > 100
+    assert "does not lie" not in caplog.text
 
 
 def test_an_opened_segmentation_is_added_as_labels():

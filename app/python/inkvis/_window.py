@@ -1,8 +1,10 @@
 """Shows volumes in the window or a notebook, from another process, so that nothing there can end the interpreter."""
 
+import logging
 import operator
 import os
 import pathlib
+import re
 import shutil
 import subprocess
 import sys
@@ -41,6 +43,10 @@ def _segment_fields(volume: Volume) -> Iterator[str]:
 def _write_nrrd(volume: Volume, as_labels: bool, path: pathlib.Path) -> None:
     samples = volume._home.to_numpy(volume._rounded(volume.array) if as_labels else volume.array)
     if isinstance(volume.array, np.ma.MaskedArray):
+        if not as_labels and np.ma.is_masked(volume.array):
+            logging.getLogger("inkvis").warning(
+                "show() takes masked samples for NaN, so surfaces get a wall along the mask; render() leaves them open."
+            )
         samples = np.where(np.ma.getmaskarray(volume.array), False if as_labels else np.float32("nan"), samples)
     if samples.dtype.kind in "iu":
         name = samples.dtype.name
@@ -55,7 +61,7 @@ def _write_nrrd(volume: Volume, as_labels: bool, path: pathlib.Path) -> None:
         "sizes: {2} {1} {0}".format(*volume.shape),
         "space directions: {2} {1} {0}".format(*vectors),
         f"space origin: {vectors[3]}",
-        *(["space units:" + f' "{volume.unit}"' * 3] if volume.unit.isalpha() else []),
+        *(["space units:" + f' "{volume.unit}"' * 3] if re.fullmatch(r'[^"\\\s]+', volume.unit) else []),
         f"endian: {sys.byteorder}",
         "encoding: raw",
         *_segment_fields(volume),
