@@ -41,9 +41,11 @@ INKVIS_HD double value_at(const VolumeView& volume, Int3 at) {
 }
 
 INKVIS_HD double value_between(const VolumeView& volume, Float3 position) {
-  double sum = 0;
-  weigh_trilinear(volume.extent, position, [&](Int3 at, float weight) { sum += weight * value_at(volume, at); });
-  return sum;
+  // The weights just miss 1, which would show in a narrow range far from zero.
+  double sum = 0, weights = 0;
+  weigh_trilinear(volume.extent, position,
+                  [&](Int3 at, float weight) { sum += weight * value_at(volume, at), weights += weight; });
+  return sum / weights;
 }
 
 /// Gives rescaled values less a centre, as float32. Only float64 samples take float64 arithmetic, and yet a narrow

@@ -29,12 +29,7 @@ struct TallyRun {
 
   INKVIS_HD double value_of(Int3 voxel) const {
     Float3 there;
-    if (!other.places.find(voxel.as<float>(), there)) return NAN;
-    // The weights just miss 1, which would show in a narrow range far from zero.
-    double sum = 0, weights = 0;
-    weigh_trilinear(other.volume.extent, there,
-                    [&](Int3 at, float weight) { sum += weight * value_at(other.volume, at), weights += weight; });
-    return sum / weights;
+    return other.places.find(voxel.as<float>(), there) ? value_between(other.volume, there) : NAN;
   }
 
   template <class Add>
