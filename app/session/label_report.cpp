@@ -6,15 +6,13 @@
 #include "base/output_file.hpp"
 #include "scene/value_text.hpp"
 #include "session/label_export.hpp"
+#include "session/surface_report.hpp"
 
 namespace inkvis {
 namespace {
 
 std::string label_method_of(const LabelSet& set) {
-  std::string method = "surface nets";
-  if (set.info.resolution > 0) method += fmt::format("; resolution level {}", set.info.resolution);
-  if (set.info.is_resampled) method += fmt::format("; resampled to {}", set.input.load.resample.value_or(0));
-  if (set.input.load.bin > 1) method += fmt::format("; binned by {}", set.input.load.bin);
+  std::string method = "surface nets" + sampling_clauses(set.input, set.info);
   const int steps = set.extraction.smoothing;
   method += steps > 0 ? fmt::format("; {} smoothing steps that keep volume", steps) : "; not smoothed";
   return set.deviation ? method + "; simplified" : method;

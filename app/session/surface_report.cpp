@@ -13,9 +13,7 @@ std::string method_of(const SurfaceSet& set) {
   const Extraction& extraction = set.extraction;
   std::string method = "marching cubes with linear interpolation";
   if (input.derive != Derived::none) method += "; derived field " + setting_named("derive").get(scene_of(input));
-  if (set.info.resolution > 0) method += fmt::format("; resolution level {}", set.info.resolution);
-  if (set.info.is_resampled) method += fmt::format("; resampled to {}", input.load.resample.value_or(0));
-  if (input.load.bin > 1) method += fmt::format("; binned by {}", input.load.bin);
+  method += sampling_clauses(input, set.info);
   if (input.denoise > 0) method += fmt::format("; Gaussian denoising with sigma {} voxels", input.denoise);
   method += extraction.cap ? "; capped" : "; not capped";
   if (extraction.pieces != PieceFilter{}) method += "; some pieces dropped";
@@ -52,6 +50,14 @@ void add_measurements(Json& json, const SurfaceSet& set, const Measurements::Sum
 }
 
 }  // namespace
+
+std::string sampling_clauses(const Input& input, const VolumeInfo& info) {
+  std::string method;
+  if (info.resolution > 0) method += fmt::format("; resolution level {}", info.resolution);
+  if (info.is_resampled) method += fmt::format("; resampled to {}", input.load.resample.value_or(0));
+  if (input.load.bin > 1) method += fmt::format("; binned by {}", input.load.bin);
+  return method;
+}
 
 std::string surface_json(const SurfaceSet& set, bool with_table) {
   const StageTimes& times = set.report.milliseconds;

@@ -5,6 +5,9 @@
 
 namespace inkvis {
 
+/// For a method's description: how the file's samples were taken, each clause after a semicolon.
+std::string sampling_clauses(const Input& input, const VolumeInfo& info);
+
 /// `with_table` adds every piece.
 std::string surface_json(const SurfaceSet& set, bool with_table);
 
