@@ -21,33 +21,41 @@ std::vector<std::string> with_hidden_count(std::vector<std::string> notes, const
   return notes;
 }
 
+std::optional<std::string> first_existing(const std::vector<std::string>& paths) {
+  const auto there = std::ranges::find_if(paths, [](const std::string& path) {
+    std::error_code error;
+    return std::filesystem::exists(path, error);
+  });
+  return there != paths.end() ? std::optional(*there) : std::nullopt;
+}
+
 void ask_to_export_labels(Workspace& workspace) {
-  const auto start = [&](const std::string& path) {
-    const std::vector<std::string> inputs = inputs_of(workspace);
-    workspace.session.export_labels(
-        path, false,
-        [path, inputs](Device& device, const LabelSet& set, const Look& look, const std::string&, Progress& progress) {
-          const std::vector<std::string> paths = label_paths(set, look, path);
-          refuse_replacing_inputs(paths, inputs);
-          std::vector<std::string> notes = write_labels(device, set, look, path, progress);
-          if (paths.size() > 1) notes.push_back(grouped(paths.size()) + " files were written");
-          return with_hidden_count(notes, set, look);
-        });
+  // The dialog asks about one of a pattern's files that is there already, but knows only the labels extracted so far.
+  const auto asked_about = [set = workspace.session.of_layer(workspace.session.current()).label_set(),
+                            look = workspace.layer().look](const std::string& path) {
+    return first_existing(set ? label_paths(*set, look, path) : std::vector{path});
+  };
+  const auto start = [&workspace, asked_about](const std::string& path) {
+    const auto write = [path, asked_about, inputs = inputs_of(workspace)](Device& device, const LabelSet& set,
+                                                                          const Look& look, const std::string&,
+                                                                          Progress& progress) {
+      const std::vector<std::string> paths = label_paths(set, look, path);
+      refuse_replacing_inputs(paths, inputs);
+      if (const std::optional<std::string> there = first_existing(paths); there && !asked_about(path)) {
+        throw Error(*there +
+                    " already exists, so nothing was written; choose another name, or export again once its "
+                    "label is in the table, to replace it");
+      }
+      std::vector<std::string> notes = write_labels(device, set, look, path, progress);
+      if (paths.size() > 1) notes.push_back(grouped(paths.size()) + " files were written");
+      return with_hidden_count(notes, set, look);
+    };
+    workspace.session.export_labels(path, false, write);
   };
   const auto hint = [] {
     caption("The labels that are shown become named parts. With {name} or {label} in the name, each gets a file.");
   };
-  // Of a pattern's files, one that is there already is asked about.
-  const auto first_file = [&workspace](const std::string& path) {
-    const SharedLabelSet set = workspace.session.of_layer(workspace.session.current()).label_set();
-    const std::vector<std::string> all =
-        set ? label_paths(*set, workspace.layer().look, path) : std::vector<std::string>();
-    const auto there = std::ranges::find_if(all, [](const std::string& one) {
-      std::error_code error;
-      return std::filesystem::exists(one, error);
-    });
-    return there != all.end() ? *there : path;
-  };
+  const auto first_file = [asked_about](const std::string& path) { return asked_about(path).value_or(path); };
   workspace.file_request = {"Export the labels", mesh_extensions(), stem_of(workspace) + ".glb", start, hint,
                             first_file};
 }

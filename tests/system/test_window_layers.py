@@ -55,6 +55,30 @@ def test_a_segmentation_opens_as_labels_that_a_click_selects(open_window):
     assert wait_for(lambda: window.says("every label is hidden")) and not window.says("Saved none")
 
 
+def test_a_file_of_a_pattern_that_was_not_asked_about_is_kept(open_window):
+    write_nifti("seg.nii", HALVES, label_table_xml(["low", "high"]))
+    Path("high.stl").write_text("mine")
+    # With its table closed, a hidden layer is not extracted again, so the dialog knows of only one file.
+    window = open_window("seg.nii", "--labels", "low", "--no-visible")
+    window.click("Close the table")
+    window.click("Data tab")
+    window.fill("Labels", "all")
+    window.answer("ctrl+e", "{name}.stl")
+    wait_for(lambda: window.says("high.stl already exists, so nothing was written"))
+    assert Path("high.stl").read_text() == "mine" and not Path("low.stl").exists()
+
+
+def test_a_file_of_a_pattern_is_replaced_after_asking(open_window):
+    write_nifti("seg.nii", HALVES, label_table_xml(["low", "high"]))
+    Path("high.stl").write_text("mine")
+    window = open_window("seg.nii")
+    window.answer("ctrl+e", "{name}.stl")
+    assert wait_for(lambda: window.says("high.stl already exists.")) and Path("high.stl").read_text() == "mine"
+    window.click("Replace it")
+    wait_for(lambda: window.says("2 files were written"))
+    assert Path("high.stl").stat().st_size > 1000
+
+
 def test_a_search_ends_the_selection(open_window):
     write_nifti("seg.nii", HALVES, label_table_xml(["low", "high"]))
     window = open_window("seg.nii")
