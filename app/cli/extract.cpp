@@ -65,6 +65,8 @@ void extract_labels(const Invocation& invocation, const LayerOpener& opener, siz
     TerminalProgress progress("Writing");
     note_all(write_labels(device, set, look, invocation.output, progress));
   }
+  // A pattern has made no folder if there are no labels.
+  make_folder_of(invocation.table), make_folder_of(invocation.save_scene);
   const std::string mean_of = source != number ? name_of(scene.layers[source]) : "";
   if (!invocation.table.empty()) write_label_table(set, look, mean_of, invocation.table);
   if (!invocation.save_scene.empty()) write_scene(scene, invocation.save_scene);
@@ -129,7 +131,8 @@ void extract_surfaces(const Invocation& invocation, const LayerOpener& opener, s
 void run_extract(const Invocation& invocation) {
   const auto labelled =
       std::ranges::find_if(invocation.scene.layers, [](const Layer& one) { return one.visible && one.has_labels(); });
-  if (labelled != invocation.scene.layers.end() && is_label_pattern(invocation.output)) {
+  const bool has_pattern = labelled != invocation.scene.layers.end() && is_label_pattern(invocation.output);
+  if (has_pattern) {
     // Its folders are made once the names are known.
     check_extension(invocation.output, mesh_extensions());
   } else {
@@ -137,8 +140,12 @@ void run_extract(const Invocation& invocation) {
       note("{label} and {name} are only replaced for a layer of labels; add --labels all for a file of each");
     check_output(invocation.output, mesh_extensions());
   }
-  check_output(invocation.table, {".csv", ".json"});
-  check_output(invocation.save_scene, {".json"});
+  const auto check_beside = [&](const std::string& path, const std::vector<std::string>& extensions) {
+    has_pattern&& makes_folder_of(invocation.output, path) ? check_extension(path, extensions)
+                                                           : check_output(path, extensions);
+  };
+  check_beside(invocation.table, {".csv", ".json"});
+  check_beside(invocation.save_scene, {".json"});
   check_clashes({invocation.output, invocation.table}, invocation, files_named_in(invocation.scene));
   const auto [device, reason] = choose_device(invocation.machine);
   note_fallbacks(invocation, *device, reason);

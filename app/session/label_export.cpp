@@ -61,14 +61,6 @@ struct HostLabels {
   }
 };
 
-void make_folder_of(const std::filesystem::path& file) {
-  std::error_code error;
-  if (file.has_parent_path()) std::filesystem::create_directories(file.parent_path(), error);
-  if (error)
-    throw Error(file.parent_path().string() + ": cannot make the folder: " + error.message() +
-                "; choose another place");
-}
-
 }  // namespace
 
 std::vector<uint32_t> exported_labels(const LabelSet& set, const LabelLooks& looks) {
@@ -85,6 +77,22 @@ size_t hidden_count(const LabelSet& set, const Look& look) {
 }
 
 bool is_label_pattern(std::string_view path) { return contains(path, kLabelMark) || contains(path, kNameMark); }
+
+bool makes_folder_of(const std::string& pattern, const std::filesystem::path& file) {
+  namespace fs = std::filesystem;
+  std::error_code error;
+  const fs::path folder = fs::absolute(file, error).lexically_normal().parent_path(),
+                 own = fs::absolute(pattern, error).lexically_normal().parent_path();
+  return !file.empty() && !fs::exists(folder, error) && std::ranges::mismatch(folder, own).in1 == folder.end();
+}
+
+void make_folder_of(const std::filesystem::path& file) {
+  std::error_code error;
+  if (file.has_parent_path()) std::filesystem::create_directories(file.parent_path(), error);
+  if (error)
+    throw Error(file.parent_path().string() + ": cannot make the folder: " + error.message() +
+                "; choose another place");
+}
 
 std::vector<std::string> label_paths(const LabelSet& set, const Look& look, const std::string& path) {
   if (!is_label_pattern(path)) return {path};

@@ -366,6 +366,16 @@ def test_mistakes_are_named():
     assert "add --labels" in run("extract", "map.npy", "--hide-labels", 1).stderr
 
 
+@pytest.mark.parametrize("count", [0, 3])
+def test_the_table_and_the_scene_can_go_in_a_folder_that_the_pattern_makes(count):
+    np.save("seg.npy", grains(3) * (count > 0))
+    words = ["extract", "seg.npy", "--labels", "all", "-o", "out/meshes/{label}.ply"]
+    assert "ou/t.csv" in run(*words, "--table", "ou/t.csv", status=1).stderr and not Path("out").exists()
+    run(*words, "--table", "./out/meshes/t.csv", "--save-scene", "out/s.json")
+    assert len(Path("out/meshes/t.csv").read_text().splitlines()) == 1 + count
+    assert len(report("extract", "out/s.json")["labels"]) == len(list(Path("out").rglob("*.ply"))) == count
+
+
 def test_names_stay_text_and_their_files_stay_apart_in_the_folder():
     names = ["../up", "/etc/x", "Liver", "liver", "..", "=1+1", "a\nb", "x" * 400, "liver_3", "é", "É"]
     write_nifti("seg.nii", grains(len(names)), label_table_xml(names))
