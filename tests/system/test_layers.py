@@ -608,7 +608,7 @@ def test_a_movie_s_stamp_follows_a_hidden_layer_that_gives_colours():
 def test_the_legend_has_no_swatch_of_a_colour_that_is_not_drawn():
     np.save("ball.npy", BALL)
     words = ["render", "ball.npy", "--iso", 0, "--colour", "#ff0000", "--legend", "--size", "240x180", "-o", "p.png"]
-    for colouring in (["--show-order"], ["--colour-pieces", "area"]):
+    for colouring in (["--show-order"], ["--colour-pieces", "area"], ["--colour-pieces", "piece"]):
         run(*words, *colouring)
         assert not (read_picture("p.png")[..., :3] == (255, 0, 0)).all(axis=2).any()
     run(*words, "--opacity", 0.1)
