@@ -113,8 +113,8 @@ std::vector<Setting> data_settings() {
             }),
       plain({"crop", "Load only", "X0:X1,Y0:Y1,Z0:Z1", "Load only these sample indices; both ends are included"},
             INKVIS_OF_LAYER(input.load.crop)),
-      ranged({"bin", "Bin", "N", "Average blocks of N x N x N samples while loading"}, INKVIS_OF_LAYER(input.load.bin),
-             {1, 64}),
+      ranged({"bin", "Bin", "N", "Average blocks of N x N x N samples while loading; labels take the middle one"},
+             INKVIS_OF_LAYER(input.load.bin), {1, 64}),
       choice({"space", "Space", "", "Anatomical space of positions and written meshes"}, INKVIS_OF_LAYER(input.space),
              {"file", "lps", "ras"}),
       choice({"derive", "Derive", "", "Contour a field derived from a velocity array"}, INKVIS_OF_LAYER(input.derive),
@@ -127,13 +127,18 @@ std::vector<Setting> data_settings() {
   };
 }
 
+Setting listing_labels(Setting setting) {
+  setting.lists_labels = true;
+  return setting;
+}
+
 Setting labels_setting() {
   Setting setting = plain({"labels", "Labels", "all|3,5,liver", "Take the samples for labels, and these of them"},
                           INKVIS_OF_LAYER(input.labels));
   setting.from_text = [](Scene& scene, size_t layer, std::string_view text) {
     scene.layers[layer].set_labels(std::string(text));
   };
-  return setting;
+  return listing_labels(setting);
 }
 
 std::vector<Setting> layer_data_settings() {
@@ -172,13 +177,14 @@ std::vector<Setting> label_settings() {
       ranged(
           {"label-smoothing", "Smoothing", "STEPS", "Smooth labels, keeping their volumes; 0 gives the voxels' faces"},
           INKVIS_OF_LAYER(label_smoothing), {0, 500}),
-      plain({"hide-labels", "Hidden labels", "3,5,liver",
-             "Leave these labels out, without moving the walls of the others"},
-            INKVIS_OF_LAYER(look.hidden_labels)),
-      plain({"show-labels", "Shown labels", "3,5,liver", "Hide all labels but these"},
-            INKVIS_OF_LAYER(look.shown_labels)),
-      plain({"label-colours", "Label colours", "LABEL=#RRGGBB,...", "Colours of your own for some labels"},
-            INKVIS_OF_LAYER(look.label_colours), [](std::string& text) { parse_label_colours(text); }),
+      listing_labels(plain({"hide-labels", "Hidden labels", "3,5,liver",
+                            "Leave these labels out, without moving the walls of the others"},
+                           INKVIS_OF_LAYER(look.hidden_labels))),
+      listing_labels(plain({"show-labels", "Shown labels", "3,5,liver", "Hide all labels but these"},
+                           INKVIS_OF_LAYER(look.shown_labels))),
+      listing_labels(
+          plain({"label-colours", "Label colours", "LABEL=#RRGGBB,...", "Colours of your own for some labels"},
+                INKVIS_OF_LAYER(look.label_colours), [](std::string& text) { parse_label_colours(text); })),
       plain({"mean-of", "Mean of", "LAYER|none",
              "The layer whose mean over each label is listed; the first with values by default"},
             INKVIS_OF_LAYER(mean_of)),

@@ -28,6 +28,8 @@ struct Setting {
   /// For integers and numbers.
   Range range;
   std::vector<std::string> choices;
+  /// Whether it is a text that lists labels, between commas.
+  bool lists_labels = false;
   std::function<std::string(const Scene&, size_t layer)> to_text;
   std::function<void(Scene&, size_t layer, std::string_view)> from_text;
 
