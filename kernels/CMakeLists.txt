@@ -25,9 +25,9 @@ target_include_directories(inkvis_core PUBLIC ${includes})
 # All that the product computes with.
 add_library(inkvis_compute STATIC
   compaction/strategy.cpp device/device.cpp device/staged_copier.cpp device/timer.cpp labels/cell_patterns.cpp
-  labels/cpu_relaxing.cpp labels/cpu_stages.cpp labels/fan_batch.cpp labels/net.cpp raster/lens.cpp
-  raster/rasteriser.cpp rays/lister.cpp rays/renderer.cpp rays/surface_scene.cpp streaming/slab_feed.cpp
-  surface/bit_plane.cpp surface/extractor.cpp surface/request.cpp)
+  labels/cpu_pushing.cpp labels/cpu_relaxing.cpp labels/cpu_stages.cpp labels/fan_batch.cpp labels/net.cpp
+  raster/lens.cpp raster/rasteriser.cpp rays/lister.cpp rays/renderer.cpp rays/surface_scene.cpp
+  streaming/slab_feed.cpp surface/bit_plane.cpp surface/extractor.cpp surface/request.cpp)
 inkvis_configure(inkvis_compute)
 # Lets choices between floats vectorise; results are the same.
 target_compile_options(inkvis_compute PRIVATE "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=>-fno-trapping-math")

@@ -1,12 +1,10 @@
 // How far a label is off its volume, and what is to be done about it. Only .cu files may include this.
 #pragma once
 
+#include "inkvis/labels/push_step.hpp"
 #include "inkvis/labels/weighing.hpp"
 
 namespace inkvis::labelling {
-
-/// In place of a push, this over a share: the label's nodes go back toward rest, and keep that share of their offsets.
-inline constexpr float kRetreat = 1e30F;
 
 /// What is known of one label, in the units of `Weights`.
 struct Account {

@@ -21,6 +21,7 @@ void tabulate_pressures(NetTables& tables, uint32_t pins) {
     const uint32_t follows = tables.patterns[tables.patterns_of_two[corners]].follows;
     const float pressure =
         -dot(pull_of(follows), bearing) * tables.shares[follows] / std::max(dot(bearing, bearing), 1.0F);
+    tables.normals[pins][corners] = {{normal.x, normal.y, normal.z, 0}};
     tables.bearings[pins][corners] = {{bearing.x, bearing.y, bearing.z, 0}};
     tables.first_pressures[pins][corners] = static_cast<uint16_t>(std::lround((pressure + 1) * Site::kVoxel));
   }

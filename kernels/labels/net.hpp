@@ -129,6 +129,8 @@ struct NetTables {
   /// number.
   Lanes pulls[1 << kCellFaces];
   float shares[1 << kCellFaces];
+  /// `voxel_normal`, by `pins` and `corners`.
+  Lanes normals[8][256];
   /// By `pins` and `corners`: the way that pressure pushes. It is the voxel normal, scaled so that its largest
   /// component is 1, since the two edges of a step then cancel once they have spread to the flats beside them.
   Lanes bearings[8][256];
@@ -169,10 +171,9 @@ struct NetView {
     }
   }
 
-  /// Asks a CPU for what `label_across` will read. GCC would drop a call that has no other effect.
+  /// Asks a CPU for what `label_across` will read at a junction. GCC would drop a call that has no other effect.
   [[gnu::always_inline]] void look_across(uint64_t number) const {
     const Node& node = nodes[number];
-    if (!node.is_junction()) return;
     for (uint32_t faces = tables->parts[node.pattern % kOpened].faces; faces != 0; faces &= faces - 1)
       __builtin_prefetch(&nodes[first_beside(number) + node.across(static_cast<int>(lowest_bit(faces)))]);
   }

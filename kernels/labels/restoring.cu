@@ -3,6 +3,7 @@
 #include "inkvis/labels/restoring.hpp"
 
 #include "inkvis/labels/account.hpp"
+#include "inkvis/labels/sorted_batch.hpp"
 
 namespace inkvis::labelling {
 namespace {
@@ -85,54 +86,20 @@ struct MarkPushed {
 
   /// No CPU could predict which links there are, or which lead to a mark, so it compacts them twice instead.
   void run_on(std::span<const uint32_t> items) const {
-    for (const uint32_t item : items) look_ahead(net.nodes + first + item, 0);
-    for (const uint32_t item : items) net.look_across(first + item);
     const auto beside = static_cast<uint32_t>(net.first_beside(first));
     uint32_t linked[kBatchNodes * kCellFaces];
     size_t count = 0, unmarked = 0;
-    for (const uint32_t item : items) {
+    visit_junctions_last(net, first, items, [&](uint32_t item) {
       const Node& node = net.nodes[first + item];
-      if (!is_pushed(first + item, node)) {
-        marks.remove(first + item);
-        continue;
-      }
+      if (!is_pushed(first + item, node)) return marks.remove(first + item);
       const uint32_t links = net.tables->patterns[node.pattern].links;
       INKVIS_UNROLL
       for (int face = 0; face < kCellFaces; ++face)
         linked[count] = beside + node.across(face), count += links >> face & 1;
-    }
+    });
     for (const uint32_t number : std::span(linked, count))
       linked[unmarked] = number, unmarked += marks.has(number) ? 0 : 1;
     for (const uint32_t number : std::span(linked, unmarked)) marks.add(number);
-  }
-};
-
-struct PushNode {
-  NetView net;
-  /// By label, in the state's units for each of the voxel normal's.
-  const float* pushes;
-
-  void run_on(std::span<const uint32_t> items) const {
-    for (const uint32_t item : items) look_ahead(net.nodes + item, 0), look_ahead(net.sites + item, 0);
-    for (const uint32_t item : items) net.look_across(item);
-    for (const uint32_t item : items) (*this)(item);
-  }
-
-  INKVIS_HD void operator()(uint64_t number) const {
-    const Node node = net.nodes[number];
-    Float3 push;
-    float furthest = kRetreat;
-    const auto feel = [&](uint32_t label, uint32_t corners) {
-      const float own = pushes[label];
-      furthest = greater(furthest, own);
-      push = push + voxel_normal(corners, node.pins) * (own < kRetreat ? own : 0);
-    };
-    feel(node.labels[0], net.for_each_part_but_first(number, node, feel));
-    const Float3 before = net.sites[number].offset() * Site::kVoxel;
-    const Float3 offset = (before * (kRetreat / furthest)).as<int>().as<float>() + push;
-    net.sites[number].state = Site::as_lane(offset.x, Site::kMostOffset, 0) |
-                              Site::as_lane(offset.y, Site::kMostOffset, 1) |
-                              Site::as_lane(offset.z, Site::kMostOffset, 2);
   }
 };
 
