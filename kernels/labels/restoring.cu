@@ -9,7 +9,7 @@ namespace inkvis::labelling {
 namespace {
 
 struct Audit {
-  uint32_t off, off_unlisted, listed, worth_listing;
+  uint32_t off, off_unlisted, worth_listing;
 };
 
 /// Takes the sums of a weighing, counts the labels, and chooses their next pushes.
@@ -37,7 +37,6 @@ struct Book {
     pushes[label] = account.push(must_retreat);
     if (account.is_off()) atomic_add(&audit->off, 1U);
     if (account.is_off() && !account.is_listed) atomic_add(&audit->off_unlisted, 1U);
-    if (account.is_listed) atomic_add(&audit->listed, 1U);
     if (account.is_worth_listing()) atomic_add(&audit->worth_listing, 1U);
   }
 };
@@ -171,7 +170,7 @@ class VolumeRestorer {
       spread_marks();
       weigh<Also::stiffness, false>();
       next_listing_ = round_ + kRoundsOfList;
-    } else if (counts_.listed >= kLongList && counts_.worth_listing < counts_.listed / 4) {
+    } else if (chosen_ >= kLongList && counts_.worth_listing < chosen_ / 4) {
       choose(false);
       spread_marks();
       weigh<Also::stiffness, false>();
@@ -217,6 +216,7 @@ class VolumeRestorer {
   }
 
   void choose(bool is_from_net) {
+    chosen_ = counts_.worth_listing;
     for_each(device_, "labels: choose", labels_, ChooseListed{accounts_, pushes_, is_from_net});
   }
 
@@ -243,6 +243,8 @@ class VolumeRestorer {
   Audit counts_{};
   /// The nodes that rounds go over.
   Marks list_;
+  /// How many labels it was made for, counting those that have only some of their nodes in it.
+  uint32_t chosen_ = 0;
   uint32_t off_before_ = 0;
   int round_ = 0, next_listing_ = kRoundsOfList;
 };

@@ -165,6 +165,25 @@ TEST_P(Labels, SeldomNeedRestoringWhenSmall) {
   }
 }
 
+TEST_P(Labels, AreRestoredAsOnTheCpuWhenManyAreOff) {
+  const TestVolume grains = grain_map(device(), {52, 52, 52}, 600, 6);
+  const auto map_on = [&](Device& on) {
+    return TestVolume(on, {48, 48, 48}, SampleType::uint16, [&](Int3 at) {
+      const auto wave = [](int along) { return static_cast<int>(std::lround(2 + 2 * std::sin(1.1 * along))); };
+      return grains.at(at + Int3{wave(at.y), wave(at.z), wave(at.x)});
+    });
+  };
+  const TestVolume map = map_on(device());
+  WallExtractor extractor(device());
+  Walls walls(device().memory());
+  extractor.extract(map.view, request_for(map), walls, progress);
+  // So many that the list of their nodes is made anew as it shrinks.
+  EXPECT_GT(extractor.restored_labels(), 128U);
+  expect_restored(map, expect_sound(map, request_for(map), walls));
+  const std::unique_ptr<Device> cpu = make_cpu_device(1);
+  EXPECT_TRUE(bytes_of(device(), walls) == bytes_of(*cpu, walls_of(*cpu, map_on(*cpu), request_for(map))));
+}
+
 TEST_P(Labels, KeepTheirCentroidsWhereAThinPartCollapses) {
   // The first is a block, and far from it a thread that winds along the wall between the other two.
   const TestVolume map(device(), {60, 14, 14}, SampleType::uint8, [](Int3 at) {
