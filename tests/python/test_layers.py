@@ -67,6 +67,29 @@ def test_an_opened_volume_keeps_its_step_beside_a_later_one():
     assert np.array_equal(beside_first, beside_file)
 
 
+@pytest.mark.parametrize("dtype", ["i2", "i8"])
+def test_an_opened_mask_that_is_read_again_keeps_its_step(dtype):
+    image = save(np.stack([boxes(9, 9)] * 3, -1), "image.nii")
+    seg = save(np.stack([boxes(step + 1, 0, dtype) for step in range(3)], -1), "seg.nii")
+    mask = {"data": inkvis.open(seg), "labels": "all"}
+    first, last = (
+        inkvis.render(image, 3, time=2, opacity=0.1, layers=[{**mask, "data": seg, "time": step}], **SMALL)
+        for step in (0, 2)
+    )
+    assert not np.array_equal(first, last)
+    assert np.array_equal(inkvis.render(image, 3, time=2, opacity=0.1, layers=[mask], **SMALL), first)
+    assert np.array_equal(inkvis.render(inkvis.open(image, time=2), 3, opacity=0.1, layers=[mask], **SMALL), first)
+    words = _command_words(checked_layers(inkvis.open(image, time=2), {}, [mask], "show"), Machine(), ".")
+    assert [word for word in words if word.startswith("--time")] == ["--time=2", "--time=0"]
+
+
+def test_a_bare_mask_lies_on_an_opened_map_at_the_origin():
+    nibabel.Nifti1Image(boxes(), np.diag([2, 2, 3, 1])).to_filename("seg.nii")
+    opened = inkvis.open("seg.nii")
+    layers = checked_layers(opened, {"labels": 1}, [{"data": opened.array == 2, "labels": "all"}], "render")
+    assert np.array_equal(layers[1].data.affine, opened.affine)
+
+
 @pytest.mark.parametrize("first", ["array", "path"])
 def test_a_volume_that_is_read_again_stays_where_it_was_moved(first):
     motions = {"move": (4, -2, 1), "turn": (20, 10, 30)}
@@ -109,7 +132,9 @@ def test_scaled_integers_may_miss_a_whole_number_by_their_rounding_alone():
     mask = nibabel.load("mask.nii")
     assert mask.get_fdata().max() != 1
     _write_nrrd(inkvis.Volume.from_nibabel(mask), True, Path("for_window.nrrd"))
-    for given in ("mask.nii", mask, "for_window.nrrd"):
+    mask.header.set_intent("label")
+    _write_nrrd(inkvis.Volume.from_nibabel(mask), False, Path("declared.nrrd"))
+    for given in ("mask.nii", mask, "for_window.nrrd", "declared.nrrd"):
         assert [(row["label"], row["voxels"]) for row in inkvis.label_surfaces(given).table] == [(1, 210)]
     nibabel.Nifti1Image(boxes(1, 0.99, "f8"), np.eye(4), header).to_filename("soft.nii")
     with pytest.raises(ValueError, match="whole numbers"):

@@ -89,6 +89,15 @@ class Layer:
         motions = _core.carry_to_frame(motions, self.opened._file.space, self.opened.unit, space, unit)
         return replace(self, settings=self.settings | motions)
 
+    def _has_later_step(self) -> bool:
+        settings = self.data._settings if isinstance(self.data, OpenedVolume) else self.settings
+        return settings.get("time", "0") != "0"
+
+    def _at_own_step(self) -> "Layer":
+        if self.opened is None or len(self.opened.times) < 2:
+            return self
+        return replace(self, settings={"time": "0"} | self.settings)
+
     def _frame(self) -> tuple[str, str]:
         """Its space and its unit."""
         data = self.data
@@ -118,5 +127,8 @@ class Layer:
         return self.data if isinstance(self.data, str) else self.data._source(lease, "labels" in self.settings)
 
 
-def in_one_frame(layers: list[Layer]) -> list[Layer]:
+def together(layers: list[Layer]) -> list[Layer]:
+    """Keeps each volume that is read again at its own place and step, which a file would take from the others."""
+    if any(layer._has_later_step() for layer in layers):
+        layers = [layer._at_own_step() for layer in layers]
     return [layer.after(layers[:number]) for number, layer in enumerate(layers)]

@@ -11,7 +11,7 @@ from numpy.typing import DTypeLike, NDArray
 from inkvis import _core, _keywords
 from inkvis._arrays import HOST
 from inkvis._keywords import Path
-from inkvis._layer import Layer, in_one_frame
+from inkvis._layer import Layer, together
 from inkvis._machine import Backend, Machine
 from inkvis._volume import OpenedVolume, Volume, is_bare
 
@@ -90,9 +90,9 @@ def checked_layers(volume: Any, keywords: Mapping[str, Any], others: Iterable[An
         _keywords.require_known(own, _keywords.OF_LAYER, f"a layer of {function}")
         given.append((data, own))
     layers = [Layer.of(data, own, follows_header=number > 0) for number, (data, own) in enumerate(given)]
-    layers = [one.from_its_file() if others and _may_need_image(one) else one for one in _following_headers(layers)]
     are_bare = [is_bare(data) and own.get("spacing") is None for data, own in given]
     placed = [layer.data for layer, bare in zip(layers, are_bare, strict=True) if not bare]
+    layers = [one.from_its_file() if others and _may_need_image(one) else one for one in _following_headers(layers)]
     return [
         layer.on_grid_of(placed) if bare and "labels" in layer.settings else layer
         for layer, bare in zip(layers, are_bare, strict=True)
@@ -131,7 +131,7 @@ def render(
     width, height = checked_size(size)
     factor = _keywords.whole_number("supersample", supersample, 1, 8)
     rays = 0 if samples is None else _keywords.whole_number("samples", samples, 1, 65536)
-    shown = in_one_frame(checked_layers(volume, {"level": level, **keywords}, layers, "render"))
+    shown = together(checked_layers(volume, {"level": level, **keywords}, layers, "render"))
     gpus = {layer.home.gpu for layer in shown} - {HOST}
     if len(gpus) > 1:
         raise ValueError(f"the layers are on the GPUs {sorted(gpus)}; move them to one")

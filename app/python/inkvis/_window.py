@@ -16,7 +16,7 @@ from typing import Any
 import numpy as np
 
 from inkvis import _core, _keywords
-from inkvis._layer import Layer, in_one_frame
+from inkvis._layer import Layer, together
 from inkvis._machine import Backend, Machine
 from inkvis._pictures import Picture, checked_layers, checked_size, render
 from inkvis._viewer import CannotServe, Viewer
@@ -41,7 +41,9 @@ def _segment_fields(volume: Volume) -> Iterator[str]:
 
 
 def _write_nrrd(volume: Volume, as_labels: bool, path: pathlib.Path) -> None:
-    samples = volume._home.to_numpy(volume._rounded(volume.array) if as_labels else volume.array)
+    samples = volume._home.to_numpy(
+        volume._rounded(volume.array) if as_labels or volume._is_segmentation else volume.array
+    )
     if isinstance(volume.array, np.ma.MaskedArray):
         if not as_labels and np.ma.is_masked(volume.array):
             logging.getLogger("inkvis").warning(
@@ -90,7 +92,7 @@ def _command_words(layers: list[Layer], machine: Machine, folder: str) -> list[s
     words = [f"--backend={machine.backend}"]
     words += [] if machine.device is None else [f"--device={machine.device}"]
     words += [f"--threads={machine.threads}"] if machine.threads else []
-    for number, layer in enumerate(in_one_frame([layer.from_its_file() for layer in layers])):
+    for number, layer in enumerate(together([layer.from_its_file() for layer in layers])):
         name = "array.nrrd" if len(layers) == 1 else f"array {number + 1}.nrrd"
         # In one folder, numbered files would pass for a time series.
         words += ["--layer"] * (number > 0) + _words_of(layer, pathlib.Path(tempfile.mkdtemp(dir=folder), name))
