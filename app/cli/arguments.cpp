@@ -302,7 +302,8 @@ class Parser {
   void take(const Setting& setting, const std::string& value) {
     const auto [entry, is_new] = layers_.back().settings.try_emplace(std::string(setting.name), value);
     if (is_new) return;
-    const bool lists_labels = setting.lists_labels && value != "all" && entry->second != "all";
+    const bool lists_labels =
+        setting.lists_labels && !is_one_of(value, {"", "all"}) && !is_one_of(entry->second, {"", "all"});
     entry->second = setting.kind == Setting::Kind::list || lists_labels ? entry->second + "," + value : value;
     if (setting.name == "piece-at" || setting.name == "drop-at") repeated_.insert(entry->first);
   }

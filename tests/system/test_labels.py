@@ -341,6 +341,7 @@ def test_lists_of_labels_join_and_all_can_take_one_colour():
     np.save("seg.npy", grains(4))
     assert list(labels_of("seg.npy", "--labels", 1, "--labels", 3)) == [1, 3]
     assert list(labels_of("seg.npy", "--labels", "all", "--hide-labels", 1, "--hide-labels", 2)) == [3, 4]
+    assert list(labels_of("seg.npy", "--labels", "all", "--hide-labels", 1, "--hide-labels", "")) == [1, 2, 3, 4]
     found = labels_of("seg.npy", "--labels", "all", "--label-colours", "all=#ff0000", "--label-colours", "2=#00ff00")
     assert [entry["colour"] for entry in found.values()] == ["#ff0000", "#00ff00", "#ff0000", "#ff0000"]
 
@@ -454,3 +455,10 @@ def test_resampling_is_recorded_and_refuses_ids_that_it_would_round():
     assert int(row["label"]) == 2**53 - 1 and "resampled to 5" in row["method"]
     write_cell("cell.vtu", 0, 2**53 + 1)
     assert "2^53" in run("extract", "cell.vtu", "--resample", 5, "--labels", "all", status=1).stderr
+    pair = (
+        Path("cell.vtu")
+        .read_text()
+        .replace(f'format="ascii">{2**53 + 1}', f'NumberOfComponents="2" format="ascii">1 {2**53 + 1}')
+    )
+    Path("pair.vtu").write_text(pair)
+    assert "2^53" in run("extract", "pair.vtu", "--resample", 5, "--component", 1, "--labels", "all", status=1).stderr

@@ -142,9 +142,11 @@ class Prober {
 
   /// The grid with that one array, in the result's type, and with its flags for hidden cells.
   vtkSmartPointer<vtkDataSet> with_only(vtkDataSet& grid, vtkDataArray& array) const {
-    const double* range = request_.options.as_labels ? array.GetRange() : nullptr;
-    if (range != nullptr && chosen_.type.ends_with("int64") && std::max(-range[0], range[1]) >= 0x1p53)
-      fail("resampling would round its labels, whose ids reach 2^53; number them from 1 first");
+    // All components are sampled at once, and kept for any that is chosen later.
+    for (int i = 0; request_.options.as_labels && chosen_.type.ends_with("int64") && i < chosen_.components; ++i) {
+      if (const double* range = array.GetRange(i); std::max(-range[0], range[1]) >= 0x1p53)
+        fail("resampling would round its labels, whose ids reach 2^53; number them from 1 first");
+    }
     auto copy = vtk::TakeSmartPointer(grid.NewInstance());
     copy->CopyStructure(&grid);
     if (vtkDataArray* ghosts = grid.GetCellData()->GetArray("vtkGhostType")) copy->GetCellData()->AddArray(ghosts);
