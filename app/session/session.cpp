@@ -14,11 +14,12 @@
 namespace inkvis {
 namespace {
 
-/// And not one of the slices of a folder.
+/// And not one of the slices of a folder, or a part of a set that each of its files opens.
 bool is_tiff_stack(const std::string& path) try {
   Progress progress;
-  return is_one_of(lower_extension(path), {".tif", ".tiff"}) &&
-         read_header(open_input({path}, progress), progress).extent.z > 1;
+  if (!is_one_of(lower_extension(path), {".tif", ".tiff"})) return false;
+  const VolumeInfo header = read_header(open_input({path}, progress), progress);
+  return header.extent.z > 1 && !header.spans_files;
 } catch (const Error&) {
   return false;
 }
@@ -187,7 +188,7 @@ void Session::drop(std::vector<std::string> paths) {
                                              ".ccp4", ".cube", ".vti",  ".vtk",  ".npy", ".zarr", ".h5",  ".hdf5",
                                              ".ims",  ".nc",   ".mgz",  ".mgh",  ".vtu", ".vts"};
   const auto is_whole = [&](const std::string& path) {
-    return volume_endings.contains(lower_extension(path)) || is_tiff_stack(path);
+    return volume_endings.contains(lower_extension(path)) || (paths.size() <= kMaxLayers && is_tiff_stack(path));
   };
   if (paths.size() > 1 && !std::ranges::all_of(paths, is_whole))
     paths = {std::filesystem::path(paths[0]).parent_path()};

@@ -36,7 +36,7 @@ Scan scan_numbered(const Request& request, std::vector<std::string> files) {
   std::ranges::sort(files, natural_less);
   if (files.size() == 1) return scan_of_one(files[0]);
   const RowSource first = open_slice(request, files[0]);
-  if (first.spans_files) return scan_of_one(files[0]);
+  if (first.info.spans_files) return scan_of_one(files[0]);
   const std::string gap = sort_by_number(files);
   const auto open = is_picture(first) ? open_slices : open_steps;
   Scan scan{[open, files](const Request& step) { return open(step, files); }, files};
@@ -159,7 +159,7 @@ Scan scan_path(const Request& request) {
   if (request.options.sequence) return scan_numbered(request, siblings);
   return {[format, count = siblings.size()](const Request& step) {
     RowSource source = open_source(step, format);
-    if (count > 1 && !source.spans_files) {
+    if (count > 1 && !source.info.spans_files) {
       const char* effect = is_picture(source) ? "stacks them as slices" : "plays them as time steps";
       source.note_with(Advice::offer(LoadOption::sequence, effect), "This is one of {} numbered files.", count);
     }

@@ -93,9 +93,6 @@ struct RowSource {
   /// Where `hidden_samples` covers only the crop: its first sample.
   Int3 hidden_low;
 
-  /// Whether it already takes in the numbered files beside it.
-  bool spans_files = false;
-
   int components = 1;
   /// Whether the components make a vector, which has a magnitude, or are separate channels.
   bool is_vector = false;

@@ -114,6 +114,8 @@ struct VolumeInfo {
   bool is_resampled = false;
   /// Whether the samples come over a network.
   bool is_remote = false;
+  /// Whether it already takes in the numbered files beside it.
+  bool spans_files = false;
   /// Those that were read or listed for it, beyond `ArraySource::files`.
   std::vector<std::string> files;
   std::vector<Note> notes;

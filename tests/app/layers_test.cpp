@@ -63,25 +63,57 @@ TEST_P(Layers, AreAddedByDroppingFilesUnlessOnlyABuiltInFieldIsShown) {
   EXPECT_NE(session.scene.layers[0].colour_of(0), session.scene.layers[1].colour_of(0));
 }
 
+/// Two pages of 2 x 2 bytes, in words of 16 bits. Both have the samples that follow the header.
+std::string write_tiff_stack(const fs::path& path, const std::string& description = "a stack") {
+  constexpr uint16_t kSecondPage = 102, kDescription = 192;
+  const auto length = static_cast<uint16_t>(description.size() + 1);
+  std::vector<uint16_t> words{0x4949, 42, 12, 0, 0x0900, 0x0000};
+  for (const uint16_t next : {kSecondPage, uint16_t{0}}) {
+    words.push_back(7);
+    for (const auto& [tag, value] :
+         std::map<uint16_t, uint16_t>{{256, 2}, {257, 2}, {258, 8}, {262, 1}, {273, 8}, {279, 4}}) {
+      if (tag == 273) words.insert(words.end(), {270, 2, length, 0, kDescription, 0});
+      words.insert(words.end(), {tag, 3, 1, 0, value, 0});
+    }
+    words.insert(words.end(), {next, 0});
+  }
+  fs::create_directories(path.parent_path());
+  std::ofstream(path, std::ios::binary)
+      .write(reinterpret_cast<const char*>(words.data()), 2 * std::ssize(words))
+      .write(description.c_str(), length);
+  return path;
+}
+
 TEST_P(Layers, AreMadeOfTiffStacksThatAreDroppedTogether) {
   const fs::path folder = fs::path(write_step(0, 10)).parent_path();
-  for (const char* name : {"ch1.tif", "ch2.tif"}) {
-    // Two pages of 2 x 2 bytes, in words of 16 bits. Both have the samples that follow the header.
-    std::vector<uint16_t> words{0x4949, 42, 12, 0, 0x0900, 0x0000};
-    for (const uint16_t next : {90, 0}) {
-      words.push_back(6);
-      for (const auto& [tag, value] :
-           std::map<uint16_t, uint16_t>{{256, 2}, {257, 2}, {258, 8}, {262, 1}, {273, 8}, {279, 4}})
-        words.insert(words.end(), {tag, 3, 1, 0, value, 0});
-      words.insert(words.end(), {next, 0});
-    }
-    std::ofstream(folder / name, std::ios::binary)
-        .write(reinterpret_cast<const char*>(words.data()), 2 * std::ssize(words));
-  }
   Session session(device(), [] {});
-  session.drop({folder / "ch1.tif", folder / "ch2.tif"});
+  session.drop({write_tiff_stack(folder / "ch1.tif"), write_tiff_stack(folder / "ch2.tif")});
   finish(session);
   EXPECT_EQ(names_in(session.scene), (std::vector<std::string>{"ch1.tif", "ch2.tif"}));
+}
+
+TEST_P(Layers, AreOneForTheDroppedPartsOfAnOmeTiffOrALongSeries) {
+  const fs::path folder = fs::path(write_step(0, 10)).parent_path();
+  const auto volume_of = [&](const std::vector<std::string>& paths) {
+    Session session(device(), [] {});
+    session.drop(paths);
+    finish(session);
+    EXPECT_EQ(session.scene.layers.size(), 1);
+    return session.volume() ? session.volume()->info : VolumeInfo{};
+  };
+  const std::string ome = R"(<?xml version="1.0"?><OME><Image><Pixels DimensionOrder="XYZCT" Type="uint8"
+    SizeX="2" SizeY="2" SizeZ="4" SizeC="1" SizeT="1">
+    <TiffData FirstZ="0" IFD="0" PlaneCount="2"><UUID FileName="a0.ome.tif">urn:uuid:0</UUID></TiffData>
+    <TiffData FirstZ="2" IFD="0" PlaneCount="2"><UUID FileName="a1.ome.tif">urn:uuid:1</UUID></TiffData>
+    </Pixels></Image></OME>)";
+  const VolumeInfo whole =
+      volume_of({write_tiff_stack(folder / "ome/a0.ome.tif", ome), write_tiff_stack(folder / "ome/a1.ome.tif", ome)});
+  EXPECT_EQ(whole.extent.z, 4);
+  EXPECT_LE(whole.times.size(), 1);
+
+  std::vector<std::string> steps(kMaxLayers + 1);
+  for (size_t i = 0; i < steps.size(); ++i) steps[i] = write_tiff_stack(folder / "series" / (to_text(i) + ".tif"));
+  EXPECT_EQ(volume_of(steps).times.size(), steps.size());
 }
 
 TEST_P(Layers, KeepWhatColoursThemThroughEditsOfTheListAndUndo) {

@@ -247,7 +247,7 @@ Scan scan_entries(const std::vector<Entry>& entries, const Request& request, con
     RowSource source;
     source.info.series = series;
     source.info.chosen_series = chosen;
-    source.spans_files = spans_files;
+    source.info.spans_files = spans_files;
     attach_stack(*stack, step, source);
     return source;
   };

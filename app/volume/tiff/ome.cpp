@@ -224,7 +224,7 @@ bool attach_ome(const FilePointer& file, const Request& request, RowSource& sour
   stack.plane = locate_planes(pixels, stack, files);
   source.info.format = "OME-TIFF";
   if (stack.interval > 0) source.info.time_unit = printable(pixels.attribute("TimeIncrementUnit").as_string("s"));
-  source.spans_files = files.spans_files();
+  source.info.spans_files = files.spans_files();
   if (first.samples == 1) source.info.channels = channels_of(pixels);
   place(pixels, request.may_be_slice && stack.slices == 1, source);
   attach_hyperstack(std::move(stack), request, source);
