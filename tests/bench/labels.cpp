@@ -44,7 +44,9 @@ struct LabelRun {
 };
 
 /// The same walls, whatever the period. At 47, each grain has a label of its own.
-constexpr Grains same_walls(int period) { return {512, {47, 47, 47}, period, SampleType::uint32}; }
+constexpr Grains same_walls(int period, int side = 512) { return {side, {47, 47, 47}, period, SampleType::uint32}; }
+/// Outside the targets' size of map. Its grains have about 300 voxels each, so that many need restoring.
+constexpr int kSideOfTinyGrains = 320;
 
 struct LabelTimes {
   double plain, smooth;
@@ -104,6 +106,7 @@ void run_labels(const Context& context) {
     if (!fewest) fewest = times;
     compare_with_fewest(times, *fewest, "many labels/few labels", report);
   }
+  for (const int period : {5, 47}) label_row(*device, same_walls(period, kSideOfTinyGrains), report);
 }
 
 void run_cpu_labels(const Context& context) {
@@ -137,7 +140,11 @@ void run_cpu_labels(const Context& context) {
 
   const std::unique_ptr<Device> device = make_cpu_device();
   report.section("The same walls among more and more labels (ms), on " + device->info().name);
-  const LabelRun runs[] = {{*device, same_walls(5)}, {*device, same_walls(14)}, {*device, same_walls(47)}};
+  const LabelRun runs[] = {{*device, same_walls(5)},
+                           {*device, same_walls(14)},
+                           {*device, same_walls(47)},
+                           {*device, same_walls(5, kSideOfTinyGrains)},
+                           {*device, same_walls(47, kSideOfTinyGrains)}};
   std::vector<LabelTimes> best(std::size(runs), {INFINITY, INFINITY});
   WallExtractor extractor(*device);
   Walls walls(device->memory());
@@ -149,7 +156,11 @@ void run_cpu_labels(const Context& context) {
     }
   }
   for (size_t i = 0; i < best.size(); ++i) {
-    report.row({{"labels", uint64_t{runs[i].highest}}, {"plain", best[i].plain}, {"smoothed", best[i].smooth}});
+    report.row({{"side", static_cast<uint64_t>(runs[i].map.extent.x)},
+                {"labels", uint64_t{runs[i].highest}},
+                {"plain", best[i].plain},
+                {"smoothed", best[i].smooth}});
+    if (runs[i].map.extent.x == kSideOfTinyGrains) continue;
     compare_with_fewest(best[i], best[0], "many labels/few labels on the CPU", report);
   }
 }
