@@ -132,8 +132,9 @@ def test_scaled_integers_may_miss_a_whole_number_by_their_rounding_alone():
     mask = nibabel.load("mask.nii")
     assert mask.get_fdata().max() != 1
     _write_nrrd(inkvis.Volume.from_nibabel(mask), True, Path("for_window.nrrd"))
-    mask.header.set_intent("label")
-    _write_nrrd(inkvis.Volume.from_nibabel(mask), False, Path("declared.nrrd"))
+    declared = nibabel.load("mask.nii")
+    declared.header.set_intent("label")
+    _write_nrrd(inkvis.Volume.from_nibabel(declared), False, Path("declared.nrrd"))
     for given in ("mask.nii", mask, "for_window.nrrd", "declared.nrrd"):
         assert [(row["label"], row["voxels"]) for row in inkvis.label_surfaces(given).table] == [(1, 210)]
     nibabel.Nifti1Image(boxes(1, 0.99, "f8"), np.eye(4), header).to_filename("soft.nii")
