@@ -141,8 +141,8 @@ void run_extract(const Invocation& invocation) {
     check_output(invocation.output, mesh_extensions());
   }
   const auto check_beside = [&](const std::string& path, const std::vector<std::string>& extensions) {
-    has_pattern&& makes_folder_of(invocation.output, path) ? check_extension(path, extensions)
-                                                           : check_output(path, extensions);
+    if (has_pattern && makes_folder_of(invocation.output, path)) return check_extension(path, extensions);
+    check_output(path, extensions);
   };
   check_beside(invocation.table, {".csv", ".json"});
   check_beside(invocation.save_scene, {".json"});

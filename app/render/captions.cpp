@@ -130,10 +130,10 @@ size_t Captioner::list_entries(const Scene& scene, const Contents& contents, std
                                        : layer.shows_meshes() || layer.look.mode == Mode::rays;
     for (size_t k = 0; k < layer.surfaces.size() && shows_levels; ++k) {
       if (layer.opacity_of(k) == 0) continue;
-      const bool has_pieces = layer.look.piece_colours != PieceColours::off && !layer.look.show_order;
+      const bool has_pieces = layer.look.piece_colours != PieceColours::off;
       const bool is_mapped =
           !is_alone && layer.shows_meshes() && (volume.colour || layer.look.show_order || has_pieces);
-      const std::string map(has_pieces ? piece_colour_map(layer.look) : layer.look.colour_map);
+      const std::string map(drawn_colour_map(layer.look, has_pieces));
       add(is_mapped ? ramp_of(window_points({.look = {.window = Range{}, .window_map = map}}))
                     : std::vector<Float3>{layer.colour_of(k)},
           to_four_digits(layer.surfaces[k].level.amount));

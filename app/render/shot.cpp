@@ -60,10 +60,7 @@ std::optional<Shot::ValueMap> Shot::value_map() const {
                   static_cast<float>(range.share_of(volume.colour->centre()))};
 }
 
-std::string_view Shot::colour_map() const {
-  const Look& look = scene.first().look;
-  return colours_pieces && !look.show_order ? piece_colour_map(look) : look.colour_map;
-}
+std::string_view Shot::colour_map() const { return drawn_colour_map(scene.first().look, colours_pieces); }
 
 RasterRequest Shot::triangles() const {
   const Layer& layer = scene.first();

@@ -15,6 +15,10 @@ std::string_view piece_colour_map(const Look& look) {
   return look.piece_colours == PieceColours::piece ? "hues" : std::string_view(look.colour_map);
 }
 
+std::string_view drawn_colour_map(const Look& look, bool colours_pieces) {
+  return colours_pieces && !look.show_order ? piece_colour_map(look) : look.colour_map;
+}
+
 Range piece_size_range(const SurfaceSet& set, const Layer& layer) {
   /// Specks can be smaller than anything that matters by many powers of ten.
   constexpr double kWidest = 1e6;

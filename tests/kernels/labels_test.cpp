@@ -148,15 +148,19 @@ TEST_P(Labels, KeepTheirVolumesAfterAnyNumberOfSteps) {
   for (const int steps : {1, 2, 3, 4, 40}) expect_restored(map, expect_sound(map, request_for(map, steps)));
 }
 
+/// Moves a voxel up by 0 to 4 on each axis, in waves of so many radians a voxel.
+Int3 waved(Int3 at, double rate) {
+  const auto wave = [&](int along) { return static_cast<int>(std::lround(2 + 2 * std::sin(rate * along))); };
+  return at + Int3{wave(at.y), wave(at.z), wave(at.x)};
+}
+
 TEST_P(Labels, SeldomNeedRestoringWhenSmall) {
   constexpr uint32_t kGrains = 120;
   const TestVolume grains = grain_map(device(), {52, 52, 52}, kGrains, 6);
   // Waves make most of them gain or lose over 1%. The second time, half are joined into one large label.
   for (const uint32_t highest : {kGrains, kGrains / 2}) {
-    const TestVolume map(device(), {48, 48, 48}, SampleType::uint8, [&](Int3 at) {
-      const auto wave = [](int along) { return static_cast<int>(std::lround(2 + 2 * std::sin(0.75 * along))); };
-      return std::min<double>(grains.at(at + Int3{wave(at.y), wave(at.z), wave(at.x)}), highest);
-    });
+    const TestVolume map(device(), {48, 48, 48}, SampleType::uint8,
+                         [&](Int3 at) { return std::min<double>(grains.at(waved(at, 0.75)), highest); });
     WallExtractor extractor(device());
     Walls walls(device().memory());
     extractor.extract(map.view, request_for(map), walls, progress);
@@ -168,10 +172,7 @@ TEST_P(Labels, SeldomNeedRestoringWhenSmall) {
 TEST_P(Labels, AreRestoredAsOnTheCpuWhenManyAreOff) {
   const TestVolume grains = grain_map(device(), {52, 52, 52}, 600, 6);
   const auto map_on = [&](Device& on) {
-    return TestVolume(on, {48, 48, 48}, SampleType::uint16, [&](Int3 at) {
-      const auto wave = [](int along) { return static_cast<int>(std::lround(2 + 2 * std::sin(1.1 * along))); };
-      return grains.at(at + Int3{wave(at.y), wave(at.z), wave(at.x)});
-    });
+    return TestVolume(on, {48, 48, 48}, SampleType::uint16, [&](Int3 at) { return grains.at(waved(at, 1.1)); });
   };
   const TestVolume map = map_on(device());
   WallExtractor extractor(device());
