@@ -80,7 +80,7 @@ class OnMarked {
     uint32_t listed[kBatchNodes];
     for (uint64_t word = begin_ / 32 + begin, last = begin_ / 32 + end; word < last;) {
       size_t count = 0;
-      for (; word < last && count + 32 <= kBatchNodes; ++word) {
+      for (; (word = next_marked(word, last)) < last && count + 32 <= kBatchNodes; ++word) {
         for (uint32_t left = word_at(word); left != 0; left &= left - 1)
           listed[count++] = static_cast<uint32_t>(32 * word + lowest_bit(left) - begin_);
       }
@@ -94,6 +94,13 @@ class OnMarked {
   }
 
  private:
+  /// In the last rounds, nearly all the words are empty.
+  uint64_t next_marked(uint64_t word, uint64_t last) const {
+    const auto marks = [&](uint64_t later) { return atomic_load(words_ + word + later); };
+    while (word + 4 <= last && (marks(0) | marks(1) | marks(2) | marks(3)) == 0) word += 4;
+    return word;
+  }
+
   INKVIS_HD uint32_t word_at(uint64_t word) const {
     if (32 * word >= end_) return 0;
     return atomic_load(words_ + word) & (word == begin_ / 32 ? ~bits_below(begin_ % 32) : ~0U) &
