@@ -5,6 +5,7 @@
 #include <map>
 #include <memory>
 #include <mutex>
+#include <vector>
 
 #include "volume/io/paths.hpp"
 #include "volume/load_options.hpp"
@@ -37,12 +38,13 @@ class KeptHeaders {
 /// The last result of a pass over a file's samples. Any thread may use it.
 class KeptResult {
  public:
-  /// Calls `make` unless the last call was for the same.
+  /// Calls `make` unless the last call was for the same files and options, and none of those files has changed.
   template <class Make>
-  auto get(const std::string& path, LoadOptions options, Make make) {
+  auto get(const std::vector<std::string>& paths, const LoadOptions& options, Make make) {
     using Result = std::shared_ptr<const decltype(make())>;
-    options.bin = 1;
-    const Key key(path, version_of(path), options);
+    Key key{paths, {}, options};
+    key.options.bin = 1;
+    for (const std::string& path : paths) key.versions.push_back(version_of(path));
     std::unique_lock lock(mutex_);
     if (const auto* same = std::any_cast<Result>(&result_); same != nullptr && key_ == key) return *same;
     result_.reset();
@@ -55,7 +57,13 @@ class KeptResult {
   }
 
  private:
-  using Key = std::tuple<std::string, FileVersion, LoadOptions>;
+  struct Key {
+    std::vector<std::string> paths;
+    std::vector<FileVersion> versions;
+    LoadOptions options;
+
+    bool operator==(const Key&) const = default;
+  };
 
   std::mutex mutex_;
   Key key_;

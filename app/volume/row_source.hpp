@@ -49,10 +49,10 @@ struct Request {
     return kept != nullptr ? kept->get(path, parse) : std::make_shared<const decltype(parse())>(parse());
   }
 
-  /// The same for slow work on the samples, of which only the last is kept, for the next request with these options.
+  /// The same for slow work on those files' samples. Only the last is kept, for the next request with these options.
   template <class Make>
-  auto made_once(Make make) const {
-    return last != nullptr ? last->get(path, options, make) : std::make_shared<const decltype(make())>(make());
+  auto made_once(const std::vector<std::string>& paths, Make make) const {
+    return last != nullptr ? last->get(paths, options, make) : std::make_shared<const decltype(make())>(make());
   }
 
   /// For a file that this one refers to, at its first step.

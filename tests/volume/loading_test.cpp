@@ -6,6 +6,7 @@
 #include <thread>
 
 #include "volume/file_source.hpp"
+#include "volume/kept_headers.hpp"
 #include "volume/support/expect.hpp"
 
 namespace inkvis::test {
@@ -170,6 +171,18 @@ TEST_F(Loading, IgnoresADecimalCommaLocale) {
   std::locale::global(before);
   expect_values(values_of(volume), {1.5, 22.5});
   expect_values(position_of(volume, {1, 0, 0}), {0.5, 0, 0});
+}
+
+TEST_F(Loading, KeepsAResultUntilAnyOfItsFilesDiffers) {
+  const std::string first = folder.write("first", "1"), second = folder.write("second", "2");
+  io::KeptResult kept;
+  int made = 0;
+  const auto get = [&](const std::vector<std::string>& paths) { return *kept.get(paths, {}, [&] { return ++made; }); };
+  EXPECT_EQ(get({first, second}), 1);
+  EXPECT_EQ(get({first, second}), 1);
+  folder.write("second", "longer");
+  EXPECT_EQ(get({first, second}), 2);
+  EXPECT_EQ(get({first}), 3);
 }
 
 TEST_F(Loading, ListsItsExtensions) {

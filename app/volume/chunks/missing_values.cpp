@@ -103,7 +103,8 @@ void hide_missing_values(const Request& request, const Variable& variable, bool 
   const Tile wanted{box, takes_all ? 0 : options.component.value_or(0), takes_all ? source.components : 1};
   // Options that do not fit are reported later.
   if (!missing.is_declared() || lesser(box.low, box.high) != box.low || wanted.first >= source.components) return;
-  const auto hidden = request.made_once([&] { return find_missing(source, wanted, missing, request.progress); });
+  const auto hidden =
+      request.made_once({request.path}, [&] { return find_missing(source, wanted, missing, request.progress); });
   source.hidden_low = box.low;
   if (*hidden) source.hidden_samples = {hidden, &**hidden};
 }

@@ -231,10 +231,7 @@ RowSource resample(const Request& request, const std::vector<std::string>& paths
   Request whole = request;
   whole.path = paths[0];
   whole.options = with_region(request.options, {.array = request.options.array, .time = request.options.time});
-  // Time steps may share their first part.
-  Request key = whole;
-  key.options.series = join(paths, "\n");
-  const auto resampled = key.made_once([&] { return read_and_probe(whole, paths); });
+  const auto resampled = whole.made_once(paths, [&] { return read_and_probe(whole, paths); });
   RowSource source = resampled->source;
   const Packed packed{[resampled] { return in_memory({resampled->values.data(), resampled->values.size()}); },
                       grid_axes(source.info.extent, source.info.arrays[source.info.array].components)};
