@@ -44,8 +44,14 @@ void label_header(const LabelSet& set, const std::string& mean_of) {
   ImGui::PushStyleColor(ImGuiCol_Text, kMuted);
   for (int i = 0; i < kLabelColumns; ++i) {
     if (!ImGui::TableSetColumnIndex(i)) continue;
-    if (i > 1) align_right(ImGui::TableGetColumnName(i));
-    ImGui::TableHeader(ImGui::TableGetColumnName(i));
+    // These hold a unit and a layer's name, which TableHeader would cut at "##".
+    const float room = ImGui::GetContentRegionAvail().x - em(0.8F);
+    const bool is_number = i > 1;
+    draw_text(ImGui::GetCursorScreenPos() + ImVec2{is_number ? room : 0, 0}, {is_number ? 1.0F : 0, 0}, kMuted,
+              fitted(ImGui::TableGetColumnName(i), room));
+    ImGui::PushID(i);
+    ImGui::TableHeader("");
+    ImGui::PopID();
   }
   ImGui::PopStyleColor();
 }

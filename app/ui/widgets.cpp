@@ -228,18 +228,23 @@ bool segments(const char* id, const std::vector<std::string>& names, int& chosen
 
 bool combo(const std::string& name, const std::vector<std::string>& names, int& chosen) {
   const int before = chosen;
-  const ImVec2 corner = ImGui::GetCursorScreenPos();
-  named(name, {corner, corner + ImVec2{ImGui::CalcItemWidth(), ImGui::GetFrameHeight()}});
-  if (!ImGui::BeginCombo(("##" + name).c_str(), names[chosen].c_str(), ImGuiComboFlags_HeightLarge)) return false;
-  for (int i = 0; i < std::ssize(names); ++i) {
-    ImGui::PushID(i);
-    if (ImGui::Selectable("", i == before)) chosen = i;
-    named(names[i]);
-    ImGui::SameLine(ImGui::GetStyle().FramePadding.x);
-    ImGui::TextUnformatted(names[i].c_str());
-    ImGui::PopID();
+  const ImVec2 corner = ImGui::GetCursorScreenPos(), size{ImGui::CalcItemWidth(), ImGui::GetFrameHeight()};
+  const ImVec2 padding = ImGui::GetStyle().FramePadding;
+  named(name, {corner, corner + size});
+  if (ImGui::BeginCombo(("##" + name).c_str(), nullptr, ImGuiComboFlags_HeightLarge)) {
+    for (int i = 0; i < std::ssize(names); ++i) {
+      ImGui::PushID(i);
+      if (ImGui::Selectable("", i == before)) chosen = i;
+      named(names[i]);
+      ImGui::SameLine(padding.x);
+      ImGui::TextUnformatted(names[i].c_str());
+      ImGui::PopID();
+    }
+    ImGui::EndCombo();
   }
-  ImGui::EndCombo();
+  // BeginCombo would cut the name at "##". Its arrow is square.
+  draw_text(corner + padding, {0, 0}, ImGui::GetColorU32(ImGuiCol_Text),
+            fitted(names[before], size.x - size.y - padding.x));
   return chosen != before;
 }
 

@@ -79,6 +79,16 @@ def test_a_file_of_a_pattern_is_replaced_after_asking(open_window):
     assert Path("high.stl").stat().st_size > 1000
 
 
+def test_the_layer_that_gives_the_means_keeps_its_name_in_the_heading_and_the_choice(open_window):
+    write_nifti("seg.nii", HALVES, label_table_xml(["low", "high"]))
+    np.save("image.npy", HALVES)
+    window = open_window("seg.nii", "--layer", "image.npy", "--name", "a##b")
+    window.click("seg.nii")
+    wait_for(lambda: window.says("Mean of a##b"))
+    # In the list of layers, and in the choice.
+    assert window.state()["texts"].count("a##b") == 2
+
+
 def test_a_search_ends_the_selection(open_window):
     write_nifti("seg.nii", HALVES, label_table_xml(["low", "high"]))
     window = open_window("seg.nii")
