@@ -6,25 +6,24 @@
 #include "scene/value_text.hpp"
 
 namespace inkvis {
+namespace {
 
-LabelLooks::LabelLooks(const LabelTable& table, const Look& look)
-    : shown(table.highest() + 1, look.shown_labels.empty() ? 1 : 0), colours(shown.size()) {
-  const auto set_shown = [&](std::string_view words, uint8_t value) {
-    if (words == "all") std::ranges::fill(shown, value);
-    for (const std::string_view word : table.words_in(words)) {
-      for (const uint32_t number : table.numbers_for(word)) shown[number] = value;
-    }
-  };
-  set_shown(look.shown_labels, 1);
-  set_shown(look.hidden_labels, 0);
-  shown[0] = 0;
-  for (uint32_t number = 1; number <= table.highest(); ++number) colours[number] = table[number].colour;
-  for (const auto& [list, colour] : parse_label_colours(look.label_colours)) {
-    if (list == "all") std::fill(colours.begin() + 1, colours.end(), colour);
-    for (const std::string_view word : table.words_in(list)) {
-      for (const uint32_t number : table.numbers_for(word)) colours[number] = colour;
-    }
+/// Gives `value` to each label of a list. `values` go by the label's number.
+template <class T>
+void set_listed(const LabelTable& table, std::string_view list, std::type_identity_t<T> value, std::vector<T>& values) {
+  if (list == "all") std::fill(values.begin() + 1, values.end(), value);
+  for (const std::string_view word : table.words_in(list)) {
+    for (const uint32_t number : table.numbers_for(word)) values[number] = value;
   }
+}
+
+}  // namespace
+
+LabelLooks::LabelLooks(const LabelTable& table, const Look& look) : shown(table.highest() + 1), colours(shown.size()) {
+  set_listed(table, look.shown_labels.empty() ? std::string_view("all") : look.shown_labels, 1, shown);
+  set_listed(table, look.hidden_labels, 0, shown);
+  for (uint32_t number = 1; number <= table.highest(); ++number) colours[number] = table[number].colour;
+  for (const auto& [list, colour] : parse_label_colours(look.label_colours)) set_listed(table, list, colour, colours);
 }
 
 std::vector<std::string> unknown_labels(const LabelTable& table, const Look& look) {
