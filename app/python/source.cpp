@@ -1,10 +1,14 @@
 #include "python/source.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
+#include "base/text.hpp"
 #include "engine/held_source.hpp"
 #include "inkvis/analysis/masks.hpp"
 #include "inkvis/core/assert.hpp"
+#include "scene/layers.hpp"
 #include "volume/subset.hpp"
 
 namespace inkvis::python {
@@ -59,8 +63,16 @@ Opened Source::opened(Input input) const {
   return {std::move(input), held_source(samples, info)};
 }
 
-SharedVolume open_file(Worker& worker, const std::string& path, const Keywords& keywords, Progress& progress) {
-  return load_volume(worker.cpu(), open_input(layer_from(path, keywords).input, progress), progress);
+SharedVolume open_file(Worker& worker, const std::string& path, const Keywords& keywords, Notes& notes,
+                       Progress& progress) {
+  const Scene scene = scene_from({{path, keywords}});
+  SharedVolume volume = load_volume(worker.cpu(), open_input(scene.first().input, progress), progress);
+  if (scene.layers.size() > 1) {
+    notes.push_back(fmt::format("{} has {} layers, and only the first, {}, is read. For another, open its own file.",
+                                path, scene.layers.size(), quote(name_of(scene.first()))));
+  }
+  add_notes(volume->info, notes);
+  return volume;
 }
 
 bool must_read_labels_again(const Volume& file) {

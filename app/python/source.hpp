@@ -42,7 +42,8 @@ struct Source {
 };
 
 /// On the host. Throws Error, TooLarge or Cancelled.
-SharedVolume open_file(Worker& worker, const std::string& path, const Keywords& keywords, Progress& progress);
+SharedVolume open_file(Worker& worker, const std::string& path, const Keywords& keywords, Notes& notes,
+                       Progress& progress);
 /// Whether its samples as they were read would give other labels than its file has.
 bool must_read_labels_again(const Volume& file);
 

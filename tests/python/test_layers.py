@@ -163,3 +163,11 @@ def test_a_scene_without_labels_is_not_taken_for_them():
     Path("s.json").write_text(json.dumps({"inkvis_scene": 2, **layers[0], "layers": layers[1:]}))
     with pytest.raises(ValueError, match=r"s\.json: none of its layers is of labels"):
         inkvis.label_surfaces("s.json")
+
+
+def test_opening_a_scene_says_that_it_reads_only_the_first_layer(caplog):
+    scan, labels = save(boxes(7, 9), "ct.nii"), {"file": save(boxes(), "seg.nii"), "labels": "all"}
+    Path("s.json").write_text(json.dumps({"inkvis_scene": 2, "file": scan, "layers": [labels]}))
+    assert inkvis.open("s.json").array.max() == 9
+    inkvis.isosurface("s.json", 3)
+    assert caplog.text.count("s.json has 2 layers, and only the first, 'ct.nii', is read") == 2

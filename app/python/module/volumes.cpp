@@ -63,9 +63,7 @@ OpenedFile open_path(Lease& lease, nb::handle path, const nb::dict& given) {
   const std::string file = from_python(path);
   const Keywords keywords = keywords_from(given);
   return lease.run(true, [&](Worker& worker, Progress& progress) {
-    const SharedVolume volume = blaming_system([&] { return open_file(worker, file, keywords, progress); });
-    add_notes(volume->info, lease.notes);
-    return OpenedFile{volume};
+    return OpenedFile{blaming_system([&] { return open_file(worker, file, keywords, lease.notes, progress); })};
   });
 }
 
