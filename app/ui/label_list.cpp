@@ -40,20 +40,7 @@ void label_header(const LabelSet& set, const std::string& mean_of) {
   const std::string mean = "Mean of " + mean_of;
   column(mean, LabelColumn::mean, 0.11F * static_cast<float>(std::min<size_t>(mean.size(), 24)),
          kFalling | (mean_of.empty() ? ImGuiTableColumnFlags_Disabled : 0));
-  ImGui::TableNextRow(ImGuiTableRowFlags_Headers);
-  ImGui::PushStyleColor(ImGuiCol_Text, kMuted);
-  for (int i = 0; i < kLabelColumns; ++i) {
-    if (!ImGui::TableSetColumnIndex(i)) continue;
-    // These hold a unit and a layer's name, which TableHeader would cut at "##".
-    const float room = ImGui::GetContentRegionAvail().x - em(0.8F);
-    const bool is_number = i > 1;
-    draw_text(ImGui::GetCursorScreenPos() + ImVec2{is_number ? room : 0, 0}, {is_number ? 1.0F : 0, 0}, kMuted,
-              fitted(ImGui::TableGetColumnName(i), room));
-    ImGui::PushID(i);
-    ImGui::TableHeader("");
-    ImGui::PopID();
-  }
-  ImGui::PopStyleColor();
+  table_headings([](int index) { return index > 1; });
 }
 
 OtherLabels in_time_series(const LabelSet& set, OtherLabels others) {

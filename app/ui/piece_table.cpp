@@ -30,15 +30,7 @@ void header_row() {
   ImGui::TableSetupColumn("No.", kStretch | ImGuiTableColumnFlags_DefaultSort, 0.6F);
   for (const auto& [name, width] : {std::pair("Triangles", 1.25F), {"Area", 1.05F}, {"Volume", 1.1F}, {"Kind", 1.05F}})
     ImGui::TableSetupColumn(name, kStretch | ImGuiTableColumnFlags_PreferSortDescending, width);
-  ImGui::TableNextRow(ImGuiTableRowFlags_Headers);
-  ImGui::PushStyleColor(ImGuiCol_Text, kMuted);
-  for (int column = 0; column < piece_columns; ++column) {
-    ImGui::TableNextColumn();
-    if (column != number_column && column != kind_column) align_right(ImGui::TableGetColumnName(column));
-    ImGui::TableHeader(ImGui::TableGetColumnName(column));
-    named(std::string(ImGui::TableGetColumnName(column)) + " column");
-  }
-  ImGui::PopStyleColor();
+  table_headings([](int column) { return column != number_column && column != kind_column; });
 }
 
 }  // namespace

@@ -45,6 +45,9 @@ bool input(const std::string& name, const char* hint, std::string& value) {
   return result;
 }
 
+/// The width that a table's cell has, short of its column's arrow for sorting.
+float room_in_cell() { return ImGui::GetContentRegionAvail().x - em(0.8F); }
+
 }  // namespace
 
 void text(std::string_view words, ImU32 colour, ImFont* font) {
@@ -137,14 +140,27 @@ bool is_item_clicked_in_place() {
          ImGui::GetIO().MouseDragMaxDistanceSqr[ImGuiMouseButton_Left] < 16;
 }
 
-void align_right(const char* words) {
-  const float spare = ImGui::GetContentRegionAvail().x - ImGui::CalcTextSize(words).x - em(0.8F);
-  ImGui::SetCursorPosX(ImGui::GetCursorPosX() + std::max(spare, 0.0F));
+void table_headings(bool (*has_numbers)(int column)) {
+  ImGui::TableNextRow(ImGuiTableRowFlags_Headers);
+  ImGui::PushStyleColor(ImGuiCol_Text, kMuted);
+  for (int column = 0; column < ImGui::TableGetColumnCount(); ++column) {
+    if (!ImGui::TableSetColumnIndex(column)) continue;
+    // It may hold a unit or a layer's name, which TableHeader would cut at "##".
+    const std::string name = ImGui::TableGetColumnName(column);
+    const float room = room_in_cell(), align = has_numbers(column) ? 1 : 0;
+    draw_text(ImGui::GetCursorScreenPos() + ImVec2{align * room, 0}, {align, 0}, kMuted, fitted(name, room));
+    ImGui::PushID(column);
+    ImGui::TableHeader("");
+    named(name + " column");
+    ImGui::PopID();
+  }
+  ImGui::PopStyleColor();
 }
 
 void number_cell(const std::string& number) {
   ImGui::TableNextColumn();
-  align_right(number.c_str());
+  const float spare = room_in_cell() - ImGui::CalcTextSize(number.c_str()).x;
+  ImGui::SetCursorPosX(ImGui::GetCursorPosX() + std::max(spare, 0.0F));
   ImGui::TextUnformatted(number.c_str());
 }
 

@@ -33,8 +33,8 @@ void show_mistake();
 /// Whether the left button has just been let go of on the last item, without a drag.
 bool is_item_clicked_in_place();
 
-/// For tables: moves to where `words` would end just short of the cell's arrow for sorting.
-void align_right(const char* words);
+/// The row of a table's column names. Those of the columns that hold numbers are on the right.
+void table_headings(bool (*has_numbers)(int column));
 /// Fills the next cell.
 void number_cell(const std::string& number);
 /// Marks the present row as selected, in the colour that the picture marks it with.
