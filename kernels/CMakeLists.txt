@@ -25,7 +25,7 @@ target_include_directories(inkvis_core PUBLIC ${includes})
 # All that the product computes with.
 add_library(inkvis_compute STATIC
   compaction/strategy.cpp device/device.cpp device/staged_copier.cpp device/timer.cpp labels/cell_patterns.cpp
-  labels/cpu_pushing.cpp labels/cpu_relaxing.cpp labels/cpu_stages.cpp labels/fan_batch.cpp labels/net.cpp
+  labels/cpu_relaxing.cpp labels/cpu_stages.cpp labels/net.cpp
   raster/lens.cpp raster/rasteriser.cpp rays/lister.cpp rays/renderer.cpp rays/surface_scene.cpp
   streaming/slab_feed.cpp surface/bit_plane.cpp surface/extractor.cpp surface/request.cpp)
 inkvis_configure(inkvis_compute)
@@ -64,12 +64,15 @@ find_package(hwy QUIET)
 if(TBB_FOUND AND hwy_FOUND)
   set(INKVIS_WITH_CPU ON)
   target_sources(inkvis_compute PRIVATE
-    compaction/cpu/list.cpp compaction/cpu/single_pass.cpp device/cpu_device.cpp raster/cpu/stages.cpp
-    raster/cpu/strip_shading.cpp rays/cpu_lister.cpp surface/cpu/chain.cpp surface/cpu/emit.cpp surface/cpu/stages.cpp)
+    compaction/cpu/list.cpp compaction/cpu/single_pass.cpp device/cpu_device.cpp labels/cpu/batches.cpp
+    raster/cpu/stages.cpp raster/cpu/strip_shading.cpp rays/cpu_lister.cpp
+    surface/cpu/chain.cpp surface/cpu/emit.cpp surface/cpu/stages.cpp)
   target_link_libraries(inkvis_compute PRIVATE TBB::tbb hwy::hwy)
   # Each instruction set costs compile time, and these add little over their neighbours.
-  set_source_files_properties(device/cpu_device.cpp surface/cpu/emit.cpp surface/cpu/stages.cpp PROPERTIES COMPILE_DEFINITIONS
-    "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_AVX3_DL|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128)")
+  set_source_files_properties(device/cpu_device.cpp labels/cpu/batches.cpp surface/cpu/emit.cpp surface/cpu/stages.cpp
+    PROPERTIES COMPILE_DEFINITIONS "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_AVX3_DL|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128)")
+  # Its loops over single lanes are gathers, of which the compiler would make slower vectors.
+  set_source_files_properties(labels/cpu/batches.cpp PROPERTIES COMPILE_OPTIONS -fno-tree-vectorize)
 else()
   set(INKVIS_WITH_CPU OFF)
   inkvis_left_out("TBB or Highway" "the CPU back end is left out")

@@ -74,6 +74,9 @@ struct EvenFans {
 using FineFans = EvenFans<1024, uint64_t>;
 using RoughFans = EvenFans<32, uint32_t>;
 
+/// For a label that has those corners: how many of its walls in the cell face up x, less those that face down.
+INKVIS_HD int walls_facing_x(uint32_t corners) { return static_cast<int>(count_ones(corners ^ 0xaa)) - 4; }
+
 /// Of `of(corner)`, over those that have a bit.
 template <class Of>
 INKVIS_HD auto sum_over(uint32_t corners, Of of) {

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <utility>
 #include <vector>
 #include "inkvis/device/for_each.hpp"
 #include "inkvis/labels/wide.hpp"
@@ -43,37 +44,38 @@ class LabelSums {
    public:
     /// The labels in a layer of a map should all find room, but a short run must not pay for clearing it.
     Batch(const View& view, uint64_t copy, uint64_t items)
-        : view_(view), copy_(copy), entries_(std::bit_ceil(std::min<uint64_t>({view.rows, items / 16, 1 << 15}))) {}
+        : view_(view),
+          copy_(copy),
+          labels_(std::bit_ceil(std::min<uint64_t>({view.rows, items / 16, 1 << 15}))),
+          sums_(labels_.size() * kWidth) {}
     Batch(const Batch&) = delete;
     Batch& operator=(const Batch&) = delete;
     ~Batch() {
-      for (Entry& entry : entries_) flush(entry, 0);
+      for (size_t entry = 0; entry < labels_.size(); ++entry) flush(entry, 0);
     }
 
     /// An `add(label, column, value)`, which keeps what it needs in registers.
     auto adder() {
-      return [this, entries = entries_.data(), mask = entries_.size() - 1](uint32_t label, int column, uint64_t value) {
-        Entry& entry = entries[label & mask];
-        if (entry.label != label) [[unlikely]]
+      return [this, labels = labels_.data(), sums = sums_.data(), size = labels_.size()](uint32_t label, int column,
+                                                                                         uint64_t value) {
+        const size_t entry = label & (size - 1);
+        if (labels[entry] != label) [[unlikely]]
           flush(entry, label);
-        entry.sums[column] += value;
+        sums[entry * kWidth + column] += value;
       };
     }
 
    private:
-    struct Entry {
-      uint32_t label;
-      uint64_t sums[kWidth];
-    };
-
-    void flush(Entry& entry, uint32_t next) const {
-      for (int column = 0; column < kWidth; ++column) view_.add(copy_, entry.label, column, entry.sums[column]);
-      entry = {next, {}};
+    void flush(size_t entry, uint32_t next) {
+      const uint32_t label = std::exchange(labels_[entry], next);
+      for (int column = 0; column < kWidth; ++column)
+        view_.add(copy_, label, column, std::exchange(sums_[entry * kWidth + column], 0));
     }
 
     View view_;
     uint64_t copy_;
-    std::vector<Entry> entries_;
+    std::vector<uint32_t> labels_;
+    std::vector<uint64_t> sums_;
   };
 
   /// Makes a functor of a `Body` whose `operator()(item, add)` calls `add(label, column, value)`. If it has a

@@ -74,13 +74,13 @@ class OnMarked {
 #endif
   }
 
-  /// A CPU lists a batch of them first. A body with a `run_on(items)` can then ask for all their memory at once.
+  /// A CPU lists many of them first, in rising order. A body with a `run_on(items)` can then ask for memory ahead.
   template <class... More>
   void run(uint64_t begin, uint64_t end, More... more) const {
-    uint32_t listed[kBatchNodes];
+    uint32_t listed[4096];
     for (uint64_t word = begin_ / 32 + begin, last = begin_ / 32 + end; word < last;) {
       size_t count = 0;
-      for (; (word = next_marked(word, last)) < last && count + 32 <= kBatchNodes; ++word) {
+      for (; (word = next_marked(word, last)) < last && count + 32 <= std::size(listed); ++word) {
         for (uint32_t left = word_at(word); left != 0; left &= left - 1)
           listed[count++] = static_cast<uint32_t>(32 * word + lowest_bit(left) - begin_);
       }

@@ -40,7 +40,7 @@ INKVIS_HD Float3 voxel_normal(uint32_t corners, uint32_t pins) {
 
 struct NodeShape {
   /// For code that takes it as one word, whose lowest bits are the pattern.
-  static constexpr int kPinsAt = 21, kCornersAt = 24;
+  static constexpr int kFollowsAt = 15, kPinsAt = 21, kCornersAt = 24;
 
   uint32_t pattern : 15;
   /// As in CellPattern.
@@ -169,13 +169,6 @@ struct NetView {
       labels[1 << axis] = across(2 * axis + 1, 0);
       labels[7 ^ 1 << axis] = across(2 * axis, 7);
     }
-  }
-
-  /// Asks a CPU for what `label_across` will read at a junction. GCC would drop a call that has no other effect.
-  [[gnu::always_inline]] void look_across(uint64_t number) const {
-    const Node& node = nodes[number];
-    for (uint32_t faces = tables->parts[node.pattern % kOpened].faces; faces != 0; faces &= faces - 1)
-      __builtin_prefetch(&nodes[first_beside(number) + node.across(static_cast<int>(lowest_bit(faces)))]);
   }
 
   /// The label of the part that CellParts gives that face.

@@ -1,8 +1,7 @@
 // One round's move of a node, along the voxel normals of its labels. The CPU does the same arithmetic as a GPU, in
-// vectors.
+// cpu/pushing.hpp.
 #pragma once
 
-#include <span>
 #include "inkvis/labels/net.hpp"
 
 namespace inkvis::labelling {
@@ -31,9 +30,6 @@ struct PushNode {
                               Site::as_lane(offset.y, Site::kMostOffset, 1) |
                               Site::as_lane(offset.z, Site::kMostOffset, 2);
   }
-
-  /// The same on the CPU, for at most kBatchNodes nodes.
-  void run_on(std::span<const uint32_t> numbers) const;
 };
 
 }  // namespace inkvis::labelling

@@ -2,8 +2,8 @@
 // only those nodes.
 #include "inkvis/labels/restoring.hpp"
 
+#include <algorithm>
 #include "inkvis/labels/account.hpp"
-#include "inkvis/labels/sorted_batch.hpp"
 
 namespace inkvis::labelling {
 namespace {
@@ -83,22 +83,27 @@ struct MarkPushed {
     }
   }
 
-  /// No CPU could predict which links there are, or which lead to a mark, so it compacts them twice instead.
+  /// No CPU could predict which links lead to a mark, so it compacts the others first.
   void run_on(std::span<const uint32_t> items) const {
     const auto beside = static_cast<uint32_t>(net.first_beside(first));
-    uint32_t linked[kBatchNodes * kCellFaces];
-    size_t count = 0, unmarked = 0;
-    visit_junctions_last(net, first, items, [&](uint32_t item) {
-      const Node& node = net.nodes[first + item];
-      if (!is_pushed(first + item, node)) return marks.remove(first + item);
-      const uint32_t links = net.tables->patterns[node.pattern].links;
-      INKVIS_UNROLL
-      for (int face = 0; face < kCellFaces; ++face)
-        linked[count] = beside + node.across(face), count += links >> face & 1;
+    PushReach reach;
+    for_each_batch(items, [&](NodeList list) {
+      batch_stages().find_reach(net, pushes, first, list, reach);
+      for (const uint32_t item : std::span(reach.idle, reach.idle_count)) marks.remove(first + item);
+      size_t unmarked = 0;
+      for (const uint32_t item : std::span(reach.linked, reach.linked_count))
+        reach.linked[unmarked] = item, unmarked += marks.has(beside + item) ? 0 : 1;
+      for (const uint32_t item : std::span(reach.linked, unmarked)) marks.add(beside + item);
     });
-    for (const uint32_t number : std::span(linked, count))
-      linked[unmarked] = number, unmarked += marks.has(number) ? 0 : 1;
-    for (const uint32_t number : std::span(linked, unmarked)) marks.add(number);
+  }
+};
+
+/// A CPU takes the parities one after the other.
+struct PushListed : PushNode {
+  void run_on(std::span<const uint32_t> numbers) const {
+    const size_t evens = std::ranges::lower_bound(numbers, net.evens) - numbers.begin();
+    for (const NodeList parity : {numbers.first(evens), numbers.subspan(evens)})
+      for_each_batch(parity, [&](NodeList list) { batch_stages().push(net, pushes, list); });
   }
 };
 
@@ -175,7 +180,7 @@ class VolumeRestorer {
       spread_marks();
       weigh<Also::stiffness, false>();
     }
-    const OnMarked push(device_, PushNode{net_, pushes_}, list_, 0, net_.size());
+    const OnMarked push(device_, PushListed{{net_, pushes_}}, list_, 0, net_.size());
     for_each(device_, "labels: push", push.items(), wide(push));
     ++round_;
     off_before_ = counts_.off;

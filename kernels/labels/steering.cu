@@ -3,31 +3,15 @@
 #include "inkvis/labels/steering.hpp"
 
 #include "inkvis/labels/account.hpp"
+#include "inkvis/labels/tally.hpp"
 
 namespace inkvis::labelling {
 namespace {
-
-/// A label's sums, in one word, since a GPU waits for atomic additions. From the lowest bit: its voxels; its odd nodes
-/// that feel pressure; and its gain. The last two wrap round, but not for a label that is small.
-struct Tally {
-  /// A label has at most four odd nodes for each voxel. On a larger one, the errors cancel.
-  static constexpr uint32_t kSmall = 1 << 14;
-  uint32_t voxels;
-  uint16_t nodes;
-  /// In twelfths of a voxel.
-  int16_t gain;
-
-  INKVIS_HD static uint64_t term(int voxels, bool is_counted, uint32_t gain) {
-    return int64_t{voxels} + (uint64_t{gain << 16 | (is_counted ? 1 : 0)} << 32);
-  }
-};
 
 /// Over few nodes a mean is unsure, and is drawn toward nothing.
 INKVIS_HD float mean_over(uint32_t nodes, int32_t sum) {
   return static_cast<float>(sum) / (static_cast<float>(nodes) + 2);
 }
-
-INKVIS_HD bool feels_pressure(const Node& node) { return greater<uint32_t>(node.is_junction(), node.pins) == 0; }
 
 /// An item is an odd node.
 struct StepAndWeigh {
@@ -49,28 +33,17 @@ struct StepAndWeigh {
     const auto fan = RoughFans::round(column, Site::halves(step.move(odd, node, sum)),
                                       [&](int face) { return Site::halves(states[face]); });
     for_each_gain(net, net.evens + odd, node, fan, [&](uint32_t label, uint32_t corners, uint32_t gain) {
-      add(label, 0, term(feels_pressure(node), column, corners, gain));
+      add(label, 0, Tally::term(feels_pressure(node), column, corners, gain));
     });
   }
 
   template <class Add>
   void run(uint64_t begin, uint64_t end, Add add) const {
-    FanBatch<RoughFans> batch;
+    TermBatch batch;
     for (; begin < end; begin += kBatchNodes) {
-      relax_on_host(step, begin, lesser(begin + kBatchNodes, end));
-      batch.weigh(net, begin, lesser(begin + kBatchNodes, end));
-      uint64_t terms[batch.kMostParts];
-      for (int i = 0; i < batch.size; ++i)
-        terms[i] = term(batch.pins[i] == 0, batch.columns[i], batch.corners[i], batch.gains[i]);
-      for (int i = 0, size = batch.size; i < size; ++i) add(batch.labels[i], 0, terms[i]);
+      batch_stages().relax_and_weigh(net, step, begin, end, batch);
+      batch.for_each([&](uint32_t label, size_t i) { add(label, 0, batch.terms[i]); });
     }
-  }
-
-  INKVIS_HD static uint64_t term(bool is_counted, int column, uint32_t corners, uint32_t gain) {
-    constexpr int kTwelfth = RoughFans::kUnits * RoughFans::kUnits * RoughFans::kUnits / 2;
-    // Of the two odd nodes of a wall across x, one has it between its low corners in z.
-    const auto has = [&](int corner) { return static_cast<int>(corners >> corner & 1); };
-    return Tally::term(column * (has(0) - has(1) + has(2) - has(3)), is_counted, (gain + kTwelfth / 2) / kTwelfth);
   }
 };
 
@@ -111,7 +84,7 @@ struct SumOpposing {
   template <class Add>
   void run(uint64_t begin, uint64_t end, Add add) const {
     for (uint64_t item = begin; item < end;) {
-      const Node *own = row(item / kRow), *later = row(item / kRow + 16);
+      const Node *own = row(item / kRow), *later = row(item / kRow + 40);
       look_ahead(later, 0), look_ahead(later + kRow / 2, 0), look_ahead(later + kRow - 1, 0);
       for (const uint64_t last = lesser(end, (item / kRow + 1) * kRow); item < last; ++item)
         take(own[item % kRow], add);

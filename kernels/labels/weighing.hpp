@@ -2,13 +2,11 @@
 #pragma once
 
 #include <span>
-#include "inkvis/labels/fan_batch.hpp"
+#include "inkvis/labels/batches.hpp"
+#include "inkvis/labels/fan.hpp"
 #include "inkvis/labels/label_sums.hpp"
 
 namespace inkvis::labelling {
-
-/// For a label that has those corners: how many of its walls in the cell face up x, less those that face down.
-INKVIS_HD int walls_facing_x(uint32_t corners) { return static_cast<int>(count_ones(corners ^ 0xaa)) - 4; }
 
 /// Where nodes lie, in whole numbers, so that volumes add up exactly.
 struct Scale {
@@ -30,9 +28,6 @@ struct Scale {
 constexpr int kGained = 0, kAtRest = 1, kStiffness = 2;
 using Weights = LabelSums<3>;
 
-/// What a weighing sums beside the gain.
-enum class Also { nothing, at_rest, stiffness };
-
 /// An item is an odd node.
 template <bool kIsEven, Also kAlso>
 struct WeighLabels {
@@ -53,9 +48,9 @@ struct WeighLabels {
   template <class Add>
     requires kIsEven
   void run(uint64_t begin, uint64_t end, Add add) const {
-    FanBatch<FineFans> batch;
+    TermBatch batch;
     for (; begin < end; begin += kBatchNodes) {
-      batch.weigh(net, begin, lesser(begin + kBatchNodes, end));
+      batch_stages().weigh(net, begin, end, kAlso, batch);
       credit(batch, add);
     }
   }
@@ -63,9 +58,11 @@ struct WeighLabels {
   template <class Add>
     requires kIsEven
   void run_on(std::span<const uint32_t> odds, Add add) const {
-    FanBatch<FineFans> batch;
-    batch.weigh(net, odds);
-    credit(batch, add);
+    TermBatch batch;
+    for_each_batch(odds, [&](NodeList list) {
+      batch_stages().weigh_listed(net, list, kAlso, batch);
+      credit(batch, add);
+    });
   }
 
  private:
@@ -118,9 +115,12 @@ struct WeighLabels {
   }
 
   template <class Add>
-  void credit(const FanBatch<FineFans>& batch, Add add) const {
-    for (int i = 0, size = batch.size; i < size; ++i)
-      credit({batch.columns[i], 0, 0}, batch.pins[i], batch.labels[i], batch.corners[i], batch.gains[i], add);
+  void credit(const TermBatch& batch, Add add) const {
+    batch.for_each([&](uint32_t label, size_t i) {
+      add(label, kGained, batch.terms[i]);
+      if (kAlso == Also::at_rest) add(label, kAtRest, int64_t{batch.also[i]} * Scale::kUnits);
+      if (kAlso == Also::stiffness) add(label, kStiffness, batch.also[i] * (Scale::kUnits / 16));
+    });
   }
 
   template <class Add>

@@ -1,13 +1,10 @@
 // Runs a functor's items on the CPU with the instructions that x86 has had since 2013, where it has them. The results
-// are the same, since nothing is fused. A body with `kHasLongVectors` has only integers, and may also get AVX-512.
+// are the same, since nothing is fused.
 #pragma once
 
 #include "inkvis/core/portable.hpp"
 
 namespace inkvis::labelling {
-
-/// How many nodes a CPU takes together. With a power of two, arrays of so many would share the sets of its cache.
-inline constexpr int kBatchNodes = 240;
 
 /// Asks a CPU for what a pass over an array will want soon. Alone, one core does not look far enough ahead.
 template <class T>
@@ -15,6 +12,8 @@ INKVIS_HD void look_ahead([[maybe_unused]] const T* item, [[maybe_unused]] uintp
 #ifndef __CUDA_ARCH__
   __builtin_prefetch(
       reinterpret_cast<const void*>(reinterpret_cast<uintptr_t>(item) + bytes));  // NOLINT(performance-no-int-to-ptr)
+  // GCC would drop the call of a function that has no other effect.
+  asm volatile("");
 #endif
 }
 
@@ -22,11 +21,6 @@ template <class Body>
 struct Wide : Body {
   void run(uint64_t begin, uint64_t end) const {
 #ifdef __x86_64__
-    if constexpr (requires { Body::kHasLongVectors; }) {
-      if (__builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512bw") &&
-          __builtin_cpu_supports("avx512dq"))
-        return run_with_avx512(begin, end);
-    }
     if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2")) return run_with_avx2(begin, end);
 #endif
     run_plainly(begin, end);
@@ -43,10 +37,6 @@ struct Wide : Body {
   }
 #ifdef __x86_64__
   [[gnu::target("avx2,bmi,bmi2,popcnt"), gnu::flatten]] void run_with_avx2(uint64_t begin, uint64_t end) const {
-    run_plainly(begin, end);
-  }
-  [[gnu::target("avx512vl,avx512bw,avx512dq,bmi,bmi2,popcnt"), gnu::flatten]] void run_with_avx512(uint64_t begin,
-                                                                                                   uint64_t end) const {
     run_plainly(begin, end);
   }
 #endif

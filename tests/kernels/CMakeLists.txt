@@ -1,11 +1,11 @@
 inkvis_add_test(kernel_tests
   SOURCES analysis_test.cpp arrays_test.cpp bars_test.cpp case_table_test.cpp crossings_test.cpp device_test.cpp fan_test.cpp
-  film_test.cpp labels_test.cpp light_test.cpp memory_test.cpp push_test.cpp raster_test.cpp rays_test.cpp
+  film_test.cpp labels_test.cpp light_test.cpp memory_test.cpp raster_test.cpp rays_test.cpp
   simplifying_test.cpp smoothing_test.cpp soft_double_test.cpp streaming_test.cpp surface_test.cpp
   LIBRARIES inkvis::kernels)
 if(INKVIS_WITH_CPU)
   find_package(hwy REQUIRED)
-  target_sources(kernel_tests PRIVATE instruction_sets_test.cpp)
+  target_sources(kernel_tests PRIVATE instruction_sets_test.cpp node_batches_test.cpp)
   target_link_libraries(kernel_tests PRIVATE hwy::hwy)
 endif()
 if(INKVIS_WITH_CUDA)
