@@ -147,10 +147,10 @@ class PartFinder {
   HWY_INLINE void ask_for_labels(size_t part, size_t end) const {
     const Node* beside = out_.beside;
     store(out_.sources + end, ints(0));
-    while (part < end) {
+    do {
       INKVIS_UNROLL
       for (size_t k = 0; k <= kWidth * 5 / 8; ++k) look_ahead(beside + out_.sources[part++], 0);
-    }
+    } while (part < end);
   }
 
   const NodeBatch& batch_;

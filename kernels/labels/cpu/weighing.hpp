@@ -25,8 +25,9 @@ class Weigher {
   template <class LookFurther>
   HWY_INLINE void run(const RelaxStep* step, LookFurther look_further) {
     for (size_t i = 0, size = batch_.padded; i < size + 2 * kWidth; i += kWidth) {
-      if (i < size) look_further(i), gather(i);
+      if (i < size) gather(i);
       if (step != nullptr && i >= kWidth && i - kWidth < size) relax(i - kWidth, step->weight);
+      if (i < size) look_further(i);
       if (i >= 2 * kWidth) weigh(i - 2 * kWidth, step != nullptr);
     }
   }
