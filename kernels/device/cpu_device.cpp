@@ -1,10 +1,12 @@
 // The CPU as a device, on TBB's threads.
 #include <hwy/targets.h>
+#include <tbb/enumerable_thread_specific.h>
 #include <tbb/info.h>
 #include <tbb/parallel_for.h>
 #include <tbb/task_arena.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstring>
 #include <fstream>
 
@@ -78,10 +80,20 @@ class CpuDevice final : public Device {
 
   void on_threads(const std::function<void()>& work) override { arena_.execute(work); }
 
-  void parallel_for(uint64_t count, const std::function<void(uint64_t, uint64_t)>& body) override {
+  void parallel_for(uint64_t count, const RangeBody& body) override {
     arena_.execute([&] {
       tbb::parallel_for(tbb::blocked_range<uint64_t>(0, count),
                         [&](const auto& range) { body(range.begin(), range.end()); });
+    });
+  }
+
+  void parallel_for_by_thread(uint64_t count, const std::function<RangeBody(uint64_t)>& make_body) override {
+    const uint64_t items = count / arena_.max_concurrency();
+    tbb::enumerable_thread_specific<RangeBody> bodies([&] { return make_body(items); });
+    parallel_for(count, [&](uint64_t begin, uint64_t end) { bodies.local()(begin, end); });
+    // A body may hand in its results as it is destroyed, so that is shared out too.
+    parallel_for(bodies.size(), [&](uint64_t begin, uint64_t end) {
+      std::fill_n(bodies.begin() + static_cast<ptrdiff_t>(begin), end - begin, nullptr);
     });
   }
 

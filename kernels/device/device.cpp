@@ -22,7 +22,11 @@ Device::Device(DeviceInfo info, const Memory& memory, std::shared_ptr<MemoryBudg
       temporary_(overhead_memory_) {}
 
 // In the header, the compiler would guess at this one, and compile every loop twice.
-void Device::parallel_for(uint64_t count, const std::function<void(uint64_t, uint64_t)>& body) { body(0, count); }
+void Device::parallel_for(uint64_t count, const RangeBody& body) { body(0, count); }
+
+void Device::parallel_for_by_thread(uint64_t count, const std::function<RangeBody(uint64_t)>& make_body) {
+  make_body(count)(0, count);
+}
 
 uint64_t Device::available_bytes() const { return lesser(free_bytes(), budget_->left()); }
 

@@ -72,8 +72,11 @@ class Device {
   virtual cuda::Queue* queue() { return nullptr; }
   /// Runs `work` on the host, so that any TBB loop in it keeps to this device's threads.
   virtual void on_threads(const std::function<void()>& work) { work(); }
+  using RangeBody = std::function<void(uint64_t, uint64_t)>;
   /// Covers 0 to `count` with calls of `body(begin, end)` on the host.
-  virtual void parallel_for(uint64_t count, const std::function<void(uint64_t, uint64_t)>& body);
+  virtual void parallel_for(uint64_t count, const RangeBody& body);
+  /// The same, but each thread has a body of its own, which is made for about so many items, and destroyed at the end.
+  virtual void parallel_for_by_thread(uint64_t count, const std::function<RangeBody(uint64_t items)>& make_body);
   /// Memory that any call may grow and overwrite.
   Buffer& temporary() { return temporary_; }
 

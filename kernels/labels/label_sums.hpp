@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <memory>
 #include <utility>
 #include <vector>
 #include "inkvis/device/for_each.hpp"
@@ -11,8 +12,8 @@
 
 namespace inkvis::labelling {
 
-/// `kWidth` sums for each label. Threads that run together add to different copies, so that a map of few labels is no
-/// slower than one of many.
+/// `kWidth` sums for each label. So that a map of few labels is no slower than one of many, a GPU's threads that run
+/// together add to different copies, and a CPU's each have a Batch.
 template <int kWidth>
 class LabelSums {
  public:
@@ -39,13 +40,13 @@ class LabelSums {
     }
   };
 
-  /// Gathers one CPU thread's additions, and passes them on when it ends or needs the room.
+  /// Gathers one CPU thread's additions, and passes them on when it ends or needs the room. It lasts for a whole pass,
+  /// since a shorter one would pass on each label many times, at a cost that grows with their number.
   class Batch {
    public:
-    /// The labels in a layer of a map should all find room, but a short run must not pay for clearing it.
-    Batch(const View& view, uint64_t copy, uint64_t items)
+    /// The labels in a layer of a map should all find room, but a short pass must not pay for clearing it.
+    Batch(const View& view, uint64_t items)
         : view_(view),
-          copy_(copy),
           labels_(std::bit_ceil(std::min<uint64_t>({view.rows, items / 16, 1 << 15}))),
           sums_(labels_.size() * kWidth) {}
     Batch(const Batch&) = delete;
@@ -69,27 +70,30 @@ class LabelSums {
     void flush(size_t entry, uint32_t next) {
       const uint32_t label = std::exchange(labels_[entry], next);
       for (int column = 0; column < kWidth; ++column)
-        view_.add(copy_, label, column, std::exchange(sums_[entry * kWidth + column], 0));
+        view_.add(0, label, column, std::exchange(sums_[entry * kWidth + column], 0));
     }
 
     View view_;
-    uint64_t copy_;
     std::vector<uint32_t> labels_;
     std::vector<uint64_t> sums_;
   };
 
-  /// Makes a functor of a `Body` whose `operator()(item, add)` calls `add(label, column, value)`. If it has a
-  /// `run(begin, end, add)`, the CPU's items go through that.
+  /// These two make a functor of a `Body` whose `operator()(item, add)` calls `add(label, column, value)`.
   template <class Body>
-  struct Adding : Body {
+  struct AddingOnGpu : Body {
     View view;
 
     INKVIS_HD void operator()(uint64_t item) const {
       Body::operator()(item, [&](uint32_t label, int column, uint64_t value) { view.add(item, label, column, value); });
     }
+  };
+  /// If the body has a `run(begin, end, add)`, the items go through that.
+  template <class Body>
+  struct AddingOnHost : Body {
+    Batch* batch;
+
     void run(uint64_t begin, uint64_t end) const {
-      Batch batch(view, scramble(begin), end - begin);
-      const auto add = batch.adder();
+      const auto add = batch->adder();
       if constexpr (requires { Body::run(begin, end, add); }) {
         Body::run(begin, end, add);
       } else {
@@ -101,18 +105,30 @@ class LabelSums {
   /// For labels up to `highest`. The sums are kept in `room`, a buffer of the device's.
   LabelSums(Device& device, uint32_t highest, Buffer& room) : device_(device), view_{nullptr, highest + 1, 1} {
     constexpr uint64_t kEnoughRows = 1 << 16;
-    while (view_.copies < 256 && uint64_t{view_.copies} * view_.rows < kEnoughRows) view_.copies *= 2;
+    while (device.on_gpu() && view_.copies < 256 && uint64_t{view_.copies} * view_.rows < kEnoughRows)
+      view_.copies *= 2;
     view_.sums = room.reserve_for<uint64_t>(entries());
   }
 
   /// Enqueues such a body for each item below `count`. Returns where the sums will be in the device's memory, label
   /// after label, until the next call.
   template <class Body>
-  const int64_t* add_up(const char* name, uint64_t count, const Body& body) {
+  const int64_t* add_up([[maybe_unused]] const char* name, uint64_t count, const Body& body) {
     device_.fill(view_.sums, 0, entries() * sizeof(uint64_t));
-    for_each(device_, name, count, wide(Adding<Body>{body, view_}));
-    for_each(device_, "labels: totals", view_.items(), view_);
-    return reinterpret_cast<const int64_t*>(view_.sums);
+    const auto* sums = reinterpret_cast<const int64_t*>(view_.sums);
+#ifdef __CUDACC__
+    if (cuda::Queue* queue = device_.queue()) {
+      for_each(*queue, name, count, AddingOnGpu<Body>{body, view_});
+      for_each(*queue, "labels: totals", view_.items(), view_);
+      return sums;
+    }
+#endif
+    device_.parallel_for_by_thread(count, [&](uint64_t items) {
+      return [&body, batch = std::make_shared<Batch>(view_, items)](uint64_t begin, uint64_t end) {
+        wide(AddingOnHost<Body>{body, batch.get()}).run(begin, end);
+      };
+    });
+    return sums;
   }
   /// The same, but it waits, and returns them on the host.
   template <class Body>

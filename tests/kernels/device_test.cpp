@@ -1,5 +1,8 @@
 // Devices, their budgets, and arrays that are not ours.
+#include <atomic>
 #include <cstring>
+#include <mutex>
+#include <set>
 #include <thread>
 
 #include "inkvis/analysis/pack.hpp"
@@ -48,6 +51,29 @@ TEST_P(Devices, CountWhatTheyAdoptAndLetBuffersOutliveThem) {
   limited.reset();
   adopted.reserve(2 * kMiB);
   EXPECT_THROW(adopted.reserve(200 * kMiB), TooLarge);
+}
+
+TEST_P(Devices, GiveEachThreadOneBodyAndDestroyThemAllBeforeReturning) {
+  struct Own {
+    std::thread::id maker = std::this_thread::get_id();
+    uint64_t sum = 0;
+  };
+  for (const uint64_t count : {0, 1, 5, 1'000'003}) {
+    std::atomic<uint64_t> total = 0;
+    std::mutex mutex;
+    std::set<std::thread::id> makers;
+    device().parallel_for_by_thread(count, [&](uint64_t items) {
+      EXPECT_LE(items, count);
+      const std::shared_ptr<Own> own(new Own, [&](const Own* done) { total += done->sum, delete done; });
+      const std::scoped_lock lock(mutex);
+      EXPECT_TRUE(makers.insert(own->maker).second);
+      return [own](uint64_t begin, uint64_t end) {
+        EXPECT_EQ(std::this_thread::get_id(), own->maker);
+        for (uint64_t item = begin; item < end; ++item) own->sum += item + 1;
+      };
+    });
+    EXPECT_EQ(total, count * (count + 1) / 2);
+  }
 }
 
 TEST(Threads, NeverOverdrawABudgetTogether) {
