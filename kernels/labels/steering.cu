@@ -71,8 +71,9 @@ struct FindNeeds {
 /// Sums the needs on the other sides of each label's walls, at a sample of the odd nodes. A word's low half counts
 /// those.
 struct SumOpposing {
-  /// The nodes are taken so many in a row, once in each run.
-  static constexpr uint64_t kRow = 4, kRun = 4 * kRow;
+  /// The nodes are taken so many in a row, once in each run. With shorter rows, a CPU would fetch most of the nodes
+  /// that are left out. Longer ones miss too many walls.
+  static constexpr uint64_t kRow = 64, kRun = 4 * kRow;
   const Node* odd_nodes;
   const float* needs;
 
@@ -84,10 +85,9 @@ struct SumOpposing {
   template <class Add>
   void run(uint64_t begin, uint64_t end, Add add) const {
     for (uint64_t item = begin; item < end;) {
-      const Node *own = row(item / kRow), *later = row(item / kRow + 40);
-      look_ahead(later, 0), look_ahead(later + kRow / 2, 0), look_ahead(later + kRow - 1, 0);
+      const Node *own = row(item / kRow), *later = row(item / kRow + 3);
       for (const uint64_t last = lesser(end, (item / kRow + 1) * kRow); item < last; ++item)
-        take(own[item % kRow], add);
+        look_ahead(later + item % kRow, 0), take(own[item % kRow], add);
     }
   }
 
