@@ -11,7 +11,7 @@ struct Account {
   /// Labels are pushed until none is beyond this share of its volume.
   static constexpr double kLimit = 0.01;
   /// Those beyond this share of that limit are listed too, since their neighbours' pushes would soon take them past it.
-  static constexpr double kListed = 0.85;
+  static constexpr double kListed = 0.93;
 
   int64_t gain, at_rest;
   /// These two are over the nodes in the list.

@@ -175,7 +175,8 @@ class VolumeRestorer {
       spread_marks();
       weigh<Also::stiffness, false>();
       next_listing_ = round_ + kRoundsOfList;
-    } else if (chosen_ >= kLongList && counts_.worth_listing < chosen_ / 4) {
+    } else if (chosen_ >= kLongList && counts_.worth_listing < chosen_ / 3) {
+      // Any sooner, and labels that have lost their nodes may be set off again, and need the whole net.
       choose(false);
       spread_marks();
       weigh<Also::stiffness, false>();
